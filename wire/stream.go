@@ -1,0 +1,106 @@
+package wire
+
+import (
+	"errors"
+	"fmt"
+)
+
+// A Stream is the layer between one connection's bytes and its messages:
+// framing and, where a game has them, compression and ciphers. It has no socket
+// and no clock, so a server, a client, a proxy and a capture reader can all use
+// it. It is not safe for concurrent use.
+type Stream interface {
+	// Feed takes a copy of bytes, or of one datagram, that from has sent.
+	Feed(from Side, data []byte)
+
+	// Next returns the next whole, plain message that from has sent, or nil if
+	// it needs more input. The message is valid until the next Feed from that
+	// side. After an error that direction cannot be read any further.
+	Next(from Side) (message []byte, err error)
+
+	// Wrap appends to b the bytes that carry a whole, plain message.
+	Wrap(b []byte, from Side, message []byte) ([]byte, error)
+
+	// Context returns the context in which from's messages are coded now.
+	Context(from Side) Context
+}
+
+// A SizeFunc returns the size of the message at the start of b, which may be
+// more than len(b), or 0 if b is too short to tell. For an id that has no size
+// its error is [ErrUnknownID].
+type SizeFunc func(b []byte, c Context) (int, error)
+
+// MaxFrame is the size of the largest message that a [Framer] will wait for.
+const MaxFrame = 16 << 20
+
+// A Framer is the [Stream] of a protocol that has nothing but framing.
+//
+// An unknown id has no size. The Framer hands it out as one message together
+// with all the bytes behind it, and starts afresh with the next Feed.
+type Framer struct {
+	// Version selects the layouts. It may be changed between messages.
+	Version Version
+
+	size                   SizeFunc
+	session                Session
+	fromClient, fromServer backlog
+}
+
+// A backlog holds bytes that are not yet handed out.
+type backlog struct {
+	data  []byte
+	taken int
+}
+
+// NewFramer returns a Framer that cuts messages to the sizes that size gives.
+func NewFramer(size SizeFunc) *Framer { return &Framer{size: size} }
+
+func (f *Framer) backlog(from Side) *backlog {
+	if from == Client {
+		return &f.fromClient
+	}
+	return &f.fromServer
+}
+
+// Feed implements [Stream].
+func (f *Framer) Feed(from Side, data []byte) {
+	b := f.backlog(from)
+	if b.taken > 0 {
+		b.data, b.taken = b.data[:copy(b.data, b.data[b.taken:])], 0
+	}
+	b.data = append(b.data, data...)
+}
+
+// Next implements [Stream].
+func (f *Framer) Next(from Side) ([]byte, error) {
+	pending := f.Pending(from)
+	size, err := f.size(pending, f.Context(from))
+	switch {
+	case errors.Is(err, ErrUnknownID):
+		size = len(pending)
+	case err != nil:
+		return nil, err
+	case size > MaxFrame:
+		return nil, fmt.Errorf("%w: a message of %d bytes, where the limit is %d", ErrTooLong, size, MaxFrame)
+	case size == 0 || size > len(pending):
+		return nil, nil
+	}
+	f.backlog(from).taken += size
+	return pending[:size:size], nil
+}
+
+// Pending returns the bytes from one side that Next has not handed out.
+func (f *Framer) Pending(from Side) []byte {
+	b := f.backlog(from)
+	return b.data[b.taken:]
+}
+
+// Wrap implements [Stream].
+func (f *Framer) Wrap(b []byte, _ Side, message []byte) ([]byte, error) {
+	return append(b, message...), nil
+}
+
+// Context implements [Stream].
+func (f *Framer) Context(from Side) Context {
+	return Context{From: from, Version: f.Version, Session: &f.session}
+}
