@@ -1,0 +1,107 @@
+// Package cli is the command line: one file for each command, which reads its
+// flags and calls down. Results go to standard output, and all else to standard
+// error.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit statuses.
+const (
+	exitDone   = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// Main runs the command in os.Args, and returns its exit status.
+func Main() int {
+	cmd, err := newRootCommand().ExecuteC()
+	if err == nil {
+		return exitDone
+	}
+	cmd.PrintErrln("retrowire:", err)
+	if errors.As(err, new(runError)) && !errors.As(err, new(usageError)) {
+		return exitFailed
+	}
+	cmd.PrintErrf("Run '%s --help' for usage.\n", cmd.CommandPath())
+	return exitUsage
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "retrowire",
+		Short:         "Speak, host and inspect the network protocols of legacy games",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate(versionLine())
+	root.AddCommand(
+		newVersionCommand(),
+	)
+	root.InitDefaultCompletionCmd()
+	classifyErrors(root)
+	return root
+}
+
+// A usageError blames the command line, and not the work that it asked for.
+type usageError struct{ error }
+
+// usageErrorf returns an error that ends the program with the status for wrong
+// usage.
+func usageErrorf(format string, args ...any) error {
+	return usageError{fmt.Errorf(format, args...)}
+}
+
+// A runError comes from a command that got as far as running. Any other error
+// is cobra's, about flags or arguments.
+type runError struct{ error }
+
+func (e runError) Unwrap() error { return e.error }
+
+// classifyErrors lets Main tell failure from wrong usage, in cmd and below.
+func classifyErrors(cmd *cobra.Command) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			if err := run(cmd, args); err != nil {
+				return runError{err}
+			}
+			return nil
+		}
+	} else if !cmd.Runnable() {
+		// Left alone, cobra answers a mistyped subcommand with help and success.
+		cmd.Args, cmd.RunE = cobra.ArbitraryArgs, runGroup
+		cmd.SuggestionsMinimumDistance = 2
+	}
+	for _, sub := range cmd.Commands() {
+		classifyErrors(sub)
+	}
+}
+
+func runGroup(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return cmd.Help()
+	}
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return usageErrorf("unknown command %q; did you mean %s?", args[0], strings.Join(near, " or "))
+	}
+	return usageErrorf("unknown command %q", args[0])
+}
+
+// argsBetween checks the number of arguments, and shows the right form.
+func argsBetween(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return usageErrorf("an argument is missing; the form is: %s", cmd.UseLine())
+		case len(args) > most:
+			return usageErrorf("unexpected argument %q; the form is: %s", args[most], cmd.UseLine())
+		}
+		return nil
+	}
+}

@@ -1,0 +1,48 @@
+// Package games is the one list of games. The rest of the program finds a game
+// here by name, and knows it only through [Game].
+package games
+
+import (
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/retrowire/retrowire/internal/games/zhelper"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// All returns every game, in the order in which they are shown.
+func All() []Game {
+	return []Game{
+		zhelper.Game{},
+	}
+}
+
+// A Game is a protocol that can be decoded and encoded.
+type Game interface {
+	// Name is how commands, flags and JSON spell the game.
+	Name() string
+	// Schema holds the protocol's .wire files.
+	Schema() fs.FS
+	// Externs makes the types that the schema leaves to Go, by their names there.
+	Externs() map[string]func() wire.Extern
+}
+
+// Names returns the name of every game.
+func Names() []string {
+	var names []string
+	for _, game := range All() {
+		names = append(names, game.Name())
+	}
+	return names
+}
+
+// Find returns the game with the given name, in any letter case.
+func Find(name string) (Game, error) {
+	for _, game := range All() {
+		if strings.EqualFold(game.Name(), name) {
+			return game, nil
+		}
+	}
+	return nil, fmt.Errorf("there is no game %q; choose from %s", name, strings.Join(Names(), ", "))
+}

@@ -1,0 +1,21 @@
+// Package zhelper is ZHelper 4's entry in the list of games.
+package zhelper
+
+import (
+	"io/fs"
+
+	"github.com/retrowire/retrowire/protocol/zhelper"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// Game is ZHelper 4, a co-op tracker for The Legend of Zelda.
+type Game struct{}
+
+// Name returns "zhelper".
+func (Game) Name() string { return "zhelper" }
+
+// Schema returns the protocol's schema.
+func (Game) Schema() fs.FS { return zhelper.Schema }
+
+// Externs returns nil: the schema says everything.
+func (Game) Externs() map[string]func() wire.Extern { return nil }
