@@ -1,0 +1,139 @@
+// Package config sets flags from a TOML file. A setting is thus declared once,
+// as a flag, and is checked in the same way wherever its value comes from.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/agext/levenshtein"
+	"github.com/pelletier/go-toml/v2"
+	"github.com/spf13/pflag"
+
+	"github.com/retrowire/retrowire/internal/files"
+)
+
+// FileName is the file that is looked for in the data folder.
+const FileName = "retrowire.toml"
+
+const maxFileSize = 64 << 10
+
+// Load applies the file at path to those of the flags that the command line has
+// not set. The key of --zhelper-port is port in the table [zhelper].
+func Load(path string, flags *pflag.FlagSet) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return fmt.Errorf("cannot read the config file %s: %w", path, files.Cause(err))
+	}
+	defer func() { _ = f.Close() }()
+	if err := apply(f, flags); err != nil {
+		return fmt.Errorf("config file %s: %w", path, files.Cause(err))
+	}
+	return nil
+}
+
+func apply(r io.Reader, flags *pflag.FlagSet) error {
+	text, err := files.ReadText(r, maxFileSize)
+	if err != nil {
+		return err
+	}
+	var document map[string]any
+	if err := toml.Unmarshal(text, &document); err != nil {
+		return explainSyntax(err)
+	}
+
+	keyOf := make(map[*pflag.Flag]string)
+	for _, s := range flatten("", document) {
+		flag := flags.Lookup(flagName(s.key))
+		if flag == nil {
+			return unknownKey(s.key, flags)
+		}
+		if first, twice := keyOf[flag]; twice {
+			return fmt.Errorf("%q and %q are the same setting; remove one", first, s.key)
+		}
+		keyOf[flag] = s.key
+		if flag.Changed {
+			continue
+		}
+		if err := set(flag, s.value); err != nil {
+			return fmt.Errorf("%q: %w", s.key, err)
+		}
+	}
+	return nil
+}
+
+func explainSyntax(err error) error {
+	cause := strings.TrimPrefix(err.Error(), "toml: ")
+	if strings.ContainsFunc(cause, unicode.IsControl) { // It may quote a key as it is.
+		cause = strconv.Quote(cause)
+	}
+	syntax, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return errors.New(cause)
+	}
+	line, column := syntax.Position()
+	return fmt.Errorf(`line %d, column %d: %s; write key = value, with text and durations in quotes ("25ms")`,
+		line, column, cause)
+}
+
+type setting struct {
+	key   string // with its tables, as in "zhelper.port"
+	value any
+}
+
+func flatten(prefix string, table map[string]any) []setting {
+	var settings []setting
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		if inner, ok := table[key].(map[string]any); ok {
+			settings = append(settings, flatten(prefix+key+".", inner)...)
+		} else {
+			settings = append(settings, setting{prefix + key, table[key]})
+		}
+	}
+	return settings
+}
+
+var dashes = strings.NewReplacer(".", "-", "_", "-")
+
+func flagName(key string) string { return dashes.Replace(strings.ToLower(key)) }
+
+func set(flag *pflag.Flag, value any) error {
+	if _, isList := value.([]any); isList {
+		return errors.New("give one value, not a list")
+	}
+	err := flag.Value.Set(fmt.Sprint(value))
+	if err != nil && flag.Value.Type() == "bool" {
+		return errors.New("give true or false")
+	}
+	return err
+}
+
+func unknownKey(key string, flags *pflag.FlagSet) error {
+	_, leaf, inTable := strings.Cut(key, ".")
+	if inTable && flags.Lookup(flagName(leaf)) != nil {
+		return fmt.Errorf("unknown key %q; move %q above the first [table]", key, leaf)
+	}
+
+	name, nearest, typos := flagName(key), "", 3
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if strings.HasSuffix(flag.Name, "-"+name) { // Its table is missing.
+			nearest, typos, inTable = flag.Name, 0, true
+		} else if distance := levenshtein.Distance(name, flag.Name, nil); distance < typos {
+			nearest, typos = flag.Name, distance
+		}
+	})
+	if nearest == "" {
+		return fmt.Errorf("unknown key %q; the keys are the settings in 'retrowire serve --help'", key)
+	}
+	if inTable {
+		nearest = strings.Replace(nearest, "-", ".", 1)
+	}
+	return fmt.Errorf("unknown key %q; did you mean %q?", key, strings.ReplaceAll(nearest, "-", "_"))
+}
