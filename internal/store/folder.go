@@ -1,0 +1,97 @@
+// Package store keeps the data folder: its lock, its SQLite database and the
+// copies of that database. Each game brings its own tables and queries.
+package store
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/retrowire/retrowire/internal/files"
+)
+
+// The contents of a data folder.
+const (
+	lockFile     = "retrowire.lock"
+	databaseFile = "retrowire.db"
+	backupsDir   = "backups"
+)
+
+// ErrHeld means that another process has the data folder's lock.
+var ErrHeld = errors.New("the data folder is in use")
+
+// A Folder is a data folder that this process alone may change. The system
+// releases the lock however the process ends.
+type Folder struct {
+	dir  string
+	lock *flock.Flock
+}
+
+// Lock takes the data folder at the absolute path dir, and makes it if need be.
+// It does not wait: a folder that is in use gives [ErrHeld].
+func Lock(dir string) (*Folder, error) {
+	if err := checkWritable(dir); err != nil {
+		return nil, unwritable(dir, err)
+	}
+	lock := flock.New(filepath.Join(dir, lockFile))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, unwritable(dir, err)
+	}
+	if !locked {
+		return nil, ErrHeld
+	}
+	return &Folder{dir: dir, lock: lock}, nil
+}
+
+// Exists reports whether dir is a data folder that has been used.
+func Exists(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, databaseFile))
+	return !errors.Is(err, os.ErrNotExist)
+}
+
+// Unlock lets others have the folder. Close its [Store] first.
+func (f *Folder) Unlock() error { return f.lock.Unlock() }
+
+// Keep saves something that is about to be replaced as a new file among the
+// backups, and returns its path. The file's name is label, the time and ext.
+func (f *Folder) Keep(label, ext string, data []byte) (string, error) {
+	path := f.newBackupPath(label, ext)
+	return path, files.Write(path, data)
+}
+
+func (f *Folder) databasePath() string { return filepath.Join(f.dir, databaseFile) }
+
+func (f *Folder) backupPath(name string) string { return filepath.Join(f.dir, backupsDir, name) }
+
+// newBackupPath returns a path that is not taken, and sorts after the earlier
+// ones of its label.
+func (f *Folder) newBackupPath(label, ext string) string {
+	for at := time.Now().UTC(); ; at = at.Add(time.Millisecond) {
+		path := f.backupPath(label + at.Format("-20060102-150405.000") + ext)
+		if _, err := os.Lstat(path); err != nil {
+			return path
+		}
+	}
+}
+
+// checkWritable tries it, since SQLite would fail later and less clearly.
+func checkWritable(dir string) error {
+	if err := os.MkdirAll(filepath.Join(dir, backupsDir), 0o700); err != nil {
+		return err
+	}
+	probe, err := os.CreateTemp(dir, ".probe")
+	if err != nil {
+		return err
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+func unwritable(dir string, err error) error {
+	return fmt.Errorf("cannot write to the data folder %s: %w; check its owner and permissions, or choose another with --data",
+		dir, files.Cause(err))
+}

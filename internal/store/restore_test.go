@@ -1,0 +1,86 @@
+package store
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func backupWithNote(t *testing.T, migrations Migrations, note string) []byte {
+	t.Helper()
+	s := open(t, newFolder(t), migrations)
+	setNote(t, s, note)
+	var data []byte
+	check(t, s.Snapshot(t.Context(), func(f *os.File) { data, _ = io.ReadAll(f) }))
+	if left := backups(t, s.Folder); len(left) != 0 {
+		t.Errorf("the snapshot left %v", left)
+	}
+	return data
+}
+
+func restore(t *testing.T, folder *Folder, backup []byte) (kept string, err error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "backup")
+	check(t, os.WriteFile(path, backup, 0o400))
+	return folder.Restore(t.Context(), path, version1)
+}
+
+func TestRestoreKeepsWhatACrashLeftInTheLog(t *testing.T) {
+	running := open(t, newFolder(t), version1)
+	setNote(t, running, "before the crash")
+	crashed := newFolder(t)
+	for _, suffix := range []string{"", "-wal"} {
+		data, err := os.ReadFile(running.databasePath() + suffix)
+		check(t, err)
+		check(t, os.WriteFile(crashed.databasePath()+suffix, data, 0o600))
+	}
+
+	kept, err := restore(t, crashed, backupWithNote(t, version1, "backed up"))
+	check(t, err)
+	wantNote(t, crashed.databasePath(), "backed up")
+
+	_, err = crashed.Restore(t.Context(), kept, version1)
+	check(t, err)
+	wantNote(t, crashed.databasePath(), "before the crash")
+}
+
+func TestRestoreOverDamagedData(t *testing.T) {
+	folder := newFolder(t)
+	check(t, os.WriteFile(folder.databasePath(), []byte("junk"), 0o600))
+	kept, err := restore(t, folder, backupWithNote(t, version1, "backed up"))
+	check(t, err)
+	open(t, folder, version1)
+	wantNote(t, folder.databasePath(), "backed up")
+	if data, _ := os.ReadFile(kept); string(data) != "junk" {
+		t.Errorf("kept %q", data)
+	}
+}
+
+func TestABadBackupChangesNothing(t *testing.T) {
+	good := backupWithNote(t, version1, "backed up")
+	foreign := append([]byte(nil), good...)
+	copy(foreign[68:], "else") // The application id.
+
+	folder := newFolder(t)
+	check(t, open(t, folder, version1).Close())
+	for _, bad := range []struct {
+		name, want string
+		data       []byte
+	}{
+		{"empty", "no backup", nil},
+		{"text", "no backup", []byte(`{"format": "something else"}`)},
+		{"cut short", "damaged", good[:len(good)/2]},
+		{"another program's", "no backup", foreign},
+		{"newer", "newer version", backupWithNote(t, version2, "newer")},
+	} {
+		t.Run(bad.name, func(t *testing.T) {
+			_, err := restore(t, folder, bad.data)
+			wantError(t, err, bad.want)
+			wantNote(t, folder.databasePath(), "first")
+		})
+	}
+	if kept := backups(t, folder); len(kept) != 0 {
+		t.Errorf("set aside %v", kept)
+	}
+}
