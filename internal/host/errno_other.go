@@ -1,0 +1,7 @@
+//go:build !windows
+
+package host
+
+import "syscall"
+
+const errAddressInUse = syscall.EADDRINUSE

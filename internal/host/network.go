@@ -1,0 +1,124 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"os"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/spf13/pflag"
+
+	"github.com/retrowire/retrowire/internal/config"
+)
+
+// ErrPortInUse means that something else listens on a port.
+var ErrPortInUse = errors.New("the port is in use")
+
+// A Network opens a server's listeners, and holds the limits that span them.
+// Its settings must not change once it is in use.
+type Network struct {
+	Host          string // the address or name to listen on
+	RandomPorts   bool   // every listener takes a free port, whatever it asks for
+	MaxUnfinished int    // connections from one address that are not yet admitted
+
+	unfinished struct {
+		sync.Mutex
+		byAddress map[netip.Addr][]*Conn // oldest first
+	}
+}
+
+// NewNetwork returns a Network that only this machine can reach.
+func NewNetwork() *Network {
+	n := &Network{Host: "127.0.0.1", MaxUnfinished: 256}
+	n.unfinished.byAddress = make(map[netip.Addr][]*Conn)
+	return n
+}
+
+// Flags declares the settings.
+func (n *Network) Flags(flags *pflag.FlagSet) {
+	flags.StringVar(&n.Host, "host", n.Host, "`address` to listen on; 0.0.0.0 lets other machines in")
+	flags.BoolVar(&n.RandomPorts, "random-ports", n.RandomPorts, "give every listener a free port")
+	flags.Var(config.Int(&n.MaxUnfinished, 1, 65536), "max-unfinished",
+		"connections that one address may hold before they join; past that its oldest goes")
+}
+
+// ListenTCP opens a port.
+func (n *Network) ListenTCP(ctx context.Context, port int) (net.Listener, error) {
+	if n.RandomPorts {
+		port = 0
+	}
+	address := net.JoinHostPort(n.Host, strconv.Itoa(port))
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen on %s: %w", address, listenCause(err))
+	}
+	return listener, nil
+}
+
+func listenCause(err error) error {
+	if errors.Is(err, errAddressInUse) {
+		return ErrPortInUse
+	}
+	if errors.Is(err, os.ErrPermission) {
+		return fmt.Errorf("the system keeps that port from this user: %w", os.ErrPermission)
+	}
+	if opErr, ok := errors.AsType[*net.OpError](err); ok {
+		err = opErr.Err
+	}
+	return fmt.Errorf("%w; give --host an address of this machine with no port, or 0.0.0.0 for all of them", err)
+}
+
+// AdvisePort adds to an error of [Network.ListenTCP] how to choose another port,
+// if that would help.
+func AdvisePort(err error, how string) error {
+	switch {
+	case errors.Is(err, ErrPortInUse):
+		return fmt.Errorf("%w; stop the program that has it, or %s", err, how)
+	case errors.Is(err, os.ErrPermission):
+		return fmt.Errorf("%w; %s", err, how)
+	}
+	return err
+}
+
+// Reachable returns the address at which this machine reaches a listener.
+func Reachable(listener net.Listener) netip.AddrPort {
+	address := addrPort(listener.Addr())
+	if address.Addr().IsUnspecified() {
+		return netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), address.Port())
+	}
+	return address
+}
+
+func addrPort(tcp net.Addr) netip.AddrPort {
+	address := tcp.(*net.TCPAddr).AddrPort()
+	return netip.AddrPortFrom(address.Addr().Unmap(), address.Port())
+}
+
+// addUnfinished makes room by closing the address's oldest connection, so that
+// someone who shares an address with a flood can still get in.
+func (n *Network) addUnfinished(c *Conn) {
+	n.unfinished.Lock()
+	defer n.unfinished.Unlock()
+	held := append(n.unfinished.byAddress[c.remote], c)
+	if len(held) > n.MaxUnfinished {
+		held[0].Close(errEvicted)
+		held = slices.Delete(held, 0, 1)
+	}
+	n.unfinished.byAddress[c.remote] = held
+}
+
+func (n *Network) removeUnfinished(c *Conn) {
+	n.unfinished.Lock()
+	defer n.unfinished.Unlock()
+	held := slices.DeleteFunc(n.unfinished.byAddress[c.remote], func(other *Conn) bool { return other == c })
+	if len(held) == 0 {
+		delete(n.unfinished.byAddress, c.remote)
+	} else {
+		n.unfinished.byAddress[c.remote] = held
+	}
+}

@@ -1,0 +1,73 @@
+package host
+
+import (
+	"slices"
+	"sync"
+)
+
+// A queue holds one client's unsent packets. Anyone pushes; the connection's
+// writer alone waits and pops.
+type queue struct {
+	limit  int
+	filled chan struct{} // wakes the writer; holds one signal
+
+	mu      sync.Mutex
+	entries []entry
+}
+
+type entry struct {
+	key    any
+	packet []byte
+}
+
+// push adds a packet at the back, and removes the one with an equal key. A
+// queue that passes its limit is emptied.
+func (q *queue) push(key any, packet []byte) (replaced, overflowed bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if key != nil {
+		if i := slices.IndexFunc(q.entries, func(e entry) bool { return e.key == key }); i >= 0 {
+			q.entries, replaced = slices.Delete(q.entries, i, i+1), true
+		}
+	}
+	if len(q.entries) == q.limit {
+		q.entries = nil
+		return false, true
+	}
+	q.entries = append(q.entries, entry{key, packet})
+	select {
+	case q.filled <- struct{}{}:
+	default:
+	}
+	return replaced, false
+}
+
+// pop returns the oldest packet, or nil.
+func (q *queue) pop() []byte {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if len(q.entries) == 0 {
+		return nil
+	}
+	packet := q.entries[0].packet
+	q.entries = slices.Delete(q.entries, 0, 1) // Keeps the array, so a steady flow allocates nothing.
+	return packet
+}
+
+// wait reports whether the queue holds a packet, once it does or done is closed.
+func (q *queue) wait(done <-chan struct{}) bool {
+	for q.empty() {
+		select {
+		case <-q.filled:
+		case <-done:
+			return !q.empty()
+		}
+	}
+	return true
+}
+
+func (q *queue) empty() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return len(q.entries) == 0
+}

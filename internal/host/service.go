@@ -1,0 +1,48 @@
+// Package host is what the servers of all games stand on: listeners, limits,
+// bounded send queues and an orderly end for every connection.
+package host
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"net/netip"
+
+	"github.com/spf13/pflag"
+
+	"github.com/retrowire/retrowire/internal/store"
+)
+
+// A Service is one game's server. Its methods are called in the order given
+// here, but Save may come at any time between Open and Close.
+type Service interface {
+	// Flags declares the settings, each with the game's name and a dash in front.
+	// They are keys of the config file too.
+	Flags(flags *pflag.FlagSet)
+	// Open loads the game's data and, given a network, starts to listen. After a
+	// failure there is nothing to close.
+	Open(ctx context.Context, env Env) error
+	// Routes adds the operator's actions, under /api/GAME/.
+	Routes(api *http.ServeMux)
+	// Endpoints tells what listens where. The first is the game's main address.
+	Endpoints() []Endpoint
+	// Save writes what is not yet on disk.
+	Save(ctx context.Context) error
+	// Close tells the clients, waits for them to go, and saves.
+	Close(ctx context.Context) error
+}
+
+// An Env is what a [Service] is given to run on.
+type Env struct {
+	Store *store.Store
+	Log   *slog.Logger
+	// Network is nil when the game is open for the operator's actions alone.
+	Network *Network
+}
+
+// An Endpoint is an address of a game, as the operator is told of it.
+type Endpoint struct {
+	Label   string         // what is there
+	Address netip.AddrPort // as this machine reaches it
+	Advice  string         // what to type into the game
+}
