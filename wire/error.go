@@ -42,8 +42,27 @@ func (e *Error) Unwrap() error { return e.Err }
 
 // OutOfRange returns the error of a Validate method. The field's value is
 // outside valid, which is given as the schema spells it.
-func OutOfRange(value any, valid, field string) error {
-	return &Error{Path: field, Bit: -1, Err: fmt.Errorf("%w: %d is not in %s", ErrRange, value, valid)}
+func OutOfRange(value any, valid, field string, indexes ...int) error {
+	return Within(&Error{Bit: -1, Err: fmt.Errorf("%w: %d is not in %s", ErrRange, value, valid)}, field, indexes...)
+}
+
+// Validate validates a nested message, which may be nil.
+func Validate(m Message, c Context) error {
+	if m == nil {
+		return &Error{Bit: -1, Err: fmt.Errorf("%w: there is no message", ErrRange)}
+	}
+	return m.Validate(c)
+}
+
+// NoLayout returns the cause of a failure to code a value that selects no layout.
+func NoLayout(value any) error {
+	return fmt.Errorf("%w: there is no layout for %v", ErrMalformed, value)
+}
+
+// NotInGroup returns the cause of a failure to nest m where a member of the
+// group belongs.
+func NotInGroup(m Message, group string) error {
+	return fmt.Errorf("%w: a %T is no message of group %s", ErrMalformed, m, group)
 }
 
 // Within puts a field's name and indexes in front of the path of an [*Error].

@@ -98,14 +98,12 @@ func (s *Session) Remember(table string, key uint16, value int64) {
 	s.values[sessionKey{table, key}] = value
 }
 
-// Recall returns the value stored under key, or else fallback and false.
-func (s *Session) Recall(table string, key uint16, fallback int64) (value int64, known bool) {
+// Recall returns the value stored under key.
+func (s *Session) Recall(table string, key uint16) (value int64, known bool) {
 	if s != nil {
-		if value, known = s.values[sessionKey{table, key}]; known {
-			return value, true
-		}
+		value, known = s.values[sessionKey{table, key}]
 	}
-	return fallback, false
+	return value, known
 }
 
 // Optional is a value that a message may leave out.

@@ -49,7 +49,7 @@ func (r *Reader) failAt(bit int, field string, err error) {
 
 // has reports whether n units of the given width are left, and fails if not.
 func (r *Reader) has(n, width int, field string) bool {
-	if r.err == nil && n <= r.Left()/width {
+	if r.err == nil && uint(n) <= uint(r.Left()/width) {
 		return true
 	}
 	r.short(int64(n)*int64(width), field)
@@ -176,6 +176,21 @@ func (r *Reader) SkipUpTo(n int) { r.pos += min(n, r.Left()/8) * 8 }
 
 // Align passes over the rest of the current byte.
 func (r *Reader) Align() { r.pos = min((r.pos+7)&^7, r.end) }
+
+// Remember stores a value in the context's session, unless reading has failed.
+func (r *Reader) Remember(table string, key uint16, value int64) {
+	if r.err == nil {
+		r.context.Session.Remember(table, key, value)
+	}
+}
+
+// Recall returns a value from the context's session, or else fallback.
+func (r *Reader) Recall(table string, key uint16, fallback int64) int64 {
+	if value, known := r.context.Session.Recall(table, key); known {
+		return value
+	}
+	return fallback
+}
 
 // Sees reports whether the next bytes are these. It does not move the cursor.
 func (r *Reader) Sees(literal string) bool {

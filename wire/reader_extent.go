@@ -9,12 +9,13 @@ import (
 const MaxNesting = 8
 
 // Length turns the value of a length field into what it counts:
-// (value - offset) / scale. Call it right after reading the field, whose first
-// bit is start.
-func (r *Reader) Length(value uint64, scale, offset, start int, field string) int {
+// (value - offset) / scale. The field was the last width bits read.
+func (r *Reader) Length(value uint64, width, scale, offset int, field string) int {
+	const endless = math.MaxInt / 64 // more than any input, yet safe to turn into bits
+	start := r.pos - width
 	switch n := int64(value) - int64(offset); {
-	case value > math.MaxUint32 || n/int64(scale) > math.MaxInt32:
-		r.failAt(start, field, fmt.Errorf("%w: a length of %d", ErrTooLong, value))
+	case value > endless:
+		return endless
 	case n < 0:
 		r.failAt(start, field, fmt.Errorf("%w: a length of %d, where the least is %d", ErrMalformed, value, offset))
 	case n%int64(scale) != 0:
@@ -27,7 +28,7 @@ func (r *Reader) Length(value uint64, scale, offset, start int, field string) in
 
 // AtMost returns n, or fails and returns 0 if n is above the limit.
 func (r *Reader) AtMost(n, limit int, field string) int {
-	if n > limit {
+	if uint(n) > uint(limit) {
 		r.Fail(field, overLimit(n, limit))
 		return 0
 	}
@@ -45,7 +46,24 @@ func (r *Reader) Room(n, minBits int) int {
 	if r.err != nil {
 		return 0
 	}
-	return min(n, r.Left()/minBits+1)
+	return int(min(uint(n), uint(r.Left()/minBits+1)))
+}
+
+// MakeList returns a list of n zero items, or nil.
+func MakeList[T any](n int) []T {
+	if n == 0 {
+		return nil
+	}
+	return make([]T, n)
+}
+
+// GrowList adds a zero item to a list. The first one allocates for room items.
+func GrowList[T any](list []T, room int) []T {
+	if list == nil {
+		list = make([]T, 0, room)
+	}
+	var item T
+	return append(list, item)
 }
 
 // Until reports whether a list goes on. If the sentinel is next, it reads that.
@@ -72,7 +90,7 @@ type Frame struct {
 // the first one missing, or else this length field.
 func (r *Reader) Limit(n int, field string) Frame {
 	f := Frame{start: r.pos, resume: r.end, end: r.end, field: field}
-	if left := r.Left() / 8; n > left {
+	if left := r.Left() / 8; uint(n) > uint(left) {
 		f.missing = n - left
 	} else {
 		r.end = r.pos + n*8
@@ -90,8 +108,8 @@ func (r *Reader) Leave(f Frame) {
 		}
 	}
 	r.pos, r.end = f.resume, f.end
-	if f.missing > 0 {
-		r.Fail(f.field, fmt.Errorf("%w: it counts %d more bytes than there are", ErrShort, f.missing))
+	if f.missing != 0 {
+		r.Fail(f.field, fmt.Errorf("%w: %d of the bytes that its length counts are missing", ErrShort, f.missing))
 	}
 	if r.err != nil {
 		r.pos = r.end

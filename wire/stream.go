@@ -3,6 +3,7 @@ package wire
 import (
 	"errors"
 	"fmt"
+	"math"
 )
 
 // A Stream is the layer between one connection's bytes and its messages:
@@ -29,6 +30,32 @@ type Stream interface {
 // more than len(b), or 0 if b is too short to tell. For an id that has no size
 // its error is [ErrUnknownID].
 type SizeFunc func(b []byte, c Context) (int, error)
+
+// A LengthField is a length, at a fixed place in a message, of all that follows
+// it. It holds that many bytes times Scale, plus Offset.
+type LengthField struct {
+	At, Width     int // in bytes
+	Little        bool
+	Scale, Offset int
+}
+
+// FrameSize gives the size of the message at the start of b, as a [SizeFunc] does.
+func (f LengthField) FrameSize(b []byte) (int, error) {
+	header := f.At + f.Width
+	if len(b) < header {
+		return 0, nil
+	}
+	r := NewReader(b[f.At:header], Context{})
+	value := r.Uint(f.Width*8, "")
+	if f.Little {
+		value = reverse(value, f.Width*8)
+	}
+	rest := r.Length(value, f.Width*8, f.Scale, f.Offset, "")
+	if r.err != nil {
+		return 0, r.err.Err // not an *Error: this one ends the stream
+	}
+	return header + min(rest, math.MaxInt32-header), nil
+}
 
 // MaxFrame is the size of the largest message that a [Framer] will wait for.
 const MaxFrame = 16 << 20

@@ -77,8 +77,18 @@ func (e Encoding) Append(b []byte, text string) ([]byte, error) {
 	return out, nil
 }
 
-// AppendPadded appends text of at most longest units, and NULs up to n units.
-func (e Encoding) AppendPadded(b []byte, text string, n, longest int) ([]byte, error) {
+// PutPadded writes text to the start of dst, which must be all zeros. It reports
+// false for what [Writer.PaddedText] would refuse.
+func (e Encoding) PutPadded(dst []byte, text string) bool {
+	if e == UTF8 {
+		return copy(dst, text) == len(text) && strings.IndexByte(text, 0) < 0
+	}
+	_, err := e.appendPadded(dst[:0:len(dst)], text, 0, len(dst)/e.UnitSize())
+	return err == nil
+}
+
+// appendPadded appends text of at most longest units, and NULs up to n units.
+func (e Encoding) appendPadded(b []byte, text string, n, longest int) ([]byte, error) {
 	if e != ModifiedUTF8 && strings.IndexByte(text, 0) >= 0 {
 		return b, holdsSentinel(e.nul())
 	}
@@ -133,15 +143,17 @@ func (e Encoding) appendRune(b []byte, r rune) []byte {
 // stands for each bad byte, and there is an error as well.
 func (e Encoding) Decode(b []byte) (string, error) { return e.decode(span{buf: b, len: len(b)}) }
 
-// DecodePadded returns the text in b before the first NUL, as Decode does.
-func (e Encoding) DecodePadded(b []byte) (string, error) {
+// Padded returns the text in b before the first NUL, as Decode does, but for
+// its error.
+func (e Encoding) Padded(b []byte) string {
 	if e == UTF8 {
 		if i := bytes.IndexByte(b, 0); i >= 0 {
 			b = b[:i]
 		}
-		return string(b), nil
+		return string(b)
 	}
-	return e.decode(e.cutAtNUL(span{buf: b, len: len(b)}))
+	text, _ := e.decode(e.cutAtNUL(span{buf: b, len: len(b)}))
+	return text
 }
 
 func (e Encoding) cutAtNUL(s span) span {

@@ -17,6 +17,7 @@ type Writer struct {
 	base    int   // where the message starts in buf
 	free    uint8 // unused low bits of the last byte
 	nesting uint8
+	sealed  bool
 	context Context
 }
 
@@ -58,10 +59,10 @@ func (w *Writer) put(v uint64, n int) {
 func reverse(v uint64, n int) uint64 { return bits.ReverseBytes64(v) >> (64 - n) }
 
 // Uint writes v in n bits, the most significant first.
-func (w *Writer) Uint(v uint64, n int, field string) { w.put(w.fitUint(v, n, field), n) }
+func (w *Writer) Uint(v uint64, n int, field string) { w.put(w.Fit(v, n, field), n) }
 
 // UintLE writes v little-endian in n bits, a multiple of 8.
-func (w *Writer) UintLE(v uint64, n int, field string) { w.put(reverse(w.fitUint(v, n, field), n), n) }
+func (w *Writer) UintLE(v uint64, n int, field string) { w.put(reverse(w.Fit(v, n, field), n), n) }
 
 // Int writes v as two's complement in n bits, the most significant first.
 func (w *Writer) Int(v int64, n int, field string) { w.put(w.fitInt(v, n, field), n) }
@@ -69,7 +70,8 @@ func (w *Writer) Int(v int64, n int, field string) { w.put(w.fitInt(v, n, field)
 // IntLE writes v as little-endian two's complement in n bits, a multiple of 8.
 func (w *Writer) IntLE(v int64, n int, field string) { w.put(reverse(w.fitInt(v, n, field), n), n) }
 
-func (w *Writer) fitUint(v uint64, n int, field string) uint64 {
+// Fit returns v, and fails if it needs more than n bits.
+func (w *Writer) Fit(v uint64, n int, field string) uint64 {
 	if bits.Len64(v) > n {
 		w.Fail(field, overflow(v, n))
 	}

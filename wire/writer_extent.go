@@ -26,10 +26,19 @@ func (w *Writer) AtMost(n, limit int, field string) {
 	}
 }
 
-// A Slot is a length field that is filled in once its subject is written.
+// Exactly fails unless n is the count that the layout has.
+func (w *Writer) Exactly(n, want int, field string) {
+	if n != want {
+		w.Fail(field, fmt.Errorf("%w: it has %d, where the layout has %d", ErrMalformed, n, want))
+	}
+}
+
+// A Slot is a field that is filled in once its subject is written.
 type Slot struct {
 	pos, width int
 	little     bool
+	shared     bool
+	tag        uint64
 	field      string
 }
 
@@ -53,7 +62,22 @@ func (w *Writer) Patch(s Slot, n int) {
 		w.fail(s.field, s.pos, lengthOverflow(n, s.width))
 		return
 	}
-	v := uint64(n)
+	w.fill(s, uint64(n))
+}
+
+// Share fills in a slot with the tag of a nested message, and fails if an
+// earlier one has put another tag there.
+func (w *Writer) Share(s *Slot, tag uint64) {
+	switch {
+	case !s.shared:
+		s.shared, s.tag = true, tag
+		w.fill(*s, tag)
+	case s.tag != tag:
+		w.Fail("", fmt.Errorf("%w: the messages share one %s, so they must be of one kind", ErrMalformed, s.field))
+	}
+}
+
+func (w *Writer) fill(s Slot, v uint64) {
 	if s.little {
 		v = reverse(v, s.width)
 	}
@@ -67,6 +91,7 @@ func (w *Writer) Patch(s Slot, n int) {
 // returns their number.
 func (w *Writer) BytesSince(start int) int {
 	w.put(0, (start-w.Pos())&7)
+	w.sealed = false
 	return (w.Pos() - start) / 8
 }
 
@@ -106,7 +131,7 @@ func (w *Writer) Text(e Encoding, text, field string) {
 // PaddedText writes text of at most longest units, and NULs up to n units.
 func (w *Writer) PaddedText(e Encoding, text string, n, longest int, field string) {
 	start := len(w.buf)
-	b, err := e.AppendPadded(w.buf, text, n, longest)
+	b, err := e.appendPadded(w.buf, text, n, longest)
 	w.settleText(start, b, err, field)
 }
 
@@ -119,16 +144,33 @@ func (w *Writer) settleText(start int, b []byte, err error, field string) {
 	w.settle(start)
 }
 
-// Nest begins a message within a message, which [Writer.Unnest] ends. Past
-// [MaxNesting] it fails and returns false.
-func (w *Writer) Nest() bool {
-	if w.nesting == MaxNesting {
-		w.Fail("", errTooDeep)
-		return false
+// Extend adds n zero bytes to b, and returns all of it and the new part.
+func Extend(b []byte, n int) (all, added []byte) {
+	if cap(b)-len(b) < n {
+		b = append(b, make([]byte, n)...)[:len(b)]
 	}
-	w.nesting++
-	return true
+	added = b[len(b):][:n]
+	clear(added)
+	return b[:len(b)+n], added
 }
+
+// Nest begins a message within a message, which [Writer.Unnest] ends. It fails
+// and returns false past [MaxNesting], and after [Writer.Seal].
+func (w *Writer) Nest() bool {
+	switch {
+	case w.nesting == MaxNesting:
+		w.Fail("", errTooDeep)
+	case w.sealed:
+		w.Fail("", fmt.Errorf("%w: the message before this one runs to the end of the frame, so it must come last", ErrMalformed))
+	default:
+		w.nesting++
+		return true
+	}
+	return false
+}
+
+// Seal notes that the message just written runs to the end of its frame.
+func (w *Writer) Seal() { w.sealed = true }
 
 // Unnest ends what a successful Nest began.
 func (w *Writer) Unnest() { w.nesting-- }

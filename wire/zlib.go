@@ -86,7 +86,7 @@ func (w *Writer) BeginDeflate() Deflation {
 // result is valid until the next write.
 func (w *Writer) Withdraw(d Deflation) []byte {
 	plain := w.buf[d.start:]
-	w.buf, w.free = w.buf[:d.start], d.free
+	w.buf, w.free, w.sealed = w.buf[:d.start], d.free, false
 	return plain
 }
 

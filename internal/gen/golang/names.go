@@ -1,0 +1,144 @@
+package golang
+
+import (
+	"fmt"
+	"go/token"
+	"go/types"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/retrowire/retrowire/internal/schema"
+)
+
+// names turns a schema's names into Go's.
+type names struct{ initialisms []string }
+
+func namesFor(p *schema.Protocol) names {
+	common := strings.Fields("api ascii cdn cpu dns html http id ip json os smtp sql tcp udp ui uri url utf8 uuid xml")
+	return names{append(common, p.Initialisms...)}
+}
+
+// exported turns player_id into PlayerID.
+func (n names) exported(name string) string {
+	var out strings.Builder
+	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '_' }) {
+		switch stem := strings.TrimSuffix(word, "s"); {
+		case slices.Contains(n.initialisms, word):
+			out.WriteString(strings.ToUpper(word))
+		case slices.Contains(n.initialisms, stem):
+			out.WriteString(strings.ToUpper(stem) + "s")
+		default:
+			out.WriteString(strings.ToUpper(word[:1]) + word[1:])
+		}
+	}
+	return out.String()
+}
+
+// unexported turns player_id into playerID, and GMLevel into gmLevel.
+func (n names) unexported(name string) string {
+	name = n.exported(name)
+	capitals := len(name) - len(strings.TrimLeft(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+	if capitals > 1 && capitals < len(name) {
+		capitals-- // the last one starts the next word
+	}
+	return strings.ToLower(name[:capitals]) + name[capitals:]
+}
+
+func (n names) member(e *schema.Enum, m *schema.EnumMember) string {
+	return e.Name + n.exported(m.Name)
+}
+
+func (n names) feature(f *schema.Feature) string { return "Version" + n.exported(f.Name) }
+
+func (n names) presence(s *schema.IfRemaining) string { return "Has" + n.exported(s.First.Name) }
+
+// locals hands out the variable names of one function.
+type locals map[string]bool
+
+func newLocals() locals {
+	return locals{"b": true, "c": true, "m": true, "r": true, "w": true, "err": true, "wire": true, "math": true, "binary": true, "netip": true}
+}
+
+func (l locals) take(name string) string {
+	if token.IsKeyword(name) || types.Universe.Lookup(name) != nil {
+		name += "Value"
+	}
+	unique := name
+	for i := 2; l[unique]; i++ {
+		unique = name + strconv.Itoa(i)
+	}
+	l[unique] = true
+	return unique
+}
+
+// A namespace finds names that differ in the schema and are the same in Go.
+type namespace struct {
+	owners map[string]string
+	ds     *schema.Diagnostics
+}
+
+func newNamespace(ds *schema.Diagnostics, owner string, reserved ...string) namespace {
+	ns := namespace{map[string]string{}, ds}
+	for _, name := range reserved {
+		ns.owners[name] = owner
+	}
+	return ns
+}
+
+func (ns namespace) claim(goName string, decl *schema.Decl) {
+	if owner, taken := ns.owners[goName]; taken {
+		ns.ds.Add(decl.Pos, fmt.Sprintf("in Go, %s needs the name %s, and so does %s", decl.Name, goName, owner), "rename it")
+		return
+	}
+	ns.owners[goName] = decl.Name
+}
+
+// CheckNames reports, as [schema.Diagnostics], names that would clash in Go.
+func CheckNames(p *schema.Protocol) error {
+	var ds schema.Diagnostics
+	n, top := namesFor(p), newNamespace(&ds, "the generated package itself", "Decode", "DefaultPort", "FrameSize")
+	for _, file := range p.Files {
+		for _, declared := range file.Decls {
+			switch decl := declared.Declaration(); d := declared.(type) {
+			case *schema.Const:
+				top.claim(n.exported(d.Name), decl)
+			case *schema.Feature:
+				top.claim(n.feature(d), decl)
+			case *schema.Named, *schema.Extern:
+				top.claim(decl.Name, decl)
+			case *schema.Enum:
+				top.claim(d.Name, decl)
+				top.claim(n.nameTable(d), decl)
+				for _, m := range d.Members {
+					top.claim(n.member(d, m), &m.Decl)
+				}
+			case *schema.Group:
+				top.claim(d.Name, decl)
+			case *schema.Struct:
+				n.claimType(top, decl, d.Body, newNamespace(&ds, ""))
+			case *schema.Message:
+				methods := []string{"Append", "Decode", "Validate", "WireInfo"}
+				for _, f := range sharedHeader(d) {
+					methods = append(methods, "Get"+n.exported(f.Name), "Set"+n.exported(f.Name))
+				}
+				n.claimType(top, decl, allRoutes(d), newNamespace(&ds, "a method of every message", methods...))
+			}
+		}
+	}
+	return ds.Err()
+}
+
+func (n names) nameTable(e *schema.Enum) string { return "namesOf" + e.Name }
+
+func (n names) claimType(top namespace, decl *schema.Decl, block schema.Block, fields namespace) {
+	if top.claim(decl.Name, decl); needsConstructor(block) {
+		top.claim("New"+decl.Name, decl)
+	}
+	for _, f := range block.Fields() {
+		fields.claim(n.exported(f.Name), &f.Decl)
+	}
+	for _, s := range presences(block) {
+		fields.claim(n.presence(s), &s.First.Decl)
+	}
+}

@@ -1,0 +1,99 @@
+package golang
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// entryPoints writes what the package has once: its port, Decode and FrameSize.
+func (g *generator) entryPoints() {
+	p := g.protocol
+	g.doc(p.Doc)
+	g.line("\n// DefaultPort is the protocol's usual %s port.\nconst DefaultPort = %d", strings.ToUpper(p.Transport), p.Port)
+	g.line(`
+// Decode identifies and decodes one whole message that c.From has sent. An id
+// that this side does not send gives a [*wire.Unknown].
+func Decode(b []byte, c %s) (wire.Message, error) {
+	if c.From != wire.Client && c.From != wire.Server {
+		return nil, wire.ErrNoSender
+	}`, g.from(wirePackage, "Context"))
+	if from := p.Root.Routes[0].From; from != wire.Both {
+		g.line("if c.From != %s {\nm := new(wire.Unknown)\nreturn m, m.Decode(b, c)\n}", sideName(from))
+	}
+	g.line(`r := wire.NewReader(b, c)
+	r.Scout()
+	m := identify%s(r)
+	if err := r.Err(); err != nil {
+		return nil, err
+	}
+	if err := m.Decode(b, c); err != nil {
+		return nil, err
+	}
+	return m, nil
+}`, p.Root.Name)
+
+	if p.Framing.Kind == "datagram" {
+		return
+	}
+	g.line("\n// FrameSize is the protocol's [wire.SizeFunc].\nfunc FrameSize(b []byte, c wire.Context) (int, error) {")
+	if p.Framing.Kind == "length" {
+		g.frameSize(schema.FrameSize{Length: p.Framing.Length})
+	} else {
+		g.sizeByID()
+	}
+	g.line("}")
+}
+
+func (g *generator) sizeByID() {
+	p := g.protocol
+	tag := p.Root.Tag
+	g.line("if len(b) < %d {\nreturn 0, nil\n}", p.Framing.TagAt+tag.Type.Bits/8)
+	raw := place{fmt.Sprintf("b[%d]", p.Framing.TagAt), "uint8"}
+	if tag.Type.Bits > 8 {
+		raw = readInt(tag.Type, tag.Name)
+		g.line("r := wire.NewReader(%s, c)", spot{"b", p.Framing.TagAt}.onward())
+	}
+	g.line("switch %s {", convert(raw.expr, raw.goType, intType(tag.Type)))
+	for _, value := range p.Root.Tags() {
+		client, server := p.Framed(value, wire.Client), p.Framed(value, wire.Server)
+		g.line("case %s: // %s", tagValue(tag.Type, value), strings.Join(slices.Compact([]string{client.Name(), server.Name()}), ", "))
+		if !slices.EqualFunc(p.Framing.Sizes[client], p.Framing.Sizes[server], schema.FrameSize.Equal) {
+			g.line("if c.From == wire.Client {")
+			g.sizeByVersion(p.Framing.Sizes[client])
+			g.line("}")
+		}
+		g.sizeByVersion(p.Framing.Sizes[server])
+	}
+	g.line("}\nreturn 0, wire.ErrUnknownID")
+}
+
+func (g *generator) sizeByVersion(sizes []schema.FrameSize) {
+	features := g.protocol.Features
+	for _, size := range sizes {
+		if size.Since == 0 {
+			g.frameSize(size)
+			break
+		}
+		feature := features[slices.IndexFunc(features, func(f *schema.Feature) bool { return f.Since == size.Since })]
+		g.line("if c.Version.AtLeast(%s) {", g.feature(feature))
+		g.frameSize(size)
+		g.line("}")
+	}
+}
+
+func (g *generator) frameSize(size schema.FrameSize) {
+	length := size.Length
+	if length == nil {
+		g.line("return %d, nil", size.Bytes)
+		return
+	}
+	little := ""
+	if length.Little {
+		little = " Little: true,"
+	}
+	g.line("return wire.LengthField{At: %d, Width: %d,%s Scale: %d, Offset: %d}.FrameSize(b)", length.At, length.Width, little, length.Scale, length.Offset)
+}

@@ -1,0 +1,214 @@
+package golang
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/retrowire/retrowire/internal/schema"
+)
+
+func (g *generator) structure(st *schema.Struct) {
+	g.line("")
+	g.doc(st.Doc)
+	g.structType(st.Name, st.Body)
+	if needsConstructor(st.Body) {
+		g.constructor(st.Name, "", st.Body)
+	}
+
+	r := g.reader(st.Body, st.Params)
+	g.line("\nfunc (m *%s) read(r *wire.Reader%s) {", st.Name, r.signature(st.Params))
+	r.readBlock(st.Body)
+	g.line("}")
+
+	w := g.writer(st.Body, st.Params)
+	g.line("\nfunc (m *%s) write(w *wire.Writer%s) {", st.Name, w.signature(st.Params))
+	w.writeBlock(st.Body)
+	g.line("}")
+
+	if hasRanges(st.Body) {
+		v := g.function("c", st.Body, st.Params)
+		g.line("\nfunc (m *%s) validate(c wire.Context%s) error {", st.Name, v.signature(st.Params))
+		v.validateBlock(st.Body)
+		g.line("return nil\n}")
+	}
+}
+
+func (g *generator) structType(name string, block schema.Block) {
+	fields := block.Fields()
+	if len(fields) == 0 {
+		g.line("type %s struct{}", name)
+		return
+	}
+	g.line("type %s struct {", name)
+	g.structFields(block)
+	g.line("}")
+}
+
+func (g *generator) structFields(block schema.Block) {
+	flags := map[string]*schema.IfRemaining{}
+	for _, s := range presences(block) {
+		flags[s.First.Name] = s
+	}
+	docs, ranges := map[string]string{}, map[string][]string{}
+	for stmt := range block.All() {
+		if field, ok := stmt.(*schema.Field); ok {
+			docs[field.Name] = cmp.Or(docs[field.Name], field.Doc)
+			if t, ok := schema.Innermost(field.Type).(*schema.Int); ok && t.Valid != nil && !slices.Contains(ranges[field.Name], validRange(t)) {
+				ranges[field.Name] = append(ranges[field.Name], validRange(t))
+			}
+		}
+	}
+	conditions := conditionsOf(block)
+	for _, field := range block.Fields() {
+		goName := g.exported(field.Name)
+		if s := flags[field.Name]; s != nil {
+			g.documented(g.presence(s)+" bool", "Whether the message goes on with "+goName+".")
+		}
+		notes := []string{docs[field.Name]}
+		if when := conditions[field.Name]; when != "" {
+			notes = append(notes, "Only if "+when+".")
+		}
+		if valid := ranges[field.Name]; valid != nil {
+			notes = append(notes, "Valid: "+strings.Join(valid, "; or ")+".")
+		}
+		if field.Default != nil && !isZero(field.Default) {
+			notes = append(notes, "Default: "+g.value(field.Type, field.Default)+".")
+		}
+		if field.Secret != nil {
+			notes = append(notes, "Keep it out of logs.")
+		}
+		g.documented(goName+" "+g.goType(field.Type), joinNotes(notes))
+	}
+}
+
+func joinNotes(notes []string) string {
+	const longestLine = 76
+	notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
+	if text := strings.Join(notes, " "); len(text) <= longestLine {
+		return text
+	}
+	return strings.Join(notes, "\n")
+}
+
+// conditionsOf says when each field that only one branch has is there.
+func conditionsOf(block schema.Block) map[string]string {
+	conditions := map[string]string{}
+	var walk func(block schema.Block, when []string)
+	walk = func(block schema.Block, when []string) {
+		within := func(branch schema.Block, condition string) { walk(branch, append(slices.Clip(when), condition)) }
+		for _, stmt := range block {
+			switch s := stmt.(type) {
+			case *schema.Field:
+				if _, again := conditions[s.Name]; again {
+					conditions[s.Name] = ""
+				} else {
+					conditions[s.Name] = strings.Join(when, " and ")
+				}
+			case *schema.If:
+				within(s.Then, s.Cond.String())
+				within(s.Else, (&schema.Not{Cond: s.Cond}).String())
+			case *schema.IfRemaining:
+				walk(s.Then, when)
+			case *schema.Switch:
+				for _, c := range s.Cases {
+					if c.Values == nil {
+						within(c.Body, "no other case has "+s.On.Name)
+					} else {
+						within(c.Body, (&schema.In{Ref: s.On, Values: c.Values}).String())
+					}
+				}
+			}
+		}
+	}
+	walk(block, nil)
+	return conditions
+}
+
+// presences returns the blocks that need a bool, one for each name.
+func presences(block schema.Block) (found []*schema.IfRemaining) {
+	for stmt := range block.All() {
+		s, ok := stmt.(*schema.IfRemaining)
+		if ok && !slices.ContainsFunc(found, func(old *schema.IfRemaining) bool { return old.First.Name == s.First.Name }) {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+func needsConstructor(block schema.Block) bool {
+	return slices.ContainsFunc(block.Fields(), func(field *schema.Field) bool {
+		return !isZero(initialValue(field)) || field.Initial() == nil && constructed(field.Type) != nil
+	})
+}
+
+func initialValue(field *schema.Field) schema.Value {
+	if field.Recall != nil {
+		return field.Recall.Table.Default
+	}
+	return field.Initial()
+}
+
+// constructed returns the struct with a constructor that the type is, or is an
+// array of; or nil.
+func constructed(t schema.Type) *schema.Struct {
+	switch t := t.(type) {
+	case *schema.List:
+		if t.Kind == schema.FixedCount {
+			return constructed(t.Elem)
+		}
+	case *schema.StructRef:
+		if needsConstructor(t.Struct.Body) {
+			return t.Struct
+		}
+	}
+	return nil
+}
+
+// constructor writes NewName, which returns a pointer if star is "*".
+func (g *generator) constructor(name, star string, block schema.Block) {
+	var values []string
+	var arrays []*schema.Field
+	for _, field := range block.Fields() {
+		_, isList := field.Type.(*schema.List)
+		switch st := constructed(field.Type); {
+		case !isZero(initialValue(field)):
+			values = append(values, g.exported(field.Name)+": "+g.value(field.Type, initialValue(field)))
+		case st != nil && isList:
+			arrays = append(arrays, field)
+		case st != nil:
+			values = append(values, fmt.Sprintf("%s: New%s()", g.exported(field.Name), st.Name))
+		}
+	}
+	list := strings.Join(values, ", ")
+	if len(values) > 3 {
+		list = "\n" + strings.Join(values, ",\n") + ",\n"
+	}
+	literal := fmt.Sprintf("%s%s{%s}", strings.Replace(star, "*", "&", 1), name, list)
+
+	g.line("\n// New%[1]s returns a new %[1]s with its defaults and presets.", name)
+	if arrays == nil {
+		g.line("func New%[1]s() %[2]s%[1]s { return %[3]s }", name, star, literal)
+		return
+	}
+	g.line("func New%[1]s() %[2]s%[1]s {\nm := %[3]s", name, star, literal)
+	f := g.function("", block, nil)
+	for _, field := range arrays {
+		f.construct(f.field(field).expr, field.Type)
+	}
+	g.line("return m\n}")
+}
+
+func (f *function) construct(x string, t schema.Type) {
+	list, ok := t.(*schema.List)
+	if !ok {
+		f.line("%s = New%s()", x, t)
+		return
+	}
+	f.loop(func(i string) {
+		f.line("for %s := range %s {", i, x)
+		f.construct(x+"["+i+"]", list.Elem)
+		f.line("}")
+	})
+}

@@ -1,0 +1,215 @@
+package schema
+
+import (
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/retrowire/retrowire/wire"
+)
+
+// group returns a symbol's group, whose header may be yet to check: a group can
+// be named before that, which lets messages nest.
+func (c *checker) group(s *symbol) *Group {
+	if s.object == nil {
+		s.object = &Group{Decl: s.decl(), byTag: map[uint64][]*Member{}, scope: newScope(nil)}
+	}
+	return s.object.(*Group)
+}
+
+func (c *checker) groupHeader(s *symbol) {
+	g := c.group(s)
+	g.scope.layout.header = g
+	if g.Header = c.layout(s.syntax, g.scope); !g.tagged {
+		c.report(g.Pos, "add a line such as: tag id: u8", "group %s has no tag", g.Name)
+	}
+}
+
+// placeMembers puts each group and message into its parents.
+func (c *checker) placeMembers() {
+	for _, s := range c.symbols {
+		switch {
+		case s.syntax.broken:
+			c.broken++
+		case s.is("group"):
+			c.placeGroup(s, s.syntax.name.pos)
+		case s.is("message"):
+			c.message(s)
+		}
+	}
+}
+
+func (c *checker) placeGroup(s *symbol, use Pos) *Group {
+	g := c.group(s)
+	if s.resolved || !c.enter(s, use) {
+		return g
+	}
+	defer c.leave(s)
+	switch root := c.protocol.Root; {
+	case len(s.syntax.parents) > 0:
+		g.Routes = c.place(s.syntax, Member{Group: g})
+	case root != nil:
+		c.report(g.Pos, "put one within the other, as in: group "+g.Name+" = "+root.Name+"(1)", "%s and %s both have no parent", root.Name, g.Name)
+	default:
+		c.protocol.Root, g.Routes = g, []Route{{From: side(s.syntax.from)}}
+	}
+	s.resolved = true
+	return g
+}
+
+func side(word token) wire.Side {
+	switch word.text {
+	case "client":
+		return wire.Client
+	case "server":
+		return wire.Server
+	}
+	return wire.Both
+}
+
+// place makes a declaration a member of its parents, and returns the ways to it.
+func (c *checker) place(d *declSyntax, template Member) []Route {
+	var routes []Route
+	var reached wire.Side
+	before := c.broken
+	for _, parent := range d.parents {
+		sym := c.lookup(c.types, parent.group, "group", "group")
+		if sym == nil {
+			continue
+		}
+		g, member := c.placeGroup(sym, parent.group.pos), template
+		if g.Tag == nil || g.Routes == nil {
+			c.broken++
+			continue
+		}
+		if member.Else = parent.tag.first.is("else"); !member.Else {
+			var ok bool
+			if member.Tag, ok = c.intValue(parent.tag, g.tagType); !ok {
+				continue
+			}
+		}
+		for _, above := range g.Routes {
+			if from := above.From & side(d.from); from != 0 {
+				member.From |= from
+				routes = append(routes, Route{from, append(slices.Clip(above.Steps), Step{g, &member})})
+			}
+		}
+		switch {
+		case member.From == 0:
+			c.report(parent.group.pos, "change the sender, or the group", "the %s sends nothing in %s", d.from.text, g.Name)
+		case reached.Has(member.From):
+			c.report(parent.group.pos, "keep one parent for each sender", "%s could be sent in two ways", d.name.text)
+		default:
+			c.join(g, &member, parent.tag.first.pos)
+		}
+		reached |= member.From
+	}
+	if d.from.is("both") && reached != wire.Both && c.broken == before {
+		c.report(d.from.pos, "write from "+reached.String(), "only the %s sends this group", reached)
+	}
+	if c.broken > before {
+		return nil
+	}
+	return routes
+}
+
+func (c *checker) join(g *Group, m *Member, at Pos) {
+	rivals := g.byTag[m.Tag]
+	if m.Else {
+		rivals = g.fallback
+	}
+	for _, rival := range rivals {
+		if both := rival.From & m.From; both != 0 {
+			c.report(at, "change the id, or say who sends each, as in: from client", "%s has this id already, from %s", rival.Name(), both)
+			return
+		}
+	}
+	if g.Members = append(g.Members, m); !m.Else {
+		g.byTag[m.Tag] = append(rivals, m)
+		return
+	}
+	if g.fallback = append(rivals, m); g.Header[len(g.Header)-1] != g.Tag {
+		c.report(at, "move what follows the tag into the members", "an else member starts where the tag does, so the tag must end the header of %s", g.Name)
+	}
+}
+
+func (c *checker) message(s *symbol) {
+	m := &Message{Decl: s.decl()}
+	m.Routes = c.place(s.syntax, Member{Message: m})
+	for _, route := range m.Routes {
+		m.From |= route.From
+	}
+	// The body sees its own group's header, which is read wherever the body is.
+	sc := newScope(nil)
+	if parent := c.types[s.syntax.parents[0].group.text]; len(s.syntax.parents) == 1 && parent != nil {
+		if g, ok := parent.object.(*Group); ok {
+			for name, l := range g.scope.locals {
+				if l.measure == nil {
+					sc.locals[name] = l
+				}
+			}
+		}
+	}
+	m.Body = c.layout(s.syntax, sc)
+	for _, example := range s.syntax.examples {
+		c.example(example, m)
+	}
+	s.object = m
+	c.protocol.Messages = append(c.protocol.Messages, m)
+	c.protocol.messages[m.Name] = m
+}
+
+func (c *checker) example(s exampleSyntax, m *Message) {
+	e := Example{Doc: s.name, Pos: s.keyword.pos}
+	if s.version.given() {
+		e.Version, _ = c.version(s.version)
+	}
+	for _, quoted := range s.hex {
+		var err error
+		if e.Bytes, err = appendExampleHex(e.Bytes, quoted.text[1:len(quoted.text)-1]); err != nil {
+			c.report(quoted.pos, "write pairs of hex digits; 00*12 repeats what is before the *", "%v", err)
+		}
+	}
+	for _, v := range s.values {
+		want := Expectation{Path: v.path, Pos: v.pos, Value: v.value.spelling(), Quoted: v.value.first.kind == tokenString}
+		if want.Quoted {
+			want.Value, _ = c.value(v.value, &Text{}, v.pos).(string)
+		} else if v.value.first.is("{") {
+			c.report(v.value.first.pos, "name each part, as in "+v.path+".x = 1", "an example's value is a number, a name or a string")
+		}
+		e.Values = append(e.Values, want)
+	}
+	if m.From != 0 && !m.From.Has(side(s.from)) {
+		c.report(s.from.pos, "remove the sender", "the %s does not send %s", s.from.text, m.Name)
+	}
+	for _, from := range []wire.Side{wire.Client, wire.Server} {
+		if m.From.Has(from) && side(s.from).Has(from) {
+			sent := e
+			sent.From = from
+			m.Examples = append(m.Examples, &sent)
+		}
+	}
+}
+
+const maxExampleSize = 1 << 14
+
+func appendExampleHex(b []byte, text string) ([]byte, error) {
+	for word := range strings.FieldsSeq(text) {
+		digits, times, repeated := strings.Cut(word, "*")
+		part, err := hex.DecodeString(digits)
+		n := 1
+		if repeated && err == nil {
+			n, err = strconv.Atoi(times)
+		}
+		if err != nil || n < 1 || len(part) == 0 {
+			return nil, fmt.Errorf("%q is not hex", word)
+		}
+		if n > (maxExampleSize-len(b))/len(part) {
+			return nil, fmt.Errorf("the example has more than %d bytes", maxExampleSize)
+		}
+		b = append(b, slices.Repeat(part, n)...)
+	}
+	return b, nil
+}

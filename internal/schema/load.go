@@ -1,0 +1,115 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// MaxSourceSize is the size in bytes of the largest schema file.
+const MaxSourceSize = 1 << 20
+
+// Parse checks a protocol that is all in one source. Mistakes come as
+// [Diagnostics].
+func Parse(source *Source) (*Protocol, error) {
+	var ds Diagnostics
+	return check([]*fileSyntax{parse(source, &ds)}, ds)
+}
+
+// LoadFS checks the protocol that the .wire files at the top of fsys make up.
+func LoadFS(fsys fs.FS) (*Protocol, error) {
+	names, err := fs.Glob(fsys, "*.wire")
+	if err != nil || len(names) == 0 {
+		return nil, errors.Join(err, errors.New("there is no .wire file"))
+	}
+	var ds Diagnostics
+	files := make([]*fileSyntax, len(names))
+	for i, name := range names {
+		text, err := fs.ReadFile(fsys, name)
+		if err != nil {
+			return nil, err
+		}
+		files[i] = parse(NewSource(name, string(text)), &ds)
+	}
+	return check(files, ds)
+}
+
+// Load checks the protocol that a file belongs to. As in a Go package, the
+// other .wire files of its folder that name the same protocol are part of it.
+// A file with a header of its own is no part of another that has one.
+func Load(path string) (*Protocol, error) {
+	source, err := ReadSource(path)
+	if err != nil {
+		return nil, err
+	}
+	var ds Diagnostics
+	first := parse(source, &ds)
+	files := []*fileSyntax{first}
+	for _, sibling := range siblings(path) {
+		source, err := ReadSource(sibling)
+		if err != nil {
+			continue // not known to be ours; if it is, the checker misses its names
+		}
+		var own Diagnostics
+		file := parse(source, &own)
+		if file.protocol.given() && file.protocol.text == first.protocol.text && (!file.header || !first.header) {
+			files = append(files, file)
+			for _, d := range own {
+				ds.Add(d.Pos, d.Message, d.Advice)
+			}
+		}
+	}
+	return check(files, ds)
+}
+
+func siblings(path string) []string {
+	self, err := os.Stat(path)
+	if err != nil || !self.Mode().IsRegular() {
+		return nil
+	}
+	entries, _ := os.ReadDir(filepath.Dir(path)) // a folder that cannot be listed offers no siblings
+	var paths []string
+	for _, entry := range entries {
+		if !strings.EqualFold(filepath.Ext(entry.Name()), ".wire") || strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		sibling := filepath.Join(filepath.Dir(path), entry.Name())
+		if info, err := os.Stat(sibling); err == nil && info.Mode().IsRegular() && !os.SameFile(self, info) {
+			paths = append(paths, sibling)
+		}
+	}
+	return paths
+}
+
+// ReadSource reads one schema file.
+func ReadSource(path string) (*Source, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	text, err := io.ReadAll(io.LimitReader(file, MaxSourceSize+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > MaxSourceSize {
+		return nil, fmt.Errorf("%s is larger than %d bytes, the limit for one schema file; split it", path, MaxSourceSize)
+	}
+	return NewSource(path, string(text)), nil
+}
+
+// headerFirst puts the files in an order that does not depend on which of them
+// was named.
+func headerFirst(files []*fileSyntax) {
+	slices.SortFunc(files, func(a, b *fileSyntax) int {
+		if a.header != b.header {
+			return int(truth(b.header)) - int(truth(a.header))
+		}
+		return strings.Compare(filepath.Base(a.source.Name), filepath.Base(b.source.Name))
+	})
+}

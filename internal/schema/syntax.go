@@ -1,0 +1,176 @@
+package schema
+
+// The syntax tree says what was written; the checker decides what it means.
+// A part that was left out, or could not be parsed, is nil or a zero token.
+
+type fileSyntax struct {
+	source   *Source
+	doc      string
+	protocol token
+	header   bool // the protocol line has a block of settings
+	settings []settingSyntax
+	decls    []*declSyntax
+}
+
+type settingSyntax struct {
+	key    token
+	values []token
+}
+
+type declSyntax struct {
+	keyword, name token
+	doc           string
+	broken        bool // its first line has a syntax error
+
+	value    *literalSyntax // const, feature, session
+	typ      *typeSyntax    // type, enum, flags, session
+	checked  bool           // enum, flags
+	members  []memberSyntax // enum, flags
+	params   []paramSyntax  // struct
+	parents  []parentSyntax // group, message
+	from     token          // group, message
+	body     []stmtSyntax   // struct, group, message
+	examples []exampleSyntax
+}
+
+type memberSyntax struct {
+	name  token
+	doc   string
+	flag  bool
+	value *literalSyntax
+}
+
+type paramSyntax struct {
+	name token
+	typ  *typeSyntax
+}
+
+type parentSyntax struct {
+	group token
+	tag   *literalSyntax
+}
+
+type exampleSyntax struct {
+	keyword, from, version token
+	name                   string
+	hex                    []token
+	values                 []expectationSyntax
+}
+
+type expectationSyntax struct {
+	path  string
+	pos   Pos
+	value *literalSyntax
+}
+
+// A literalSyntax is a number, a string, names joined by "|", or {name: value}.
+type literalSyntax struct {
+	first  token // a number includes its sign
+	more   []token
+	fields []argSyntax
+}
+
+type argSyntax struct {
+	name  token
+	value *literalSyntax // in a struct's literal
+	expr  *exprSyntax    // for a struct's parameter
+}
+
+type rangeSyntax struct{ low, high *literalSyntax }
+
+// A typeSyntax is name, name(args), optional elem or [extent]elem.
+type typeSyntax struct {
+	first  token
+	args   []argSyntax
+	extent *extentSyntax
+	elem   *typeSyntax
+
+	terminated token
+	max        *literalSyntax
+	valid      []rangeSyntax
+}
+
+// An extentSyntax is a number, a name, "..", or until [unit] sentinel.
+type extentSyntax struct {
+	first, unit token
+	sentinel    *literalSyntax
+}
+
+// An exprSyntax is a condition or an operand. Op is "and", "or", "not", "in",
+// "has", a comparison, or nothing for an operand alone.
+type exprSyntax struct {
+	op          token
+	left, right *exprSyntax
+	operand     *literalSyntax
+	values      []rangeSyntax
+}
+
+type stmtSyntax interface{ start() token }
+
+type stmtStart struct{ first token }
+
+func (s stmtStart) start() token { return s.first }
+
+type fieldSyntax struct {
+	stmtStart // the name
+	doc       string
+	tag       bool
+	typ       *typeSyntax
+
+	defaultValue, preset, compressLimit *literalSyntax
+	secret, opaque                      token
+	secretIf                            *exprSyntax
+
+	// After "=", one of:
+	constant *literalSyntax
+	measure  *measureSyntax
+	recall   *lookupSyntax
+}
+
+type measureSyntax struct {
+	untrusted     bool
+	kind, target  token
+	scale, offset *literalSyntax
+	subtract      bool
+}
+
+type lookupSyntax struct{ table, key token }
+
+type rememberSyntax struct {
+	stmtStart
+	lookupSyntax
+	value token
+}
+
+type padSyntax struct {
+	stmtStart
+	size       *literalSyntax
+	upTo, bits bool
+}
+
+type alignSyntax struct{ stmtStart }
+
+type includeSyntax struct {
+	stmtStart
+	name token
+}
+
+type ifSyntax struct {
+	stmtStart
+	cond            *exprSyntax
+	remaining       token
+	bits            *literalSyntax // in remaining(bits)
+	then, otherwise []stmtSyntax
+}
+
+type switchSyntax struct {
+	stmtStart
+	on    token
+	cases []caseSyntax
+}
+
+type caseSyntax struct {
+	keyword token // "case" or "else"
+	values  []rangeSyntax
+	body    []stmtSyntax
+}
