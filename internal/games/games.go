@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/retrowire/retrowire/internal/games/zhelper"
+	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -26,6 +27,26 @@ type Game interface {
 	Schema() fs.FS
 	// Externs makes the types that the schema leaves to Go, by their names there.
 	Externs() map[string]func() wire.Extern
+}
+
+// A Hosted game has a server too.
+type Hosted interface {
+	Game
+	// Migrations holds the game's tables, as numbered goose SQL files.
+	Migrations() fs.FS
+	// NewService returns the server, with its default settings.
+	NewService() host.Service
+}
+
+// AllHosted returns the games that have a server.
+func AllHosted() []Hosted {
+	var hosted []Hosted
+	for _, game := range All() {
+		if game, ok := game.(Hosted); ok {
+			hosted = append(hosted, game)
+		}
+	}
+	return hosted
 }
 
 // Names returns the name of every game.

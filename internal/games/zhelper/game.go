@@ -4,6 +4,8 @@ package zhelper
 import (
 	"io/fs"
 
+	"github.com/retrowire/retrowire/internal/games/zhelper/server"
+	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -19,3 +21,9 @@ func (Game) Schema() fs.FS { return zhelper.Schema }
 
 // Externs returns nil: the schema says everything.
 func (Game) Externs() map[string]func() wire.Extern { return nil }
+
+// Migrations returns the SQL files that make the server's tables.
+func (Game) Migrations() fs.FS { return server.Migrations() }
+
+// NewService returns the server, with its default settings.
+func (Game) NewService() host.Service { return server.New(server.DefaultOptions()) }

@@ -1,0 +1,213 @@
+package server
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/retrowire/retrowire/internal/files"
+	"github.com/retrowire/retrowire/protocol/zhelper"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// MaxFileSize bounds a board file. A board with every mark set takes about a
+// quarter of it.
+const MaxFileSize = 1 << 20
+
+var errNotBoardFile = errors.New("it is not a board from 'retrowire board export'")
+
+// parseFile plays a file onto an empty board as updates, so that it passes the
+// same checks as a player's marks.
+func parseFile(r io.Reader) (contents, error) {
+	f, err := decodeFile(r)
+	if err != nil {
+		return contents{}, err
+	}
+	l := loader{contents: emptyContents()}
+	l.load(f)
+	return l.contents, l.err
+}
+
+func decodeFile(r io.Reader) (*boardFile, error) {
+	text, err := files.ReadText(r, MaxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	// The heading first: unknown keys are no surprise in a newer or foreign file.
+	var heading struct {
+		Format  string `json:"format"`
+		Version int    `json:"version"`
+	}
+	switch err := json.Unmarshal(text, &heading); {
+	case err != nil:
+		return nil, fmt.Errorf("%w: %w", errNotBoardFile, explainJSON(text, err))
+	case heading.Format != fileFormat || heading.Version < 1:
+		return nil, fmt.Errorf(`%w, which begins with "format": %q and a "version"`, errNotBoardFile, fileFormat)
+	case heading.Version > fileVersion:
+		return nil, errors.New("it was written by a newer version of retrowire; upgrade to that version")
+	}
+
+	var f boardFile
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&f); err != nil {
+		return nil, explainJSON(text, err)
+	}
+	if len(f.Dungeons) > zhelper.Dungeons || len(f.ClassicMaps) > zhelper.ClassicMaps {
+		return nil, fmt.Errorf("a board has only %d dungeons and %d classic maps", zhelper.Dungeons, zhelper.ClassicMaps)
+	}
+	return &f, nil
+}
+
+// explainJSON gives a line for an offset, and leaves Go's types out.
+func explainJSON(text []byte, err error) error {
+	lineOf := func(offset int64) int { return 1 + bytes.Count(text[:min(int(offset), len(text))], []byte("\n")) }
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("line %d: %w", lineOf(syntax.Offset), err)
+	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("line %d: %.40q does not belong there", lineOf(mismatch.Offset), mismatch.Value)
+	}
+	return errors.New(strings.TrimPrefix(err.Error(), "json: "))
+}
+
+// A loader fills contents from a file, and keeps the first error with its place.
+type loader struct {
+	contents
+	err error
+}
+
+func (l *loader) load(f *boardFile) {
+	for slot, name := range inOrder(f.Slots) {
+		if slot >= zhelper.MaxPlayers {
+			l.fail("slots", fmt.Errorf("there is no slot %d", slot))
+			return
+		}
+		l.lastNames[slot] = cleanName(name)
+	}
+	loadIcons(l, "items", f.Items, func(box uint8, item zhelper.Item) zhelper.Packet {
+		return &zhelper.SetItemBox{Box: box, Item: item}
+	})
+	loadIcons(l, "hints", f.Hints, func(hint uint8, region zhelper.Region) zhelper.Packet {
+		return &zhelper.SetLocationHint{Hint: hint, Region: region}
+	})
+	l.loadOverworld(f.Overworld)
+	for i, dungeon := range f.Dungeons {
+		l.loadDungeon(fmt.Sprintf("dungeons[%d]", i), uint8(i), dungeon)
+	}
+	for i, grid := range f.ClassicMaps {
+		l.loadClassicMap(fmt.Sprintf("classic_maps[%d]", i), uint8(i), grid)
+	}
+}
+
+func (l *loader) loadOverworld(f overworldFile) {
+	if f.Start != nil {
+		l.play("overworld.start", &zhelper.SetStartMarker{Screen: *f.Start})
+	}
+	loadIcons(l, "overworld.icons", f.Icons, func(screen uint8, icon zhelper.OverworldIcon) zhelper.Packet {
+		return &zhelper.SetOverworldIcon{Screen: screen, Icon: icon}
+	})
+	l.loadMarkers("overworld.markers", f.Markers, func(screen, slot uint8) zhelper.Packet {
+		return &zhelper.SetOverworldMarker{Screen: screen, Slot: slot, Marked: true}
+	})
+}
+
+func (l *loader) loadDungeon(path string, i uint8, f dungeonFile) {
+	if f.Start != nil {
+		l.play(path+".start", &zhelper.SetStartMarker{Map: i + 1, Screen: *f.Start})
+	}
+	if f.Number != nil {
+		l.play(path+".number", &zhelper.SetDungeonNumber{Map: i, Number: *f.Number})
+	}
+	if f.Color != nil {
+		l.play(path+".color", &zhelper.SetDungeonColor{Map: i, Color: *f.Color})
+	}
+	if f.AutoKey != nil {
+		l.loadKey(path+".auto_key", i, f.AutoKey)
+	}
+	l.play(path+".auto_level", &zhelper.SetAutoLevel{Map: i, Level: f.AutoLevel})
+	loadIcons(l, path+".icons", f.Icons, func(room uint8, icon zhelper.DungeonIcon) zhelper.Packet {
+		return &zhelper.SetDungeonIcon{Map: i, Room: room, Icon: icon}
+	})
+	l.loadMarkers(path+".markers", f.Markers, func(room, slot uint8) zhelper.Packet {
+		return &zhelper.SetDungeonMarker{Map: i, Room: room, Slot: slot, Marked: true}
+	})
+	loadIcons(l, path+".horizontal_doors", f.HorizontalDoors, func(door uint8, icon zhelper.Door) zhelper.Packet {
+		return &zhelper.SetHorizontalDoor{Map: i, Door: door, Icon: icon}
+	})
+	loadIcons(l, path+".vertical_doors", f.VerticalDoors, func(door uint8, icon zhelper.Door) zhelper.Packet {
+		return &zhelper.SetVerticalDoor{Map: i, Door: door, Icon: icon}
+	})
+}
+
+func (l *loader) loadClassicMap(path string, i uint8, f gridFile) {
+	loadIcons(l, path+".icons", f.Icons, func(screen uint8, icon zhelper.DungeonIcon) zhelper.Packet {
+		return &zhelper.SetClassicIcon{Map: i, Screen: screen, Icon: icon}
+	})
+	l.loadMarkers(path+".markers", f.Markers, func(screen, slot uint8) zhelper.Packet {
+		return &zhelper.SetClassicMarker{Map: i, Screen: screen, Slot: slot, Marked: true}
+	})
+}
+
+func (l *loader) loadKey(path string, dungeon uint8, numbers []int8) {
+	key := zhelper.NewDungeonMapRequest()
+	if len(numbers) != len(key.Palette)+1 {
+		l.fail(path, errors.New("a key is four palette entries and a start screen"))
+		return
+	}
+	for i := range key.Palette {
+		key.Palette[i] = uint8(numbers[i])
+	}
+	key.Start = uint8(numbers[len(key.Palette)])
+	l.fail(path, key.Validate(wire.Context{}))
+	l.setKey(dungeon, key)
+}
+
+func (l *loader) loadMarkers(path string, cells markedCells, update func(cell, slot uint8) zhelper.Packet) {
+	for cell, slots := range inOrder(cells) {
+		for _, slot := range slots {
+			l.play(path, update(cell, uint8(slot)))
+		}
+	}
+}
+
+func loadIcons[E enum](l *loader, path string, cells namedCells, update func(cell uint8, icon E) zhelper.Packet) {
+	var names []string // The tables count from 0, without gaps.
+	for icon := E(0); icon.Valid(); icon++ {
+		names = append(names, icon.String())
+	}
+	for cell, name := range inOrder(cells) {
+		icon := slices.Index(names, strings.ToLower(name))
+		if icon < 0 {
+			l.fail(path, fmt.Errorf("%.40q, at %d, is none of %s", name, cell, strings.Join(names, ", ")))
+			return
+		}
+		l.play(path, update(cell, E(icon)))
+	}
+}
+
+func (l *loader) play(path string, update zhelper.Packet) { l.fail(path, l.Apply(update)) }
+
+// fail notes err, if it is the first.
+func (l *loader) fail(path string, err error) {
+	if err != nil && l.err == nil {
+		l.err = fmt.Errorf("%s: %w", path, err)
+	}
+}
+
+// inOrder makes the error that a file gives the same on every try.
+func inOrder[M ~map[uint8]V, V any](cells M) iter.Seq2[uint8, V] {
+	return func(yield func(uint8, V) bool) {
+		for _, cell := range slices.Sorted(maps.Keys(cells)) {
+			if !yield(cell, cells[cell]) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,170 @@
+// Package server hosts ZHelper 4 boards, each on a port of its own. None of it
+// has been tried against the original program.
+package server
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/protocol/zhelper"
+)
+
+// DefaultBoard names the board that every server has.
+const DefaultBoard = "default"
+
+// A Server is the set of boards. It implements [host.Service].
+type Server struct {
+	options Options
+	env     host.Env
+
+	// mu puts saving and the operator's actions in one order. It is held over
+	// disk writes, so no player ever takes it.
+	mu     sync.Mutex
+	boards map[string]*hostedBoard
+
+	stopSaving func()
+}
+
+// A hostedBoard is a board with its place in the server.
+type hostedBoard struct {
+	*board
+	name string
+	port int // as stored; with random ports the listener has another
+
+	// These are nil while the board is not being served.
+	listener   *host.Listener
+	stopTimers func()
+}
+
+// New returns a server that is not yet open.
+func New(options Options) *Server {
+	return &Server{options: options, boards: make(map[string]*hostedBoard)}
+}
+
+// Open implements [host.Service].
+func (s *Server) Open(ctx context.Context, env host.Env) error {
+	s.env = env
+	if err := s.load(ctx); err != nil {
+		return err
+	}
+	for _, b := range s.sorted() {
+		if err := s.listen(ctx, b); err != nil {
+			s.closeBoards()
+			return fmt.Errorf("ZHelper board %s: %w", b.name, host.AdvisePort(err, otherPortAdvice(b.name)))
+		}
+	}
+	s.stopSaving = background(s.keepSaved)
+	return nil
+}
+
+func otherPortAdvice(board string) string {
+	if board == DefaultBoard {
+		return "choose another with --zhelper-port"
+	}
+	return "move the board to another with 'retrowire board' export, remove, add --port and import"
+}
+
+// Endpoints implements [host.Service].
+func (s *Server) Endpoints() []host.Endpoint {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var endpoints []host.Endpoint
+	for _, b := range s.sorted() {
+		if b.listener != nil {
+			address := b.listener.Addr()
+			endpoints = append(endpoints, host.Endpoint{
+				Label:   "zhelper board " + b.name,
+				Address: address,
+				Advice:  fmt.Sprintf("In ZHelper 4, connect to %s, port %d.", address.Addr(), address.Port()),
+			})
+		}
+	}
+	return endpoints
+}
+
+// Close implements [host.Service].
+func (s *Server) Close(ctx context.Context) error {
+	s.mu.Lock()
+	s.closeBoards()
+	s.mu.Unlock()
+	s.stopSaving()
+	return s.Save(ctx)
+}
+
+// sorted returns the default board, and then the others by name.
+func (s *Server) sorted() []*hostedBoard {
+	boards := []*hostedBoard{s.boards[DefaultBoard]}
+	for _, name := range slices.Sorted(maps.Keys(s.boards)) {
+		if name != DefaultBoard {
+			boards = append(boards, s.boards[name])
+		}
+	}
+	return boards
+}
+
+// listen serves the board, if the server is to listen at all.
+func (s *Server) listen(ctx context.Context, b *hostedBoard) (err error) {
+	if s.env.Network == nil {
+		return nil
+	}
+	b.listener, err = s.env.Network.Serve(ctx, b.port, host.Protocol{
+		NewConn:     zhelper.NewConn,
+		Serve:       newTCPGate(b.board, s.options).serve,
+		JoinTimeout: s.options.JoinTimeout,
+		WriteGap:    s.options.WriteGap,
+		QueueLimit:  s.options.QueueLimit,
+		Farewell:    encode(zhelper.NewDisconnect()),
+	}, s.env.Log.With("board", b.name))
+	if err != nil {
+		return err
+	}
+	b.stopTimers = background(func(ctx context.Context) { b.runTimers(ctx, s.options) })
+	return nil
+}
+
+// closeBoards closes them side by side, as each waits a moment for its players.
+func (s *Server) closeBoards() {
+	var closing sync.WaitGroup
+	for _, b := range s.boards {
+		closing.Go(b.close)
+	}
+	closing.Wait()
+}
+
+func (b *hostedBoard) close() {
+	if b.listener != nil {
+		b.stopTimers()
+		b.listener.Close()
+		b.listener, b.stopTimers = nil, nil
+	}
+}
+
+func (b *hostedBoard) runTimers(ctx context.Context, options Options) {
+	positions, pings := time.Tick(options.PositionPeriod), time.Tick(options.PingPeriod)
+	for {
+		select {
+		case <-positions:
+			b.tellPositions()
+		case <-pings:
+			b.ping()
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// background runs work on a goroutine, which stop ends and waits for.
+func background(work func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { work(ctx) })
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}

@@ -1,0 +1,92 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/protocol/zhelper"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// A tcpGate lets TCP clients onto one board.
+type tcpGate struct {
+	board          *board
+	silenceTimeout time.Duration
+	// updates holds senders to less than the pace at which queues drain, after a
+	// burst that fits in one. Otherwise one client could overflow everyone's. It
+	// is the board's and not the client's, so that reconnecting gains nothing.
+	updates *rate.Limiter
+}
+
+func newTCPGate(b *board, options Options) *tcpGate {
+	pace := rate.Every(max(options.WriteGap*4/3, time.Millisecond))
+	return &tcpGate{b, options.SilenceTimeout, rate.NewLimiter(pace, options.QueueLimit*9/10)}
+}
+
+// A tcpClient is what the server knows of one connection.
+type tcpClient struct {
+	*tcpGate
+	conn         *host.Conn
+	joined       *PlayerInfo // nil before the handshake
+	answersPings bool
+}
+
+func (g *tcpGate) serve(conn *host.Conn) {
+	c := &tcpClient{tcpGate: g, conn: conn}
+	defer g.board.leave(conn)
+	for conn.Context().Err() == nil {
+		if m, err := conn.Receive(); err == nil {
+			c.handle(m)
+		} else if errors.As(err, new(*wire.Error)) {
+			conn.Complain("skipped a malformed packet", "err", err)
+		}
+	}
+	if reason := context.Cause(conn.Context()); c.joined != nil {
+		conn.Log.Info("left", "player", c.joined.Name, "slot", c.joined.Slot, "reason", reason)
+	}
+}
+
+func (c *tcpClient) handle(m wire.Message) {
+	switch m := m.(type) {
+	case *wire.Unknown:
+		c.conn.Complain("skipped what a client does not send", "size", len(m.Data), "start", fmt.Sprintf("% .8x", m.Data))
+	case *zhelper.Handshake:
+		c.handshake(m)
+	case *zhelper.Ping: // Never answered: a client would answer that in turn.
+		c.answersPings = c.joined != nil
+	case zhelper.Packet:
+		c.play(m)
+	}
+	if c.answersPings {
+		c.conn.ExpectWithin(c.silenceTimeout)
+	}
+}
+
+func (c *tcpClient) handshake(m *zhelper.Handshake) {
+	joined, err := c.board.join(c.conn, m.Player)
+	if err != nil {
+		c.conn.Complain("turned a player away", "player", m.Player.Name, "reason", err)
+		c.conn.Close(err)
+		return
+	}
+	if c.joined == nil {
+		c.conn.Admit()
+		c.conn.Log.Info("joined", "player", joined.Name, "slot", joined.Slot)
+	}
+	c.joined = &joined
+}
+
+func (c *tcpClient) play(m zhelper.Packet) {
+	queued, err := c.board.handle(c.conn, m)
+	if err != nil {
+		c.conn.Complain("dropped a packet", "packet", m.WireInfo().Name, "err", err)
+	}
+	if queued {
+		_ = c.updates.Wait(c.conn.Context()) // It fails only as the connection closes.
+	}
+}
