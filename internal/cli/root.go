@@ -42,6 +42,10 @@ func newRootCommand() *cobra.Command {
 	}
 	root.SetVersionTemplate(versionLine())
 	root.AddCommand(
+		newServeCommand(),
+		newBoardCommand(),
+		newBackupCommand(),
+		newRestoreCommand(),
 		newVersionCommand(),
 	)
 	root.InitDefaultCompletionCmd()

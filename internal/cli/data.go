@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+
+	"github.com/adrg/xdg"
+	"github.com/spf13/cobra"
+
+	"github.com/retrowire/retrowire/internal/console"
+	"github.com/retrowire/retrowire/internal/files"
+	"github.com/retrowire/retrowire/internal/instance"
+)
+
+// A dataFlag is --data: the absolute path of the data folder.
+type dataFlag struct{ dir string }
+
+// addDataFlag gives the flag to cmd and its subcommands.
+func addDataFlag(cmd *cobra.Command) *dataFlag {
+	data := &dataFlag{dir: filepath.Join(xdg.DataHome, "retrowire")}
+	cmd.PersistentFlags().Var(data, "data", "the data folder")
+	cobra.CheckErr(cmd.MarkPersistentFlagDirname("data"))
+	return data
+}
+
+func (d *dataFlag) String() string { return d.dir }
+func (d *dataFlag) Type() string   { return "folder" }
+
+func (d *dataFlag) Set(path string) (err error) {
+	if path == "" { // Most likely an unset shell variable, which must not mean here.
+		return usageErrorf("give the path of a folder")
+	}
+	d.dir, err = filepath.Abs(path)
+	return err
+}
+
+// call runs one operator action on the folder, as [console.Access.Call] does.
+func (d *dataFlag) call(cmd *cobra.Command, method, path string, request, result any) error {
+	return instance.Operate(cmd.Context(), d.dir, func(api console.Access) error {
+		return api.Call(cmd.Context(), method, path, request, result)
+	})
+}
+
+func addForceFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("force", false, "replace FILE if it exists")
+}
+
+// download saves what a route gives as a file, whole or not at all.
+func (d *dataFlag) download(cmd *cobra.Command, route, path string, force bool) error {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !force {
+		return fmt.Errorf("%s exists; choose another name, or replace it with --force", path)
+	}
+	return files.Replace(path, func(f *os.File) error {
+		return d.call(cmd, http.MethodGet, route, nil, f)
+	})
+}
+
+// report prints one line of a command's result.
+func report(cmd *cobra.Command, format string, args ...any) error {
+	_, err := fmt.Fprintf(cmd.OutOrStdout(), format+"\n", args...)
+	return err
+}

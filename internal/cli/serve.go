@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/retrowire/retrowire/internal/config"
+	"github.com/retrowire/retrowire/internal/files"
+	"github.com/retrowire/retrowire/internal/games"
+	"github.com/retrowire/retrowire/internal/instance"
+)
+
+type serveCommand struct {
+	server     *instance.Instance
+	data       *dataFlag
+	settings   *pflag.FlagSet // the flags that are keys of the config file too
+	configFile string
+	readyFile  string
+}
+
+func newServeCommand() *cobra.Command {
+	s := &serveCommand{server: instance.New(), settings: pflag.NewFlagSet("settings", pflag.ContinueOnError)}
+	cmd := &cobra.Command{
+		Use:   "serve [GAME...]",
+		Short: "Host games",
+		Long: `Host the named games, or all that have a server, until Ctrl-C.
+
+Every flag but --data and --config is a setting, which the config file can hold
+too: --zhelper-port is the key port in the table [zhelper]. A flag wins.`,
+		Example:   "  retrowire serve\n  retrowire serve zhelper --host 0.0.0.0",
+		ValidArgs: hostedNames(),
+		RunE:      s.run,
+	}
+	s.data = addDataFlag(cmd)
+	cmd.Flags().StringVar(&s.configFile, "config", "",
+		"TOML `file` of settings (default "+config.FileName+" in the data folder, if it is there)")
+
+	s.server.Flags(s.settings)
+	s.settings.StringVar(&s.readyFile, "ready-file", "",
+		"once everything listens, write the addresses and the console's token to this `file`")
+	s.settings.Bool("open-registration", false,
+		"in games that have accounts, the first login under a new name makes that account")
+	cmd.Flags().AddFlagSet(s.settings)
+	return cmd
+}
+
+func (s *serveCommand) run(cmd *cobra.Command, args []string) (err error) {
+	listening, err := chooseGames(args)
+	if err != nil {
+		return err
+	}
+	if err := s.loadConfig(); err != nil {
+		return err
+	}
+	if s.server.Network.Host == "" { // To package net, that would mean everyone.
+		return usageErrorf("the host is empty; give an address, or 0.0.0.0 to let other machines in")
+	}
+
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	defer func() { err = errors.Join(err, s.server.Close(ctx)) }()
+	if err := s.server.Start(ctx, s.data.dir, listening, log); err != nil {
+		return ignoreCanceled(err)
+	}
+	_, _ = fmt.Fprint(cmd.OutOrStdout(), welcome(s.server, s.data.dir)) // The games run, read or not.
+	if s.readyFile != "" {
+		if err := s.writeReadyFile(); err != nil {
+			return fmt.Errorf("--ready-file: %w", err)
+		}
+		defer func() { _ = os.Remove(s.readyFile) }()
+	}
+
+	<-ctx.Done()
+	stop() // A second Ctrl-C ends the process at once.
+	log.Info("stopping")
+	return nil
+}
+
+// ignoreCanceled makes Ctrl-C during start-up no failure.
+func ignoreCanceled(err error) error {
+	if errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return err
+}
+
+func hostedNames() []string {
+	var names []string
+	for _, game := range games.AllHosted() {
+		names = append(names, game.Name())
+	}
+	return names
+}
+
+func chooseGames(args []string) ([]string, error) {
+	if len(args) == 0 {
+		return hostedNames(), nil
+	}
+	var names []string
+	for _, arg := range args {
+		game, err := games.Find(arg)
+		if err != nil {
+			return nil, usageErrorf("%w", err)
+		}
+		if _, ok := game.(games.Hosted); !ok {
+			return nil, usageErrorf("this version can decode and encode %s, but has no server for it; it hosts %s",
+				game.Name(), strings.Join(hostedNames(), ", "))
+		}
+		names = append(names, game.Name())
+	}
+	return names, nil
+}
+
+func (s *serveCommand) loadConfig() error {
+	if s.configFile != "" {
+		return config.Load(s.configFile, s.settings)
+	}
+	path := filepath.Join(s.data.dir, config.FileName)
+	if _, err := os.Lstat(path); err == nil {
+		return config.Load(path, s.settings)
+	}
+	return nil
+}
+
+func (s *serveCommand) writeReadyFile() error {
+	ready := map[string]string{"console": s.server.Console.Address, "console_token": s.server.Console.Token}
+	for _, game := range s.server.Games {
+		if endpoints := game.Endpoints(); len(endpoints) > 0 {
+			ready[game.Name] = endpoints[0].Address.String()
+		}
+	}
+	data, err := json.Marshal(ready)
+	if err != nil {
+		return err
+	}
+	return files.Write(s.readyFile, append(data, '\n'))
+}

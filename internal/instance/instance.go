@@ -1,0 +1,181 @@
+// Package instance puts a server together over one data folder: the store, the
+// games and the console. It also gives commands their way to the operator API,
+// whether or not a server is running.
+package instance
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/retrowire/retrowire/internal/config"
+	"github.com/retrowire/retrowire/internal/console"
+	"github.com/retrowire/retrowire/internal/games"
+	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/store"
+)
+
+// BackupRoute is where the operator API gives a copy of the database.
+const BackupRoute = "/api/backup"
+
+// An Instance is the one process that holds a data folder.
+type Instance struct {
+	Network *host.Network
+	// Games has every game that can be hosted. One that does not listen is open
+	// all the same, so that the operator's actions reach its data.
+	Games []Game
+	// Console is set by Start.
+	Console *console.Server
+
+	consolePort int
+	// undo holds what Close must do, last first.
+	undo []func(context.Context) error
+}
+
+// A Game is a game's server, with the game's name.
+type Game struct {
+	Name string
+	host.Service
+}
+
+// New returns an Instance with the default settings.
+func New() *Instance {
+	in := &Instance{Network: host.NewNetwork(), consolePort: console.DefaultPort}
+	for _, game := range games.AllHosted() {
+		in.Games = append(in.Games, Game{game.Name(), game.NewService()})
+	}
+	return in
+}
+
+// Flags declares the settings, the games' own among them.
+func (in *Instance) Flags(flags *pflag.FlagSet) {
+	in.Network.Flags(flags)
+	flags.Var(config.Port(&in.consolePort), "console-port", "port of the console and its operator API")
+	for _, game := range in.Games {
+		game.Flags(flags)
+	}
+}
+
+// Start takes the data folder at the absolute path dir, and serves the console
+// and the named games. Call Close afterwards, even if Start fails.
+func (in *Instance) Start(ctx context.Context, dir string, listening []string, log *slog.Logger) error {
+	folder, server, err := acquire(ctx, dir)
+	if err != nil {
+		return err
+	}
+	if folder == nil {
+		return fmt.Errorf("the data folder %s is in use by another server, with its console on %s; stop that one, or choose another folder with --data",
+			dir, server.Address)
+	}
+	data, err := in.open(ctx, folder, listening, log)
+	if err != nil {
+		return err
+	}
+	if err := publish(dir, in.Console.Access); err != nil {
+		return err
+	}
+	in.onClose(func(context.Context) error { return withdraw(dir) })
+
+	var copier sync.WaitGroup
+	copying, stop := context.WithCancel(ctx)
+	copier.Go(func() { data.CopyDaily(copying, log) })
+	in.onClose(func(context.Context) error {
+		stop()
+		copier.Wait()
+		return nil
+	})
+	return nil
+}
+
+// Close tells every client, saves and frees the data folder. It finishes even
+// if ctx has ended.
+func (in *Instance) Close(ctx context.Context) error {
+	ctx = context.WithoutCancel(ctx)
+	var err error
+	for _, undo := range slices.Backward(in.undo) {
+		err = errors.Join(err, undo(ctx))
+	}
+	in.undo = nil
+	return err
+}
+
+func (in *Instance) onClose(undo func(context.Context) error) { in.undo = append(in.undo, undo) }
+
+// open takes over the folder, and opens its store, the games and the console.
+func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []string, log *slog.Logger) (*store.Store, error) {
+	in.onClose(func(context.Context) error { return folder.Unlock() })
+	data, err := folder.Open(ctx, migrations())
+	if err != nil {
+		return nil, err
+	}
+	in.onClose(func(context.Context) error { return data.Close() })
+
+	api := http.NewServeMux()
+	api.HandleFunc("GET "+BackupRoute, func(w http.ResponseWriter, r *http.Request) { in.serveBackup(w, r, data) })
+	var opened []Game
+	in.onClose(func(ctx context.Context) error { return closeGames(ctx, opened) })
+	for _, game := range in.Games {
+		env := host.Env{Store: data, Log: log.With("game", game.Name)}
+		if slices.Contains(listening, game.Name) {
+			env.Network = in.Network
+		}
+		if err := game.Open(ctx, env); err != nil {
+			return nil, err
+		}
+		opened = append(opened, game)
+		game.Routes(api)
+	}
+
+	listener, err := in.Network.ListenTCP(ctx, in.consolePort)
+	if err != nil {
+		return nil, fmt.Errorf("console: %w", host.AdvisePort(err, "choose another with --console-port"))
+	}
+	in.Console = console.Serve(listener, api, log)
+	in.onClose(func(ctx context.Context) error {
+		in.Console.Close(ctx)
+		return nil
+	})
+	return data, nil
+}
+
+// closeGames closes them side by side, as each waits a moment for its clients.
+func closeGames(ctx context.Context, opened []Game) error {
+	var closing errgroup.Group
+	for _, game := range opened {
+		closing.Go(func() error { return game.Close(ctx) })
+	}
+	return closing.Wait()
+}
+
+func (in *Instance) serveBackup(w http.ResponseWriter, r *http.Request, data *store.Store) {
+	for _, game := range in.Games {
+		if err := game.Save(r.Context()); err != nil {
+			console.WriteError(w, err)
+			return
+		}
+	}
+	err := data.Snapshot(r.Context(), func(snapshot *os.File) {
+		w.Header().Set("Content-Type", "application/vnd.sqlite3")
+		http.ServeContent(w, r, "", time.Time{}, snapshot)
+	})
+	if err != nil {
+		console.WriteError(w, err)
+	}
+}
+
+func migrations() store.Migrations {
+	all := store.Migrations{}
+	for _, game := range games.AllHosted() {
+		all[game.Name()] = game.Migrations()
+	}
+	return all
+}
