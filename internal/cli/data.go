@@ -12,6 +12,7 @@ import (
 	"github.com/retrowire/retrowire/internal/console"
 	"github.com/retrowire/retrowire/internal/files"
 	"github.com/retrowire/retrowire/internal/instance"
+	"github.com/retrowire/retrowire/internal/store"
 )
 
 // A dataFlag is --data: the absolute path of the data folder.
@@ -49,8 +50,13 @@ func addForceFlag(cmd *cobra.Command) *bool {
 
 // download saves what a route gives as a file, whole or not at all.
 func (d *dataFlag) download(cmd *cobra.Command, route, path string, force bool) error {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !force {
-		return fmt.Errorf("%s exists; choose another name, or replace it with --force", path)
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if store.IsDatabase(d.dir, info) {
+			return fmt.Errorf("%s is the server's own database; choose another name", path)
+		}
+		if info.Size() > 0 && !force {
+			return fmt.Errorf("%s exists; choose another name, or replace it with --force", path)
+		}
 	}
 	return files.Replace(path, func(f *os.File) error {
 		return d.call(cmd, http.MethodGet, route, nil, f)

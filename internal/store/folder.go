@@ -54,6 +54,12 @@ func Exists(dir string) bool {
 	return !errors.Is(err, os.ErrNotExist)
 }
 
+// IsDatabase reports whether a file is the database of the data folder dir.
+func IsDatabase(dir string, file os.FileInfo) bool {
+	database, err := os.Stat(filepath.Join(dir, databaseFile))
+	return err == nil && os.SameFile(database, file)
+}
+
 // Unlock lets others have the folder. Close its [Store] first.
 func (f *Folder) Unlock() error { return f.lock.Unlock() }
 

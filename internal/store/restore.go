@@ -17,7 +17,7 @@ var errNotBackup = errors.New("it is damaged, or is no backup; give a file from 
 // It returns where it kept the one before, or "" if there was none. A backup
 // that this program could not run on changes nothing.
 func (f *Folder) Restore(ctx context.Context, path string, migrations Migrations) (kept string, err error) {
-	if _, err := os.Stat(path); err != nil {
+	if err := checkReadable(path); err != nil {
 		return "", fmt.Errorf("cannot restore %s: %w", path, files.Cause(err))
 	}
 	backup, err := openDatabase(path, "mode=ro")
@@ -37,6 +37,19 @@ func (f *Folder) Restore(ctx context.Context, path string, migrations Migrations
 		return err
 	})
 	return kept, err
+}
+
+// checkReadable names the causes that SQLite would call an I/O error.
+func checkReadable(path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	info, err := f.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = errors.New("it is a folder or a device; name a backup file")
+	}
+	return errors.Join(err, f.Close())
 }
 
 func checkBackup(ctx context.Context, db *sql.DB, migrations Migrations) error {

@@ -135,6 +135,7 @@ func TestR4Names(t *testing.T) {
 		"11 41*15 c3ab":                  "AAAAAAAAAAAAAAA",  // The cut falls in a character.
 		"03 5a6fc3ab 00*13":              "Zoë",
 		"08 41 1b 0a 7f c285 ff 42 00*9": "AB",
+		"05 41 e280ae 42 00*12":          "AB", // It would turn the text after it round.
 		"00 00*17":                       "Player 1",
 		"01 07 00*16":                    "Player 1",
 	} {

@@ -20,8 +20,6 @@ import (
 // quarter of it.
 const MaxFileSize = 1 << 20
 
-var errNotBoardFile = errors.New("it is not a board from 'retrowire board export'")
-
 // parseFile plays a file onto an empty board as updates, so that it passes the
 // same checks as a player's marks.
 func parseFile(r io.Reader) (contents, error) {
@@ -46,9 +44,9 @@ func decodeFile(r io.Reader) (*boardFile, error) {
 	}
 	switch err := json.Unmarshal(text, &heading); {
 	case err != nil:
-		return nil, fmt.Errorf("%w: %w", errNotBoardFile, explainJSON(text, err))
+		return nil, explainJSON(text, err)
 	case heading.Format != fileFormat || heading.Version < 1:
-		return nil, fmt.Errorf(`%w, which begins with "format": %q and a "version"`, errNotBoardFile, fileFormat)
+		return nil, fmt.Errorf(`it is not a board from 'retrowire board export', which has "format": %q and a "version"`, fileFormat)
 	case heading.Version > fileVersion:
 		return nil, errors.New("it was written by a newer version of retrowire; upgrade to that version")
 	}
@@ -69,10 +67,11 @@ func decodeFile(r io.Reader) (*boardFile, error) {
 func explainJSON(text []byte, err error) error {
 	lineOf := func(offset int64) int { return 1 + bytes.Count(text[:min(int(offset), len(text))], []byte("\n")) }
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d: %w", lineOf(syntax.Offset), err)
+		return fmt.Errorf("line %d is not JSON: %w", lineOf(syntax.Offset), err)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("line %d: %.40q does not belong there", lineOf(mismatch.Offset), mismatch.Value)
+		return fmt.Errorf("line %d: %.40q does not fit there; cells and numbers are small whole numbers, and icons are names",
+			lineOf(mismatch.Offset), mismatch.Value)
 	}
 	return errors.New(strings.TrimPrefix(err.Error(), "json: "))
 }

@@ -47,7 +47,7 @@ func TestAFileAsEditorsSaveIt(t *testing.T) {
 
 func TestABadFileIsExplained(t *testing.T) {
 	for _, test := range []struct{ old, new, want string }{
-		{boardV1, "", "not a board"},
+		{boardV1, "", "line 1 is not JSON"},
 		{boardV1, "{}", "not a board"},
 		{boardV1, boardV1 + boardV1, "line 21"},
 		{boardV1, boardV1 + strings.Repeat(" ", MaxFileSize), "limit"},

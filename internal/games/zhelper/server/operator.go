@@ -152,14 +152,19 @@ func (s *Server) remove(r *http.Request) (any, error) {
 	if strings.EqualFold(r.PathValue("board"), DefaultBoard) {
 		return nil, console.Errorf(http.StatusConflict, "the default board cannot be removed; empty it with 'retrowire board reset'")
 	}
-	return s.supersede(r, "remove", func(b *hostedBoard) error {
+	var removed *hostedBoard
+	result, err := s.supersede(r, "remove", func(b *hostedBoard) error {
 		if err := s.erase(r.Context(), b.name); err != nil {
 			return err
 		}
 		delete(s.boards, b.name)
-		b.close()
+		removed = b
 		return nil
 	})
+	if removed != nil {
+		removed.close() // Not under s.mu: saving must not wait for its players.
+	}
+	return result, err
 }
 
 func (s *Server) reset(r *http.Request) (any, error) {

@@ -89,11 +89,12 @@ func (s *Server) Endpoints() []host.Endpoint {
 
 // Close implements [host.Service].
 func (s *Server) Close(ctx context.Context) error {
-	s.mu.Lock()
-	s.closeBoards()
-	s.mu.Unlock()
 	s.stopSaving()
-	return s.Save(ctx)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_ = s.save(ctx) // In case the process is killed while players linger.
+	s.closeBoards()
+	return s.save(ctx)
 }
 
 // sorted returns the default board, and then the others by name.

@@ -114,7 +114,7 @@ func (b *board) tellPlayers() {
 func cleanName(name string) string {
 	whole := strings.ToValidUTF8(name[:min(len(name), zhelper.MaxName)], "")
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
 			return -1
 		}
 		return r

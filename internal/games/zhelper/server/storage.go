@@ -93,9 +93,15 @@ func (s *Server) load(ctx context.Context) error {
 		b = &hostedBoard{board: newBoard(emptyContents()), name: DefaultBoard}
 		s.boards[DefaultBoard] = b
 	}
-	if !stored || s.env.Network != nil {
-		b.port = s.options.Port
-		b.unsaved.Store(true)
+	if stored && s.env.Network == nil {
+		return nil
+	}
+	b.port = s.options.Port
+	b.unsaved.Store(true)
+	for _, other := range s.boards {
+		if other != b && other.port == b.port {
+			return fmt.Errorf("port %d belongs to ZHelper board %s; choose another with --zhelper-port", b.port, other.name)
+		}
 	}
 	return nil
 }
