@@ -83,12 +83,12 @@ func (e Encoding) PutPadded(dst []byte, text string) bool {
 	if e == UTF8 {
 		return copy(dst, text) == len(text) && strings.IndexByte(text, 0) < 0
 	}
-	_, err := e.appendPadded(dst[:0:len(dst)], text, 0, len(dst)/e.UnitSize())
+	_, err := e.AppendPadded(dst[:0:len(dst)], text, 0, len(dst)/e.UnitSize())
 	return err == nil
 }
 
-// appendPadded appends text of at most longest units, and NULs up to n units.
-func (e Encoding) appendPadded(b []byte, text string, n, longest int) ([]byte, error) {
+// AppendPadded appends text of at most longest units, and NULs up to n units.
+func (e Encoding) AppendPadded(b []byte, text string, n, longest int) ([]byte, error) {
 	if e != ModifiedUTF8 && strings.IndexByte(text, 0) >= 0 {
 		return b, holdsSentinel(e.nul())
 	}

@@ -49,9 +49,8 @@ func (w *Writer) Reserve(n int, field string) Slot {
 	return s
 }
 
-// ReserveLE leaves room for a little-endian length of n bits, a multiple of 8.
-func (w *Writer) ReserveLE(n int, field string) Slot {
-	s := w.Reserve(n, field)
+// LittleEndian returns the slot, to be filled in that byte order.
+func (s Slot) LittleEndian() Slot {
 	s.little = true
 	return s
 }
@@ -87,12 +86,16 @@ func (w *Writer) fill(s Slot, v uint64) {
 	}
 }
 
-// BytesSince pads what was written since the position start to whole bytes, and
-// returns their number.
-func (w *Writer) BytesSince(start int) int {
+// BytesSince returns how many bytes it takes to hold what was written since the
+// position start.
+func (w *Writer) BytesSince(start int) int { return (w.Pos() - start + 7) / 8 }
+
+// EndFrame pads what was written since the position start to whole bytes, as
+// [Reader.Limit] expects, and returns their number.
+func (w *Writer) EndFrame(start int) int {
 	w.put(0, (start-w.Pos())&7)
 	w.sealed = false
-	return (w.Pos() - start) / 8
+	return w.BytesSince(start)
 }
 
 // since returns the whole bytes written since the position start.
@@ -131,7 +134,7 @@ func (w *Writer) Text(e Encoding, text, field string) {
 // PaddedText writes text of at most longest units, and NULs up to n units.
 func (w *Writer) PaddedText(e Encoding, text string, n, longest int, field string) {
 	start := len(w.buf)
-	b, err := e.appendPadded(w.buf, text, n, longest)
+	b, err := e.AppendPadded(w.buf, text, n, longest)
 	w.settleText(start, b, err, field)
 }
 

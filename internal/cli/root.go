@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/retrowire/retrowire/internal/schema"
 )
 
 // The exit statuses.
@@ -24,12 +26,25 @@ func Main() int {
 	if err == nil {
 		return exitDone
 	}
-	cmd.PrintErrln("retrowire:", err)
+	printError(cmd, err)
 	if errors.As(err, new(runError)) && !errors.As(err, new(usageError)) {
 		return exitFailed
 	}
 	cmd.PrintErrf("Run '%s --help' for usage.\n", cmd.CommandPath())
 	return exitUsage
+}
+
+// errReported fails a command that has printed its errors itself.
+var errReported = errors.New("the errors are reported above")
+
+func printError(cmd *cobra.Command, err error) {
+	switch {
+	case errors.Is(err, errReported):
+	case errors.As(err, new(schema.Diagnostics)): // editors want the place first
+		cmd.PrintErrln(err)
+	default:
+		cmd.PrintErrln("retrowire:", err)
+	}
 }
 
 func newRootCommand() *cobra.Command {
@@ -43,6 +58,9 @@ func newRootCommand() *cobra.Command {
 	root.SetVersionTemplate(versionLine())
 	root.AddCommand(
 		newServeCommand(),
+		newDecodeCommand(),
+		newEncodeCommand(),
+		newSchemaCommand(),
 		newBoardCommand(),
 		newBackupCommand(),
 		newRestoreCommand(),

@@ -3,6 +3,7 @@
 package files
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -24,8 +25,27 @@ func ReadText(r io.Reader, limit int) ([]byte, error) {
 	if len(data) > limit {
 		return nil, fmt.Errorf("it is larger than the limit of %d KiB", limit>>10)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return text, err
+	return io.ReadAll(Text(bytes.NewReader(data)))
+}
+
+// Text is [ReadText] for input that is read as it comes.
+func Text(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+
+// Rewrite is [Write] for a file of the user's: it keeps its permissions, and a
+// link to it stays a link.
+func Rewrite(path string, data []byte) error {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(target)
+	if err != nil {
+		return err
+	}
+	return Replace(target, func(f *os.File) error {
+		_, err := f.Write(data)
+		return errors.Join(err, f.Chmod(info.Mode().Perm()))
+	})
 }
 
 // Write is [Replace] for contents that are at hand.

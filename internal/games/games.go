@@ -7,8 +7,13 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/retrowire/retrowire/internal/dissect"
+	"github.com/retrowire/retrowire/internal/games/lu"
+	"github.com/retrowire/retrowire/internal/games/uo"
+	"github.com/retrowire/retrowire/internal/games/worlds"
 	"github.com/retrowire/retrowire/internal/games/zhelper"
 	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -16,6 +21,9 @@ import (
 func All() []Game {
 	return []Game{
 		zhelper.Game{},
+		worlds.Game{},
+		uo.Game{},
+		lu.Game{},
 	}
 }
 
@@ -36,6 +44,15 @@ type Hosted interface {
 	Migrations() fs.FS
 	// NewService returns the server, with its default settings.
 	NewService() host.Service
+}
+
+// Codec returns the game's run-time decoder and encoder.
+func Codec(game Game) (*dissect.Codec, error) {
+	p, err := schema.LoadFS(game.Schema())
+	if err != nil {
+		return nil, err
+	}
+	return &dissect.Codec{Protocol: p, Externs: game.Externs()}, nil
 }
 
 // AllHosted returns the games that have a server.

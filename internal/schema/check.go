@@ -62,6 +62,11 @@ func check(files []*fileSyntax, ds Diagnostics) (*Protocol, error) {
 	if len(ds) == 0 && c.broken == 0 && c.protocol.Root != nil {
 		c.checkLayouts()
 		c.inferFraming(framing)
+		for _, file := range files {
+			for _, r := range file.reserved {
+				c.reserve(r)
+			}
+		}
 	}
 	if err := c.ds.Err(); err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -106,6 +107,16 @@ func (ds Diagnostics) Err() error {
 		return cmp.Or(cmp.Compare(a.Pos.Source.Name, b.Pos.Source.Name), cmp.Compare(a.Pos.Offset, b.Pos.Offset))
 	})
 	return ds
+}
+
+// Join returns as one list the mistakes in errors that are nil or [Diagnostics].
+func Join(errs ...error) error {
+	var all Diagnostics
+	for _, err := range errs {
+		ds, _ := errors.AsType[Diagnostics](err)
+		all = append(all, ds...)
+	}
+	return all.Err()
 }
 
 // Suggest returns "did you mean X?" if a candidate is a slip or two away from

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/retrowire/retrowire/wire"
@@ -13,10 +14,11 @@ type Framing struct {
 	// Length is the root header's length field, for "length".
 	Length *wire.LengthField
 
-	// TagAt is the offset in bytes of the root's tag, and Sizes the size of each
-	// member of the root, for "id".
+	// TagAt is the offset in bytes of the root's tag, for "id".
 	TagAt int
-	Sizes map[*Member][]FrameSize
+
+	members  map[*Member][]FrameSize
+	reserved map[uint64][]FrameSize
 }
 
 // A FrameSize is the size of a message from one client version on: fixed, or
@@ -27,13 +29,22 @@ type FrameSize struct {
 	Length *wire.LengthField
 }
 
-// Framed returns the root's member that sizes a tag. A side that does not send
-// that tag borrows the other's size, so that a peer can skip the message.
-func (p *Protocol) Framed(tag uint64, from wire.Side) *Member {
+// Sizes returns the sizes of the messages with one of the root's tags, or nil. A
+// side that does not send the tag borrows the other's, so that a peer can skip
+// such a message.
+func (p *Protocol) Sizes(tag uint64, from wire.Side) []FrameSize {
 	if m := p.Root.Member(tag, from); m != nil {
-		return m
+		return p.Framing.members[m]
 	}
-	return p.Root.Member(tag, wire.Both)
+	if sizes, ok := p.Framing.reserved[tag]; ok {
+		return sizes
+	}
+	return p.Framing.members[p.Root.Member(tag, wire.Both)]
+}
+
+// SizedTags returns the tags that have [Protocol.Sizes], in ascending order.
+func (p *Protocol) SizedTags() []uint64 {
+	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(p.Root.Tags(), maps.Keys(p.Framing.reserved)))))
 }
 
 // FrameSize is the protocol's [wire.SizeFunc]. A datagram is one message.
@@ -49,7 +60,7 @@ func (p *Protocol) FrameSize(b []byte, c wire.Context) (int, error) {
 		return 0, nil
 	}
 	tag := t.Read(wire.NewReader(b[p.Framing.TagAt:], c), "")
-	for _, size := range p.Framing.Sizes[p.Framed(tag, c.From)] {
+	for _, size := range p.Sizes(tag, c.From) {
 		if !c.Version.AtLeast(size.Since) {
 			continue
 		}
@@ -74,9 +85,42 @@ func (c *checker) inferFraming(setting token) {
 			c.report(setting.pos, "use framing length", "to frame by id, the tag of %s must start at a fixed byte and have no else member", p.Root.Name)
 			return
 		}
-		p.Framing.TagAt, p.Framing.Sizes = before.Bytes(), map[*Member][]FrameSize{}
+		p.Framing.TagAt = before.Bytes()
+		p.Framing.members, p.Framing.reserved = map[*Member][]FrameSize{}, map[uint64][]FrameSize{}
 		for _, member := range p.Root.Members {
-			p.Framing.Sizes[member] = c.sizes(member)
+			if g := member.Group; g != nil {
+				p.Framing.members[member] = c.sizes(g.Decl, g.Header, false)
+			} else {
+				p.Framing.members[member] = c.sizes(member.Message.Decl, member.Message.Body, true)
+			}
+		}
+	}
+}
+
+// reserve gives a size to ids that have no message.
+func (c *checker) reserve(r reservedSyntax) {
+	const mostTags = 1 << 12
+	p := c.protocol
+	if p.Framing.Kind != "id" || r.group.text != p.Root.Name {
+		c.report(r.group.pos, "remove it: elsewhere an unknown id needs no size", "only ids of the root group can be reserved, and only with framing id")
+	}
+	before := c.broken
+	body := c.layout(&declSyntax{name: r.keyword, body: r.body}, newScope(nil))
+	if p.Framing.reserved == nil || c.broken > before {
+		return
+	}
+	sizes := c.sizes(Decl{Name: "these ids", Pos: r.keyword.pos}, body, true)
+	for _, tags := range c.ranges(r.tags, p.Root.tagType) {
+		for i := range min(tags.High-tags.Low, mostTags) + 1 {
+			tag := tags.Low + i
+			_, again := p.Framing.reserved[tag]
+			if again || p.Root.Member(tag, wire.Client) != nil && p.Root.Member(tag, wire.Server) != nil {
+				c.report(r.group.pos, "remove it from this list", "id %#02x has a size already", tag)
+			}
+			if p.Framing.reserved[tag] = sizes; len(p.Framing.reserved) > mostTags {
+				c.report(r.group.pos, "use framing length", "more than %d ids are reserved", mostTags)
+				return
+			}
 		}
 	}
 }
@@ -93,20 +137,16 @@ func (p *Protocol) Versions() []wire.Version {
 	return slices.Compact(versions)
 }
 
-func (c *checker) sizes(member *Member) []FrameSize {
-	layout := Headers([]Step{{c.protocol.Root, member}})
-	var decl Decl
-	if member.Group != nil {
-		layout, decl = append(layout, member.Group.Header...), member.Group.Decl
-	} else {
-		layout, decl = append(layout, member.Message.Body...), member.Message.Decl
-	}
+// sizes infers the sizes of what follows the root's header. Unless that is the
+// whole message, it must hold a length.
+func (c *checker) sizes(decl Decl, body Block, whole bool) []FrameSize {
+	layout := slices.Concat(c.protocol.Root.Header, body)
 	var sizes []FrameSize
 	for _, version := range c.protocol.Versions() {
 		size := FrameSize{Since: version, Length: lengthField(layout, meter{version: version, versioned: true})}
 		if size.Length == nil {
 			length := layout.LengthAt(version)
-			if !length.Exact || member.Group != nil {
+			if !length.Exact || !whole {
 				c.report(decl.Pos, "start it with a length, as in length: u16 = size(rest), or use another framing", "the id does not tell the size of %s, which varies", decl.Name)
 				return nil
 			}

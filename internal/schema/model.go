@@ -63,6 +63,9 @@ type Const struct {
 	value number
 }
 
+// Decimal returns the constant's value.
+func (c *Const) Decimal() string { return (&Int{Signed: c.value.negative}).Format(c.value.bits()) }
+
 // A Feature is true for clients from some version on.
 type Feature struct {
 	Decl
@@ -140,6 +143,9 @@ func (g *Group) Member(tag uint64, from wire.Side) *Member {
 	return nil
 }
 
+// HasTag reports whether a member has the tag, from either side.
+func (g *Group) HasTag(tag uint64) bool { return g.byTag[tag] != nil }
+
 // Tags returns the tags that members have, in ascending order.
 func (g *Group) Tags() []uint64 { return slices.Sorted(maps.Keys(g.byTag)) }
 
@@ -195,6 +201,14 @@ func Headers(steps []Step) Block {
 		}
 	}
 	return block
+}
+
+// WithoutTags removes the tags from a layout whose tag is given from outside.
+func (b Block) WithoutTags() Block {
+	return slices.DeleteFunc(b, func(stmt Stmt) bool {
+		_, isTag := stmt.(*Choice)
+		return isTag
+	})
 }
 
 // Layout returns the message's statements, after the headers along the steps.

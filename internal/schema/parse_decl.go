@@ -31,7 +31,11 @@ func parse(source *Source, ds *Diagnostics) *fileSyntax {
 			ds.Add(p.take().pos, "this } closes nothing", "remove it")
 			continue
 		}
-		p.line(";", func() { p.declaration(file) })
+		if p.peek().is("reserved") {
+			p.line(";", func() { file.reserved = append(file.reserved, p.reserved()) })
+		} else {
+			p.line(";", func() { p.declaration(file) })
+		}
 	}
 	return file
 }
@@ -63,7 +67,7 @@ func (p *parser) declaration(file *fileSyntax) {
 			d.name = p.ahead(1)
 			file.decls = append(file.decls, d)
 		}
-		p.failAmong("a declaration", sortedKeys(declarationForms))
+		p.failAmong("a declaration", append(sortedKeys(declarationForms), "reserved"))
 	}
 	d.keyword = p.take()
 	d.name = p.name("a name", form)
@@ -105,6 +109,16 @@ func (p *parser) declaration(file *fileSyntax) {
 		d.body = p.body(form, d)
 	}
 	d.broken = false
+}
+
+func (p *parser) reserved() reservedSyntax {
+	const form = "reserved Group(4, 7..9) { pad 2 }"
+	r := reservedSyntax{keyword: p.take(), group: p.name("a group's name", form)}
+	p.expect("(", form)
+	r.tags = p.ranges()
+	p.expect(")", form)
+	r.body = p.body(form, nil)
+	return r
 }
 
 func (p *parser) member(d *declSyntax) {

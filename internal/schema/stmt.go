@@ -90,7 +90,7 @@ type Measure struct {
 }
 
 // Frames reports whether the measure bounds the rest of its block.
-func (m *Measure) Frames() bool { return m.Target == nil && !m.Untrusted }
+func (m *Measure) Frames() bool { return m.target.is("rest") && !m.Untrusted }
 
 // A Constant is a number that must be there.
 type Constant struct {

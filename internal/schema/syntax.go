@@ -10,6 +10,13 @@ type fileSyntax struct {
 	header   bool // the protocol line has a block of settings
 	settings []settingSyntax
 	decls    []*declSyntax
+	reserved []reservedSyntax
+}
+
+type reservedSyntax struct {
+	keyword, group token
+	tags           []rangeSyntax
+	body           []stmtSyntax
 }
 
 type settingSyntax struct {

@@ -185,11 +185,14 @@ var encodingNames = [...]string{
 	wire.UTF8: "utf8", wire.Latin1: "latin1", wire.UTF16LE: "utf16le", wire.UTF16BE: "utf16be", wire.ModifiedUTF8: "mutf8",
 }
 
+// EncodingName returns the encoding as a schema spells it.
+func (t *Text) EncodingName() string { return encodingNames[t.Encoding] }
+
 func (t *Text) String() string {
 	if t.Terminated {
-		return t.brackets() + encodingNames[t.Encoding] + " terminated"
+		return t.brackets() + t.EncodingName() + " terminated"
 	}
-	return t.brackets() + encodingNames[t.Encoding]
+	return t.brackets() + t.EncodingName()
 }
 
 // Bytes is a run of bytes.

@@ -57,19 +57,24 @@ func Write(p *schema.Protocol, pkg, dir string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
 	for _, file := range files {
-		path := filepath.Join(dir, file.Name)
-		if old, err := os.ReadFile(path); err == nil && !bytes.HasPrefix(old, []byte(banner)) {
-			return fmt.Errorf("%s was not generated, and would be lost; move it, or choose another folder", path)
-		}
-		if err := os.WriteFile(path, file.Content, 0o666); err != nil {
+		if err := WriteFile(filepath.Join(dir, file.Name), file.Content); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// WriteFile saves generated code. A file of another name than [Files] gives is
+// replaced only if it was generated too.
+func WriteFile(path string, content []byte) error {
+	if old, _ := os.ReadFile(path); len(old) > 0 && !bytes.HasPrefix(old, []byte(banner)) && !strings.HasSuffix(path, Suffix) {
+		return fmt.Errorf("%s was not generated, and would be lost; move it, or choose another name", path)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, content, 0o666)
 }
 
 // Single returns all that [Files] does as one file.

@@ -77,10 +77,7 @@ func (e entry) ways(m *schema.Message) []way {
 		}
 		header := schema.Headers(steps)
 		if e.given {
-			header = slices.DeleteFunc(header, func(stmt schema.Stmt) bool {
-				_, isTag := stmt.(*schema.Choice)
-				return isTag
-			})
+			header = header.WithoutTags()
 		}
 		ways = append(ways, way{route.From, steps, header})
 	}

@@ -58,15 +58,21 @@ func (g *generator) sizeByID() {
 		g.line("r := wire.NewReader(%s, c)", spot{"b", p.Framing.TagAt}.onward())
 	}
 	g.line("switch %s {", convert(raw.expr, raw.goType, intType(tag.Type)))
-	for _, value := range p.Root.Tags() {
-		client, server := p.Framed(value, wire.Client), p.Framed(value, wire.Server)
-		g.line("case %s: // %s", tagValue(tag.Type, value), strings.Join(slices.Compact([]string{client.Name(), server.Name()}), ", "))
-		if !slices.EqualFunc(p.Framing.Sizes[client], p.Framing.Sizes[server], schema.FrameSize.Equal) {
+	for _, value := range p.SizedTags() {
+		client, server := p.Sizes(value, wire.Client), p.Sizes(value, wire.Server)
+		var names []string
+		for _, from := range []wire.Side{wire.Client, wire.Server} {
+			if member := p.Root.Member(value, from); member != nil {
+				names = append(names, member.Name())
+			}
+		}
+		g.documented("case "+tagValue(tag.Type, value)+":", strings.Join(slices.Compact(names), ", "))
+		if !slices.EqualFunc(client, server, schema.FrameSize.Equal) {
 			g.line("if c.From == wire.Client {")
-			g.sizeByVersion(p.Framing.Sizes[client])
+			g.sizeByVersion(client)
 			g.line("}")
 		}
-		g.sizeByVersion(p.Framing.Sizes[server])
+		g.sizeByVersion(server)
 	}
 	g.line("}\nreturn 0, wire.ErrUnknownID")
 }

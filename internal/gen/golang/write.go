@@ -30,13 +30,20 @@ func (f *function) writeBlock(block schema.Block) {
 				f.reserve(s)
 				start := f.mark("start")
 				f.writeBlock(block[1:])
-				f.patch(s, "w.BytesSince("+start+")")
+				f.patch(s, sizeSince(start, s.Frames()))
 				return
 			}
 		}
 		f.writeStmt(block[0])
 		block = block[1:]
 	}
+}
+
+func sizeSince(start string, frames bool) string {
+	if frames {
+		return "w.EndFrame(" + start + ")"
+	}
+	return "w.BytesSince(" + start + ")"
 }
 
 // writeTags also takes in a little padding after the tags, and returns the rest.
@@ -62,12 +69,12 @@ func (f *function) mark(name string) string {
 }
 
 func (f *function) reserve(m *schema.Measure) {
-	method := "Reserve"
+	order := ""
 	if m.Type.Little {
-		method += "LE"
+		order = ".LittleEndian()"
 	}
 	f.measures[m] = f.locals.take(f.unexported(m.Name))
-	f.line("%s := w.%s(%d, %q)", f.measures[m], method, m.Type.Bits, m.Name)
+	f.line("%s := w.Reserve(%d, %q)%s", f.measures[m], m.Type.Bits, m.Name, order)
 }
 
 func (f *function) patch(m *schema.Measure, bytes string) {
@@ -152,7 +159,7 @@ func (f *function) writeField(field *schema.Field) {
 func (f *function) writeSized(field *schema.Field) {
 	if len(measuresOf(field, schema.Size)) > 0 {
 		start := f.mark(f.unexported(field.Name) + "Start")
-		defer f.patchAll(field, schema.Size, "w.BytesSince("+start+")")
+		defer f.patchAll(field, schema.Size, sizeSince(start, field.Bound(schema.Size) != nil))
 	}
 	f.writeValue(f.field(field), field.Type, label{name: field.Name})
 }

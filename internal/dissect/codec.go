@@ -1,0 +1,87 @@
+// Package dissect is the run-time engine: it decodes and encodes any protocol
+// straight from its checked schema, with no generated code.
+//
+// It is lossless. Bits that a field's value does not tell, such as junk after a
+// NUL, are kept beside the field, and the encoder puts them back for as long as
+// the value is unchanged.
+package dissect
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// A Codec decodes and encodes one protocol. It is safe for concurrent use.
+type Codec struct {
+	Protocol *schema.Protocol
+	// Externs makes the schema's extern types. A field of a type that is missing
+	// here fails.
+	Externs map[string]func() wire.Extern
+}
+
+// A Message is what could be read of some bytes.
+type Message struct {
+	Protocol string
+	From     wire.Side
+	Version  wire.Version
+	Bytes    []byte
+	// Root is a node of kind [Nested]. After an error it holds the fields read
+	// up to there.
+	Root *Node
+	Err  *wire.Error
+}
+
+// UnknownName is the name of a message whose id the schema does not have, or
+// that ends before its id does.
+const UnknownName = "Unknown"
+
+// Decode reads one whole message. The result refers to b.
+func (c *Codec) Decode(b []byte, ctx wire.Context) *Message {
+	m := &Message{Protocol: c.Protocol.Name, From: ctx.From, Version: ctx.Version, Bytes: b, Root: &Node{}}
+	d := decoder{codec: c, r: wire.NewReader(b, ctx)}
+	d.leftover(d.message(m.Root, c.Protocol.Root, nil))
+	m.Root.End = d.r.Pos()
+	errors.As(d.r.Err(), &m.Err)
+	return m
+}
+
+// DecodeAll cuts plain bytes into messages by the protocol's framing, and reads
+// each. Where the framing gives out, all that is left is the last message.
+func (c *Codec) DecodeAll(b []byte, ctx wire.Context) iter.Seq[*Message] {
+	return func(yield func(*Message) bool) {
+		for len(b) > 0 {
+			size, err := c.Protocol.FrameSize(b, ctx)
+			switch {
+			case errors.Is(err, wire.ErrUnknownID):
+				size, err = len(b), nil
+			case err != nil:
+				size = len(b)
+			case size == 0:
+				size, err = len(b), fmt.Errorf("%w: it ends within its header", wire.ErrShort)
+			case size > len(b):
+				size, err = len(b), fmt.Errorf("%w: it should have %d bytes", wire.ErrShort, size)
+			}
+			m := c.Decode(b[:size], ctx)
+			if m.Err == nil && err != nil { // no layout was there to notice
+				m.Err = &wire.Error{Bit: size * 8, Err: err}
+			}
+			if !yield(m) {
+				return
+			}
+			b = b[size:]
+		}
+	}
+}
+
+func (c *Codec) extern(t *schema.Extern) (wire.Extern, error) {
+	if create := c.Externs[t.Name]; create != nil {
+		return create(), nil
+	}
+	return nil, fmt.Errorf("%s is %w", t.Name, errMissingExtern)
+}
+
+var errMissingExtern = errors.New("an extern type, and this program does not have its Go code")

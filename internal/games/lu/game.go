@@ -1,0 +1,23 @@
+// Package lu is LEGO Universe's entry in the list of games.
+package lu
+
+import (
+	"io/fs"
+
+	"github.com/retrowire/retrowire/protocol/lu"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// Game is LEGO Universe.
+type Game struct{}
+
+// Name returns "lu".
+func (Game) Name() string { return "lu" }
+
+// Schema returns the protocol's schema.
+func (Game) Schema() fs.FS { return lu.Schema }
+
+// Externs returns AMF3, the one type that the schema leaves to Go.
+func (Game) Externs() map[string]func() wire.Extern {
+	return map[string]func() wire.Extern{"AMF3": func() wire.Extern { return new(lu.AMF3) }}
+}
