@@ -4,9 +4,66 @@ package uo
 
 import (
 	"encoding/binary"
+	"net/netip"
 
 	"github.com/retrowire/retrowire/wire"
 )
+
+// LoginServerSeed opens the login connection, and is never encrypted. Clients
+// before 6.0.4.0 send the seed alone, which is no packet.
+//
+// Sent by the client: id 0xef; 21 bytes.
+type LoginServerSeed struct {
+	Seed     uint32 // Keys the login cipher. ClassicUO sends its own IPv4 address.
+	Major    uint32
+	Minor    uint32
+	Revision uint32
+	Patch    uint32
+}
+
+// WireInfo implements [wire.Message].
+func (*LoginServerSeed) WireInfo() wire.Info {
+	return wire.Info{Name: "LoginServerSeed", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *LoginServerSeed) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 21)
+	p[0] = 0xef
+	binary.BigEndian.PutUint32(p[1:], m.Seed)
+	binary.BigEndian.PutUint32(p[5:], m.Major)
+	binary.BigEndian.PutUint32(p[9:], m.Minor)
+	binary.BigEndian.PutUint32(p[13:], m.Revision)
+	binary.BigEndian.PutUint32(p[17:], m.Patch)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *LoginServerSeed) Decode(b []byte, c wire.Context) error {
+	if len(b) < 21 || b[0] != 0xef {
+		r := wire.NewReader(b, c)
+		m.read(r)
+		return r.Err()
+	}
+	m.Seed = binary.BigEndian.Uint32(b[1:])
+	m.Major = binary.BigEndian.Uint32(b[5:])
+	m.Minor = binary.BigEndian.Uint32(b[9:])
+	m.Revision = binary.BigEndian.Uint32(b[13:])
+	m.Patch = binary.BigEndian.Uint32(b[17:])
+	return nil
+}
+
+// Validate implements [wire.Message].
+func (*LoginServerSeed) Validate(wire.Context) error { return nil }
+
+func (m *LoginServerSeed) read(r *wire.Reader) {
+	r.Expect("\xef", "id")
+	m.Seed = r.U32BE("seed")
+	m.Major = r.U32BE("major")
+	m.Minor = r.U32BE("minor")
+	m.Revision = r.U32BE("revision")
+	m.Patch = r.U32BE("patch")
+}
 
 // AccountLogin opens the login connection, after the seed.
 //
@@ -71,6 +128,247 @@ func (m *AccountLogin) write(w *wire.Writer) {
 	w.U8(m.NextLoginKey)
 }
 
+// LoginRejection is why a login failed.
+type LoginRejection uint8
+
+// The members of LoginRejection.
+const (
+	LoginRejectionInvalid       LoginRejection = 0
+	LoginRejectionInUse         LoginRejection = 1
+	LoginRejectionBlocked       LoginRejection = 2
+	LoginRejectionBadPassword   LoginRejection = 3
+	LoginRejectionIdle          LoginRejection = 254
+	LoginRejectionCommunication LoginRejection = 255
+)
+
+var namesOfLoginRejection = wire.Names[LoginRejection]{
+	Values: []wire.Name[LoginRejection]{
+		{Value: LoginRejectionInvalid, Name: "invalid"},
+		{Value: LoginRejectionInUse, Name: "in_use"},
+		{Value: LoginRejectionBlocked, Name: "blocked"},
+		{Value: LoginRejectionBadPassword, Name: "bad_password"},
+		{Value: LoginRejectionIdle, Name: "idle"},
+		{Value: LoginRejectionCommunication, Name: "communication"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v LoginRejection) String() string { return namesOfLoginRejection.Format(v) }
+
+// AccountLoginRejected refuses a login. The client shows the reason only if the
+// packet reaches it before the connection closes.
+//
+// Sent by the server: id 0x82; 2 bytes.
+type AccountLoginRejected struct {
+	Reason LoginRejection
+}
+
+// WireInfo implements [wire.Message].
+func (*AccountLoginRejected) WireInfo() wire.Info {
+	return wire.Info{Name: "AccountLoginRejected", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *AccountLoginRejected) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 2)
+	p[0] = 0x82
+	p[1] = uint8(m.Reason)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *AccountLoginRejected) Decode(b []byte, c wire.Context) error {
+	if len(b) < 2 || b[0] != 0x82 {
+		r := wire.NewReader(b, c)
+		m.read(r)
+		return r.Err()
+	}
+	m.Reason = LoginRejection(b[1])
+	return nil
+}
+
+// Validate implements [wire.Message].
+func (*AccountLoginRejected) Validate(wire.Context) error { return nil }
+
+func (m *AccountLoginRejected) read(r *wire.Reader) {
+	r.Expect("\x82", "id")
+	m.Reason = LoginRejection(r.U8("reason"))
+}
+
+// Shard is one line of the list of servers.
+type Shard struct {
+	Index       uint16
+	Name        string
+	PercentFull uint8
+	TimeZone    int8
+	Address     netip.Addr // Here alone its bytes are reversed.
+}
+
+func (m *Shard) read(r *wire.Reader) {
+	m.Index = r.U16BE("index")
+	m.Name = r.PaddedText(wire.Latin1, 32, 32, "name")
+	m.PercentFull = r.U8("percent_full")
+	m.TimeZone = int8(r.U8("time_zone"))
+	m.Address = r.IPv4LE("address")
+}
+
+func (m *Shard) write(w *wire.Writer) {
+	w.U16BE(m.Index)
+	w.PaddedText(wire.Latin1, m.Name, 32, 32, "name")
+	w.U8(m.PercentFull)
+	w.U8(uint8(m.TimeZone))
+	w.IPv4LE(m.Address, "address")
+}
+
+// AccountLoginAck accepts a login, and lists the shards.
+//
+// Sent by the server: id 0xa8.
+type AccountLoginAck struct {
+	SystemInfo uint8
+	Shards     []Shard
+}
+
+// NewAccountLoginAck returns a new AccountLoginAck with its defaults and presets.
+func NewAccountLoginAck() *AccountLoginAck { return &AccountLoginAck{SystemInfo: 93} }
+
+// WireInfo implements [wire.Message].
+func (*AccountLoginAck) WireInfo() wire.Info {
+	return wire.Info{Name: "AccountLoginAck", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *AccountLoginAck) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *AccountLoginAck) Decode(b []byte, c wire.Context) error {
+	*m = AccountLoginAck{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*AccountLoginAck) Validate(wire.Context) error { return nil }
+
+func (m *AccountLoginAck) read(r *wire.Reader) {
+	r.Expect("\xa8", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.SystemInfo = r.U8("system_info")
+	m.Shards = wire.MakeList[Shard](r.Room(int(r.U16BE("shards")), 320))
+	for i := range m.Shards {
+		r.Enter()
+		m.Shards[i].read(r)
+		r.ExitItem("shards", i)
+	}
+	r.Leave(frame)
+}
+
+func (m *AccountLoginAck) write(w *wire.Writer) {
+	w.U8(0xa8)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U8(m.SystemInfo)
+	w.U16BE(uint16(w.Length(len(m.Shards), 16, "shards")))
+	for i := range m.Shards {
+		w.Enter()
+		m.Shards[i].write(w)
+		w.ExitItem("shards", i)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// PlayServer picks a shard.
+//
+// Sent by the client: id 0xa0; 3 bytes.
+type PlayServer struct {
+	Index uint16 // ClassicUO sends only the low byte.
+}
+
+// WireInfo implements [wire.Message].
+func (*PlayServer) WireInfo() wire.Info {
+	return wire.Info{Name: "PlayServer", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *PlayServer) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 3)
+	p[0] = 0xa0
+	binary.BigEndian.PutUint16(p[1:], m.Index)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *PlayServer) Decode(b []byte, c wire.Context) error {
+	if len(b) < 3 || b[0] != 0xa0 {
+		r := wire.NewReader(b, c)
+		m.read(r)
+		return r.Err()
+	}
+	m.Index = binary.BigEndian.Uint16(b[1:])
+	return nil
+}
+
+// Validate implements [wire.Message].
+func (*PlayServer) Validate(wire.Context) error { return nil }
+
+func (m *PlayServer) read(r *wire.Reader) {
+	r.Expect("\xa0", "id")
+	m.Index = r.U16BE("index")
+}
+
+// PlayServerAck relays the client to a shard: it closes this connection and opens
+// the game connection.
+//
+// Sent by the server: id 0x8c; 11 bytes.
+type PlayServerAck struct {
+	Address netip.Addr // With 0.0.0.0 ClassicUO goes back to its configured host and port.
+	Port    uint16
+	// Comes back as the game connection's seed, and in GameLogin.
+	// Keep it out of logs.
+	Key uint32
+}
+
+// WireInfo implements [wire.Message].
+func (*PlayServerAck) WireInfo() wire.Info {
+	return wire.Info{Name: "PlayServerAck", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *PlayServerAck) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *PlayServerAck) Decode(b []byte, c wire.Context) error {
+	*m = PlayServerAck{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PlayServerAck) Validate(wire.Context) error { return nil }
+
+func (m *PlayServerAck) read(r *wire.Reader) {
+	r.Expect("\x8c", "id")
+	m.Address = r.IPv4("address")
+	m.Port = r.U16BE("port")
+	m.Key = r.U32BE("key")
+}
+
+func (m *PlayServerAck) write(w *wire.Writer) {
+	w.U8(0x8c)
+	w.IPv4(m.Address, "address")
+	w.U16BE(m.Port)
+	w.U32BE(m.Key)
+}
+
 // GameLogin opens the game connection, with the key that the relay gave.
 //
 // Sent by the client: id 0x91; 65 bytes.
@@ -129,4 +427,468 @@ func (m *GameLogin) write(w *wire.Writer) {
 	w.U32BE(m.Key)
 	w.PaddedText(wire.Latin1, m.Account, 30, 30, "account")
 	w.PaddedText(wire.Latin1, m.Password, 30, 30, "password")
+}
+
+// Features are the expansions and extras that an account has. ClassicUO picks its
+// animation files by them.
+type Features uint32
+
+// The members of Features.
+const (
+	FeaturesSecondAge          Features = 0x01
+	FeaturesRenaissance        Features = 0x02
+	FeaturesThirdDawn          Features = 0x04
+	FeaturesBlackthornsRevenge Features = 0x08
+	FeaturesAgeOfShadows       Features = 0x10
+	FeaturesSixthSlot          Features = 0x20
+	FeaturesSamuraiEmpire      Features = 0x40
+	FeaturesMondainsLegacy     Features = 0x80
+	FeaturesEighthAge          Features = 0x100
+	FeaturesNinthAge           Features = 0x200
+	FeaturesTenthAge           Features = 0x400
+	FeaturesIncreasedStorage   Features = 0x800
+	FeaturesSeventhSlot        Features = 0x1000
+	FeaturesRoleplayFaces      Features = 0x2000
+	FeaturesTrialAccount       Features = 0x4000
+	FeaturesLiveAccount        Features = 0x8000
+	FeaturesStygianAbyss       Features = 0x10000
+	FeaturesHighSeas           Features = 0x20000
+	FeaturesGothic             Features = 0x40000
+	FeaturesRustic             Features = 0x80000
+	FeaturesJungle             Features = 0x100000
+	FeaturesShadowguard        Features = 0x200000
+	FeaturesTimeOfLegends      Features = 0x400000
+	FeaturesEndlessJourney     Features = 0x800000
+)
+
+var namesOfFeatures = wire.Names[Features]{
+	Flags: []wire.Name[Features]{
+		{Value: FeaturesSecondAge, Name: "second_age"},
+		{Value: FeaturesRenaissance, Name: "renaissance"},
+		{Value: FeaturesThirdDawn, Name: "third_dawn"},
+		{Value: FeaturesBlackthornsRevenge, Name: "blackthorns_revenge"},
+		{Value: FeaturesAgeOfShadows, Name: "age_of_shadows"},
+		{Value: FeaturesSixthSlot, Name: "sixth_slot"},
+		{Value: FeaturesSamuraiEmpire, Name: "samurai_empire"},
+		{Value: FeaturesMondainsLegacy, Name: "mondains_legacy"},
+		{Value: FeaturesEighthAge, Name: "eighth_age"},
+		{Value: FeaturesNinthAge, Name: "ninth_age"},
+		{Value: FeaturesTenthAge, Name: "tenth_age"},
+		{Value: FeaturesIncreasedStorage, Name: "increased_storage"},
+		{Value: FeaturesSeventhSlot, Name: "seventh_slot"},
+		{Value: FeaturesRoleplayFaces, Name: "roleplay_faces"},
+		{Value: FeaturesTrialAccount, Name: "trial_account"},
+		{Value: FeaturesLiveAccount, Name: "live_account"},
+		{Value: FeaturesStygianAbyss, Name: "stygian_abyss"},
+		{Value: FeaturesHighSeas, Name: "high_seas"},
+		{Value: FeaturesGothic, Name: "gothic"},
+		{Value: FeaturesRustic, Name: "rustic"},
+		{Value: FeaturesJungle, Name: "jungle"},
+		{Value: FeaturesShadowguard, Name: "shadowguard"},
+		{Value: FeaturesTimeOfLegends, Name: "time_of_legends"},
+		{Value: FeaturesEndlessJourney, Name: "endless_journey"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v Features) String() string { return namesOfFeatures.Format(v) }
+
+// SupportedFeatures switches on parts of the client, ahead of the character list.
+//
+// Sent by the server: id 0xb9.
+type SupportedFeatures struct {
+	Features    Features // Only if wide_features.
+	OldFeatures uint16   // The low half of Features. Only if not wide_features.
+}
+
+// WireInfo implements [wire.Message].
+func (*SupportedFeatures) WireInfo() wire.Info {
+	return wire.Info{Name: "SupportedFeatures", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *SupportedFeatures) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *SupportedFeatures) Decode(b []byte, c wire.Context) error {
+	*m = SupportedFeatures{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SupportedFeatures) Validate(wire.Context) error { return nil }
+
+func (m *SupportedFeatures) read(r *wire.Reader) {
+	r.Expect("\xb9", "id")
+	if r.Context().Version.AtLeast(VersionWideFeatures) {
+		m.Features = Features(r.U32BE("features"))
+	} else {
+		m.OldFeatures = r.U16BE("old_features")
+	}
+}
+
+func (m *SupportedFeatures) write(w *wire.Writer) {
+	w.U8(0xb9)
+	if w.Context().Version.AtLeast(VersionWideFeatures) {
+		w.U32BE(uint32(m.Features))
+	} else {
+		w.U16BE(m.OldFeatures)
+	}
+}
+
+// ClientVersionRequest asks for a ClientVersion.
+//
+// Sent by the server: id 0xbd.
+type ClientVersionRequest struct{}
+
+// WireInfo implements [wire.Message].
+func (*ClientVersionRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "ClientVersionRequest", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *ClientVersionRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ClientVersionRequest) Decode(b []byte, c wire.Context) error {
+	*m = ClientVersionRequest{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ClientVersionRequest) Validate(wire.Context) error { return nil }
+
+func (m *ClientVersionRequest) read(r *wire.Reader) {
+	r.Expect("\xbd", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Leave(frame)
+}
+
+func (m *ClientVersionRequest) write(w *wire.Writer) {
+	w.U8(0xbd)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// ClientVersion gives the client's version, when asked and on entering the world.
+//
+// Sent by the client: id 0xbd.
+type ClientVersion struct {
+	Version string // Such as 7.0.95.0 or 4.0.11c.
+}
+
+// WireInfo implements [wire.Message].
+func (*ClientVersion) WireInfo() wire.Info {
+	return wire.Info{Name: "ClientVersion", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *ClientVersion) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ClientVersion) Decode(b []byte, c wire.Context) error {
+	*m = ClientVersion{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ClientVersion) Validate(wire.Context) error { return nil }
+
+func (m *ClientVersion) read(r *wire.Reader) {
+	r.Expect("\xbd", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	units := r.Left() / 8
+	m.Version = r.PaddedText(wire.Latin1, units, units-1, "version")
+	r.Leave(frame)
+}
+
+func (m *ClientVersion) write(w *wire.Writer) {
+	w.U8(0xbd)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	start2 := w.Pos()
+	w.Text(wire.Latin1, m.Version, "version")
+	w.Close(start2, "\x00", "version")
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// Popup is a notice that the client has the words for.
+type Popup uint8
+
+// The members of Popup.
+const (
+	PopupNoSuchCharacter Popup = 1
+	PopupNameTaken       Popup = 2
+	PopupAlreadyInWorld  Popup = 5
+	PopupLoginSyncError  Popup = 6
+	PopupIdleWarning     Popup = 7
+)
+
+var namesOfPopup = wire.Names[Popup]{
+	Values: []wire.Name[Popup]{
+		{Value: PopupNoSuchCharacter, Name: "no_such_character"},
+		{Value: PopupNameTaken, Name: "name_taken"},
+		{Value: PopupAlreadyInWorld, Name: "already_in_world"},
+		{Value: PopupLoginSyncError, Name: "login_sync_error"},
+		{Value: PopupIdleWarning, Name: "idle_warning"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v Popup) String() string { return namesOfPopup.Format(v) }
+
+// PopupMessage shows a notice, mostly about a character that cannot be played.
+//
+// Sent by the server: id 0x53; 2 bytes.
+type PopupMessage struct {
+	Message Popup
+}
+
+// WireInfo implements [wire.Message].
+func (*PopupMessage) WireInfo() wire.Info {
+	return wire.Info{Name: "PopupMessage", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *PopupMessage) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 2)
+	p[0] = 0x53
+	p[1] = uint8(m.Message)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *PopupMessage) Decode(b []byte, c wire.Context) error {
+	if len(b) < 2 || b[0] != 0x53 {
+		r := wire.NewReader(b, c)
+		m.read(r)
+		return r.Err()
+	}
+	m.Message = Popup(b[1])
+	return nil
+}
+
+// Validate implements [wire.Message].
+func (*PopupMessage) Validate(wire.Context) error { return nil }
+
+func (m *PopupMessage) read(r *wire.Reader) {
+	r.Expect("\x53", "id")
+	m.Message = Popup(r.U8("message"))
+}
+
+// PingRequest is sent every minute before the world, and every second in it.
+//
+// Sent by the client: id 0x73; 2 bytes.
+type PingRequest struct {
+	Sequence uint8
+}
+
+// WireInfo implements [wire.Message].
+func (*PingRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "PingRequest", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *PingRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 2)
+	p[0] = 0x73
+	p[1] = m.Sequence
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *PingRequest) Decode(b []byte, c wire.Context) error {
+	if len(b) < 2 || b[0] != 0x73 {
+		r := wire.NewReader(b, c)
+		m.read(r)
+		return r.Err()
+	}
+	m.Sequence = b[1]
+	return nil
+}
+
+// Validate implements [wire.Message].
+func (*PingRequest) Validate(wire.Context) error { return nil }
+
+func (m *PingRequest) read(r *wire.Reader) {
+	r.Expect("\x73", "id")
+	m.Sequence = r.U8("sequence")
+}
+
+// PingAck echoes a PingRequest.
+//
+// Sent by the server: id 0x73; 2 bytes.
+type PingAck struct {
+	Sequence uint8
+}
+
+// WireInfo implements [wire.Message].
+func (*PingAck) WireInfo() wire.Info {
+	return wire.Info{Name: "PingAck", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *PingAck) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 2)
+	p[0] = 0x73
+	p[1] = m.Sequence
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *PingAck) Decode(b []byte, c wire.Context) error {
+	if len(b) < 2 || b[0] != 0x73 {
+		r := wire.NewReader(b, c)
+		m.read(r)
+		return r.Err()
+	}
+	m.Sequence = b[1]
+	return nil
+}
+
+// Validate implements [wire.Message].
+func (*PingAck) Validate(wire.Context) error { return nil }
+
+func (m *PingAck) read(r *wire.Reader) {
+	r.Expect("\x73", "id")
+	m.Sequence = r.U8("sequence")
+}
+
+// LogoutRequest asks to leave. The client sends it only if the character list
+// had ask_before_logout, and otherwise just closes.
+//
+// Sent by the client: id 0xd1; 2 bytes.
+type LogoutRequest struct{}
+
+// WireInfo implements [wire.Message].
+func (*LogoutRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "LogoutRequest", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *LogoutRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 2)
+	p[0] = 0xd1
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *LogoutRequest) Decode(b []byte, c wire.Context) error {
+	if len(b) < 2 || b[0] != 0xd1 {
+		r := wire.NewReader(b, c)
+		m.read(r)
+		return r.Err()
+	}
+	return nil
+}
+
+// Validate implements [wire.Message].
+func (*LogoutRequest) Validate(wire.Context) error { return nil }
+
+func (m *LogoutRequest) read(r *wire.Reader) {
+	r.Expect("\xd1", "id")
+	r.Skip(8, "padding")
+}
+
+// LogoutAck answers a LogoutRequest.
+//
+// Sent by the server: id 0xd1; 2 bytes.
+type LogoutAck struct {
+	Accepted bool
+}
+
+// NewLogoutAck returns a new LogoutAck with its defaults and presets.
+func NewLogoutAck() *LogoutAck { return &LogoutAck{Accepted: true} }
+
+// WireInfo implements [wire.Message].
+func (*LogoutAck) WireInfo() wire.Info {
+	return wire.Info{Name: "LogoutAck", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *LogoutAck) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 2)
+	p[0] = 0xd1
+	p[1] = wire.BoolByte(m.Accepted)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *LogoutAck) Decode(b []byte, c wire.Context) error {
+	if len(b) < 2 || b[0] != 0xd1 {
+		r := wire.NewReader(b, c)
+		m.read(r)
+		return r.Err()
+	}
+	m.Accepted = b[1] != 0
+	return nil
+}
+
+// Validate implements [wire.Message].
+func (*LogoutAck) Validate(wire.Context) error { return nil }
+
+func (m *LogoutAck) read(r *wire.Reader) {
+	r.Expect("\xd1", "id")
+	m.Accepted = r.Bool("accepted")
+}
+
+// Disconnect tells that the client is going back to its login screen.
+//
+// Sent by the client: id 0x01; 5 bytes.
+type Disconnect struct {
+	Pattern uint32
+}
+
+// NewDisconnect returns a new Disconnect with its defaults and presets.
+func NewDisconnect() *Disconnect { return &Disconnect{Pattern: 4294967295} }
+
+// WireInfo implements [wire.Message].
+func (*Disconnect) WireInfo() wire.Info {
+	return wire.Info{Name: "Disconnect", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *Disconnect) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 5)
+	p[0] = 0x01
+	binary.BigEndian.PutUint32(p[1:], m.Pattern)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *Disconnect) Decode(b []byte, c wire.Context) error {
+	if len(b) < 5 || b[0] != 0x01 {
+		r := wire.NewReader(b, c)
+		m.read(r)
+		return r.Err()
+	}
+	m.Pattern = binary.BigEndian.Uint32(b[1:])
+	return nil
+}
+
+// Validate implements [wire.Message].
+func (*Disconnect) Validate(wire.Context) error { return nil }
+
+func (m *Disconnect) read(r *wire.Reader) {
+	r.Expect("\x01", "id")
+	m.Pattern = r.U32BE("pattern")
 }

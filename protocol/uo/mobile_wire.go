@@ -2,7 +2,11 @@
 
 package uo
 
-import "github.com/retrowire/retrowire/wire"
+import (
+	"encoding/binary"
+
+	"github.com/retrowire/retrowire/wire"
+)
 
 // MobileFlags are a mobile's visible states.
 type MobileFlags uint8
@@ -38,22 +42,68 @@ type Layer uint8
 
 // The members of Layer.
 const (
-	LayerShoes    Layer = 3
-	LayerTrousers Layer = 4
-	LayerShirt    Layer = 5
-	LayerHair     Layer = 11
-	LayerBeard    Layer = 16
-	LayerBackpack Layer = 21
+	LayerOneHanded   Layer = 1
+	LayerTwoHanded   Layer = 2
+	LayerShoes       Layer = 3
+	LayerTrousers    Layer = 4
+	LayerShirt       Layer = 5
+	LayerHelmet      Layer = 6
+	LayerGloves      Layer = 7
+	LayerRing        Layer = 8
+	LayerTalisman    Layer = 9
+	LayerNeck        Layer = 10
+	LayerHair        Layer = 11
+	LayerWaist       Layer = 12
+	LayerInnerTorso  Layer = 13
+	LayerBracelet    Layer = 14
+	LayerFace        Layer = 15
+	LayerBeard       Layer = 16
+	LayerMiddleTorso Layer = 17
+	LayerEarrings    Layer = 18
+	LayerArms        Layer = 19
+	LayerCloak       Layer = 20
+	LayerBackpack    Layer = 21
+	LayerOuterTorso  Layer = 22
+	LayerOuterLegs   Layer = 23
+	LayerInnerLegs   Layer = 24
+	LayerMount       Layer = 25
+	LayerShopStock   Layer = 26
+	LayerShopResale  Layer = 27
+	LayerShopSell    Layer = 28
+	LayerBank        Layer = 29
 )
 
 var namesOfLayer = wire.Names[Layer]{
 	Values: []wire.Name[Layer]{
+		{Value: LayerOneHanded, Name: "one_handed"},
+		{Value: LayerTwoHanded, Name: "two_handed"},
 		{Value: LayerShoes, Name: "shoes"},
 		{Value: LayerTrousers, Name: "trousers"},
 		{Value: LayerShirt, Name: "shirt"},
+		{Value: LayerHelmet, Name: "helmet"},
+		{Value: LayerGloves, Name: "gloves"},
+		{Value: LayerRing, Name: "ring"},
+		{Value: LayerTalisman, Name: "talisman"},
+		{Value: LayerNeck, Name: "neck"},
 		{Value: LayerHair, Name: "hair"},
+		{Value: LayerWaist, Name: "waist"},
+		{Value: LayerInnerTorso, Name: "inner_torso"},
+		{Value: LayerBracelet, Name: "bracelet"},
+		{Value: LayerFace, Name: "face"},
 		{Value: LayerBeard, Name: "beard"},
+		{Value: LayerMiddleTorso, Name: "middle_torso"},
+		{Value: LayerEarrings, Name: "earrings"},
+		{Value: LayerArms, Name: "arms"},
+		{Value: LayerCloak, Name: "cloak"},
 		{Value: LayerBackpack, Name: "backpack"},
+		{Value: LayerOuterTorso, Name: "outer_torso"},
+		{Value: LayerOuterLegs, Name: "outer_legs"},
+		{Value: LayerInnerLegs, Name: "inner_legs"},
+		{Value: LayerMount, Name: "mount"},
+		{Value: LayerShopStock, Name: "shop_stock"},
+		{Value: LayerShopResale, Name: "shop_resale"},
+		{Value: LayerShopSell, Name: "shop_sell"},
+		{Value: LayerBank, Name: "bank"},
 	},
 }
 
@@ -184,4 +234,373 @@ func (m *MobileIncoming) write(w *wire.Writer) {
 	}
 	w.Literal("\x00\x00\x00\x00")
 	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// MobileMoving shows a turn or a step. ClassicUO ignores it for a mobile that no
+// MobileIncoming has shown.
+//
+// Sent by the server: id 0x77; 17 bytes.
+type MobileMoving struct {
+	Serial    Serial
+	Body      uint16
+	X         uint16
+	Y         uint16
+	Z         int8
+	Direction Direction
+	Hue       uint16
+	Flags     MobileFlags
+	Notoriety Notoriety
+}
+
+// WireInfo implements [wire.Message].
+func (*MobileMoving) WireInfo() wire.Info {
+	return wire.Info{Name: "MobileMoving", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *MobileMoving) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 17)
+	p[0] = 0x77
+	binary.BigEndian.PutUint32(p[1:], uint32(m.Serial))
+	binary.BigEndian.PutUint16(p[5:], m.Body)
+	binary.BigEndian.PutUint16(p[7:], m.X)
+	binary.BigEndian.PutUint16(p[9:], m.Y)
+	p[11] = uint8(m.Z)
+	p[12] = uint8(m.Direction)
+	binary.BigEndian.PutUint16(p[13:], m.Hue)
+	p[15] = uint8(m.Flags)
+	p[16] = uint8(m.Notoriety)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *MobileMoving) Decode(b []byte, c wire.Context) error {
+	if len(b) < 17 || b[0] != 0x77 {
+		r := wire.NewReader(b, c)
+		m.read(r)
+		return r.Err()
+	}
+	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
+	m.Body = binary.BigEndian.Uint16(b[5:])
+	m.X = binary.BigEndian.Uint16(b[7:])
+	m.Y = binary.BigEndian.Uint16(b[9:])
+	m.Z = int8(b[11])
+	m.Direction = Direction(b[12])
+	m.Hue = binary.BigEndian.Uint16(b[13:])
+	m.Flags = MobileFlags(b[15])
+	m.Notoriety = Notoriety(b[16])
+	return nil
+}
+
+// Validate implements [wire.Message].
+func (*MobileMoving) Validate(wire.Context) error { return nil }
+
+func (m *MobileMoving) read(r *wire.Reader) {
+	r.Expect("\x77", "id")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Body = r.U16BE("body")
+	m.X = r.U16BE("x")
+	m.Y = r.U16BE("y")
+	m.Z = int8(r.U8("z"))
+	m.Direction = Direction(r.U8("direction"))
+	m.Hue = r.U16BE("hue")
+	m.Flags = MobileFlags(r.U8("flags"))
+	m.Notoriety = Notoriety(r.U8("notoriety"))
+}
+
+// MobileUpdate places the player's own mobile, and starts the sequence of steps
+// again. ClassicUO ignores it for any other.
+//
+// Sent by the server: id 0x20; 19 bytes.
+type MobileUpdate struct {
+	Serial    Serial
+	Body      uint16
+	Hue       uint16
+	Flags     MobileFlags
+	X         uint16
+	Y         uint16
+	Direction Direction
+	Z         int8
+}
+
+// WireInfo implements [wire.Message].
+func (*MobileUpdate) WireInfo() wire.Info {
+	return wire.Info{Name: "MobileUpdate", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *MobileUpdate) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 19)
+	p[0] = 0x20
+	binary.BigEndian.PutUint32(p[1:], uint32(m.Serial))
+	binary.BigEndian.PutUint16(p[5:], m.Body)
+	binary.BigEndian.PutUint16(p[8:], m.Hue)
+	p[10] = uint8(m.Flags)
+	binary.BigEndian.PutUint16(p[11:], m.X)
+	binary.BigEndian.PutUint16(p[13:], m.Y)
+	p[17] = uint8(m.Direction)
+	p[18] = uint8(m.Z)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *MobileUpdate) Decode(b []byte, c wire.Context) error {
+	if len(b) < 19 || b[0] != 0x20 {
+		r := wire.NewReader(b, c)
+		m.read(r)
+		return r.Err()
+	}
+	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
+	m.Body = binary.BigEndian.Uint16(b[5:])
+	m.Hue = binary.BigEndian.Uint16(b[8:])
+	m.Flags = MobileFlags(b[10])
+	m.X = binary.BigEndian.Uint16(b[11:])
+	m.Y = binary.BigEndian.Uint16(b[13:])
+	m.Direction = Direction(b[17])
+	m.Z = int8(b[18])
+	return nil
+}
+
+// Validate implements [wire.Message].
+func (*MobileUpdate) Validate(wire.Context) error { return nil }
+
+func (m *MobileUpdate) read(r *wire.Reader) {
+	r.Expect("\x20", "id")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Body = r.U16BE("body")
+	r.Skip(8, "padding")
+	m.Hue = r.U16BE("hue")
+	m.Flags = MobileFlags(r.U8("flags"))
+	m.X = r.U16BE("x")
+	m.Y = r.U16BE("y")
+	r.Skip(2*8, "padding")
+	m.Direction = Direction(r.U8("direction"))
+	m.Z = int8(r.U8("z"))
+}
+
+// MobileNameRequest asks for a MobileName.
+//
+// Sent by the client: id 0x98.
+type MobileNameRequest struct {
+	Serial Serial
+}
+
+// WireInfo implements [wire.Message].
+func (*MobileNameRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "MobileNameRequest", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *MobileNameRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *MobileNameRequest) Decode(b []byte, c wire.Context) error {
+	*m = MobileNameRequest{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MobileNameRequest) Validate(wire.Context) error { return nil }
+
+func (m *MobileNameRequest) read(r *wire.Reader) {
+	r.Expect("\x98", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Serial = Serial(r.U32BE("serial"))
+	r.Leave(frame)
+}
+
+func (m *MobileNameRequest) write(w *wire.Writer) {
+	w.U8(0x98)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Serial))
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// MobileName gives a mobile's name.
+//
+// Sent by the server: id 0x98.
+type MobileName struct {
+	Serial Serial
+	Name   string
+}
+
+// WireInfo implements [wire.Message].
+func (*MobileName) WireInfo() wire.Info {
+	return wire.Info{Name: "MobileName", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *MobileName) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *MobileName) Decode(b []byte, c wire.Context) error {
+	*m = MobileName{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MobileName) Validate(wire.Context) error { return nil }
+
+func (m *MobileName) read(r *wire.Reader) {
+	r.Expect("\x98", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Name = r.PaddedText(wire.Latin1, 30, 30, "name")
+	r.Leave(frame)
+}
+
+func (m *MobileName) write(w *wire.Writer) {
+	w.U8(0x98)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Serial))
+	w.PaddedText(wire.Latin1, m.Name, 30, 30, "name")
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// RenameRequest gives a pet a new name.
+//
+// Sent by the client: id 0x75; 35 bytes.
+type RenameRequest struct {
+	Serial Serial
+	Name   string
+}
+
+// WireInfo implements [wire.Message].
+func (*RenameRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "RenameRequest", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *RenameRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 35)
+	fits := true
+	p[0] = 0x75
+	binary.BigEndian.PutUint32(p[1:], uint32(m.Serial))
+	fits = fits && wire.Latin1.PutPadded(p[5:35], m.Name)
+	if !fits {
+		w := wire.NewWriter(b, c)
+		m.write(w)
+		return w.Finish()
+	}
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *RenameRequest) Decode(b []byte, c wire.Context) error {
+	if len(b) < 35 || b[0] != 0x75 {
+		r := wire.NewReader(b, c)
+		m.read(r)
+		return r.Err()
+	}
+	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
+	m.Name = wire.Latin1.Padded(b[5:35])
+	return nil
+}
+
+// Validate implements [wire.Message].
+func (*RenameRequest) Validate(wire.Context) error { return nil }
+
+func (m *RenameRequest) read(r *wire.Reader) {
+	r.Expect("\x75", "id")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Name = r.PaddedText(wire.Latin1, 30, 30, "name")
+}
+
+func (m *RenameRequest) write(w *wire.Writer) {
+	w.U8(0x75)
+	w.U32BE(uint32(m.Serial))
+	w.PaddedText(wire.Latin1, m.Name, 30, 30, "name")
+}
+
+// PaperdollFlags go with a paperdoll.
+type PaperdollFlags uint8
+
+// The members of PaperdollFlags.
+const (
+	PaperdollFlagsWarMode    PaperdollFlags = 0x01
+	PaperdollFlagsMayUndress PaperdollFlags = 0x02
+)
+
+var namesOfPaperdollFlags = wire.Names[PaperdollFlags]{
+	Flags: []wire.Name[PaperdollFlags]{
+		{Value: PaperdollFlagsWarMode, Name: "war_mode"},
+		{Value: PaperdollFlagsMayUndress, Name: "may_undress"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v PaperdollFlags) String() string { return namesOfPaperdollFlags.Format(v) }
+
+// DisplayPaperdoll opens the window that shows what a mobile wears.
+//
+// Sent by the server: id 0x88; 66 bytes.
+type DisplayPaperdoll struct {
+	Serial Serial
+	Title  string // It begins with the name.
+	Flags  PaperdollFlags
+}
+
+// WireInfo implements [wire.Message].
+func (*DisplayPaperdoll) WireInfo() wire.Info {
+	return wire.Info{Name: "DisplayPaperdoll", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *DisplayPaperdoll) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 66)
+	fits := true
+	p[0] = 0x88
+	binary.BigEndian.PutUint32(p[1:], uint32(m.Serial))
+	fits = fits && wire.Latin1.PutPadded(p[5:65], m.Title)
+	p[65] = uint8(m.Flags)
+	if !fits {
+		w := wire.NewWriter(b, c)
+		m.write(w)
+		return w.Finish()
+	}
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *DisplayPaperdoll) Decode(b []byte, c wire.Context) error {
+	if len(b) < 66 || b[0] != 0x88 {
+		r := wire.NewReader(b, c)
+		m.read(r)
+		return r.Err()
+	}
+	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
+	m.Title = wire.Latin1.Padded(b[5:65])
+	m.Flags = PaperdollFlags(b[65])
+	return nil
+}
+
+// Validate implements [wire.Message].
+func (*DisplayPaperdoll) Validate(wire.Context) error { return nil }
+
+func (m *DisplayPaperdoll) read(r *wire.Reader) {
+	r.Expect("\x88", "id")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Title = r.PaddedText(wire.Latin1, 60, 60, "title")
+	m.Flags = PaperdollFlags(r.U8("flags"))
+}
+
+func (m *DisplayPaperdoll) write(w *wire.Writer) {
+	w.U8(0x88)
+	w.U32BE(uint32(m.Serial))
+	w.PaddedText(wire.Latin1, m.Title, 60, 60, "title")
+	w.U8(uint8(m.Flags))
 }

@@ -366,12 +366,195 @@ func (m *SpeedControl) write(w *wire.Writer) {
 	w.Patch(length, w.EndFrame(start)+3)
 }
 
+// FastwalkKeys hands the client the keys to send with its next steps.
+//
+// Sent by the server: id 0xbf, command 1.
+type FastwalkKeys struct {
+	Keys [6]uint32
+}
+
+// WireInfo implements [wire.Message].
+func (*FastwalkKeys) WireInfo() wire.Info {
+	return wire.Info{Name: "FastwalkKeys", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *FastwalkKeys) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *FastwalkKeys) Decode(b []byte, c wire.Context) error {
+	*m = FastwalkKeys{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*FastwalkKeys) Validate(wire.Context) error { return nil }
+
+func (m *FastwalkKeys) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x01", "command") // command 1
+	for i := range m.Keys {
+		r.Enter()
+		m.Keys[i] = r.U32BE("")
+		r.ExitItem("keys", i)
+	}
+	r.Leave(frame)
+}
+
+func (m *FastwalkKeys) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x01") // command 1
+	for i := range m.Keys {
+		w.Enter()
+		w.U32BE(m.Keys[i])
+		w.ExitItem("keys", i)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// AddFastwalkKey hands the client one more key.
+//
+// Sent by the server: id 0xbf, command 2.
+type AddFastwalkKey struct {
+	Key uint32
+}
+
+// WireInfo implements [wire.Message].
+func (*AddFastwalkKey) WireInfo() wire.Info {
+	return wire.Info{Name: "AddFastwalkKey", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *AddFastwalkKey) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *AddFastwalkKey) Decode(b []byte, c wire.Context) error {
+	*m = AddFastwalkKey{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*AddFastwalkKey) Validate(wire.Context) error { return nil }
+
+func (m *AddFastwalkKey) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x02", "command") // command 2
+	m.Key = r.U32BE("key")
+	r.Leave(frame)
+}
+
+func (m *AddFastwalkKey) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x02") // command 2
+	w.U32BE(m.Key)
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// ShardQuery is what a shard list asks of a server.
+type ShardQuery uint8
+
+// The members of ShardQuery.
+const (
+	ShardQueryCompactStats  ShardQuery = 254 // Answered by CompactShardStats.
+	ShardQueryExtendedStats ShardQuery = 255 // Answered by a bare line of text, which is no packet.
+)
+
+var namesOfShardQuery = wire.Names[ShardQuery]{
+	Values: []wire.Name[ShardQuery]{
+		{Value: ShardQueryCompactStats, Name: "compact_stats"},
+		{Value: ShardQueryExtendedStats, Name: "extended_stats"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v ShardQuery) String() string { return namesOfShardQuery.Format(v) }
+
+// TimeSyncRequest asks for the server's clock. Before 7.0.9.0 the id has a length
+// and no client uses it: shard lists poll servers with it, without logging in.
+//
+// Sent by the client: id 0xf1.
+type TimeSyncRequest struct {
+	ClientTime uint64     // Only if high_seas.
+	Query      ShardQuery // Only if not high_seas.
+	// Empty in a poll. Remote administration tools log in here.
+	// Only if not high_seas.
+	// Keep it out of logs.
+	Data []byte
+}
+
+// WireInfo implements [wire.Message].
+func (*TimeSyncRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "TimeSyncRequest", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *TimeSyncRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *TimeSyncRequest) Decode(b []byte, c wire.Context) error {
+	*m = TimeSyncRequest{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*TimeSyncRequest) Validate(wire.Context) error { return nil }
+
+func (m *TimeSyncRequest) read(r *wire.Reader) {
+	r.Expect("\xf1", "id")
+	if r.Context().Version.AtLeast(VersionHighSeas) {
+		m.ClientTime = r.U64BE("client_time")
+	} else {
+		frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+		m.Query = ShardQuery(r.U8("query"))
+		m.Data = r.Bytes(r.Left()/8, "data")
+		r.Leave(frame)
+	}
+}
+
+func (m *TimeSyncRequest) write(w *wire.Writer) {
+	w.U8(0xf1)
+	if w.Context().Version.AtLeast(VersionHighSeas) {
+		w.U64BE(m.ClientTime)
+	} else {
+		length := w.Reserve(16, "length")
+		start := w.Pos()
+		w.U8(uint8(m.Query))
+		w.Bytes(m.Data)
+		w.Patch(length, w.EndFrame(start)+3)
+	}
+}
+
 // TimeSyncResponse answers a request for the server's clock. ModernUO writes its
 // milliseconds three times; what each really means is unconfirmed.
 //
-// Sent by the server: id 0xf2; 25 bytes.
+// Sent by the server: id 0xf2.
 type TimeSyncResponse struct {
-	Ticks [3]int64
+	Ticks [3]int64 // Only if high_seas.
+	Data  []byte   // The id has no known use yet. Only if not high_seas.
 }
 
 // WireInfo implements [wire.Message].
@@ -381,27 +564,17 @@ func (*TimeSyncResponse) WireInfo() wire.Info {
 
 // Append implements [wire.Message].
 func (m *TimeSyncResponse) Append(b []byte, c wire.Context) ([]byte, error) {
-	out, p := wire.Extend(b, 25)
-	p[0] = 0xf2
-	for i := range m.Ticks {
-		item := p[i*8+1:][:8]
-		binary.BigEndian.PutUint64(item, uint64(m.Ticks[i]))
-	}
-	return out, nil
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
 }
 
 // Decode implements [wire.Message].
 func (m *TimeSyncResponse) Decode(b []byte, c wire.Context) error {
-	if len(b) < 25 || b[0] != 0xf2 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
-	}
-	for i := range m.Ticks {
-		item := b[i*8+1:][:8]
-		m.Ticks[i] = int64(binary.BigEndian.Uint64(item))
-	}
-	return nil
+	*m = TimeSyncResponse{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -409,9 +582,121 @@ func (*TimeSyncResponse) Validate(wire.Context) error { return nil }
 
 func (m *TimeSyncResponse) read(r *wire.Reader) {
 	r.Expect("\xf2", "id")
-	for i := range m.Ticks {
-		r.Enter()
-		m.Ticks[i] = int64(r.U64BE(""))
-		r.ExitItem("ticks", i)
+	if r.Context().Version.AtLeast(VersionHighSeas) {
+		for i := range m.Ticks {
+			r.Enter()
+			m.Ticks[i] = int64(r.U64BE(""))
+			r.ExitItem("ticks", i)
+		}
+	} else {
+		frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+		m.Data = r.Bytes(r.Left()/8, "data")
+		r.Leave(frame)
 	}
+}
+
+func (m *TimeSyncResponse) write(w *wire.Writer) {
+	w.U8(0xf2)
+	if w.Context().Version.AtLeast(VersionHighSeas) {
+		for i := range m.Ticks {
+			w.Enter()
+			w.U64BE(uint64(m.Ticks[i]))
+			w.ExitItem("ticks", i)
+		}
+	} else {
+		length := w.Reserve(16, "length")
+		start := w.Pos()
+		w.Bytes(m.Data)
+		w.Patch(length, w.EndFrame(start)+3)
+	}
+}
+
+// PathfindMessage makes the client walk to a place, by steps of its own.
+//
+// Sent by the server: id 0x38; 7 bytes.
+type PathfindMessage struct {
+	X uint16
+	Y uint16
+	Z int16
+}
+
+// WireInfo implements [wire.Message].
+func (*PathfindMessage) WireInfo() wire.Info {
+	return wire.Info{Name: "PathfindMessage", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *PathfindMessage) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 7)
+	p[0] = 0x38
+	binary.BigEndian.PutUint16(p[1:], m.X)
+	binary.BigEndian.PutUint16(p[3:], m.Y)
+	binary.BigEndian.PutUint16(p[5:], uint16(m.Z))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *PathfindMessage) Decode(b []byte, c wire.Context) error {
+	if len(b) < 7 || b[0] != 0x38 {
+		r := wire.NewReader(b, c)
+		m.read(r)
+		return r.Err()
+	}
+	m.X = binary.BigEndian.Uint16(b[1:])
+	m.Y = binary.BigEndian.Uint16(b[3:])
+	m.Z = int16(binary.BigEndian.Uint16(b[5:]))
+	return nil
+}
+
+// Validate implements [wire.Message].
+func (*PathfindMessage) Validate(wire.Context) error { return nil }
+
+func (m *PathfindMessage) read(r *wire.Reader) {
+	r.Expect("\x38", "id")
+	m.X = r.U16BE("x")
+	m.Y = r.U16BE("y")
+	m.Z = int16(r.U16BE("z"))
+}
+
+// FollowMessage makes one mobile follow another.
+//
+// Sent by the server: id 0x15; 9 bytes.
+type FollowMessage struct {
+	Serial   Serial
+	Followed Serial
+}
+
+// WireInfo implements [wire.Message].
+func (*FollowMessage) WireInfo() wire.Info {
+	return wire.Info{Name: "FollowMessage", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *FollowMessage) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 9)
+	p[0] = 0x15
+	binary.BigEndian.PutUint32(p[1:], uint32(m.Serial))
+	binary.BigEndian.PutUint32(p[5:], uint32(m.Followed))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *FollowMessage) Decode(b []byte, c wire.Context) error {
+	if len(b) < 9 || b[0] != 0x15 {
+		r := wire.NewReader(b, c)
+		m.read(r)
+		return r.Err()
+	}
+	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
+	m.Followed = Serial(binary.BigEndian.Uint32(b[5:]))
+	return nil
+}
+
+// Validate implements [wire.Message].
+func (*FollowMessage) Validate(wire.Context) error { return nil }
+
+func (m *FollowMessage) read(r *wire.Reader) {
+	r.Expect("\x15", "id")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Followed = Serial(r.U32BE("followed"))
 }

@@ -13,8 +13,13 @@ const (
 	SpeechTypeSystem   SpeechType = 1
 	SpeechTypeEmote    SpeechType = 2
 	SpeechTypeLabel    SpeechType = 6
+	SpeechTypeFocus    SpeechType = 7
 	SpeechTypeWhisper  SpeechType = 8
 	SpeechTypeYell     SpeechType = 9
+	SpeechTypeSpell    SpeechType = 10
+	SpeechTypeGuild    SpeechType = 13
+	SpeechTypeAlliance SpeechType = 14
+	SpeechTypeCommand  SpeechType = 15
 	SpeechTypeKeywords SpeechType = 0xc0 // Clear it before passing the speech on.
 )
 
@@ -24,8 +29,13 @@ var namesOfSpeechType = wire.Names[SpeechType]{
 		{Value: SpeechTypeSystem, Name: "system"},
 		{Value: SpeechTypeEmote, Name: "emote"},
 		{Value: SpeechTypeLabel, Name: "label"},
+		{Value: SpeechTypeFocus, Name: "focus"},
 		{Value: SpeechTypeWhisper, Name: "whisper"},
 		{Value: SpeechTypeYell, Name: "yell"},
+		{Value: SpeechTypeSpell, Name: "spell"},
+		{Value: SpeechTypeGuild, Name: "guild"},
+		{Value: SpeechTypeAlliance, Name: "alliance"},
+		{Value: SpeechTypeCommand, Name: "command"},
 	},
 	Flags: []wire.Name[SpeechType]{
 		{Value: SpeechTypeKeywords, Name: "keywords"},
@@ -119,5 +129,203 @@ func (m *UnicodeSpeech) write(w *wire.Writer) {
 		w.Text(wire.UTF16BE, m.Text, "text")
 		w.Close(start3, "\x00\x00", "text")
 	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// ASCIISpeech is what the player says, in the oldest clients.
+//
+// Sent by the client: id 0x03.
+type ASCIISpeech struct {
+	Type SpeechType
+	Hue  uint16
+	Font uint16
+	Text string
+}
+
+// WireInfo implements [wire.Message].
+func (*ASCIISpeech) WireInfo() wire.Info {
+	return wire.Info{Name: "ASCIISpeech", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *ASCIISpeech) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ASCIISpeech) Decode(b []byte, c wire.Context) error {
+	*m = ASCIISpeech{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ASCIISpeech) Validate(wire.Context) error { return nil }
+
+func (m *ASCIISpeech) read(r *wire.Reader) {
+	r.Expect("\x03", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Type = SpeechType(r.U8("type"))
+	m.Hue = r.U16BE("hue")
+	m.Font = r.U16BE("font")
+	m.Text = r.Text(wire.Latin1, r.Before("\x00", "text"), "text")
+	r.Expect("\x00", "text")
+	r.Leave(frame)
+}
+
+func (m *ASCIISpeech) write(w *wire.Writer) {
+	w.U8(0x03)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U8(uint8(m.Type))
+	w.U16BE(m.Hue)
+	w.U16BE(m.Font)
+	start2 := w.Pos()
+	w.Text(wire.Latin1, m.Text, "text")
+	w.Close(start2, "\x00", "text")
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// UnicodeMessage shows speech. The speaker sees nothing without a copy of their own.
+//
+// Sent by the server: id 0xae.
+type UnicodeMessage struct {
+	Serial   Serial // Who speaks, or 0xffffffff for the system.
+	Body     uint16 // 0xffff for the system.
+	Type     SpeechType
+	Hue      uint16
+	Font     uint16
+	Language string
+	Name     string
+	Text     string
+}
+
+// NewUnicodeMessage returns a new UnicodeMessage with its defaults and presets.
+func NewUnicodeMessage() *UnicodeMessage { return &UnicodeMessage{Font: 3} }
+
+// WireInfo implements [wire.Message].
+func (*UnicodeMessage) WireInfo() wire.Info {
+	return wire.Info{Name: "UnicodeMessage", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *UnicodeMessage) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *UnicodeMessage) Decode(b []byte, c wire.Context) error {
+	*m = UnicodeMessage{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*UnicodeMessage) Validate(wire.Context) error { return nil }
+
+func (m *UnicodeMessage) read(r *wire.Reader) {
+	r.Expect("\xae", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Body = r.U16BE("body")
+	m.Type = SpeechType(r.U8("type"))
+	m.Hue = r.U16BE("hue")
+	m.Font = r.U16BE("font")
+	m.Language = r.PaddedText(wire.Latin1, 4, 4, "language")
+	m.Name = r.PaddedText(wire.Latin1, 30, 30, "name")
+	m.Text = r.Text(wire.UTF16BE, r.Before("\x00\x00", "text"), "text")
+	r.Expect("\x00\x00", "text")
+	r.Leave(frame)
+}
+
+func (m *UnicodeMessage) write(w *wire.Writer) {
+	w.U8(0xae)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(m.Body)
+	w.U8(uint8(m.Type))
+	w.U16BE(m.Hue)
+	w.U16BE(m.Font)
+	w.PaddedText(wire.Latin1, m.Language, 4, 4, "language")
+	w.PaddedText(wire.Latin1, m.Name, 30, 30, "name")
+	start2 := w.Pos()
+	w.Text(wire.UTF16BE, m.Text, "text")
+	w.Close(start2, "\x00\x00", "text")
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// ASCIIMessage shows speech in one of the client's older fonts.
+//
+// Sent by the server: id 0x1c.
+type ASCIIMessage struct {
+	Serial Serial // Who speaks, or 0xffffffff for the system.
+	Body   uint16 // 0xffff for the system.
+	Type   SpeechType
+	Hue    uint16
+	Font   uint16
+	Name   string
+	Text   string
+}
+
+// NewASCIIMessage returns a new ASCIIMessage with its defaults and presets.
+func NewASCIIMessage() *ASCIIMessage { return &ASCIIMessage{Font: 3} }
+
+// WireInfo implements [wire.Message].
+func (*ASCIIMessage) WireInfo() wire.Info {
+	return wire.Info{Name: "ASCIIMessage", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *ASCIIMessage) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ASCIIMessage) Decode(b []byte, c wire.Context) error {
+	*m = ASCIIMessage{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ASCIIMessage) Validate(wire.Context) error { return nil }
+
+func (m *ASCIIMessage) read(r *wire.Reader) {
+	r.Expect("\x1c", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Body = r.U16BE("body")
+	m.Type = SpeechType(r.U8("type"))
+	m.Hue = r.U16BE("hue")
+	m.Font = r.U16BE("font")
+	m.Name = r.PaddedText(wire.Latin1, 30, 30, "name")
+	m.Text = r.Text(wire.Latin1, r.Before("\x00", "text"), "text")
+	r.Expect("\x00", "text")
+	r.Leave(frame)
+}
+
+func (m *ASCIIMessage) write(w *wire.Writer) {
+	w.U8(0x1c)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(m.Body)
+	w.U8(uint8(m.Type))
+	w.U16BE(m.Hue)
+	w.U16BE(m.Font)
+	w.PaddedText(wire.Latin1, m.Name, 30, 30, "name")
+	start2 := w.Pos()
+	w.Text(wire.Latin1, m.Text, "text")
+	w.Close(start2, "\x00", "text")
 	w.Patch(length, w.EndFrame(start)+3)
 }

@@ -34,43 +34,616 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return 0, nil
 	}
 	switch b[0] {
+	case 0x00: // CreateCharacterOld
+		return 104, nil
+	case 0x01: // Disconnect
+		return 5, nil
 	case 0x02: // MovementRequest
 		return 7, nil
+	case 0x03: // ASCIISpeech
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x04:
+		return 2, nil
+	case 0x05:
+		return 5, nil
+	case 0x06: // UseRequest
+		return 5, nil
+	case 0x07:
+		return 7, nil
+	case 0x08:
+		if c.Version.AtLeast(VersionContainerGrid) {
+			return 15, nil
+		}
+		return 14, nil
+	case 0x09: // LookRequest
+		return 5, nil
+	case 0x0a:
+		return 11, nil
+	case 0x0b:
+		if c.Version.AtLeast(VersionDamagePacket) {
+			return 7, nil
+		}
+		return 266, nil
+	case 0x0c:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x0d:
+		return 3, nil
+	case 0x0e:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x0f:
+		return 61, nil
+	case 0x10:
+		return 215, nil
+	case 0x11: // MobileStatus
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x12:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x13:
+		return 10, nil
+	case 0x14:
+		return 6, nil
+	case 0x15: // FollowMessage
+		return 9, nil
+	case 0x16:
+		if c.Version.AtLeast(VersionDamagePacket) {
+			return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+		}
+		return 1, nil
+	case 0x17:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x18:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x19:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0x1a: // WorldItem
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x1b: // LoginConfirmation
+		return 37, nil
+	case 0x1c: // ASCIIMessage
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x1d: // RemoveEntity
+		return 5, nil
+	case 0x1e:
+		return 4, nil
+	case 0x1f:
+		return 8, nil
+	case 0x20: // MobileUpdate
+		return 19, nil
 	case 0x21: // MovementRejection
 		return 8, nil
 	case 0x22: // Resynchronize, MovementAcknowledgment
 		return 3, nil
+	case 0x23:
+		return 26, nil
+	case 0x24:
+		if c.Version.AtLeast(VersionHighSeas) {
+			return 9, nil
+		}
+		return 7, nil
+	case 0x25:
+		if c.Version.AtLeast(VersionContainerGrid) {
+			return 21, nil
+		}
+		return 20, nil
+	case 0x26:
+		return 5, nil
+	case 0x27:
+		return 2, nil
+	case 0x28:
+		return 5, nil
+	case 0x29:
+		return 1, nil
+	case 0x2a:
+		return 5, nil
+	case 0x2b:
+		return 2, nil
+	case 0x2c:
+		return 2, nil
+	case 0x2d:
+		return 17, nil
+	case 0x2e:
+		return 15, nil
+	case 0x2f:
+		return 10, nil
+	case 0x30:
+		return 5, nil
+	case 0x31:
+		if c.Version.AtLeast(VersionDamagePacket) {
+			return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+		}
+		return 1, nil
+	case 0x32:
+		return 2, nil
+	case 0x33:
+		return 2, nil
+	case 0x34: // MobileQuery
+		return 10, nil
+	case 0x35:
+		return 653, nil
+	case 0x36:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x37:
+		return 8, nil
+	case 0x38: // PathfindMessage
+		return 7, nil
+	case 0x39:
+		return 9, nil
 	case 0x3a: // ChangeSkillLock, SkillsUpdate
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x3b:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x3c:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x3d:
+		return 2, nil
+	case 0x3e:
+		return 37, nil
+	case 0x3f:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x40:
+		return 201, nil
+	case 0x41:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x42:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x43:
+		return 553, nil
+	case 0x44:
+		return 713, nil
+	case 0x45:
+		return 5, nil
+	case 0x46:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x47:
+		return 11, nil
+	case 0x48:
+		return 73, nil
+	case 0x49:
+		return 93, nil
+	case 0x4a:
+		return 5, nil
+	case 0x4b:
+		return 9, nil
+	case 0x4c:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x4d:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x4e: // PersonalLightLevel
+		return 6, nil
+	case 0x4f: // GlobalLightLevel
+		return 2, nil
+	case 0x50:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x51:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x52:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x53: // PopupMessage
+		return 2, nil
+	case 0x54:
+		return 12, nil
+	case 0x55: // LoginComplete
+		return 1, nil
+	case 0x56:
+		return 11, nil
+	case 0x57:
+		return 110, nil
+	case 0x58:
+		return 106, nil
+	case 0x59:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x5a:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x5b: // CurrentTime
+		return 4, nil
+	case 0x5c:
+		return 2, nil
+	case 0x5d: // PlayCharacter
+		return 73, nil
+	case 0x5e:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x5f:
+		return 49, nil
+	case 0x60:
+		return 5, nil
+	case 0x61:
+		return 9, nil
+	case 0x62:
+		return 15, nil
+	case 0x63:
+		return 13, nil
+	case 0x64:
+		return 1, nil
+	case 0x65: // Weather
+		return 4, nil
+	case 0x66:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x67:
+		return 21, nil
+	case 0x68:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x69:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x6a:
+		return 3, nil
+	case 0x6b:
+		return 9, nil
+	case 0x6c:
+		return 19, nil
+	case 0x6d:
+		return 3, nil
+	case 0x6e:
+		return 14, nil
+	case 0x6f:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x70:
+		return 28, nil
+	case 0x71:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x72: // SetWarMode
+		return 5, nil
+	case 0x73: // PingRequest, PingAck
+		return 2, nil
+	case 0x74:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x75: // RenameRequest
+		return 35, nil
+	case 0x76: // ServerChange
+		return 16, nil
+	case 0x77: // MobileMoving
+		return 17, nil
 	case 0x78: // MobileIncoming
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x79:
+		return 9, nil
+	case 0x7a:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x7b:
+		return 2, nil
+	case 0x7c:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x7d:
+		return 13, nil
+	case 0x7e:
+		return 2, nil
+	case 0x7f:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0x80: // AccountLogin
 		return 62, nil
+	case 0x81: // ChangeCharacter
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x82: // AccountLoginRejected
+		return 2, nil
+	case 0x83: // DeleteCharacter
+		return 39, nil
+	case 0x84:
+		return 69, nil
+	case 0x85: // CharacterDeleteResult
+		return 2, nil
+	case 0x86: // CharacterListUpdate
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x87:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x88: // DisplayPaperdoll
+		return 66, nil
+	case 0x89:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x8a:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x8b:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x8c: // PlayServerAck
+		return 11, nil
+	case 0x8d:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x8e:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x8f:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x90:
+		return 19, nil
 	case 0x91: // GameLogin
 		return 65, nil
+	case 0x92:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x93:
+		return 99, nil
+	case 0x94:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x95:
+		return 9, nil
+	case 0x96:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0x97: // MovePlayer
 		return 2, nil
+	case 0x98: // MobileNameRequest, MobileName
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x99:
+		if c.Version.AtLeast(VersionHighSeas) {
+			return 30, nil
+		}
+		return 26, nil
+	case 0x9a:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x9b:
+		return 258, nil
+	case 0x9c:
+		return 309, nil
+	case 0x9d:
+		return 51, nil
+	case 0x9e:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0x9f:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xa0: // PlayServer
+		return 3, nil
+	case 0xa1:
+		return 9, nil
+	case 0xa2:
+		return 9, nil
+	case 0xa3:
+		return 9, nil
+	case 0xa4:
+		return 149, nil
+	case 0xa5:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xa6:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xa7:
+		return 4, nil
+	case 0xa8: // AccountLoginAck
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xa9: // CharacterList
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xaa:
+		return 5, nil
+	case 0xab:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xac:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xad: // UnicodeSpeech
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xae: // UnicodeMessage
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xaf:
+		return 13, nil
+	case 0xb0:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xb1:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xb2:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xb3:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xb4:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xb5: // OpenChatWindowRequest
+		return 64, nil
+	case 0xb6:
+		return 9, nil
+	case 0xb7:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xb8:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xb9: // SupportedFeatures
+		if c.Version.AtLeast(VersionWideFeatures) {
+			return 5, nil
+		}
+		return 3, nil
+	case 0xba:
+		if c.Version.AtLeast(VersionHighSeas) {
+			return 10, nil
+		}
+		return 6, nil
+	case 0xbb:
+		return 9, nil
+	case 0xbc: // SeasonChange
+		return 3, nil
+	case 0xbd: // ClientVersion, ClientVersionRequest
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xbe:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xbf: // Extended
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xc0:
+		return 36, nil
+	case 0xc1:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xc2:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xc3:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xc4:
+		return 6, nil
+	case 0xc5:
+		return 203, nil
+	case 0xc6: // InvalidMap
+		return 1, nil
+	case 0xc7:
+		return 49, nil
+	case 0xc8: // SetUpdateRange, ChangeUpdateRange
+		return 2, nil
+	case 0xc9:
+		return 6, nil
+	case 0xca:
+		return 6, nil
+	case 0xcb:
+		return 7, nil
+	case 0xcc:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xcd:
+		return 1, nil
+	case 0xce:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xcf:
+		return 78, nil
+	case 0xd0:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xd1: // LogoutRequest, LogoutAck
+		return 2, nil
+	case 0xd2:
+		return 25, nil
+	case 0xd3:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xd4:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xd5:
+		if c.Version.AtLeast(VersionLateFixedSizes) {
+			return 9, nil
+		}
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xd6:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xd7:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xd8:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xd9:
+		return 268, nil
+	case 0xda:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xdb:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xdc:
+		return 9, nil
 	case 0xdd: // CompressedGump
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xde:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xdf:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xe0:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xe1:
+		if c.Version.AtLeast(VersionSizedClientType) {
+			return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+		}
+		return 9, nil
+	case 0xe2:
+		return 10, nil
+	case 0xe3:
+		if c.Version.AtLeast(VersionKingdomReborn) {
+			return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+		}
+		return 77, nil
+	case 0xe4:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xe5:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xe6:
+		if c.Version.AtLeast(VersionKingdomReborn) {
+			return 5, nil
+		}
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xe7:
+		if c.Version.AtLeast(VersionKingdomReborn) {
+			return 12, nil
+		}
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xe8:
+		if c.Version.AtLeast(VersionKingdomReborn) {
+			return 13, nil
+		}
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xe9:
+		if c.Version.AtLeast(VersionKingdomReborn) {
+			return 75, nil
+		}
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xea:
+		if c.Version.AtLeast(VersionKingdomReborn) {
+			return 3, nil
+		}
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xeb:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xec:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xed:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xee:
+		if c.Version.AtLeast(VersionStygianAbyss) {
+			return 10, nil
+		}
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xef: // LoginServerSeed
+		return 21, nil
+	case 0xf0:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xf1: // TimeSyncRequest
+		if c.Version.AtLeast(VersionHighSeas) {
+			return 9, nil
+		}
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xf2: // TimeSyncResponse
-		return 25, nil
+		if c.Version.AtLeast(VersionHighSeas) {
+			return 25, nil
+		}
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xf3:
+		if c.Version.AtLeast(VersionHighSeas) {
+			return 26, nil
+		}
+		return 24, nil
+	case 0xf4:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xf5:
+		return 21, nil
+	case 0xf6:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xf7:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xf8: // CreateCharacterNew
+		return 106, nil
+	case 0xf9:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xfa:
+		if c.Version.AtLeast(VersionUltimaStore) {
+			return 1, nil
+		}
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xfb: // PublicHouseContent
+		if c.Version.AtLeast(VersionUltimaStore) {
+			return 2, nil
+		}
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xfc:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xfd:
+		if c.Version.AtLeast(VersionLateFixedSizes) {
+			return 2, nil
+		}
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xfe:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
+	case 0xff:
+		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	}
 	return 0, wire.ErrUnknownID
 }
 
 // The schema's constants.
 const (
-	VersionAlwaysHued wire.Version = 7<<48 | 0<<32 | 33<<16 | 1 // Every worn item has a hue field.
+	VersionDamagePacket    wire.Version = 5<<48 | 0<<32 | 0<<16 | 1   // 5.0.0a. Ids 0x0b, 0x16 and 0x31 get new uses.
+	VersionSizedClientType wire.Version = 5<<48 | 0<<32 | 9<<16 | 0   // Id 0xe1 has a length.
+	VersionKingdomReborn   wire.Version = 6<<48 | 0<<32 | 1<<16 | 3   // Id 0xe3 has a length, and 0xe6 to 0xea lose theirs.
+	VersionContainerGrid   wire.Version = 6<<48 | 0<<32 | 1<<16 | 7   // An item in a container has a grid slot.
+	VersionWideFeatures    wire.Version = 6<<48 | 0<<32 | 14<<16 | 2  // The server's features take 32 bits.
+	VersionStygianAbyss    wire.Version = 7<<48 | 0<<32 | 0<<16 | 0   // Gargoyles, flying, and id 0xf3 for items on the ground.
+	VersionHighSeas        wire.Version = 7<<48 | 0<<32 | 9<<16 | 0   // Time sync, and longer containers, arrows, multis and items.
+	VersionCityPlaces      wire.Version = 7<<48 | 0<<32 | 13<<16 | 0  // A starting city has a place and a description.
+	VersionFourSkills      wire.Version = 7<<48 | 0<<32 | 16<<16 | 0  // Id 0xf8 creates characters, in place of 0x00.
+	VersionCombatStatus    wire.Version = 7<<48 | 0<<32 | 30<<16 | 0  // A status may be of level 6.
+	VersionAlwaysHued      wire.Version = 7<<48 | 0<<32 | 33<<16 | 1  // Every worn item has a hue field.
+	VersionUltimaStore     wire.Version = 7<<48 | 0<<32 | 64<<16 | 0  // Ids 0xfa and 0xfb lose their lengths.
+	VersionLateFixedSizes  wire.Version = 7<<48 | 0<<32 | 104<<16 | 0 // Ids 0xd5 and 0xfd lose their lengths.
 )
 
 // Serial identifies a mobile (from 1) or an item (from 0x40000000).
 type Serial uint32
+
+// Cliloc is the number of a text in the client's own language files.
+type Cliloc uint32
 
 // identifyPacket returns an empty message of the kind that the header names.
 //
@@ -78,13 +651,57 @@ type Serial uint32
 // includes Sized.
 func identifyPacket(r *wire.Reader) wire.Message {
 	switch r.U8("id") {
+	case 0x00:
+		if r.Context().From == wire.Client {
+			return new(CreateCharacterOld)
+		}
+	case 0x01:
+		if r.Context().From == wire.Client {
+			return new(Disconnect)
+		}
 	case 0x02:
 		if r.Context().From == wire.Client {
 			return new(MovementRequest)
 		}
+	case 0x03:
+		if r.Context().From == wire.Client {
+			return new(ASCIISpeech)
+		}
+	case 0x06:
+		if r.Context().From == wire.Client {
+			return new(UseRequest)
+		}
+	case 0x09:
+		if r.Context().From == wire.Client {
+			return new(LookRequest)
+		}
+	case 0x11:
+		if r.Context().From == wire.Server {
+			return new(MobileStatus)
+		}
+	case 0x15:
+		if r.Context().From == wire.Server {
+			return new(FollowMessage)
+		}
 	case 0x1a:
 		if r.Context().From == wire.Server {
 			return new(WorldItem)
+		}
+	case 0x1b:
+		if r.Context().From == wire.Server {
+			return new(LoginConfirmation)
+		}
+	case 0x1c:
+		if r.Context().From == wire.Server {
+			return new(ASCIIMessage)
+		}
+	case 0x1d:
+		if r.Context().From == wire.Server {
+			return new(RemoveEntity)
+		}
+	case 0x20:
+		if r.Context().From == wire.Server {
+			return new(MobileUpdate)
 		}
 	case 0x21:
 		if r.Context().From == wire.Server {
@@ -97,12 +714,69 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Client {
 			return new(Resynchronize)
 		}
+	case 0x34:
+		if r.Context().From == wire.Client {
+			return new(MobileQuery)
+		}
+	case 0x38:
+		if r.Context().From == wire.Server {
+			return new(PathfindMessage)
+		}
 	case 0x3a:
 		if r.Context().From == wire.Server {
 			return new(SkillsUpdate)
 		}
 		if r.Context().From == wire.Client {
 			return new(ChangeSkillLock)
+		}
+	case 0x4e:
+		if r.Context().From == wire.Server {
+			return new(PersonalLightLevel)
+		}
+	case 0x4f:
+		if r.Context().From == wire.Server {
+			return new(GlobalLightLevel)
+		}
+	case 0x53:
+		if r.Context().From == wire.Server {
+			return new(PopupMessage)
+		}
+	case 0x55:
+		if r.Context().From == wire.Server {
+			return new(LoginComplete)
+		}
+	case 0x5b:
+		if r.Context().From == wire.Server {
+			return new(CurrentTime)
+		}
+	case 0x5d:
+		if r.Context().From == wire.Client {
+			return new(PlayCharacter)
+		}
+	case 0x65:
+		if r.Context().From == wire.Server {
+			return new(Weather)
+		}
+	case 0x72:
+		return new(SetWarMode)
+	case 0x73:
+		if r.Context().From == wire.Client {
+			return new(PingRequest)
+		}
+		if r.Context().From == wire.Server {
+			return new(PingAck)
+		}
+	case 0x75:
+		if r.Context().From == wire.Client {
+			return new(RenameRequest)
+		}
+	case 0x76:
+		if r.Context().From == wire.Server {
+			return new(ServerChange)
+		}
+	case 0x77:
+		if r.Context().From == wire.Server {
+			return new(MobileMoving)
 		}
 	case 0x78:
 		if r.Context().From == wire.Server {
@@ -112,6 +786,34 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Client {
 			return new(AccountLogin)
 		}
+	case 0x81:
+		if r.Context().From == wire.Server {
+			return new(ChangeCharacter)
+		}
+	case 0x82:
+		if r.Context().From == wire.Server {
+			return new(AccountLoginRejected)
+		}
+	case 0x83:
+		if r.Context().From == wire.Client {
+			return new(DeleteCharacter)
+		}
+	case 0x85:
+		if r.Context().From == wire.Server {
+			return new(CharacterDeleteResult)
+		}
+	case 0x86:
+		if r.Context().From == wire.Server {
+			return new(CharacterListUpdate)
+		}
+	case 0x88:
+		if r.Context().From == wire.Server {
+			return new(DisplayPaperdoll)
+		}
+	case 0x8c:
+		if r.Context().From == wire.Server {
+			return new(PlayServerAck)
+		}
 	case 0x91:
 		if r.Context().From == wire.Client {
 			return new(GameLogin)
@@ -120,19 +822,95 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(MovePlayer)
 		}
+	case 0x98:
+		if r.Context().From == wire.Client {
+			return new(MobileNameRequest)
+		}
+		if r.Context().From == wire.Server {
+			return new(MobileName)
+		}
+	case 0xa0:
+		if r.Context().From == wire.Client {
+			return new(PlayServer)
+		}
+	case 0xa8:
+		if r.Context().From == wire.Server {
+			return new(AccountLoginAck)
+		}
+	case 0xa9:
+		if r.Context().From == wire.Server {
+			return new(CharacterList)
+		}
 	case 0xad:
 		if r.Context().From == wire.Client {
 			return new(UnicodeSpeech)
 		}
+	case 0xae:
+		if r.Context().From == wire.Server {
+			return new(UnicodeMessage)
+		}
+	case 0xb5:
+		if r.Context().From == wire.Client {
+			return new(OpenChatWindowRequest)
+		}
+	case 0xb9:
+		if r.Context().From == wire.Server {
+			return new(SupportedFeatures)
+		}
+	case 0xbc:
+		if r.Context().From == wire.Server {
+			return new(SeasonChange)
+		}
+	case 0xbd:
+		if r.Context().From == wire.Server {
+			return new(ClientVersionRequest)
+		}
+		if r.Context().From == wire.Client {
+			return new(ClientVersion)
+		}
 	case 0xbf:
 		return identifyExtended(r)
+	case 0xc6:
+		if r.Context().From == wire.Server {
+			return new(InvalidMap)
+		}
+	case 0xc8:
+		if r.Context().From == wire.Client {
+			return new(SetUpdateRange)
+		}
+		if r.Context().From == wire.Server {
+			return new(ChangeUpdateRange)
+		}
+	case 0xd1:
+		if r.Context().From == wire.Client {
+			return new(LogoutRequest)
+		}
+		if r.Context().From == wire.Server {
+			return new(LogoutAck)
+		}
 	case 0xdd:
 		if r.Context().From == wire.Server {
 			return new(CompressedGump)
 		}
+	case 0xef:
+		if r.Context().From == wire.Client {
+			return new(LoginServerSeed)
+		}
+	case 0xf1:
+		if r.Context().From == wire.Client {
+			return new(TimeSyncRequest)
+		}
 	case 0xf2:
 		if r.Context().From == wire.Server {
 			return new(TimeSyncResponse)
+		}
+	case 0xf8:
+		if r.Context().From == wire.Client {
+			return new(CreateCharacterNew)
+		}
+	case 0xfb:
+		if r.Context().From == wire.Client {
+			return new(PublicHouseContent)
 		}
 	}
 	return new(wire.Unknown)
@@ -144,6 +922,38 @@ func identifyPacket(r *wire.Reader) wire.Message {
 func identifyExtended(r *wire.Reader) wire.Message {
 	r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
 	switch r.U16BE("command") {
+	case 1:
+		if r.Context().From == wire.Server {
+			return new(FastwalkKeys)
+		}
+	case 2:
+		if r.Context().From == wire.Server {
+			return new(AddFastwalkKey)
+		}
+	case 5:
+		if r.Context().From == wire.Client {
+			return new(ScreenSize)
+		}
+	case 8:
+		if r.Context().From == wire.Server {
+			return new(MapChange)
+		}
+	case 11:
+		if r.Context().From == wire.Client {
+			return new(Language)
+		}
+	case 12:
+		if r.Context().From == wire.Client {
+			return new(CloseStatus)
+		}
+	case 15:
+		if r.Context().From == wire.Client {
+			return new(ClientInfo)
+		}
+	case 24:
+		if r.Context().From == wire.Server {
+			return new(MapPatches)
+		}
 	case 38:
 		if r.Context().From == wire.Server {
 			return new(SpeedControl)
