@@ -42,13 +42,17 @@ func (m *GuildInvite) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *GuildInvite) Decode(b []byte, c wire.Context) error {
 	if len(b) < 136 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x27\x00\x00\x00" {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.InviterName = wire.UTF16LE.Padded(b[8:72])
 	m.GuildName = wire.UTF16LE.Padded(b[74:134])
 	return nil
+}
+
+func (m *GuildInvite) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -151,13 +155,17 @@ func (m *ChatGuildInvite) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *ChatGuildInvite) Decode(b []byte, c wire.Context) error {
 	if len(b) < 86 || b[0] != 0x53 || string(b[1:3]) != "\x02\x00" || string(b[3:7]) != "\x17\x00\x00\x00" {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.PlayerID = ObjectID(binary.LittleEndian.Uint64(b[8:]))
 	m.PlayerName = wire.UTF16LE.Padded(b[20:84])
 	return nil
+}
+
+func (m *ChatGuildInvite) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].

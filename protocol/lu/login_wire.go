@@ -70,9 +70,7 @@ func (m *LoginRequest) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *LoginRequest) Decode(b []byte, c wire.Context) error {
 	if len(b) < 959 || b[0] != 0x53 || string(b[1:3]) != "\x01\x00" || string(b[3:7]) != "\x00\x00\x00\x00" {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Username = wire.UTF16LE.Padded(b[8:72])
 	m.Password = wire.UTF16LE.Padded(b[74:154])
@@ -90,6 +88,12 @@ func (m *LoginRequest) Decode(b []byte, c wire.Context) error {
 	m.OSBuild = binary.LittleEndian.Uint32(b[951:])
 	m.OSPlatform = binary.LittleEndian.Uint32(b[955:])
 	return nil
+}
+
+func (m *LoginRequest) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].

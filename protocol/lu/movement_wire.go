@@ -2,7 +2,12 @@
 
 package lu
 
-import "github.com/retrowire/retrowire/wire"
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/retrowire/retrowire/wire"
+)
 
 // Teleport moves an object at once, and may turn it.
 //
@@ -36,14 +41,60 @@ func (m *Teleport) SetSubject(v ObjectID) { m.Subject = v }
 
 // Append implements [wire.Message].
 func (m *Teleport) Append(b []byte, c wire.Context) ([]byte, error) {
-	w := wire.NewWriter(b, c)
-	m.write(w)
-	return w.Finish()
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x13\x00")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.IgnoreY)
+	bits = bits.Bit(m.SetRotation)
+	bits = bits.Bit(m.SkipAllChecks)
+	bits = bits.U32LE(math.Float32bits(m.Position.X))
+	bits = bits.U32LE(math.Float32bits(m.Position.Y))
+	bits = bits.U32LE(math.Float32bits(m.Position.Z))
+	bits = bits.Bit(m.UseNavmesh)
+	if bits = bits.Bit(m.W != 1); m.W != 1 {
+		bits = bits.U32LE(math.Float32bits(m.W))
+	}
+	bits = bits.U32LE(math.Float32bits(m.X))
+	bits = bits.U32LE(math.Float32bits(m.Y))
+	bits = bits.U32LE(math.Float32bits(m.Z))
+	return bits.Bytes(), nil
 }
 
 // Decode implements [wire.Message].
 func (m *Teleport) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x13\x00" {
+		return m.decodeByField(b, c)
+	}
 	*m = Teleport{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.IgnoreY = bits.Bit()
+	m.SetRotation = bits.Bit()
+	m.SkipAllChecks = bits.Bit()
+	m.Position.X = math.Float32frombits(bits.U32LE())
+	m.Position.Y = math.Float32frombits(bits.U32LE())
+	m.Position.Z = math.Float32frombits(bits.U32LE())
+	m.UseNavmesh = bits.Bit()
+	if bits.Bit() {
+		m.W = math.Float32frombits(bits.U32LE())
+	} else {
+		m.W = 1
+	}
+	m.X = math.Float32frombits(bits.U32LE())
+	m.Y = math.Float32frombits(bits.U32LE())
+	m.Z = math.Float32frombits(bits.U32LE())
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *Teleport) decodeByField(b []byte, c wire.Context) error {
 	r := wire.NewReader(b, c)
 	m.read(r)
 	return r.Err()
@@ -72,26 +123,4 @@ func (m *Teleport) read(r *wire.Reader) {
 	m.X = r.F32LE("x")
 	m.Y = r.F32LE("y")
 	m.Z = r.F32LE("z")
-}
-
-func (m *Teleport) write(w *wire.Writer) {
-	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
-	w.U64LE(uint64(m.Subject))
-	w.Literal("\x13\x00") // game_message 19
-	w.Bit(m.IgnoreY)
-	w.Bit(m.SetRotation)
-	w.Bit(m.SkipAllChecks)
-	w.Enter()
-	m.Position.write(w)
-	w.Exit("position")
-	w.Bit(m.UseNavmesh)
-	if m.W == 1 {
-		w.Bit(false)
-	} else {
-		w.Bit(true)
-		w.F32LE(m.W)
-	}
-	w.F32LE(m.X)
-	w.F32LE(m.Y)
-	w.F32LE(m.Z)
 }

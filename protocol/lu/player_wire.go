@@ -2,7 +2,12 @@
 
 package lu
 
-import "github.com/retrowire/retrowire/wire"
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/retrowire/retrowire/wire"
+)
 
 // LootSource is where coins or items came from.
 type LootSource uint32
@@ -93,14 +98,72 @@ func (m *SetCurrency) SetSubject(v ObjectID) { m.Subject = v }
 
 // Append implements [wire.Message].
 func (m *SetCurrency) Append(b []byte, c wire.Context) ([]byte, error) {
-	w := wire.NewWriter(b, c)
-	m.write(w)
-	return w.Finish()
+	out, p := wire.Extend(b, 26)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x85\x00")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.Currency))
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.LootType != LootSourceNone); m.LootType != LootSourceNone {
+		bits = bits.U32LE(uint32(m.LootType))
+	}
+	bits = bits.U32LE(math.Float32bits(m.Position.X))
+	bits = bits.U32LE(math.Float32bits(m.Position.Y))
+	bits = bits.U32LE(math.Float32bits(m.Position.Z))
+	if bits = bits.Bit(m.SourceLOT != -1); m.SourceLOT != -1 {
+		bits = bits.U32LE(uint32(m.SourceLOT))
+	}
+	if bits = bits.Bit(m.SourceObject != 0); m.SourceObject != 0 {
+		bits = bits.U64LE(uint64(m.SourceObject))
+	}
+	if bits = bits.Bit(m.SourceTradeID != 0); m.SourceTradeID != 0 {
+		bits = bits.U64LE(uint64(m.SourceTradeID))
+	}
+	if bits = bits.Bit(m.SourceType != LootSourceNone); m.SourceType != LootSourceNone {
+		bits = bits.U32LE(uint32(m.SourceType))
+	}
+	return bits.Bytes(), nil
 }
 
 // Decode implements [wire.Message].
 func (m *SetCurrency) Decode(b []byte, c wire.Context) error {
+	if len(b) < 26 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x85\x00" {
+		return m.decodeByField(b, c)
+	}
 	*m = SetCurrency{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Currency = int64(binary.LittleEndian.Uint64(b[18:]))
+	var bits wire.Unpacker
+	bits.Load(b[26:])
+	if bits.Bit() {
+		m.LootType = LootSource(bits.U32LE())
+	}
+	m.Position.X = math.Float32frombits(bits.U32LE())
+	m.Position.Y = math.Float32frombits(bits.U32LE())
+	m.Position.Z = math.Float32frombits(bits.U32LE())
+	if bits.Bit() {
+		m.SourceLOT = LOT(bits.U32LE())
+	} else {
+		m.SourceLOT = -1
+	}
+	if bits.Bit() {
+		m.SourceObject = ObjectID(bits.U64LE())
+	}
+	if bits.Bit() {
+		m.SourceTradeID = ObjectID(bits.U64LE())
+	}
+	if bits.Bit() {
+		m.SourceType = LootSource(bits.U32LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SetCurrency) decodeByField(b []byte, c wire.Context) error {
 	r := wire.NewReader(b, c)
 	m.read(r)
 	return r.Err()
@@ -137,46 +200,6 @@ func (m *SetCurrency) read(r *wire.Reader) {
 	}
 }
 
-func (m *SetCurrency) write(w *wire.Writer) {
-	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
-	w.U64LE(uint64(m.Subject))
-	w.Literal("\x85\x00") // game_message 133
-	w.U64LE(uint64(m.Currency))
-	if m.LootType == LootSourceNone {
-		w.Bit(false)
-	} else {
-		w.Bit(true)
-		w.U32LE(uint32(m.LootType))
-	}
-	w.Enter()
-	m.Position.write(w)
-	w.Exit("position")
-	if m.SourceLOT == -1 {
-		w.Bit(false)
-	} else {
-		w.Bit(true)
-		w.U32LE(uint32(m.SourceLOT))
-	}
-	if m.SourceObject == 0 {
-		w.Bit(false)
-	} else {
-		w.Bit(true)
-		w.U64LE(uint64(m.SourceObject))
-	}
-	if m.SourceTradeID == 0 {
-		w.Bit(false)
-	} else {
-		w.Bit(true)
-		w.U64LE(uint64(m.SourceTradeID))
-	}
-	if m.SourceType == LootSourceNone {
-		w.Bit(false)
-	} else {
-		w.Bit(true)
-		w.U32LE(uint32(m.SourceType))
-	}
-}
-
 // SetTooltipFlag tells that a one-time tooltip has been shown.
 //
 // Sent by the client: id 0x53, service 4, packet 5, game_message 469; 23 bytes.
@@ -199,14 +222,36 @@ func (m *SetTooltipFlag) SetSubject(v ObjectID) { m.Subject = v }
 
 // Append implements [wire.Message].
 func (m *SetTooltipFlag) Append(b []byte, c wire.Context) ([]byte, error) {
-	w := wire.NewWriter(b, c)
-	m.write(w)
-	return w.Finish()
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xd5\x01")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Flag)
+	bits = bits.U32LE(uint32(m.Tooltip))
+	return bits.Bytes(), nil
 }
 
 // Decode implements [wire.Message].
 func (m *SetTooltipFlag) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xd5\x01" {
+		return m.decodeByField(b, c)
+	}
 	*m = SetTooltipFlag{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Flag = bits.Bit()
+	m.Tooltip = int32(bits.U32LE())
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SetTooltipFlag) decodeByField(b []byte, c wire.Context) error {
 	r := wire.NewReader(b, c)
 	m.read(r)
 	return r.Err()
@@ -222,12 +267,4 @@ func (m *SetTooltipFlag) read(r *wire.Reader) {
 	r.Expect("\xd5\x01", "game_message") // game_message 469
 	m.Flag = r.Bit("flag")
 	m.Tooltip = int32(r.U32LE("tooltip"))
-}
-
-func (m *SetTooltipFlag) write(w *wire.Writer) {
-	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
-	w.U64LE(uint64(m.Subject))
-	w.Literal("\xd5\x01") // game_message 469
-	w.Bit(m.Flag)
-	w.U32LE(uint32(m.Tooltip))
 }

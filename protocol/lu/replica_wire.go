@@ -247,12 +247,16 @@ func (m *ReplicaDestruction) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *ReplicaDestruction) Decode(b []byte, c wire.Context) error {
 	if len(b) < 3 || b[0] != 0x25 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.NetworkID = NetworkID(binary.LittleEndian.Uint16(b[1:]))
 	return nil
+}
+
+func (m *ReplicaDestruction) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].

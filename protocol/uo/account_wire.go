@@ -41,9 +41,7 @@ func (m *LoginServerSeed) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *LoginServerSeed) Decode(b []byte, c wire.Context) error {
 	if len(b) < 21 || b[0] != 0xef {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Seed = binary.BigEndian.Uint32(b[1:])
 	m.Major = binary.BigEndian.Uint32(b[5:])
@@ -51,6 +49,12 @@ func (m *LoginServerSeed) Decode(b []byte, c wire.Context) error {
 	m.Revision = binary.BigEndian.Uint32(b[13:])
 	m.Patch = binary.BigEndian.Uint32(b[17:])
 	return nil
+}
+
+func (m *LoginServerSeed) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -101,14 +105,18 @@ func (m *AccountLogin) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *AccountLogin) Decode(b []byte, c wire.Context) error {
 	if len(b) < 62 || b[0] != 0x80 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Account = wire.Latin1.Padded(b[1:31])
 	m.Password = wire.Latin1.Padded(b[31:61])
 	m.NextLoginKey = b[61]
 	return nil
+}
+
+func (m *AccountLogin) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -179,12 +187,16 @@ func (m *AccountLoginRejected) Append(b []byte, c wire.Context) ([]byte, error) 
 // Decode implements [wire.Message].
 func (m *AccountLoginRejected) Decode(b []byte, c wire.Context) error {
 	if len(b) < 2 || b[0] != 0x82 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Reason = LoginRejection(b[1])
 	return nil
+}
+
+func (m *AccountLoginRejected) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -304,12 +316,16 @@ func (m *PlayServer) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *PlayServer) Decode(b []byte, c wire.Context) error {
 	if len(b) < 3 || b[0] != 0xa0 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Index = binary.BigEndian.Uint16(b[1:])
 	return nil
+}
+
+func (m *PlayServer) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -402,14 +418,18 @@ func (m *GameLogin) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *GameLogin) Decode(b []byte, c wire.Context) error {
 	if len(b) < 65 || b[0] != 0x91 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Key = binary.BigEndian.Uint32(b[1:])
 	m.Account = wire.Latin1.Padded(b[5:35])
 	m.Password = wire.Latin1.Padded(b[35:65])
 	return nil
+}
+
+func (m *GameLogin) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -679,12 +699,16 @@ func (m *PopupMessage) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *PopupMessage) Decode(b []byte, c wire.Context) error {
 	if len(b) < 2 || b[0] != 0x53 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Message = Popup(b[1])
 	return nil
+}
+
+func (m *PopupMessage) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -718,12 +742,16 @@ func (m *PingRequest) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *PingRequest) Decode(b []byte, c wire.Context) error {
 	if len(b) < 2 || b[0] != 0x73 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sequence = b[1]
 	return nil
+}
+
+func (m *PingRequest) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -757,12 +785,16 @@ func (m *PingAck) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *PingAck) Decode(b []byte, c wire.Context) error {
 	if len(b) < 2 || b[0] != 0x73 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sequence = b[1]
 	return nil
+}
+
+func (m *PingAck) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -794,11 +826,15 @@ func (m *LogoutRequest) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *LogoutRequest) Decode(b []byte, c wire.Context) error {
 	if len(b) < 2 || b[0] != 0xd1 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	return nil
+}
+
+func (m *LogoutRequest) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -835,12 +871,16 @@ func (m *LogoutAck) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *LogoutAck) Decode(b []byte, c wire.Context) error {
 	if len(b) < 2 || b[0] != 0xd1 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Accepted = b[1] != 0
 	return nil
+}
+
+func (m *LogoutAck) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -877,12 +917,16 @@ func (m *Disconnect) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *Disconnect) Decode(b []byte, c wire.Context) error {
 	if len(b) < 5 || b[0] != 0x01 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Pattern = binary.BigEndian.Uint32(b[1:])
 	return nil
+}
+
+func (m *Disconnect) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].

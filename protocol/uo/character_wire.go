@@ -567,9 +567,7 @@ func (m *PlayCharacter) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *PlayCharacter) Decode(b []byte, c wire.Context) error {
 	if len(b) < 73 || b[0] != 0x5d {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Pattern = binary.BigEndian.Uint32(b[1:])
 	m.Name = wire.Latin1.Padded(b[5:35])
@@ -577,6 +575,12 @@ func (m *PlayCharacter) Decode(b []byte, c wire.Context) error {
 	m.Slot = binary.BigEndian.Uint32(b[65:])
 	m.ClientIP = binary.BigEndian.Uint32(b[69:])
 	return nil
+}
+
+func (m *PlayCharacter) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -638,14 +642,18 @@ func (m *DeleteCharacter) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *DeleteCharacter) Decode(b []byte, c wire.Context) error {
 	if len(b) < 39 || b[0] != 0x83 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Password = wire.Latin1.Padded(b[1:31])
 	m.Slot = binary.BigEndian.Uint32(b[31:])
 	m.ClientIP = binary.BigEndian.Uint32(b[35:])
 	return nil
+}
+
+func (m *DeleteCharacter) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -715,12 +723,16 @@ func (m *CharacterDeleteResult) Append(b []byte, c wire.Context) ([]byte, error)
 // Decode implements [wire.Message].
 func (m *CharacterDeleteResult) Decode(b []byte, c wire.Context) error {
 	if len(b) < 2 || b[0] != 0x85 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Reason = DeleteRefusal(b[1])
 	return nil
+}
+
+func (m *CharacterDeleteResult) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].

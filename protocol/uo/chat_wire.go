@@ -34,12 +34,16 @@ func (m *OpenChatWindowRequest) Append(b []byte, c wire.Context) ([]byte, error)
 // Decode implements [wire.Message].
 func (m *OpenChatWindowRequest) Decode(b []byte, c wire.Context) error {
 	if len(b) < 64 || b[0] != 0xb5 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Name = wire.UTF16BE.Padded(b[2:64])
 	return nil
+}
+
+func (m *OpenChatWindowRequest) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].

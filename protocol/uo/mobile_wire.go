@@ -276,9 +276,7 @@ func (m *MobileMoving) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *MobileMoving) Decode(b []byte, c wire.Context) error {
 	if len(b) < 17 || b[0] != 0x77 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
 	m.Body = binary.BigEndian.Uint16(b[5:])
@@ -290,6 +288,12 @@ func (m *MobileMoving) Decode(b []byte, c wire.Context) error {
 	m.Flags = MobileFlags(b[15])
 	m.Notoriety = Notoriety(b[16])
 	return nil
+}
+
+func (m *MobileMoving) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -346,9 +350,7 @@ func (m *MobileUpdate) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *MobileUpdate) Decode(b []byte, c wire.Context) error {
 	if len(b) < 19 || b[0] != 0x20 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
 	m.Body = binary.BigEndian.Uint16(b[5:])
@@ -359,6 +361,12 @@ func (m *MobileUpdate) Decode(b []byte, c wire.Context) error {
 	m.Direction = Direction(b[17])
 	m.Z = int8(b[18])
 	return nil
+}
+
+func (m *MobileUpdate) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -502,13 +510,17 @@ func (m *RenameRequest) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *RenameRequest) Decode(b []byte, c wire.Context) error {
 	if len(b) < 35 || b[0] != 0x75 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
 	m.Name = wire.Latin1.Padded(b[5:35])
 	return nil
+}
+
+func (m *RenameRequest) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -578,14 +590,18 @@ func (m *DisplayPaperdoll) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *DisplayPaperdoll) Decode(b []byte, c wire.Context) error {
 	if len(b) < 66 || b[0] != 0x88 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
 	m.Title = wire.Latin1.Padded(b[5:65])
 	m.Flags = PaperdollFlags(b[65])
 	return nil
+}
+
+func (m *DisplayPaperdoll) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].

@@ -123,14 +123,18 @@ func (m *MovementRequest) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *MovementRequest) Decode(b []byte, c wire.Context) error {
 	if len(b) < 7 || b[0] != 0x02 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Direction = Direction(b[1])
 	m.Sequence = b[2]
 	m.FastwalkKey = binary.BigEndian.Uint32(b[3:])
 	return nil
+}
+
+func (m *MovementRequest) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -175,9 +179,7 @@ func (m *MovementRejection) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *MovementRejection) Decode(b []byte, c wire.Context) error {
 	if len(b) < 8 || b[0] != 0x21 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sequence = b[1]
 	m.X = binary.BigEndian.Uint16(b[2:])
@@ -185,6 +187,12 @@ func (m *MovementRejection) Decode(b []byte, c wire.Context) error {
 	m.Direction = Direction(b[6])
 	m.Z = int8(b[7])
 	return nil
+}
+
+func (m *MovementRejection) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -225,13 +233,17 @@ func (m *MovementAcknowledgment) Append(b []byte, c wire.Context) ([]byte, error
 // Decode implements [wire.Message].
 func (m *MovementAcknowledgment) Decode(b []byte, c wire.Context) error {
 	if len(b) < 3 || b[0] != 0x22 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sequence = b[1]
 	m.Notoriety = Notoriety(b[2])
 	return nil
+}
+
+func (m *MovementAcknowledgment) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -264,11 +276,15 @@ func (m *Resynchronize) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *Resynchronize) Decode(b []byte, c wire.Context) error {
 	if len(b) < 3 || b[0] != 0x22 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	return nil
+}
+
+func (m *Resynchronize) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -303,12 +319,16 @@ func (m *MovePlayer) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *MovePlayer) Decode(b []byte, c wire.Context) error {
 	if len(b) < 2 || b[0] != 0x97 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Direction = Direction(b[1])
 	return nil
+}
+
+func (m *MovePlayer) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -638,14 +658,18 @@ func (m *PathfindMessage) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *PathfindMessage) Decode(b []byte, c wire.Context) error {
 	if len(b) < 7 || b[0] != 0x38 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.X = binary.BigEndian.Uint16(b[1:])
 	m.Y = binary.BigEndian.Uint16(b[3:])
 	m.Z = int16(binary.BigEndian.Uint16(b[5:]))
 	return nil
+}
+
+func (m *PathfindMessage) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -683,13 +707,17 @@ func (m *FollowMessage) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *FollowMessage) Decode(b []byte, c wire.Context) error {
 	if len(b) < 9 || b[0] != 0x15 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
 	m.Followed = Serial(binary.BigEndian.Uint32(b[5:]))
 	return nil
+}
+
+func (m *FollowMessage) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].

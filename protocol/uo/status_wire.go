@@ -57,14 +57,18 @@ func (m *MobileQuery) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *MobileQuery) Decode(b []byte, c wire.Context) error {
 	if len(b) < 10 || b[0] != 0x34 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Pattern = binary.BigEndian.Uint32(b[1:])
 	m.Type = QueryType(b[5])
 	m.Serial = Serial(binary.BigEndian.Uint32(b[6:]))
 	return nil
+}
+
+func (m *MobileQuery) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].

@@ -51,9 +51,7 @@ func (m *LoginConfirmation) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *LoginConfirmation) Decode(b []byte, c wire.Context) error {
 	if len(b) < 37 || b[0] != 0x1b {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
 	m.Body = binary.BigEndian.Uint16(b[9:])
@@ -65,6 +63,12 @@ func (m *LoginConfirmation) Decode(b []byte, c wire.Context) error {
 	m.MapWidth = binary.BigEndian.Uint16(b[27:])
 	m.MapHeight = binary.BigEndian.Uint16(b[29:])
 	return nil
+}
+
+func (m *LoginConfirmation) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -107,11 +111,15 @@ func (m *LoginComplete) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *LoginComplete) Decode(b []byte, c wire.Context) error {
 	if len(b) < 1 || b[0] != 0x55 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	return nil
+}
+
+func (m *LoginComplete) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -288,11 +296,15 @@ func (m *InvalidMap) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *InvalidMap) Decode(b []byte, c wire.Context) error {
 	if len(b) < 1 || b[0] != 0xc6 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	return nil
+}
+
+func (m *InvalidMap) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -333,9 +345,7 @@ func (m *ServerChange) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *ServerChange) Decode(b []byte, c wire.Context) error {
 	if len(b) < 16 || b[0] != 0x76 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.X = binary.BigEndian.Uint16(b[1:])
 	m.Y = binary.BigEndian.Uint16(b[3:])
@@ -343,6 +353,12 @@ func (m *ServerChange) Decode(b []byte, c wire.Context) error {
 	m.MapWidth = binary.BigEndian.Uint16(b[12:])
 	m.MapHeight = binary.BigEndian.Uint16(b[14:])
 	return nil
+}
+
+func (m *ServerChange) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -408,13 +424,17 @@ func (m *SeasonChange) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SeasonChange) Decode(b []byte, c wire.Context) error {
 	if len(b) < 3 || b[0] != 0xbc {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Season = Season(b[1])
 	m.PlaySound = b[2] != 0
 	return nil
+}
+
+func (m *SeasonChange) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -449,12 +469,16 @@ func (m *GlobalLightLevel) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *GlobalLightLevel) Decode(b []byte, c wire.Context) error {
 	if len(b) < 2 || b[0] != 0x4f {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Level = b[1]
 	return nil
+}
+
+func (m *GlobalLightLevel) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -490,13 +514,17 @@ func (m *PersonalLightLevel) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *PersonalLightLevel) Decode(b []byte, c wire.Context) error {
 	if len(b) < 6 || b[0] != 0x4e {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
 	m.Level = b[5]
 	return nil
+}
+
+func (m *PersonalLightLevel) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -535,14 +563,18 @@ func (m *CurrentTime) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *CurrentTime) Decode(b []byte, c wire.Context) error {
 	if len(b) < 4 || b[0] != 0x5b {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Hour = b[1]
 	m.Minute = b[2]
 	m.Second = b[3]
 	return nil
+}
+
+func (m *CurrentTime) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -609,14 +641,18 @@ func (m *Weather) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *Weather) Decode(b []byte, c wire.Context) error {
 	if len(b) < 4 || b[0] != 0x65 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Type = WeatherType(b[1])
 	m.Density = b[2]
 	m.Temperature = b[3]
 	return nil
+}
+
+func (m *Weather) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -652,12 +688,16 @@ func (m *SetUpdateRange) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SetUpdateRange) Decode(b []byte, c wire.Context) error {
 	if len(b) < 2 || b[0] != 0xc8 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Range = b[1]
 	return nil
+}
+
+func (m *SetUpdateRange) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -692,12 +732,16 @@ func (m *ChangeUpdateRange) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *ChangeUpdateRange) Decode(b []byte, c wire.Context) error {
 	if len(b) < 2 || b[0] != 0xc8 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Range = b[1]
 	return nil
+}
+
+func (m *ChangeUpdateRange) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -731,12 +775,16 @@ func (m *RemoveEntity) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *RemoveEntity) Decode(b []byte, c wire.Context) error {
 	if len(b) < 5 || b[0] != 0x1d {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
 	return nil
+}
+
+func (m *RemoveEntity) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -770,12 +818,16 @@ func (m *UseRequest) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *UseRequest) Decode(b []byte, c wire.Context) error {
 	if len(b) < 5 || b[0] != 0x06 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
 	return nil
+}
+
+func (m *UseRequest) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -809,12 +861,16 @@ func (m *LookRequest) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *LookRequest) Decode(b []byte, c wire.Context) error {
 	if len(b) < 5 || b[0] != 0x09 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
 	return nil
+}
+
+func (m *LookRequest) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].

@@ -366,14 +366,18 @@ func (m *Handshake) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *Handshake) Decode(b []byte, c wire.Context) error {
 	if len(b) < 24 || b[0] != 0x00 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Player.Color = Color(binary.LittleEndian.Uint32(b[2:]))
 	m.Player.Name = wire.UTF8.Padded(b[7:23])
 	return nil
+}
+
+func (m *Handshake) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -432,13 +436,17 @@ func (m *HandshakeResponse) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *HandshakeResponse) Decode(b []byte, c wire.Context) error {
 	if len(b) < 3 || b[0] != 0x01 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Slot = b[2]
 	return nil
+}
+
+func (m *HandshakeResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -489,12 +497,16 @@ func (m *Reset) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *Reset) Decode(b []byte, c wire.Context) error {
 	if len(b) < 2 || b[0] != 0x02 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	return nil
+}
+
+func (m *Reset) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -540,12 +552,16 @@ func (m *SyncRequest) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SyncRequest) Decode(b []byte, c wire.Context) error {
 	if len(b) < 2 || b[0] != 0x03 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	return nil
+}
+
+func (m *SyncRequest) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -603,9 +619,7 @@ func (m *SyncPlayers) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SyncPlayers) Decode(b []byte, c wire.Context) error {
 	if len(b) < 178 || b[0] != 0x04 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	for i := range m.Players {
@@ -614,6 +628,12 @@ func (m *SyncPlayers) Decode(b []byte, c wire.Context) error {
 		m.Players[i].Name = wire.UTF8.Padded(item[5:21])
 	}
 	return nil
+}
+
+func (m *SyncPlayers) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -700,9 +720,7 @@ func (m *SyncSummary) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SyncSummary) Decode(b []byte, c wire.Context) error {
 	if len(b) < 90 || b[0] != 0x05 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.OverworldStart = b[2]
@@ -727,6 +745,12 @@ func (m *SyncSummary) Decode(b []byte, c wire.Context) error {
 		m.Hints[i] = Region(item[0])
 	}
 	return nil
+}
+
+func (m *SyncSummary) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -827,9 +851,7 @@ func (m *SyncOverworldIcons) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SyncOverworldIcons) Decode(b []byte, c wire.Context) error {
 	if len(b) < 130 || b[0] != 0x06 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	for i := range m.Icons {
@@ -837,6 +859,12 @@ func (m *SyncOverworldIcons) Decode(b []byte, c wire.Context) error {
 		m.Icons[i] = OverworldIcon(item[0])
 	}
 	return nil
+}
+
+func (m *SyncOverworldIcons) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -901,9 +929,7 @@ func (m *SyncOverworldMarkers) Append(b []byte, c wire.Context) ([]byte, error) 
 // Decode implements [wire.Message].
 func (m *SyncOverworldMarkers) Decode(b []byte, c wire.Context) error {
 	if len(b) < 1026 || b[0] != 0x07 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	for i := range m.Markers {
@@ -914,6 +940,12 @@ func (m *SyncOverworldMarkers) Decode(b []byte, c wire.Context) error {
 		}
 	}
 	return nil
+}
+
+func (m *SyncOverworldMarkers) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -975,9 +1007,7 @@ func (m *SyncDungeonIcons) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SyncDungeonIcons) Decode(b []byte, c wire.Context) error {
 	if len(b) < 578 || b[0] != 0x08 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	for i := range m.Icons {
@@ -988,6 +1018,12 @@ func (m *SyncDungeonIcons) Decode(b []byte, c wire.Context) error {
 		}
 	}
 	return nil
+}
+
+func (m *SyncDungeonIcons) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -1060,9 +1096,7 @@ func (m *SyncDungeonMarkers) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SyncDungeonMarkers) Decode(b []byte, c wire.Context) error {
 	if len(b) < 515 || b[0] != 0x09 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Map = b[2]
@@ -1074,6 +1108,12 @@ func (m *SyncDungeonMarkers) Decode(b []byte, c wire.Context) error {
 		}
 	}
 	return nil
+}
+
+func (m *SyncDungeonMarkers) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -1150,9 +1190,7 @@ func (m *SyncDungeonDoors) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SyncDungeonDoors) Decode(b []byte, c wire.Context) error {
 	if len(b) < 1010 || b[0] != 0x0a {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	for i := range m.Horizontal {
@@ -1170,6 +1208,12 @@ func (m *SyncDungeonDoors) Decode(b []byte, c wire.Context) error {
 		}
 	}
 	return nil
+}
+
+func (m *SyncDungeonDoors) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -1257,9 +1301,7 @@ func (m *SyncClassicIcons) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SyncClassicIcons) Decode(b []byte, c wire.Context) error {
 	if len(b) < 514 || b[0] != 0x0b {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	for i := range m.Icons {
@@ -1270,6 +1312,12 @@ func (m *SyncClassicIcons) Decode(b []byte, c wire.Context) error {
 		}
 	}
 	return nil
+}
+
+func (m *SyncClassicIcons) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -1342,9 +1390,7 @@ func (m *SyncClassicMarkers) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SyncClassicMarkers) Decode(b []byte, c wire.Context) error {
 	if len(b) < 1027 || b[0] != 0x0c {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Map = b[2]
@@ -1356,6 +1402,12 @@ func (m *SyncClassicMarkers) Decode(b []byte, c wire.Context) error {
 		}
 	}
 	return nil
+}
+
+func (m *SyncClassicMarkers) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -1428,9 +1480,7 @@ func (m *PlayersChanged) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *PlayersChanged) Decode(b []byte, c wire.Context) error {
 	if len(b) < 178 || b[0] != 0x0d {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	for i := range m.Players {
@@ -1439,6 +1489,12 @@ func (m *PlayersChanged) Decode(b []byte, c wire.Context) error {
 		m.Players[i].Name = wire.UTF8.Padded(item[5:21])
 	}
 	return nil
+}
+
+func (m *PlayersChanged) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -1506,9 +1562,7 @@ func (m *PlayerPositions) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *PlayerPositions) Decode(b []byte, c wire.Context) error {
 	if len(b) < 34 || b[0] != 0x0e {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	for i := range m.Locations {
@@ -1519,6 +1573,12 @@ func (m *PlayerPositions) Decode(b []byte, c wire.Context) error {
 		m.Locations[i].Room = item[3]
 	}
 	return nil
+}
+
+func (m *PlayerPositions) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -1584,9 +1644,7 @@ func (m *SyncAutoPalettes) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SyncAutoPalettes) Decode(b []byte, c wire.Context) error {
 	if len(b) < 38 || b[0] != 0x0f {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	for i := range m.Palettes {
@@ -1597,6 +1655,12 @@ func (m *SyncAutoPalettes) Decode(b []byte, c wire.Context) error {
 		}
 	}
 	return nil
+}
+
+func (m *SyncAutoPalettes) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -1665,9 +1729,7 @@ func (m *SyncAutoLevels) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SyncAutoLevels) Decode(b []byte, c wire.Context) error {
 	if len(b) < 11 || b[0] != 0x10 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	for i := range m.Levels {
@@ -1675,6 +1737,12 @@ func (m *SyncAutoLevels) Decode(b []byte, c wire.Context) error {
 		m.Levels[i] = item[0]
 	}
 	return nil
+}
+
+func (m *SyncAutoLevels) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -1818,14 +1886,18 @@ func (m *SetItemBox) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SetItemBox) Decode(b []byte, c wire.Context) error {
 	if len(b) < 4 || b[0] != 0x66 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Box = b[2]
 	m.Item = Item(b[3])
 	return nil
+}
+
+func (m *SetItemBox) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -1884,14 +1956,18 @@ func (m *SetOverworldIcon) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SetOverworldIcon) Decode(b []byte, c wire.Context) error {
 	if len(b) < 4 || b[0] != 0x67 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Screen = b[2]
 	m.Icon = OverworldIcon(b[3])
 	return nil
+}
+
+func (m *SetOverworldIcon) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -1952,15 +2028,19 @@ func (m *SetOverworldMarker) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SetOverworldMarker) Decode(b []byte, c wire.Context) error {
 	if len(b) < 5 || b[0] != 0x68 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Screen = b[2]
 	m.Slot = b[3]
 	m.Marked = b[4] != 0
 	return nil
+}
+
+func (m *SetOverworldMarker) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -2022,15 +2102,19 @@ func (m *SetDungeonIcon) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SetDungeonIcon) Decode(b []byte, c wire.Context) error {
 	if len(b) < 5 || b[0] != 0x69 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Map = b[2]
 	m.Room = b[3]
 	m.Icon = DungeonIcon(b[4])
 	return nil
+}
+
+func (m *SetDungeonIcon) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -2097,9 +2181,7 @@ func (m *SetDungeonMarker) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SetDungeonMarker) Decode(b []byte, c wire.Context) error {
 	if len(b) < 6 || b[0] != 0x6a {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Map = b[2]
@@ -2107,6 +2189,12 @@ func (m *SetDungeonMarker) Decode(b []byte, c wire.Context) error {
 	m.Slot = b[4]
 	m.Marked = b[5] != 0
 	return nil
+}
+
+func (m *SetDungeonMarker) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -2170,14 +2258,18 @@ func (m *SetDungeonNumber) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SetDungeonNumber) Decode(b []byte, c wire.Context) error {
 	if len(b) < 4 || b[0] != 0x6b {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Map = b[2]
 	m.Number = int8(b[3])
 	return nil
+}
+
+func (m *SetDungeonNumber) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -2236,14 +2328,18 @@ func (m *SetDungeonColor) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SetDungeonColor) Decode(b []byte, c wire.Context) error {
 	if len(b) < 7 || b[0] != 0x6c {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Map = b[2]
 	m.Color = Color(binary.LittleEndian.Uint32(b[3:]))
 	return nil
+}
+
+func (m *SetDungeonColor) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -2301,15 +2397,19 @@ func (m *SetHorizontalDoor) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SetHorizontalDoor) Decode(b []byte, c wire.Context) error {
 	if len(b) < 5 || b[0] != 0x6d {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Map = b[2]
 	m.Door = b[3]
 	m.Icon = Door(b[4])
 	return nil
+}
+
+func (m *SetHorizontalDoor) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -2374,15 +2474,19 @@ func (m *SetVerticalDoor) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SetVerticalDoor) Decode(b []byte, c wire.Context) error {
 	if len(b) < 5 || b[0] != 0x6e {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Map = b[2]
 	m.Door = b[3]
 	m.Icon = Door(b[4])
 	return nil
+}
+
+func (m *SetVerticalDoor) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -2447,15 +2551,19 @@ func (m *SetClassicIcon) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SetClassicIcon) Decode(b []byte, c wire.Context) error {
 	if len(b) < 5 || b[0] != 0x6f {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Map = b[2]
 	m.Screen = b[3]
 	m.Icon = DungeonIcon(b[4])
 	return nil
+}
+
+func (m *SetClassicIcon) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -2522,9 +2630,7 @@ func (m *SetClassicMarker) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SetClassicMarker) Decode(b []byte, c wire.Context) error {
 	if len(b) < 6 || b[0] != 0x70 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Map = b[2]
@@ -2532,6 +2638,12 @@ func (m *SetClassicMarker) Decode(b []byte, c wire.Context) error {
 	m.Slot = b[4]
 	m.Marked = b[5] != 0
 	return nil
+}
+
+func (m *SetClassicMarker) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -2595,14 +2707,18 @@ func (m *SetLocationHint) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SetLocationHint) Decode(b []byte, c wire.Context) error {
 	if len(b) < 4 || b[0] != 0x71 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Hint = b[2]
 	m.Region = Region(b[3])
 	return nil
+}
+
+func (m *SetLocationHint) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -2662,9 +2778,7 @@ func (m *SetPlayerLocation) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SetPlayerLocation) Decode(b []byte, c wire.Context) error {
 	if len(b) < 6 || b[0] != 0x72 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Location.Screen = b[2]
@@ -2672,6 +2786,12 @@ func (m *SetPlayerLocation) Decode(b []byte, c wire.Context) error {
 	m.Location.Map = b[4]
 	m.Location.Room = b[5]
 	return nil
+}
+
+func (m *SetPlayerLocation) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -2729,14 +2849,18 @@ func (m *SetAutoLevel) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *SetAutoLevel) Decode(b []byte, c wire.Context) error {
 	if len(b) < 4 || b[0] != 0x73 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Map = b[2]
 	m.Level = b[3]
 	return nil
+}
+
+func (m *SetAutoLevel) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -2799,9 +2923,7 @@ func (m *DungeonMapRequest) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *DungeonMapRequest) Decode(b []byte, c wire.Context) error {
 	if len(b) < 7 || b[0] != 0xc8 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	for i := range m.Palette {
@@ -2810,6 +2932,12 @@ func (m *DungeonMapRequest) Decode(b []byte, c wire.Context) error {
 	}
 	m.Start = b[6]
 	return nil
+}
+
+func (m *DungeonMapRequest) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -2872,13 +3000,17 @@ func (m *DungeonMapResponse) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *DungeonMapResponse) Decode(b []byte, c wire.Context) error {
 	if len(b) < 3 || b[0] != 0xc9 {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	m.Map = b[2]
 	return nil
+}
+
+func (m *DungeonMapResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -2929,12 +3061,16 @@ func (m *Ping) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *Ping) Decode(b []byte, c wire.Context) error {
 	if len(b) < 2 || b[0] != 0xfe {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	return nil
+}
+
+func (m *Ping) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].
@@ -2980,12 +3116,16 @@ func (m *Disconnect) Append(b []byte, c wire.Context) ([]byte, error) {
 // Decode implements [wire.Message].
 func (m *Disconnect) Decode(b []byte, c wire.Context) error {
 	if len(b) < 2 || b[0] != 0xff {
-		r := wire.NewReader(b, c)
-		m.read(r)
-		return r.Err()
+		return m.decodeByField(b, c)
 	}
 	m.Sender = int8(b[1])
 	return nil
+}
+
+func (m *Disconnect) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
 }
 
 // Validate implements [wire.Message].

@@ -3,7 +3,6 @@ package golang
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/retrowire/retrowire/internal/schema"
@@ -12,10 +11,6 @@ import (
 
 // A flat layout has every field at a fixed byte. Its code indexes a slice, after
 // one check of the length.
-
-func flatLayout(layout schema.Block) bool {
-	return flatBlock(slices.DeleteFunc(slices.Clone(layout), func(stmt schema.Stmt) bool { return literalOf(stmt) != "" }))
-}
 
 // literalOf returns the bytes of a tag or a constant, or "".
 func literalOf(stmt schema.Stmt) string {
@@ -48,7 +43,8 @@ func harmlessCount(m *schema.Measure) bool {
 	if m.Kind != schema.Count || !m.Untrusted || machineInt(m.Type) == "" || m.Offset < 0 {
 		return false
 	}
-	return uint64(m.Target.Type.(schema.Sequence).Span().N*m.Scale+m.Offset) <= m.Type.Limits().High
+	text, ok := m.Target.Type.(*schema.Text)
+	return ok && flatType(text) && uint64(text.N*m.Scale+m.Offset) <= m.Type.Limits().High
 }
 
 func flatType(t schema.Type) bool {
@@ -159,9 +155,10 @@ func (g *generator) endian(little bool) string {
 	return g.from("encoding/binary", "BigEndian")
 }
 
-func (g *generator) flatDecode(layout schema.Block) {
-	tests, offset := []string{fmt.Sprintf("len(b) < %d", layout.Length().Bytes())}, 0
-	for _, stmt := range layout {
+func (g *generator) directDecode(name string, d *directLayout) {
+	size := d.flat.Length().Bytes()
+	tests, offset := []string{fmt.Sprintf("len(b) < %d", size)}, 0
+	for _, stmt := range d.flat {
 		if literal := literalOf(stmt); len(literal) == 1 {
 			tests = append(tests, fmt.Sprintf("b[%d] != 0x%02x", offset, literal[0]))
 		} else if literal != "" {
@@ -169,67 +166,66 @@ func (g *generator) flatDecode(layout schema.Block) {
 		}
 		offset += schema.Block{stmt}.Length().Bytes()
 	}
-	g.line("if %s {\n%s\n}", strings.Join(tests, " || "), readCall)
-	f := g.reader(layout, nil)
-	f.flatWalk(layout, "m", spot{"b", 0}, f.load)
-	g.line("return nil")
+	g.line("if %s {\nreturn m.decodeByField(b, c)\n}", strings.Join(tests, " || "))
+	if len(d.packed) > 0 {
+		g.line("*m = %s{}", name)
+	}
+	f := g.reader(nil, nil)
+	f.flatWalk(d.flat, "m", spot{"b", 0}, f.load)
+	if len(d.packed) > 0 {
+		g.line("var bits wire.Unpacker\nbits.Load(b[%d:])", size)
+		f.unpackBlock(d.packed, "m")
+		g.line("if bits.Short() {\nreturn m.decodeByField(b, c)\n}")
+	}
+	g.line("return nil\n}")
+	g.line("\nfunc (m *%s) decodeByField(b []byte, c wire.Context) error {\n%s", name, readCall)
 }
 
 func (f *function) load(v place, t schema.Type, at spot) {
-	word := func(bits int, little bool) string {
-		if bits == 8 {
-			return at.byte()
-		}
-		return fmt.Sprintf("%s.Uint%d(%s)", f.endian(little), bits, at.onward())
-	}
 	switch t := t.(type) {
-	case *schema.Bool:
-		f.line("%s = %s != 0", v.expr, at.byte())
-	case *schema.Float:
-		f.line("%s = %s(%s)", v.expr, f.from("math", fmt.Sprintf("Float%dfrombits", t.Bits)), word(t.Bits, t.Little))
 	case *schema.Bytes:
 		f.line("copy(%s[:], %s)", v.expr, at.onward())
 	case *schema.Text:
 		f.line("%s = %s.Padded(%s)", v.expr, encodingName(t.Encoding), at.bytes(t.Longest(t.N)*t.Encoding.UnitSize()))
 	default:
-		base := schema.IntOf(t)
-		f.line("%s = %s", v.expr, convert(word(base.Bits, base.Little), "uint"+strconv.Itoa(base.Bits), v.goType))
+		raw := at.byte()
+		if word := wordOf(t); word.Bits > 8 {
+			raw = fmt.Sprintf("%s.Uint%d(%s)", f.endian(word.Little), word.Bits, at.onward())
+		}
+		f.line("%s = %s", v.expr, f.fromWord(raw, t))
 	}
 }
 
-func (g *generator) flatAppend(layout schema.Block) {
-	f := g.writer(layout, nil)
-	out, part := f.locals.take("out"), f.locals.take("p")
-	g.line("%s, %s := wire.Extend(b, %d)", out, part, layout.Length().Bytes())
-	if hasText(layout) {
-		g.line("%s := true", f.locals.take("fits"))
+func (g *generator) directAppend(d *directLayout) {
+	g.line("out, p := wire.Extend(b, %d)", d.flat.Length().Bytes())
+	if hasText(d.flat) {
+		g.line("fits := true")
 	}
-	f.flatWalk(layout, "m", spot{part, 0}, f.store)
-	if hasText(layout) {
+	f := g.writer(nil, nil)
+	f.flatWalk(d.flat, "m", spot{"p", 0}, f.store)
+	if hasText(d.flat) {
 		g.line("if !fits {\n%s\n}", writeCall)
 	}
-	g.line("return %s, nil", out)
+	if len(d.packed) == 0 {
+		g.line("return out, nil")
+		return
+	}
+	g.line("bits := wire.NewPacker(out)")
+	f.packBlock(d.packed, "m")
+	g.line("return bits.Bytes(), nil")
 }
 
 func (f *function) store(v place, t schema.Type, at spot) {
-	word := func(bits int, little bool, value string) {
-		if bits == 8 {
-			f.line("%s = %s", at.byte(), value)
-		} else {
-			f.line("%s.PutUint%d(%s, %s)", f.endian(little), bits, at.onward(), value)
-		}
-	}
 	switch t := t.(type) {
-	case *schema.Bool:
-		word(8, false, "wire.BoolByte("+v.expr+")")
-	case *schema.Float:
-		word(t.Bits, t.Little, f.from("math", fmt.Sprintf("Float%dbits(%s)", t.Bits, v.expr)))
 	case *schema.Bytes:
 		f.line("copy(%s, %s[:])", at.onward(), v.expr)
 	case *schema.Text:
 		f.line("fits = fits && %s.PutPadded(%s, %s)", encodingName(t.Encoding), at.bytes(t.Longest(t.N)*t.Encoding.UnitSize()), v.expr)
 	default:
-		base := schema.IntOf(t)
-		word(base.Bits, base.Little, convert(v.expr, v.goType, "uint"+strconv.Itoa(base.Bits)))
+		if word := wordOf(t); word.Bits > 8 {
+			f.line("%s.PutUint%d(%s, %s)", f.endian(word.Little), word.Bits, at.onward(), f.toWord(v, t))
+		} else {
+			f.line("%s = %s", at.byte(), f.toWord(v, t))
+		}
 	}
 }

@@ -1,8 +1,9 @@
 // Package golang generates Go codecs from a checked schema.
 //
 // Every message gets a read and a write method over package wire's bit cursor.
-// A message whose fields all lie at fixed bytes also gets direct code, which
-// leaves anything unusual to those methods, so both fail alike.
+// A message that has fields at fixed bytes, and after them at most a few flags
+// and numbers, also gets direct code. That leaves anything unusual to those
+// methods, so both fail alike.
 package golang
 
 import (

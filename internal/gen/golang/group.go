@@ -54,7 +54,7 @@ func (g *generator) identify(group *schema.Group) {
 		g.line("%s := r.Scout()", mark)
 	}
 	raw := readInt(group.Tag.Type, group.Tag.Name)
-	g.members(group, convert(raw.expr, raw.goType, intType(group.Tag.Type)), func(m *schema.Member) {
+	exhaustive := g.members(group, convert(raw.expr, raw.goType, intType(group.Tag.Type)), func(m *schema.Member) {
 		if m.Else {
 			g.line("r.Rewind(%s)", mark)
 		}
@@ -65,7 +65,10 @@ func (g *generator) identify(group *schema.Group) {
 		f.scoutHeader(after, false)
 		g.line("return identify%s(r)", m.Name())
 	})
-	g.line("return new(wire.Unknown)\n}")
+	if !exhaustive {
+		g.line("return new(wire.Unknown)")
+	}
+	g.line("}")
 }
 
 // scoutHeader reads part of a header, and stays within the frames that it opens.
@@ -84,8 +87,8 @@ func (f *function) scoutHeader(part schema.Block, last bool) {
 }
 
 // members writes a switch on a tag, in which found writes what to do with each
-// member.
-func (g *generator) members(group *schema.Group, tag string, found func(*schema.Member)) {
+// member. It reports whether every tag and sender has one.
+func (g *generator) members(group *schema.Group, tag string, found func(*schema.Member)) (exhaustive bool) {
 	var reach wire.Side
 	for _, route := range group.Routes {
 		reach |= route.From
@@ -111,8 +114,10 @@ func (g *generator) members(group *schema.Group, tag string, found func(*schema.
 	if isElse := func(m *schema.Member) bool { return m.Else }; slices.ContainsFunc(group.Members, isElse) {
 		g.line("default:")
 		choose(isElse)
+		exhaustive = !slices.ContainsFunc(group.Members, func(m *schema.Member) bool { return m.From != reach })
 	}
 	g.line("}")
+	return exhaustive
 }
 
 // eachMessage writes a case of a type switch for each message below an entry.

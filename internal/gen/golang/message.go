@@ -104,10 +104,7 @@ func (g *generator) message(m *schema.Message) {
 		g.line("\n// Set%[2]s sets m.%[2]s.\nfunc (m *%[1]s) Set%[2]s(v %[3]s) { m.%[2]s = v }", m.Name, name, goType)
 	}
 
-	var layout schema.Block
-	if len(m.Routes) == 1 && flatLayout(m.Layout(m.Routes[0].Steps)) {
-		layout = m.Layout(m.Routes[0].Steps)
-	}
+	layout := direct(m)
 	g.appendMethod(m, layout)
 	g.decodeMethod(m, layout)
 	g.validateMethod(m)
@@ -120,7 +117,7 @@ func (g *generator) message(m *schema.Message) {
 	}
 	for i, e := range entries {
 		g.entryMethod(m, e, body, true)
-		if i > 0 || layout == nil || hasText(layout) || g.protocol.Root.Nested {
+		if i > 0 || layout == nil || hasText(layout.flat) || g.protocol.Root.Nested {
 			g.entryMethod(m, e, body, false)
 		}
 	}
@@ -163,23 +160,22 @@ const (
 	readCall  = "r := wire.NewReader(b, c)\nm.read(r)\nreturn r.Err()"
 )
 
-// appendMethod writes direct code if there is a flat layout.
-func (g *generator) appendMethod(m *schema.Message, flat schema.Block) {
+func (g *generator) appendMethod(m *schema.Message, layout *directLayout) {
 	g.line("\n// Append implements [wire.Message].")
 	g.line("func (m *%s) Append(b []byte, c wire.Context) ([]byte, error) {", m.Name)
-	if g.fixSender(m); flat != nil {
-		g.flatAppend(flat)
+	if g.fixSender(m); layout != nil {
+		g.directAppend(layout)
 	} else {
 		g.line(writeCall)
 	}
 	g.line("}")
 }
 
-func (g *generator) decodeMethod(m *schema.Message, flat schema.Block) {
+func (g *generator) decodeMethod(m *schema.Message, layout *directLayout) {
 	g.line("\n// Decode implements [wire.Message].")
 	g.line("func (m *%s) Decode(b []byte, c wire.Context) error {", m.Name)
-	if g.fixSender(m); flat != nil {
-		g.flatDecode(flat)
+	if g.fixSender(m); layout != nil {
+		g.directDecode(m.Name, layout)
 	} else {
 		g.line("*m = %s{}\n%s", m.Name, readCall)
 	}
