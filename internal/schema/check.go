@@ -16,6 +16,10 @@ type checker struct {
 	ds       Diagnostics
 	broken   int // parts left out of the model, with or without a report
 
+	// unsound are the messages with gaps, whose sizes would mean nothing. Nil
+	// stands for all of them, when a group has a gap.
+	unsound map[*Message]bool
+
 	// Types and values have separate names, so a field's type and its count can
 	// be called alike.
 	types, values map[string]*symbol
@@ -41,6 +45,7 @@ func check(files []*fileSyntax, ds Diagnostics) (*Protocol, error) {
 	c := &checker{
 		protocol: &Protocol{messages: map[string]*Message{}},
 		ds:       ds,
+		unsound:  map[*Message]bool{},
 		types:    map[string]*symbol{},
 		values:   map[string]*symbol{},
 	}
@@ -58,8 +63,7 @@ func check(files []*fileSyntax, ds Diagnostics) (*Protocol, error) {
 	if len(c.ds) == 0 && c.protocol.Root == nil {
 		c.report(files[0].protocol.pos, "add one, such as: group Packet { tag id: u8 }", "the protocol has no group for its messages")
 	}
-	// Sizes mean nothing while parts of a layout are missing.
-	if len(ds) == 0 && c.broken == 0 && c.protocol.Root != nil {
+	if c.protocol.Root != nil && !c.unsound[nil] {
 		c.checkLayouts()
 		c.inferFraming(framing)
 		for _, file := range files {

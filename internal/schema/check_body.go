@@ -29,6 +29,9 @@ func (c *checker) structure(s *symbol) Declared {
 // layout checks the whole body of a struct, a group or a message.
 func (c *checker) layout(d *declSyntax, sc *scope) Block {
 	block := c.block(d.body, sc)
+	if d.damaged {
+		c.broken++
+	}
 	if sc.layout.weight > maxWeight {
 		c.report(d.name.pos, "use lists for what repeats", "%s has more than %d fields, counting those of the structs in it", d.name.text, maxWeight)
 		return nil

@@ -22,9 +22,14 @@ func (c *checker) group(s *symbol) *Group {
 func (c *checker) groupHeader(s *symbol) {
 	g := c.group(s)
 	g.scope.layout.header = g
+	defer c.noteGaps(nil, c.broken)
 	if g.Header = c.layout(s.syntax, g.scope); !g.tagged {
 		c.report(g.Pos, "add a line such as: tag id: u8", "group %s has no tag", g.Name)
 	}
+}
+
+func (c *checker) noteGaps(m *Message, brokenBefore int) {
+	c.unsound[m] = c.unsound[m] || c.broken > brokenBefore
 }
 
 // placeMembers puts each group and message into its parents.
@@ -32,7 +37,7 @@ func (c *checker) placeMembers() {
 	for _, s := range c.symbols {
 		switch {
 		case s.syntax.broken:
-			c.broken++
+			c.unsound[nil] = c.unsound[nil] || s.is("group")
 		case s.is("group"):
 			c.placeGroup(s, s.syntax.name.pos)
 		case s.is("message"):
@@ -47,6 +52,7 @@ func (c *checker) placeGroup(s *symbol, use Pos) *Group {
 		return g
 	}
 	defer c.leave(s)
+	defer c.noteGaps(nil, c.broken)
 	switch root := c.protocol.Root; {
 	case len(s.syntax.parents) > 0:
 		g.Routes = c.place(s.syntax, Member{Group: g})
@@ -136,7 +142,7 @@ func (c *checker) join(g *Group, m *Member, at Pos) {
 }
 
 func (c *checker) message(s *symbol) {
-	m := &Message{Decl: s.decl()}
+	m, before := &Message{Decl: s.decl()}, c.broken
 	m.Routes = c.place(s.syntax, Member{Message: m})
 	for _, route := range m.Routes {
 		m.From |= route.From
@@ -153,6 +159,7 @@ func (c *checker) message(s *symbol) {
 		}
 	}
 	m.Body = c.layout(s.syntax, sc)
+	c.noteGaps(m, before)
 	for _, example := range s.syntax.examples {
 		c.example(example, m)
 	}

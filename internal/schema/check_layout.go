@@ -15,8 +15,10 @@ func (c *checker) checkLayouts() {
 		case *Struct:
 			c.checkNesting(object.Body)
 		case *Message:
-			c.checkNesting(object.Body)
-			c.checkMessage(object)
+			if !c.unsound[object] {
+				c.checkNesting(object.Body)
+				c.checkMessage(object)
+			}
 		case *Group:
 			c.checkHeader(object, object.Header)
 			groups = append(groups, object)
@@ -81,7 +83,7 @@ func (c *checker) checkNested(g *Group) {
 	}
 	for _, m := range c.protocol.Messages {
 		for _, route := range m.Routes {
-			if steps := route.Below(g); steps != nil && m.Layout(steps).Length().Bits < least {
+			if steps := route.Below(g); steps != nil && !c.unsound[m] && m.Layout(steps).Length().Bits < least {
 				c.report(m.Pos, "give it, or the header, a field", "%s may take less than a byte where %s is nested", m.Name, g.Name)
 			}
 		}

@@ -90,7 +90,7 @@ func (c *checker) inferFraming(setting token) {
 		for _, member := range p.Root.Members {
 			if g := member.Group; g != nil {
 				p.Framing.members[member] = c.sizes(g.Decl, g.Header, false)
-			} else {
+			} else if !c.unsound[member.Message] {
 				p.Framing.members[member] = c.sizes(member.Message.Decl, member.Message.Body, true)
 			}
 		}

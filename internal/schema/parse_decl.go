@@ -72,6 +72,7 @@ func (p *parser) declaration(file *fileSyntax) {
 	d.keyword = p.take()
 	d.name = p.name("a name", form)
 	file.decls = append(file.decls, d)
+	skipped := p.skipped
 
 	switch d.keyword.text {
 	case "const":
@@ -108,7 +109,7 @@ func (p *parser) declaration(file *fileSyntax) {
 		p.parents(d, form)
 		d.body = p.body(form, d)
 	}
-	d.broken = false
+	d.broken, d.damaged = false, p.skipped > skipped
 }
 
 func (p *parser) reserved() reservedSyntax {

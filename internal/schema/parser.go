@@ -14,6 +14,7 @@ type parser struct {
 	tokens   []token
 	next     int
 	depth    int
+	skipped  int             // lines given up on
 	comments map[int]comment // by line
 	ds       *Diagnostics
 }
@@ -135,6 +136,7 @@ func (p *parser) line(separator string, rule func()) {
 			if _, ok := r.(bailout); !ok {
 				panic(r)
 			}
+			p.skipped++
 			p.skipLine()
 		}
 	}()

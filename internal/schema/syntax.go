@@ -28,6 +28,7 @@ type declSyntax struct {
 	keyword, name token
 	doc           string
 	broken        bool // its first line has a syntax error
+	damaged       bool // a line of its block has one
 
 	value    *literalSyntax // const, feature, session
 	typ      *typeSyntax    // type, enum, flags, session
