@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/retrowire/retrowire/internal/instance"
-	"github.com/retrowire/retrowire/internal/store"
 )
 
 func newBackupCommand() *cobra.Command {
@@ -19,8 +16,8 @@ func newBackupCommand() *cobra.Command {
 	data := addDataFlag(cmd)
 	force := addForceFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if !store.Exists(data.dir) {
-			return fmt.Errorf("there is no data in %s; give the server's data folder with --data", data.dir)
+		if err := data.mustExist(); err != nil {
+			return err
 		}
 		if err := data.download(cmd, instance.BackupRoute, args[0], *force); err != nil {
 			return err

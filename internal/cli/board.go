@@ -2,14 +2,12 @@ package cli
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"os"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -49,27 +47,13 @@ func boardNameFirst(_ *cobra.Command, args []string) error {
 }
 
 func (b boardCommands) list() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:               "list",
-		Short:             "List the boards, with their ports and players",
-		Args:              argsBetween(0, 0),
-		ValidArgsFunction: cobra.NoFileCompletions,
-	}
-	format := cmd.Flags().String("format", "text", "text, or json for one line a board")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("format",
-		cobra.FixedCompletions([]string{"text", "json"}, cobra.ShellCompDirectiveNoFileComp)))
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		write, ok := map[string]func(io.Writer, []boards.BoardInfo) error{"text": writeBoardTable, "json": writeBoardLines}[*format]
-		if !ok {
-			return usageErrorf("--format is text or json, not %q", *format)
-		}
-		var list []boards.BoardInfo
-		if err := b.data.call(cmd, http.MethodGet, boards.Route, nil, &list); err != nil {
-			return err
-		}
-		return write(cmd.OutOrStdout(), list)
-	}
-	return cmd
+	return listing[boards.BoardInfo]{
+		route:   func() string { return boards.Route },
+		heading: "BOARD\tPORT\tPLAYERS",
+		row: func(board boards.BoardInfo) string {
+			return fmt.Sprintf("%s\t%d\t%s", board.Name, board.Port, describePlayers(board))
+		},
+	}.command(b.data, "list", "List the boards, with their ports and players")
 }
 
 func (b boardCommands) add() *cobra.Command {
@@ -235,15 +219,6 @@ func readBoardFile(stdin io.Reader, path string) ([]byte, error) {
 	return files.ReadText(f, boards.MaxFileSize)
 }
 
-func writeBoardTable(w io.Writer, list []boards.BoardInfo) error {
-	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
-	_, _ = fmt.Fprintln(table, "BOARD\tPORT\tPLAYERS")
-	for _, board := range list {
-		_, _ = fmt.Fprintf(table, "%s\t%d\t%s\n", board.Name, board.Port, describePlayers(board))
-	}
-	return table.Flush()
-}
-
 func describePlayers(board boards.BoardInfo) string {
 	switch {
 	case board.Address == "":
@@ -256,14 +231,4 @@ func describePlayers(board boards.BoardInfo) string {
 		players = append(players, fmt.Sprintf("%d %q", player.Slot, player.Name))
 	}
 	return strings.Join(players, ", ")
-}
-
-func writeBoardLines(w io.Writer, list []boards.BoardInfo) error {
-	lines := json.NewEncoder(w)
-	for _, board := range list {
-		if err := lines.Encode(board); err != nil {
-			return err
-		}
-	}
-	return nil
 }

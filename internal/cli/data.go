@@ -37,6 +37,14 @@ func (d *dataFlag) Set(path string) (err error) {
 	return err
 }
 
+// mustExist keeps a mistyped path from becoming a new, empty data folder.
+func (d *dataFlag) mustExist() error {
+	if !store.Exists(d.dir) {
+		return fmt.Errorf("there is no data in %s; give the server's data folder with --data", d.dir)
+	}
+	return nil
+}
+
 // call runs one operator action on the folder, as [console.Access.Call] does.
 func (d *dataFlag) call(cmd *cobra.Command, method, path string, request, result any) error {
 	return instance.Operate(cmd.Context(), d.dir, func(api console.Access) error {

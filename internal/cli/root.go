@@ -61,6 +61,7 @@ func newRootCommand() *cobra.Command {
 		newDecodeCommand(),
 		newEncodeCommand(),
 		newSchemaCommand(),
+		newAccountCommand(),
 		newBoardCommand(),
 		newBackupCommand(),
 		newRestoreCommand(),

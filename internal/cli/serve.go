@@ -49,8 +49,6 @@ too: --zhelper-port is the key port in the table [zhelper]. A flag wins.`,
 	s.server.Flags(s.settings)
 	s.settings.StringVar(&s.readyFile, "ready-file", "",
 		"once everything listens, write the addresses and the console's token to this `file`")
-	s.settings.Bool("open-registration", false,
-		"in games that have accounts, the first login under a new name makes that account")
 	cmd.Flags().AddFlagSet(s.settings)
 	return cmd
 }

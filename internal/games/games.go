@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/retrowire/retrowire/internal/account"
 	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/games/lu"
 	"github.com/retrowire/retrowire/internal/games/uo"
@@ -44,6 +45,26 @@ type Hosted interface {
 	Migrations() fs.FS
 	// NewService returns the server, with its default settings.
 	NewService() host.Service
+}
+
+// A game WithAccounts has players log in.
+type WithAccounts interface {
+	Game
+	// AccountRules tells which names and passwords its client can send.
+	AccountRules() account.Rules
+}
+
+// AccountRules returns the rules of every game that has accounts.
+func AccountRules() []account.Rules {
+	var all []account.Rules
+	for _, game := range All() {
+		if game, ok := game.(WithAccounts); ok {
+			rules := game.AccountRules()
+			rules.Game = game.Name()
+			all = append(all, rules)
+		}
+	}
+	return all
 }
 
 // Codec returns the game's run-time decoder and encoder.

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"crypto/cipher"
 	"errors"
 	"io"
 	"log/slog"
@@ -9,6 +10,7 @@ import (
 	"net/netip"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -19,6 +21,9 @@ import (
 // linger bounds each step of a close: sending what is queued, sending the
 // farewell, and waiting for the client to hang up.
 const linger = time.Second
+
+// keptWriteBuffer is the most memory that one burst may leave with a writer.
+const keptWriteBuffer = 8 << 10
 
 // The reasons for a close that no game decides.
 var (
@@ -31,18 +36,20 @@ var (
 	errServed      = errors.New("the server had no more to say")
 )
 
-// A Conn is one client. Receive, Admit and ExpectWithin belong to the goroutine
-// that serves it. The other methods are safe anywhere, and never wait for the
-// client.
+// A Conn is one client. Speak, Receive, Admit and ExpectWithin belong to the
+// goroutine that serves it. The other methods are safe anywhere, and never wait
+// for the client.
 type Conn struct {
 	// Log names the client's address in each line.
 	Log *slog.Logger
+	// Path has the addresses of both ends.
+	Path Path
 
 	listener   *Listener
 	socket     *net.TCPConn
-	remote     netip.Addr
 	messages   *wire.Conn
 	queue      queue
+	keys       atomic.Pointer[cipher.Stream]
 	silence    *time.Timer
 	complaints rate.Sometimes
 
@@ -55,16 +62,34 @@ func newConn(l *Listener, socket *net.TCPConn) *Conn {
 	remote := addrPort(socket.RemoteAddr())
 	c := &Conn{
 		Log:        l.log.With("client", remote),
+		Path:       Path{Local: addrPort(socket.LocalAddr()).Addr(), Remote: remote.Addr()},
 		listener:   l,
 		socket:     socket,
-		remote:     remote.Addr(),
-		messages:   l.protocol.NewConn(socket, wire.Server),
 		queue:      queue{limit: l.protocol.QueueLimit, filled: make(chan struct{}, 1)},
 		complaints: rate.Sometimes{First: 10, Interval: 10 * time.Second},
+	}
+	if l.protocol.NewConn != nil {
+		c.messages = l.protocol.NewConn(socket, wire.Server)
 	}
 	c.ctx, c.cancel = context.WithCancelCause(context.Background())
 	c.silence = time.AfterFunc(l.protocol.JoinTimeout, func() { c.Close(errTimeout) })
 	return c
+}
+
+// Speak gives the connection its stream layer, for a game that must keep hold of
+// that. Call it before the first Receive.
+func (c *Conn) Speak(stream wire.Stream, decode wire.DecodeFunc) {
+	c.messages = wire.NewConn(c.socket, wire.Server, stream, decode)
+}
+
+// Encrypt hands over a key stream for all that is written from now on. Call it
+// before the first Send. Packets stay as they are, so they can still be shared.
+func (c *Conn) Encrypt(keys cipher.Stream) { c.keys.Store(&keys) }
+
+// AdvertisedAddr returns the address of this port as the client should be told
+// it, by the rule of [Network.IP].
+func (c *Conn) AdvertisedAddr() netip.AddrPort {
+	return netip.AddrPortFrom(c.listener.network.IP(c.Path), addrPort(c.socket.LocalAddr()).Port())
 }
 
 // Receive returns the client's next message. A [*wire.Error] concerns that
@@ -168,14 +193,15 @@ func (c *Conn) serve() {
 	c.listener.protocol.Serve(c)
 }
 
-// write sends each packet in a write of its own. It takes a packet only once
-// the gap has passed, so that a newer one can replace it until then.
+// write takes a packet only once the gap has passed, so that a newer one can
+// replace it until then.
 //
 // A failed write closes nothing: the reader meets the same fault, after it has
 // handled what the client sent before.
 func (c *Conn) write() {
 	protocol := &c.listener.protocol
 	var giveUp time.Time
+	var own []byte // a copy, which may be encrypted in place
 	for c.queue.wait(c.ctx.Done()) {
 		if giveUp.IsZero() && c.ctx.Err() != nil {
 			giveUp = time.Now().Add(linger)
@@ -183,14 +209,25 @@ func (c *Conn) write() {
 		if !giveUp.IsZero() && time.Now().After(giveUp) {
 			break
 		}
-		if packet := c.queue.pop(); packet != nil {
-			if _, err := c.socket.Write(packet); err != nil {
+		if cap(own) > keptWriteBuffer {
+			own = nil
+		}
+		if own = c.queue.take(own[:0], protocol.Gather); len(own) > 0 {
+			if err := c.put(own); err != nil {
 				return
 			}
 			time.Sleep(protocol.WriteGap)
 		}
 	}
 	if protocol.Farewell != nil {
-		_, _ = c.socket.Write(protocol.Farewell)
+		_ = c.put(append(own[:0], protocol.Farewell...))
 	}
+}
+
+func (c *Conn) put(own []byte) error {
+	if keys := c.keys.Load(); keys != nil {
+		(*keys).XORKeyStream(own, own)
+	}
+	_, err := c.socket.Write(own)
+	return err
 }

@@ -209,7 +209,32 @@ func TestALaterPacketReplacesOneWithItsKeyAndGoesLast(t *testing.T) {
 			t.Errorf("push(%q) = %v, %v", p.packet, replaced, overflowed)
 		}
 	}
-	if got := string(q.pop()) + string(q.pop()) + string(q.pop()) + string(q.pop()) + string(q.pop()); got != "bcde" {
+	if got := string(q.take(nil, false)) + "," + string(q.take(nil, true)); got != "b,cde" {
 		t.Errorf("got %q", got)
 	}
+}
+
+// flipCase is a cipher that shows in letters.
+type flipCase struct{}
+
+func (flipCase) XORKeyStream(dst, src []byte) {
+	for i, b := range src {
+		dst[i] = b ^ ' '
+	}
+}
+
+func TestEncryptionLeavesSharedPacketsAlone(t *testing.T) {
+	shared := []byte("ab")
+	l, err := NewNetwork().Serve(t.Context(), 0, Protocol{JoinTimeout: time.Hour, QueueLimit: 2, Gather: true, Farewell: []byte("z"),
+		Serve: func(c *Conn) {
+			c.Encrypt(flipCase{})
+			c.Send(shared)
+			c.Send(shared)
+		}}, slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer l.Close()
+	connect(t, l).endsWith("ABABZ")
+	connect(t, l).endsWith("ABABZ")
 }

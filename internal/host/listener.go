@@ -17,7 +17,8 @@ import (
 
 // A Protocol says how to serve one game's TCP clients.
 type Protocol struct {
-	// NewConn is the protocol package's function of that name.
+	// NewConn is the protocol package's function of that name. Without it, Serve
+	// calls [Conn.Speak].
 	NewConn func(io.ReadWriter, wire.Side) *wire.Conn
 	// Serve runs on a goroutine of its own for each client. When it returns or
 	// panics, that connection closes.
@@ -25,6 +26,7 @@ type Protocol struct {
 
 	JoinTimeout time.Duration // from connecting to [Conn.Admit]
 	WriteGap    time.Duration // the least time between two packets to one client
+	Gather      bool          // all that is queued goes out in one write
 	QueueLimit  int           // a client with more unsent packets is dropped
 	Farewell    []byte        // the last packet before every close, if any
 }

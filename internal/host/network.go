@@ -25,6 +25,11 @@ type Network struct {
 	Host          string // the address or name to listen on
 	RandomPorts   bool   // every listener takes a free port, whatever it asks for
 	MaxUnfinished int    // connections from one address that are not yet admitted
+	PublicAddress string // this server's host as the Internet knows it, if that differs
+	PublicURL     string // the console behind a tunnel or a proxy, if it has one
+	ConsolePort   int    // the one that it has, once it listens
+
+	publicIP netip.Addr
 
 	unfinished struct {
 		sync.Mutex
@@ -42,6 +47,10 @@ func NewNetwork() *Network {
 // Flags declares the settings.
 func (n *Network) Flags(flags *pflag.FlagSet) {
 	flags.StringVar(&n.Host, "host", n.Host, "`address` to listen on; 0.0.0.0 lets other machines in")
+	flags.StringVar(&n.PublicAddress, "public-address", n.PublicAddress,
+		"behind NAT, the `host` that players on the Internet are sent to")
+	flags.StringVar(&n.PublicURL, "public-url", n.PublicURL,
+		"behind a tunnel or an HTTPS proxy, the `URL` at which players reach the console's port")
 	flags.BoolVar(&n.RandomPorts, "random-ports", n.RandomPorts, "give every listener a free port")
 	flags.Var(config.Int(&n.MaxUnfinished, 1, 65536), "max-unfinished",
 		"connections that one address may hold before they join; past that its oldest goes")
@@ -104,21 +113,21 @@ func addrPort(tcp net.Addr) netip.AddrPort {
 func (n *Network) addUnfinished(c *Conn) {
 	n.unfinished.Lock()
 	defer n.unfinished.Unlock()
-	held := append(n.unfinished.byAddress[c.remote], c)
+	held := append(n.unfinished.byAddress[c.Path.Remote], c)
 	if len(held) > n.MaxUnfinished {
 		held[0].Close(errEvicted)
 		held = slices.Delete(held, 0, 1)
 	}
-	n.unfinished.byAddress[c.remote] = held
+	n.unfinished.byAddress[c.Path.Remote] = held
 }
 
 func (n *Network) removeUnfinished(c *Conn) {
 	n.unfinished.Lock()
 	defer n.unfinished.Unlock()
-	held := slices.DeleteFunc(n.unfinished.byAddress[c.remote], func(other *Conn) bool { return other == c })
+	held := slices.DeleteFunc(n.unfinished.byAddress[c.Path.Remote], func(other *Conn) bool { return other == c })
 	if len(held) == 0 {
-		delete(n.unfinished.byAddress, c.remote)
+		delete(n.unfinished.byAddress, c.Path.Remote)
 	} else {
-		n.unfinished.byAddress[c.remote] = held
+		n.unfinished.byAddress[c.Path.Remote] = held
 	}
 }

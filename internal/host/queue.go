@@ -6,7 +6,7 @@ import (
 )
 
 // A queue holds one client's unsent packets. Anyone pushes; the connection's
-// writer alone waits and pops.
+// writer alone waits and takes.
 type queue struct {
 	limit  int
 	filled chan struct{} // wakes the writer; holds one signal
@@ -42,16 +42,19 @@ func (q *queue) push(key any, packet []byte) (replaced, overflowed bool) {
 	return replaced, false
 }
 
-// pop returns the oldest packet, or nil.
-func (q *queue) pop() []byte {
+// take moves the oldest packet, or all of them, to the end of b.
+func (q *queue) take(b []byte, all bool) []byte {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if len(q.entries) == 0 {
-		return nil
+	taken := q.entries
+	if !all {
+		taken = taken[:min(len(taken), 1)]
 	}
-	packet := q.entries[0].packet
-	q.entries = slices.Delete(q.entries, 0, 1) // Keeps the array, so a steady flow allocates nothing.
-	return packet
+	for _, e := range taken {
+		b = append(b, e.packet...)
+	}
+	q.entries = slices.Delete(q.entries, 0, len(taken)) // Keeps the array, so a steady flow allocates nothing.
+	return b
 }
 
 // wait reports whether the queue holds a packet, once it does or done is closed.

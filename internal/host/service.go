@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/retrowire/retrowire/internal/account"
 	"github.com/retrowire/retrowire/internal/store"
 )
 
@@ -34,8 +35,9 @@ type Service interface {
 
 // An Env is what a [Service] is given to run on.
 type Env struct {
-	Store *store.Store
-	Log   *slog.Logger
+	Store    *store.Store
+	Accounts *account.Registry
+	Log      *slog.Logger
 	// Network is nil when the game is open for the operator's actions alone.
 	Network *Network
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/retrowire/retrowire/internal/account"
 	"github.com/retrowire/retrowire/internal/config"
 	"github.com/retrowire/retrowire/internal/console"
 	"github.com/retrowire/retrowire/internal/games"
@@ -33,8 +34,11 @@ type Instance struct {
 	// Games has every game that can be hosted. One that does not listen is open
 	// all the same, so that the operator's actions reach its data.
 	Games []Game
-	// Console is set by Start.
-	Console *console.Server
+	// AccountOptions are settings, as those of Network are.
+	AccountOptions account.Options
+	// Accounts and Console are set by Start.
+	Accounts *account.Registry
+	Console  *console.Server
 
 	consolePort int
 	// undo holds what Close must do, last first.
@@ -49,7 +53,7 @@ type Game struct {
 
 // New returns an Instance with the default settings.
 func New() *Instance {
-	in := &Instance{Network: host.NewNetwork(), consolePort: console.DefaultPort}
+	in := &Instance{Network: host.NewNetwork(), AccountOptions: account.DefaultOptions(), consolePort: console.DefaultPort}
 	for _, game := range games.AllHosted() {
 		in.Games = append(in.Games, Game{game.Name(), game.NewService()})
 	}
@@ -59,6 +63,7 @@ func New() *Instance {
 // Flags declares the settings, the games' own among them.
 func (in *Instance) Flags(flags *pflag.FlagSet) {
 	in.Network.Flags(flags)
+	in.AccountOptions.Flags(flags)
 	flags.Var(config.Port(&in.consolePort), "console-port", "port of the console and its operator API")
 	for _, game := range in.Games {
 		game.Flags(flags)
@@ -68,6 +73,9 @@ func (in *Instance) Flags(flags *pflag.FlagSet) {
 // Start takes the data folder at the absolute path dir, and serves the console
 // and the named games. Call Close afterwards, even if Start fails.
 func (in *Instance) Start(ctx context.Context, dir string, listening []string, log *slog.Logger) error {
+	if err := in.Network.Resolve(ctx); err != nil {
+		return err
+	}
 	folder, server, err := acquire(ctx, dir)
 	if err != nil {
 		return err
@@ -118,13 +126,28 @@ func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []
 		return nil, err
 	}
 	in.onClose(func(context.Context) error { return data.Close() })
+	if in.Accounts, err = account.Open(ctx, data.DB, in.AccountOptions, log, games.AccountRules()...); err != nil {
+		return nil, err
+	}
+
+	// The console's port opens first, since games tell their clients of it.
+	listener, err := in.Network.ListenTCP(ctx, in.consolePort)
+	if err != nil {
+		return nil, fmt.Errorf("console: %w", host.AdvisePort(err, "choose another with --console-port"))
+	}
+	in.onClose(func(context.Context) error {
+		_ = listener.Close() // The console has done it, if it came to run.
+		return nil
+	})
+	in.Network.ConsolePort = int(host.Reachable(listener).Port())
 
 	api := http.NewServeMux()
+	console.AccountRoutes(api, in.Accounts)
 	api.HandleFunc("GET "+BackupRoute, func(w http.ResponseWriter, r *http.Request) { in.serveBackup(w, r, data) })
 	var opened []Game
 	in.onClose(func(ctx context.Context) error { return closeGames(ctx, opened) })
 	for _, game := range in.Games {
-		env := host.Env{Store: data, Log: log.With("game", game.Name)}
+		env := host.Env{Store: data, Accounts: in.Accounts, Log: log.With("game", game.Name)}
 		if slices.Contains(listening, game.Name) {
 			env.Network = in.Network
 		}
@@ -135,10 +158,6 @@ func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []
 		game.Routes(api)
 	}
 
-	listener, err := in.Network.ListenTCP(ctx, in.consolePort)
-	if err != nil {
-		return nil, fmt.Errorf("console: %w", host.AdvisePort(err, "choose another with --console-port"))
-	}
 	in.Console = console.Serve(listener, api, log)
 	in.onClose(func(ctx context.Context) error {
 		in.Console.Close(ctx)
@@ -173,7 +192,7 @@ func (in *Instance) serveBackup(w http.ResponseWriter, r *http.Request, data *st
 }
 
 func migrations() store.Migrations {
-	all := store.Migrations{}
+	all := store.Migrations{account.Owner: account.Migrations()}
 	for _, game := range games.AllHosted() {
 		all[game.Name()] = game.Migrations()
 	}

@@ -1,0 +1,64 @@
+package account
+
+import (
+	"crypto/rand"
+	"crypto/subtle"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/crypto/argon2"
+)
+
+const (
+	saltSize = 16
+	keySize  = 32
+	// The PHC string format, which other argon2 tools read too.
+	hashFormat = "$argon2id$v=19$m=%d,t=%d,p=%d$%s"
+)
+
+var errDamagedHash = errors.New("the stored password is damaged; set a new one with 'retrowire account passwd'")
+
+// A cost is kept with each hash, so that a later version can raise it.
+type cost struct {
+	kibibytes, passes uint32
+	lanes             uint8
+}
+
+var standardCost = cost{kibibytes: 19 << 10, passes: 2, lanes: 1}
+
+// sane keeps a damaged row from making argon2 panic, or take all memory.
+func (c cost) sane() bool {
+	return c.kibibytes <= 1<<20 && c.passes >= 1 && c.passes <= 64 && c.lanes >= 1
+}
+
+func (c cost) key(password string, salt []byte) string {
+	return base64.RawStdEncoding.EncodeToString(argon2.IDKey([]byte(password), salt, c.passes, c.kibibytes, c.lanes, keySize))
+}
+
+func (c cost) hash(password string) string {
+	salt := make([]byte, saltSize)
+	rand.Read(salt)
+	return fmt.Sprintf(hashFormat, c.kibibytes, c.passes, c.lanes, base64.RawStdEncoding.EncodeToString(salt)+"$"+c.key(password, salt))
+}
+
+func parseHash(hash string) (c cost, salt []byte, key string, err error) {
+	var rest string
+	if _, err := fmt.Sscanf(hash, hashFormat, &c.kibibytes, &c.passes, &c.lanes, &rest); err != nil || !c.sane() {
+		return c, nil, "", errDamagedHash
+	}
+	encodedSalt, key, _ := strings.Cut(rest, "$")
+	if salt, err = base64.RawStdEncoding.DecodeString(encodedSalt); err != nil || key == "" {
+		return c, nil, "", errDamagedHash
+	}
+	return c, salt, key, nil
+}
+
+func verify(hash, password string) error {
+	c, salt, key, err := parseHash(hash)
+	if err == nil && subtle.ConstantTimeCompare([]byte(c.key(password, salt)), []byte(key)) != 1 {
+		return ErrWrongPassword
+	}
+	return err
+}

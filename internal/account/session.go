@@ -1,0 +1,138 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+)
+
+// A Session is a login that succeeded. It is safe anywhere, needs no closing,
+// and may be kept for the same player's next connection.
+type Session struct {
+	registry *Registry
+	entry    *entry
+	welcome  context.Context
+}
+
+// Login checks a password, and makes the account if the name is new and
+// registration is open. It can take seconds. It refuses with [ErrUnknown],
+// [ErrWrongPassword] or [ErrBanned], and a new account also with [ErrBadName] or
+// [ErrBadPassword].
+func (r *Registry) Login(ctx context.Context, from netip.Addr, name, password string) (*Session, error) {
+	if r.RegistrationOpen() && r.find(name) == nil {
+		session, err := r.Register(ctx, from, name, password)
+		if !errors.Is(err, ErrTaken) && !errors.Is(err, ErrClosed) { // Someone else was quicker.
+			return session, err
+		}
+	}
+	e, refusal := r.find(name), ErrUnknown
+	err := r.gate.try(ctx, from, func() bool {
+		if e != nil {
+			refusal = verify(e.Load().hash, password)
+		}
+		return refusal == nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if refusal != nil {
+		return nil, refusal
+	}
+	return r.admit(e)
+}
+
+// Register is Login for a game that asks for a new account in so many words. It
+// refuses with [ErrClosed], [ErrTaken], [ErrBadName] or [ErrBadPassword].
+func (r *Registry) Register(ctx context.Context, from netip.Addr, name, password string) (*Session, error) {
+	if !r.RegistrationOpen() {
+		return nil, ErrClosed
+	}
+	if err := r.checkOwnChoice(name); err != nil {
+		return nil, err
+	}
+	if r.find(name) != nil {
+		return nil, ErrTaken
+	}
+	hash, err := r.hash(ctx, password)
+	if err != nil {
+		return nil, err
+	}
+	e, err := r.create(ctx, Account{Name: name}, hash, nil)
+	if err != nil {
+		return nil, err
+	}
+	r.log.Info("registered", "account", name, "client", from)
+	return r.admit(e)
+}
+
+// checkOwnChoice refuses a name that players may not give themselves.
+func (r *Registry) checkOwnChoice(name string) error {
+	reserves := func(rules Rules) bool { return rules.Reserved != nil && rules.Reserved(name) }
+	if fold(name) == Operator || slices.ContainsFunc(r.rules, reserves) {
+		return fmt.Errorf("%w: it is reserved", ErrBadName)
+	}
+	return CheckName(name)
+}
+
+// admit reads the record once, so a ban either shows in it or ends its welcome.
+func (r *Registry) admit(e *entry) (*Session, error) {
+	rec := e.Load()
+	if ban := rec.Ban.ifInForce(); ban != nil {
+		return nil, banError(ban)
+	}
+	if errors.Is(context.Cause(rec.welcome), ErrRemoved) {
+		return nil, ErrUnknown
+	}
+	return &Session{r, e, rec.welcome}, nil
+}
+
+// Account returns the account as it is now. It is cheap enough to ask for each
+// line of chat.
+func (s *Session) Account() Account { return s.entry.Load().current() }
+
+// Err returns nil until a ban or a removal ends the session, and then
+// [ErrBanned] or [ErrRemoved].
+func (s *Session) Err() error { return context.Cause(s.welcome) }
+
+// OnEnd calls end with [Session.Err], on a goroutine of its own, once the session
+// has ended. A connection does:
+//
+//	defer session.OnEnd(conn.Close)()
+func (s *Session) OnEnd(end func(reason error)) (stop func() bool) {
+	return context.AfterFunc(s.welcome, func() { end(s.Err()) })
+}
+
+// Change gives the account the name and the password that its owner asks for:
+// both, or neither. One that is empty stays as it is.
+func (s *Session) Change(ctx context.Context, name, password string) (err error) {
+	r := s.registry
+	if name != "" && fold(name) != fold(s.Account().Name) {
+		if err := r.checkOwnChoice(name); err != nil {
+			return err
+		}
+	}
+	var hash string
+	if password != "" {
+		if hash, err = r.hash(ctx, password); err != nil {
+			return err
+		}
+	}
+
+	r.changing.Lock()
+	defer r.changing.Unlock()
+	if err := s.Err(); err != nil {
+		return err
+	}
+	if other := r.find(name); other != nil && other != s.entry {
+		return ErrTaken
+	}
+	former := s.Account().Name
+	err = r.update(ctx, s.entry, nil, func(rec *record) { rec.Name, rec.hash = cmp.Or(name, rec.Name), cmp.Or(hash, rec.hash) })
+	if err == nil {
+		r.log.Info("changed by its owner", "account", former, "name", s.Account().Name, "new_password", hash != "")
+	}
+	return err
+}

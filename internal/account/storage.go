@@ -1,0 +1,117 @@
+package account
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+)
+
+// Owner is the key of [Migrations] among the store's. It sorts before every
+// game's, whose tables may thus refer to accounts.
+const Owner = "accounts"
+
+//go:embed migrations/*.sql
+var embedded embed.FS
+
+// Migrations returns the SQL files that make the tables.
+func Migrations() fs.FS {
+	migrations, _ := fs.Sub(embedded, "migrations") // Fails only for a malformed name.
+	return migrations
+}
+
+// commit writes a change together with its line of the admins' log, if it has
+// one. It finishes even if ctx ends, so that memory and disk stay in step.
+func (r *Registry) commit(ctx context.Context, deed *Deed, change func(context.Context, *sql.Tx) error) (err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("cannot save the accounts: %w", err)
+		} else if deed != nil {
+			r.log.Info("admin action", "admin", deed.Admin, "action", deed.Action, "target", deed.Target, "detail", deed.Detail)
+		}
+	}()
+	ctx = context.WithoutCancel(ctx)
+	tx, err := r.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := change(ctx, tx); err != nil {
+		return err
+	}
+	if deed != nil {
+		const insert = "INSERT INTO admin_log (time, admin, action, target, detail) VALUES (?, ?, ?, ?, ?)"
+		if _, err := tx.ExecContext(ctx, insert, time.Now().Unix(), deed.Admin, deed.Action, deed.Target, deed.Detail); err != nil {
+			return err
+		}
+	}
+	return tx.Commit()
+}
+
+// save gives a new record its id.
+func (rec *record) save(ctx context.Context, tx *sql.Tx) error {
+	mute, muteErr := json.Marshal(rec.Mute)
+	ban, banErr := json.Marshal(rec.Ban)
+	if err := errors.Join(muteErr, banErr); err != nil {
+		return err
+	}
+	const upsert = `INSERT INTO accounts (id, name, folded_name, password, admin, created, mute, ban)
+		VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+		ON CONFLICT (id) DO UPDATE SET name = ?2, folded_name = ?3, password = ?4, admin = ?5, mute = ?7, ban = ?8
+		RETURNING id`
+	return tx.QueryRowContext(ctx, upsert,
+		rec.ID, rec.Name, fold(rec.Name), rec.hash, rec.Admin, rec.Created.Unix(), string(mute), string(ban)).Scan(&rec.ID)
+}
+
+func (rec *record) erase(ctx context.Context, tx *sql.Tx) error {
+	_, err := tx.ExecContext(ctx, "DELETE FROM accounts WHERE id = ?", rec.ID)
+	return err
+}
+
+func (r *Registry) load(ctx context.Context) error {
+	rows, err := r.db.QueryContext(ctx, "SELECT id, name, password, admin, created, mute, ban FROM accounts")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		var rec record
+		var created int64
+		var mute, ban []byte
+		if err := rows.Scan(&rec.ID, &rec.Name, &rec.hash, &rec.Admin, &created, &mute, &ban); err != nil {
+			return err
+		}
+		if err := errors.Join(json.Unmarshal(mute, &rec.Mute), json.Unmarshal(ban, &rec.Ban)); err != nil {
+			return fmt.Errorf("account %q: %w", rec.Name, err)
+		}
+		rec.Created = time.Unix(created, 0).UTC()
+		rec.renewWelcome()
+		r.publish(new(entry), &rec)
+	}
+	return rows.Err()
+}
+
+// Log returns the last lines of the admins' log, oldest first.
+func (r *Registry) Log(ctx context.Context, last int) ([]Deed, error) {
+	const query = "SELECT time, admin, action, target, detail FROM (SELECT * FROM admin_log ORDER BY id DESC LIMIT ?) ORDER BY id"
+	rows, err := r.db.QueryContext(ctx, query, last)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }()
+	deeds := []Deed{}
+	for rows.Next() {
+		var deed Deed
+		var at int64
+		if err := rows.Scan(&at, &deed.Admin, &deed.Action, &deed.Target, &deed.Detail); err != nil {
+			return nil, err
+		}
+		deed.Time = time.Unix(at, 0).UTC()
+		deeds = append(deeds, deed)
+	}
+	return deeds, rows.Err()
+}

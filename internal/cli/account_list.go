@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/config"
+	"github.com/retrowire/retrowire/internal/console"
+)
+
+func (a accountCommands) list() *cobra.Command {
+	return listing[account.Account]{
+		route:   func() string { return console.AccountsRoute },
+		heading: "NAME\tCREATED\tSTANDING",
+		row: func(a account.Account) string {
+			return fmt.Sprintf("%s\t%s\t%s", a.Name, a.Created.Format(time.DateOnly), describeStanding(a))
+		},
+	}.command(a.data, "list", "List the accounts, with their mutes and bans")
+}
+
+func describeStanding(a account.Account) string {
+	standing := []string{"player"}
+	if a.Admin {
+		standing[0] = "admin"
+	}
+	if a.Mute != nil {
+		standing = append(standing, "muted "+a.Mute.String())
+	}
+	if a.Ban != nil {
+		standing = append(standing, "banned "+a.Ban.String())
+	}
+	return strings.Join(standing, "; ")
+}
+
+func (a accountCommands) log() *cobra.Command {
+	last := 100
+	cmd := listing[account.Deed]{
+		route:   func() string { return fmt.Sprint(console.AdminLogRoute, "?last=", last) },
+		heading: "TIME (UTC)\tADMIN\tACTION\tTARGET\tDETAIL",
+		row: func(d account.Deed) string {
+			return strings.Join([]string{d.Time.Format(time.DateTime), d.Admin, d.Action, asText(d.Target), asText(d.Detail)}, "\t")
+		},
+	}.command(a.data, "log", "Show what the operator and the admins did")
+	cmd.Flags().Var(config.Int(&last, 1, math.MaxInt32), "last", "how many lines to show")
+	return cmd
+}
+
+// asText quotes what a player typed, if a terminal could take it for a command.
+func asText(typed string) string {
+	if strings.ContainsFunc(typed, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		return strconv.Quote(typed)
+	}
+	return typed
+}

@@ -1,0 +1,116 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"strconv"
+
+	"github.com/retrowire/retrowire/internal/account"
+)
+
+// Where the operator API has the accounts, and the admins' log.
+const (
+	AccountsRoute = "/api/accounts"
+	AdminLogRoute = "/api/admin-log"
+)
+
+// A NewAccount asks for an account.
+type NewAccount struct {
+	Name     string `json:"name"`
+	Password string `json:"password"`
+	Admin    bool   `json:"admin,omitempty"`
+}
+
+// A NewPassword replaces an account's.
+type NewPassword struct {
+	Password string `json:"password"`
+}
+
+// A ChangedAccount is the answer to every change.
+type ChangedAccount struct {
+	account.Account
+	// Misfits is filled in when a password is set.
+	Misfits []account.Misfit `json:"misfits,omitempty"`
+}
+
+type accountRoutes struct{ *account.Registry }
+
+// AccountRoutes adds the operator's actions on accounts.
+func AccountRoutes(api *http.ServeMux, registry *account.Registry) {
+	const one = AccountsRoute + "/{name}"
+	a := accountRoutes{registry}
+	api.Handle("GET "+AccountsRoute, Action(func(*http.Request) (any, error) { return a.List(), nil }))
+	api.Handle("POST "+AccountsRoute, Action(a.add))
+	api.Handle("DELETE "+one, Action(a.remove))
+	api.Handle("PUT "+one+"/password", Action(a.setPassword))
+	for _, method := range []string{http.MethodPut, http.MethodDelete} {
+		api.Handle(method+" "+one+"/admin", Action(a.setAdmin))
+		api.Handle(method+" "+one+"/mute", setSanction(a.SetMute))
+		api.Handle(method+" "+one+"/ban", setSanction(a.SetBan))
+	}
+	api.Handle("GET "+AdminLogRoute, Action(a.adminLog))
+}
+
+func (a accountRoutes) add(r *http.Request) (any, error) {
+	var request NewAccount
+	if err := ReadJSON(r, &request); err != nil {
+		return nil, err
+	}
+	added, err := a.Add(r.Context(), account.Operator, request.Name, request.Password, request.Admin)
+	return ChangedAccount{added, a.Misfits(added.Name, request.Password)}, accountRefusal(err)
+}
+
+func (a accountRoutes) setPassword(r *http.Request) (any, error) {
+	var request NewPassword
+	if err := ReadJSON(r, &request); err != nil {
+		return nil, err
+	}
+	changed, err := a.SetPassword(r.Context(), account.Operator, r.PathValue("name"), request.Password)
+	return ChangedAccount{changed, a.Misfits(changed.Name, request.Password)}, accountRefusal(err)
+}
+
+func (a accountRoutes) setAdmin(r *http.Request) (any, error) {
+	changed, err := a.SetAdmin(r.Context(), account.Operator, r.PathValue("name"), r.Method == http.MethodPut)
+	return changed, accountRefusal(err)
+}
+
+func (a accountRoutes) remove(r *http.Request) (any, error) {
+	removed, err := a.Remove(r.Context(), account.Operator, r.PathValue("name"))
+	return removed, accountRefusal(err)
+}
+
+func setSanction(set func(ctx context.Context, by, name string, s *account.Sanction) (account.Account, error)) Action {
+	return func(r *http.Request) (any, error) {
+		var sanction *account.Sanction
+		if r.Method == http.MethodPut {
+			sanction = new(account.Sanction)
+			if err := ReadJSON(r, sanction); err != nil {
+				return nil, err
+			}
+		}
+		changed, err := set(r.Context(), account.Operator, r.PathValue("name"), sanction)
+		return changed, accountRefusal(err)
+	}
+}
+
+func (a accountRoutes) adminLog(r *http.Request) (any, error) {
+	last, err := strconv.Atoi(cmp.Or(r.URL.Query().Get("last"), "100"))
+	if err != nil || last < 1 {
+		return nil, Errorf(http.StatusBadRequest, "last is a number of lines, from 1 up")
+	}
+	return a.Log(r.Context(), last)
+}
+
+func accountRefusal(err error) error {
+	switch {
+	case errors.Is(err, account.ErrUnknown):
+		return Errorf(http.StatusNotFound, "%v; 'retrowire account list' shows them all", err)
+	case errors.Is(err, account.ErrTaken):
+		return Errorf(http.StatusConflict, "%v; choose another, or give that one a new password with 'retrowire account passwd'", err)
+	case errors.Is(err, account.ErrBadName), errors.Is(err, account.ErrBadPassword), errors.Is(err, account.ErrBadSanction):
+		return Errorf(http.StatusBadRequest, "%v", err)
+	}
+	return err
+}

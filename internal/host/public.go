@@ -1,0 +1,80 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+)
+
+// A Path is how one client reached the server. It decides what that client is
+// told of where the server is.
+type Path struct{ Local, Remote netip.Addr }
+
+// sharedSpace is where Tailscale and other VPNs put their members.
+var sharedSpace = netip.MustParsePrefix("100.64.0.0/10")
+
+func (p Path) nearby() bool {
+	return !p.Remote.IsGlobalUnicast() || p.Remote.IsPrivate() || sharedSpace.Contains(p.Remote)
+}
+
+// Resolve checks the public address and URL, and looks up the former. Call it
+// once, before the Network is in use.
+func (n *Network) Resolve(ctx context.Context) error {
+	if n.PublicURL != "" {
+		if err := checkBaseURL(n.PublicURL); err != nil {
+			return fmt.Errorf("--public-url %q: %w", n.PublicURL, err)
+		}
+	}
+	if n.PublicAddress == "" {
+		return nil
+	}
+	// The games' redirects hold four bytes.
+	addresses, err := net.DefaultResolver.LookupNetIP(ctx, "ip4", n.PublicAddress)
+	if err != nil {
+		return fmt.Errorf("--public-address: %w; give an IPv4 address or a host name that has one, with no port", err)
+	}
+	n.publicIP = addresses[0].Unmap()
+	return nil
+}
+
+func checkBaseURL(text string) error {
+	const longest = 120 // Games send it in small packets.
+	u, err := url.Parse(text)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil ||
+		len(text) > longest || strings.ContainsAny(text, "?#") || u.String() != text {
+		return errors.New("give one such as https://games.example.org, of up to 120 characters")
+	}
+	return nil
+}
+
+// IP returns the address to which a client is sent for another connection: the
+// public one, unless the client is nearby or there is none.
+func (n *Network) IP(path Path) netip.Addr {
+	if path.nearby() || !n.publicIP.IsValid() {
+		return path.Local
+	}
+	return n.publicIP
+}
+
+// HostName is [Network.IP] for a protocol that takes text. It keeps a public
+// address that is a name.
+func (n *Network) HostName(path Path) string {
+	if path.nearby() || n.PublicAddress == "" {
+		return path.Local.WithZone("").String()
+	}
+	return n.PublicAddress
+}
+
+// ConsoleURL returns the base of the links that a client is given, with no final
+// slash.
+func (n *Network) ConsoleURL(path Path) string {
+	if n.PublicURL != "" {
+		return strings.TrimRight(n.PublicURL, "/")
+	}
+	return "http://" + net.JoinHostPort(n.HostName(path), strconv.Itoa(n.ConsolePort))
+}
