@@ -1,0 +1,21 @@
+package uo
+
+// Facing returns one of the eight directions, without the running flag.
+func (d Direction) Facing() Direction { return d & 7 }
+
+// Offset returns what a step that way adds to x and y.
+func (d Direction) Offset() (dx, dy int) {
+	offset := offsets[d.Facing()]
+	return offset.dx, offset.dy
+}
+
+var offsets = [...]struct{ dx, dy int }{
+	DirectionNorth:     {0, -1},
+	DirectionNortheast: {1, -1},
+	DirectionEast:      {1, 0},
+	DirectionSoutheast: {1, 1},
+	DirectionSouth:     {0, 1},
+	DirectionSouthwest: {-1, 1},
+	DirectionWest:      {-1, 0},
+	DirectionNorthwest: {-1, -1},
+}
