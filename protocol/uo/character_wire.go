@@ -320,8 +320,8 @@ func (m *StartingSkill) write(w *wire.Writer) {
 	w.U8(m.Points)
 }
 
-// NewCharacter is all that the creation screens ask. Nothing in it can be trusted.
-type NewCharacter struct {
+// CharacterDraft is all that the creation screens ask. Nothing in it can be trusted.
+type CharacterDraft struct {
 	Pattern       uint32
 	SecondPattern uint32
 	Name          string
@@ -348,12 +348,12 @@ type NewCharacter struct {
 	TrousersHue  uint16
 }
 
-// NewNewCharacter returns a new NewCharacter with its defaults and presets.
-func NewNewCharacter() NewCharacter {
-	return NewCharacter{Pattern: 3991793133, SecondPattern: 4294967295, Unknown: 1}
+// NewCharacterDraft returns a new CharacterDraft with its defaults and presets.
+func NewCharacterDraft() CharacterDraft {
+	return CharacterDraft{Pattern: 3991793133, SecondPattern: 4294967295, Unknown: 1}
 }
 
-func (m *NewCharacter) read(r *wire.Reader, hasFourthSkill bool) {
+func (m *CharacterDraft) read(r *wire.Reader, hasFourthSkill bool) {
 	m.Pattern = r.U32BE("pattern")
 	m.SecondPattern = r.U32BE("second_pattern")
 	r.Skip(8, "padding")
@@ -391,7 +391,7 @@ func (m *NewCharacter) read(r *wire.Reader, hasFourthSkill bool) {
 	m.TrousersHue = r.U16BE("trousers_hue")
 }
 
-func (m *NewCharacter) write(w *wire.Writer, hasFourthSkill bool) {
+func (m *CharacterDraft) write(w *wire.Writer, hasFourthSkill bool) {
 	w.U32BE(m.Pattern)
 	w.U32BE(m.SecondPattern)
 	w.Pad(8)
@@ -433,12 +433,12 @@ func (m *NewCharacter) write(w *wire.Writer, hasFourthSkill bool) {
 //
 // Sent by the client: id 0x00; 104 bytes.
 type CreateCharacterOld struct {
-	Character NewCharacter
+	Character CharacterDraft
 }
 
 // NewCreateCharacterOld returns a new CreateCharacterOld with its defaults and presets.
 func NewCreateCharacterOld() *CreateCharacterOld {
-	return &CreateCharacterOld{Character: NewNewCharacter()}
+	return &CreateCharacterOld{Character: NewCharacterDraft()}
 }
 
 // WireInfo implements [wire.Message].
@@ -482,12 +482,12 @@ func (m *CreateCharacterOld) write(w *wire.Writer) {
 //
 // Sent by the client: id 0xf8; 106 bytes.
 type CreateCharacterNew struct {
-	Character NewCharacter
+	Character CharacterDraft
 }
 
 // NewCreateCharacterNew returns a new CreateCharacterNew with its defaults and presets.
 func NewCreateCharacterNew() *CreateCharacterNew {
-	return &CreateCharacterNew{Character: NewNewCharacter()}
+	return &CreateCharacterNew{Character: NewCharacterDraft()}
 }
 
 // WireInfo implements [wire.Message].
