@@ -69,6 +69,15 @@ func (m *LoginServerSeed) read(r *wire.Reader) {
 	m.Patch = r.U32BE("patch")
 }
 
+func (m *LoginServerSeed) write(w *wire.Writer) {
+	w.U8(0xef)
+	w.U32BE(m.Seed)
+	w.U32BE(m.Major)
+	w.U32BE(m.Minor)
+	w.U32BE(m.Revision)
+	w.U32BE(m.Patch)
+}
+
 // AccountLogin opens the login connection, after the seed.
 //
 // Sent by the client: id 0x80; 62 bytes.
@@ -207,6 +216,11 @@ func (m *AccountLoginRejected) read(r *wire.Reader) {
 	m.Reason = LoginRejection(r.U8("reason"))
 }
 
+func (m *AccountLoginRejected) write(w *wire.Writer) {
+	w.U8(0x82)
+	w.U8(uint8(m.Reason))
+}
+
 // Shard is one line of the list of servers.
 type Shard struct {
 	Index       uint16
@@ -334,6 +348,11 @@ func (*PlayServer) Validate(wire.Context) error { return nil }
 func (m *PlayServer) read(r *wire.Reader) {
 	r.Expect("\xa0", "id")
 	m.Index = r.U16BE("index")
+}
+
+func (m *PlayServer) write(w *wire.Writer) {
+	w.U8(0xa0)
+	w.U16BE(m.Index)
 }
 
 // PlayServerAck relays the client to a shard: it closes this connection and opens
@@ -658,18 +677,22 @@ type Popup uint8
 const (
 	PopupNoSuchCharacter Popup = 1
 	PopupNameTaken       Popup = 2
+	PopupCouldNotAttach  Popup = 3
 	PopupAlreadyInWorld  Popup = 5
 	PopupLoginSyncError  Popup = 6
 	PopupIdleWarning     Popup = 7
+	PopupInvalidName     Popup = 10
 )
 
 var namesOfPopup = wire.Names[Popup]{
 	Values: []wire.Name[Popup]{
 		{Value: PopupNoSuchCharacter, Name: "no_such_character"},
 		{Value: PopupNameTaken, Name: "name_taken"},
+		{Value: PopupCouldNotAttach, Name: "could_not_attach"},
 		{Value: PopupAlreadyInWorld, Name: "already_in_world"},
 		{Value: PopupLoginSyncError, Name: "login_sync_error"},
 		{Value: PopupIdleWarning, Name: "idle_warning"},
+		{Value: PopupInvalidName, Name: "invalid_name"},
 	},
 }
 
@@ -719,6 +742,11 @@ func (m *PopupMessage) read(r *wire.Reader) {
 	m.Message = Popup(r.U8("message"))
 }
 
+func (m *PopupMessage) write(w *wire.Writer) {
+	w.U8(0x53)
+	w.U8(uint8(m.Message))
+}
+
 // PingRequest is sent every minute before the world, and every second in it.
 //
 // Sent by the client: id 0x73; 2 bytes.
@@ -760,6 +788,11 @@ func (*PingRequest) Validate(wire.Context) error { return nil }
 func (m *PingRequest) read(r *wire.Reader) {
 	r.Expect("\x73", "id")
 	m.Sequence = r.U8("sequence")
+}
+
+func (m *PingRequest) write(w *wire.Writer) {
+	w.U8(0x73)
+	w.U8(m.Sequence)
 }
 
 // PingAck echoes a PingRequest.
@@ -805,6 +838,11 @@ func (m *PingAck) read(r *wire.Reader) {
 	m.Sequence = r.U8("sequence")
 }
 
+func (m *PingAck) write(w *wire.Writer) {
+	w.U8(0x73)
+	w.U8(m.Sequence)
+}
+
 // LogoutRequest asks to leave. The client sends it only if the character list
 // had ask_before_logout, and otherwise just closes.
 //
@@ -843,6 +881,10 @@ func (*LogoutRequest) Validate(wire.Context) error { return nil }
 func (m *LogoutRequest) read(r *wire.Reader) {
 	r.Expect("\xd1", "id")
 	r.Skip(8, "padding")
+}
+
+func (m *LogoutRequest) write(w *wire.Writer) {
+	w.Literal("\xd1\x00")
 }
 
 // LogoutAck answers a LogoutRequest.
@@ -891,6 +933,11 @@ func (m *LogoutAck) read(r *wire.Reader) {
 	m.Accepted = r.Bool("accepted")
 }
 
+func (m *LogoutAck) write(w *wire.Writer) {
+	w.U8(0xd1)
+	w.Bool(m.Accepted)
+}
+
 // Disconnect tells that the client is going back to its login screen.
 //
 // Sent by the client: id 0x01; 5 bytes.
@@ -935,4 +982,119 @@ func (*Disconnect) Validate(wire.Context) error { return nil }
 func (m *Disconnect) read(r *wire.Reader) {
 	r.Expect("\x01", "id")
 	m.Pattern = r.U32BE("pattern")
+}
+
+func (m *Disconnect) write(w *wire.Writer) {
+	w.U8(0x01)
+	w.U32BE(m.Pattern)
+}
+
+// LoginDelay tells a player in the queue how long the wait is.
+//
+// Sent by the server: id 0xfd.
+type LoginDelay struct {
+	Delay uint8 // At most ten times as many minutes.
+}
+
+// WireInfo implements [wire.Message].
+func (*LoginDelay) WireInfo() wire.Info {
+	return wire.Info{Name: "LoginDelay", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *LoginDelay) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *LoginDelay) Decode(b []byte, c wire.Context) error {
+	*m = LoginDelay{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*LoginDelay) Validate(wire.Context) error { return nil }
+
+func (m *LoginDelay) read(r *wire.Reader) {
+	r.Expect("\xfd", "id")
+	if r.Context().Version.AtLeast(VersionLateFixedSizes) {
+		m.Delay = r.U8("delay")
+	} else {
+		frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+		m.Delay = r.U8("delay")
+		r.Leave(frame)
+	}
+}
+
+func (m *LoginDelay) write(w *wire.Writer) {
+	w.U8(0xfd)
+	if w.Context().Version.AtLeast(VersionLateFixedSizes) {
+		w.U8(m.Delay)
+	} else {
+		length := w.Reserve(16, "length")
+		start := w.Pos()
+		w.U8(m.Delay)
+		w.Patch(length, w.EndFrame(start)+3)
+	}
+}
+
+// CompactShardStats answers a shard list's poll.
+//
+// Sent by the server: id 0x51.
+type CompactShardStats struct {
+	Clients uint32
+	Items   uint32
+	Mobiles uint32
+	Age     uint32 // Time since the server started.
+	Memory  uint64
+}
+
+// WireInfo implements [wire.Message].
+func (*CompactShardStats) WireInfo() wire.Info {
+	return wire.Info{Name: "CompactShardStats", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *CompactShardStats) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *CompactShardStats) Decode(b []byte, c wire.Context) error {
+	*m = CompactShardStats{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*CompactShardStats) Validate(wire.Context) error { return nil }
+
+func (m *CompactShardStats) read(r *wire.Reader) {
+	r.Expect("\x51", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Clients = r.U32BE("clients")
+	m.Items = r.U32BE("items")
+	m.Mobiles = r.U32BE("mobiles")
+	m.Age = r.U32BE("age")
+	m.Memory = r.U64BE("memory")
+	r.Leave(frame)
+}
+
+func (m *CompactShardStats) write(w *wire.Writer) {
+	w.U8(0x51)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(m.Clients)
+	w.U32BE(m.Items)
+	w.U32BE(m.Mobiles)
+	w.U32BE(m.Age)
+	w.U64BE(m.Memory)
+	w.Patch(length, w.EndFrame(start)+3)
 }

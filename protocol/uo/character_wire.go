@@ -742,3 +742,138 @@ func (m *CharacterDeleteResult) read(r *wire.Reader) {
 	r.Expect("\x85", "id")
 	m.Reason = DeleteRefusal(r.U8("reason"))
 }
+
+func (m *CharacterDeleteResult) write(w *wire.Writer) {
+	w.U8(0x85)
+	w.U8(uint8(m.Reason))
+}
+
+// CreateCharacterEnhanced makes a character in the Kingdom Reborn and Enhanced
+// clients. ModernUO's description lacks the gaps between the last fields; they are
+// as another server reads them, and unconfirmed.
+//
+// Sent by the client: id 0x8d.
+type CreateCharacterEnhanced struct {
+	Pattern      uint32
+	Slot         uint32
+	Name         string
+	Password     string // Unconfirmed. Keep it out of logs.
+	Profession   uint8
+	City         uint8 // Or flags, by ModernUO's description.
+	Female       bool
+	Race         uint8
+	Strength     uint8
+	Dexterity    uint8
+	Intelligence uint8
+	SkinHue      uint16
+	Skills       [4]StartingSkill
+	HairHue      uint16
+	HairStyle    uint16
+	ShirtHue     uint16
+	ShirtStyle   uint16
+	FaceHue      uint16
+	FaceStyle    uint16
+	BeardHue     uint16
+	BeardStyle   uint16
+}
+
+// NewCreateCharacterEnhanced returns a new CreateCharacterEnhanced with its defaults and presets.
+func NewCreateCharacterEnhanced() *CreateCharacterEnhanced {
+	return &CreateCharacterEnhanced{Pattern: 3991793133}
+}
+
+// WireInfo implements [wire.Message].
+func (*CreateCharacterEnhanced) WireInfo() wire.Info {
+	return wire.Info{Name: "CreateCharacterEnhanced", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *CreateCharacterEnhanced) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *CreateCharacterEnhanced) Decode(b []byte, c wire.Context) error {
+	*m = CreateCharacterEnhanced{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*CreateCharacterEnhanced) Validate(wire.Context) error { return nil }
+
+func (m *CreateCharacterEnhanced) read(r *wire.Reader) {
+	r.Expect("\x8d", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Pattern = r.U32BE("pattern")
+	m.Slot = r.U32BE("slot")
+	m.Name = r.PaddedText(wire.Latin1, 30, 30, "name")
+	m.Password = r.PaddedText(wire.Latin1, 30, 30, "password")
+	m.Profession = r.U8("profession")
+	m.City = r.U8("city")
+	m.Female = r.Bool("female")
+	m.Race = r.U8("race")
+	m.Strength = r.U8("strength")
+	m.Dexterity = r.U8("dexterity")
+	m.Intelligence = r.U8("intelligence")
+	m.SkinHue = r.U16BE("skin_hue")
+	r.Skip(8*8, "padding")
+	for i := range m.Skills {
+		r.Enter()
+		m.Skills[i].read(r)
+		r.ExitItem("skills", i)
+	}
+	r.Skip(26*8, "padding")
+	m.HairHue = r.U16BE("hair_hue")
+	m.HairStyle = r.U16BE("hair_style")
+	r.Skip(6*8, "padding")
+	m.ShirtHue = r.U16BE("shirt_hue")
+	m.ShirtStyle = r.U16BE("shirt_style")
+	r.Skip(8, "padding")
+	m.FaceHue = r.U16BE("face_hue")
+	m.FaceStyle = r.U16BE("face_style")
+	r.Skip(8, "padding")
+	m.BeardHue = r.U16BE("beard_hue")
+	m.BeardStyle = r.U16BE("beard_style")
+	r.Leave(frame)
+}
+
+func (m *CreateCharacterEnhanced) write(w *wire.Writer) {
+	w.U8(0x8d)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(m.Pattern)
+	w.U32BE(m.Slot)
+	w.PaddedText(wire.Latin1, m.Name, 30, 30, "name")
+	w.PaddedText(wire.Latin1, m.Password, 30, 30, "password")
+	w.U8(m.Profession)
+	w.U8(m.City)
+	w.Bool(m.Female)
+	w.U8(m.Race)
+	w.U8(m.Strength)
+	w.U8(m.Dexterity)
+	w.U8(m.Intelligence)
+	w.U16BE(m.SkinHue)
+	w.Pad(8 * 8)
+	for i := range m.Skills {
+		w.Enter()
+		m.Skills[i].write(w)
+		w.ExitItem("skills", i)
+	}
+	w.Pad(26 * 8)
+	w.U16BE(m.HairHue)
+	w.U16BE(m.HairStyle)
+	w.Pad(6 * 8)
+	w.U16BE(m.ShirtHue)
+	w.U16BE(m.ShirtStyle)
+	w.Pad(8)
+	w.U16BE(m.FaceHue)
+	w.U16BE(m.FaceStyle)
+	w.Pad(8)
+	w.U16BE(m.BeardHue)
+	w.U16BE(m.BeardStyle)
+	w.Patch(length, w.EndFrame(start)+3)
+}

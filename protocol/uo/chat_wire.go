@@ -59,3 +59,143 @@ func (m *OpenChatWindowRequest) write(w *wire.Writer) {
 	w.Literal("\xb5\x00")
 	w.PaddedText(wire.UTF16BE, m.Name, 31, 31, "name")
 }
+
+// ChatCommand is what a ChatAction asks for. There are more, for moderators.
+type ChatCommand uint16
+
+// The members of ChatCommand.
+const (
+	ChatCommandChangePassword ChatCommand = 65
+	ChatCommandLeaveChannel   ChatCommand = 67
+	ChatCommandSay            ChatCommand = 97
+	ChatCommandJoinChannel    ChatCommand = 98 // The name in quotes, then any password.
+	ChatCommandCreateChannel  ChatCommand = 99 // The name, then any password in braces.
+)
+
+var namesOfChatCommand = wire.Names[ChatCommand]{
+	Values: []wire.Name[ChatCommand]{
+		{Value: ChatCommandChangePassword, Name: "change_password"},
+		{Value: ChatCommandLeaveChannel, Name: "leave_channel"},
+		{Value: ChatCommandSay, Name: "say"},
+		{Value: ChatCommandJoinChannel, Name: "join_channel"},
+		{Value: ChatCommandCreateChannel, Name: "create_channel"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v ChatCommand) String() string { return namesOfChatCommand.Format(v) }
+
+// ChatAction does something in the chat system.
+//
+// Sent by the client: id 0xb3.
+type ChatAction struct {
+	Language string
+	Command  ChatCommand
+	Text     string // Keep it out of logs.
+}
+
+// WireInfo implements [wire.Message].
+func (*ChatAction) WireInfo() wire.Info {
+	return wire.Info{Name: "ChatAction", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *ChatAction) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ChatAction) Decode(b []byte, c wire.Context) error {
+	*m = ChatAction{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ChatAction) Validate(wire.Context) error { return nil }
+
+func (m *ChatAction) read(r *wire.Reader) {
+	r.Expect("\xb3", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Language = r.PaddedText(wire.Latin1, 4, 4, "language")
+	m.Command = ChatCommand(r.U16BE("command"))
+	units := r.Left() / 16
+	m.Text = r.PaddedText(wire.UTF16BE, units, units-1, "text")
+	r.Leave(frame)
+}
+
+func (m *ChatAction) write(w *wire.Writer) {
+	w.U8(0xb3)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.PaddedText(wire.Latin1, m.Language, 4, 4, "language")
+	w.U16BE(uint16(m.Command))
+	start2 := w.Pos()
+	w.Text(wire.UTF16BE, m.Text, "text")
+	w.Close(start2, "\x00\x00", "text")
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// ChatMessage is an event in the chat system. Numbers from 1000 change the lists of
+// channels and people; lower ones are speech, or notices with two blanks to fill.
+//
+// Sent by the server: id 0xb2.
+type ChatMessage struct {
+	Number   uint16
+	Language string
+	First    string
+	Second   string
+}
+
+// WireInfo implements [wire.Message].
+func (*ChatMessage) WireInfo() wire.Info {
+	return wire.Info{Name: "ChatMessage", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *ChatMessage) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ChatMessage) Decode(b []byte, c wire.Context) error {
+	*m = ChatMessage{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ChatMessage) Validate(wire.Context) error { return nil }
+
+func (m *ChatMessage) read(r *wire.Reader) {
+	r.Expect("\xb2", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Number = r.U16BE("number")
+	m.Language = r.PaddedText(wire.Latin1, 4, 4, "language")
+	m.First = r.Text(wire.UTF16BE, r.Before("\x00\x00", "first"), "first")
+	r.Expect("\x00\x00", "first")
+	m.Second = r.Text(wire.UTF16BE, r.Before("\x00\x00", "second"), "second")
+	r.Expect("\x00\x00", "second")
+	r.Leave(frame)
+}
+
+func (m *ChatMessage) write(w *wire.Writer) {
+	w.U8(0xb2)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U16BE(m.Number)
+	w.PaddedText(wire.Latin1, m.Language, 4, 4, "language")
+	start2 := w.Pos()
+	w.Text(wire.UTF16BE, m.First, "first")
+	w.Close(start2, "\x00\x00", "first")
+	start3 := w.Pos()
+	w.Text(wire.UTF16BE, m.Second, "second")
+	w.Close(start3, "\x00\x00", "second")
+	w.Patch(length, w.EndFrame(start)+3)
+}

@@ -2,7 +2,11 @@
 
 package uo
 
-import "github.com/retrowire/retrowire/wire"
+import (
+	"encoding/binary"
+
+	"github.com/retrowire/retrowire/wire"
+)
 
 // ScreenSize gives the size in pixels of the window onto the world.
 //
@@ -152,5 +156,816 @@ func (m *ClientInfo) write(w *wire.Writer) {
 	w.Literal("\x00\x0f") // command 15
 	w.U8(m.Unknown)
 	w.U32BE(m.ClientFlags)
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// ClientKind is a family of clients.
+type ClientKind uint16
+
+// The members of ClientKind.
+const (
+	ClientKindClassic       ClientKind = 0
+	ClientKindKingdomReborn ClientKind = 2
+	ClientKindEnhanced      ClientKind = 3
+)
+
+var namesOfClientKind = wire.Names[ClientKind]{
+	Values: []wire.Name[ClientKind]{
+		{Value: ClientKindClassic, Name: "classic"},
+		{Value: ClientKindKingdomReborn, Name: "kingdom_reborn"},
+		{Value: ClientKindEnhanced, Name: "enhanced"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v ClientKind) String() string { return namesOfClientKind.Format(v) }
+
+// ClientType says which family the client is of.
+//
+// Sent by the client: id 0xe1.
+type ClientType struct {
+	Unknown uint16     // Only if sized_client_type.
+	Kind    ClientKind // Only if sized_client_type.
+	Version string     // Only if sized_client_type.
+}
+
+// NewClientType returns a new ClientType with its defaults and presets.
+func NewClientType() *ClientType { return &ClientType{Unknown: 1} }
+
+// WireInfo implements [wire.Message].
+func (*ClientType) WireInfo() wire.Info {
+	return wire.Info{Name: "ClientType", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *ClientType) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ClientType) Decode(b []byte, c wire.Context) error {
+	*m = ClientType{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ClientType) Validate(wire.Context) error { return nil }
+
+func (m *ClientType) read(r *wire.Reader) {
+	r.Expect("\xe1", "id")
+	if r.Context().Version.AtLeast(VersionSizedClientType) {
+		frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+		m.Unknown = r.U16BE("unknown")
+		m.Kind = ClientKind(r.U16BE("kind"))
+		units := r.Left() / 8
+		m.Version = r.PaddedText(wire.Latin1, units, units-1, "version")
+		r.Leave(frame)
+	} else {
+		r.Skip(8*8, "padding")
+	}
+}
+
+func (m *ClientType) write(w *wire.Writer) {
+	w.U8(0xe1)
+	if w.Context().Version.AtLeast(VersionSizedClientType) {
+		length := w.Reserve(16, "length")
+		start := w.Pos()
+		w.U16BE(m.Unknown)
+		w.U16BE(uint16(m.Kind))
+		start2 := w.Pos()
+		w.Text(wire.Latin1, m.Version, "version")
+		w.Close(start2, "\x00", "version")
+		w.Patch(length, w.EndFrame(start)+3)
+	} else {
+		w.Pad(8 * 8)
+	}
+}
+
+// HardwareInfo describes the player's computer.
+//
+// Sent by the client: id 0xd9; 268 bytes.
+type HardwareInfo struct {
+	Form             uint8 // 2 from 4.0.1a, and 1 before.
+	InstanceID       uint32
+	OSMajor          uint32
+	OSMinor          uint32
+	OSRevision       uint32
+	CPUMaker         uint8
+	CPUFamily        uint32
+	CPUModel         uint32
+	CPUClock         uint32
+	CPUs             uint8
+	Memory           uint32
+	ScreenWidth      uint32
+	ScreenHeight     uint32
+	ScreenDepth      uint32
+	DirectxMajor     uint16
+	DirectxMinor     uint16
+	VideoCard        string
+	VideoVendorID    uint32
+	VideoDeviceID    uint32
+	VideoMemory      uint32
+	Distribution     uint8
+	ClientsRunning   uint8
+	ClientsInstalled uint8
+	PartlyInstalled  uint8
+	Language         string
+	Unknown          [64]byte
+}
+
+// WireInfo implements [wire.Message].
+func (*HardwareInfo) WireInfo() wire.Info {
+	return wire.Info{Name: "HardwareInfo", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *HardwareInfo) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 268)
+	fits := true
+	p[0] = 0xd9
+	p[1] = m.Form
+	binary.BigEndian.PutUint32(p[2:], m.InstanceID)
+	binary.BigEndian.PutUint32(p[6:], m.OSMajor)
+	binary.BigEndian.PutUint32(p[10:], m.OSMinor)
+	binary.BigEndian.PutUint32(p[14:], m.OSRevision)
+	p[18] = m.CPUMaker
+	binary.BigEndian.PutUint32(p[19:], m.CPUFamily)
+	binary.BigEndian.PutUint32(p[23:], m.CPUModel)
+	binary.BigEndian.PutUint32(p[27:], m.CPUClock)
+	p[31] = m.CPUs
+	binary.BigEndian.PutUint32(p[32:], m.Memory)
+	binary.BigEndian.PutUint32(p[36:], m.ScreenWidth)
+	binary.BigEndian.PutUint32(p[40:], m.ScreenHeight)
+	binary.BigEndian.PutUint32(p[44:], m.ScreenDepth)
+	binary.BigEndian.PutUint16(p[48:], m.DirectxMajor)
+	binary.BigEndian.PutUint16(p[50:], m.DirectxMinor)
+	fits = fits && wire.UTF16LE.PutPadded(p[52:180], m.VideoCard)
+	binary.BigEndian.PutUint32(p[180:], m.VideoVendorID)
+	binary.BigEndian.PutUint32(p[184:], m.VideoDeviceID)
+	binary.BigEndian.PutUint32(p[188:], m.VideoMemory)
+	p[192] = m.Distribution
+	p[193] = m.ClientsRunning
+	p[194] = m.ClientsInstalled
+	p[195] = m.PartlyInstalled
+	fits = fits && wire.UTF16LE.PutPadded(p[196:204], m.Language)
+	copy(p[204:], m.Unknown[:])
+	if !fits {
+		w := wire.NewWriter(b, c)
+		m.write(w)
+		return w.Finish()
+	}
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *HardwareInfo) Decode(b []byte, c wire.Context) error {
+	if len(b) < 268 || b[0] != 0xd9 {
+		return m.decodeByField(b, c)
+	}
+	m.Form = b[1]
+	m.InstanceID = binary.BigEndian.Uint32(b[2:])
+	m.OSMajor = binary.BigEndian.Uint32(b[6:])
+	m.OSMinor = binary.BigEndian.Uint32(b[10:])
+	m.OSRevision = binary.BigEndian.Uint32(b[14:])
+	m.CPUMaker = b[18]
+	m.CPUFamily = binary.BigEndian.Uint32(b[19:])
+	m.CPUModel = binary.BigEndian.Uint32(b[23:])
+	m.CPUClock = binary.BigEndian.Uint32(b[27:])
+	m.CPUs = b[31]
+	m.Memory = binary.BigEndian.Uint32(b[32:])
+	m.ScreenWidth = binary.BigEndian.Uint32(b[36:])
+	m.ScreenHeight = binary.BigEndian.Uint32(b[40:])
+	m.ScreenDepth = binary.BigEndian.Uint32(b[44:])
+	m.DirectxMajor = binary.BigEndian.Uint16(b[48:])
+	m.DirectxMinor = binary.BigEndian.Uint16(b[50:])
+	m.VideoCard = wire.UTF16LE.Padded(b[52:180])
+	m.VideoVendorID = binary.BigEndian.Uint32(b[180:])
+	m.VideoDeviceID = binary.BigEndian.Uint32(b[184:])
+	m.VideoMemory = binary.BigEndian.Uint32(b[188:])
+	m.Distribution = b[192]
+	m.ClientsRunning = b[193]
+	m.ClientsInstalled = b[194]
+	m.PartlyInstalled = b[195]
+	m.Language = wire.UTF16LE.Padded(b[196:204])
+	copy(m.Unknown[:], b[204:])
+	return nil
+}
+
+func (m *HardwareInfo) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HardwareInfo) Validate(wire.Context) error { return nil }
+
+func (m *HardwareInfo) read(r *wire.Reader) {
+	r.Expect("\xd9", "id")
+	m.Form = r.U8("form")
+	m.InstanceID = r.U32BE("instance_id")
+	m.OSMajor = r.U32BE("os_major")
+	m.OSMinor = r.U32BE("os_minor")
+	m.OSRevision = r.U32BE("os_revision")
+	m.CPUMaker = r.U8("cpu_maker")
+	m.CPUFamily = r.U32BE("cpu_family")
+	m.CPUModel = r.U32BE("cpu_model")
+	m.CPUClock = r.U32BE("cpu_clock")
+	m.CPUs = r.U8("cpus")
+	m.Memory = r.U32BE("memory")
+	m.ScreenWidth = r.U32BE("screen_width")
+	m.ScreenHeight = r.U32BE("screen_height")
+	m.ScreenDepth = r.U32BE("screen_depth")
+	m.DirectxMajor = r.U16BE("directx_major")
+	m.DirectxMinor = r.U16BE("directx_minor")
+	m.VideoCard = r.PaddedText(wire.UTF16LE, 64, 64, "video_card")
+	m.VideoVendorID = r.U32BE("video_vendor_id")
+	m.VideoDeviceID = r.U32BE("video_device_id")
+	m.VideoMemory = r.U32BE("video_memory")
+	m.Distribution = r.U8("distribution")
+	m.ClientsRunning = r.U8("clients_running")
+	m.ClientsInstalled = r.U8("clients_installed")
+	m.PartlyInstalled = r.U8("partly_installed")
+	m.Language = r.PaddedText(wire.UTF16LE, 4, 4, "language")
+	r.Fill(m.Unknown[:], "unknown")
+}
+
+func (m *HardwareInfo) write(w *wire.Writer) {
+	w.U8(0xd9)
+	w.U8(m.Form)
+	w.U32BE(m.InstanceID)
+	w.U32BE(m.OSMajor)
+	w.U32BE(m.OSMinor)
+	w.U32BE(m.OSRevision)
+	w.U8(m.CPUMaker)
+	w.U32BE(m.CPUFamily)
+	w.U32BE(m.CPUModel)
+	w.U32BE(m.CPUClock)
+	w.U8(m.CPUs)
+	w.U32BE(m.Memory)
+	w.U32BE(m.ScreenWidth)
+	w.U32BE(m.ScreenHeight)
+	w.U32BE(m.ScreenDepth)
+	w.U16BE(m.DirectxMajor)
+	w.U16BE(m.DirectxMinor)
+	w.PaddedText(wire.UTF16LE, m.VideoCard, 64, 64, "video_card")
+	w.U32BE(m.VideoVendorID)
+	w.U32BE(m.VideoDeviceID)
+	w.U32BE(m.VideoMemory)
+	w.U8(m.Distribution)
+	w.U8(m.ClientsRunning)
+	w.U8(m.ClientsInstalled)
+	w.U8(m.PartlyInstalled)
+	w.PaddedText(wire.UTF16LE, m.Language, 4, 4, "language")
+	w.Bytes(m.Unknown[:])
+}
+
+// SystemInfo is an older report on the player's computer. The sizes of its fields
+// are known, and their meanings are not.
+//
+// Sent by the client: id 0xa4; 149 bytes.
+type SystemInfo struct {
+	Unknown1 uint8
+	Unknown2 uint16
+	Unknown3 uint8
+	Texts    [4]string
+	Unknown4 [2]uint16
+	Unknown5 [3]uint32
+}
+
+// WireInfo implements [wire.Message].
+func (*SystemInfo) WireInfo() wire.Info {
+	return wire.Info{Name: "SystemInfo", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *SystemInfo) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 149)
+	fits := true
+	p[0] = 0xa4
+	p[1] = m.Unknown1
+	binary.BigEndian.PutUint16(p[2:], m.Unknown2)
+	p[4] = m.Unknown3
+	for i := range m.Texts {
+		item := p[i*32+5:][:32]
+		fits = fits && wire.Latin1.PutPadded(item[0:32], m.Texts[i])
+	}
+	for i := range m.Unknown4 {
+		item := p[i*2+133:][:2]
+		binary.BigEndian.PutUint16(item, m.Unknown4[i])
+	}
+	for i := range m.Unknown5 {
+		item := p[i*4+137:][:4]
+		binary.BigEndian.PutUint32(item, m.Unknown5[i])
+	}
+	if !fits {
+		w := wire.NewWriter(b, c)
+		m.write(w)
+		return w.Finish()
+	}
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *SystemInfo) Decode(b []byte, c wire.Context) error {
+	if len(b) < 149 || b[0] != 0xa4 {
+		return m.decodeByField(b, c)
+	}
+	m.Unknown1 = b[1]
+	m.Unknown2 = binary.BigEndian.Uint16(b[2:])
+	m.Unknown3 = b[4]
+	for i := range m.Texts {
+		item := b[i*32+5:][:32]
+		m.Texts[i] = wire.Latin1.Padded(item[0:32])
+	}
+	for i := range m.Unknown4 {
+		item := b[i*2+133:][:2]
+		m.Unknown4[i] = binary.BigEndian.Uint16(item)
+	}
+	for i := range m.Unknown5 {
+		item := b[i*4+137:][:4]
+		m.Unknown5[i] = binary.BigEndian.Uint32(item)
+	}
+	return nil
+}
+
+func (m *SystemInfo) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SystemInfo) Validate(wire.Context) error { return nil }
+
+func (m *SystemInfo) read(r *wire.Reader) {
+	r.Expect("\xa4", "id")
+	m.Unknown1 = r.U8("unknown1")
+	m.Unknown2 = r.U16BE("unknown2")
+	m.Unknown3 = r.U8("unknown3")
+	for i := range m.Texts {
+		r.Enter()
+		m.Texts[i] = r.PaddedText(wire.Latin1, 32, 32, "")
+		r.ExitItem("texts", i)
+	}
+	for i := range m.Unknown4 {
+		r.Enter()
+		m.Unknown4[i] = r.U16BE("")
+		r.ExitItem("unknown4", i)
+	}
+	for i := range m.Unknown5 {
+		r.Enter()
+		m.Unknown5[i] = r.U32BE("")
+		r.ExitItem("unknown5", i)
+	}
+}
+
+func (m *SystemInfo) write(w *wire.Writer) {
+	w.U8(0xa4)
+	w.U8(m.Unknown1)
+	w.U16BE(m.Unknown2)
+	w.U8(m.Unknown3)
+	for i := range m.Texts {
+		w.Enter()
+		w.PaddedText(wire.Latin1, m.Texts[i], 32, 32, "")
+		w.ExitItem("texts", i)
+	}
+	for i := range m.Unknown4 {
+		w.Enter()
+		w.U16BE(m.Unknown4[i])
+		w.ExitItem("unknown4", i)
+	}
+	for i := range m.Unknown5 {
+		w.Enter()
+		w.U32BE(m.Unknown5[i])
+		w.ExitItem("unknown5", i)
+	}
+}
+
+// CrashReport tells where and how the client last crashed.
+//
+// Sent by the client: id 0xf4.
+type CrashReport struct {
+	Version   [4]uint8
+	X         uint16
+	Y         uint16
+	Z         int8
+	Map       Map
+	Account   string
+	Character string
+	Address   string // IPv4, with dots.
+	Unknown   uint32
+	Exception uint32
+	Process   string
+	Report    string
+	Offset    uint32
+	Stack     []uint32
+}
+
+// WireInfo implements [wire.Message].
+func (*CrashReport) WireInfo() wire.Info {
+	return wire.Info{Name: "CrashReport", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *CrashReport) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *CrashReport) Decode(b []byte, c wire.Context) error {
+	*m = CrashReport{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*CrashReport) Validate(wire.Context) error { return nil }
+
+func (m *CrashReport) read(r *wire.Reader) {
+	r.Expect("\xf4", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	for i := range m.Version {
+		r.Enter()
+		m.Version[i] = r.U8("")
+		r.ExitItem("version", i)
+	}
+	m.X = r.U16BE("x")
+	m.Y = r.U16BE("y")
+	m.Z = int8(r.U8("z"))
+	m.Map = Map(r.U8("map"))
+	m.Account = r.PaddedText(wire.Latin1, 32, 32, "account")
+	m.Character = r.PaddedText(wire.Latin1, 32, 32, "character")
+	m.Address = r.PaddedText(wire.Latin1, 15, 15, "address")
+	m.Unknown = r.U32BE("unknown")
+	m.Exception = r.U32BE("exception")
+	m.Process = r.PaddedText(wire.Latin1, 100, 100, "process")
+	m.Report = r.PaddedText(wire.Latin1, 100, 100, "report")
+	r.Skip(8, "padding")
+	m.Offset = r.U32BE("offset")
+	m.Stack = wire.MakeList[uint32](r.Room(int(r.U8("stack")), 32))
+	for i := range m.Stack {
+		r.Enter()
+		m.Stack[i] = r.U32BE("")
+		r.ExitItem("stack", i)
+	}
+	r.Leave(frame)
+}
+
+func (m *CrashReport) write(w *wire.Writer) {
+	w.U8(0xf4)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	for i := range m.Version {
+		w.Enter()
+		w.U8(m.Version[i])
+		w.ExitItem("version", i)
+	}
+	w.U16BE(m.X)
+	w.U16BE(m.Y)
+	w.U8(uint8(m.Z))
+	w.U8(uint8(m.Map))
+	w.PaddedText(wire.Latin1, m.Account, 32, 32, "account")
+	w.PaddedText(wire.Latin1, m.Character, 32, 32, "character")
+	w.PaddedText(wire.Latin1, m.Address, 15, 15, "address")
+	w.U32BE(m.Unknown)
+	w.U32BE(m.Exception)
+	w.PaddedText(wire.Latin1, m.Process, 100, 100, "process")
+	w.PaddedText(wire.Latin1, m.Report, 100, 100, "report")
+	w.Pad(8)
+	w.U32BE(m.Offset)
+	w.U8(uint8(w.Length(len(m.Stack), 8, "stack")))
+	for i := range m.Stack {
+		w.Enter()
+		w.U32BE(m.Stack[i])
+		w.ExitItem("stack", i)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// ConfigurationFile carries the client's settings, in a form that no emulator reads.
+//
+// Sent by the client: id 0xd0.
+type ConfigurationFile struct {
+	Data []byte
+}
+
+// WireInfo implements [wire.Message].
+func (*ConfigurationFile) WireInfo() wire.Info {
+	return wire.Info{Name: "ConfigurationFile", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *ConfigurationFile) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ConfigurationFile) Decode(b []byte, c wire.Context) error {
+	*m = ConfigurationFile{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ConfigurationFile) Validate(wire.Context) error { return nil }
+
+func (m *ConfigurationFile) read(r *wire.Reader) {
+	r.Expect("\xd0", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Data = r.Bytes(r.Left()/8, "data")
+	r.Leave(frame)
+}
+
+func (m *ConfigurationFile) write(w *wire.Writer) {
+	w.U8(0xd0)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Bytes(m.Data)
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// HelpRequest is the paperdoll's Help button.
+//
+// Sent by the client: id 0x9b; 258 bytes.
+type HelpRequest struct{}
+
+// WireInfo implements [wire.Message].
+func (*HelpRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "HelpRequest", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *HelpRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 258)
+	p[0] = 0x9b
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *HelpRequest) Decode(b []byte, c wire.Context) error {
+	if len(b) < 258 || b[0] != 0x9b {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *HelpRequest) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HelpRequest) Validate(wire.Context) error { return nil }
+
+func (m *HelpRequest) read(r *wire.Reader) {
+	r.Expect("\x9b", "id")
+	r.Skip(257*8, "padding")
+}
+
+func (m *HelpRequest) write(w *wire.Writer) {
+	w.U8(0x9b)
+	w.Pad(257 * 8)
+}
+
+// OpenUOStore is the button for the game's shop.
+//
+// Sent by the client: id 0xfa.
+type OpenUOStore struct{}
+
+// WireInfo implements [wire.Message].
+func (*OpenUOStore) WireInfo() wire.Info {
+	return wire.Info{Name: "OpenUOStore", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *OpenUOStore) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *OpenUOStore) Decode(b []byte, c wire.Context) error {
+	*m = OpenUOStore{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*OpenUOStore) Validate(wire.Context) error { return nil }
+
+func (m *OpenUOStore) read(r *wire.Reader) {
+	r.Expect("\xfa", "id")
+	if !r.Context().Version.AtLeast(VersionUltimaStore) {
+		frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+		r.Leave(frame)
+	}
+}
+
+func (m *OpenUOStore) write(w *wire.Writer) {
+	w.U8(0xfa)
+	if !w.Context().Version.AtLeast(VersionUltimaStore) {
+		length := w.Reserve(16, "length")
+		start := w.Pos()
+		w.Patch(length, w.EndFrame(start)+3)
+	}
+}
+
+// LaunchBrowser opens a web page on the player's computer.
+//
+// Sent by the server: id 0xa5.
+type LaunchBrowser struct {
+	URL string
+}
+
+// WireInfo implements [wire.Message].
+func (*LaunchBrowser) WireInfo() wire.Info {
+	return wire.Info{Name: "LaunchBrowser", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *LaunchBrowser) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *LaunchBrowser) Decode(b []byte, c wire.Context) error {
+	*m = LaunchBrowser{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*LaunchBrowser) Validate(wire.Context) error { return nil }
+
+func (m *LaunchBrowser) read(r *wire.Reader) {
+	r.Expect("\xa5", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.URL = r.Text(wire.Latin1, r.Before("\x00", "url"), "url")
+	r.Expect("\x00", "url")
+	r.Leave(frame)
+}
+
+func (m *LaunchBrowser) write(w *wire.Writer) {
+	w.U8(0xa5)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	start2 := w.Pos()
+	w.Text(wire.Latin1, m.URL, "url")
+	w.Close(start2, "\x00", "url")
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// Sequence carries a counter whose use is not known. ClassicUO skips it.
+//
+// Sent by the server: id 0x7b; 2 bytes.
+type Sequence struct {
+	Sequence uint8
+}
+
+// WireInfo implements [wire.Message].
+func (*Sequence) WireInfo() wire.Info {
+	return wire.Info{Name: "Sequence", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *Sequence) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 2)
+	p[0] = 0x7b
+	p[1] = m.Sequence
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *Sequence) Decode(b []byte, c wire.Context) error {
+	if len(b) < 2 || b[0] != 0x7b {
+		return m.decodeByField(b, c)
+	}
+	m.Sequence = b[1]
+	return nil
+}
+
+func (m *Sequence) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*Sequence) Validate(wire.Context) error { return nil }
+
+func (m *Sequence) read(r *wire.Reader) {
+	r.Expect("\x7b", "id")
+	m.Sequence = r.U8("sequence")
+}
+
+func (m *Sequence) write(w *wire.Writer) {
+	w.U8(0x7b)
+	w.U8(m.Sequence)
+}
+
+// TextAction is what a TextCommand asks for, and so what its text holds.
+type TextAction uint8
+
+// The members of TextAction.
+const (
+	TextActionUseSkill      TextAction = 36  // The skill's id, a space and 0.
+	TextActionCastFromBook  TextAction = 39  // The spell's number, a space and the book's serial.
+	TextActionUseScroll     TextAction = 47  // The scroll's serial, and perhaps a target.
+	TextActionOpenSpellbook TextAction = 67  // The kind of book.
+	TextActionCastSpell     TextAction = 86  // The spell's number.
+	TextActionOpenDoor      TextAction = 88  // Nothing.
+	TextActionAnimate       TextAction = 199 // bow or salute.
+	TextActionInvokeVirtue  TextAction = 244 // The virtue's number.
+)
+
+var namesOfTextAction = wire.Names[TextAction]{
+	Values: []wire.Name[TextAction]{
+		{Value: TextActionUseSkill, Name: "use_skill"},
+		{Value: TextActionCastFromBook, Name: "cast_from_book"},
+		{Value: TextActionUseScroll, Name: "use_scroll"},
+		{Value: TextActionOpenSpellbook, Name: "open_spellbook"},
+		{Value: TextActionCastSpell, Name: "cast_spell"},
+		{Value: TextActionOpenDoor, Name: "open_door"},
+		{Value: TextActionAnimate, Name: "animate"},
+		{Value: TextActionInvokeVirtue, Name: "invoke_virtue"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v TextAction) String() string { return namesOfTextAction.Format(v) }
+
+// TextCommand is a macro. Its numbers are written in decimal.
+//
+// Sent by the client: id 0x12.
+type TextCommand struct {
+	Action TextAction
+	Text   string // ClassicUO sends one raw byte here, and no NUL.
+}
+
+// WireInfo implements [wire.Message].
+func (*TextCommand) WireInfo() wire.Info {
+	return wire.Info{Name: "TextCommand", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *TextCommand) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *TextCommand) Decode(b []byte, c wire.Context) error {
+	*m = TextCommand{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*TextCommand) Validate(wire.Context) error { return nil }
+
+func (m *TextCommand) read(r *wire.Reader) {
+	r.Expect("\x12", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Action = TextAction(r.U8("action"))
+	if m.Action == TextActionOpenSpellbook {
+		m.Text = r.Text(wire.Latin1, r.Left()/8, "text")
+	} else {
+		units := r.Left() / 8
+		m.Text = r.PaddedText(wire.Latin1, units, units-1, "text")
+	}
+	r.Leave(frame)
+}
+
+func (m *TextCommand) write(w *wire.Writer) {
+	w.U8(0x12)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U8(uint8(m.Action))
+	if m.Action == TextActionOpenSpellbook {
+		w.Text(wire.Latin1, m.Text, "text")
+	} else {
+		start2 := w.Pos()
+		w.Text(wire.Latin1, m.Text, "text")
+		w.Close(start2, "\x00", "text")
+	}
 	w.Patch(length, w.EndFrame(start)+3)
 }

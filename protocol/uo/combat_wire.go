@@ -2,7 +2,11 @@
 
 package uo
 
-import "github.com/retrowire/retrowire/wire"
+import (
+	"encoding/binary"
+
+	"github.com/retrowire/retrowire/wire"
+)
 
 // SetWarMode asks for war or peace, and from the server says which holds.
 //
@@ -48,4 +52,771 @@ func (m *SetWarMode) write(w *wire.Writer) {
 	w.U8(0x72)
 	w.Bool(m.WarMode)
 	w.Uint(uint64(m.Unknown), 24, "unknown")
+}
+
+// AttackRequest picks a fight.
+//
+// Sent by the client: id 0x05; 5 bytes.
+type AttackRequest struct {
+	Serial Serial
+}
+
+// WireInfo implements [wire.Message].
+func (*AttackRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "AttackRequest", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *AttackRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 5)
+	p[0] = 0x05
+	binary.BigEndian.PutUint32(p[1:], uint32(m.Serial))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *AttackRequest) Decode(b []byte, c wire.Context) error {
+	if len(b) < 5 || b[0] != 0x05 {
+		return m.decodeByField(b, c)
+	}
+	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
+	return nil
+}
+
+func (m *AttackRequest) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*AttackRequest) Validate(wire.Context) error { return nil }
+
+func (m *AttackRequest) read(r *wire.Reader) {
+	r.Expect("\x05", "id")
+	m.Serial = Serial(r.U32BE("serial"))
+}
+
+func (m *AttackRequest) write(w *wire.Writer) {
+	w.U8(0x05)
+	w.U32BE(uint32(m.Serial))
+}
+
+// ChangeCombatant says whom the player is fighting.
+//
+// Sent by the server: id 0xaa; 5 bytes.
+type ChangeCombatant struct {
+	Serial Serial // 0 for nobody.
+}
+
+// WireInfo implements [wire.Message].
+func (*ChangeCombatant) WireInfo() wire.Info {
+	return wire.Info{Name: "ChangeCombatant", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *ChangeCombatant) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 5)
+	p[0] = 0xaa
+	binary.BigEndian.PutUint32(p[1:], uint32(m.Serial))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *ChangeCombatant) Decode(b []byte, c wire.Context) error {
+	if len(b) < 5 || b[0] != 0xaa {
+		return m.decodeByField(b, c)
+	}
+	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
+	return nil
+}
+
+func (m *ChangeCombatant) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ChangeCombatant) Validate(wire.Context) error { return nil }
+
+func (m *ChangeCombatant) read(r *wire.Reader) {
+	r.Expect("\xaa", "id")
+	m.Serial = Serial(r.U32BE("serial"))
+}
+
+func (m *ChangeCombatant) write(w *wire.Writer) {
+	w.U8(0xaa)
+	w.U32BE(uint32(m.Serial))
+}
+
+// Swing tells of a blow.
+//
+// Sent by the server: id 0x2f; 10 bytes.
+type Swing struct {
+	Attacker Serial
+	Defender Serial
+}
+
+// WireInfo implements [wire.Message].
+func (*Swing) WireInfo() wire.Info {
+	return wire.Info{Name: "Swing", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *Swing) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 10)
+	p[0] = 0x2f
+	binary.BigEndian.PutUint32(p[2:], uint32(m.Attacker))
+	binary.BigEndian.PutUint32(p[6:], uint32(m.Defender))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *Swing) Decode(b []byte, c wire.Context) error {
+	if len(b) < 10 || b[0] != 0x2f {
+		return m.decodeByField(b, c)
+	}
+	m.Attacker = Serial(binary.BigEndian.Uint32(b[2:]))
+	m.Defender = Serial(binary.BigEndian.Uint32(b[6:]))
+	return nil
+}
+
+func (m *Swing) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*Swing) Validate(wire.Context) error { return nil }
+
+func (m *Swing) read(r *wire.Reader) {
+	r.Expect("\x2f", "id")
+	r.Skip(8, "padding")
+	m.Attacker = Serial(r.U32BE("attacker"))
+	m.Defender = Serial(r.U32BE("defender"))
+}
+
+func (m *Swing) write(w *wire.Writer) {
+	w.Literal("\x2f\x00")
+	w.U32BE(uint32(m.Attacker))
+	w.U32BE(uint32(m.Defender))
+}
+
+// CombatStatus says whether a mobile is fighting, and with whom.
+//
+// Sent by the server: id 0xde.
+type CombatStatus struct {
+	Serial   Serial
+	Status   uint8
+	Attacker Serial // Only if status == 1.
+}
+
+// WireInfo implements [wire.Message].
+func (*CombatStatus) WireInfo() wire.Info {
+	return wire.Info{Name: "CombatStatus", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *CombatStatus) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *CombatStatus) Decode(b []byte, c wire.Context) error {
+	*m = CombatStatus{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*CombatStatus) Validate(wire.Context) error { return nil }
+
+func (m *CombatStatus) read(r *wire.Reader) {
+	r.Expect("\xde", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Status = r.U8("status")
+	if m.Status == 1 {
+		m.Attacker = Serial(r.U32BE("attacker"))
+	}
+	r.Leave(frame)
+}
+
+func (m *CombatStatus) write(w *wire.Writer) {
+	w.U8(0xde)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Serial))
+	w.U8(m.Status)
+	if m.Status == 1 {
+		w.U32BE(uint32(m.Attacker))
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// Damage floats a number over whoever was hurt, from 5.0.0a.
+//
+// Sent by the server: id 0x0b.
+type Damage struct {
+	Serial Serial // Only if damage_packet.
+	Amount uint16 // Only if damage_packet.
+}
+
+// WireInfo implements [wire.Message].
+func (*Damage) WireInfo() wire.Info {
+	return wire.Info{Name: "Damage", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *Damage) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *Damage) Decode(b []byte, c wire.Context) error {
+	*m = Damage{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*Damage) Validate(wire.Context) error { return nil }
+
+func (m *Damage) read(r *wire.Reader) {
+	r.Expect("\x0b", "id")
+	if r.Context().Version.AtLeast(VersionDamagePacket) {
+		m.Serial = Serial(r.U32BE("serial"))
+		m.Amount = r.U16BE("amount")
+	} else {
+		r.Skip(265*8, "padding")
+	}
+}
+
+func (m *Damage) write(w *wire.Writer) {
+	w.U8(0x0b)
+	if w.Context().Version.AtLeast(VersionDamagePacket) {
+		w.U32BE(uint32(m.Serial))
+		w.U16BE(m.Amount)
+	} else {
+		w.Pad(265 * 8)
+	}
+}
+
+// DamageOld is Damage for clients before 5.0.0a.
+//
+// Sent by the server: id 0xbf, command 34.
+type DamageOld struct {
+	Unknown uint8
+	Serial  Serial
+	Amount  uint8
+}
+
+// NewDamageOld returns a new DamageOld with its defaults and presets.
+func NewDamageOld() *DamageOld { return &DamageOld{Unknown: 1} }
+
+// WireInfo implements [wire.Message].
+func (*DamageOld) WireInfo() wire.Info {
+	return wire.Info{Name: "DamageOld", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *DamageOld) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *DamageOld) Decode(b []byte, c wire.Context) error {
+	*m = DamageOld{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DamageOld) Validate(wire.Context) error { return nil }
+
+func (m *DamageOld) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x22", "command") // command 34
+	m.Unknown = r.U8("unknown")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Amount = r.U8("amount")
+	r.Leave(frame)
+}
+
+func (m *DamageOld) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x22") // command 34
+	w.U8(m.Unknown)
+	w.U32BE(uint32(m.Serial))
+	w.U8(m.Amount)
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// DeathStatus tells the player that they have died.
+//
+// Sent by the server: id 0x2c; 2 bytes.
+type DeathStatus struct {
+	Status uint8 // ClassicUO takes anything but 1 for death.
+}
+
+// NewDeathStatus returns a new DeathStatus with its defaults and presets.
+func NewDeathStatus() *DeathStatus { return &DeathStatus{Status: 2} }
+
+// WireInfo implements [wire.Message].
+func (*DeathStatus) WireInfo() wire.Info {
+	return wire.Info{Name: "DeathStatus", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *DeathStatus) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 2)
+	p[0] = 0x2c
+	p[1] = m.Status
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *DeathStatus) Decode(b []byte, c wire.Context) error {
+	if len(b) < 2 || b[0] != 0x2c {
+		return m.decodeByField(b, c)
+	}
+	m.Status = b[1]
+	return nil
+}
+
+func (m *DeathStatus) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DeathStatus) Validate(wire.Context) error { return nil }
+
+func (m *DeathStatus) read(r *wire.Reader) {
+	r.Expect("\x2c", "id")
+	m.Status = r.U8("status")
+}
+
+func (m *DeathStatus) write(w *wire.Writer) {
+	w.U8(0x2c)
+	w.U8(m.Status)
+}
+
+// DeathStatusResponse answers a DeathStatus.
+//
+// Sent by the client: id 0x2c; 2 bytes.
+type DeathStatusResponse struct {
+	Choice uint8 // 2 is to go on as a ghost.
+}
+
+// WireInfo implements [wire.Message].
+func (*DeathStatusResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "DeathStatusResponse", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *DeathStatusResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 2)
+	p[0] = 0x2c
+	p[1] = m.Choice
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *DeathStatusResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 2 || b[0] != 0x2c {
+		return m.decodeByField(b, c)
+	}
+	m.Choice = b[1]
+	return nil
+}
+
+func (m *DeathStatusResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DeathStatusResponse) Validate(wire.Context) error { return nil }
+
+func (m *DeathStatusResponse) read(r *wire.Reader) {
+	r.Expect("\x2c", "id")
+	m.Choice = r.U8("choice")
+}
+
+func (m *DeathStatusResponse) write(w *wire.Writer) {
+	w.U8(0x2c)
+	w.U8(m.Choice)
+}
+
+// DisarmRequest readies a wrestler's disarm. ClassicUO has its id and
+// StunRequest's the other way round from ModernUO, whose these are.
+//
+// Sent by the client: id 0xbf, command 9.
+type DisarmRequest struct{}
+
+// WireInfo implements [wire.Message].
+func (*DisarmRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "DisarmRequest", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *DisarmRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *DisarmRequest) Decode(b []byte, c wire.Context) error {
+	*m = DisarmRequest{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DisarmRequest) Validate(wire.Context) error { return nil }
+
+func (m *DisarmRequest) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x09", "command") // command 9
+	r.Leave(frame)
+}
+
+func (m *DisarmRequest) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x09") // command 9
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// StunRequest readies a wrestler's stun.
+//
+// Sent by the client: id 0xbf, command 10.
+type StunRequest struct{}
+
+// WireInfo implements [wire.Message].
+func (*StunRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "StunRequest", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *StunRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *StunRequest) Decode(b []byte, c wire.Context) error {
+	*m = StunRequest{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*StunRequest) Validate(wire.Context) error { return nil }
+
+func (m *StunRequest) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x0a", "command") // command 10
+	r.Leave(frame)
+}
+
+func (m *StunRequest) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x0a") // command 10
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// SetWeaponAbility readies a special move.
+//
+// Sent by the client: id 0xd7, command 25.
+type SetWeaponAbility struct {
+	Player  Serial
+	Ability int32 // 0 for none.
+	HasEnd  bool  // Whether the message goes on with End.
+	End     uint8 // ClassicUO mostly sends 0x0a.
+}
+
+// WireInfo implements [wire.Message].
+func (*SetWeaponAbility) WireInfo() wire.Info {
+	return wire.Info{Name: "SetWeaponAbility", From: wire.Client}
+}
+
+// GetPlayer returns m.Player.
+func (m *SetWeaponAbility) GetPlayer() Serial { return m.Player }
+
+// SetPlayer sets m.Player.
+func (m *SetWeaponAbility) SetPlayer(v Serial) { m.Player = v }
+
+// Append implements [wire.Message].
+func (m *SetWeaponAbility) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *SetWeaponAbility) Decode(b []byte, c wire.Context) error {
+	*m = SetWeaponAbility{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetWeaponAbility) Validate(wire.Context) error { return nil }
+
+func (m *SetWeaponAbility) read(r *wire.Reader) {
+	r.Expect("\xd7", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Player = Serial(r.U32BE("player"))
+	r.Expect("\x00\x19", "command") // command 25
+	r.Skip(8, "padding")
+	m.Ability = int32(r.U32BE("ability"))
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
+	r.Leave(frame)
+}
+
+func (m *SetWeaponAbility) write(w *wire.Writer) {
+	w.U8(0xd7)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Player))
+	w.Literal("\x00\x19\x00") // command 25
+	w.U32BE(uint32(m.Ability))
+	if m.HasEnd {
+		w.U8(m.End)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// EquipLastWeapon takes up again the weapon that was last put away.
+//
+// Sent by the client: id 0xd7, command 30.
+type EquipLastWeapon struct {
+	Player Serial
+	HasEnd bool  // Whether the message goes on with End.
+	End    uint8 // ClassicUO mostly sends 0x0a.
+}
+
+// WireInfo implements [wire.Message].
+func (*EquipLastWeapon) WireInfo() wire.Info {
+	return wire.Info{Name: "EquipLastWeapon", From: wire.Client}
+}
+
+// GetPlayer returns m.Player.
+func (m *EquipLastWeapon) GetPlayer() Serial { return m.Player }
+
+// SetPlayer sets m.Player.
+func (m *EquipLastWeapon) SetPlayer(v Serial) { m.Player = v }
+
+// Append implements [wire.Message].
+func (m *EquipLastWeapon) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *EquipLastWeapon) Decode(b []byte, c wire.Context) error {
+	*m = EquipLastWeapon{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*EquipLastWeapon) Validate(wire.Context) error { return nil }
+
+func (m *EquipLastWeapon) read(r *wire.Reader) {
+	r.Expect("\xd7", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Player = Serial(r.U32BE("player"))
+	r.Expect("\x00\x1e", "command") // command 30
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
+	r.Leave(frame)
+}
+
+func (m *EquipLastWeapon) write(w *wire.Writer) {
+	w.U8(0xd7)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Player))
+	w.Literal("\x00\x1e") // command 30
+	if m.HasEnd {
+		w.U8(m.End)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// ClearWeaponAbility tells that no special move is ready any more.
+//
+// Sent by the server: id 0xbf, command 33.
+type ClearWeaponAbility struct{}
+
+// WireInfo implements [wire.Message].
+func (*ClearWeaponAbility) WireInfo() wire.Info {
+	return wire.Info{Name: "ClearWeaponAbility", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *ClearWeaponAbility) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ClearWeaponAbility) Decode(b []byte, c wire.Context) error {
+	*m = ClearWeaponAbility{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ClearWeaponAbility) Validate(wire.Context) error { return nil }
+
+func (m *ClearWeaponAbility) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x21", "command") // command 33
+	r.Leave(frame)
+}
+
+func (m *ClearWeaponAbility) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x21") // command 33
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// ToggleSpecialAbility lights or dims the icon of a spell or move.
+//
+// Sent by the server: id 0xbf, command 37.
+type ToggleSpecialAbility struct {
+	Ability uint16
+	Active  bool
+}
+
+// WireInfo implements [wire.Message].
+func (*ToggleSpecialAbility) WireInfo() wire.Info {
+	return wire.Info{Name: "ToggleSpecialAbility", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *ToggleSpecialAbility) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ToggleSpecialAbility) Decode(b []byte, c wire.Context) error {
+	*m = ToggleSpecialAbility{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ToggleSpecialAbility) Validate(wire.Context) error { return nil }
+
+func (m *ToggleSpecialAbility) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x25", "command") // command 37
+	m.Ability = r.U16BE("ability")
+	m.Active = r.Bool("active")
+	r.Leave(frame)
+}
+
+func (m *ToggleSpecialAbility) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x25") // command 37
+	w.U16BE(m.Ability)
+	w.Bool(m.Active)
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// BandageTarget uses a bandage on someone, without a cursor.
+//
+// Sent by the client: id 0xbf, command 44.
+type BandageTarget struct {
+	Bandage Serial
+	Target  Serial
+}
+
+// WireInfo implements [wire.Message].
+func (*BandageTarget) WireInfo() wire.Info {
+	return wire.Info{Name: "BandageTarget", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *BandageTarget) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *BandageTarget) Decode(b []byte, c wire.Context) error {
+	*m = BandageTarget{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*BandageTarget) Validate(wire.Context) error { return nil }
+
+func (m *BandageTarget) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x2c", "command") // command 44
+	m.Bandage = Serial(r.U32BE("bandage"))
+	m.Target = Serial(r.U32BE("target"))
+	r.Leave(frame)
+}
+
+func (m *BandageTarget) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x2c") // command 44
+	w.U32BE(uint32(m.Bandage))
+	w.U32BE(uint32(m.Target))
+	w.Patch(length, w.EndFrame(start)+3)
 }

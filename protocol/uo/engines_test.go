@@ -5,9 +5,12 @@ import (
 
 	"github.com/retrowire/retrowire/internal/enginetest"
 	"github.com/retrowire/retrowire/protocol/uo"
+	"github.com/retrowire/retrowire/wire"
 )
 
-var engines = enginetest.Load(uo.Schema, nil, uo.Decode, uo.FrameSize)
+var externs = map[string]func() wire.Extern{"HousePlane": func() wire.Extern { return new(uo.HousePlane) }}
+
+var engines = enginetest.Load(uo.Schema, externs, uo.Decode, uo.FrameSize)
 
 func TestEngines(t *testing.T) { engines.Run(t) }
 

@@ -2,11 +2,16 @@
 
 package uo
 
-import "github.com/retrowire/retrowire/wire"
+import (
+	"encoding/binary"
+
+	"github.com/retrowire/retrowire/wire"
+)
 
 // The schema's constants.
 const (
-	MaxGump = 1048576 // The most bytes that either part of a gump inflates to.
+	MaxGump    = 1048576 // The most bytes that either part of a gump inflates to.
+	VirtueGump = 461     // The type id of the paperdoll's virtue button, which no server opens.
 )
 
 // CompressedGump opens a dialog: commands that lay it out, and the lines of text
@@ -110,6 +115,608 @@ func (m *CompressedGump) write(w *wire.Writer) {
 		w.Patch(linesPacked, w.EndDeflate(plain2, 1048576, "lines")+4)
 	} else {
 		w.Pad(4 * 8)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// Gump is a CompressedGump without the compression, as older clients need it.
+//
+// Sent by the server: id 0xb0.
+type Gump struct {
+	Serial Serial
+	TypeID uint32
+	X      int32
+	Y      int32
+	Layout string
+	Lines  []string
+}
+
+// WireInfo implements [wire.Message].
+func (*Gump) WireInfo() wire.Info {
+	return wire.Info{Name: "Gump", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *Gump) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *Gump) Decode(b []byte, c wire.Context) error {
+	*m = Gump{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*Gump) Validate(wire.Context) error { return nil }
+
+func (m *Gump) read(r *wire.Reader) {
+	r.Expect("\xb0", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.TypeID = r.U32BE("type_id")
+	m.X = int32(r.U32BE("x"))
+	m.Y = int32(r.U32BE("y"))
+	m.Layout = r.Text(wire.Latin1, int(r.U16BE("layout")), "layout")
+	m.Lines = wire.MakeList[string](r.Room(int(r.U16BE("lines")), 16))
+	for i := range m.Lines {
+		r.Enter()
+		m.Lines[i] = r.Text(wire.UTF16BE, int(r.U16BE("")), "")
+		r.ExitItem("lines", i)
+	}
+	r.Leave(frame)
+}
+
+func (m *Gump) write(w *wire.Writer) {
+	w.U8(0xb0)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Serial))
+	w.U32BE(m.TypeID)
+	w.U32BE(uint32(m.X))
+	w.U32BE(uint32(m.Y))
+	w.U16BE(uint16(w.Length(wire.Latin1.Units(m.Layout), 16, "layout")))
+	w.Text(wire.Latin1, m.Layout, "layout")
+	w.U16BE(uint16(w.Length(len(m.Lines), 16, "lines")))
+	for i := range m.Lines {
+		w.Enter()
+		w.U16BE(uint16(w.Length(wire.UTF16BE.Units(m.Lines[i]), 16, "")))
+		w.Text(wire.UTF16BE, m.Lines[i], "")
+		w.ExitItem("lines", i)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// GumpEntry is what a text box of a gump holds.
+type GumpEntry struct {
+	ID   uint16
+	Text string
+}
+
+func (m *GumpEntry) read(r *wire.Reader) {
+	m.ID = r.U16BE("id")
+	m.Text = r.Text(wire.UTF16BE, int(r.U16BE("text")), "text")
+}
+
+func (m *GumpEntry) write(w *wire.Writer) {
+	w.U16BE(m.ID)
+	w.U16BE(uint16(w.Length(wire.UTF16BE.Units(m.Text), 16, "text")))
+	w.Text(wire.UTF16BE, m.Text, "text")
+}
+
+// GumpResponse tells how the player left a gump.
+//
+// Sent by the client: id 0xb1.
+type GumpResponse struct {
+	Serial     Serial
+	TypeID     uint32
+	Button     uint32      // 0 if it was just closed.
+	Switches   []uint32    // The ids of the boxes that are ticked. Only if type_id != 461.
+	Entries    []GumpEntry // Only if type_id != 461.
+	HasMobiles bool        // Whether the message goes on with Mobiles.
+	Mobiles    []Serial    // Whose virtues are wanted. Only if not type_id != 461.
+}
+
+// WireInfo implements [wire.Message].
+func (*GumpResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "GumpResponse", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *GumpResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *GumpResponse) Decode(b []byte, c wire.Context) error {
+	*m = GumpResponse{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*GumpResponse) Validate(wire.Context) error { return nil }
+
+func (m *GumpResponse) read(r *wire.Reader) {
+	r.Expect("\xb1", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.TypeID = r.U32BE("type_id")
+	m.Button = r.U32BE("button")
+	if m.TypeID != 461 {
+		m.Switches = wire.MakeList[uint32](r.Room(int(r.U32BE("switches")), 32))
+		for i := range m.Switches {
+			r.Enter()
+			m.Switches[i] = r.U32BE("")
+			r.ExitItem("switches", i)
+		}
+		m.Entries = wire.MakeList[GumpEntry](r.Room(int(r.U32BE("entries")), 32))
+		for i := range m.Entries {
+			r.Enter()
+			m.Entries[i].read(r)
+			r.ExitItem("entries", i)
+		}
+	} else {
+		if m.HasMobiles = r.More(); m.HasMobiles {
+			m.Mobiles = wire.MakeList[Serial](r.Room(int(r.U32BE("mobiles")), 32))
+			for i := range m.Mobiles {
+				r.Enter()
+				m.Mobiles[i] = Serial(r.U32BE(""))
+				r.ExitItem("mobiles", i)
+			}
+		}
+	}
+	r.Leave(frame)
+}
+
+func (m *GumpResponse) write(w *wire.Writer) {
+	w.U8(0xb1)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Serial))
+	w.U32BE(m.TypeID)
+	w.U32BE(m.Button)
+	if m.TypeID != 461 {
+		w.U32BE(uint32(w.Length(len(m.Switches), 32, "switches")))
+		for i := range m.Switches {
+			w.Enter()
+			w.U32BE(m.Switches[i])
+			w.ExitItem("switches", i)
+		}
+		w.U32BE(uint32(w.Length(len(m.Entries), 32, "entries")))
+		for i := range m.Entries {
+			w.Enter()
+			m.Entries[i].write(w)
+			w.ExitItem("entries", i)
+		}
+	} else {
+		if m.HasMobiles {
+			w.U32BE(uint32(w.Length(len(m.Mobiles), 32, "mobiles")))
+			for i := range m.Mobiles {
+				w.Enter()
+				w.U32BE(uint32(m.Mobiles[i]))
+				w.ExitItem("mobiles", i)
+			}
+		}
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// CloseGump closes a gump, as if by one of its buttons.
+//
+// Sent by the server: id 0xbf, command 4.
+type CloseGump struct {
+	TypeID uint32
+	Button uint32
+}
+
+// WireInfo implements [wire.Message].
+func (*CloseGump) WireInfo() wire.Info {
+	return wire.Info{Name: "CloseGump", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *CloseGump) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *CloseGump) Decode(b []byte, c wire.Context) error {
+	*m = CloseGump{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*CloseGump) Validate(wire.Context) error { return nil }
+
+func (m *CloseGump) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x04", "command") // command 4
+	m.TypeID = r.U32BE("type_id")
+	m.Button = r.U32BE("button")
+	r.Leave(frame)
+}
+
+func (m *CloseGump) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x04") // command 4
+	w.U32BE(m.TypeID)
+	w.U32BE(m.Button)
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// Window is one of the client's own kinds of window.
+type Window uint32
+
+// The members of Window.
+const (
+	WindowPaperdoll Window = 1
+	WindowStatus    Window = 2
+	WindowProfile   Window = 8
+	WindowContainer Window = 12
+)
+
+var namesOfWindow = wire.Names[Window]{
+	Values: []wire.Name[Window]{
+		{Value: WindowPaperdoll, Name: "paperdoll"},
+		{Value: WindowStatus, Name: "status"},
+		{Value: WindowProfile, Name: "profile"},
+		{Value: WindowContainer, Name: "container"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v Window) String() string { return namesOfWindow.Format(v) }
+
+// CloseWindow closes a window that shows a mobile or a container.
+//
+// Sent by the server: id 0xbf, command 22.
+type CloseWindow struct {
+	Window Window
+	Serial Serial
+}
+
+// WireInfo implements [wire.Message].
+func (*CloseWindow) WireInfo() wire.Info {
+	return wire.Info{Name: "CloseWindow", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *CloseWindow) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *CloseWindow) Decode(b []byte, c wire.Context) error {
+	*m = CloseWindow{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*CloseWindow) Validate(wire.Context) error { return nil }
+
+func (m *CloseWindow) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x16", "command") // command 22
+	m.Window = Window(r.U32BE("window"))
+	m.Serial = Serial(r.U32BE("serial"))
+	r.Leave(frame)
+}
+
+func (m *CloseWindow) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x16") // command 22
+	w.U32BE(uint32(m.Window))
+	w.U32BE(uint32(m.Serial))
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// DisplaySignGump shows a picture with a caption.
+//
+// Sent by the server: id 0x8b.
+type DisplaySignGump struct {
+	Serial  Serial
+	Gump    uint16
+	Unknown string
+	Caption string
+}
+
+// WireInfo implements [wire.Message].
+func (*DisplaySignGump) WireInfo() wire.Info {
+	return wire.Info{Name: "DisplaySignGump", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *DisplaySignGump) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *DisplaySignGump) Decode(b []byte, c wire.Context) error {
+	*m = DisplaySignGump{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DisplaySignGump) Validate(wire.Context) error { return nil }
+
+func (m *DisplaySignGump) read(r *wire.Reader) {
+	r.Expect("\x8b", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Gump = r.U16BE("gump")
+	units := int(r.U16BE("unknown"))
+	m.Unknown = r.PaddedText(wire.Latin1, units, units-1, "unknown")
+	units2 := int(r.U16BE("caption"))
+	m.Caption = r.PaddedText(wire.Latin1, units2, units2-1, "caption")
+	r.Leave(frame)
+}
+
+func (m *DisplaySignGump) write(w *wire.Writer) {
+	w.U8(0x8b)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(m.Gump)
+	w.U16BE(uint16(w.Length(wire.Latin1.Units(m.Unknown)+1, 16, "unknown")))
+	start2 := w.Pos()
+	w.Text(wire.Latin1, m.Unknown, "unknown")
+	w.Close(start2, "\x00", "unknown")
+	w.U16BE(uint16(w.Length(wire.Latin1.Units(m.Caption)+1, 16, "caption")))
+	start3 := w.Pos()
+	w.Text(wire.Latin1, m.Caption, "caption")
+	w.Close(start3, "\x00", "caption")
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// ScrollMessage shows a tip or a notice on a scroll.
+//
+// Sent by the server: id 0xa6.
+type ScrollMessage struct {
+	Type uint8 // 0 is a tip, with buttons to the others.
+	Tip  uint32
+	Text string
+}
+
+// WireInfo implements [wire.Message].
+func (*ScrollMessage) WireInfo() wire.Info {
+	return wire.Info{Name: "ScrollMessage", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *ScrollMessage) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ScrollMessage) Decode(b []byte, c wire.Context) error {
+	*m = ScrollMessage{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ScrollMessage) Validate(wire.Context) error { return nil }
+
+func (m *ScrollMessage) read(r *wire.Reader) {
+	r.Expect("\xa6", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Type = r.U8("type")
+	m.Tip = r.U32BE("tip")
+	m.Text = r.Text(wire.Latin1, int(r.U16BE("text")), "text")
+	r.Leave(frame)
+}
+
+func (m *ScrollMessage) write(w *wire.Writer) {
+	w.U8(0xa6)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U8(m.Type)
+	w.U32BE(m.Tip)
+	w.U16BE(uint16(w.Length(wire.Latin1.Units(m.Text), 16, "text")))
+	w.Text(wire.Latin1, m.Text, "text")
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// RequestScrollWindow asks for another tip.
+//
+// Sent by the client: id 0xa7; 4 bytes.
+type RequestScrollWindow struct {
+	LastTip uint16
+	Type    uint8 // ClassicUO sends 0 for the one before, and 1 for the next.
+}
+
+// WireInfo implements [wire.Message].
+func (*RequestScrollWindow) WireInfo() wire.Info {
+	return wire.Info{Name: "RequestScrollWindow", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *RequestScrollWindow) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 4)
+	p[0] = 0xa7
+	binary.BigEndian.PutUint16(p[1:], m.LastTip)
+	p[3] = m.Type
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *RequestScrollWindow) Decode(b []byte, c wire.Context) error {
+	if len(b) < 4 || b[0] != 0xa7 {
+		return m.decodeByField(b, c)
+	}
+	m.LastTip = binary.BigEndian.Uint16(b[1:])
+	m.Type = b[3]
+	return nil
+}
+
+func (m *RequestScrollWindow) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RequestScrollWindow) Validate(wire.Context) error { return nil }
+
+func (m *RequestScrollWindow) read(r *wire.Reader) {
+	r.Expect("\xa7", "id")
+	m.LastTip = r.U16BE("last_tip")
+	m.Type = r.U8("type")
+}
+
+func (m *RequestScrollWindow) write(w *wire.Writer) {
+	w.U8(0xa7)
+	w.U16BE(m.LastTip)
+	w.U8(m.Type)
+}
+
+// GuildGumpRequest is the paperdoll's Guild button.
+//
+// Sent by the client: id 0xd7, command 40.
+type GuildGumpRequest struct {
+	Player Serial
+	HasEnd bool  // Whether the message goes on with End.
+	End    uint8 // ClassicUO mostly sends 0x0a.
+}
+
+// WireInfo implements [wire.Message].
+func (*GuildGumpRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "GuildGumpRequest", From: wire.Client}
+}
+
+// GetPlayer returns m.Player.
+func (m *GuildGumpRequest) GetPlayer() Serial { return m.Player }
+
+// SetPlayer sets m.Player.
+func (m *GuildGumpRequest) SetPlayer(v Serial) { m.Player = v }
+
+// Append implements [wire.Message].
+func (m *GuildGumpRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *GuildGumpRequest) Decode(b []byte, c wire.Context) error {
+	*m = GuildGumpRequest{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*GuildGumpRequest) Validate(wire.Context) error { return nil }
+
+func (m *GuildGumpRequest) read(r *wire.Reader) {
+	r.Expect("\xd7", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Player = Serial(r.U32BE("player"))
+	r.Expect("\x00\x28", "command") // command 40
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
+	r.Leave(frame)
+}
+
+func (m *GuildGumpRequest) write(w *wire.Writer) {
+	w.U8(0xd7)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Player))
+	w.Literal("\x00\x28") // command 40
+	if m.HasEnd {
+		w.U8(m.End)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// QuestGumpRequest is the paperdoll's Quests button.
+//
+// Sent by the client: id 0xd7, command 50.
+type QuestGumpRequest struct {
+	Player Serial
+	HasEnd bool  // Whether the message goes on with End.
+	End    uint8 // ClassicUO mostly sends 0x0a.
+}
+
+// WireInfo implements [wire.Message].
+func (*QuestGumpRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "QuestGumpRequest", From: wire.Client}
+}
+
+// GetPlayer returns m.Player.
+func (m *QuestGumpRequest) GetPlayer() Serial { return m.Player }
+
+// SetPlayer sets m.Player.
+func (m *QuestGumpRequest) SetPlayer(v Serial) { m.Player = v }
+
+// Append implements [wire.Message].
+func (m *QuestGumpRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *QuestGumpRequest) Decode(b []byte, c wire.Context) error {
+	*m = QuestGumpRequest{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*QuestGumpRequest) Validate(wire.Context) error { return nil }
+
+func (m *QuestGumpRequest) read(r *wire.Reader) {
+	r.Expect("\xd7", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Player = Serial(r.U32BE("player"))
+	r.Expect("\x00\x32", "command") // command 50
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
+	r.Leave(frame)
+}
+
+func (m *QuestGumpRequest) write(w *wire.Writer) {
+	w.U8(0xd7)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Player))
+	w.Literal("\x00\x32") // command 50
+	if m.HasEnd {
+		w.U8(m.End)
 	}
 	w.Patch(length, w.EndFrame(start)+3)
 }

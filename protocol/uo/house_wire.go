@@ -56,3 +56,1150 @@ func (m *PublicHouseContent) write(w *wire.Writer) {
 		w.Patch(length, w.EndFrame(start)+3)
 	}
 }
+
+// DesignStateGeneral gives the revision of a house's design. A client that has
+// another sends QueryDesignDetails.
+//
+// Sent by the server: id 0xbf, command 29.
+type DesignStateGeneral struct {
+	House    Serial
+	Revision uint32
+}
+
+// WireInfo implements [wire.Message].
+func (*DesignStateGeneral) WireInfo() wire.Info {
+	return wire.Info{Name: "DesignStateGeneral", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *DesignStateGeneral) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *DesignStateGeneral) Decode(b []byte, c wire.Context) error {
+	*m = DesignStateGeneral{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DesignStateGeneral) Validate(wire.Context) error { return nil }
+
+func (m *DesignStateGeneral) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x1d", "command") // command 29
+	m.House = Serial(r.U32BE("house"))
+	m.Revision = r.U32BE("revision")
+	r.Leave(frame)
+}
+
+func (m *DesignStateGeneral) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x1d") // command 29
+	w.U32BE(uint32(m.House))
+	w.U32BE(m.Revision)
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// QueryDesignDetails asks for a DesignStateDetailed.
+//
+// Sent by the client: id 0xbf, command 30.
+type QueryDesignDetails struct {
+	House Serial
+}
+
+// WireInfo implements [wire.Message].
+func (*QueryDesignDetails) WireInfo() wire.Info {
+	return wire.Info{Name: "QueryDesignDetails", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *QueryDesignDetails) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *QueryDesignDetails) Decode(b []byte, c wire.Context) error {
+	*m = QueryDesignDetails{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*QueryDesignDetails) Validate(wire.Context) error { return nil }
+
+func (m *QueryDesignDetails) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x1e", "command") // command 30
+	m.House = Serial(r.U32BE("house"))
+	r.Leave(frame)
+}
+
+func (m *QueryDesignDetails) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x1e") // command 30
+	w.U32BE(uint32(m.House))
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// DesignStateDetailed gives every tile of a house that a player has designed.
+//
+// Sent by the server: id 0xd8.
+type DesignStateDetailed struct {
+	Compression   uint8 // 3 is zlib, and no other is known.
+	WantsResponse bool
+	House         Serial
+	Revision      uint32
+	TileCount     uint16
+	Planes        []HousePlane
+}
+
+// NewDesignStateDetailed returns a new DesignStateDetailed with its defaults and presets.
+func NewDesignStateDetailed() *DesignStateDetailed { return &DesignStateDetailed{Compression: 3} }
+
+// WireInfo implements [wire.Message].
+func (*DesignStateDetailed) WireInfo() wire.Info {
+	return wire.Info{Name: "DesignStateDetailed", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *DesignStateDetailed) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *DesignStateDetailed) Decode(b []byte, c wire.Context) error {
+	*m = DesignStateDetailed{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DesignStateDetailed) Validate(wire.Context) error { return nil }
+
+func (m *DesignStateDetailed) read(r *wire.Reader) {
+	r.Expect("\xd8", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Compression = r.U8("compression")
+	m.WantsResponse = r.Bool("wants_response")
+	m.House = Serial(r.U32BE("house"))
+	m.Revision = r.U32BE("revision")
+	m.TileCount = r.U16BE("tile_count")
+	r.U16BE("planes_size") // not to be trusted
+	m.Planes = wire.MakeList[HousePlane](r.Room(int(r.U8("planes")), 8))
+	for i := range m.Planes {
+		r.Enter()
+		m.Planes[i].ReadWire(r)
+		r.ExitItem("planes", i)
+	}
+	r.Leave(frame)
+}
+
+func (m *DesignStateDetailed) write(w *wire.Writer) {
+	w.U8(0xd8)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U8(m.Compression)
+	w.Bool(m.WantsResponse)
+	w.U32BE(uint32(m.House))
+	w.U32BE(m.Revision)
+	w.U16BE(m.TileCount)
+	planesSize := w.Reserve(16, "planes_size")
+	planesStart := w.Pos()
+	w.U8(uint8(w.Length(len(m.Planes), 8, "planes")))
+	for i := range m.Planes {
+		w.Enter()
+		m.Planes[i].WriteWire(w)
+		w.ExitItem("planes", i)
+	}
+	w.Patch(planesSize, w.BytesSince(planesStart))
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// CustomizationStep is what a HouseCustomization tells.
+type CustomizationStep uint8
+
+// The members of CustomizationStep.
+const (
+	CustomizationStepUpdate CustomizationStep = 1
+	CustomizationStepRemove CustomizationStep = 2
+	CustomizationStepMove   CustomizationStep = 3
+	CustomizationStepBegin  CustomizationStep = 4
+	CustomizationStepEnd    CustomizationStep = 5
+)
+
+var namesOfCustomizationStep = wire.Names[CustomizationStep]{
+	Values: []wire.Name[CustomizationStep]{
+		{Value: CustomizationStepUpdate, Name: "update"},
+		{Value: CustomizationStepRemove, Name: "remove"},
+		{Value: CustomizationStepMove, Name: "move"},
+		{Value: CustomizationStepBegin, Name: "begin"},
+		{Value: CustomizationStepEnd, Name: "end"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v CustomizationStep) String() string { return namesOfCustomizationStep.Format(v) }
+
+// HouseCustomization opens or closes the tools for designing a house.
+//
+// Sent by the server: id 0xbf, command 32.
+type HouseCustomization struct {
+	House  Serial
+	Step   CustomizationStep
+	ItemID uint16
+	X      int16
+	Y      int16
+	Z      int8
+}
+
+// NewHouseCustomization returns a new HouseCustomization with its defaults and presets.
+func NewHouseCustomization() *HouseCustomization { return &HouseCustomization{X: -1, Y: -1, Z: -1} }
+
+// WireInfo implements [wire.Message].
+func (*HouseCustomization) WireInfo() wire.Info {
+	return wire.Info{Name: "HouseCustomization", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *HouseCustomization) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *HouseCustomization) Decode(b []byte, c wire.Context) error {
+	*m = HouseCustomization{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HouseCustomization) Validate(wire.Context) error { return nil }
+
+func (m *HouseCustomization) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x20", "command") // command 32
+	m.House = Serial(r.U32BE("house"))
+	m.Step = CustomizationStep(r.U8("step"))
+	m.ItemID = r.U16BE("item_id")
+	m.X = int16(r.U16BE("x"))
+	m.Y = int16(r.U16BE("y"))
+	m.Z = int8(r.U8("z"))
+	r.Leave(frame)
+}
+
+func (m *HouseCustomization) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x20") // command 32
+	w.U32BE(uint32(m.House))
+	w.U8(uint8(m.Step))
+	w.U16BE(m.ItemID)
+	w.U16BE(uint16(m.X))
+	w.U16BE(uint16(m.Y))
+	w.U8(uint8(m.Z))
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// HouseDesignBackup keeps a copy of the design.
+//
+// Sent by the client: id 0xd7, command 2.
+type HouseDesignBackup struct {
+	Player Serial
+	HasEnd bool  // Whether the message goes on with End.
+	End    uint8 // ClassicUO mostly sends 0x0a.
+}
+
+// WireInfo implements [wire.Message].
+func (*HouseDesignBackup) WireInfo() wire.Info {
+	return wire.Info{Name: "HouseDesignBackup", From: wire.Client}
+}
+
+// GetPlayer returns m.Player.
+func (m *HouseDesignBackup) GetPlayer() Serial { return m.Player }
+
+// SetPlayer sets m.Player.
+func (m *HouseDesignBackup) SetPlayer(v Serial) { m.Player = v }
+
+// Append implements [wire.Message].
+func (m *HouseDesignBackup) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *HouseDesignBackup) Decode(b []byte, c wire.Context) error {
+	*m = HouseDesignBackup{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HouseDesignBackup) Validate(wire.Context) error { return nil }
+
+func (m *HouseDesignBackup) read(r *wire.Reader) {
+	r.Expect("\xd7", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Player = Serial(r.U32BE("player"))
+	r.Expect("\x00\x02", "command") // command 2
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
+	r.Leave(frame)
+}
+
+func (m *HouseDesignBackup) write(w *wire.Writer) {
+	w.U8(0xd7)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Player))
+	w.Literal("\x00\x02") // command 2
+	if m.HasEnd {
+		w.U8(m.End)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// HouseDesignRestore goes back to the copy.
+//
+// Sent by the client: id 0xd7, command 3.
+type HouseDesignRestore struct {
+	Player Serial
+	HasEnd bool  // Whether the message goes on with End.
+	End    uint8 // ClassicUO mostly sends 0x0a.
+}
+
+// WireInfo implements [wire.Message].
+func (*HouseDesignRestore) WireInfo() wire.Info {
+	return wire.Info{Name: "HouseDesignRestore", From: wire.Client}
+}
+
+// GetPlayer returns m.Player.
+func (m *HouseDesignRestore) GetPlayer() Serial { return m.Player }
+
+// SetPlayer sets m.Player.
+func (m *HouseDesignRestore) SetPlayer(v Serial) { m.Player = v }
+
+// Append implements [wire.Message].
+func (m *HouseDesignRestore) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *HouseDesignRestore) Decode(b []byte, c wire.Context) error {
+	*m = HouseDesignRestore{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HouseDesignRestore) Validate(wire.Context) error { return nil }
+
+func (m *HouseDesignRestore) read(r *wire.Reader) {
+	r.Expect("\xd7", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Player = Serial(r.U32BE("player"))
+	r.Expect("\x00\x03", "command") // command 3
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
+	r.Leave(frame)
+}
+
+func (m *HouseDesignRestore) write(w *wire.Writer) {
+	w.U8(0xd7)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Player))
+	w.Literal("\x00\x03") // command 3
+	if m.HasEnd {
+		w.U8(m.End)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// HouseDesignCommit pays for the design, and builds it.
+//
+// Sent by the client: id 0xd7, command 4.
+type HouseDesignCommit struct {
+	Player Serial
+	HasEnd bool  // Whether the message goes on with End.
+	End    uint8 // ClassicUO mostly sends 0x0a.
+}
+
+// WireInfo implements [wire.Message].
+func (*HouseDesignCommit) WireInfo() wire.Info {
+	return wire.Info{Name: "HouseDesignCommit", From: wire.Client}
+}
+
+// GetPlayer returns m.Player.
+func (m *HouseDesignCommit) GetPlayer() Serial { return m.Player }
+
+// SetPlayer sets m.Player.
+func (m *HouseDesignCommit) SetPlayer(v Serial) { m.Player = v }
+
+// Append implements [wire.Message].
+func (m *HouseDesignCommit) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *HouseDesignCommit) Decode(b []byte, c wire.Context) error {
+	*m = HouseDesignCommit{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HouseDesignCommit) Validate(wire.Context) error { return nil }
+
+func (m *HouseDesignCommit) read(r *wire.Reader) {
+	r.Expect("\xd7", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Player = Serial(r.U32BE("player"))
+	r.Expect("\x00\x04", "command") // command 4
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
+	r.Leave(frame)
+}
+
+func (m *HouseDesignCommit) write(w *wire.Writer) {
+	w.U8(0xd7)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Player))
+	w.Literal("\x00\x04") // command 4
+	if m.HasEnd {
+		w.U8(m.End)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// HouseDesignDeleteComponent takes away a piece.
+//
+// Sent by the client: id 0xd7, command 5.
+type HouseDesignDeleteComponent struct {
+	Player Serial
+	ItemID uint32
+	X      int32
+	Y      int32
+	Z      int32
+	HasEnd bool  // Whether the message goes on with End.
+	End    uint8 // ClassicUO mostly sends 0x0a.
+}
+
+// WireInfo implements [wire.Message].
+func (*HouseDesignDeleteComponent) WireInfo() wire.Info {
+	return wire.Info{Name: "HouseDesignDeleteComponent", From: wire.Client}
+}
+
+// GetPlayer returns m.Player.
+func (m *HouseDesignDeleteComponent) GetPlayer() Serial { return m.Player }
+
+// SetPlayer sets m.Player.
+func (m *HouseDesignDeleteComponent) SetPlayer(v Serial) { m.Player = v }
+
+// Append implements [wire.Message].
+func (m *HouseDesignDeleteComponent) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *HouseDesignDeleteComponent) Decode(b []byte, c wire.Context) error {
+	*m = HouseDesignDeleteComponent{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HouseDesignDeleteComponent) Validate(wire.Context) error { return nil }
+
+func (m *HouseDesignDeleteComponent) read(r *wire.Reader) {
+	r.Expect("\xd7", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Player = Serial(r.U32BE("player"))
+	r.Expect("\x00\x05", "command") // command 5
+	r.Skip(8, "padding")
+	m.ItemID = r.U32BE("item_id")
+	r.Skip(8, "padding")
+	m.X = int32(r.U32BE("x"))
+	r.Skip(8, "padding")
+	m.Y = int32(r.U32BE("y"))
+	r.Skip(8, "padding")
+	m.Z = int32(r.U32BE("z"))
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
+	r.Leave(frame)
+}
+
+func (m *HouseDesignDeleteComponent) write(w *wire.Writer) {
+	w.U8(0xd7)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Player))
+	w.Literal("\x00\x05\x00") // command 5
+	w.U32BE(m.ItemID)
+	w.Pad(8)
+	w.U32BE(uint32(m.X))
+	w.Pad(8)
+	w.U32BE(uint32(m.Y))
+	w.Pad(8)
+	w.U32BE(uint32(m.Z))
+	if m.HasEnd {
+		w.U8(m.End)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// HouseDesignBuildComponent adds a piece on the floor that is being worked on.
+//
+// Sent by the client: id 0xd7, command 6.
+type HouseDesignBuildComponent struct {
+	Player Serial
+	ItemID uint32
+	X      int32
+	Y      int32
+	HasEnd bool  // Whether the message goes on with End.
+	End    uint8 // ClassicUO mostly sends 0x0a.
+}
+
+// WireInfo implements [wire.Message].
+func (*HouseDesignBuildComponent) WireInfo() wire.Info {
+	return wire.Info{Name: "HouseDesignBuildComponent", From: wire.Client}
+}
+
+// GetPlayer returns m.Player.
+func (m *HouseDesignBuildComponent) GetPlayer() Serial { return m.Player }
+
+// SetPlayer sets m.Player.
+func (m *HouseDesignBuildComponent) SetPlayer(v Serial) { m.Player = v }
+
+// Append implements [wire.Message].
+func (m *HouseDesignBuildComponent) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *HouseDesignBuildComponent) Decode(b []byte, c wire.Context) error {
+	*m = HouseDesignBuildComponent{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HouseDesignBuildComponent) Validate(wire.Context) error { return nil }
+
+func (m *HouseDesignBuildComponent) read(r *wire.Reader) {
+	r.Expect("\xd7", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Player = Serial(r.U32BE("player"))
+	r.Expect("\x00\x06", "command") // command 6
+	r.Skip(8, "padding")
+	m.ItemID = r.U32BE("item_id")
+	r.Skip(8, "padding")
+	m.X = int32(r.U32BE("x"))
+	r.Skip(8, "padding")
+	m.Y = int32(r.U32BE("y"))
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
+	r.Leave(frame)
+}
+
+func (m *HouseDesignBuildComponent) write(w *wire.Writer) {
+	w.U8(0xd7)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Player))
+	w.Literal("\x00\x06\x00") // command 6
+	w.U32BE(m.ItemID)
+	w.Pad(8)
+	w.U32BE(uint32(m.X))
+	w.Pad(8)
+	w.U32BE(uint32(m.Y))
+	if m.HasEnd {
+		w.U8(m.End)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// HouseDesignCloseTool ends the designing.
+//
+// Sent by the client: id 0xd7, command 12.
+type HouseDesignCloseTool struct {
+	Player Serial
+	HasEnd bool  // Whether the message goes on with End.
+	End    uint8 // ClassicUO mostly sends 0x0a.
+}
+
+// WireInfo implements [wire.Message].
+func (*HouseDesignCloseTool) WireInfo() wire.Info {
+	return wire.Info{Name: "HouseDesignCloseTool", From: wire.Client}
+}
+
+// GetPlayer returns m.Player.
+func (m *HouseDesignCloseTool) GetPlayer() Serial { return m.Player }
+
+// SetPlayer sets m.Player.
+func (m *HouseDesignCloseTool) SetPlayer(v Serial) { m.Player = v }
+
+// Append implements [wire.Message].
+func (m *HouseDesignCloseTool) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *HouseDesignCloseTool) Decode(b []byte, c wire.Context) error {
+	*m = HouseDesignCloseTool{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HouseDesignCloseTool) Validate(wire.Context) error { return nil }
+
+func (m *HouseDesignCloseTool) read(r *wire.Reader) {
+	r.Expect("\xd7", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Player = Serial(r.U32BE("player"))
+	r.Expect("\x00\x0c", "command") // command 12
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
+	r.Leave(frame)
+}
+
+func (m *HouseDesignCloseTool) write(w *wire.Writer) {
+	w.U8(0xd7)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Player))
+	w.Literal("\x00\x0c") // command 12
+	if m.HasEnd {
+		w.U8(m.End)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// HouseDesignAddStairs adds a flight of stairs. The piece's id is a multi's.
+//
+// Sent by the client: id 0xd7, command 13.
+type HouseDesignAddStairs struct {
+	Player Serial
+	ItemID uint32
+	X      int32
+	Y      int32
+	HasEnd bool  // Whether the message goes on with End.
+	End    uint8 // ClassicUO mostly sends 0x0a.
+}
+
+// WireInfo implements [wire.Message].
+func (*HouseDesignAddStairs) WireInfo() wire.Info {
+	return wire.Info{Name: "HouseDesignAddStairs", From: wire.Client}
+}
+
+// GetPlayer returns m.Player.
+func (m *HouseDesignAddStairs) GetPlayer() Serial { return m.Player }
+
+// SetPlayer sets m.Player.
+func (m *HouseDesignAddStairs) SetPlayer(v Serial) { m.Player = v }
+
+// Append implements [wire.Message].
+func (m *HouseDesignAddStairs) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *HouseDesignAddStairs) Decode(b []byte, c wire.Context) error {
+	*m = HouseDesignAddStairs{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HouseDesignAddStairs) Validate(wire.Context) error { return nil }
+
+func (m *HouseDesignAddStairs) read(r *wire.Reader) {
+	r.Expect("\xd7", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Player = Serial(r.U32BE("player"))
+	r.Expect("\x00\x0d", "command") // command 13
+	r.Skip(8, "padding")
+	m.ItemID = r.U32BE("item_id")
+	r.Skip(8, "padding")
+	m.X = int32(r.U32BE("x"))
+	r.Skip(8, "padding")
+	m.Y = int32(r.U32BE("y"))
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
+	r.Leave(frame)
+}
+
+func (m *HouseDesignAddStairs) write(w *wire.Writer) {
+	w.U8(0xd7)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Player))
+	w.Literal("\x00\x0d\x00") // command 13
+	w.U32BE(m.ItemID)
+	w.Pad(8)
+	w.U32BE(uint32(m.X))
+	w.Pad(8)
+	w.U32BE(uint32(m.Y))
+	if m.HasEnd {
+		w.U8(m.End)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// HouseDesignSyncRequest asks for the design as the server has it.
+//
+// Sent by the client: id 0xd7, command 14.
+type HouseDesignSyncRequest struct {
+	Player Serial
+	HasEnd bool  // Whether the message goes on with End.
+	End    uint8 // ClassicUO mostly sends 0x0a.
+}
+
+// WireInfo implements [wire.Message].
+func (*HouseDesignSyncRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "HouseDesignSyncRequest", From: wire.Client}
+}
+
+// GetPlayer returns m.Player.
+func (m *HouseDesignSyncRequest) GetPlayer() Serial { return m.Player }
+
+// SetPlayer sets m.Player.
+func (m *HouseDesignSyncRequest) SetPlayer(v Serial) { m.Player = v }
+
+// Append implements [wire.Message].
+func (m *HouseDesignSyncRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *HouseDesignSyncRequest) Decode(b []byte, c wire.Context) error {
+	*m = HouseDesignSyncRequest{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HouseDesignSyncRequest) Validate(wire.Context) error { return nil }
+
+func (m *HouseDesignSyncRequest) read(r *wire.Reader) {
+	r.Expect("\xd7", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Player = Serial(r.U32BE("player"))
+	r.Expect("\x00\x0e", "command") // command 14
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
+	r.Leave(frame)
+}
+
+func (m *HouseDesignSyncRequest) write(w *wire.Writer) {
+	w.U8(0xd7)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Player))
+	w.Literal("\x00\x0e") // command 14
+	if m.HasEnd {
+		w.U8(m.End)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// HouseDesignClearFloor takes away all but the foundation.
+//
+// Sent by the client: id 0xd7, command 16.
+type HouseDesignClearFloor struct {
+	Player Serial
+	HasEnd bool  // Whether the message goes on with End.
+	End    uint8 // ClassicUO mostly sends 0x0a.
+}
+
+// WireInfo implements [wire.Message].
+func (*HouseDesignClearFloor) WireInfo() wire.Info {
+	return wire.Info{Name: "HouseDesignClearFloor", From: wire.Client}
+}
+
+// GetPlayer returns m.Player.
+func (m *HouseDesignClearFloor) GetPlayer() Serial { return m.Player }
+
+// SetPlayer sets m.Player.
+func (m *HouseDesignClearFloor) SetPlayer(v Serial) { m.Player = v }
+
+// Append implements [wire.Message].
+func (m *HouseDesignClearFloor) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *HouseDesignClearFloor) Decode(b []byte, c wire.Context) error {
+	*m = HouseDesignClearFloor{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HouseDesignClearFloor) Validate(wire.Context) error { return nil }
+
+func (m *HouseDesignClearFloor) read(r *wire.Reader) {
+	r.Expect("\xd7", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Player = Serial(r.U32BE("player"))
+	r.Expect("\x00\x10", "command") // command 16
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
+	r.Leave(frame)
+}
+
+func (m *HouseDesignClearFloor) write(w *wire.Writer) {
+	w.U8(0xd7)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Player))
+	w.Literal("\x00\x10") // command 16
+	if m.HasEnd {
+		w.U8(m.End)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// HouseDesignChangeFloorLevel picks the floor to work on.
+//
+// Sent by the client: id 0xd7, command 18.
+type HouseDesignChangeFloorLevel struct {
+	Player Serial
+	Floor  uint32 // From 1.
+	HasEnd bool   // Whether the message goes on with End.
+	End    uint8  // ClassicUO mostly sends 0x0a.
+}
+
+// WireInfo implements [wire.Message].
+func (*HouseDesignChangeFloorLevel) WireInfo() wire.Info {
+	return wire.Info{Name: "HouseDesignChangeFloorLevel", From: wire.Client}
+}
+
+// GetPlayer returns m.Player.
+func (m *HouseDesignChangeFloorLevel) GetPlayer() Serial { return m.Player }
+
+// SetPlayer sets m.Player.
+func (m *HouseDesignChangeFloorLevel) SetPlayer(v Serial) { m.Player = v }
+
+// Append implements [wire.Message].
+func (m *HouseDesignChangeFloorLevel) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *HouseDesignChangeFloorLevel) Decode(b []byte, c wire.Context) error {
+	*m = HouseDesignChangeFloorLevel{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HouseDesignChangeFloorLevel) Validate(wire.Context) error { return nil }
+
+func (m *HouseDesignChangeFloorLevel) read(r *wire.Reader) {
+	r.Expect("\xd7", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Player = Serial(r.U32BE("player"))
+	r.Expect("\x00\x12", "command") // command 18
+	r.Skip(8, "padding")
+	m.Floor = r.U32BE("floor")
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
+	r.Leave(frame)
+}
+
+func (m *HouseDesignChangeFloorLevel) write(w *wire.Writer) {
+	w.U8(0xd7)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Player))
+	w.Literal("\x00\x12\x00") // command 18
+	w.U32BE(m.Floor)
+	if m.HasEnd {
+		w.U8(m.End)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// HouseDesignAddRoof adds a piece of roof.
+//
+// Sent by the client: id 0xd7, command 19.
+type HouseDesignAddRoof struct {
+	Player Serial
+	ItemID uint32
+	X      int32
+	Y      int32
+	Z      int32
+	HasEnd bool  // Whether the message goes on with End.
+	End    uint8 // ClassicUO mostly sends 0x0a.
+}
+
+// WireInfo implements [wire.Message].
+func (*HouseDesignAddRoof) WireInfo() wire.Info {
+	return wire.Info{Name: "HouseDesignAddRoof", From: wire.Client}
+}
+
+// GetPlayer returns m.Player.
+func (m *HouseDesignAddRoof) GetPlayer() Serial { return m.Player }
+
+// SetPlayer sets m.Player.
+func (m *HouseDesignAddRoof) SetPlayer(v Serial) { m.Player = v }
+
+// Append implements [wire.Message].
+func (m *HouseDesignAddRoof) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *HouseDesignAddRoof) Decode(b []byte, c wire.Context) error {
+	*m = HouseDesignAddRoof{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HouseDesignAddRoof) Validate(wire.Context) error { return nil }
+
+func (m *HouseDesignAddRoof) read(r *wire.Reader) {
+	r.Expect("\xd7", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Player = Serial(r.U32BE("player"))
+	r.Expect("\x00\x13", "command") // command 19
+	r.Skip(8, "padding")
+	m.ItemID = r.U32BE("item_id")
+	r.Skip(8, "padding")
+	m.X = int32(r.U32BE("x"))
+	r.Skip(8, "padding")
+	m.Y = int32(r.U32BE("y"))
+	r.Skip(8, "padding")
+	m.Z = int32(r.U32BE("z"))
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
+	r.Leave(frame)
+}
+
+func (m *HouseDesignAddRoof) write(w *wire.Writer) {
+	w.U8(0xd7)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Player))
+	w.Literal("\x00\x13\x00") // command 19
+	w.U32BE(m.ItemID)
+	w.Pad(8)
+	w.U32BE(uint32(m.X))
+	w.Pad(8)
+	w.U32BE(uint32(m.Y))
+	w.Pad(8)
+	w.U32BE(uint32(m.Z))
+	if m.HasEnd {
+		w.U8(m.End)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// HouseDesignDeleteRoof takes away a piece of roof.
+//
+// Sent by the client: id 0xd7, command 20.
+type HouseDesignDeleteRoof struct {
+	Player Serial
+	ItemID uint32
+	X      int32
+	Y      int32
+	Z      int32
+	HasEnd bool  // Whether the message goes on with End.
+	End    uint8 // ClassicUO mostly sends 0x0a.
+}
+
+// WireInfo implements [wire.Message].
+func (*HouseDesignDeleteRoof) WireInfo() wire.Info {
+	return wire.Info{Name: "HouseDesignDeleteRoof", From: wire.Client}
+}
+
+// GetPlayer returns m.Player.
+func (m *HouseDesignDeleteRoof) GetPlayer() Serial { return m.Player }
+
+// SetPlayer sets m.Player.
+func (m *HouseDesignDeleteRoof) SetPlayer(v Serial) { m.Player = v }
+
+// Append implements [wire.Message].
+func (m *HouseDesignDeleteRoof) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *HouseDesignDeleteRoof) Decode(b []byte, c wire.Context) error {
+	*m = HouseDesignDeleteRoof{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HouseDesignDeleteRoof) Validate(wire.Context) error { return nil }
+
+func (m *HouseDesignDeleteRoof) read(r *wire.Reader) {
+	r.Expect("\xd7", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Player = Serial(r.U32BE("player"))
+	r.Expect("\x00\x14", "command") // command 20
+	r.Skip(8, "padding")
+	m.ItemID = r.U32BE("item_id")
+	r.Skip(8, "padding")
+	m.X = int32(r.U32BE("x"))
+	r.Skip(8, "padding")
+	m.Y = int32(r.U32BE("y"))
+	r.Skip(8, "padding")
+	m.Z = int32(r.U32BE("z"))
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
+	r.Leave(frame)
+}
+
+func (m *HouseDesignDeleteRoof) write(w *wire.Writer) {
+	w.U8(0xd7)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Player))
+	w.Literal("\x00\x14\x00") // command 20
+	w.U32BE(m.ItemID)
+	w.Pad(8)
+	w.U32BE(uint32(m.X))
+	w.Pad(8)
+	w.U32BE(uint32(m.Y))
+	w.Pad(8)
+	w.U32BE(uint32(m.Z))
+	if m.HasEnd {
+		w.U8(m.End)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// HouseDesignRevert goes back to the house as it stands.
+//
+// Sent by the client: id 0xd7, command 26.
+type HouseDesignRevert struct {
+	Player Serial
+	HasEnd bool  // Whether the message goes on with End.
+	End    uint8 // ClassicUO mostly sends 0x0a.
+}
+
+// WireInfo implements [wire.Message].
+func (*HouseDesignRevert) WireInfo() wire.Info {
+	return wire.Info{Name: "HouseDesignRevert", From: wire.Client}
+}
+
+// GetPlayer returns m.Player.
+func (m *HouseDesignRevert) GetPlayer() Serial { return m.Player }
+
+// SetPlayer sets m.Player.
+func (m *HouseDesignRevert) SetPlayer(v Serial) { m.Player = v }
+
+// Append implements [wire.Message].
+func (m *HouseDesignRevert) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *HouseDesignRevert) Decode(b []byte, c wire.Context) error {
+	*m = HouseDesignRevert{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HouseDesignRevert) Validate(wire.Context) error { return nil }
+
+func (m *HouseDesignRevert) read(r *wire.Reader) {
+	r.Expect("\xd7", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Player = Serial(r.U32BE("player"))
+	r.Expect("\x00\x1a", "command") // command 26
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
+	r.Leave(frame)
+}
+
+func (m *HouseDesignRevert) write(w *wire.Writer) {
+	w.U8(0xd7)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Player))
+	w.Literal("\x00\x1a") // command 26
+	if m.HasEnd {
+		w.U8(m.End)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}

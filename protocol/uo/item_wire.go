@@ -2,7 +2,11 @@
 
 package uo
 
-import "github.com/retrowire/retrowire/wire"
+import (
+	"encoding/binary"
+
+	"github.com/retrowire/retrowire/wire"
+)
 
 // WorldItem shows an item on the ground, to clients before 7.0.0.0. The top bits
 // of its numbers announce the fields that may be left out.
@@ -113,4 +117,693 @@ func (m *WorldItem) write(w *wire.Writer) {
 		w.U8(m.Flags)
 	}
 	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// EntityKind says what a WorldEntity's graphic numbers.
+type EntityKind uint8
+
+// The members of EntityKind.
+const (
+	EntityKindItem   EntityKind = 0
+	EntityKindMobile EntityKind = 1
+	EntityKindMulti  EntityKind = 2
+)
+
+var namesOfEntityKind = wire.Names[EntityKind]{
+	Values: []wire.Name[EntityKind]{
+		{Value: EntityKindItem, Name: "item"},
+		{Value: EntityKindMobile, Name: "mobile"},
+		{Value: EntityKindMulti, Name: "multi"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v EntityKind) String() string { return namesOfEntityKind.Format(v) }
+
+// WorldEntity shows an item, a house or a boat on the ground, from 7.0.0.0.
+//
+// Sent by the server: id 0xf3.
+type WorldEntity struct {
+	Unknown     uint16
+	Kind        EntityKind
+	Serial      Serial
+	ItemID      uint16
+	IDOffset    uint8 // ClassicUO adds it to the id.
+	Amount      uint16
+	AmountAgain uint16
+	X           uint16
+	Y           uint16
+	Z           int8
+	Light       uint8 // A light's shape, or a corpse's direction.
+	Hue         uint16
+	Flags       uint8 // 0x20 movable, 0x80 hidden.
+}
+
+// NewWorldEntity returns a new WorldEntity with its defaults and presets.
+func NewWorldEntity() *WorldEntity { return &WorldEntity{Unknown: 1} }
+
+// WireInfo implements [wire.Message].
+func (*WorldEntity) WireInfo() wire.Info {
+	return wire.Info{Name: "WorldEntity", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *WorldEntity) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *WorldEntity) Decode(b []byte, c wire.Context) error {
+	*m = WorldEntity{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*WorldEntity) Validate(wire.Context) error { return nil }
+
+func (m *WorldEntity) read(r *wire.Reader) {
+	r.Expect("\xf3", "id")
+	m.Unknown = r.U16BE("unknown")
+	m.Kind = EntityKind(r.U8("kind"))
+	m.Serial = Serial(r.U32BE("serial"))
+	m.ItemID = r.U16BE("item_id")
+	m.IDOffset = r.U8("id_offset")
+	m.Amount = r.U16BE("amount")
+	m.AmountAgain = r.U16BE("amount_again")
+	m.X = r.U16BE("x")
+	m.Y = r.U16BE("y")
+	m.Z = int8(r.U8("z"))
+	m.Light = r.U8("light")
+	m.Hue = r.U16BE("hue")
+	m.Flags = r.U8("flags")
+	if r.Context().Version.AtLeast(VersionHighSeas) {
+		r.Skip(2*8, "padding")
+	}
+}
+
+func (m *WorldEntity) write(w *wire.Writer) {
+	w.U8(0xf3)
+	w.U16BE(m.Unknown)
+	w.U8(uint8(m.Kind))
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(m.ItemID)
+	w.U8(m.IDOffset)
+	w.U16BE(m.Amount)
+	w.U16BE(m.AmountAgain)
+	w.U16BE(m.X)
+	w.U16BE(m.Y)
+	w.U8(uint8(m.Z))
+	w.U8(m.Light)
+	w.U16BE(m.Hue)
+	w.U8(m.Flags)
+	if w.Context().Version.AtLeast(VersionHighSeas) {
+		w.Pad(2 * 8)
+	}
+}
+
+// LiftRequest picks up an item, or part of a pile.
+//
+// Sent by the client: id 0x07; 7 bytes.
+type LiftRequest struct {
+	Serial Serial
+	Amount uint16
+}
+
+// WireInfo implements [wire.Message].
+func (*LiftRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "LiftRequest", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *LiftRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 7)
+	p[0] = 0x07
+	binary.BigEndian.PutUint32(p[1:], uint32(m.Serial))
+	binary.BigEndian.PutUint16(p[5:], m.Amount)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *LiftRequest) Decode(b []byte, c wire.Context) error {
+	if len(b) < 7 || b[0] != 0x07 {
+		return m.decodeByField(b, c)
+	}
+	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
+	m.Amount = binary.BigEndian.Uint16(b[5:])
+	return nil
+}
+
+func (m *LiftRequest) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*LiftRequest) Validate(wire.Context) error { return nil }
+
+func (m *LiftRequest) read(r *wire.Reader) {
+	r.Expect("\x07", "id")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Amount = r.U16BE("amount")
+}
+
+func (m *LiftRequest) write(w *wire.Writer) {
+	w.U8(0x07)
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(m.Amount)
+}
+
+// LiftRefusal is why an item cannot be picked up.
+type LiftRefusal uint8
+
+// The members of LiftRefusal.
+const (
+	LiftRefusalImmovable        LiftRefusal = 0
+	LiftRefusalOutOfRange       LiftRefusal = 1
+	LiftRefusalOutOfSight       LiftRefusal = 2
+	LiftRefusalBelongsToAnother LiftRefusal = 3
+	LiftRefusalAlreadyHolding   LiftRefusal = 4
+	LiftRefusalUnspecified      LiftRefusal = 5
+)
+
+var namesOfLiftRefusal = wire.Names[LiftRefusal]{
+	Values: []wire.Name[LiftRefusal]{
+		{Value: LiftRefusalImmovable, Name: "immovable"},
+		{Value: LiftRefusalOutOfRange, Name: "out_of_range"},
+		{Value: LiftRefusalOutOfSight, Name: "out_of_sight"},
+		{Value: LiftRefusalBelongsToAnother, Name: "belongs_to_another"},
+		{Value: LiftRefusalAlreadyHolding, Name: "already_holding"},
+		{Value: LiftRefusalUnspecified, Name: "unspecified"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v LiftRefusal) String() string { return namesOfLiftRefusal.Format(v) }
+
+// LiftReject puts back the item on the cursor.
+//
+// Sent by the server: id 0x27; 2 bytes.
+type LiftReject struct {
+	Reason LiftRefusal
+}
+
+// WireInfo implements [wire.Message].
+func (*LiftReject) WireInfo() wire.Info {
+	return wire.Info{Name: "LiftReject", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *LiftReject) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 2)
+	p[0] = 0x27
+	p[1] = uint8(m.Reason)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *LiftReject) Decode(b []byte, c wire.Context) error {
+	if len(b) < 2 || b[0] != 0x27 {
+		return m.decodeByField(b, c)
+	}
+	m.Reason = LiftRefusal(b[1])
+	return nil
+}
+
+func (m *LiftReject) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*LiftReject) Validate(wire.Context) error { return nil }
+
+func (m *LiftReject) read(r *wire.Reader) {
+	r.Expect("\x27", "id")
+	m.Reason = LiftRefusal(r.U8("reason"))
+}
+
+func (m *LiftReject) write(w *wire.Writer) {
+	w.U8(0x27)
+	w.U8(uint8(m.Reason))
+}
+
+// DropRequest lets go of the item on the cursor.
+//
+// Sent by the client: id 0x08.
+type DropRequest struct {
+	Serial    Serial
+	X         uint16 // In a container, in pixels; 0xffff is anywhere.
+	Y         uint16
+	Z         int8
+	GridSlot  uint8  // Only if container_grid.
+	Container Serial // Or a mobile, or 0xffffffff for the ground.
+}
+
+// WireInfo implements [wire.Message].
+func (*DropRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "DropRequest", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *DropRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *DropRequest) Decode(b []byte, c wire.Context) error {
+	*m = DropRequest{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DropRequest) Validate(wire.Context) error { return nil }
+
+func (m *DropRequest) read(r *wire.Reader) {
+	r.Expect("\x08", "id")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.X = r.U16BE("x")
+	m.Y = r.U16BE("y")
+	m.Z = int8(r.U8("z"))
+	if r.Context().Version.AtLeast(VersionContainerGrid) {
+		m.GridSlot = r.U8("grid_slot")
+	}
+	m.Container = Serial(r.U32BE("container"))
+}
+
+func (m *DropRequest) write(w *wire.Writer) {
+	w.U8(0x08)
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(m.X)
+	w.U16BE(m.Y)
+	w.U8(uint8(m.Z))
+	if w.Context().Version.AtLeast(VersionContainerGrid) {
+		w.U8(m.GridSlot)
+	}
+	w.U32BE(uint32(m.Container))
+}
+
+// DropAccepted confirms a DropRequest.
+//
+// Sent by the server: id 0x29.
+type DropAccepted struct{}
+
+// WireInfo implements [wire.Message].
+func (*DropAccepted) WireInfo() wire.Info {
+	return wire.Info{Name: "DropAccepted", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *DropAccepted) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 1)
+	p[0] = 0x29
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *DropAccepted) Decode(b []byte, c wire.Context) error {
+	if len(b) < 1 || b[0] != 0x29 {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *DropAccepted) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DropAccepted) Validate(wire.Context) error { return nil }
+
+func (m *DropAccepted) read(r *wire.Reader) {
+	r.Expect("\x29", "id")
+}
+
+func (m *DropAccepted) write(w *wire.Writer) {
+	w.U8(0x29)
+}
+
+// EquipRequest puts the item on the cursor onto a mobile.
+//
+// Sent by the client: id 0x13; 10 bytes.
+type EquipRequest struct {
+	Serial Serial
+	Layer  Layer
+	Mobile Serial
+}
+
+// WireInfo implements [wire.Message].
+func (*EquipRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "EquipRequest", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *EquipRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 10)
+	p[0] = 0x13
+	binary.BigEndian.PutUint32(p[1:], uint32(m.Serial))
+	p[5] = uint8(m.Layer)
+	binary.BigEndian.PutUint32(p[6:], uint32(m.Mobile))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *EquipRequest) Decode(b []byte, c wire.Context) error {
+	if len(b) < 10 || b[0] != 0x13 {
+		return m.decodeByField(b, c)
+	}
+	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
+	m.Layer = Layer(b[5])
+	m.Mobile = Serial(binary.BigEndian.Uint32(b[6:]))
+	return nil
+}
+
+func (m *EquipRequest) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*EquipRequest) Validate(wire.Context) error { return nil }
+
+func (m *EquipRequest) read(r *wire.Reader) {
+	r.Expect("\x13", "id")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Layer = Layer(r.U8("layer"))
+	m.Mobile = Serial(r.U32BE("mobile"))
+}
+
+func (m *EquipRequest) write(w *wire.Writer) {
+	w.U8(0x13)
+	w.U32BE(uint32(m.Serial))
+	w.U8(uint8(m.Layer))
+	w.U32BE(uint32(m.Mobile))
+}
+
+// EquipUpdate shows an item that a mobile has put on.
+//
+// Sent by the server: id 0x2e; 15 bytes.
+type EquipUpdate struct {
+	Serial   Serial
+	ItemID   uint16
+	IDOffset int8
+	Layer    Layer
+	Mobile   Serial
+	Hue      uint16
+}
+
+// WireInfo implements [wire.Message].
+func (*EquipUpdate) WireInfo() wire.Info {
+	return wire.Info{Name: "EquipUpdate", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *EquipUpdate) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 15)
+	p[0] = 0x2e
+	binary.BigEndian.PutUint32(p[1:], uint32(m.Serial))
+	binary.BigEndian.PutUint16(p[5:], m.ItemID)
+	p[7] = uint8(m.IDOffset)
+	p[8] = uint8(m.Layer)
+	binary.BigEndian.PutUint32(p[9:], uint32(m.Mobile))
+	binary.BigEndian.PutUint16(p[13:], m.Hue)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *EquipUpdate) Decode(b []byte, c wire.Context) error {
+	if len(b) < 15 || b[0] != 0x2e {
+		return m.decodeByField(b, c)
+	}
+	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
+	m.ItemID = binary.BigEndian.Uint16(b[5:])
+	m.IDOffset = int8(b[7])
+	m.Layer = Layer(b[8])
+	m.Mobile = Serial(binary.BigEndian.Uint32(b[9:]))
+	m.Hue = binary.BigEndian.Uint16(b[13:])
+	return nil
+}
+
+func (m *EquipUpdate) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*EquipUpdate) Validate(wire.Context) error { return nil }
+
+func (m *EquipUpdate) read(r *wire.Reader) {
+	r.Expect("\x2e", "id")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.ItemID = r.U16BE("item_id")
+	m.IDOffset = int8(r.U8("id_offset"))
+	m.Layer = Layer(r.U8("layer"))
+	m.Mobile = Serial(r.U32BE("mobile"))
+	m.Hue = r.U16BE("hue")
+}
+
+func (m *EquipUpdate) write(w *wire.Writer) {
+	w.U8(0x2e)
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(m.ItemID)
+	w.U8(uint8(m.IDOffset))
+	w.U8(uint8(m.Layer))
+	w.U32BE(uint32(m.Mobile))
+	w.U16BE(m.Hue)
+}
+
+// EquipMacro puts on several items at once.
+//
+// Sent by the client: id 0xec.
+type EquipMacro struct {
+	Items []Serial
+}
+
+// WireInfo implements [wire.Message].
+func (*EquipMacro) WireInfo() wire.Info {
+	return wire.Info{Name: "EquipMacro", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *EquipMacro) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *EquipMacro) Decode(b []byte, c wire.Context) error {
+	*m = EquipMacro{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*EquipMacro) Validate(wire.Context) error { return nil }
+
+func (m *EquipMacro) read(r *wire.Reader) {
+	r.Expect("\xec", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Items = wire.MakeList[Serial](r.Room(int(r.U8("items")), 32))
+	for i := range m.Items {
+		r.Enter()
+		m.Items[i] = Serial(r.U32BE(""))
+		r.ExitItem("items", i)
+	}
+	r.Leave(frame)
+}
+
+func (m *EquipMacro) write(w *wire.Writer) {
+	w.U8(0xec)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U8(uint8(w.Length(len(m.Items), 8, "items")))
+	for i := range m.Items {
+		w.Enter()
+		w.U32BE(uint32(m.Items[i]))
+		w.ExitItem("items", i)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// UnequipMacro takes off whatever is on several layers.
+//
+// Sent by the client: id 0xed.
+type UnequipMacro struct {
+	Layers []uint16 // Values of Layer.
+}
+
+// WireInfo implements [wire.Message].
+func (*UnequipMacro) WireInfo() wire.Info {
+	return wire.Info{Name: "UnequipMacro", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *UnequipMacro) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *UnequipMacro) Decode(b []byte, c wire.Context) error {
+	*m = UnequipMacro{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*UnequipMacro) Validate(wire.Context) error { return nil }
+
+func (m *UnequipMacro) read(r *wire.Reader) {
+	r.Expect("\xed", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Layers = wire.MakeList[uint16](r.Room(int(r.U8("layers")), 16))
+	for i := range m.Layers {
+		r.Enter()
+		m.Layers[i] = r.U16BE("")
+		r.ExitItem("layers", i)
+	}
+	r.Leave(frame)
+}
+
+func (m *UnequipMacro) write(w *wire.Writer) {
+	w.U8(0xed)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U8(uint8(w.Length(len(m.Layers), 8, "layers")))
+	for i := range m.Layers {
+		w.Enter()
+		w.U16BE(m.Layers[i])
+		w.ExitItem("layers", i)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// DisplayHuePicker opens the palette of a dye tub.
+//
+// Sent by the server: id 0x95; 9 bytes.
+type DisplayHuePicker struct {
+	Serial Serial
+	ItemID uint16 // What the sample is drawn on.
+}
+
+// WireInfo implements [wire.Message].
+func (*DisplayHuePicker) WireInfo() wire.Info {
+	return wire.Info{Name: "DisplayHuePicker", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *DisplayHuePicker) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 9)
+	p[0] = 0x95
+	binary.BigEndian.PutUint32(p[1:], uint32(m.Serial))
+	binary.BigEndian.PutUint16(p[7:], m.ItemID)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *DisplayHuePicker) Decode(b []byte, c wire.Context) error {
+	if len(b) < 9 || b[0] != 0x95 {
+		return m.decodeByField(b, c)
+	}
+	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
+	m.ItemID = binary.BigEndian.Uint16(b[7:])
+	return nil
+}
+
+func (m *DisplayHuePicker) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DisplayHuePicker) Validate(wire.Context) error { return nil }
+
+func (m *DisplayHuePicker) read(r *wire.Reader) {
+	r.Expect("\x95", "id")
+	m.Serial = Serial(r.U32BE("serial"))
+	r.Skip(2*8, "padding")
+	m.ItemID = r.U16BE("item_id")
+}
+
+func (m *DisplayHuePicker) write(w *wire.Writer) {
+	w.U8(0x95)
+	w.U32BE(uint32(m.Serial))
+	w.Pad(2 * 8)
+	w.U16BE(m.ItemID)
+}
+
+// HuePickerResponse gives the colour that the player chose.
+//
+// Sent by the client: id 0x95; 9 bytes.
+type HuePickerResponse struct {
+	Serial Serial
+	ItemID uint16
+	Hue    uint16
+}
+
+// WireInfo implements [wire.Message].
+func (*HuePickerResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "HuePickerResponse", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *HuePickerResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 9)
+	p[0] = 0x95
+	binary.BigEndian.PutUint32(p[1:], uint32(m.Serial))
+	binary.BigEndian.PutUint16(p[5:], m.ItemID)
+	binary.BigEndian.PutUint16(p[7:], m.Hue)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *HuePickerResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 9 || b[0] != 0x95 {
+		return m.decodeByField(b, c)
+	}
+	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
+	m.ItemID = binary.BigEndian.Uint16(b[5:])
+	m.Hue = binary.BigEndian.Uint16(b[7:])
+	return nil
+}
+
+func (m *HuePickerResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HuePickerResponse) Validate(wire.Context) error { return nil }
+
+func (m *HuePickerResponse) read(r *wire.Reader) {
+	r.Expect("\x95", "id")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.ItemID = r.U16BE("item_id")
+	m.Hue = r.U16BE("hue")
+}
+
+func (m *HuePickerResponse) write(w *wire.Writer) {
+	w.U8(0x95)
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(m.ItemID)
+	w.U16BE(m.Hue)
 }

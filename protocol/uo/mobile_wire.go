@@ -312,6 +312,19 @@ func (m *MobileMoving) read(r *wire.Reader) {
 	m.Notoriety = Notoriety(r.U8("notoriety"))
 }
 
+func (m *MobileMoving) write(w *wire.Writer) {
+	w.U8(0x77)
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(m.Body)
+	w.U16BE(m.X)
+	w.U16BE(m.Y)
+	w.U8(uint8(m.Z))
+	w.U8(uint8(m.Direction))
+	w.U16BE(m.Hue)
+	w.U8(uint8(m.Flags))
+	w.U8(uint8(m.Notoriety))
+}
+
 // MobileUpdate places the player's own mobile, and starts the sequence of steps
 // again. ClassicUO ignores it for any other.
 //
@@ -384,6 +397,20 @@ func (m *MobileUpdate) read(r *wire.Reader) {
 	r.Skip(2*8, "padding")
 	m.Direction = Direction(r.U8("direction"))
 	m.Z = int8(r.U8("z"))
+}
+
+func (m *MobileUpdate) write(w *wire.Writer) {
+	w.U8(0x20)
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(m.Body)
+	w.Pad(8)
+	w.U16BE(m.Hue)
+	w.U8(uint8(m.Flags))
+	w.U16BE(m.X)
+	w.U16BE(m.Y)
+	w.Pad(2 * 8)
+	w.U8(uint8(m.Direction))
+	w.U8(uint8(m.Z))
 }
 
 // MobileNameRequest asks for a MobileName.
@@ -619,4 +646,419 @@ func (m *DisplayPaperdoll) write(w *wire.Writer) {
 	w.U32BE(uint32(m.Serial))
 	w.PaddedText(wire.Latin1, m.Title, 60, 60, "title")
 	w.U8(uint8(m.Flags))
+}
+
+// ExtendedMobileMoving is a MobileMoving with more bytes, which ClassicUO skips.
+//
+// Sent by the server: id 0xd2; 25 bytes.
+type ExtendedMobileMoving struct {
+	Serial    Serial
+	Body      uint16
+	X         uint16
+	Y         uint16
+	Z         int8
+	Direction Direction
+	Hue       uint16
+	Flags     MobileFlags
+	Notoriety Notoriety
+}
+
+// WireInfo implements [wire.Message].
+func (*ExtendedMobileMoving) WireInfo() wire.Info {
+	return wire.Info{Name: "ExtendedMobileMoving", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *ExtendedMobileMoving) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 25)
+	p[0] = 0xd2
+	binary.BigEndian.PutUint32(p[1:], uint32(m.Serial))
+	binary.BigEndian.PutUint16(p[5:], m.Body)
+	binary.BigEndian.PutUint16(p[7:], m.X)
+	binary.BigEndian.PutUint16(p[9:], m.Y)
+	p[11] = uint8(m.Z)
+	p[12] = uint8(m.Direction)
+	binary.BigEndian.PutUint16(p[13:], m.Hue)
+	p[15] = uint8(m.Flags)
+	p[16] = uint8(m.Notoriety)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *ExtendedMobileMoving) Decode(b []byte, c wire.Context) error {
+	if len(b) < 25 || b[0] != 0xd2 {
+		return m.decodeByField(b, c)
+	}
+	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
+	m.Body = binary.BigEndian.Uint16(b[5:])
+	m.X = binary.BigEndian.Uint16(b[7:])
+	m.Y = binary.BigEndian.Uint16(b[9:])
+	m.Z = int8(b[11])
+	m.Direction = Direction(b[12])
+	m.Hue = binary.BigEndian.Uint16(b[13:])
+	m.Flags = MobileFlags(b[15])
+	m.Notoriety = Notoriety(b[16])
+	return nil
+}
+
+func (m *ExtendedMobileMoving) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ExtendedMobileMoving) Validate(wire.Context) error { return nil }
+
+func (m *ExtendedMobileMoving) read(r *wire.Reader) {
+	r.Expect("\xd2", "id")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Body = r.U16BE("body")
+	m.X = r.U16BE("x")
+	m.Y = r.U16BE("y")
+	m.Z = int8(r.U8("z"))
+	m.Direction = Direction(r.U8("direction"))
+	m.Hue = r.U16BE("hue")
+	m.Flags = MobileFlags(r.U8("flags"))
+	m.Notoriety = Notoriety(r.U8("notoriety"))
+	r.Skip(8*8, "padding")
+}
+
+func (m *ExtendedMobileMoving) write(w *wire.Writer) {
+	w.U8(0xd2)
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(m.Body)
+	w.U16BE(m.X)
+	w.U16BE(m.Y)
+	w.U8(uint8(m.Z))
+	w.U8(uint8(m.Direction))
+	w.U16BE(m.Hue)
+	w.U8(uint8(m.Flags))
+	w.U8(uint8(m.Notoriety))
+	w.Pad(8 * 8)
+}
+
+// ExtendedMobileIncoming is a MobileIncoming with more bytes, which ClassicUO skips.
+//
+// Sent by the server: id 0xd3.
+type ExtendedMobileIncoming struct {
+	Serial    Serial
+	Body      uint16
+	X         uint16
+	Y         uint16
+	Z         int8
+	Direction Direction
+	Hue       uint16
+	Flags     MobileFlags
+	Notoriety Notoriety
+	Items     []WornItem
+}
+
+// WireInfo implements [wire.Message].
+func (*ExtendedMobileIncoming) WireInfo() wire.Info {
+	return wire.Info{Name: "ExtendedMobileIncoming", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *ExtendedMobileIncoming) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ExtendedMobileIncoming) Decode(b []byte, c wire.Context) error {
+	*m = ExtendedMobileIncoming{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ExtendedMobileIncoming) Validate(wire.Context) error { return nil }
+
+func (m *ExtendedMobileIncoming) read(r *wire.Reader) {
+	r.Expect("\xd3", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Body = r.U16BE("body")
+	m.X = r.U16BE("x")
+	m.Y = r.U16BE("y")
+	m.Z = int8(r.U8("z"))
+	m.Direction = Direction(r.U8("direction"))
+	m.Hue = r.U16BE("hue")
+	m.Flags = MobileFlags(r.U8("flags"))
+	m.Notoriety = Notoriety(r.U8("notoriety"))
+	r.Skip(6*8, "padding")
+	for i := 0; r.Until("\x00\x00\x00\x00"); i++ {
+		m.Items = wire.GrowList(m.Items, r.Room(256, 56))
+		r.Enter()
+		m.Items[i].read(r)
+		r.ExitItem("items", i)
+	}
+	r.Leave(frame)
+}
+
+func (m *ExtendedMobileIncoming) write(w *wire.Writer) {
+	w.U8(0xd3)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(m.Body)
+	w.U16BE(m.X)
+	w.U16BE(m.Y)
+	w.U8(uint8(m.Z))
+	w.U8(uint8(m.Direction))
+	w.U16BE(m.Hue)
+	w.U8(uint8(m.Flags))
+	w.U8(uint8(m.Notoriety))
+	w.Pad(6 * 8)
+	for i := range m.Items {
+		start2 := w.Pos()
+		w.Enter()
+		m.Items[i].write(w)
+		w.ExitItem("items", i)
+		w.Refuse(start2, "\x00\x00\x00\x00", "items")
+	}
+	w.Literal("\x00\x00\x00\x00")
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// ProfileRequest asks for a character's profile, or rewrites the player's own.
+//
+// Sent by the client: id 0xb8.
+type ProfileRequest struct {
+	Edit    bool
+	Serial  Serial
+	Unknown uint16 // Only if edit.
+	Text    string // Only if edit.
+}
+
+// NewProfileRequest returns a new ProfileRequest with its defaults and presets.
+func NewProfileRequest() *ProfileRequest { return &ProfileRequest{Unknown: 1} }
+
+// WireInfo implements [wire.Message].
+func (*ProfileRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "ProfileRequest", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *ProfileRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ProfileRequest) Decode(b []byte, c wire.Context) error {
+	*m = ProfileRequest{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ProfileRequest) Validate(wire.Context) error { return nil }
+
+func (m *ProfileRequest) read(r *wire.Reader) {
+	r.Expect("\xb8", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Edit = r.Bool("edit")
+	m.Serial = Serial(r.U32BE("serial"))
+	if m.Edit {
+		m.Unknown = r.U16BE("unknown")
+		m.Text = r.Text(wire.UTF16BE, int(r.U16BE("text")), "text")
+	}
+	r.Leave(frame)
+}
+
+func (m *ProfileRequest) write(w *wire.Writer) {
+	w.U8(0xb8)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Bool(m.Edit)
+	w.U32BE(uint32(m.Serial))
+	if m.Edit {
+		w.U16BE(m.Unknown)
+		w.U16BE(uint16(w.Length(wire.UTF16BE.Units(m.Text), 16, "text")))
+		w.Text(wire.UTF16BE, m.Text, "text")
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// DisplayProfile opens a character's profile.
+//
+// Sent by the server: id 0xb8.
+type DisplayProfile struct {
+	Serial Serial
+	Header string
+	Footer string
+	Body   string // The part that its owner writes.
+}
+
+// WireInfo implements [wire.Message].
+func (*DisplayProfile) WireInfo() wire.Info {
+	return wire.Info{Name: "DisplayProfile", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *DisplayProfile) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *DisplayProfile) Decode(b []byte, c wire.Context) error {
+	*m = DisplayProfile{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DisplayProfile) Validate(wire.Context) error { return nil }
+
+func (m *DisplayProfile) read(r *wire.Reader) {
+	r.Expect("\xb8", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Header = r.Text(wire.Latin1, r.Before("\x00", "header"), "header")
+	r.Expect("\x00", "header")
+	m.Footer = r.Text(wire.UTF16BE, r.Before("\x00\x00", "footer"), "footer")
+	r.Expect("\x00\x00", "footer")
+	m.Body = r.Text(wire.UTF16BE, r.Before("\x00\x00", "body"), "body")
+	r.Expect("\x00\x00", "body")
+	r.Leave(frame)
+}
+
+func (m *DisplayProfile) write(w *wire.Writer) {
+	w.U8(0xb8)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Serial))
+	start2 := w.Pos()
+	w.Text(wire.Latin1, m.Header, "header")
+	w.Close(start2, "\x00", "header")
+	start3 := w.Pos()
+	w.Text(wire.UTF16BE, m.Footer, "footer")
+	w.Close(start3, "\x00\x00", "footer")
+	start4 := w.Pos()
+	w.Text(wire.UTF16BE, m.Body, "body")
+	w.Close(start4, "\x00\x00", "body")
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// RaceChangeOffer opens the window for choosing a look in another race.
+//
+// Sent by the server: id 0xbf, command 42.
+type RaceChangeOffer struct {
+	Female bool
+	Race   Race // 0xff closes the window.
+}
+
+// WireInfo implements [wire.Message].
+func (*RaceChangeOffer) WireInfo() wire.Info {
+	return wire.Info{Name: "RaceChangeOffer", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *RaceChangeOffer) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *RaceChangeOffer) Decode(b []byte, c wire.Context) error {
+	*m = RaceChangeOffer{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RaceChangeOffer) Validate(wire.Context) error { return nil }
+
+func (m *RaceChangeOffer) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x2a", "command") // command 42
+	m.Female = r.Bool("female")
+	m.Race = Race(r.U8("race"))
+	r.Leave(frame)
+}
+
+func (m *RaceChangeOffer) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x2a") // command 42
+	w.Bool(m.Female)
+	w.U8(uint8(m.Race))
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// RaceChangeReply gives the chosen look, or nothing if the player declined.
+//
+// Sent by the client: id 0xbf, command 42.
+type RaceChangeReply struct {
+	HasSkinHue bool // Whether the message goes on with SkinHue.
+	SkinHue    uint16
+	HairStyle  uint16
+	HairHue    uint16
+	BeardStyle uint16
+	BeardHue   uint16
+}
+
+// WireInfo implements [wire.Message].
+func (*RaceChangeReply) WireInfo() wire.Info {
+	return wire.Info{Name: "RaceChangeReply", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *RaceChangeReply) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *RaceChangeReply) Decode(b []byte, c wire.Context) error {
+	*m = RaceChangeReply{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RaceChangeReply) Validate(wire.Context) error { return nil }
+
+func (m *RaceChangeReply) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x2a", "command") // command 42
+	if m.HasSkinHue = r.More(); m.HasSkinHue {
+		m.SkinHue = r.U16BE("skin_hue")
+		m.HairStyle = r.U16BE("hair_style")
+		m.HairHue = r.U16BE("hair_hue")
+		m.BeardStyle = r.U16BE("beard_style")
+		m.BeardHue = r.U16BE("beard_hue")
+	}
+	r.Leave(frame)
+}
+
+func (m *RaceChangeReply) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x2a") // command 42
+	if m.HasSkinHue {
+		w.U16BE(m.SkinHue)
+		w.U16BE(m.HairStyle)
+		w.U16BE(m.HairHue)
+		w.U16BE(m.BeardStyle)
+		w.U16BE(m.BeardHue)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
 }

@@ -147,6 +147,13 @@ func (m *MovementRequest) read(r *wire.Reader) {
 	m.FastwalkKey = r.U32BE("fastwalk_key")
 }
 
+func (m *MovementRequest) write(w *wire.Writer) {
+	w.U8(0x02)
+	w.U8(uint8(m.Direction))
+	w.U8(m.Sequence)
+	w.U32BE(m.FastwalkKey)
+}
+
 // MovementRejection refuses a step. The client snaps to this place, forgets its
 // pending steps and starts its sequence again.
 //
@@ -207,6 +214,15 @@ func (m *MovementRejection) read(r *wire.Reader) {
 	m.Z = int8(r.U8("z"))
 }
 
+func (m *MovementRejection) write(w *wire.Writer) {
+	w.U8(0x21)
+	w.U8(m.Sequence)
+	w.U16BE(m.X)
+	w.U16BE(m.Y)
+	w.U8(uint8(m.Direction))
+	w.U8(uint8(m.Z))
+}
+
 // MovementAcknowledgment accepts a step. It has no place: the client has worked
 // that out itself.
 //
@@ -255,6 +271,12 @@ func (m *MovementAcknowledgment) read(r *wire.Reader) {
 	m.Notoriety = Notoriety(r.U8("notoriety"))
 }
 
+func (m *MovementAcknowledgment) write(w *wire.Writer) {
+	w.U8(0x22)
+	w.U8(m.Sequence)
+	w.U8(uint8(m.Notoriety))
+}
+
 // Resynchronize asks for the player's place and all that is in range. The
 // client sends it after an acknowledgment that it did not expect.
 //
@@ -293,6 +315,11 @@ func (*Resynchronize) Validate(wire.Context) error { return nil }
 func (m *Resynchronize) read(r *wire.Reader) {
 	r.Expect("\x22", "id")
 	r.Skip(2*8, "padding")
+}
+
+func (m *Resynchronize) write(w *wire.Writer) {
+	w.U8(0x22)
+	w.Pad(2 * 8)
 }
 
 // MovePlayer makes the client act as if the player had pressed that way. Nothing
@@ -337,6 +364,11 @@ func (*MovePlayer) Validate(wire.Context) error { return nil }
 func (m *MovePlayer) read(r *wire.Reader) {
 	r.Expect("\x97", "id")
 	m.Direction = Direction(r.U8("direction"))
+}
+
+func (m *MovePlayer) write(w *wire.Writer) {
+	w.U8(0x97)
+	w.U8(uint8(m.Direction))
 }
 
 // SpeedControl sets the player's speed mode.
@@ -682,6 +714,13 @@ func (m *PathfindMessage) read(r *wire.Reader) {
 	m.Z = int16(r.U16BE("z"))
 }
 
+func (m *PathfindMessage) write(w *wire.Writer) {
+	w.U8(0x38)
+	w.U16BE(m.X)
+	w.U16BE(m.Y)
+	w.U16BE(uint16(m.Z))
+}
+
 // FollowMessage makes one mobile follow another.
 //
 // Sent by the server: id 0x15; 9 bytes.
@@ -727,4 +766,218 @@ func (m *FollowMessage) read(r *wire.Reader) {
 	r.Expect("\x15", "id")
 	m.Serial = Serial(r.U32BE("serial"))
 	m.Followed = Serial(r.U32BE("followed"))
+}
+
+func (m *FollowMessage) write(w *wire.Writer) {
+	w.U8(0x15)
+	w.U32BE(uint32(m.Serial))
+	w.U32BE(uint32(m.Followed))
+}
+
+// ToggleFlying makes a gargoyle take off or land.
+//
+// Sent by the client: id 0xbf, command 50.
+type ToggleFlying struct {
+	HasUnknown bool   // Whether the message goes on with Unknown.
+	Unknown    uint16 // ClassicUO sends 1. Servers read nothing here.
+}
+
+// WireInfo implements [wire.Message].
+func (*ToggleFlying) WireInfo() wire.Info {
+	return wire.Info{Name: "ToggleFlying", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *ToggleFlying) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ToggleFlying) Decode(b []byte, c wire.Context) error {
+	*m = ToggleFlying{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ToggleFlying) Validate(wire.Context) error { return nil }
+
+func (m *ToggleFlying) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x32", "command") // command 50
+	if m.HasUnknown = r.More(); m.HasUnknown {
+		m.Unknown = r.U16BE("unknown")
+		r.Skip(4*8, "padding")
+	}
+	r.Leave(frame)
+}
+
+func (m *ToggleFlying) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x32") // command 50
+	if m.HasUnknown {
+		w.U16BE(m.Unknown)
+		w.Pad(4 * 8)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// BoatMoveRequest steers a boat with the mouse.
+//
+// Sent by the client: id 0xbf, command 51.
+type BoatMoveRequest struct {
+	Pilot     Serial
+	Direction Direction
+	Facing    Direction // ClassicUO repeats the direction.
+	Speed     uint8     // 0 stops.
+}
+
+// WireInfo implements [wire.Message].
+func (*BoatMoveRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "BoatMoveRequest", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *BoatMoveRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *BoatMoveRequest) Decode(b []byte, c wire.Context) error {
+	*m = BoatMoveRequest{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*BoatMoveRequest) Validate(wire.Context) error { return nil }
+
+func (m *BoatMoveRequest) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x33", "command") // command 51
+	m.Pilot = Serial(r.U32BE("pilot"))
+	m.Direction = Direction(r.U8("direction"))
+	m.Facing = Direction(r.U8("facing"))
+	m.Speed = r.U8("speed")
+	r.Leave(frame)
+}
+
+func (m *BoatMoveRequest) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x33") // command 51
+	w.U32BE(uint32(m.Pilot))
+	w.U8(uint8(m.Direction))
+	w.U8(uint8(m.Facing))
+	w.U8(m.Speed)
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// Passenger is a mobile or an item on a boat, at its new place.
+type Passenger struct {
+	Serial Serial
+	X      uint16
+	Y      uint16
+	Z      int16
+}
+
+func (m *Passenger) read(r *wire.Reader) {
+	m.Serial = Serial(r.U32BE("serial"))
+	m.X = r.U16BE("x")
+	m.Y = r.U16BE("y")
+	m.Z = int16(r.U16BE("z"))
+}
+
+func (m *Passenger) write(w *wire.Writer) {
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(m.X)
+	w.U16BE(m.Y)
+	w.U16BE(uint16(m.Z))
+}
+
+// BoatMove moves a boat and all that is on it smoothly, from 7.0.9.0.
+//
+// Sent by the server: id 0xf6.
+type BoatMove struct {
+	Serial     Serial
+	Speed      uint8
+	Direction  Direction
+	Facing     Direction
+	X          uint16
+	Y          uint16
+	Z          int16
+	Passengers []Passenger
+}
+
+// WireInfo implements [wire.Message].
+func (*BoatMove) WireInfo() wire.Info {
+	return wire.Info{Name: "BoatMove", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *BoatMove) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *BoatMove) Decode(b []byte, c wire.Context) error {
+	*m = BoatMove{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*BoatMove) Validate(wire.Context) error { return nil }
+
+func (m *BoatMove) read(r *wire.Reader) {
+	r.Expect("\xf6", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Speed = r.U8("speed")
+	m.Direction = Direction(r.U8("direction"))
+	m.Facing = Direction(r.U8("facing"))
+	m.X = r.U16BE("x")
+	m.Y = r.U16BE("y")
+	m.Z = int16(r.U16BE("z"))
+	m.Passengers = wire.MakeList[Passenger](r.Room(int(r.U16BE("passengers")), 80))
+	for i := range m.Passengers {
+		r.Enter()
+		m.Passengers[i].read(r)
+		r.ExitItem("passengers", i)
+	}
+	r.Leave(frame)
+}
+
+func (m *BoatMove) write(w *wire.Writer) {
+	w.U8(0xf6)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Serial))
+	w.U8(m.Speed)
+	w.U8(uint8(m.Direction))
+	w.U8(uint8(m.Facing))
+	w.U16BE(m.X)
+	w.U16BE(m.Y)
+	w.U16BE(uint16(m.Z))
+	w.U16BE(uint16(w.Length(len(m.Passengers), 16, "passengers")))
+	for i := range m.Passengers {
+		w.Enter()
+		m.Passengers[i].write(w)
+		w.ExitItem("passengers", i)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
 }

@@ -33,6 +33,7 @@ const (
 	SkillsFormAll         SkillsForm = 0
 	SkillsFormAllWithCaps SkillsForm = 2
 	SkillsFormOneWithCap  SkillsForm = 223
+	SkillsFormNames       SkillsForm = 254
 	SkillsFormOne         SkillsForm = 255
 )
 
@@ -41,6 +42,7 @@ var namesOfSkillsForm = wire.Names[SkillsForm]{
 		{Value: SkillsFormAll, Name: "all"},
 		{Value: SkillsFormAllWithCaps, Name: "all_with_caps"},
 		{Value: SkillsFormOneWithCap, Name: "one_with_cap"},
+		{Value: SkillsFormNames, Name: "names"},
 		{Value: SkillsFormOne, Name: "one"},
 	},
 }
@@ -77,13 +79,31 @@ func (m *Skill) write(w *wire.Writer, capped bool) {
 	}
 }
 
+// SkillName defines a skill, on a shard that has its own.
+type SkillName struct {
+	Usable bool // It gets a button.
+	Name   string
+}
+
+func (m *SkillName) read(r *wire.Reader) {
+	m.Usable = r.Bool("usable")
+	m.Name = r.Text(wire.Latin1, int(r.U8("name")), "name")
+}
+
+func (m *SkillName) write(w *wire.Writer) {
+	w.Bool(m.Usable)
+	w.U8(uint8(w.Length(wire.Latin1.Units(m.Name), 8, "name")))
+	w.Text(wire.Latin1, m.Name, "name")
+}
+
 // SkillsUpdate gives all of the player's skills, or one that has changed.
 //
 // Sent by the server: id 0x3a.
 type SkillsUpdate struct {
 	Form   SkillsForm
-	Skills []Skill // Only if form in all, all_with_caps.
-	Skill  Skill   // Only if form in one, one_with_cap.
+	Skills []Skill     // Only if form in all, all_with_caps.
+	Skill  Skill       // Only if form in one, one_with_cap.
+	Names  []SkillName // Only if form in names.
 }
 
 // WireInfo implements [wire.Message].
@@ -125,6 +145,13 @@ func (m *SkillsUpdate) read(r *wire.Reader) {
 		r.Enter()
 		m.Skill.read(r, m.Form == SkillsFormOneWithCap)
 		r.Exit("skill")
+	case SkillsFormNames:
+		m.Names = wire.MakeList[SkillName](r.Room(int(r.U16BE("names")), 16))
+		for i := range m.Names {
+			r.Enter()
+			m.Names[i].read(r)
+			r.ExitItem("names", i)
+		}
 	default:
 		r.Fail("form", wire.NoLayout(m.Form))
 	}
@@ -150,6 +177,13 @@ func (m *SkillsUpdate) write(w *wire.Writer) {
 		w.Enter()
 		m.Skill.write(w, m.Form == SkillsFormOneWithCap)
 		w.Exit("skill")
+	case SkillsFormNames:
+		w.U16BE(uint16(w.Length(len(m.Names), 16, "names")))
+		for i := range m.Names {
+			w.Enter()
+			m.Names[i].write(w)
+			w.ExitItem("names", i)
+		}
 	default:
 		w.Fail("form", wire.NoLayout(m.Form))
 	}

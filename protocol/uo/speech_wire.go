@@ -329,3 +329,175 @@ func (m *ASCIIMessage) write(w *wire.Writer) {
 	w.Close(start2, "\x00", "text")
 	w.Patch(length, w.EndFrame(start)+3)
 }
+
+// LocalizedMessage shows one of the client's own texts as speech.
+//
+// Sent by the server: id 0xc1.
+type LocalizedMessage struct {
+	Serial    Serial // Who speaks, or 0xffffffff for the system.
+	Body      uint16 // 0xffff for the system.
+	Type      SpeechType
+	Hue       uint16
+	Font      uint16
+	Number    Cliloc
+	Name      string
+	Arguments string // For the text's blanks, with tabs between them.
+}
+
+// NewLocalizedMessage returns a new LocalizedMessage with its defaults and presets.
+func NewLocalizedMessage() *LocalizedMessage { return &LocalizedMessage{Font: 3} }
+
+// WireInfo implements [wire.Message].
+func (*LocalizedMessage) WireInfo() wire.Info {
+	return wire.Info{Name: "LocalizedMessage", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *LocalizedMessage) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *LocalizedMessage) Decode(b []byte, c wire.Context) error {
+	*m = LocalizedMessage{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*LocalizedMessage) Validate(wire.Context) error { return nil }
+
+func (m *LocalizedMessage) read(r *wire.Reader) {
+	r.Expect("\xc1", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Body = r.U16BE("body")
+	m.Type = SpeechType(r.U8("type"))
+	m.Hue = r.U16BE("hue")
+	m.Font = r.U16BE("font")
+	m.Number = Cliloc(r.U32BE("number"))
+	m.Name = r.PaddedText(wire.Latin1, 30, 30, "name")
+	m.Arguments = r.Text(wire.UTF16LE, r.Before("\x00\x00", "arguments"), "arguments")
+	r.Expect("\x00\x00", "arguments")
+	r.Leave(frame)
+}
+
+func (m *LocalizedMessage) write(w *wire.Writer) {
+	w.U8(0xc1)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(m.Body)
+	w.U8(uint8(m.Type))
+	w.U16BE(m.Hue)
+	w.U16BE(m.Font)
+	w.U32BE(uint32(m.Number))
+	w.PaddedText(wire.Latin1, m.Name, 30, 30, "name")
+	start2 := w.Pos()
+	w.Text(wire.UTF16LE, m.Arguments, "arguments")
+	w.Close(start2, "\x00\x00", "arguments")
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// AffixFlags say how a LocalizedMessageAffix is put together.
+type AffixFlags uint8
+
+// The members of AffixFlags.
+const (
+	AffixFlagsPrepend AffixFlags = 0x01
+	AffixFlagsSystem  AffixFlags = 0x02
+)
+
+var namesOfAffixFlags = wire.Names[AffixFlags]{
+	Flags: []wire.Name[AffixFlags]{
+		{Value: AffixFlagsPrepend, Name: "prepend"},
+		{Value: AffixFlagsSystem, Name: "system"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v AffixFlags) String() string { return namesOfAffixFlags.Format(v) }
+
+// LocalizedMessageAffix is a LocalizedMessage with more words after or before it.
+//
+// Sent by the server: id 0xcc.
+type LocalizedMessageAffix struct {
+	Serial    Serial // Who speaks, or 0xffffffff for the system.
+	Body      uint16 // 0xffff for the system.
+	Type      SpeechType
+	Hue       uint16
+	Font      uint16
+	Number    Cliloc
+	Flags     AffixFlags
+	Name      string
+	Affix     string
+	Arguments string // Big-endian, unlike a LocalizedMessage's.
+}
+
+// NewLocalizedMessageAffix returns a new LocalizedMessageAffix with its defaults and presets.
+func NewLocalizedMessageAffix() *LocalizedMessageAffix { return &LocalizedMessageAffix{Font: 3} }
+
+// WireInfo implements [wire.Message].
+func (*LocalizedMessageAffix) WireInfo() wire.Info {
+	return wire.Info{Name: "LocalizedMessageAffix", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *LocalizedMessageAffix) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *LocalizedMessageAffix) Decode(b []byte, c wire.Context) error {
+	*m = LocalizedMessageAffix{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*LocalizedMessageAffix) Validate(wire.Context) error { return nil }
+
+func (m *LocalizedMessageAffix) read(r *wire.Reader) {
+	r.Expect("\xcc", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Body = r.U16BE("body")
+	m.Type = SpeechType(r.U8("type"))
+	m.Hue = r.U16BE("hue")
+	m.Font = r.U16BE("font")
+	m.Number = Cliloc(r.U32BE("number"))
+	m.Flags = AffixFlags(r.U8("flags"))
+	m.Name = r.PaddedText(wire.Latin1, 30, 30, "name")
+	m.Affix = r.Text(wire.Latin1, r.Before("\x00", "affix"), "affix")
+	r.Expect("\x00", "affix")
+	m.Arguments = r.Text(wire.UTF16BE, r.Before("\x00\x00", "arguments"), "arguments")
+	r.Expect("\x00\x00", "arguments")
+	r.Leave(frame)
+}
+
+func (m *LocalizedMessageAffix) write(w *wire.Writer) {
+	w.U8(0xcc)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(m.Body)
+	w.U8(uint8(m.Type))
+	w.U16BE(m.Hue)
+	w.U16BE(m.Font)
+	w.U32BE(uint32(m.Number))
+	w.U8(uint8(m.Flags))
+	w.PaddedText(wire.Latin1, m.Name, 30, 30, "name")
+	start2 := w.Pos()
+	w.Text(wire.Latin1, m.Affix, "affix")
+	w.Close(start2, "\x00", "affix")
+	start3 := w.Pos()
+	w.Text(wire.UTF16BE, m.Arguments, "arguments")
+	w.Close(start3, "\x00\x00", "arguments")
+	w.Patch(length, w.EndFrame(start)+3)
+}

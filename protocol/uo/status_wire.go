@@ -81,6 +81,13 @@ func (m *MobileQuery) read(r *wire.Reader) {
 	m.Serial = Serial(r.U32BE("serial"))
 }
 
+func (m *MobileQuery) write(w *wire.Writer) {
+	w.U8(0x34)
+	w.U32BE(m.Pattern)
+	w.U8(uint8(m.Type))
+	w.U32BE(uint32(m.Serial))
+}
+
 // Race is a character's people.
 type Race uint8
 
@@ -318,16 +325,16 @@ func (m *MobileStatus) write(w *wire.Writer) {
 	w.Patch(length, w.EndFrame(start)+3)
 }
 
-// CloseStatus tells that the player has closed a mobile's status bar.
+// CloseStatus closes a mobile's status bar, or tells that the player has.
 //
-// Sent by the client: id 0xbf, command 12.
+// Sent both ways: id 0xbf, command 12.
 type CloseStatus struct {
 	Serial Serial
 }
 
 // WireInfo implements [wire.Message].
 func (*CloseStatus) WireInfo() wire.Info {
-	return wire.Info{Name: "CloseStatus", From: wire.Client}
+	return wire.Info{Name: "CloseStatus", From: wire.Both}
 }
 
 // Append implements [wire.Message].
@@ -362,5 +369,648 @@ func (m *CloseStatus) write(w *wire.Writer) {
 	start := w.Pos()
 	w.Literal("\x00\x0c") // command 12
 	w.U32BE(uint32(m.Serial))
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// Gauge is one of a status bar's three lines.
+type Gauge struct {
+	Max     uint16
+	Current uint16
+}
+
+func (m *Gauge) read(r *wire.Reader) {
+	m.Max = r.U16BE("max")
+	m.Current = r.U16BE("current")
+}
+
+func (m *Gauge) write(w *wire.Writer) {
+	w.U16BE(m.Max)
+	w.U16BE(m.Current)
+}
+
+// MobileHits updates a mobile's health.
+//
+// Sent by the server: id 0xa1; 9 bytes.
+type MobileHits struct {
+	Serial  Serial
+	Max     uint16
+	Current uint16
+}
+
+// WireInfo implements [wire.Message].
+func (*MobileHits) WireInfo() wire.Info {
+	return wire.Info{Name: "MobileHits", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *MobileHits) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 9)
+	p[0] = 0xa1
+	binary.BigEndian.PutUint32(p[1:], uint32(m.Serial))
+	binary.BigEndian.PutUint16(p[5:], m.Max)
+	binary.BigEndian.PutUint16(p[7:], m.Current)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *MobileHits) Decode(b []byte, c wire.Context) error {
+	if len(b) < 9 || b[0] != 0xa1 {
+		return m.decodeByField(b, c)
+	}
+	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
+	m.Max = binary.BigEndian.Uint16(b[5:])
+	m.Current = binary.BigEndian.Uint16(b[7:])
+	return nil
+}
+
+func (m *MobileHits) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MobileHits) Validate(wire.Context) error { return nil }
+
+func (m *MobileHits) read(r *wire.Reader) {
+	r.Expect("\xa1", "id")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Max = r.U16BE("max")
+	m.Current = r.U16BE("current")
+}
+
+func (m *MobileHits) write(w *wire.Writer) {
+	w.U8(0xa1)
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(m.Max)
+	w.U16BE(m.Current)
+}
+
+// MobileMana updates a mobile's mana.
+//
+// Sent by the server: id 0xa2; 9 bytes.
+type MobileMana struct {
+	Serial  Serial
+	Max     uint16
+	Current uint16
+}
+
+// WireInfo implements [wire.Message].
+func (*MobileMana) WireInfo() wire.Info {
+	return wire.Info{Name: "MobileMana", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *MobileMana) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 9)
+	p[0] = 0xa2
+	binary.BigEndian.PutUint32(p[1:], uint32(m.Serial))
+	binary.BigEndian.PutUint16(p[5:], m.Max)
+	binary.BigEndian.PutUint16(p[7:], m.Current)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *MobileMana) Decode(b []byte, c wire.Context) error {
+	if len(b) < 9 || b[0] != 0xa2 {
+		return m.decodeByField(b, c)
+	}
+	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
+	m.Max = binary.BigEndian.Uint16(b[5:])
+	m.Current = binary.BigEndian.Uint16(b[7:])
+	return nil
+}
+
+func (m *MobileMana) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MobileMana) Validate(wire.Context) error { return nil }
+
+func (m *MobileMana) read(r *wire.Reader) {
+	r.Expect("\xa2", "id")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Max = r.U16BE("max")
+	m.Current = r.U16BE("current")
+}
+
+func (m *MobileMana) write(w *wire.Writer) {
+	w.U8(0xa2)
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(m.Max)
+	w.U16BE(m.Current)
+}
+
+// MobileStamina updates a mobile's stamina.
+//
+// Sent by the server: id 0xa3; 9 bytes.
+type MobileStamina struct {
+	Serial  Serial
+	Max     uint16
+	Current uint16
+}
+
+// WireInfo implements [wire.Message].
+func (*MobileStamina) WireInfo() wire.Info {
+	return wire.Info{Name: "MobileStamina", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *MobileStamina) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 9)
+	p[0] = 0xa3
+	binary.BigEndian.PutUint32(p[1:], uint32(m.Serial))
+	binary.BigEndian.PutUint16(p[5:], m.Max)
+	binary.BigEndian.PutUint16(p[7:], m.Current)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *MobileStamina) Decode(b []byte, c wire.Context) error {
+	if len(b) < 9 || b[0] != 0xa3 {
+		return m.decodeByField(b, c)
+	}
+	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
+	m.Max = binary.BigEndian.Uint16(b[5:])
+	m.Current = binary.BigEndian.Uint16(b[7:])
+	return nil
+}
+
+func (m *MobileStamina) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MobileStamina) Validate(wire.Context) error { return nil }
+
+func (m *MobileStamina) read(r *wire.Reader) {
+	r.Expect("\xa3", "id")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.Max = r.U16BE("max")
+	m.Current = r.U16BE("current")
+}
+
+func (m *MobileStamina) write(w *wire.Writer) {
+	w.U8(0xa3)
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(m.Max)
+	w.U16BE(m.Current)
+}
+
+// MobileAttributes updates all three at once.
+//
+// Sent by the server: id 0x2d; 17 bytes.
+type MobileAttributes struct {
+	Serial  Serial
+	Hits    Gauge
+	Mana    Gauge
+	Stamina Gauge
+}
+
+// WireInfo implements [wire.Message].
+func (*MobileAttributes) WireInfo() wire.Info {
+	return wire.Info{Name: "MobileAttributes", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *MobileAttributes) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 17)
+	p[0] = 0x2d
+	binary.BigEndian.PutUint32(p[1:], uint32(m.Serial))
+	binary.BigEndian.PutUint16(p[5:], m.Hits.Max)
+	binary.BigEndian.PutUint16(p[7:], m.Hits.Current)
+	binary.BigEndian.PutUint16(p[9:], m.Mana.Max)
+	binary.BigEndian.PutUint16(p[11:], m.Mana.Current)
+	binary.BigEndian.PutUint16(p[13:], m.Stamina.Max)
+	binary.BigEndian.PutUint16(p[15:], m.Stamina.Current)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *MobileAttributes) Decode(b []byte, c wire.Context) error {
+	if len(b) < 17 || b[0] != 0x2d {
+		return m.decodeByField(b, c)
+	}
+	m.Serial = Serial(binary.BigEndian.Uint32(b[1:]))
+	m.Hits.Max = binary.BigEndian.Uint16(b[5:])
+	m.Hits.Current = binary.BigEndian.Uint16(b[7:])
+	m.Mana.Max = binary.BigEndian.Uint16(b[9:])
+	m.Mana.Current = binary.BigEndian.Uint16(b[11:])
+	m.Stamina.Max = binary.BigEndian.Uint16(b[13:])
+	m.Stamina.Current = binary.BigEndian.Uint16(b[15:])
+	return nil
+}
+
+func (m *MobileAttributes) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MobileAttributes) Validate(wire.Context) error { return nil }
+
+func (m *MobileAttributes) read(r *wire.Reader) {
+	r.Expect("\x2d", "id")
+	m.Serial = Serial(r.U32BE("serial"))
+	r.Enter()
+	m.Hits.read(r)
+	r.Exit("hits")
+	r.Enter()
+	m.Mana.read(r)
+	r.Exit("mana")
+	r.Enter()
+	m.Stamina.read(r)
+	r.Exit("stamina")
+}
+
+func (m *MobileAttributes) write(w *wire.Writer) {
+	w.U8(0x2d)
+	w.U32BE(uint32(m.Serial))
+	w.Enter()
+	m.Hits.write(w)
+	w.Exit("hits")
+	w.Enter()
+	m.Mana.write(w)
+	w.Exit("mana")
+	w.Enter()
+	m.Stamina.write(w)
+	w.Exit("stamina")
+}
+
+// HealthbarColor is a state that colours a health bar.
+type HealthbarColor uint16
+
+// The members of HealthbarColor.
+const (
+	HealthbarColorPoisoned HealthbarColor = 1
+	HealthbarColorYellow   HealthbarColor = 2
+)
+
+var namesOfHealthbarColor = wire.Names[HealthbarColor]{
+	Values: []wire.Name[HealthbarColor]{
+		{Value: HealthbarColorPoisoned, Name: "poisoned"},
+		{Value: HealthbarColorYellow, Name: "yellow"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v HealthbarColor) String() string { return namesOfHealthbarColor.Format(v) }
+
+// HealthbarState switches one colour.
+type HealthbarState struct {
+	Color HealthbarColor
+	Level uint8 // 0 is off. For poison, one more than its strength.
+}
+
+func (m *HealthbarState) read(r *wire.Reader) {
+	m.Color = HealthbarColor(r.U16BE("color"))
+	m.Level = r.U8("level")
+}
+
+func (m *HealthbarState) write(w *wire.Writer) {
+	w.U16BE(uint16(m.Color))
+	w.U8(m.Level)
+}
+
+// MobileHealthbar colours a mobile's health bar.
+//
+// Sent by the server: id 0x17.
+type MobileHealthbar struct {
+	Serial Serial
+	States []HealthbarState
+}
+
+// WireInfo implements [wire.Message].
+func (*MobileHealthbar) WireInfo() wire.Info {
+	return wire.Info{Name: "MobileHealthbar", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *MobileHealthbar) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *MobileHealthbar) Decode(b []byte, c wire.Context) error {
+	*m = MobileHealthbar{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MobileHealthbar) Validate(wire.Context) error { return nil }
+
+func (m *MobileHealthbar) read(r *wire.Reader) {
+	r.Expect("\x17", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Serial = Serial(r.U32BE("serial"))
+	m.States = wire.MakeList[HealthbarState](r.Room(int(r.U16BE("states")), 24))
+	for i := range m.States {
+		r.Enter()
+		m.States[i].read(r)
+		r.ExitItem("states", i)
+	}
+	r.Leave(frame)
+}
+
+func (m *MobileHealthbar) write(w *wire.Writer) {
+	w.U8(0x17)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U32BE(uint32(m.Serial))
+	w.U16BE(uint16(w.Length(len(m.States), 16, "states")))
+	for i := range m.States {
+		w.Enter()
+		m.States[i].write(w)
+		w.ExitItem("states", i)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// EnhancedMobileHealthbar is MobileHealthbar under the id that the Enhanced client
+// wants. Before 5.0.0a the id stands alone.
+//
+// Sent by the server: id 0x16.
+type EnhancedMobileHealthbar struct {
+	Serial Serial           // Only if damage_packet.
+	States []HealthbarState // Only if damage_packet.
+}
+
+// WireInfo implements [wire.Message].
+func (*EnhancedMobileHealthbar) WireInfo() wire.Info {
+	return wire.Info{Name: "EnhancedMobileHealthbar", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *EnhancedMobileHealthbar) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *EnhancedMobileHealthbar) Decode(b []byte, c wire.Context) error {
+	*m = EnhancedMobileHealthbar{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*EnhancedMobileHealthbar) Validate(wire.Context) error { return nil }
+
+func (m *EnhancedMobileHealthbar) read(r *wire.Reader) {
+	r.Expect("\x16", "id")
+	if r.Context().Version.AtLeast(VersionDamagePacket) {
+		frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+		m.Serial = Serial(r.U32BE("serial"))
+		m.States = wire.MakeList[HealthbarState](r.Room(int(r.U16BE("states")), 24))
+		for i := range m.States {
+			r.Enter()
+			m.States[i].read(r)
+			r.ExitItem("states", i)
+		}
+		r.Leave(frame)
+	}
+}
+
+func (m *EnhancedMobileHealthbar) write(w *wire.Writer) {
+	w.U8(0x16)
+	if w.Context().Version.AtLeast(VersionDamagePacket) {
+		length := w.Reserve(16, "length")
+		start := w.Pos()
+		w.U32BE(uint32(m.Serial))
+		w.U16BE(uint16(w.Length(len(m.States), 16, "states")))
+		for i := range m.States {
+			w.Enter()
+			m.States[i].write(w)
+			w.ExitItem("states", i)
+		}
+		w.Patch(length, w.EndFrame(start)+3)
+	}
+}
+
+// StatLock says which way a stat may change.
+type StatLock uint8
+
+// The members of StatLock.
+const (
+	StatLockUp     StatLock = 0
+	StatLockDown   StatLock = 1
+	StatLockLocked StatLock = 2
+)
+
+var namesOfStatLock = wire.Names[StatLock]{
+	Values: []wire.Name[StatLock]{
+		{Value: StatLockUp, Name: "up"},
+		{Value: StatLockDown, Name: "down"},
+		{Value: StatLockLocked, Name: "locked"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v StatLock) String() string { return namesOfStatLock.Format(v) }
+
+// ExtendedStatusKind says what an ExtendedStatus holds.
+type ExtendedStatusKind uint8
+
+// The members of ExtendedStatusKind.
+const (
+	ExtendedStatusKindPet         ExtendedStatusKind = 0
+	ExtendedStatusKindLocks       ExtendedStatusKind = 2
+	ExtendedStatusKindLocksOrPose ExtendedStatusKind = 5
+)
+
+var namesOfExtendedStatusKind = wire.Names[ExtendedStatusKind]{
+	Values: []wire.Name[ExtendedStatusKind]{
+		{Value: ExtendedStatusKindPet, Name: "pet"},
+		{Value: ExtendedStatusKindLocks, Name: "locks"},
+		{Value: ExtendedStatusKindLocksOrPose, Name: "locks_or_pose"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v ExtendedStatusKind) String() string { return namesOfExtendedStatusKind.Format(v) }
+
+// ExtendedStatus gives the arrows of the player's stats, tells that a bonded pet is
+// dead, or poses a statue.
+//
+// Sent by the server: id 0xbf, command 25.
+type ExtendedStatus struct {
+	Kind   ExtendedStatusKind
+	Serial Serial
+	// ModernUO calls it bonded. ClassicUO draws the pet as a ghost.
+	// Only if kind in pet.
+	Dead             bool
+	Posed            bool     // Only if kind in locks, locks_or_pose.
+	Status           uint8    // Only if kind in locks, locks_or_pose and posed.
+	Animation        uint16   // Only if kind in locks, locks_or_pose and posed.
+	Frame            uint16   // Only if kind in locks, locks_or_pose and posed.
+	StrengthLock     StatLock // Only if kind in locks, locks_or_pose and not posed.
+	DexterityLock    StatLock // Only if kind in locks, locks_or_pose and not posed.
+	IntelligenceLock StatLock // Only if kind in locks, locks_or_pose and not posed.
+}
+
+// WireInfo implements [wire.Message].
+func (*ExtendedStatus) WireInfo() wire.Info {
+	return wire.Info{Name: "ExtendedStatus", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *ExtendedStatus) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ExtendedStatus) Decode(b []byte, c wire.Context) error {
+	*m = ExtendedStatus{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ExtendedStatus) Validate(wire.Context) error { return nil }
+
+func (m *ExtendedStatus) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x19", "command") // command 25
+	m.Kind = ExtendedStatusKind(r.U8("kind"))
+	m.Serial = Serial(r.U32BE("serial"))
+	switch m.Kind {
+	case ExtendedStatusKindPet:
+		m.Dead = r.Bool("dead")
+	case ExtendedStatusKindLocks, ExtendedStatusKindLocksOrPose:
+		r.Skip(8, "padding")
+		m.Posed = r.Bit("posed")
+		if m.Posed {
+			r.ExpectUint(127, 7, "no_locks")
+			m.Status = r.U8("status")
+			m.Animation = r.U16BE("animation")
+			m.Frame = r.U16BE("frame")
+		} else {
+			r.Skip(1, "padding")
+			m.StrengthLock = StatLock(r.Uint(2, "strength_lock"))
+			m.DexterityLock = StatLock(r.Uint(2, "dexterity_lock"))
+			m.IntelligenceLock = StatLock(r.Uint(2, "intelligence_lock"))
+		}
+	default:
+		r.Fail("kind", wire.NoLayout(m.Kind))
+	}
+	r.Leave(frame)
+}
+
+func (m *ExtendedStatus) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x19") // command 25
+	w.U8(uint8(m.Kind))
+	w.U32BE(uint32(m.Serial))
+	switch m.Kind {
+	case ExtendedStatusKindPet:
+		w.Bool(m.Dead)
+	case ExtendedStatusKindLocks, ExtendedStatusKindLocksOrPose:
+		w.Pad(8)
+		w.Bit(m.Posed)
+		if m.Posed {
+			w.Uint(127, 7, "no_locks")
+			w.U8(m.Status)
+			w.U16BE(m.Animation)
+			w.U16BE(m.Frame)
+		} else {
+			w.Pad(1)
+			w.Uint(uint64(m.StrengthLock), 2, "strength_lock")
+			w.Uint(uint64(m.DexterityLock), 2, "dexterity_lock")
+			w.Uint(uint64(m.IntelligenceLock), 2, "intelligence_lock")
+		}
+	default:
+		w.Fail("kind", wire.NoLayout(m.Kind))
+	}
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// Stat is one of a character's three stats.
+type Stat uint8
+
+// The members of Stat.
+const (
+	StatStrength     Stat = 0
+	StatDexterity    Stat = 1
+	StatIntelligence Stat = 2
+)
+
+var namesOfStat = wire.Names[Stat]{
+	Values: []wire.Name[Stat]{
+		{Value: StatStrength, Name: "strength"},
+		{Value: StatDexterity, Name: "dexterity"},
+		{Value: StatIntelligence, Name: "intelligence"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v Stat) String() string { return namesOfStat.Format(v) }
+
+// StatLockChange sets a stat's arrow.
+//
+// Sent by the client: id 0xbf, command 26.
+type StatLockChange struct {
+	Stat Stat
+	Lock StatLock
+}
+
+// WireInfo implements [wire.Message].
+func (*StatLockChange) WireInfo() wire.Info {
+	return wire.Info{Name: "StatLockChange", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *StatLockChange) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *StatLockChange) Decode(b []byte, c wire.Context) error {
+	*m = StatLockChange{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*StatLockChange) Validate(wire.Context) error { return nil }
+
+func (m *StatLockChange) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x1a", "command") // command 26
+	m.Stat = Stat(r.U8("stat"))
+	r.Skip(6, "padding")
+	m.Lock = StatLock(r.Uint(2, "lock"))
+	r.Leave(frame)
+}
+
+func (m *StatLockChange) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x1a") // command 26
+	w.U8(uint8(m.Stat))
+	w.Pad(6)
+	w.Uint(uint64(m.Lock), 2, "lock")
 	w.Patch(length, w.EndFrame(start)+3)
 }

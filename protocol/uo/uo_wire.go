@@ -44,13 +44,13 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0x04:
 		return 2, nil
-	case 0x05:
+	case 0x05: // AttackRequest
 		return 5, nil
 	case 0x06: // UseRequest
 		return 5, nil
-	case 0x07:
+	case 0x07: // LiftRequest
 		return 7, nil
-	case 0x08:
+	case 0x08: // DropRequest
 		if c.Version.AtLeast(VersionContainerGrid) {
 			return 15, nil
 		}
@@ -59,7 +59,7 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return 5, nil
 	case 0x0a:
 		return 11, nil
-	case 0x0b:
+	case 0x0b: // Damage
 		if c.Version.AtLeast(VersionDamagePacket) {
 			return 7, nil
 		}
@@ -76,20 +76,20 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return 215, nil
 	case 0x11: // MobileStatus
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0x12:
+	case 0x12: // TextCommand
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0x13:
+	case 0x13: // EquipRequest
 		return 10, nil
 	case 0x14:
 		return 6, nil
 	case 0x15: // FollowMessage
 		return 9, nil
-	case 0x16:
+	case 0x16: // EnhancedMobileHealthbar
 		if c.Version.AtLeast(VersionDamagePacket) {
 			return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 		}
 		return 1, nil
-	case 0x17:
+	case 0x17: // MobileHealthbar
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0x18:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
@@ -113,37 +113,37 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return 8, nil
 	case 0x22: // Resynchronize, MovementAcknowledgment
 		return 3, nil
-	case 0x23:
+	case 0x23: // DragEffect
 		return 26, nil
-	case 0x24:
+	case 0x24: // DisplayContainer
 		if c.Version.AtLeast(VersionHighSeas) {
 			return 9, nil
 		}
 		return 7, nil
-	case 0x25:
+	case 0x25: // ContainerContentUpdate
 		if c.Version.AtLeast(VersionContainerGrid) {
 			return 21, nil
 		}
 		return 20, nil
 	case 0x26:
 		return 5, nil
-	case 0x27:
+	case 0x27: // LiftReject
 		return 2, nil
 	case 0x28:
 		return 5, nil
-	case 0x29:
+	case 0x29: // DropAccepted
 		return 1, nil
 	case 0x2a:
 		return 5, nil
 	case 0x2b:
 		return 2, nil
-	case 0x2c:
+	case 0x2c: // DeathStatusResponse, DeathStatus
 		return 2, nil
-	case 0x2d:
+	case 0x2d: // MobileAttributes
 		return 17, nil
-	case 0x2e:
+	case 0x2e: // EquipUpdate
 		return 15, nil
-	case 0x2f:
+	case 0x2f: // Swing
 		return 10, nil
 	case 0x30:
 		return 5, nil
@@ -170,9 +170,9 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return 9, nil
 	case 0x3a: // ChangeSkillLock, SkillsUpdate
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0x3b:
+	case 0x3b: // VendorBuyReply, EndVendorTransaction
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0x3c:
+	case 0x3c: // ContainerContent
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0x3d:
 		return 2, nil
@@ -214,17 +214,17 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return 2, nil
 	case 0x50:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0x51:
+	case 0x51: // CompactShardStats
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0x52:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0x53: // PopupMessage
 		return 2, nil
-	case 0x54:
+	case 0x54: // SoundEffect
 		return 12, nil
 	case 0x55: // LoginComplete
 		return 1, nil
-	case 0x56:
+	case 0x56: // MapCommand
 		return 11, nil
 	case 0x57:
 		return 110, nil
@@ -256,7 +256,7 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return 1, nil
 	case 0x65: // Weather
 		return 4, nil
-	case 0x66:
+	case 0x66: // BookContentChange, BookContent
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0x67:
 		return 21, nil
@@ -268,23 +268,23 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return 3, nil
 	case 0x6b:
 		return 9, nil
-	case 0x6c:
+	case 0x6c: // TargetResponse, TargetRequest
 		return 19, nil
-	case 0x6d:
+	case 0x6d: // PlayMusic
 		return 3, nil
-	case 0x6e:
+	case 0x6e: // MobileAnimation
 		return 14, nil
-	case 0x6f:
+	case 0x6f: // SecureTrade
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0x70:
+	case 0x70: // GraphicalEffect
 		return 28, nil
-	case 0x71:
+	case 0x71: // BulletinBoard
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0x72: // SetWarMode
 		return 5, nil
 	case 0x73: // PingRequest, PingAck
 		return 2, nil
-	case 0x74:
+	case 0x74: // VendorBuyList
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0x75: // RenameRequest
 		return 35, nil
@@ -298,11 +298,11 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return 9, nil
 	case 0x7a:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0x7b:
+	case 0x7b: // Sequence
 		return 2, nil
-	case 0x7c:
+	case 0x7c: // DisplayMenu
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0x7d:
+	case 0x7d: // MenuResponse
 		return 13, nil
 	case 0x7e:
 		return 2, nil
@@ -326,31 +326,31 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0x88: // DisplayPaperdoll
 		return 66, nil
-	case 0x89:
+	case 0x89: // CorpseEquipment
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0x8a:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0x8b:
+	case 0x8b: // DisplaySignGump
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0x8c: // PlayServerAck
 		return 11, nil
-	case 0x8d:
+	case 0x8d: // CreateCharacterEnhanced
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0x8e:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0x8f:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0x90:
+	case 0x90: // MapDetails
 		return 19, nil
 	case 0x91: // GameLogin
 		return 65, nil
 	case 0x92:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0x93:
+	case 0x93: // OldBookHeaderChange, OldBookHeader
 		return 99, nil
 	case 0x94:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0x95:
+	case 0x95: // HuePickerResponse, DisplayHuePicker
 		return 9, nil
 	case 0x96:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
@@ -358,79 +358,79 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return 2, nil
 	case 0x98: // MobileNameRequest, MobileName
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0x99:
+	case 0x99: // MultiTargetRequest
 		if c.Version.AtLeast(VersionHighSeas) {
 			return 30, nil
 		}
 		return 26, nil
-	case 0x9a:
+	case 0x9a: // ASCIIPromptResponse, ASCIIPrompt
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0x9b:
+	case 0x9b: // HelpRequest
 		return 258, nil
 	case 0x9c:
 		return 309, nil
 	case 0x9d:
 		return 51, nil
-	case 0x9e:
+	case 0x9e: // VendorSellList
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0x9f:
+	case 0x9f: // VendorSellReply
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xa0: // PlayServer
 		return 3, nil
-	case 0xa1:
+	case 0xa1: // MobileHits
 		return 9, nil
-	case 0xa2:
+	case 0xa2: // MobileMana
 		return 9, nil
-	case 0xa3:
+	case 0xa3: // MobileStamina
 		return 9, nil
-	case 0xa4:
+	case 0xa4: // SystemInfo
 		return 149, nil
-	case 0xa5:
+	case 0xa5: // LaunchBrowser
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xa6:
+	case 0xa6: // ScrollMessage
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xa7:
+	case 0xa7: // RequestScrollWindow
 		return 4, nil
 	case 0xa8: // AccountLoginAck
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xa9: // CharacterList
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xaa:
+	case 0xaa: // ChangeCombatant
 		return 5, nil
-	case 0xab:
+	case 0xab: // TextEntryDialog
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xac:
+	case 0xac: // TextEntryResponse
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xad: // UnicodeSpeech
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xae: // UnicodeMessage
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xaf:
+	case 0xaf: // DeathAnimation
 		return 13, nil
-	case 0xb0:
+	case 0xb0: // Gump
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xb1:
+	case 0xb1: // GumpResponse
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xb2:
+	case 0xb2: // ChatMessage
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xb3:
+	case 0xb3: // ChatAction
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xb4:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xb5: // OpenChatWindowRequest
 		return 64, nil
-	case 0xb6:
+	case 0xb6: // ObjectHelpRequest
 		return 9, nil
-	case 0xb7:
+	case 0xb7: // HelpResponse
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xb8:
+	case 0xb8: // ProfileRequest, DisplayProfile
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xb9: // SupportedFeatures
 		if c.Version.AtLeast(VersionWideFeatures) {
 			return 5, nil
 		}
 		return 3, nil
-	case 0xba:
+	case 0xba: // QuestArrow
 		if c.Version.AtLeast(VersionHighSeas) {
 			return 10, nil
 		}
@@ -441,15 +441,15 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return 3, nil
 	case 0xbd: // ClientVersion, ClientVersionRequest
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xbe:
+	case 0xbe: // AssistantVersion, AssistantVersionRequest
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xbf: // Extended
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xc0:
+	case 0xc0: // HuedEffect
 		return 36, nil
-	case 0xc1:
+	case 0xc1: // LocalizedMessage
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xc2:
+	case 0xc2: // UnicodePromptResponse, UnicodePrompt
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xc3:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
@@ -459,7 +459,7 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return 203, nil
 	case 0xc6: // InvalidMap
 		return 1, nil
-	case 0xc7:
+	case 0xc7: // ParticleEffect
 		return 49, nil
 	case 0xc8: // SetUpdateRange, ChangeUpdateRange
 		return 2, nil
@@ -469,7 +469,7 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return 6, nil
 	case 0xcb:
 		return 7, nil
-	case 0xcc:
+	case 0xcc: // LocalizedMessageAffix
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xcd:
 		return 1, nil
@@ -477,49 +477,49 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xcf:
 		return 78, nil
-	case 0xd0:
+	case 0xd0: // ConfigurationFile
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xd1: // LogoutRequest, LogoutAck
 		return 2, nil
-	case 0xd2:
+	case 0xd2: // ExtendedMobileMoving
 		return 25, nil
-	case 0xd3:
+	case 0xd3: // ExtendedMobileIncoming
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xd4:
+	case 0xd4: // BookHeaderChange, BookHeader
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xd5:
 		if c.Version.AtLeast(VersionLateFixedSizes) {
 			return 9, nil
 		}
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xd6:
+	case 0xd6: // BatchQueryProperties, ObjectPropertyList
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xd7:
+	case 0xd7: // Encoded
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xd8:
+	case 0xd8: // DesignStateDetailed
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xd9:
+	case 0xd9: // HardwareInfo
 		return 268, nil
-	case 0xda:
+	case 0xda: // Mahjong
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xdb:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xdc:
+	case 0xdc: // OPLInfo
 		return 9, nil
 	case 0xdd: // CompressedGump
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xde:
+	case 0xde: // CombatStatus
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xdf:
+	case 0xdf: // Buff
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xe0:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xe1:
+	case 0xe1: // ClientType
 		if c.Version.AtLeast(VersionSizedClientType) {
 			return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 		}
 		return 9, nil
-	case 0xe2:
+	case 0xe2: // NewMobileAnimation
 		return 10, nil
 	case 0xe3:
 		if c.Version.AtLeast(VersionKingdomReborn) {
@@ -528,9 +528,9 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return 77, nil
 	case 0xe4:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xe5:
+	case 0xe5: // DisplayWaypoint
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xe6:
+	case 0xe6: // RemoveWaypoint
 		if c.Version.AtLeast(VersionKingdomReborn) {
 			return 5, nil
 		}
@@ -557,9 +557,9 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xeb:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xec:
+	case 0xec: // EquipMacro
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xed:
+	case 0xed: // UnequipMacro
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xee:
 		if c.Version.AtLeast(VersionStygianAbyss) {
@@ -568,7 +568,7 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xef: // LoginServerSeed
 		return 21, nil
-	case 0xf0:
+	case 0xf0: // Assistant
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xf1: // TimeSyncRequest
 		if c.Version.AtLeast(VersionHighSeas) {
@@ -580,24 +580,24 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 			return 25, nil
 		}
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xf3:
+	case 0xf3: // WorldEntity
 		if c.Version.AtLeast(VersionHighSeas) {
 			return 26, nil
 		}
 		return 24, nil
-	case 0xf4:
+	case 0xf4: // CrashReport
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xf5:
+	case 0xf5: // MapDetailsNew
 		return 21, nil
-	case 0xf6:
+	case 0xf6: // BoatMove
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xf7:
+	case 0xf7: // PacketContainer
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xf8: // CreateCharacterNew
 		return 106, nil
 	case 0xf9:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xfa:
+	case 0xfa: // OpenUOStore
 		if c.Version.AtLeast(VersionUltimaStore) {
 			return 1, nil
 		}
@@ -609,7 +609,7 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xfc:
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
-	case 0xfd:
+	case 0xfd: // LoginDelay
 		if c.Version.AtLeast(VersionLateFixedSizes) {
 			return 2, nil
 		}
@@ -667,21 +667,53 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Client {
 			return new(ASCIISpeech)
 		}
+	case 0x05:
+		if r.Context().From == wire.Client {
+			return new(AttackRequest)
+		}
 	case 0x06:
 		if r.Context().From == wire.Client {
 			return new(UseRequest)
+		}
+	case 0x07:
+		if r.Context().From == wire.Client {
+			return new(LiftRequest)
+		}
+	case 0x08:
+		if r.Context().From == wire.Client {
+			return new(DropRequest)
 		}
 	case 0x09:
 		if r.Context().From == wire.Client {
 			return new(LookRequest)
 		}
+	case 0x0b:
+		if r.Context().From == wire.Server {
+			return new(Damage)
+		}
 	case 0x11:
 		if r.Context().From == wire.Server {
 			return new(MobileStatus)
 		}
+	case 0x12:
+		if r.Context().From == wire.Client {
+			return new(TextCommand)
+		}
+	case 0x13:
+		if r.Context().From == wire.Client {
+			return new(EquipRequest)
+		}
 	case 0x15:
 		if r.Context().From == wire.Server {
 			return new(FollowMessage)
+		}
+	case 0x16:
+		if r.Context().From == wire.Server {
+			return new(EnhancedMobileHealthbar)
+		}
+	case 0x17:
+		if r.Context().From == wire.Server {
+			return new(MobileHealthbar)
 		}
 	case 0x1a:
 		if r.Context().From == wire.Server {
@@ -714,6 +746,45 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Client {
 			return new(Resynchronize)
 		}
+	case 0x23:
+		if r.Context().From == wire.Server {
+			return new(DragEffect)
+		}
+	case 0x24:
+		if r.Context().From == wire.Server {
+			return new(DisplayContainer)
+		}
+	case 0x25:
+		if r.Context().From == wire.Server {
+			return new(ContainerContentUpdate)
+		}
+	case 0x27:
+		if r.Context().From == wire.Server {
+			return new(LiftReject)
+		}
+	case 0x29:
+		if r.Context().From == wire.Server {
+			return new(DropAccepted)
+		}
+	case 0x2c:
+		if r.Context().From == wire.Server {
+			return new(DeathStatus)
+		}
+		if r.Context().From == wire.Client {
+			return new(DeathStatusResponse)
+		}
+	case 0x2d:
+		if r.Context().From == wire.Server {
+			return new(MobileAttributes)
+		}
+	case 0x2e:
+		if r.Context().From == wire.Server {
+			return new(EquipUpdate)
+		}
+	case 0x2f:
+		if r.Context().From == wire.Server {
+			return new(Swing)
+		}
 	case 0x34:
 		if r.Context().From == wire.Client {
 			return new(MobileQuery)
@@ -729,6 +800,17 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Client {
 			return new(ChangeSkillLock)
 		}
+	case 0x3b:
+		if r.Context().From == wire.Client {
+			return new(VendorBuyReply)
+		}
+		if r.Context().From == wire.Server {
+			return new(EndVendorTransaction)
+		}
+	case 0x3c:
+		if r.Context().From == wire.Server {
+			return new(ContainerContent)
+		}
 	case 0x4e:
 		if r.Context().From == wire.Server {
 			return new(PersonalLightLevel)
@@ -737,14 +819,24 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(GlobalLightLevel)
 		}
+	case 0x51:
+		if r.Context().From == wire.Server {
+			return new(CompactShardStats)
+		}
 	case 0x53:
 		if r.Context().From == wire.Server {
 			return new(PopupMessage)
+		}
+	case 0x54:
+		if r.Context().From == wire.Server {
+			return new(SoundEffect)
 		}
 	case 0x55:
 		if r.Context().From == wire.Server {
 			return new(LoginComplete)
 		}
+	case 0x56:
+		return new(MapCommand)
 	case 0x5b:
 		if r.Context().From == wire.Server {
 			return new(CurrentTime)
@@ -757,6 +849,36 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(Weather)
 		}
+	case 0x66:
+		if r.Context().From == wire.Server {
+			return new(BookContent)
+		}
+		if r.Context().From == wire.Client {
+			return new(BookContentChange)
+		}
+	case 0x6c:
+		if r.Context().From == wire.Server {
+			return new(TargetRequest)
+		}
+		if r.Context().From == wire.Client {
+			return new(TargetResponse)
+		}
+	case 0x6d:
+		if r.Context().From == wire.Server {
+			return new(PlayMusic)
+		}
+	case 0x6e:
+		if r.Context().From == wire.Server {
+			return new(MobileAnimation)
+		}
+	case 0x6f:
+		return identifySecureTrade(r)
+	case 0x70:
+		if r.Context().From == wire.Server {
+			return new(GraphicalEffect)
+		}
+	case 0x71:
+		return identifyBulletinBoard(r)
 	case 0x72:
 		return new(SetWarMode)
 	case 0x73:
@@ -765,6 +887,10 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		}
 		if r.Context().From == wire.Server {
 			return new(PingAck)
+		}
+	case 0x74:
+		if r.Context().From == wire.Server {
+			return new(VendorBuyList)
 		}
 	case 0x75:
 		if r.Context().From == wire.Client {
@@ -781,6 +907,18 @@ func identifyPacket(r *wire.Reader) wire.Message {
 	case 0x78:
 		if r.Context().From == wire.Server {
 			return new(MobileIncoming)
+		}
+	case 0x7b:
+		if r.Context().From == wire.Server {
+			return new(Sequence)
+		}
+	case 0x7c:
+		if r.Context().From == wire.Server {
+			return new(DisplayMenu)
+		}
+	case 0x7d:
+		if r.Context().From == wire.Client {
+			return new(MenuResponse)
 		}
 	case 0x80:
 		if r.Context().From == wire.Client {
@@ -810,13 +948,43 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(DisplayPaperdoll)
 		}
+	case 0x89:
+		if r.Context().From == wire.Server {
+			return new(CorpseEquipment)
+		}
+	case 0x8b:
+		if r.Context().From == wire.Server {
+			return new(DisplaySignGump)
+		}
 	case 0x8c:
 		if r.Context().From == wire.Server {
 			return new(PlayServerAck)
 		}
+	case 0x8d:
+		if r.Context().From == wire.Client {
+			return new(CreateCharacterEnhanced)
+		}
+	case 0x90:
+		if r.Context().From == wire.Server {
+			return new(MapDetails)
+		}
 	case 0x91:
 		if r.Context().From == wire.Client {
 			return new(GameLogin)
+		}
+	case 0x93:
+		if r.Context().From == wire.Server {
+			return new(OldBookHeader)
+		}
+		if r.Context().From == wire.Client {
+			return new(OldBookHeaderChange)
+		}
+	case 0x95:
+		if r.Context().From == wire.Server {
+			return new(DisplayHuePicker)
+		}
+		if r.Context().From == wire.Client {
+			return new(HuePickerResponse)
 		}
 	case 0x97:
 		if r.Context().From == wire.Server {
@@ -829,9 +997,60 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(MobileName)
 		}
+	case 0x99:
+		if r.Context().From == wire.Server {
+			return new(MultiTargetRequest)
+		}
+	case 0x9a:
+		if r.Context().From == wire.Server {
+			return new(ASCIIPrompt)
+		}
+		if r.Context().From == wire.Client {
+			return new(ASCIIPromptResponse)
+		}
+	case 0x9b:
+		if r.Context().From == wire.Client {
+			return new(HelpRequest)
+		}
+	case 0x9e:
+		if r.Context().From == wire.Server {
+			return new(VendorSellList)
+		}
+	case 0x9f:
+		if r.Context().From == wire.Client {
+			return new(VendorSellReply)
+		}
 	case 0xa0:
 		if r.Context().From == wire.Client {
 			return new(PlayServer)
+		}
+	case 0xa1:
+		if r.Context().From == wire.Server {
+			return new(MobileHits)
+		}
+	case 0xa2:
+		if r.Context().From == wire.Server {
+			return new(MobileMana)
+		}
+	case 0xa3:
+		if r.Context().From == wire.Server {
+			return new(MobileStamina)
+		}
+	case 0xa4:
+		if r.Context().From == wire.Client {
+			return new(SystemInfo)
+		}
+	case 0xa5:
+		if r.Context().From == wire.Server {
+			return new(LaunchBrowser)
+		}
+	case 0xa6:
+		if r.Context().From == wire.Server {
+			return new(ScrollMessage)
+		}
+	case 0xa7:
+		if r.Context().From == wire.Client {
+			return new(RequestScrollWindow)
 		}
 	case 0xa8:
 		if r.Context().From == wire.Server {
@@ -841,6 +1060,18 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(CharacterList)
 		}
+	case 0xaa:
+		if r.Context().From == wire.Server {
+			return new(ChangeCombatant)
+		}
+	case 0xab:
+		if r.Context().From == wire.Server {
+			return new(TextEntryDialog)
+		}
+	case 0xac:
+		if r.Context().From == wire.Client {
+			return new(TextEntryResponse)
+		}
 	case 0xad:
 		if r.Context().From == wire.Client {
 			return new(UnicodeSpeech)
@@ -849,13 +1080,52 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(UnicodeMessage)
 		}
+	case 0xaf:
+		if r.Context().From == wire.Server {
+			return new(DeathAnimation)
+		}
+	case 0xb0:
+		if r.Context().From == wire.Server {
+			return new(Gump)
+		}
+	case 0xb1:
+		if r.Context().From == wire.Client {
+			return new(GumpResponse)
+		}
+	case 0xb2:
+		if r.Context().From == wire.Server {
+			return new(ChatMessage)
+		}
+	case 0xb3:
+		if r.Context().From == wire.Client {
+			return new(ChatAction)
+		}
 	case 0xb5:
 		if r.Context().From == wire.Client {
 			return new(OpenChatWindowRequest)
 		}
+	case 0xb6:
+		if r.Context().From == wire.Client {
+			return new(ObjectHelpRequest)
+		}
+	case 0xb7:
+		if r.Context().From == wire.Server {
+			return new(HelpResponse)
+		}
+	case 0xb8:
+		if r.Context().From == wire.Client {
+			return new(ProfileRequest)
+		}
+		if r.Context().From == wire.Server {
+			return new(DisplayProfile)
+		}
 	case 0xb9:
 		if r.Context().From == wire.Server {
 			return new(SupportedFeatures)
+		}
+	case 0xba:
+		if r.Context().From == wire.Server {
+			return new(QuestArrow)
 		}
 	case 0xbc:
 		if r.Context().From == wire.Server {
@@ -868,11 +1138,37 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Client {
 			return new(ClientVersion)
 		}
+	case 0xbe:
+		if r.Context().From == wire.Server {
+			return new(AssistantVersionRequest)
+		}
+		if r.Context().From == wire.Client {
+			return new(AssistantVersion)
+		}
 	case 0xbf:
 		return identifyExtended(r)
+	case 0xc0:
+		if r.Context().From == wire.Server {
+			return new(HuedEffect)
+		}
+	case 0xc1:
+		if r.Context().From == wire.Server {
+			return new(LocalizedMessage)
+		}
+	case 0xc2:
+		if r.Context().From == wire.Server {
+			return new(UnicodePrompt)
+		}
+		if r.Context().From == wire.Client {
+			return new(UnicodePromptResponse)
+		}
 	case 0xc6:
 		if r.Context().From == wire.Server {
 			return new(InvalidMap)
+		}
+	case 0xc7:
+		if r.Context().From == wire.Server {
+			return new(ParticleEffect)
 		}
 	case 0xc8:
 		if r.Context().From == wire.Client {
@@ -881,6 +1177,14 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(ChangeUpdateRange)
 		}
+	case 0xcc:
+		if r.Context().From == wire.Server {
+			return new(LocalizedMessageAffix)
+		}
+	case 0xd0:
+		if r.Context().From == wire.Client {
+			return new(ConfigurationFile)
+		}
 	case 0xd1:
 		if r.Context().From == wire.Client {
 			return new(LogoutRequest)
@@ -888,14 +1192,86 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(LogoutAck)
 		}
+	case 0xd2:
+		if r.Context().From == wire.Server {
+			return new(ExtendedMobileMoving)
+		}
+	case 0xd3:
+		if r.Context().From == wire.Server {
+			return new(ExtendedMobileIncoming)
+		}
+	case 0xd4:
+		if r.Context().From == wire.Server {
+			return new(BookHeader)
+		}
+		if r.Context().From == wire.Client {
+			return new(BookHeaderChange)
+		}
+	case 0xd6:
+		if r.Context().From == wire.Client {
+			return new(BatchQueryProperties)
+		}
+		if r.Context().From == wire.Server {
+			return new(ObjectPropertyList)
+		}
+	case 0xd7:
+		return identifyEncoded(r)
+	case 0xd8:
+		if r.Context().From == wire.Server {
+			return new(DesignStateDetailed)
+		}
+	case 0xd9:
+		if r.Context().From == wire.Client {
+			return new(HardwareInfo)
+		}
+	case 0xda:
+		return identifyMahjong(r)
+	case 0xdc:
+		if r.Context().From == wire.Server {
+			return new(OPLInfo)
+		}
 	case 0xdd:
 		if r.Context().From == wire.Server {
 			return new(CompressedGump)
+		}
+	case 0xde:
+		if r.Context().From == wire.Server {
+			return new(CombatStatus)
+		}
+	case 0xdf:
+		if r.Context().From == wire.Server {
+			return new(Buff)
+		}
+	case 0xe1:
+		if r.Context().From == wire.Client {
+			return new(ClientType)
+		}
+	case 0xe2:
+		if r.Context().From == wire.Server {
+			return new(NewMobileAnimation)
+		}
+	case 0xe5:
+		if r.Context().From == wire.Server {
+			return new(DisplayWaypoint)
+		}
+	case 0xe6:
+		if r.Context().From == wire.Server {
+			return new(RemoveWaypoint)
+		}
+	case 0xec:
+		if r.Context().From == wire.Client {
+			return new(EquipMacro)
+		}
+	case 0xed:
+		if r.Context().From == wire.Client {
+			return new(UnequipMacro)
 		}
 	case 0xef:
 		if r.Context().From == wire.Client {
 			return new(LoginServerSeed)
 		}
+	case 0xf0:
+		return identifyAssistant(r)
 	case 0xf1:
 		if r.Context().From == wire.Client {
 			return new(TimeSyncRequest)
@@ -904,16 +1280,1173 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(TimeSyncResponse)
 		}
+	case 0xf3:
+		if r.Context().From == wire.Server {
+			return new(WorldEntity)
+		}
+	case 0xf4:
+		if r.Context().From == wire.Client {
+			return new(CrashReport)
+		}
+	case 0xf5:
+		if r.Context().From == wire.Server {
+			return new(MapDetailsNew)
+		}
+	case 0xf6:
+		if r.Context().From == wire.Server {
+			return new(BoatMove)
+		}
+	case 0xf7:
+		if r.Context().From == wire.Server {
+			return new(PacketContainer)
+		}
 	case 0xf8:
 		if r.Context().From == wire.Client {
 			return new(CreateCharacterNew)
+		}
+	case 0xfa:
+		if r.Context().From == wire.Client {
+			return new(OpenUOStore)
 		}
 	case 0xfb:
 		if r.Context().From == wire.Client {
 			return new(PublicHouseContent)
 		}
+	case 0xfd:
+		if r.Context().From == wire.Server {
+			return new(LoginDelay)
+		}
 	}
 	return new(wire.Unknown)
+}
+
+func readNestedPacket(r *wire.Reader) wire.Message {
+	r.Nest()
+	defer r.Unnest()
+	start := r.Scout()
+	message := identifyPacket(r)
+	if r.Rewind(start); r.Err() != nil {
+		return nil
+	}
+	switch m := message.(type) {
+	case *PacketContainer:
+		m.read(r)
+	case *LoginServerSeed:
+		m.read(r)
+	case *AccountLogin:
+		m.read(r)
+	case *AccountLoginRejected:
+		m.read(r)
+	case *AccountLoginAck:
+		m.read(r)
+	case *PlayServer:
+		m.read(r)
+	case *PlayServerAck:
+		m.read(r)
+	case *GameLogin:
+		m.read(r)
+	case *SupportedFeatures:
+		m.read(r)
+	case *ClientVersionRequest:
+		m.read(r)
+	case *ClientVersion:
+		m.read(r)
+	case *PopupMessage:
+		m.read(r)
+	case *PingRequest:
+		m.read(r)
+	case *PingAck:
+		m.read(r)
+	case *LogoutRequest:
+		m.read(r)
+	case *LogoutAck:
+		m.read(r)
+	case *Disconnect:
+		m.read(r)
+	case *LoginDelay:
+		m.read(r)
+	case *CompactShardStats:
+		m.read(r)
+	case *AssistantVersionRequest:
+		m.read(r)
+	case *AssistantVersion:
+		m.read(r)
+	case *AssistantHandshake:
+		m.read(r)
+	case *AssistantHandshakeAck:
+		m.read(r)
+	case *QueryPartyPositions:
+		m.read(r)
+	case *QueryGuildPositions:
+		m.read(r)
+	case *PartyPositions:
+		m.read(r)
+	case *GuildPositions:
+		m.read(r)
+	case *BookHeader:
+		m.read(r)
+	case *BookHeaderChange:
+		m.read(r)
+	case *OldBookHeader:
+		m.read(r)
+	case *OldBookHeaderChange:
+		m.read(r)
+	case *BookContent:
+		m.read(r)
+	case *BookContentChange:
+		m.read(r)
+	case *BulletinBoardDisplay:
+		m.read(r)
+	case *BulletinBoardHeader:
+		m.read(r)
+	case *BulletinBoardContent:
+		m.read(r)
+	case *BulletinBoardRequestContent:
+		m.read(r)
+	case *BulletinBoardRequestHeader:
+		m.read(r)
+	case *BulletinBoardPostMessage:
+		m.read(r)
+	case *BulletinBoardRemoveMessage:
+		m.read(r)
+	case *CharacterList:
+		m.read(r)
+	case *CharacterListUpdate:
+		m.read(r)
+	case *ChangeCharacter:
+		m.read(r)
+	case *CreateCharacterOld:
+		m.read(r)
+	case *CreateCharacterNew:
+		m.read(r)
+	case *PlayCharacter:
+		m.read(r)
+	case *DeleteCharacter:
+		m.read(r)
+	case *CharacterDeleteResult:
+		m.read(r)
+	case *CreateCharacterEnhanced:
+		m.read(r)
+	case *OpenChatWindowRequest:
+		m.read(r)
+	case *ChatAction:
+		m.read(r)
+	case *ChatMessage:
+		m.read(r)
+	case *ScreenSize:
+		m.read(r)
+	case *Language:
+		m.read(r)
+	case *ClientInfo:
+		m.read(r)
+	case *ClientType:
+		m.read(r)
+	case *HardwareInfo:
+		m.read(r)
+	case *SystemInfo:
+		m.read(r)
+	case *CrashReport:
+		m.read(r)
+	case *ConfigurationFile:
+		m.read(r)
+	case *HelpRequest:
+		m.read(r)
+	case *OpenUOStore:
+		m.read(r)
+	case *LaunchBrowser:
+		m.read(r)
+	case *Sequence:
+		m.read(r)
+	case *TextCommand:
+		m.read(r)
+	case *SetWarMode:
+		m.read(r)
+	case *AttackRequest:
+		m.read(r)
+	case *ChangeCombatant:
+		m.read(r)
+	case *Swing:
+		m.read(r)
+	case *CombatStatus:
+		m.read(r)
+	case *Damage:
+		m.read(r)
+	case *DamageOld:
+		m.read(r)
+	case *DeathStatus:
+		m.read(r)
+	case *DeathStatusResponse:
+		m.read(r)
+	case *DisarmRequest:
+		m.read(r)
+	case *StunRequest:
+		m.read(r)
+	case *SetWeaponAbility:
+		m.read(r)
+	case *EquipLastWeapon:
+		m.read(r)
+	case *ClearWeaponAbility:
+		m.read(r)
+	case *ToggleSpecialAbility:
+		m.read(r)
+	case *BandageTarget:
+		m.read(r)
+	case *DisplayContainer:
+		m.read(r)
+	case *ContainerContentUpdate:
+		m.read(r)
+	case *ContainerContent:
+		m.read(r)
+	case *CorpseEquipment:
+		m.read(r)
+	case *GraphicalEffect:
+		m.read(r)
+	case *HuedEffect:
+		m.read(r)
+	case *ParticleEffect:
+		m.read(r)
+	case *DragEffect:
+		m.read(r)
+	case *SoundEffect:
+		m.read(r)
+	case *PlayMusic:
+		m.read(r)
+	case *MobileAnimation:
+		m.read(r)
+	case *NewMobileAnimation:
+		m.read(r)
+	case *FreezeAnimation:
+		m.read(r)
+	case *DeathAnimation:
+		m.read(r)
+	case *Animate:
+		m.read(r)
+	case *CompressedGump:
+		m.read(r)
+	case *Gump:
+		m.read(r)
+	case *GumpResponse:
+		m.read(r)
+	case *CloseGump:
+		m.read(r)
+	case *CloseWindow:
+		m.read(r)
+	case *DisplaySignGump:
+		m.read(r)
+	case *ScrollMessage:
+		m.read(r)
+	case *RequestScrollWindow:
+		m.read(r)
+	case *GuildGumpRequest:
+		m.read(r)
+	case *QuestGumpRequest:
+		m.read(r)
+	case *PublicHouseContent:
+		m.read(r)
+	case *DesignStateGeneral:
+		m.read(r)
+	case *QueryDesignDetails:
+		m.read(r)
+	case *DesignStateDetailed:
+		m.read(r)
+	case *HouseCustomization:
+		m.read(r)
+	case *HouseDesignBackup:
+		m.read(r)
+	case *HouseDesignRestore:
+		m.read(r)
+	case *HouseDesignCommit:
+		m.read(r)
+	case *HouseDesignDeleteComponent:
+		m.read(r)
+	case *HouseDesignBuildComponent:
+		m.read(r)
+	case *HouseDesignCloseTool:
+		m.read(r)
+	case *HouseDesignAddStairs:
+		m.read(r)
+	case *HouseDesignSyncRequest:
+		m.read(r)
+	case *HouseDesignClearFloor:
+		m.read(r)
+	case *HouseDesignChangeFloorLevel:
+		m.read(r)
+	case *HouseDesignAddRoof:
+		m.read(r)
+	case *HouseDesignDeleteRoof:
+		m.read(r)
+	case *HouseDesignRevert:
+		m.read(r)
+	case *WorldItem:
+		m.read(r)
+	case *WorldEntity:
+		m.read(r)
+	case *LiftRequest:
+		m.read(r)
+	case *LiftReject:
+		m.read(r)
+	case *DropRequest:
+		m.read(r)
+	case *DropAccepted:
+		m.read(r)
+	case *EquipRequest:
+		m.read(r)
+	case *EquipUpdate:
+		m.read(r)
+	case *EquipMacro:
+		m.read(r)
+	case *UnequipMacro:
+		m.read(r)
+	case *DisplayHuePicker:
+		m.read(r)
+	case *HuePickerResponse:
+		m.read(r)
+	case *MahjongPlayersInfo:
+		m.read(r)
+	case *MahjongTileInfo:
+		m.read(r)
+	case *MahjongTilesInfo:
+		m.read(r)
+	case *MahjongGeneralInfo:
+		m.read(r)
+	case *MahjongJoinGame:
+		m.read(r)
+	case *MahjongRelieve:
+		m.read(r)
+	case *MahjongExitGame:
+		m.read(r)
+	case *MahjongGivePoints:
+		m.read(r)
+	case *MahjongRollDice:
+		m.read(r)
+	case *MahjongBuildWalls:
+		m.read(r)
+	case *MahjongResetScores:
+		m.read(r)
+	case *MahjongAssignDealer:
+		m.read(r)
+	case *MahjongOpenSeat:
+		m.read(r)
+	case *MahjongChangeOption:
+		m.read(r)
+	case *MahjongMoveWallBreakIndicator:
+		m.read(r)
+	case *MahjongTogglePublicHand:
+		m.read(r)
+	case *MahjongMoveTile:
+		m.read(r)
+	case *MahjongMoveDealerIndicator:
+		m.read(r)
+	case *MapDetails:
+		m.read(r)
+	case *MapDetailsNew:
+		m.read(r)
+	case *MapCommand:
+		m.read(r)
+	case *QuestArrow:
+		m.read(r)
+	case *QuestArrowClick:
+		m.read(r)
+	case *DisplayWaypoint:
+		m.read(r)
+	case *RemoveWaypoint:
+		m.read(r)
+	case *DisplayMenu:
+		m.read(r)
+	case *MenuResponse:
+		m.read(r)
+	case *ContextMenuRequest:
+		m.read(r)
+	case *DisplayContextMenu:
+		m.read(r)
+	case *ContextMenuResponse:
+		m.read(r)
+	case *MobileIncoming:
+		m.read(r)
+	case *MobileMoving:
+		m.read(r)
+	case *MobileUpdate:
+		m.read(r)
+	case *MobileNameRequest:
+		m.read(r)
+	case *MobileName:
+		m.read(r)
+	case *RenameRequest:
+		m.read(r)
+	case *DisplayPaperdoll:
+		m.read(r)
+	case *ExtendedMobileMoving:
+		m.read(r)
+	case *ExtendedMobileIncoming:
+		m.read(r)
+	case *ProfileRequest:
+		m.read(r)
+	case *DisplayProfile:
+		m.read(r)
+	case *RaceChangeOffer:
+		m.read(r)
+	case *RaceChangeReply:
+		m.read(r)
+	case *MovementRequest:
+		m.read(r)
+	case *MovementRejection:
+		m.read(r)
+	case *MovementAcknowledgment:
+		m.read(r)
+	case *Resynchronize:
+		m.read(r)
+	case *MovePlayer:
+		m.read(r)
+	case *SpeedControl:
+		m.read(r)
+	case *FastwalkKeys:
+		m.read(r)
+	case *AddFastwalkKey:
+		m.read(r)
+	case *TimeSyncRequest:
+		m.read(r)
+	case *TimeSyncResponse:
+		m.read(r)
+	case *PathfindMessage:
+		m.read(r)
+	case *FollowMessage:
+		m.read(r)
+	case *ToggleFlying:
+		m.read(r)
+	case *BoatMoveRequest:
+		m.read(r)
+	case *BoatMove:
+		m.read(r)
+	case *PartyAddMember:
+		m.read(r)
+	case *PartyMemberList:
+		m.read(r)
+	case *PartyRemoveMember:
+		m.read(r)
+	case *PartyMemberRemoved:
+		m.read(r)
+	case *PartyPrivateMessage:
+		m.read(r)
+	case *PartySpeech:
+		m.read(r)
+	case *PartyPublicMessage:
+		m.read(r)
+	case *PartySetCanLoot:
+		m.read(r)
+	case *PartyInvitation:
+		m.read(r)
+	case *PartyAccept:
+		m.read(r)
+	case *PartyDecline:
+		m.read(r)
+	case *ASCIIPrompt:
+		m.read(r)
+	case *ASCIIPromptResponse:
+		m.read(r)
+	case *UnicodePrompt:
+		m.read(r)
+	case *UnicodePromptResponse:
+		m.read(r)
+	case *TextEntryDialog:
+		m.read(r)
+	case *TextEntryResponse:
+		m.read(r)
+	case *SkillsUpdate:
+		m.read(r)
+	case *ChangeSkillLock:
+		m.read(r)
+	case *UnicodeSpeech:
+		m.read(r)
+	case *ASCIISpeech:
+		m.read(r)
+	case *UnicodeMessage:
+		m.read(r)
+	case *ASCIIMessage:
+		m.read(r)
+	case *LocalizedMessage:
+		m.read(r)
+	case *LocalizedMessageAffix:
+		m.read(r)
+	case *CastSpell:
+		m.read(r)
+	case *NewSpellbookContent:
+		m.read(r)
+	case *Buff:
+		m.read(r)
+	case *MobileQuery:
+		m.read(r)
+	case *MobileStatus:
+		m.read(r)
+	case *CloseStatus:
+		m.read(r)
+	case *MobileHits:
+		m.read(r)
+	case *MobileMana:
+		m.read(r)
+	case *MobileStamina:
+		m.read(r)
+	case *MobileAttributes:
+		m.read(r)
+	case *MobileHealthbar:
+		m.read(r)
+	case *EnhancedMobileHealthbar:
+		m.read(r)
+	case *ExtendedStatus:
+		m.read(r)
+	case *StatLockChange:
+		m.read(r)
+	case *TargetRequest:
+		m.read(r)
+	case *MultiTargetRequest:
+		m.read(r)
+	case *TargetResponse:
+		m.read(r)
+	case *TargetedSpell:
+		m.read(r)
+	case *TargetedSkillUse:
+		m.read(r)
+	case *TargetByResourceMacro:
+		m.read(r)
+	case *OPLInfo:
+		m.read(r)
+	case *QueryProperties:
+		m.read(r)
+	case *BatchQueryProperties:
+		m.read(r)
+	case *ObjectPropertyList:
+		m.read(r)
+	case *DisplayEquipmentInfo:
+		m.read(r)
+	case *ObjectHelpRequest:
+		m.read(r)
+	case *HelpResponse:
+		m.read(r)
+	case *TradeOpen:
+		m.read(r)
+	case *TradeClose:
+		m.read(r)
+	case *TradeCancel:
+		m.read(r)
+	case *TradeAcceptance:
+		m.read(r)
+	case *TradeAccept:
+		m.read(r)
+	case *TradeOffer:
+		m.read(r)
+	case *TradePartnerOffer:
+		m.read(r)
+	case *TradeLedger:
+		m.read(r)
+	case *VendorBuyList:
+		m.read(r)
+	case *VendorBuyReply:
+		m.read(r)
+	case *VendorSellList:
+		m.read(r)
+	case *VendorSellReply:
+		m.read(r)
+	case *EndVendorTransaction:
+		m.read(r)
+	case *LoginConfirmation:
+		m.read(r)
+	case *LoginComplete:
+		m.read(r)
+	case *MapChange:
+		m.read(r)
+	case *MapPatches:
+		m.read(r)
+	case *InvalidMap:
+		m.read(r)
+	case *ServerChange:
+		m.read(r)
+	case *SeasonChange:
+		m.read(r)
+	case *GlobalLightLevel:
+		m.read(r)
+	case *PersonalLightLevel:
+		m.read(r)
+	case *CurrentTime:
+		m.read(r)
+	case *Weather:
+		m.read(r)
+	case *SetUpdateRange:
+		m.read(r)
+	case *ChangeUpdateRange:
+		m.read(r)
+	case *RemoveEntity:
+		m.read(r)
+	case *UseRequest:
+		m.read(r)
+	case *LookRequest:
+		m.read(r)
+	case *wire.Unknown:
+		m.Data = r.Bytes(r.Left()/8, "data")
+	}
+	return message
+}
+
+func writeNestedPacket(w *wire.Writer, message wire.Message) {
+	if !w.Nest() {
+		return
+	}
+	defer w.Unnest()
+	switch m := message.(type) {
+	case *PacketContainer:
+		m.write(w)
+	case *LoginServerSeed:
+		m.write(w)
+	case *AccountLogin:
+		m.write(w)
+	case *AccountLoginRejected:
+		m.write(w)
+	case *AccountLoginAck:
+		m.write(w)
+	case *PlayServer:
+		m.write(w)
+	case *PlayServerAck:
+		m.write(w)
+	case *GameLogin:
+		m.write(w)
+	case *SupportedFeatures:
+		m.write(w)
+	case *ClientVersionRequest:
+		m.write(w)
+	case *ClientVersion:
+		m.write(w)
+	case *PopupMessage:
+		m.write(w)
+	case *PingRequest:
+		m.write(w)
+	case *PingAck:
+		m.write(w)
+	case *LogoutRequest:
+		m.write(w)
+	case *LogoutAck:
+		m.write(w)
+	case *Disconnect:
+		m.write(w)
+	case *LoginDelay:
+		m.write(w)
+	case *CompactShardStats:
+		m.write(w)
+	case *AssistantVersionRequest:
+		m.write(w)
+	case *AssistantVersion:
+		m.write(w)
+	case *AssistantHandshake:
+		m.write(w)
+	case *AssistantHandshakeAck:
+		m.write(w)
+	case *QueryPartyPositions:
+		m.write(w)
+	case *QueryGuildPositions:
+		m.write(w)
+	case *PartyPositions:
+		m.write(w)
+	case *GuildPositions:
+		m.write(w)
+	case *BookHeader:
+		m.write(w)
+	case *BookHeaderChange:
+		m.write(w)
+	case *OldBookHeader:
+		m.write(w)
+	case *OldBookHeaderChange:
+		m.write(w)
+	case *BookContent:
+		m.write(w)
+	case *BookContentChange:
+		m.write(w)
+	case *BulletinBoardDisplay:
+		m.write(w)
+	case *BulletinBoardHeader:
+		m.write(w)
+	case *BulletinBoardContent:
+		m.write(w)
+	case *BulletinBoardRequestContent:
+		m.write(w)
+	case *BulletinBoardRequestHeader:
+		m.write(w)
+	case *BulletinBoardPostMessage:
+		m.write(w)
+	case *BulletinBoardRemoveMessage:
+		m.write(w)
+	case *CharacterList:
+		m.write(w)
+	case *CharacterListUpdate:
+		m.write(w)
+	case *ChangeCharacter:
+		m.write(w)
+	case *CreateCharacterOld:
+		m.write(w)
+	case *CreateCharacterNew:
+		m.write(w)
+	case *PlayCharacter:
+		m.write(w)
+	case *DeleteCharacter:
+		m.write(w)
+	case *CharacterDeleteResult:
+		m.write(w)
+	case *CreateCharacterEnhanced:
+		m.write(w)
+	case *OpenChatWindowRequest:
+		m.write(w)
+	case *ChatAction:
+		m.write(w)
+	case *ChatMessage:
+		m.write(w)
+	case *ScreenSize:
+		m.write(w)
+	case *Language:
+		m.write(w)
+	case *ClientInfo:
+		m.write(w)
+	case *ClientType:
+		m.write(w)
+	case *HardwareInfo:
+		m.write(w)
+	case *SystemInfo:
+		m.write(w)
+	case *CrashReport:
+		m.write(w)
+	case *ConfigurationFile:
+		m.write(w)
+	case *HelpRequest:
+		m.write(w)
+	case *OpenUOStore:
+		m.write(w)
+	case *LaunchBrowser:
+		m.write(w)
+	case *Sequence:
+		m.write(w)
+	case *TextCommand:
+		m.write(w)
+	case *SetWarMode:
+		m.write(w)
+	case *AttackRequest:
+		m.write(w)
+	case *ChangeCombatant:
+		m.write(w)
+	case *Swing:
+		m.write(w)
+	case *CombatStatus:
+		m.write(w)
+	case *Damage:
+		m.write(w)
+	case *DamageOld:
+		m.write(w)
+	case *DeathStatus:
+		m.write(w)
+	case *DeathStatusResponse:
+		m.write(w)
+	case *DisarmRequest:
+		m.write(w)
+	case *StunRequest:
+		m.write(w)
+	case *SetWeaponAbility:
+		m.write(w)
+	case *EquipLastWeapon:
+		m.write(w)
+	case *ClearWeaponAbility:
+		m.write(w)
+	case *ToggleSpecialAbility:
+		m.write(w)
+	case *BandageTarget:
+		m.write(w)
+	case *DisplayContainer:
+		m.write(w)
+	case *ContainerContentUpdate:
+		m.write(w)
+	case *ContainerContent:
+		m.write(w)
+	case *CorpseEquipment:
+		m.write(w)
+	case *GraphicalEffect:
+		m.write(w)
+	case *HuedEffect:
+		m.write(w)
+	case *ParticleEffect:
+		m.write(w)
+	case *DragEffect:
+		m.write(w)
+	case *SoundEffect:
+		m.write(w)
+	case *PlayMusic:
+		m.write(w)
+	case *MobileAnimation:
+		m.write(w)
+	case *NewMobileAnimation:
+		m.write(w)
+	case *FreezeAnimation:
+		m.write(w)
+	case *DeathAnimation:
+		m.write(w)
+	case *Animate:
+		m.write(w)
+	case *CompressedGump:
+		m.write(w)
+	case *Gump:
+		m.write(w)
+	case *GumpResponse:
+		m.write(w)
+	case *CloseGump:
+		m.write(w)
+	case *CloseWindow:
+		m.write(w)
+	case *DisplaySignGump:
+		m.write(w)
+	case *ScrollMessage:
+		m.write(w)
+	case *RequestScrollWindow:
+		m.write(w)
+	case *GuildGumpRequest:
+		m.write(w)
+	case *QuestGumpRequest:
+		m.write(w)
+	case *PublicHouseContent:
+		m.write(w)
+	case *DesignStateGeneral:
+		m.write(w)
+	case *QueryDesignDetails:
+		m.write(w)
+	case *DesignStateDetailed:
+		m.write(w)
+	case *HouseCustomization:
+		m.write(w)
+	case *HouseDesignBackup:
+		m.write(w)
+	case *HouseDesignRestore:
+		m.write(w)
+	case *HouseDesignCommit:
+		m.write(w)
+	case *HouseDesignDeleteComponent:
+		m.write(w)
+	case *HouseDesignBuildComponent:
+		m.write(w)
+	case *HouseDesignCloseTool:
+		m.write(w)
+	case *HouseDesignAddStairs:
+		m.write(w)
+	case *HouseDesignSyncRequest:
+		m.write(w)
+	case *HouseDesignClearFloor:
+		m.write(w)
+	case *HouseDesignChangeFloorLevel:
+		m.write(w)
+	case *HouseDesignAddRoof:
+		m.write(w)
+	case *HouseDesignDeleteRoof:
+		m.write(w)
+	case *HouseDesignRevert:
+		m.write(w)
+	case *WorldItem:
+		m.write(w)
+	case *WorldEntity:
+		m.write(w)
+	case *LiftRequest:
+		m.write(w)
+	case *LiftReject:
+		m.write(w)
+	case *DropRequest:
+		m.write(w)
+	case *DropAccepted:
+		m.write(w)
+	case *EquipRequest:
+		m.write(w)
+	case *EquipUpdate:
+		m.write(w)
+	case *EquipMacro:
+		m.write(w)
+	case *UnequipMacro:
+		m.write(w)
+	case *DisplayHuePicker:
+		m.write(w)
+	case *HuePickerResponse:
+		m.write(w)
+	case *MahjongPlayersInfo:
+		m.write(w)
+	case *MahjongTileInfo:
+		m.write(w)
+	case *MahjongTilesInfo:
+		m.write(w)
+	case *MahjongGeneralInfo:
+		m.write(w)
+	case *MahjongJoinGame:
+		m.write(w)
+	case *MahjongRelieve:
+		m.write(w)
+	case *MahjongExitGame:
+		m.write(w)
+	case *MahjongGivePoints:
+		m.write(w)
+	case *MahjongRollDice:
+		m.write(w)
+	case *MahjongBuildWalls:
+		m.write(w)
+	case *MahjongResetScores:
+		m.write(w)
+	case *MahjongAssignDealer:
+		m.write(w)
+	case *MahjongOpenSeat:
+		m.write(w)
+	case *MahjongChangeOption:
+		m.write(w)
+	case *MahjongMoveWallBreakIndicator:
+		m.write(w)
+	case *MahjongTogglePublicHand:
+		m.write(w)
+	case *MahjongMoveTile:
+		m.write(w)
+	case *MahjongMoveDealerIndicator:
+		m.write(w)
+	case *MapDetails:
+		m.write(w)
+	case *MapDetailsNew:
+		m.write(w)
+	case *MapCommand:
+		m.write(w)
+	case *QuestArrow:
+		m.write(w)
+	case *QuestArrowClick:
+		m.write(w)
+	case *DisplayWaypoint:
+		m.write(w)
+	case *RemoveWaypoint:
+		m.write(w)
+	case *DisplayMenu:
+		m.write(w)
+	case *MenuResponse:
+		m.write(w)
+	case *ContextMenuRequest:
+		m.write(w)
+	case *DisplayContextMenu:
+		m.write(w)
+	case *ContextMenuResponse:
+		m.write(w)
+	case *MobileIncoming:
+		m.write(w)
+	case *MobileMoving:
+		m.write(w)
+	case *MobileUpdate:
+		m.write(w)
+	case *MobileNameRequest:
+		m.write(w)
+	case *MobileName:
+		m.write(w)
+	case *RenameRequest:
+		m.write(w)
+	case *DisplayPaperdoll:
+		m.write(w)
+	case *ExtendedMobileMoving:
+		m.write(w)
+	case *ExtendedMobileIncoming:
+		m.write(w)
+	case *ProfileRequest:
+		m.write(w)
+	case *DisplayProfile:
+		m.write(w)
+	case *RaceChangeOffer:
+		m.write(w)
+	case *RaceChangeReply:
+		m.write(w)
+	case *MovementRequest:
+		m.write(w)
+	case *MovementRejection:
+		m.write(w)
+	case *MovementAcknowledgment:
+		m.write(w)
+	case *Resynchronize:
+		m.write(w)
+	case *MovePlayer:
+		m.write(w)
+	case *SpeedControl:
+		m.write(w)
+	case *FastwalkKeys:
+		m.write(w)
+	case *AddFastwalkKey:
+		m.write(w)
+	case *TimeSyncRequest:
+		m.write(w)
+	case *TimeSyncResponse:
+		m.write(w)
+	case *PathfindMessage:
+		m.write(w)
+	case *FollowMessage:
+		m.write(w)
+	case *ToggleFlying:
+		m.write(w)
+	case *BoatMoveRequest:
+		m.write(w)
+	case *BoatMove:
+		m.write(w)
+	case *PartyAddMember:
+		m.write(w)
+	case *PartyMemberList:
+		m.write(w)
+	case *PartyRemoveMember:
+		m.write(w)
+	case *PartyMemberRemoved:
+		m.write(w)
+	case *PartyPrivateMessage:
+		m.write(w)
+	case *PartySpeech:
+		m.write(w)
+	case *PartyPublicMessage:
+		m.write(w)
+	case *PartySetCanLoot:
+		m.write(w)
+	case *PartyInvitation:
+		m.write(w)
+	case *PartyAccept:
+		m.write(w)
+	case *PartyDecline:
+		m.write(w)
+	case *ASCIIPrompt:
+		m.write(w)
+	case *ASCIIPromptResponse:
+		m.write(w)
+	case *UnicodePrompt:
+		m.write(w)
+	case *UnicodePromptResponse:
+		m.write(w)
+	case *TextEntryDialog:
+		m.write(w)
+	case *TextEntryResponse:
+		m.write(w)
+	case *SkillsUpdate:
+		m.write(w)
+	case *ChangeSkillLock:
+		m.write(w)
+	case *UnicodeSpeech:
+		m.write(w)
+	case *ASCIISpeech:
+		m.write(w)
+	case *UnicodeMessage:
+		m.write(w)
+	case *ASCIIMessage:
+		m.write(w)
+	case *LocalizedMessage:
+		m.write(w)
+	case *LocalizedMessageAffix:
+		m.write(w)
+	case *CastSpell:
+		m.write(w)
+	case *NewSpellbookContent:
+		m.write(w)
+	case *Buff:
+		m.write(w)
+	case *MobileQuery:
+		m.write(w)
+	case *MobileStatus:
+		m.write(w)
+	case *CloseStatus:
+		m.write(w)
+	case *MobileHits:
+		m.write(w)
+	case *MobileMana:
+		m.write(w)
+	case *MobileStamina:
+		m.write(w)
+	case *MobileAttributes:
+		m.write(w)
+	case *MobileHealthbar:
+		m.write(w)
+	case *EnhancedMobileHealthbar:
+		m.write(w)
+	case *ExtendedStatus:
+		m.write(w)
+	case *StatLockChange:
+		m.write(w)
+	case *TargetRequest:
+		m.write(w)
+	case *MultiTargetRequest:
+		m.write(w)
+	case *TargetResponse:
+		m.write(w)
+	case *TargetedSpell:
+		m.write(w)
+	case *TargetedSkillUse:
+		m.write(w)
+	case *TargetByResourceMacro:
+		m.write(w)
+	case *OPLInfo:
+		m.write(w)
+	case *QueryProperties:
+		m.write(w)
+	case *BatchQueryProperties:
+		m.write(w)
+	case *ObjectPropertyList:
+		m.write(w)
+	case *DisplayEquipmentInfo:
+		m.write(w)
+	case *ObjectHelpRequest:
+		m.write(w)
+	case *HelpResponse:
+		m.write(w)
+	case *TradeOpen:
+		m.write(w)
+	case *TradeClose:
+		m.write(w)
+	case *TradeCancel:
+		m.write(w)
+	case *TradeAcceptance:
+		m.write(w)
+	case *TradeAccept:
+		m.write(w)
+	case *TradeOffer:
+		m.write(w)
+	case *TradePartnerOffer:
+		m.write(w)
+	case *TradeLedger:
+		m.write(w)
+	case *VendorBuyList:
+		m.write(w)
+	case *VendorBuyReply:
+		m.write(w)
+	case *VendorSellList:
+		m.write(w)
+	case *VendorSellReply:
+		m.write(w)
+	case *EndVendorTransaction:
+		m.write(w)
+	case *LoginConfirmation:
+		m.write(w)
+	case *LoginComplete:
+		m.write(w)
+	case *MapChange:
+		m.write(w)
+	case *MapPatches:
+		m.write(w)
+	case *InvalidMap:
+		m.write(w)
+	case *ServerChange:
+		m.write(w)
+	case *SeasonChange:
+		m.write(w)
+	case *GlobalLightLevel:
+		m.write(w)
+	case *PersonalLightLevel:
+		m.write(w)
+	case *CurrentTime:
+		m.write(w)
+	case *Weather:
+		m.write(w)
+	case *SetUpdateRange:
+		m.write(w)
+	case *ChangeUpdateRange:
+		m.write(w)
+	case *RemoveEntity:
+		m.write(w)
+	case *UseRequest:
+		m.write(w)
+	case *LookRequest:
+		m.write(w)
+	case *wire.Unknown:
+		w.Bytes(m.Data)
+		w.Seal()
+	default:
+		w.Fail("", wire.NotInGroup(message, "Packet"))
+	}
 }
 
 // identifyExtended returns an empty message of the kind that the header names.
@@ -930,34 +2463,308 @@ func identifyExtended(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(AddFastwalkKey)
 		}
+	case 4:
+		if r.Context().From == wire.Server {
+			return new(CloseGump)
+		}
 	case 5:
 		if r.Context().From == wire.Client {
 			return new(ScreenSize)
 		}
+	case 6:
+		return identifyParty(r)
+	case 7:
+		if r.Context().From == wire.Client {
+			return new(QuestArrowClick)
+		}
 	case 8:
 		if r.Context().From == wire.Server {
 			return new(MapChange)
+		}
+	case 9:
+		if r.Context().From == wire.Client {
+			return new(DisarmRequest)
+		}
+	case 10:
+		if r.Context().From == wire.Client {
+			return new(StunRequest)
 		}
 	case 11:
 		if r.Context().From == wire.Client {
 			return new(Language)
 		}
 	case 12:
+		return new(CloseStatus)
+	case 14:
 		if r.Context().From == wire.Client {
-			return new(CloseStatus)
+			return new(Animate)
 		}
 	case 15:
 		if r.Context().From == wire.Client {
 			return new(ClientInfo)
 		}
+	case 16:
+		if r.Context().From == wire.Client {
+			return new(QueryProperties)
+		}
+		if r.Context().From == wire.Server {
+			return new(DisplayEquipmentInfo)
+		}
+	case 19:
+		if r.Context().From == wire.Client {
+			return new(ContextMenuRequest)
+		}
+	case 20:
+		if r.Context().From == wire.Server {
+			return new(DisplayContextMenu)
+		}
+	case 21:
+		if r.Context().From == wire.Client {
+			return new(ContextMenuResponse)
+		}
+	case 22:
+		if r.Context().From == wire.Server {
+			return new(CloseWindow)
+		}
 	case 24:
 		if r.Context().From == wire.Server {
 			return new(MapPatches)
+		}
+	case 25:
+		if r.Context().From == wire.Server {
+			return new(ExtendedStatus)
+		}
+	case 26:
+		if r.Context().From == wire.Client {
+			return new(StatLockChange)
+		}
+	case 27:
+		if r.Context().From == wire.Server {
+			return new(NewSpellbookContent)
+		}
+	case 28:
+		if r.Context().From == wire.Client {
+			return new(CastSpell)
+		}
+	case 29:
+		if r.Context().From == wire.Server {
+			return new(DesignStateGeneral)
+		}
+	case 30:
+		if r.Context().From == wire.Client {
+			return new(QueryDesignDetails)
+		}
+	case 32:
+		if r.Context().From == wire.Server {
+			return new(HouseCustomization)
+		}
+	case 33:
+		if r.Context().From == wire.Server {
+			return new(ClearWeaponAbility)
+		}
+	case 34:
+		if r.Context().From == wire.Server {
+			return new(DamageOld)
+		}
+	case 37:
+		if r.Context().From == wire.Server {
+			return new(ToggleSpecialAbility)
 		}
 	case 38:
 		if r.Context().From == wire.Server {
 			return new(SpeedControl)
 		}
+	case 42:
+		if r.Context().From == wire.Server {
+			return new(RaceChangeOffer)
+		}
+		if r.Context().From == wire.Client {
+			return new(RaceChangeReply)
+		}
+	case 43:
+		if r.Context().From == wire.Server {
+			return new(FreezeAnimation)
+		}
+	case 44:
+		if r.Context().From == wire.Client {
+			return new(BandageTarget)
+		}
+	case 45:
+		if r.Context().From == wire.Client {
+			return new(TargetedSpell)
+		}
+	case 46:
+		if r.Context().From == wire.Client {
+			return new(TargetedSkillUse)
+		}
+	case 48:
+		if r.Context().From == wire.Client {
+			return new(TargetByResourceMacro)
+		}
+	case 50:
+		if r.Context().From == wire.Client {
+			return new(ToggleFlying)
+		}
+	case 51:
+		if r.Context().From == wire.Client {
+			return new(BoatMoveRequest)
+		}
 	}
 	return new(wire.Unknown)
+}
+
+// Encoded holds the packets that share id 0xd7. Each of their numbers follows a
+// byte for its type, which is 0.
+//
+// It is the interface of the messages that have this header.
+type Encoded interface {
+	wire.Message
+	GetPlayer() Serial
+	SetPlayer(Serial)
+}
+
+// identifyEncoded returns an empty message of the kind that the header names.
+func identifyEncoded(r *wire.Reader) wire.Message {
+	var m struct {
+		Player Serial
+	}
+	r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Player = Serial(r.U32BE("player"))
+	switch r.U16BE("command") {
+	case 2:
+		if r.Context().From == wire.Client {
+			return new(HouseDesignBackup)
+		}
+	case 3:
+		if r.Context().From == wire.Client {
+			return new(HouseDesignRestore)
+		}
+	case 4:
+		if r.Context().From == wire.Client {
+			return new(HouseDesignCommit)
+		}
+	case 5:
+		if r.Context().From == wire.Client {
+			return new(HouseDesignDeleteComponent)
+		}
+	case 6:
+		if r.Context().From == wire.Client {
+			return new(HouseDesignBuildComponent)
+		}
+	case 12:
+		if r.Context().From == wire.Client {
+			return new(HouseDesignCloseTool)
+		}
+	case 13:
+		if r.Context().From == wire.Client {
+			return new(HouseDesignAddStairs)
+		}
+	case 14:
+		if r.Context().From == wire.Client {
+			return new(HouseDesignSyncRequest)
+		}
+	case 16:
+		if r.Context().From == wire.Client {
+			return new(HouseDesignClearFloor)
+		}
+	case 18:
+		if r.Context().From == wire.Client {
+			return new(HouseDesignChangeFloorLevel)
+		}
+	case 19:
+		if r.Context().From == wire.Client {
+			return new(HouseDesignAddRoof)
+		}
+	case 20:
+		if r.Context().From == wire.Client {
+			return new(HouseDesignDeleteRoof)
+		}
+	case 25:
+		if r.Context().From == wire.Client {
+			return new(SetWeaponAbility)
+		}
+	case 26:
+		if r.Context().From == wire.Client {
+			return new(HouseDesignRevert)
+		}
+	case 30:
+		if r.Context().From == wire.Client {
+			return new(EquipLastWeapon)
+		}
+	case 40:
+		if r.Context().From == wire.Client {
+			return new(GuildGumpRequest)
+		}
+	case 50:
+		if r.Context().From == wire.Client {
+			return new(QuestGumpRequest)
+		}
+	}
+	return new(wire.Unknown)
+}
+
+// PacketContainer holds packets that belong together, such as the WorldEntity of
+// everything on a boat.
+//
+// Sent by the server: id 0xf7.
+type PacketContainer struct {
+	Packets []wire.Message
+}
+
+// WireInfo implements [wire.Message].
+func (*PacketContainer) WireInfo() wire.Info {
+	return wire.Info{Name: "PacketContainer", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *PacketContainer) Append(b []byte, c wire.Context) ([]byte, error) {
+	c.From = wire.Server
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *PacketContainer) Decode(b []byte, c wire.Context) error {
+	c.From = wire.Server
+	*m = PacketContainer{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (m *PacketContainer) Validate(c wire.Context) error {
+	c.From = wire.Server
+	for i := range m.Packets {
+		if err := wire.Validate(m.Packets[i], c); err != nil {
+			return wire.Within(err, "packets", i)
+		}
+	}
+	return nil
+}
+
+func (m *PacketContainer) read(r *wire.Reader) {
+	r.Expect("\xf7", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	m.Packets = wire.MakeList[wire.Message](r.Room(int(r.U16BE("packets")), 8))
+	for i := range m.Packets {
+		r.Enter()
+		m.Packets[i] = readNestedPacket(r)
+		r.ExitItem("packets", i)
+	}
+	r.Leave(frame)
+}
+
+func (m *PacketContainer) write(w *wire.Writer) {
+	w.U8(0xf7)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U16BE(uint16(w.Length(len(m.Packets), 16, "packets")))
+	for i := range m.Packets {
+		w.Enter()
+		writeNestedPacket(w, m.Packets[i])
+		w.ExitItem("packets", i)
+	}
+	w.Patch(length, w.EndFrame(start)+3)
 }

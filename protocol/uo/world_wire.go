@@ -91,6 +91,23 @@ func (m *LoginConfirmation) read(r *wire.Reader) {
 	r.Skip(6*8, "padding")
 }
 
+func (m *LoginConfirmation) write(w *wire.Writer) {
+	w.U8(0x1b)
+	w.U32BE(uint32(m.Serial))
+	w.Pad(4 * 8)
+	w.U16BE(m.Body)
+	w.U16BE(m.X)
+	w.U16BE(m.Y)
+	w.U16BE(uint16(m.Z))
+	w.U8(uint8(m.Direction))
+	w.Pad(8)
+	w.U32BE(m.Unknown)
+	w.Pad(4 * 8)
+	w.U16BE(m.MapWidth)
+	w.U16BE(m.MapHeight)
+	w.Pad(6 * 8)
+}
+
 // LoginComplete ends the packets that set up the world, and the client shows it.
 //
 // Sent by the server: id 0x55.
@@ -127,6 +144,10 @@ func (*LoginComplete) Validate(wire.Context) error { return nil }
 
 func (m *LoginComplete) read(r *wire.Reader) {
 	r.Expect("\x55", "id")
+}
+
+func (m *LoginComplete) write(w *wire.Writer) {
+	w.U8(0x55)
 }
 
 // Map is one of the worlds, which the game calls facets.
@@ -314,6 +335,10 @@ func (m *InvalidMap) read(r *wire.Reader) {
 	r.Expect("\xc6", "id")
 }
 
+func (m *InvalidMap) write(w *wire.Writer) {
+	w.U8(0xc6)
+}
+
 // ServerChange moves the player to another part of the world, with its own bounds.
 //
 // Sent by the server: id 0x76; 16 bytes.
@@ -372,6 +397,16 @@ func (m *ServerChange) read(r *wire.Reader) {
 	r.Skip(5*8, "padding")
 	m.MapWidth = r.U16BE("map_width")
 	m.MapHeight = r.U16BE("map_height")
+}
+
+func (m *ServerChange) write(w *wire.Writer) {
+	w.U8(0x76)
+	w.U16BE(m.X)
+	w.U16BE(m.Y)
+	w.U16BE(uint16(m.Z))
+	w.Pad(5 * 8)
+	w.U16BE(m.MapWidth)
+	w.U16BE(m.MapHeight)
 }
 
 // Season decides how plants and ground are drawn.
@@ -446,6 +481,12 @@ func (m *SeasonChange) read(r *wire.Reader) {
 	m.PlaySound = r.Bool("play_sound")
 }
 
+func (m *SeasonChange) write(w *wire.Writer) {
+	w.U8(0xbc)
+	w.U8(uint8(m.Season))
+	w.Bool(m.PlaySound)
+}
+
 // GlobalLightLevel sets how dark the world is.
 //
 // Sent by the server: id 0x4f; 2 bytes.
@@ -487,6 +528,11 @@ func (*GlobalLightLevel) Validate(wire.Context) error { return nil }
 func (m *GlobalLightLevel) read(r *wire.Reader) {
 	r.Expect("\x4f", "id")
 	m.Level = r.U8("level")
+}
+
+func (m *GlobalLightLevel) write(w *wire.Writer) {
+	w.U8(0x4f)
+	w.U8(m.Level)
 }
 
 // PersonalLightLevel sets how well a mobile sees in the dark.
@@ -534,6 +580,12 @@ func (m *PersonalLightLevel) read(r *wire.Reader) {
 	r.Expect("\x4e", "id")
 	m.Serial = Serial(r.U32BE("serial"))
 	m.Level = r.U8("level")
+}
+
+func (m *PersonalLightLevel) write(w *wire.Writer) {
+	w.U8(0x4e)
+	w.U32BE(uint32(m.Serial))
+	w.U8(m.Level)
 }
 
 // CurrentTime gives the server's time of day.
@@ -585,6 +637,13 @@ func (m *CurrentTime) read(r *wire.Reader) {
 	m.Hour = r.U8("hour")
 	m.Minute = r.U8("minute")
 	m.Second = r.U8("second")
+}
+
+func (m *CurrentTime) write(w *wire.Writer) {
+	w.U8(0x5b)
+	w.U8(m.Hour)
+	w.U8(m.Minute)
+	w.U8(m.Second)
 }
 
 // WeatherType is what falls from the sky.
@@ -665,6 +724,13 @@ func (m *Weather) read(r *wire.Reader) {
 	m.Temperature = r.U8("temperature")
 }
 
+func (m *Weather) write(w *wire.Writer) {
+	w.U8(0x65)
+	w.U8(uint8(m.Type))
+	w.U8(m.Density)
+	w.U8(m.Temperature)
+}
+
 // SetUpdateRange asks to be told of all that is within so many tiles.
 //
 // Sent by the client: id 0xc8; 2 bytes.
@@ -706,6 +772,11 @@ func (*SetUpdateRange) Validate(wire.Context) error { return nil }
 func (m *SetUpdateRange) read(r *wire.Reader) {
 	r.Expect("\xc8", "id")
 	m.Range = r.U8("range")
+}
+
+func (m *SetUpdateRange) write(w *wire.Writer) {
+	w.U8(0xc8)
+	w.U8(m.Range)
 }
 
 // ChangeUpdateRange gives the range that holds. The client forgets whatever is
@@ -752,6 +823,11 @@ func (m *ChangeUpdateRange) read(r *wire.Reader) {
 	m.Range = r.U8("range")
 }
 
+func (m *ChangeUpdateRange) write(w *wire.Writer) {
+	w.U8(0xc8)
+	w.U8(m.Range)
+}
+
 // RemoveEntity takes a mobile or an item out of the client's sight.
 //
 // Sent by the server: id 0x1d; 5 bytes.
@@ -793,6 +869,11 @@ func (*RemoveEntity) Validate(wire.Context) error { return nil }
 func (m *RemoveEntity) read(r *wire.Reader) {
 	r.Expect("\x1d", "id")
 	m.Serial = Serial(r.U32BE("serial"))
+}
+
+func (m *RemoveEntity) write(w *wire.Writer) {
+	w.U8(0x1d)
+	w.U32BE(uint32(m.Serial))
 }
 
 // UseRequest is a double click.
@@ -838,6 +919,11 @@ func (m *UseRequest) read(r *wire.Reader) {
 	m.Serial = Serial(r.U32BE("serial"))
 }
 
+func (m *UseRequest) write(w *wire.Writer) {
+	w.U8(0x06)
+	w.U32BE(uint32(m.Serial))
+}
+
 // LookRequest is a single click. The answer is the name, said as a label.
 //
 // Sent by the client: id 0x09; 5 bytes.
@@ -879,4 +965,9 @@ func (*LookRequest) Validate(wire.Context) error { return nil }
 func (m *LookRequest) read(r *wire.Reader) {
 	r.Expect("\x09", "id")
 	m.Serial = Serial(r.U32BE("serial"))
+}
+
+func (m *LookRequest) write(w *wire.Writer) {
+	w.U8(0x09)
+	w.U32BE(uint32(m.Serial))
 }

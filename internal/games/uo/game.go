@@ -17,5 +17,7 @@ func (Game) Name() string { return "uo" }
 // Schema returns the protocol's schema.
 func (Game) Schema() fs.FS { return uo.Schema }
 
-// Externs returns nil: the schema says everything.
-func (Game) Externs() map[string]func() wire.Extern { return nil }
+// Externs returns HousePlane, the one type that the schema leaves to Go.
+func (Game) Externs() map[string]func() wire.Extern {
+	return map[string]func() wire.Extern{"HousePlane": func() wire.Extern { return new(uo.HousePlane) }}
+}
