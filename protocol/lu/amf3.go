@@ -216,6 +216,9 @@ func reportAMF3(value any) any {
 	case int32:
 		return float64(v)
 	case *AMF3Array:
+		if v == nil {
+			v = &AMF3Array{}
+		}
 		dense, named := []any{}, []wire.Field{}
 		for _, item := range v.Dense {
 			dense = append(dense, reportAMF3(item))

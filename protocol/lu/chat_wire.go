@@ -9,21 +9,282 @@ type ChatChannel uint8
 
 // The members of ChatChannel.
 const (
-	ChatChannelLocal ChatChannel = 4
-	ChatChannelTeam  ChatChannel = 8
-	ChatChannelGuild ChatChannel = 10
+	ChatChannelSystemNotice     ChatChannel = 0
+	ChatChannelSystemWarning    ChatChannel = 1
+	ChatChannelSystemError      ChatChannel = 2
+	ChatChannelBroadcast        ChatChannel = 3
+	ChatChannelLocal            ChatChannel = 4
+	ChatChannelLocalNoAnimation ChatChannel = 5
+	ChatChannelEmote            ChatChannel = 6
+	ChatChannelPrivate          ChatChannel = 7
+	ChatChannelTeam             ChatChannel = 8
+	ChatChannelTeamLocal        ChatChannel = 9
+	ChatChannelGuild            ChatChannel = 10
+	ChatChannelGuildNotice      ChatChannel = 11
+	ChatChannelProperty         ChatChannel = 12
+	ChatChannelAdmin            ChatChannel = 13
+	ChatChannelCombatDamage     ChatChannel = 14
+	ChatChannelCombatHealing    ChatChannel = 15
+	ChatChannelCombatLoot       ChatChannel = 16
+	ChatChannelCombatExperience ChatChannel = 17
+	ChatChannelCombatDeath      ChatChannel = 18
+	ChatChannelGeneral          ChatChannel = 19
+	ChatChannelTrade            ChatChannel = 20
+	ChatChannelLookingForGroup  ChatChannel = 21
+	ChatChannelUser             ChatChannel = 22
 )
 
 var namesOfChatChannel = wire.Names[ChatChannel]{
 	Values: []wire.Name[ChatChannel]{
+		{Value: ChatChannelSystemNotice, Name: "system_notice"},
+		{Value: ChatChannelSystemWarning, Name: "system_warning"},
+		{Value: ChatChannelSystemError, Name: "system_error"},
+		{Value: ChatChannelBroadcast, Name: "broadcast"},
 		{Value: ChatChannelLocal, Name: "local"},
+		{Value: ChatChannelLocalNoAnimation, Name: "local_no_animation"},
+		{Value: ChatChannelEmote, Name: "emote"},
+		{Value: ChatChannelPrivate, Name: "private"},
 		{Value: ChatChannelTeam, Name: "team"},
+		{Value: ChatChannelTeamLocal, Name: "team_local"},
 		{Value: ChatChannelGuild, Name: "guild"},
+		{Value: ChatChannelGuildNotice, Name: "guild_notice"},
+		{Value: ChatChannelProperty, Name: "property"},
+		{Value: ChatChannelAdmin, Name: "admin"},
+		{Value: ChatChannelCombatDamage, Name: "combat_damage"},
+		{Value: ChatChannelCombatHealing, Name: "combat_healing"},
+		{Value: ChatChannelCombatLoot, Name: "combat_loot"},
+		{Value: ChatChannelCombatExperience, Name: "combat_experience"},
+		{Value: ChatChannelCombatDeath, Name: "combat_death"},
+		{Value: ChatChannelGeneral, Name: "general"},
+		{Value: ChatChannelTrade, Name: "trade"},
+		{Value: ChatChannelLookingForGroup, Name: "looking_for_group"},
+		{Value: ChatChannelUser, Name: "user"},
 	},
 }
 
 // String returns v as the schema names it, or else as a number.
 func (v ChatChannel) String() string { return namesOfChatChannel.Format(v) }
+
+// StringCheck asks whether text would pass the chat filter, while the player is
+// still typing. Each one needs a ChatModerationString.
+//
+// Sent by the client: id 0x53, service 4, packet 25.
+type StringCheck struct {
+	ChatMode  uint8
+	RequestID uint8
+	Recipient string // Empty, but for a whisper.
+	Text      string
+}
+
+// WireInfo implements [wire.Message].
+func (*StringCheck) WireInfo() wire.Info {
+	return wire.Info{Name: "StringCheck", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *StringCheck) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *StringCheck) Decode(b []byte, c wire.Context) error {
+	*m = StringCheck{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*StringCheck) Validate(wire.Context) error { return nil }
+
+func (m *StringCheck) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x19\x00\x00\x00", "id") // id 0x53, service 4, packet 25
+	r.Skip(8, "padding")
+	m.ChatMode = r.U8("chat_mode")
+	m.RequestID = r.U8("request_id")
+	m.Recipient = r.PaddedText(wire.UTF16LE, 42, 41, "recipient")
+	m.Text = r.Text(wire.UTF16LE, int(r.U16LE("text")), "text")
+}
+
+func (m *StringCheck) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x19\x00\x00\x00\x00") // id 0x53, service 4, packet 25
+	w.U8(m.ChatMode)
+	w.U8(m.RequestID)
+	w.PaddedText(wire.UTF16LE, m.Recipient, 42, 41, "recipient")
+	w.U16LE(uint16(w.Length(wire.UTF16LE.Units(m.Text), 16, "text")))
+	w.Text(wire.UTF16LE, m.Text, "text")
+}
+
+// Span is a stretch of a text.
+type Span struct {
+	Start  uint8
+	Length uint8
+}
+
+func (m *Span) read(r *wire.Reader) {
+	m.Start = r.U8("start")
+	m.Length = r.U8("length")
+}
+
+func (m *Span) write(w *wire.Writer) {
+	w.U8(m.Start)
+	w.U8(m.Length)
+}
+
+// ChatModerationString answers StringCheck.
+//
+// Sent by the server: id 0x53, service 5, packet 59; 225 bytes.
+type ChatModerationString struct {
+	Accepted  bool
+	RequestID uint8
+	ChatMode  uint8
+	Recipient string
+	Refused   [64]Span // Those not needed are zero.
+}
+
+// WireInfo implements [wire.Message].
+func (*ChatModerationString) WireInfo() wire.Info {
+	return wire.Info{Name: "ChatModerationString", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *ChatModerationString) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 225)
+	fits := true
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x3b\x00\x00\x00")
+	p[8] = wire.BoolByte(m.Accepted)
+	p[11] = m.RequestID
+	p[12] = m.ChatMode
+	fits = fits && wire.UTF16LE.PutPadded(p[13:95], m.Recipient)
+	for i := range m.Refused {
+		item := p[i*2+97:][:2]
+		item[0] = m.Refused[i].Start
+		item[1] = m.Refused[i].Length
+	}
+	if !fits {
+		w := wire.NewWriter(b, c)
+		m.write(w)
+		return w.Finish()
+	}
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *ChatModerationString) Decode(b []byte, c wire.Context) error {
+	if len(b) < 225 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x3b\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Accepted = b[8] != 0
+	m.RequestID = b[11]
+	m.ChatMode = b[12]
+	m.Recipient = wire.UTF16LE.Padded(b[13:95])
+	for i := range m.Refused {
+		item := b[i*2+97:][:2]
+		m.Refused[i].Start = item[0]
+		m.Refused[i].Length = item[1]
+	}
+	return nil
+}
+
+func (m *ChatModerationString) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ChatModerationString) Validate(wire.Context) error { return nil }
+
+func (m *ChatModerationString) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x3b\x00\x00\x00", "id") // id 0x53, service 5, packet 59
+	r.Skip(8, "padding")
+	m.Accepted = r.Bool("accepted")
+	r.Skip(2*8, "padding")
+	m.RequestID = r.U8("request_id")
+	m.ChatMode = r.U8("chat_mode")
+	m.Recipient = r.PaddedText(wire.UTF16LE, 42, 41, "recipient")
+	for i := range m.Refused {
+		r.Enter()
+		m.Refused[i].read(r)
+		r.ExitItem("refused", i)
+	}
+}
+
+func (m *ChatModerationString) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x3b\x00\x00\x00\x00") // id 0x53, service 5, packet 59
+	w.Bool(m.Accepted)
+	w.Pad(2 * 8)
+	w.U8(m.RequestID)
+	w.U8(m.ChatMode)
+	w.PaddedText(wire.UTF16LE, m.Recipient, 42, 41, "recipient")
+	for i := range m.Refused {
+		w.Enter()
+		m.Refused[i].write(w)
+		w.ExitItem("refused", i)
+	}
+}
+
+// WorldGeneralChatMessage is a line that a player says in their zone.
+//
+// Sent by the client: id 0x53, service 4, packet 14.
+type WorldGeneralChatMessage struct {
+	Channel ChatChannel
+	Source  uint16
+	Text    string
+}
+
+// NewWorldGeneralChatMessage returns a new WorldGeneralChatMessage with its defaults and presets.
+func NewWorldGeneralChatMessage() *WorldGeneralChatMessage {
+	return &WorldGeneralChatMessage{Channel: ChatChannelLocal}
+}
+
+// WireInfo implements [wire.Message].
+func (*WorldGeneralChatMessage) WireInfo() wire.Info {
+	return wire.Info{Name: "WorldGeneralChatMessage", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *WorldGeneralChatMessage) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *WorldGeneralChatMessage) Decode(b []byte, c wire.Context) error {
+	*m = WorldGeneralChatMessage{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*WorldGeneralChatMessage) Validate(wire.Context) error { return nil }
+
+func (m *WorldGeneralChatMessage) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x0e\x00\x00\x00", "id") // id 0x53, service 4, packet 14
+	r.Skip(8, "padding")
+	m.Channel = ChatChannel(r.U8("channel"))
+	m.Source = r.U16LE("source")
+	r.U32LE("length") // not to be trusted
+	m.Text = r.Text(wire.UTF16LE, r.AtMost(r.Before("\x00\x00", "text"), 5242880, "text"), "text")
+	r.Expect("\x00\x00", "text")
+}
+
+func (m *WorldGeneralChatMessage) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x0e\x00\x00\x00\x00") // id 0x53, service 4, packet 14
+	w.U8(uint8(m.Channel))
+	w.U16LE(m.Source)
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Text)+1, 32, "length")))
+	w.AtMost(wire.UTF16LE.Units(m.Text), 5242880, "text")
+	start := w.Pos()
+	w.Text(wire.UTF16LE, m.Text, "text")
+	w.Close(start, "\x00\x00", "text")
+}
 
 // GeneralChatMessage is a line for everyone in a zone, the speaker too. With no
 // name and id 0 it is a notice from the system.
@@ -34,7 +295,7 @@ type GeneralChatMessage struct {
 	SenderName string
 	SenderID   ObjectID
 	Source     uint16
-	GMLevel    uint8
+	GMLevel    GMLevel
 	Text       string
 }
 
@@ -79,7 +340,7 @@ func (m *GeneralChatMessage) read(r *wire.Reader) {
 	m.SenderName = r.PaddedText(wire.UTF16LE, 33, 32, "sender_name")
 	m.SenderID = ObjectID(r.U64LE("sender_id"))
 	m.Source = r.U16LE("source")
-	m.GMLevel = r.U8("gm_level")
+	m.GMLevel = GMLevel(r.U8("gm_level"))
 	m.Text = r.Text(wire.UTF16LE, r.AtMost(r.Before("\x00\x00", "text"), 5242880, "text"), "text")
 	r.Expect("\x00\x00", "text")
 }
@@ -96,7 +357,115 @@ func (m *GeneralChatMessage) write(w *wire.Writer) {
 	w.PaddedText(wire.UTF16LE, m.SenderName, 33, 32, "sender_name")
 	w.U64LE(uint64(m.SenderID))
 	w.U16LE(m.Source)
-	w.U8(m.GMLevel)
+	w.U8(uint8(m.GMLevel))
+	w.AtMost(wire.UTF16LE.Units(m.Text), 5242880, "text")
+	start := w.Pos()
+	w.Text(wire.UTF16LE, m.Text, "text")
+	w.Close(start, "\x00\x00", "text")
+}
+
+// WhisperResult says whether a whisper arrived.
+type WhisperResult uint8
+
+// The members of WhisperResult.
+const (
+	WhisperResultSent             WhisperResult = 0
+	WhisperResultNotOnline        WhisperResult = 1
+	WhisperResultError            WhisperResult = 2
+	WhisperResultReceived         WhisperResult = 3
+	WhisperResultNotFriends       WhisperResult = 4
+	WhisperResultSenderOnTrial    WhisperResult = 5
+	WhisperResultRecipientOnTrial WhisperResult = 6
+)
+
+var namesOfWhisperResult = wire.Names[WhisperResult]{
+	Values: []wire.Name[WhisperResult]{
+		{Value: WhisperResultSent, Name: "sent"},
+		{Value: WhisperResultNotOnline, Name: "not_online"},
+		{Value: WhisperResultError, Name: "error"},
+		{Value: WhisperResultReceived, Name: "received"},
+		{Value: WhisperResultNotFriends, Name: "not_friends"},
+		{Value: WhisperResultSenderOnTrial, Name: "sender_on_trial"},
+		{Value: WhisperResultRecipientOnTrial, Name: "recipient_on_trial"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v WhisperResult) String() string { return namesOfWhisperResult.Format(v) }
+
+// PrivateChatMessage is a line for one player. Guild chat is one of these to each
+// member, on the channel guild.
+//
+// Sent both ways: id 0x53, service 2, packet 2.
+type PrivateChatMessage struct {
+	Channel          ChatChannel
+	SenderName       string
+	SenderID         ObjectID
+	Source           uint16
+	GMLevel          GMLevel
+	RecipientName    string
+	RecipientGMLevel GMLevel
+	Result           WhisperResult
+	Text             string
+}
+
+// NewPrivateChatMessage returns a new PrivateChatMessage with its defaults and presets.
+func NewPrivateChatMessage() *PrivateChatMessage {
+	return &PrivateChatMessage{Channel: ChatChannelPrivate}
+}
+
+// WireInfo implements [wire.Message].
+func (*PrivateChatMessage) WireInfo() wire.Info {
+	return wire.Info{Name: "PrivateChatMessage", From: wire.Both}
+}
+
+// Append implements [wire.Message].
+func (m *PrivateChatMessage) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *PrivateChatMessage) Decode(b []byte, c wire.Context) error {
+	*m = PrivateChatMessage{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PrivateChatMessage) Validate(wire.Context) error { return nil }
+
+func (m *PrivateChatMessage) read(r *wire.Reader) {
+	r.Expect("\x53\x02\x00\x02\x00\x00\x00", "id") // id 0x53, service 2, packet 2
+	r.Skip(8, "padding")
+	r.Skip(8*8, "padding")
+	m.Channel = ChatChannel(r.U8("channel"))
+	r.U32LE("length") // not to be trusted
+	m.SenderName = r.PaddedText(wire.UTF16LE, 33, 32, "sender_name")
+	m.SenderID = ObjectID(r.U64LE("sender_id"))
+	m.Source = r.U16LE("source")
+	m.GMLevel = GMLevel(r.U8("gm_level"))
+	m.RecipientName = r.PaddedText(wire.UTF16LE, 33, 32, "recipient_name")
+	m.RecipientGMLevel = GMLevel(r.U8("recipient_gm_level"))
+	m.Result = WhisperResult(r.U8("result"))
+	m.Text = r.Text(wire.UTF16LE, r.AtMost(r.Before("\x00\x00", "text"), 5242880, "text"), "text")
+	r.Expect("\x00\x00", "text")
+}
+
+func (m *PrivateChatMessage) write(w *wire.Writer) {
+	w.Literal("\x53\x02\x00\x02\x00\x00\x00\x00") // id 0x53, service 2, packet 2
+	w.Pad(8 * 8)
+	w.U8(uint8(m.Channel))
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Text)+1, 32, "length")))
+	w.PaddedText(wire.UTF16LE, m.SenderName, 33, 32, "sender_name")
+	w.U64LE(uint64(m.SenderID))
+	w.U16LE(m.Source)
+	w.U8(uint8(m.GMLevel))
+	w.PaddedText(wire.UTF16LE, m.RecipientName, 33, 32, "recipient_name")
+	w.U8(uint8(m.RecipientGMLevel))
+	w.U8(uint8(m.Result))
 	w.AtMost(wire.UTF16LE.Units(m.Text), 5242880, "text")
 	start := w.Pos()
 	w.Text(wire.UTF16LE, m.Text, "text")

@@ -734,21 +734,22 @@ func (v Transition) String() string { return namesOfTransition.Format(v) }
 
 // Character is component 4: a player's look, score and guild.
 type Character struct {
-	ClaimCodes [4]wire.Optional[uint64] // Only if constructing.
-	HairColor  uint32                   // Only if constructing.
-	HairStyle  uint32                   // Only if constructing.
-	ShirtColor uint32                   // Only if constructing.
-	PantsColor uint32                   // Only if constructing.
-	ShirtStyle uint32                   // Only if constructing.
-	Eyebrows   uint32                   // Only if constructing.
-	Eyes       uint32                   // Only if constructing.
-	Mouth      uint32                   // Only if constructing.
-	AccountID  uint64                   // Only if constructing.
-	LastLogout uint64                   // Unix seconds. Only if constructing.
-	Score      uint64                   // Only if constructing.
-	FreeTrial  bool                     // Only if constructing.
-	Statistics [27]uint64               // Only if constructing.
-	Transition Transition               // Only if constructing.
+	ClaimCodes         [4]wire.Optional[uint64] // Only if constructing.
+	HairColor          uint32                   // Only if constructing.
+	HairStyle          uint32                   // Only if constructing.
+	ShirtColor         uint32                   // Only if constructing.
+	PantsColor         uint32                   // Only if constructing.
+	ShirtStyle         uint32                   // Only if constructing.
+	Eyebrows           uint32                   // Only if constructing.
+	Eyes               uint32                   // Only if constructing.
+	Mouth              uint32                   // Only if constructing.
+	AccountID          uint64                   // Only if constructing.
+	LastLogout         uint64                   // Unix seconds. Only if constructing.
+	LastPropertyNotice uint64                   // Servers send 0. Only if constructing.
+	Score              uint64                   // Only if constructing.
+	FreeTrial          bool                     // Only if constructing.
+	Statistics         [27]uint64               // Only if constructing.
+	Transition         Transition               // Only if constructing.
 	// Its parts, such as 1:14454;1:4714;1:4715;
 	// Only if constructing and transition == arriving.
 	Rocket   string
@@ -778,7 +779,7 @@ func (m *Character) read(r *wire.Reader, constructing bool) {
 		m.Mouth = r.U32LE("mouth")
 		m.AccountID = r.U64LE("account_id")
 		m.LastLogout = r.U64LE("last_logout")
-		r.Skip(8*8, "padding")
+		m.LastPropertyNotice = r.U64LE("last_property_notice")
 		m.Score = r.U64LE("score")
 		m.FreeTrial = r.Bit("free_trial")
 		for i := range m.Statistics {
@@ -828,7 +829,7 @@ func (m *Character) write(w *wire.Writer, constructing bool) {
 		w.U32LE(m.Mouth)
 		w.U64LE(m.AccountID)
 		w.U64LE(m.LastLogout)
-		w.Pad(8 * 8)
+		w.U64LE(m.LastPropertyNotice)
 		w.U64LE(m.Score)
 		w.Bit(m.FreeTrial)
 		for i := range m.Statistics {
@@ -864,7 +865,7 @@ func (m *Character) write(w *wire.Writer, constructing bool) {
 type CharacterStatus struct {
 	PVP         bool
 	GM          bool
-	GMLevel     uint8
+	GMLevel     GMLevel
 	Editor      bool
 	EditorLevel uint8
 }
@@ -872,7 +873,7 @@ type CharacterStatus struct {
 func (m *CharacterStatus) read(r *wire.Reader) {
 	m.PVP = r.Bit("pvp")
 	m.GM = r.Bit("gm")
-	m.GMLevel = r.U8("gm_level")
+	m.GMLevel = GMLevel(r.U8("gm_level"))
 	m.Editor = r.Bit("editor")
 	m.EditorLevel = r.U8("editor_level")
 }
@@ -880,7 +881,7 @@ func (m *CharacterStatus) read(r *wire.Reader) {
 func (m *CharacterStatus) write(w *wire.Writer) {
 	w.Bit(m.PVP)
 	w.Bit(m.GM)
-	w.U8(m.GMLevel)
+	w.U8(uint8(m.GMLevel))
 	w.Bit(m.Editor)
 	w.U8(m.EditorLevel)
 }
@@ -961,7 +962,7 @@ type WornItem struct {
 	Subkey wire.Optional[ObjectID]
 	Count  wire.Optional[uint32]
 	Slot   wire.Optional[uint16]
-	Bag    wire.Optional[uint32]
+	Bag    wire.Optional[Bag]
 	Config wire.Optional[LDFBlock]
 	Bound  bool
 }
@@ -979,7 +980,7 @@ func (m *WornItem) read(r *wire.Reader) {
 		m.Slot.Value = r.U16LE("slot")
 	}
 	if m.Bag.Present = r.Bit("bag"); m.Bag.Present {
-		m.Bag.Value = r.U32LE("bag")
+		m.Bag.Value = Bag(r.U32LE("bag"))
 	}
 	if m.Config.Present = r.Bit("config"); m.Config.Present {
 		r.Enter()
@@ -1006,7 +1007,7 @@ func (m *WornItem) write(w *wire.Writer) {
 	}
 	w.Bit(m.Bag.Present)
 	if m.Bag.Present {
-		w.U32LE(m.Bag.Value)
+		w.U32LE(uint32(m.Bag.Value))
 	}
 	w.Bit(m.Config.Present)
 	if m.Config.Present {

@@ -2,7 +2,361 @@
 
 package lu
 
-import "github.com/retrowire/retrowire/wire"
+import (
+	"encoding/binary"
+
+	"github.com/retrowire/retrowire/wire"
+)
+
+// PlayEmote tells that a player has made a gesture.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 41; 30 bytes.
+type PlayEmote struct {
+	Subject ObjectID // The object that receives the message.
+	EmoteID int32
+	Target  ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*PlayEmote) WireInfo() wire.Info {
+	return wire.Info{Name: "PlayEmote", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *PlayEmote) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PlayEmote) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PlayEmote) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 30)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x29\x00")
+	binary.LittleEndian.PutUint32(p[18:], uint32(m.EmoteID))
+	binary.LittleEndian.PutUint64(p[22:], uint64(m.Target))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *PlayEmote) Decode(b []byte, c wire.Context) error {
+	if len(b) < 30 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x29\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.EmoteID = int32(binary.LittleEndian.Uint32(b[18:]))
+	m.Target = ObjectID(binary.LittleEndian.Uint64(b[22:]))
+	return nil
+}
+
+func (m *PlayEmote) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PlayEmote) Validate(wire.Context) error { return nil }
+
+func (m *PlayEmote) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x29\x00", "game_message") // game_message 41
+	m.EmoteID = int32(r.U32LE("emote_id"))
+	m.Target = ObjectID(r.U64LE("target"))
+}
+
+func (m *PlayEmote) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x29\x00") // game_message 41
+	w.U32LE(uint32(m.EmoteID))
+	w.U64LE(uint64(m.Target))
+}
+
+// PlayFXEffect draws an effect on an object.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 154.
+type PlayFXEffect struct {
+	Subject    ObjectID // The object that receives the message.
+	EffectID   int32    // Default: -1.
+	EffectType string
+	Scale      float32 // Default: 1.
+	Name       string  // By which it can be stopped.
+	Priority   float32 // Default: 1.
+	Secondary  ObjectID
+	Serialize  bool
+}
+
+// NewPlayFXEffect returns a new PlayFXEffect with its defaults and presets.
+func NewPlayFXEffect() *PlayFXEffect {
+	return &PlayFXEffect{
+		EffectID:  -1,
+		Scale:     1,
+		Priority:  1,
+		Serialize: true,
+	}
+}
+
+// WireInfo implements [wire.Message].
+func (*PlayFXEffect) WireInfo() wire.Info {
+	return wire.Info{Name: "PlayFXEffect", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *PlayFXEffect) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PlayFXEffect) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PlayFXEffect) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *PlayFXEffect) Decode(b []byte, c wire.Context) error {
+	*m = PlayFXEffect{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PlayFXEffect) Validate(wire.Context) error { return nil }
+
+func (m *PlayFXEffect) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x9a\x00", "game_message") // game_message 154
+	if r.Bit("effect_id") {
+		m.EffectID = int32(r.U32LE("effect_id"))
+	} else {
+		m.EffectID = -1
+	}
+	m.EffectType = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("effect_type")), 5242880, "effect_type"), "effect_type")
+	if r.Bit("scale") {
+		m.Scale = r.F32LE("scale")
+	} else {
+		m.Scale = 1
+	}
+	m.Name = r.Text(wire.UTF8, r.AtMost(int(r.U32LE("name")), 5242880, "name"), "name")
+	if r.Bit("priority") {
+		m.Priority = r.F32LE("priority")
+	} else {
+		m.Priority = 1
+	}
+	if r.Bit("secondary") {
+		m.Secondary = ObjectID(r.U64LE("secondary"))
+	}
+	m.Serialize = r.Bit("serialize")
+}
+
+func (m *PlayFXEffect) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x9a\x00") // game_message 154
+	if m.EffectID == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.EffectID))
+	}
+	w.AtMost(wire.UTF16LE.Units(m.EffectType), 5242880, "effect_type")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.EffectType), 32, "effect_type")))
+	w.Text(wire.UTF16LE, m.EffectType, "effect_type")
+	if m.Scale == 1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.Scale)
+	}
+	w.AtMost(wire.UTF8.Units(m.Name), 5242880, "name")
+	w.U32LE(uint32(w.Length(wire.UTF8.Units(m.Name), 32, "name")))
+	w.Text(wire.UTF8, m.Name, "name")
+	if m.Priority == 1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.Priority)
+	}
+	if m.Secondary == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.Secondary))
+	}
+	w.Bit(m.Serialize)
+}
+
+// EmotePlayed shows a player's gesture to others.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 371; 30 bytes.
+type EmotePlayed struct {
+	Subject ObjectID // The object that receives the message.
+	EmoteID int32
+	Target  ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*EmotePlayed) WireInfo() wire.Info {
+	return wire.Info{Name: "EmotePlayed", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *EmotePlayed) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *EmotePlayed) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *EmotePlayed) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 30)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x73\x01")
+	binary.LittleEndian.PutUint32(p[18:], uint32(m.EmoteID))
+	binary.LittleEndian.PutUint64(p[22:], uint64(m.Target))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *EmotePlayed) Decode(b []byte, c wire.Context) error {
+	if len(b) < 30 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x73\x01" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.EmoteID = int32(binary.LittleEndian.Uint32(b[18:]))
+	m.Target = ObjectID(binary.LittleEndian.Uint64(b[22:]))
+	return nil
+}
+
+func (m *EmotePlayed) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*EmotePlayed) Validate(wire.Context) error { return nil }
+
+func (m *EmotePlayed) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x73\x01", "game_message") // game_message 371
+	m.EmoteID = int32(r.U32LE("emote_id"))
+	m.Target = ObjectID(r.U64LE("target"))
+}
+
+func (m *EmotePlayed) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x73\x01") // game_message 371
+	w.U32LE(uint32(m.EmoteID))
+	w.U64LE(uint64(m.Target))
+}
+
+// DisplayTooltip shows a speech bubble in the interface, or hides it.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 569.
+type DisplayTooltip struct {
+	Subject           ObjectID // The object that receives the message.
+	DoOrDie           bool
+	NoRepeat          bool
+	NoRevive          bool
+	IsPropertyTooltip bool
+	Show              bool
+	Translate         bool
+	Time              int32
+	ID                string
+	LocalizeParams    LDFText
+	ImageName         string
+	Text              string
+}
+
+// WireInfo implements [wire.Message].
+func (*DisplayTooltip) WireInfo() wire.Info {
+	return wire.Info{Name: "DisplayTooltip", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *DisplayTooltip) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *DisplayTooltip) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *DisplayTooltip) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *DisplayTooltip) Decode(b []byte, c wire.Context) error {
+	*m = DisplayTooltip{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DisplayTooltip) Validate(wire.Context) error { return nil }
+
+func (m *DisplayTooltip) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x39\x02", "game_message") // game_message 569
+	m.DoOrDie = r.Bit("do_or_die")
+	m.NoRepeat = r.Bit("no_repeat")
+	m.NoRevive = r.Bit("no_revive")
+	m.IsPropertyTooltip = r.Bit("is_property_tooltip")
+	m.Show = r.Bit("show")
+	m.Translate = r.Bit("translate")
+	m.Time = int32(r.U32LE("time"))
+	m.ID = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("id")), 5242880, "id"), "id")
+	r.Enter()
+	m.LocalizeParams.read(r)
+	r.Exit("localize_params")
+	m.ImageName = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("image_name")), 5242880, "image_name"), "image_name")
+	m.Text = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("text")), 5242880, "text"), "text")
+}
+
+func (m *DisplayTooltip) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x39\x02") // game_message 569
+	w.Bit(m.DoOrDie)
+	w.Bit(m.NoRepeat)
+	w.Bit(m.NoRevive)
+	w.Bit(m.IsPropertyTooltip)
+	w.Bit(m.Show)
+	w.Bit(m.Translate)
+	w.U32LE(uint32(m.Time))
+	w.AtMost(wire.UTF16LE.Units(m.ID), 5242880, "id")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.ID), 32, "id")))
+	w.Text(wire.UTF16LE, m.ID, "id")
+	w.Enter()
+	m.LocalizeParams.write(w)
+	w.Exit("localize_params")
+	w.AtMost(wire.UTF16LE.Units(m.ImageName), 5242880, "image_name")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.ImageName), 32, "image_name")))
+	w.Text(wire.UTF16LE, m.ImageName, "image_name")
+	w.AtMost(wire.UTF16LE.Units(m.Text), 5242880, "text")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Text), 32, "text")))
+	w.Text(wire.UTF16LE, m.Text, "text")
+}
 
 // UIMessageServerToSingleClient calls a function of the client's interface.
 //

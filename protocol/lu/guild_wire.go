@@ -8,8 +8,365 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-// GuildInvite asks a player whether they want to join. No capture of guild
-// packets is known, so all of them are unconfirmed.
+// DisplayGuildCreateBox opens the window in which a player names a new guild.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 626; 19 bytes.
+type DisplayGuildCreateBox struct {
+	Subject ObjectID // The object that receives the message.
+	Show    bool     // The client ignores it.
+}
+
+// WireInfo implements [wire.Message].
+func (*DisplayGuildCreateBox) WireInfo() wire.Info {
+	return wire.Info{Name: "DisplayGuildCreateBox", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *DisplayGuildCreateBox) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *DisplayGuildCreateBox) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *DisplayGuildCreateBox) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x72\x02")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Show)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *DisplayGuildCreateBox) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x72\x02" {
+		return m.decodeByField(b, c)
+	}
+	*m = DisplayGuildCreateBox{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Show = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *DisplayGuildCreateBox) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DisplayGuildCreateBox) Validate(wire.Context) error { return nil }
+
+func (m *DisplayGuildCreateBox) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x72\x02", "game_message") // game_message 626
+	m.Show = r.Bit("show")
+}
+
+func (m *DisplayGuildCreateBox) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x72\x02") // game_message 626
+	w.Bit(m.Show)
+}
+
+// TmpGuildCreate asks for a guild with the name that a player typed.
+//
+// Sent by the client: id 0x53, service 4, packet 20; 70 bytes.
+type TmpGuildCreate struct {
+	GuildName string
+}
+
+// WireInfo implements [wire.Message].
+func (*TmpGuildCreate) WireInfo() wire.Info {
+	return wire.Info{Name: "TmpGuildCreate", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *TmpGuildCreate) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 70)
+	fits := true
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x14\x00\x00\x00")
+	fits = fits && wire.UTF16LE.PutPadded(p[8:68], m.GuildName)
+	if !fits {
+		w := wire.NewWriter(b, c)
+		m.write(w)
+		return w.Finish()
+	}
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *TmpGuildCreate) Decode(b []byte, c wire.Context) error {
+	if len(b) < 70 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x14\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.GuildName = wire.UTF16LE.Padded(b[8:68])
+	return nil
+}
+
+func (m *TmpGuildCreate) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*TmpGuildCreate) Validate(wire.Context) error { return nil }
+
+func (m *TmpGuildCreate) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x14\x00\x00\x00", "id") // id 0x53, service 4, packet 20
+	r.Skip(8, "padding")
+	m.GuildName = r.PaddedText(wire.UTF16LE, 31, 30, "guild_name")
+}
+
+func (m *TmpGuildCreate) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x14\x00\x00\x00\x00") // id 0x53, service 4, packet 20
+	w.PaddedText(wire.UTF16LE, m.GuildName, 31, 30, "guild_name")
+}
+
+// GuildCreateResult says whether a guild was made. The client takes any higher
+// value as failed.
+type GuildCreateResult uint8
+
+// The members of GuildCreateResult.
+const (
+	GuildCreateResultCreated GuildCreateResult = 0
+	GuildCreateResultBadName GuildCreateResult = 1
+	GuildCreateResultExists  GuildCreateResult = 2
+	GuildCreateResultFailed  GuildCreateResult = 3
+)
+
+var namesOfGuildCreateResult = wire.Names[GuildCreateResult]{
+	Values: []wire.Name[GuildCreateResult]{
+		{Value: GuildCreateResultCreated, Name: "created"},
+		{Value: GuildCreateResultBadName, Name: "bad_name"},
+		{Value: GuildCreateResultExists, Name: "exists"},
+		{Value: GuildCreateResultFailed, Name: "failed"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v GuildCreateResult) String() string { return namesOfGuildCreateResult.Format(v) }
+
+// GuildCreateResponse answers TmpGuildCreate.
+//
+// Sent by the server: id 0x53, service 5, packet 37; 79 bytes.
+type GuildCreateResponse struct {
+	Result    GuildCreateResult
+	GuildID   ObjectID // The client ignores it.
+	GuildName string
+}
+
+// WireInfo implements [wire.Message].
+func (*GuildCreateResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "GuildCreateResponse", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *GuildCreateResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 79)
+	fits := true
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x25\x00\x00\x00")
+	p[8] = uint8(m.Result)
+	binary.LittleEndian.PutUint64(p[9:], uint64(m.GuildID))
+	fits = fits && wire.UTF16LE.PutPadded(p[17:77], m.GuildName)
+	if !fits {
+		w := wire.NewWriter(b, c)
+		m.write(w)
+		return w.Finish()
+	}
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *GuildCreateResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 79 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x25\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Result = GuildCreateResult(b[8])
+	m.GuildID = ObjectID(binary.LittleEndian.Uint64(b[9:]))
+	m.GuildName = wire.UTF16LE.Padded(b[17:77])
+	return nil
+}
+
+func (m *GuildCreateResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*GuildCreateResponse) Validate(wire.Context) error { return nil }
+
+func (m *GuildCreateResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x25\x00\x00\x00", "id") // id 0x53, service 5, packet 37
+	r.Skip(8, "padding")
+	m.Result = GuildCreateResult(r.U8("result"))
+	m.GuildID = ObjectID(r.U64LE("guild_id"))
+	m.GuildName = r.PaddedText(wire.UTF16LE, 31, 30, "guild_name")
+}
+
+func (m *GuildCreateResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x25\x00\x00\x00\x00") // id 0x53, service 5, packet 37
+	w.U8(uint8(m.Result))
+	w.U64LE(uint64(m.GuildID))
+	w.PaddedText(wire.UTF16LE, m.GuildName, 31, 30, "guild_name")
+}
+
+// RoutedGuildInvite asks the server to invite a player to the sender's guild.
+//
+// Sent by the client: id 0x53, service 4, packet 21, service 2, packet 23; 93 bytes.
+type RoutedGuildInvite struct {
+	PlayerName string
+}
+
+// WireInfo implements [wire.Message].
+func (*RoutedGuildInvite) WireInfo() wire.Info {
+	return wire.Info{Name: "RoutedGuildInvite", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *RoutedGuildInvite) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *RoutedGuildInvite) Decode(b []byte, c wire.Context) error {
+	*m = RoutedGuildInvite{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RoutedGuildInvite) Validate(wire.Context) error { return nil }
+
+func (m *RoutedGuildInvite) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x15\x00\x00\x00", "id") // id 0x53, service 4, packet 21
+	r.Skip(8, "padding")
+	r.U32LE("size")                                 // not to be trusted
+	r.Expect("\x02\x00\x17\x00\x00\x00", "service") // service 2, packet 23
+	r.Skip(8, "padding")
+	r.Skip(8*8, "padding")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+}
+
+func (m *RoutedGuildInvite) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x15\x00\x00\x00\x00") // id 0x53, service 4, packet 21
+	size := w.Reserve(32, "size").LittleEndian()
+	start := w.Pos()
+	w.Literal("\x02\x00\x17\x00\x00\x00\x00") // service 2, packet 23
+	w.Pad(8 * 8)
+	w.PaddedText(wire.UTF16LE, m.PlayerName, 33, 32, "player_name")
+	w.Patch(size, w.BytesSince(start))
+}
+
+// GuildInviteResult says whether an invitation was sent. The client takes any
+// higher value as failed.
+type GuildInviteResult uint8
+
+// The members of GuildInviteResult.
+const (
+	GuildInviteResultSent           GuildInviteResult = 0
+	GuildInviteResultNotOnline      GuildInviteResult = 1
+	GuildInviteResultAlreadyInGuild GuildInviteResult = 2
+	GuildInviteResultInvitePending  GuildInviteResult = 3
+	GuildInviteResultFailed         GuildInviteResult = 4
+)
+
+var namesOfGuildInviteResult = wire.Names[GuildInviteResult]{
+	Values: []wire.Name[GuildInviteResult]{
+		{Value: GuildInviteResultSent, Name: "sent"},
+		{Value: GuildInviteResultNotOnline, Name: "not_online"},
+		{Value: GuildInviteResultAlreadyInGuild, Name: "already_in_guild"},
+		{Value: GuildInviteResultInvitePending, Name: "invite_pending"},
+		{Value: GuildInviteResultFailed, Name: "failed"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v GuildInviteResult) String() string { return namesOfGuildInviteResult.Format(v) }
+
+// GuildInviteInitialResponse answers RoutedGuildInvite.
+//
+// Sent by the server: id 0x53, service 5, packet 40; 75 bytes.
+type GuildInviteInitialResponse struct {
+	Response   GuildInviteResult
+	PlayerName string
+}
+
+// WireInfo implements [wire.Message].
+func (*GuildInviteInitialResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "GuildInviteInitialResponse", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *GuildInviteInitialResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 75)
+	fits := true
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x28\x00\x00\x00")
+	p[8] = uint8(m.Response)
+	fits = fits && wire.UTF16LE.PutPadded(p[9:73], m.PlayerName)
+	if !fits {
+		w := wire.NewWriter(b, c)
+		m.write(w)
+		return w.Finish()
+	}
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *GuildInviteInitialResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 75 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x28\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Response = GuildInviteResult(b[8])
+	m.PlayerName = wire.UTF16LE.Padded(b[9:73])
+	return nil
+}
+
+func (m *GuildInviteInitialResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*GuildInviteInitialResponse) Validate(wire.Context) error { return nil }
+
+func (m *GuildInviteInitialResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x28\x00\x00\x00", "id") // id 0x53, service 5, packet 40
+	r.Skip(8, "padding")
+	m.Response = GuildInviteResult(r.U8("response"))
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+}
+
+func (m *GuildInviteInitialResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x28\x00\x00\x00\x00") // id 0x53, service 5, packet 40
+	w.U8(uint8(m.Response))
+	w.PaddedText(wire.UTF16LE, m.PlayerName, 33, 32, "player_name")
+}
+
+// GuildInvite asks a player whether they want to join.
 //
 // Sent by the server: id 0x53, service 5, packet 39; 136 bytes.
 type GuildInvite struct {
@@ -71,79 +428,102 @@ func (m *GuildInvite) write(w *wire.Writer) {
 	w.PaddedText(wire.UTF16LE, m.GuildName, 31, 30, "guild_name")
 }
 
-// RoutedGuildInvite asks the server to invite a player to the sender's guild.
+// RoutedGuildInviteResponse answers GuildInvite.
 //
-// Sent by the client: id 0x53, service 4, packet 21, service 2, packet 23; 93 bytes.
-type RoutedGuildInvite struct {
-	PlayerName string
+// Sent by the client: id 0x53, service 4, packet 21, service 2, packet 24; 28 bytes.
+type RoutedGuildInviteResponse struct {
+	Declined bool
 }
 
 // WireInfo implements [wire.Message].
-func (*RoutedGuildInvite) WireInfo() wire.Info {
-	return wire.Info{Name: "RoutedGuildInvite", From: wire.Client}
+func (*RoutedGuildInviteResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "RoutedGuildInviteResponse", From: wire.Client}
 }
 
 // Append implements [wire.Message].
-func (m *RoutedGuildInvite) Append(b []byte, c wire.Context) ([]byte, error) {
+func (m *RoutedGuildInviteResponse) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
 	m.write(w)
 	return w.Finish()
 }
 
 // Decode implements [wire.Message].
-func (m *RoutedGuildInvite) Decode(b []byte, c wire.Context) error {
-	*m = RoutedGuildInvite{}
+func (m *RoutedGuildInviteResponse) Decode(b []byte, c wire.Context) error {
+	*m = RoutedGuildInviteResponse{}
 	r := wire.NewReader(b, c)
 	m.read(r)
 	return r.Err()
 }
 
 // Validate implements [wire.Message].
-func (*RoutedGuildInvite) Validate(wire.Context) error { return nil }
+func (*RoutedGuildInviteResponse) Validate(wire.Context) error { return nil }
 
-func (m *RoutedGuildInvite) read(r *wire.Reader) {
+func (m *RoutedGuildInviteResponse) read(r *wire.Reader) {
 	r.Expect("\x53\x04\x00\x15\x00\x00\x00", "id") // id 0x53, service 4, packet 21
 	r.Skip(8, "padding")
 	r.U32LE("size")                                 // not to be trusted
-	r.Expect("\x02\x00\x17\x00\x00\x00", "service") // service 2, packet 23
+	r.Expect("\x02\x00\x18\x00\x00\x00", "service") // service 2, packet 24
 	r.Skip(8, "padding")
 	r.Skip(8*8, "padding")
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.Declined = r.Bool("declined")
 }
 
-func (m *RoutedGuildInvite) write(w *wire.Writer) {
+func (m *RoutedGuildInviteResponse) write(w *wire.Writer) {
 	w.Literal("\x53\x04\x00\x15\x00\x00\x00\x00") // id 0x53, service 4, packet 21
 	size := w.Reserve(32, "size").LittleEndian()
 	start := w.Pos()
-	w.Literal("\x02\x00\x17\x00\x00\x00\x00") // service 2, packet 23
+	w.Literal("\x02\x00\x18\x00\x00\x00\x00") // service 2, packet 24
 	w.Pad(8 * 8)
-	w.PaddedText(wire.UTF16LE, m.PlayerName, 33, 32, "player_name")
+	w.Bool(m.Declined)
 	w.Patch(size, w.BytesSince(start))
 }
 
-// ChatGuildInvite is RoutedGuildInvite as a world server hands it to a separate
-// chat server. On that link the world is the client.
+// GuildInviteFinalResult says how an invitation ended. The client takes any higher
+// value as failed.
+type GuildInviteFinalResult uint8
+
+// The members of GuildInviteFinalResult.
+const (
+	GuildInviteFinalResultJoined    GuildInviteFinalResult = 0
+	GuildInviteFinalResultDeclined  GuildInviteFinalResult = 1
+	GuildInviteFinalResultNotOnline GuildInviteFinalResult = 2
+	GuildInviteFinalResultFailed    GuildInviteFinalResult = 3
+)
+
+var namesOfGuildInviteFinalResult = wire.Names[GuildInviteFinalResult]{
+	Values: []wire.Name[GuildInviteFinalResult]{
+		{Value: GuildInviteFinalResultJoined, Name: "joined"},
+		{Value: GuildInviteFinalResultDeclined, Name: "declined"},
+		{Value: GuildInviteFinalResultNotOnline, Name: "not_online"},
+		{Value: GuildInviteFinalResultFailed, Name: "failed"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v GuildInviteFinalResult) String() string { return namesOfGuildInviteFinalResult.Format(v) }
+
+// GuildInviteFinalResponse tells the inviter what the invited player did.
 //
-// Sent by the client: id 0x53, service 2, packet 23; 86 bytes.
-type ChatGuildInvite struct {
-	PlayerID   ObjectID
+// Sent by the server: id 0x53, service 5, packet 41; 75 bytes.
+type GuildInviteFinalResponse struct {
+	Response   GuildInviteFinalResult
 	PlayerName string
 }
 
 // WireInfo implements [wire.Message].
-func (*ChatGuildInvite) WireInfo() wire.Info {
-	return wire.Info{Name: "ChatGuildInvite", From: wire.Client}
+func (*GuildInviteFinalResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "GuildInviteFinalResponse", From: wire.Server}
 }
 
 // Append implements [wire.Message].
-func (m *ChatGuildInvite) Append(b []byte, c wire.Context) ([]byte, error) {
-	out, p := wire.Extend(b, 86)
+func (m *GuildInviteFinalResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 75)
 	fits := true
 	p[0] = 0x53
-	copy(p[1:], "\x02\x00")
-	copy(p[3:], "\x17\x00\x00\x00")
-	binary.LittleEndian.PutUint64(p[8:], uint64(m.PlayerID))
-	fits = fits && wire.UTF16LE.PutPadded(p[20:84], m.PlayerName)
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x29\x00\x00\x00")
+	p[8] = uint8(m.Response)
+	fits = fits && wire.UTF16LE.PutPadded(p[9:73], m.PlayerName)
 	if !fits {
 		w := wire.NewWriter(b, c)
 		m.write(w)
@@ -153,35 +533,576 @@ func (m *ChatGuildInvite) Append(b []byte, c wire.Context) ([]byte, error) {
 }
 
 // Decode implements [wire.Message].
-func (m *ChatGuildInvite) Decode(b []byte, c wire.Context) error {
-	if len(b) < 86 || b[0] != 0x53 || string(b[1:3]) != "\x02\x00" || string(b[3:7]) != "\x17\x00\x00\x00" {
+func (m *GuildInviteFinalResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 75 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x29\x00\x00\x00" {
 		return m.decodeByField(b, c)
 	}
-	m.PlayerID = ObjectID(binary.LittleEndian.Uint64(b[8:]))
-	m.PlayerName = wire.UTF16LE.Padded(b[20:84])
+	m.Response = GuildInviteFinalResult(b[8])
+	m.PlayerName = wire.UTF16LE.Padded(b[9:73])
 	return nil
 }
 
-func (m *ChatGuildInvite) decodeByField(b []byte, c wire.Context) error {
+func (m *GuildInviteFinalResponse) decodeByField(b []byte, c wire.Context) error {
 	r := wire.NewReader(b, c)
 	m.read(r)
 	return r.Err()
 }
 
 // Validate implements [wire.Message].
-func (*ChatGuildInvite) Validate(wire.Context) error { return nil }
+func (*GuildInviteFinalResponse) Validate(wire.Context) error { return nil }
 
-func (m *ChatGuildInvite) read(r *wire.Reader) {
-	r.Expect("\x53\x02\x00\x17\x00\x00\x00", "id") // id 0x53, service 2, packet 23
+func (m *GuildInviteFinalResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x29\x00\x00\x00", "id") // id 0x53, service 5, packet 41
 	r.Skip(8, "padding")
-	m.PlayerID = ObjectID(r.U64LE("player_id"))
-	r.Skip(4*8, "padding")
+	m.Response = GuildInviteFinalResult(r.U8("response"))
 	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
 }
 
-func (m *ChatGuildInvite) write(w *wire.Writer) {
-	w.Literal("\x53\x02\x00\x17\x00\x00\x00\x00") // id 0x53, service 2, packet 23
-	w.U64LE(uint64(m.PlayerID))
-	w.Pad(4 * 8)
+func (m *GuildInviteFinalResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x29\x00\x00\x00\x00") // id 0x53, service 5, packet 41
+	w.U8(uint8(m.Response))
 	w.PaddedText(wire.UTF16LE, m.PlayerName, 33, 32, "player_name")
+}
+
+// GuildInviteConfirm tells a player who accepted whether they are in.
+//
+// Sent by the server: id 0x53, service 5, packet 42; 75 bytes.
+type GuildInviteConfirm struct {
+	Failed    bool
+	GuildName string // Two units longer than in every other packet.
+}
+
+// WireInfo implements [wire.Message].
+func (*GuildInviteConfirm) WireInfo() wire.Info {
+	return wire.Info{Name: "GuildInviteConfirm", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *GuildInviteConfirm) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 75)
+	fits := true
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x2a\x00\x00\x00")
+	p[8] = wire.BoolByte(m.Failed)
+	fits = fits && wire.UTF16LE.PutPadded(p[9:73], m.GuildName)
+	if !fits {
+		w := wire.NewWriter(b, c)
+		m.write(w)
+		return w.Finish()
+	}
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *GuildInviteConfirm) Decode(b []byte, c wire.Context) error {
+	if len(b) < 75 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x2a\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Failed = b[8] != 0
+	m.GuildName = wire.UTF16LE.Padded(b[9:73])
+	return nil
+}
+
+func (m *GuildInviteConfirm) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*GuildInviteConfirm) Validate(wire.Context) error { return nil }
+
+func (m *GuildInviteConfirm) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x2a\x00\x00\x00", "id") // id 0x53, service 5, packet 42
+	r.Skip(8, "padding")
+	m.Failed = r.Bool("failed")
+	m.GuildName = r.PaddedText(wire.UTF16LE, 33, 32, "guild_name")
+}
+
+func (m *GuildInviteConfirm) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x2a\x00\x00\x00\x00") // id 0x53, service 5, packet 42
+	w.Bool(m.Failed)
+	w.PaddedText(wire.UTF16LE, m.GuildName, 33, 32, "guild_name")
+}
+
+// GuildRank is a member's standing.
+type GuildRank uint8
+
+// The members of GuildRank.
+const (
+	GuildRankNone    GuildRank = 0
+	GuildRankLeader  GuildRank = 1
+	GuildRankOfficer GuildRank = 2
+	GuildRankVeteran GuildRank = 3
+	GuildRankRecruit GuildRank = 4
+)
+
+var namesOfGuildRank = wire.Names[GuildRank]{
+	Values: []wire.Name[GuildRank]{
+		{Value: GuildRankNone, Name: "none"},
+		{Value: GuildRankLeader, Name: "leader"},
+		{Value: GuildRankOfficer, Name: "officer"},
+		{Value: GuildRankVeteran, Name: "veteran"},
+		{Value: GuildRankRecruit, Name: "recruit"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v GuildRank) String() string { return namesOfGuildRank.Format(v) }
+
+// GuildAddPlayer tells a member that someone has joined.
+//
+// Sent by the server: id 0x53, service 5, packet 43; 92 bytes.
+type GuildAddPlayer struct {
+	PlayerName string
+	PlayerID   ObjectID
+	Rank       GuildRank
+	Zone       Zone
+	Online     bool
+}
+
+// WireInfo implements [wire.Message].
+func (*GuildAddPlayer) WireInfo() wire.Info {
+	return wire.Info{Name: "GuildAddPlayer", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *GuildAddPlayer) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 92)
+	fits := true
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x2b\x00\x00\x00")
+	fits = fits && wire.UTF16LE.PutPadded(p[8:72], m.PlayerName)
+	binary.LittleEndian.PutUint64(p[74:], uint64(m.PlayerID))
+	p[82] = uint8(m.Rank)
+	binary.LittleEndian.PutUint16(p[83:], m.Zone.Map)
+	binary.LittleEndian.PutUint16(p[85:], m.Zone.Instance)
+	binary.LittleEndian.PutUint32(p[87:], m.Zone.Clone)
+	p[91] = wire.BoolByte(m.Online)
+	if !fits {
+		w := wire.NewWriter(b, c)
+		m.write(w)
+		return w.Finish()
+	}
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *GuildAddPlayer) Decode(b []byte, c wire.Context) error {
+	if len(b) < 92 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x2b\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.PlayerName = wire.UTF16LE.Padded(b[8:72])
+	m.PlayerID = ObjectID(binary.LittleEndian.Uint64(b[74:]))
+	m.Rank = GuildRank(b[82])
+	m.Zone.Map = binary.LittleEndian.Uint16(b[83:])
+	m.Zone.Instance = binary.LittleEndian.Uint16(b[85:])
+	m.Zone.Clone = binary.LittleEndian.Uint32(b[87:])
+	m.Online = b[91] != 0
+	return nil
+}
+
+func (m *GuildAddPlayer) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*GuildAddPlayer) Validate(wire.Context) error { return nil }
+
+func (m *GuildAddPlayer) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x2b\x00\x00\x00", "id") // id 0x53, service 5, packet 43
+	r.Skip(8, "padding")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerID = ObjectID(r.U64LE("player_id"))
+	m.Rank = GuildRank(r.U8("rank"))
+	r.Enter()
+	m.Zone.read(r)
+	r.Exit("zone")
+	m.Online = r.Bool("online")
+}
+
+func (m *GuildAddPlayer) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x2b\x00\x00\x00\x00") // id 0x53, service 5, packet 43
+	w.PaddedText(wire.UTF16LE, m.PlayerName, 33, 32, "player_name")
+	w.U64LE(uint64(m.PlayerID))
+	w.U8(uint8(m.Rank))
+	w.Enter()
+	m.Zone.write(w)
+	w.Exit("zone")
+	w.Bool(m.Online)
+}
+
+// RoutedGuildLeave takes the sender out of their guild. The client fills it with
+// whatever its stack held.
+//
+// Sent by the client: id 0x53, service 4, packet 21, service 2, packet 25.
+type RoutedGuildLeave struct{}
+
+// WireInfo implements [wire.Message].
+func (*RoutedGuildLeave) WireInfo() wire.Info {
+	return wire.Info{Name: "RoutedGuildLeave", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *RoutedGuildLeave) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *RoutedGuildLeave) Decode(b []byte, c wire.Context) error {
+	*m = RoutedGuildLeave{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RoutedGuildLeave) Validate(wire.Context) error { return nil }
+
+func (m *RoutedGuildLeave) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x15\x00\x00\x00", "id") // id 0x53, service 4, packet 21
+	r.Skip(8, "padding")
+	r.U32LE("size")                                 // not to be trusted
+	r.Expect("\x02\x00\x19\x00\x00\x00", "service") // service 2, packet 25
+	r.Skip(8, "padding")
+	r.Skip(8*8, "padding")
+	r.SkipUpTo(66)
+}
+
+func (m *RoutedGuildLeave) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x15\x00\x00\x00\x00") // id 0x53, service 4, packet 21
+	size := w.Reserve(32, "size").LittleEndian()
+	start := w.Pos()
+	w.Literal("\x02\x00\x19\x00\x00\x00\x00") // service 2, packet 25
+	w.Pad(8 * 8)
+	w.Pad(66 * 8)
+	w.Patch(size, w.BytesSince(start))
+}
+
+// GuildLeaveReason says why a member is gone.
+type GuildLeaveReason uint8
+
+// The members of GuildLeaveReason.
+const (
+	GuildLeaveReasonLeft   GuildLeaveReason = 0
+	GuildLeaveReasonKicked GuildLeaveReason = 1
+)
+
+var namesOfGuildLeaveReason = wire.Names[GuildLeaveReason]{
+	Values: []wire.Name[GuildLeaveReason]{
+		{Value: GuildLeaveReasonLeft, Name: "left"},
+		{Value: GuildLeaveReasonKicked, Name: "kicked"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v GuildLeaveReason) String() string { return namesOfGuildLeaveReason.Format(v) }
+
+// GuildRemovePlayer tells a member that someone is gone. Only this, with their own
+// id, makes a client drop its guild window.
+//
+// Sent by the server: id 0x53, service 5, packet 44; 91 bytes.
+type GuildRemovePlayer struct {
+	Reason      GuildLeaveReason
+	PlayerName  string
+	PlayerID    ObjectID
+	NewLeaderID ObjectID // 0 if the leader stays.
+}
+
+// WireInfo implements [wire.Message].
+func (*GuildRemovePlayer) WireInfo() wire.Info {
+	return wire.Info{Name: "GuildRemovePlayer", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *GuildRemovePlayer) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 91)
+	fits := true
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x2c\x00\x00\x00")
+	p[8] = uint8(m.Reason)
+	fits = fits && wire.UTF16LE.PutPadded(p[9:73], m.PlayerName)
+	binary.LittleEndian.PutUint64(p[75:], uint64(m.PlayerID))
+	binary.LittleEndian.PutUint64(p[83:], uint64(m.NewLeaderID))
+	if !fits {
+		w := wire.NewWriter(b, c)
+		m.write(w)
+		return w.Finish()
+	}
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *GuildRemovePlayer) Decode(b []byte, c wire.Context) error {
+	if len(b) < 91 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x2c\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Reason = GuildLeaveReason(b[8])
+	m.PlayerName = wire.UTF16LE.Padded(b[9:73])
+	m.PlayerID = ObjectID(binary.LittleEndian.Uint64(b[75:]))
+	m.NewLeaderID = ObjectID(binary.LittleEndian.Uint64(b[83:]))
+	return nil
+}
+
+func (m *GuildRemovePlayer) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*GuildRemovePlayer) Validate(wire.Context) error { return nil }
+
+func (m *GuildRemovePlayer) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x2c\x00\x00\x00", "id") // id 0x53, service 5, packet 44
+	r.Skip(8, "padding")
+	m.Reason = GuildLeaveReason(r.U8("reason"))
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerID = ObjectID(r.U64LE("player_id"))
+	m.NewLeaderID = ObjectID(r.U64LE("new_leader_id"))
+}
+
+func (m *GuildRemovePlayer) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x2c\x00\x00\x00\x00") // id 0x53, service 5, packet 44
+	w.U8(uint8(m.Reason))
+	w.PaddedText(wire.UTF16LE, m.PlayerName, 33, 32, "player_name")
+	w.U64LE(uint64(m.PlayerID))
+	w.U64LE(uint64(m.NewLeaderID))
+}
+
+// GuildLoginLogout tells a member where another one is.
+//
+// Sent by the server: id 0x53, service 5, packet 45; 92 bytes.
+type GuildLoginLogout struct {
+	PlayerName      string
+	PlayerID        ObjectID
+	Online          bool
+	Zone            Zone
+	WorldUpdateOnly bool // The client prints nothing.
+}
+
+// WireInfo implements [wire.Message].
+func (*GuildLoginLogout) WireInfo() wire.Info {
+	return wire.Info{Name: "GuildLoginLogout", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *GuildLoginLogout) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 92)
+	fits := true
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x2d\x00\x00\x00")
+	fits = fits && wire.UTF16LE.PutPadded(p[8:72], m.PlayerName)
+	binary.LittleEndian.PutUint64(p[74:], uint64(m.PlayerID))
+	p[82] = wire.BoolByte(m.Online)
+	binary.LittleEndian.PutUint16(p[83:], m.Zone.Map)
+	binary.LittleEndian.PutUint16(p[85:], m.Zone.Instance)
+	binary.LittleEndian.PutUint32(p[87:], m.Zone.Clone)
+	p[91] = wire.BoolByte(m.WorldUpdateOnly)
+	if !fits {
+		w := wire.NewWriter(b, c)
+		m.write(w)
+		return w.Finish()
+	}
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *GuildLoginLogout) Decode(b []byte, c wire.Context) error {
+	if len(b) < 92 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x2d\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.PlayerName = wire.UTF16LE.Padded(b[8:72])
+	m.PlayerID = ObjectID(binary.LittleEndian.Uint64(b[74:]))
+	m.Online = b[82] != 0
+	m.Zone.Map = binary.LittleEndian.Uint16(b[83:])
+	m.Zone.Instance = binary.LittleEndian.Uint16(b[85:])
+	m.Zone.Clone = binary.LittleEndian.Uint32(b[87:])
+	m.WorldUpdateOnly = b[91] != 0
+	return nil
+}
+
+func (m *GuildLoginLogout) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*GuildLoginLogout) Validate(wire.Context) error { return nil }
+
+func (m *GuildLoginLogout) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x2d\x00\x00\x00", "id") // id 0x53, service 5, packet 45
+	r.Skip(8, "padding")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerID = ObjectID(r.U64LE("player_id"))
+	m.Online = r.Bool("online")
+	r.Enter()
+	m.Zone.read(r)
+	r.Exit("zone")
+	m.WorldUpdateOnly = r.Bool("world_update_only")
+}
+
+func (m *GuildLoginLogout) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x2d\x00\x00\x00\x00") // id 0x53, service 5, packet 45
+	w.PaddedText(wire.UTF16LE, m.PlayerName, 33, 32, "player_name")
+	w.U64LE(uint64(m.PlayerID))
+	w.Bool(m.Online)
+	w.Enter()
+	m.Zone.write(w)
+	w.Exit("zone")
+	w.Bool(m.WorldUpdateOnly)
+}
+
+// RoutedGuildGetAll asks for GuildData.
+//
+// Sent by the client: id 0x53, service 4, packet 21, service 2, packet 28; 27 bytes.
+type RoutedGuildGetAll struct{}
+
+// WireInfo implements [wire.Message].
+func (*RoutedGuildGetAll) WireInfo() wire.Info {
+	return wire.Info{Name: "RoutedGuildGetAll", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *RoutedGuildGetAll) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *RoutedGuildGetAll) Decode(b []byte, c wire.Context) error {
+	*m = RoutedGuildGetAll{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RoutedGuildGetAll) Validate(wire.Context) error { return nil }
+
+func (m *RoutedGuildGetAll) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x15\x00\x00\x00", "id") // id 0x53, service 4, packet 21
+	r.Skip(8, "padding")
+	r.U32LE("size")                                 // not to be trusted
+	r.Expect("\x02\x00\x1c\x00\x00\x00", "service") // service 2, packet 28
+	r.Skip(8, "padding")
+	r.Skip(8*8, "padding")
+}
+
+func (m *RoutedGuildGetAll) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x15\x00\x00\x00\x00") // id 0x53, service 4, packet 21
+	size := w.Reserve(32, "size").LittleEndian()
+	start := w.Pos()
+	w.Literal("\x02\x00\x1c\x00\x00\x00\x00") // service 2, packet 28
+	w.Pad(8 * 8)
+	w.Patch(size, w.BytesSince(start))
+}
+
+// GuildMember is a row of the guild window.
+type GuildMember struct {
+	Rank     GuildRank
+	Online   bool
+	Zone     Zone // All zero while they are offline.
+	PlayerID ObjectID
+	Name     string
+}
+
+func (m *GuildMember) read(r *wire.Reader) {
+	m.Rank = GuildRank(r.U8("rank"))
+	m.Online = r.Bool("online")
+	r.Enter()
+	m.Zone.read(r)
+	r.Exit("zone")
+	m.PlayerID = ObjectID(r.U64LE("player_id"))
+	m.Name = r.PaddedText(wire.UTF16LE, 33, 32, "name")
+}
+
+func (m *GuildMember) write(w *wire.Writer) {
+	w.U8(uint8(m.Rank))
+	w.Bool(m.Online)
+	w.Enter()
+	m.Zone.write(w)
+	w.Exit("zone")
+	w.U64LE(uint64(m.PlayerID))
+	w.PaddedText(wire.UTF16LE, m.Name, 33, 32, "name")
+}
+
+// GuildData describes a player's guild. It is also the only way to tell a client
+// of a change of rank.
+//
+// Sent by the server: id 0x53, service 5, packet 47.
+type GuildData struct {
+	Status     uint8 // 0 if the player has a guild.
+	GuildName  string
+	JoinDate   string // MM/DD/YYYY by custom. The client shows neither date.
+	FoundDate  string
+	Reputation int32
+	Members    []GuildMember
+}
+
+// WireInfo implements [wire.Message].
+func (*GuildData) WireInfo() wire.Info {
+	return wire.Info{Name: "GuildData", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *GuildData) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *GuildData) Decode(b []byte, c wire.Context) error {
+	*m = GuildData{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*GuildData) Validate(wire.Context) error { return nil }
+
+func (m *GuildData) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x2f\x00\x00\x00", "id") // id 0x53, service 5, packet 47
+	r.Skip(8, "padding")
+	m.Status = r.U8("status")
+	m.GuildName = r.PaddedText(wire.UTF16LE, 31, 30, "guild_name")
+	m.JoinDate = r.PaddedText(wire.UTF16LE, 11, 10, "join_date")
+	m.FoundDate = r.PaddedText(wire.UTF16LE, 11, 10, "found_date")
+	m.Reputation = int32(r.U32LE("reputation"))
+	r.Skip(10*8, "padding")
+	memberCount := int(r.U16LE("member_count"))
+	m.Members = wire.MakeList[GuildMember](r.Room(memberCount, 672))
+	for i := range m.Members {
+		r.Enter()
+		m.Members[i].read(r)
+		r.ExitItem("members", i)
+	}
+}
+
+func (m *GuildData) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x2f\x00\x00\x00\x00") // id 0x53, service 5, packet 47
+	w.U8(m.Status)
+	w.PaddedText(wire.UTF16LE, m.GuildName, 31, 30, "guild_name")
+	w.PaddedText(wire.UTF16LE, m.JoinDate, 11, 10, "join_date")
+	w.PaddedText(wire.UTF16LE, m.FoundDate, 11, 10, "found_date")
+	w.U32LE(uint32(m.Reputation))
+	w.Pad(10 * 8)
+	w.U16LE(uint16(w.Length(len(m.Members), 16, "member_count")))
+	for i := range m.Members {
+		w.Enter()
+		m.Members[i].write(w)
+		w.ExitItem("members", i)
+	}
 }

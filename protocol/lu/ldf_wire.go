@@ -6,8 +6,31 @@ import "github.com/retrowire/retrowire/wire"
 
 // The schema's constants.
 const (
-	MaxLdf = 8388608 // The most bytes that an LDF block inflates to.
+	MaxLDF = 8388608 // The most bytes that an LDF block inflates to.
 )
+
+// LDFText is a list of named values as game messages carry it: lines of the form
+// key=type:value, kept as they came.
+type LDFText struct {
+	Text string
+}
+
+func (m *LDFText) read(r *wire.Reader) {
+	length := int(r.U32LE("length"))
+	m.Text = r.Text(wire.UTF16LE, r.AtMost(length, 5242880, "text"), "text")
+	if length != 0 {
+		r.Skip(2*8, "padding")
+	}
+}
+
+func (m *LDFText) write(w *wire.Writer) {
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Text), 32, "length")))
+	w.AtMost(wire.UTF16LE.Units(m.Text), 5242880, "text")
+	w.Text(wire.UTF16LE, m.Text, "text")
+	if wire.UTF16LE.Units(m.Text) != 0 {
+		w.Pad(2 * 8)
+	}
+}
 
 // LDFBlock is a list of named values in binary form.
 type LDFBlock struct {

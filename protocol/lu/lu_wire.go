@@ -30,7 +30,7 @@ func Decode(b []byte, c wire.Context) (wire.Message, error) {
 
 // The schema's constants.
 const (
-	MaxLength = 5242880 // The most units in a game message's text.
+	MaxLength = 5242880 // The most units in a game message's text or bytes.
 	NoLOT     = -1
 	PlayerLOT = 1
 )
@@ -60,11 +60,103 @@ func (m *Vec3) write(w *wire.Writer) {
 	w.F32LE(m.Z)
 }
 
+// Quat is a quaternion with w first, as game messages have it. Components have a
+// Rotation instead.
+type Quat struct {
+	W float32
+	X float32
+	Y float32
+	Z float32
+}
+
+func (m *Quat) read(r *wire.Reader) {
+	m.W = r.F32LE("w")
+	m.X = r.F32LE("x")
+	m.Y = r.F32LE("y")
+	m.Z = r.F32LE("z")
+}
+
+func (m *Quat) write(w *wire.Writer) {
+	w.F32LE(m.W)
+	w.F32LE(m.X)
+	w.F32LE(m.Y)
+	w.F32LE(m.Z)
+}
+
+// Zone is one running copy of a map.
+type Zone struct {
+	Map      uint16
+	Instance uint16
+	Clone    uint32 // Whose property it is.
+}
+
+func (m *Zone) read(r *wire.Reader) {
+	m.Map = r.U16LE("map")
+	m.Instance = r.U16LE("instance")
+	m.Clone = r.U32LE("clone")
+}
+
+func (m *Zone) write(w *wire.Writer) {
+	w.U16LE(m.Map)
+	w.U16LE(m.Instance)
+	w.U32LE(m.Clone)
+}
+
 // identifyDatagram returns an empty message of the kind that the header names.
 //
 // Datagram is any message, told apart by RakNet's id.
 func identifyDatagram(r *wire.Reader) wire.Message {
 	switch r.U8("id") {
+	case 0x00:
+		return new(InternalPing)
+	case 0x03:
+		return new(ConnectedPong)
+	case 0x04:
+		if r.Context().From == wire.Client {
+			return new(ConnectionRequest)
+		}
+	case 0x05:
+		if r.Context().From == wire.Server {
+			return new(SecuredConnectionResponse)
+		}
+	case 0x06:
+		if r.Context().From == wire.Client {
+			return new(SecuredConnectionConfirmation)
+		}
+	case 0x09:
+		if r.Context().From == wire.Client {
+			return new(OpenConnectionRequest)
+		}
+	case 0x0a:
+		if r.Context().From == wire.Server {
+			return new(OpenConnectionReply)
+		}
+	case 0x0e:
+		if r.Context().From == wire.Server {
+			return new(ConnectionRequestAccepted)
+		}
+	case 0x10:
+		if r.Context().From == wire.Server {
+			return new(AlreadyConnected)
+		}
+	case 0x11:
+		if r.Context().From == wire.Client {
+			return new(NewIncomingConnection)
+		}
+	case 0x12:
+		if r.Context().From == wire.Server {
+			return new(NoFreeIncomingConnections)
+		}
+	case 0x13:
+		return new(DisconnectionNotification)
+	case 0x16:
+		if r.Context().From == wire.Server {
+			return new(ConnectionBanned)
+		}
+	case 0x17:
+		if r.Context().From == wire.Server {
+			return new(InvalidPassword)
+		}
 	case 0x24:
 		if r.Context().From == wire.Server {
 			return new(ReplicaConstruction)
@@ -83,11 +175,851 @@ func identifyDatagram(r *wire.Reader) wire.Message {
 	return new(wire.Unknown)
 }
 
+func readNestedDatagram(r *wire.Reader) wire.Message {
+	r.Nest()
+	defer r.Unnest()
+	start := r.Scout()
+	message := identifyDatagram(r)
+	if r.Rewind(start); r.Err() != nil {
+		return nil
+	}
+	switch m := message.(type) {
+	case *SetShootingGalleryParams:
+		m.read(r)
+	case *RequestActivityEnter:
+		m.read(r)
+	case *RequestActivityExit:
+		m.read(r)
+	case *ActivityEnter:
+		m.read(r)
+	case *ActivityExit:
+		m.read(r)
+	case *ActivityStart:
+		m.read(r)
+	case *ActivityStop:
+		m.read(r)
+	case *ShootingGalleryFire:
+		m.read(r)
+	case *NotifyClientShootingGalleryScore:
+		m.read(r)
+	case *UpdateShootingGalleryRotation:
+		m.read(r)
+	case *ShowActivityCountdown:
+		m.read(r)
+	case *StartActivityTime:
+		m.read(r)
+	case *ActivityPause:
+		m.read(r)
+	case *RequestActivitySummaryLeaderboardData:
+		m.read(r)
+	case *SendActivitySummaryLeaderboardData:
+		m.read(r)
+	case *ActivityStateChangeRequest:
+		m.read(r)
+	case *MatchRequest:
+		m.read(r)
+	case *MatchResponse:
+		m.read(r)
+	case *MatchUpdate:
+		m.read(r)
+	case *SetModelToBuild:
+		m.read(r)
+	case *SpawnModelBricks:
+		m.read(r)
+	case *CharacterListRequest:
+		m.read(r)
+	case *CharacterListResponse:
+		m.read(r)
+	case *CharacterCreateRequest:
+		m.read(r)
+	case *CharacterCreateResponse:
+		m.read(r)
+	case *CharacterDeleteRequest:
+		m.read(r)
+	case *CharacterDeleteResponse:
+		m.read(r)
+	case *CharacterRenameRequest:
+		m.read(r)
+	case *CharacterRenameResponse:
+		m.read(r)
+	case *CharacterLoginRequest:
+		m.read(r)
+	case *StringCheck:
+		m.read(r)
+	case *ChatModerationString:
+		m.read(r)
+	case *WorldGeneralChatMessage:
+		m.read(r)
+	case *GeneralChatMessage:
+		m.read(r)
+	case *PrivateChatMessage:
+		m.read(r)
+	case *ChatGuildCreate:
+		m.read(r)
+	case *ChatGuildInvite:
+		m.read(r)
+	case *ChatGuildInviteResponse:
+		m.read(r)
+	case *ChatGuildLeave:
+		m.read(r)
+	case *ChatGuildKick:
+		m.read(r)
+	case *ChatGuildGetStatus:
+		m.read(r)
+	case *ChatGuildGetAll:
+		m.read(r)
+	case *WorldRoutePacket:
+		m.read(r)
+	case *ChatGuildSetRank:
+		m.read(r)
+	case *ChatGuildDisband:
+		m.read(r)
+	case *InternalPing:
+		m.read(r)
+	case *ConnectedPong:
+		m.read(r)
+	case *OpenConnectionRequest:
+		m.read(r)
+	case *OpenConnectionReply:
+		m.read(r)
+	case *AlreadyConnected:
+		m.read(r)
+	case *NoFreeIncomingConnections:
+		m.read(r)
+	case *ConnectionBanned:
+		m.read(r)
+	case *ConnectionRequest:
+		m.read(r)
+	case *InvalidPassword:
+		m.read(r)
+	case *SecuredConnectionResponse:
+		m.read(r)
+	case *SecuredConnectionConfirmation:
+		m.read(r)
+	case *ConnectionRequestAccepted:
+		m.read(r)
+	case *NewIncomingConnection:
+		m.read(r)
+	case *DisconnectionNotification:
+		m.read(r)
+	case *Die:
+		m.read(r)
+	case *RequestDie:
+		m.read(r)
+	case *RequestResurrect:
+		m.read(r)
+	case *Resurrect:
+		m.read(r)
+	case *RequestSmashPlayer:
+		m.read(r)
+	case *PlayEmote:
+		m.read(r)
+	case *PlayFXEffect:
+		m.read(r)
+	case *EmotePlayed:
+		m.read(r)
+	case *DisplayTooltip:
+		m.read(r)
+	case *UIMessageServerToSingleClient:
+		m.read(r)
+	case *Handshake:
+		m.read(r)
+	case *DisconnectNotify:
+		m.read(r)
+	case *DisplayGuildCreateBox:
+		m.read(r)
+	case *TmpGuildCreate:
+		m.read(r)
+	case *GuildCreateResponse:
+		m.read(r)
+	case *RoutedGuildInvite:
+		m.read(r)
+	case *GuildInviteInitialResponse:
+		m.read(r)
+	case *GuildInvite:
+		m.read(r)
+	case *RoutedGuildInviteResponse:
+		m.read(r)
+	case *GuildInviteFinalResponse:
+		m.read(r)
+	case *GuildInviteConfirm:
+		m.read(r)
+	case *GuildAddPlayer:
+		m.read(r)
+	case *RoutedGuildLeave:
+		m.read(r)
+	case *GuildRemovePlayer:
+		m.read(r)
+	case *GuildLoginLogout:
+		m.read(r)
+	case *RoutedGuildGetAll:
+		m.read(r)
+	case *GuildData:
+		m.read(r)
+	case *DropClientLoot:
+		m.read(r)
+	case *PickupItem:
+		m.read(r)
+	case *TeamPickupItem:
+		m.read(r)
+	case *AddItemToInventoryClientSync:
+		m.read(r)
+	case *RemoveItemFromInventory:
+		m.read(r)
+	case *EquipInventory:
+		m.read(r)
+	case *UseItemOnClient:
+		m.read(r)
+	case *LoginRequest:
+		m.read(r)
+	case *LoginResponse:
+		m.read(r)
+	case *ClientValidation:
+		m.read(r)
+	case *OfferMission:
+		m.read(r)
+	case *RespondToMission:
+		m.read(r)
+	case *NotifyMission:
+		m.read(r)
+	case *NotifyMissionTask:
+		m.read(r)
+	case *ResetMissions:
+		m.read(r)
+	case *SetFlag:
+		m.read(r)
+	case *NotifyClientFlagChange:
+		m.read(r)
+	case *HasBeenCollected:
+		m.read(r)
+	case *RequestLinkedMission:
+		m.read(r)
+	case *MissionDialogueOK:
+		m.read(r)
+	case *MissionDialogueCancelled:
+		m.read(r)
+	case *NotifyLevelRewards:
+		m.read(r)
+	case *Teleport:
+		m.read(r)
+	case *SetPlayerControlScheme:
+		m.read(r)
+	case *AcknowledgePossession:
+		m.read(r)
+	case *SetGravityScale:
+		m.read(r)
+	case *SetJetPackMode:
+		m.read(r)
+	case *StartPathing:
+		m.read(r)
+	case *RequestPlatformResync:
+		m.read(r)
+	case *PlatformResync:
+		m.read(r)
+	case *ToggleGhostReferenceOverride:
+		m.read(r)
+	case *SetGhostReferencePosition:
+		m.read(r)
+	case *OrientToAngle:
+		m.read(r)
+	case *LockNodeRotation:
+		m.read(r)
+	case *PlayerReachedRespawnCheckpoint:
+		m.read(r)
+	case *SetRailMovement:
+		m.read(r)
+	case *StartRailMovement:
+		m.read(r)
+	case *CancelRailMovement:
+		m.read(r)
+	case *ClientRailMovementReady:
+		m.read(r)
+	case *PlayerRailArrivedNotification:
+		m.read(r)
+	case *PlayerSetCameraCyclingMode:
+		m.read(r)
+	case *ForceCameraTargetCycle:
+		m.read(r)
+	case *SetMountInventoryID:
+		m.read(r)
+	case *DismountComplete:
+		m.read(r)
+	case *SetName:
+		m.read(r)
+	case *TerminateInteraction:
+		m.read(r)
+	case *RequestUse:
+		m.read(r)
+	case *NotifyObject:
+		m.read(r)
+	case *NotifyClientZoneObject:
+		m.read(r)
+	case *FireEventServerSide:
+		m.read(r)
+	case *ScriptNetworkVarUpdate:
+		m.read(r)
+	case *RequestServerObjectInfo:
+		m.read(r)
+	case *NotifyClientObject:
+		m.read(r)
+	case *NotifyClientFailedPrecondition:
+		m.read(r)
+	case *FireEventClientSide:
+		m.read(r)
+	case *VerifyAck:
+		m.read(r)
+	case *SetCurrency:
+		m.read(r)
+	case *PickupCurrency:
+		m.read(r)
+	case *SetGMLevel:
+		m.read(r)
+	case *SetTooltipFlag:
+		m.read(r)
+	case *Help:
+		m.read(r)
+	case *UpdateReputation:
+		m.read(r)
+	case *ParseChatMessage:
+		m.read(r)
+	case *SetLastCustomBuild:
+		m.read(r)
+	case *ModifyPlayerZoneStatistic:
+		m.read(r)
+	case *ReportBug:
+		m.read(r)
+	case *ToggleGMInvis:
+		m.read(r)
+	case *UpdateChatMode:
+		m.read(r)
+	case *ModifyLEGOScore:
+		m.read(r)
+	case *UpdatePlayerStatistic:
+		m.read(r)
+	case *PlayBehaviorSound:
+		m.read(r)
+	case *RebuildCancel:
+		m.read(r)
+	case *EnableRebuild:
+		m.read(r)
+	case *RebuildNotifyState:
+		m.read(r)
+	case *ReplicaConstruction:
+		m.read(r)
+	case *ReplicaSerialization:
+		m.read(r)
+	case *ReplicaDestruction:
+		m.read(r)
+	case *UseSkillSet:
+		m.read(r)
+	case *ClientTradeRequest:
+		m.read(r)
+	case *ServerTradeInvite:
+		m.read(r)
+	case *ServerTradeInitialReply:
+		m.read(r)
+	case *ServerTradeFinalReply:
+		m.read(r)
+	case *ClientTradeUpdate:
+		m.read(r)
+	case *ServerTradeUpdate:
+		m.read(r)
+	case *ClientTradeCancel:
+		m.read(r)
+	case *ClientTradeAccept:
+		m.read(r)
+	case *ServerTradeCancel:
+		m.read(r)
+	case *ServerTradeAccept:
+		m.read(r)
+	case *VendorOpenWindow:
+		m.read(r)
+	case *BuyFromVendor:
+		m.read(r)
+	case *SellToVendor:
+		m.read(r)
+	case *RequestVendorStatusUpdate:
+		m.read(r)
+	case *VendorStatusUpdate:
+		m.read(r)
+	case *VendorTransactionResult:
+		m.read(r)
+	case *BuybackFromVendor:
+		m.read(r)
+	case *TransferToWorld:
+		m.read(r)
+	case *LoadStaticZone:
+		m.read(r)
+	case *LevelLoadComplete:
+		m.read(r)
+	case *CreateCharacter:
+		m.read(r)
+	case *ServerStates:
+		m.read(r)
+	case *PositionUpdate:
+		m.read(r)
+	case *PlayerLoaded:
+		m.read(r)
+	case *PlayerReady:
+		m.read(r)
+	case *InvalidZoneTransferList:
+		m.read(r)
+	case *ReadyForUpdates:
+		m.read(r)
+	case *DisplayZoneSummary:
+		m.read(r)
+	case *ZoneSummaryDismissed:
+		m.read(r)
+	case *ChangeObjectWorldState:
+		m.read(r)
+	case *RestoreToPostLoadStats:
+		m.read(r)
+	case *LocalizedAnnouncementServerToSingleClient:
+		m.read(r)
+	case *ServerDoneLoadingAllObjects:
+		m.read(r)
+	case *NotifyServerLevelProcessingComplete:
+		m.read(r)
+	case *wire.Unknown:
+		m.Data = r.Bytes(r.Left()/8, "data")
+	}
+	return message
+}
+
+func writeNestedDatagram(w *wire.Writer, message wire.Message) {
+	if !w.Nest() {
+		return
+	}
+	defer w.Unnest()
+	switch m := message.(type) {
+	case *SetShootingGalleryParams:
+		m.write(w)
+		w.Seal()
+	case *RequestActivityEnter:
+		m.write(w)
+	case *RequestActivityExit:
+		m.write(w)
+	case *ActivityEnter:
+		m.write(w)
+	case *ActivityExit:
+		m.write(w)
+	case *ActivityStart:
+		m.write(w)
+	case *ActivityStop:
+		m.write(w)
+	case *ShootingGalleryFire:
+		m.write(w)
+	case *NotifyClientShootingGalleryScore:
+		m.write(w)
+	case *UpdateShootingGalleryRotation:
+		m.write(w)
+	case *ShowActivityCountdown:
+		m.write(w)
+	case *StartActivityTime:
+		m.write(w)
+	case *ActivityPause:
+		m.write(w)
+	case *RequestActivitySummaryLeaderboardData:
+		m.write(w)
+	case *SendActivitySummaryLeaderboardData:
+		m.write(w)
+	case *ActivityStateChangeRequest:
+		m.write(w)
+	case *MatchRequest:
+		m.write(w)
+	case *MatchResponse:
+		m.write(w)
+	case *MatchUpdate:
+		m.write(w)
+	case *SetModelToBuild:
+		m.write(w)
+	case *SpawnModelBricks:
+		m.write(w)
+	case *CharacterListRequest:
+		m.write(w)
+	case *CharacterListResponse:
+		m.write(w)
+	case *CharacterCreateRequest:
+		m.write(w)
+		w.Seal()
+	case *CharacterCreateResponse:
+		m.write(w)
+	case *CharacterDeleteRequest:
+		m.write(w)
+	case *CharacterDeleteResponse:
+		m.write(w)
+	case *CharacterRenameRequest:
+		m.write(w)
+	case *CharacterRenameResponse:
+		m.write(w)
+	case *CharacterLoginRequest:
+		m.write(w)
+	case *StringCheck:
+		m.write(w)
+	case *ChatModerationString:
+		m.write(w)
+	case *WorldGeneralChatMessage:
+		m.write(w)
+	case *GeneralChatMessage:
+		m.write(w)
+	case *PrivateChatMessage:
+		m.write(w)
+	case *ChatGuildCreate:
+		m.write(w)
+	case *ChatGuildInvite:
+		m.write(w)
+	case *ChatGuildInviteResponse:
+		m.write(w)
+	case *ChatGuildLeave:
+		m.write(w)
+		w.Seal()
+	case *ChatGuildKick:
+		m.write(w)
+	case *ChatGuildGetStatus:
+		m.write(w)
+	case *ChatGuildGetAll:
+		m.write(w)
+	case *WorldRoutePacket:
+		m.write(w)
+		w.Seal()
+	case *ChatGuildSetRank:
+		m.write(w)
+	case *ChatGuildDisband:
+		m.write(w)
+	case *InternalPing:
+		m.write(w)
+	case *ConnectedPong:
+		m.write(w)
+	case *OpenConnectionRequest:
+		m.write(w)
+		w.Seal()
+	case *OpenConnectionReply:
+		m.write(w)
+		w.Seal()
+	case *AlreadyConnected:
+		m.write(w)
+		w.Seal()
+	case *NoFreeIncomingConnections:
+		m.write(w)
+		w.Seal()
+	case *ConnectionBanned:
+		m.write(w)
+		w.Seal()
+	case *ConnectionRequest:
+		m.write(w)
+		w.Seal()
+	case *InvalidPassword:
+		m.write(w)
+	case *SecuredConnectionResponse:
+		m.write(w)
+	case *SecuredConnectionConfirmation:
+		m.write(w)
+	case *ConnectionRequestAccepted:
+		m.write(w)
+	case *NewIncomingConnection:
+		m.write(w)
+	case *DisconnectionNotification:
+		m.write(w)
+	case *Die:
+		m.write(w)
+	case *RequestDie:
+		m.write(w)
+	case *RequestResurrect:
+		m.write(w)
+	case *Resurrect:
+		m.write(w)
+	case *RequestSmashPlayer:
+		m.write(w)
+	case *PlayEmote:
+		m.write(w)
+	case *PlayFXEffect:
+		m.write(w)
+	case *EmotePlayed:
+		m.write(w)
+	case *DisplayTooltip:
+		m.write(w)
+	case *UIMessageServerToSingleClient:
+		m.write(w)
+	case *Handshake:
+		m.write(w)
+		w.Seal()
+	case *DisconnectNotify:
+		m.write(w)
+		w.Seal()
+	case *DisplayGuildCreateBox:
+		m.write(w)
+	case *TmpGuildCreate:
+		m.write(w)
+	case *GuildCreateResponse:
+		m.write(w)
+	case *RoutedGuildInvite:
+		m.write(w)
+	case *GuildInviteInitialResponse:
+		m.write(w)
+	case *GuildInvite:
+		m.write(w)
+	case *RoutedGuildInviteResponse:
+		m.write(w)
+	case *GuildInviteFinalResponse:
+		m.write(w)
+	case *GuildInviteConfirm:
+		m.write(w)
+	case *GuildAddPlayer:
+		m.write(w)
+	case *RoutedGuildLeave:
+		m.write(w)
+		w.Seal()
+	case *GuildRemovePlayer:
+		m.write(w)
+	case *GuildLoginLogout:
+		m.write(w)
+	case *RoutedGuildGetAll:
+		m.write(w)
+	case *GuildData:
+		m.write(w)
+	case *DropClientLoot:
+		m.write(w)
+	case *PickupItem:
+		m.write(w)
+	case *TeamPickupItem:
+		m.write(w)
+	case *AddItemToInventoryClientSync:
+		m.write(w)
+	case *RemoveItemFromInventory:
+		m.write(w)
+	case *EquipInventory:
+		m.write(w)
+	case *UseItemOnClient:
+		m.write(w)
+	case *LoginRequest:
+		m.write(w)
+	case *LoginResponse:
+		m.write(w)
+	case *ClientValidation:
+		m.write(w)
+		w.Seal()
+	case *OfferMission:
+		m.write(w)
+	case *RespondToMission:
+		m.write(w)
+	case *NotifyMission:
+		m.write(w)
+	case *NotifyMissionTask:
+		m.write(w)
+	case *ResetMissions:
+		m.write(w)
+	case *SetFlag:
+		m.write(w)
+	case *NotifyClientFlagChange:
+		m.write(w)
+	case *HasBeenCollected:
+		m.write(w)
+	case *RequestLinkedMission:
+		m.write(w)
+	case *MissionDialogueOK:
+		m.write(w)
+	case *MissionDialogueCancelled:
+		m.write(w)
+	case *NotifyLevelRewards:
+		m.write(w)
+	case *Teleport:
+		m.write(w)
+	case *SetPlayerControlScheme:
+		m.write(w)
+	case *AcknowledgePossession:
+		m.write(w)
+	case *SetGravityScale:
+		m.write(w)
+	case *SetJetPackMode:
+		m.write(w)
+	case *StartPathing:
+		m.write(w)
+	case *RequestPlatformResync:
+		m.write(w)
+	case *PlatformResync:
+		m.write(w)
+	case *ToggleGhostReferenceOverride:
+		m.write(w)
+	case *SetGhostReferencePosition:
+		m.write(w)
+	case *OrientToAngle:
+		m.write(w)
+	case *LockNodeRotation:
+		m.write(w)
+	case *PlayerReachedRespawnCheckpoint:
+		m.write(w)
+	case *SetRailMovement:
+		m.write(w)
+	case *StartRailMovement:
+		m.write(w)
+	case *CancelRailMovement:
+		m.write(w)
+	case *ClientRailMovementReady:
+		m.write(w)
+	case *PlayerRailArrivedNotification:
+		m.write(w)
+	case *PlayerSetCameraCyclingMode:
+		m.write(w)
+	case *ForceCameraTargetCycle:
+		m.write(w)
+	case *SetMountInventoryID:
+		m.write(w)
+	case *DismountComplete:
+		m.write(w)
+	case *SetName:
+		m.write(w)
+	case *TerminateInteraction:
+		m.write(w)
+	case *RequestUse:
+		m.write(w)
+	case *NotifyObject:
+		m.write(w)
+	case *NotifyClientZoneObject:
+		m.write(w)
+	case *FireEventServerSide:
+		m.write(w)
+	case *ScriptNetworkVarUpdate:
+		m.write(w)
+	case *RequestServerObjectInfo:
+		m.write(w)
+	case *NotifyClientObject:
+		m.write(w)
+	case *NotifyClientFailedPrecondition:
+		m.write(w)
+	case *FireEventClientSide:
+		m.write(w)
+	case *VerifyAck:
+		m.write(w)
+	case *SetCurrency:
+		m.write(w)
+	case *PickupCurrency:
+		m.write(w)
+	case *SetGMLevel:
+		m.write(w)
+	case *SetTooltipFlag:
+		m.write(w)
+	case *Help:
+		m.write(w)
+	case *UpdateReputation:
+		m.write(w)
+	case *ParseChatMessage:
+		m.write(w)
+	case *SetLastCustomBuild:
+		m.write(w)
+	case *ModifyPlayerZoneStatistic:
+		m.write(w)
+	case *ReportBug:
+		m.write(w)
+	case *ToggleGMInvis:
+		m.write(w)
+	case *UpdateChatMode:
+		m.write(w)
+	case *ModifyLEGOScore:
+		m.write(w)
+	case *UpdatePlayerStatistic:
+		m.write(w)
+	case *PlayBehaviorSound:
+		m.write(w)
+	case *RebuildCancel:
+		m.write(w)
+	case *EnableRebuild:
+		m.write(w)
+	case *RebuildNotifyState:
+		m.write(w)
+	case *ReplicaConstruction:
+		m.write(w)
+		w.Seal()
+	case *ReplicaSerialization:
+		m.write(w)
+		w.Seal()
+	case *ReplicaDestruction:
+		m.write(w)
+	case *UseSkillSet:
+		m.write(w)
+	case *ClientTradeRequest:
+		m.write(w)
+	case *ServerTradeInvite:
+		m.write(w)
+	case *ServerTradeInitialReply:
+		m.write(w)
+	case *ServerTradeFinalReply:
+		m.write(w)
+	case *ClientTradeUpdate:
+		m.write(w)
+	case *ServerTradeUpdate:
+		m.write(w)
+	case *ClientTradeCancel:
+		m.write(w)
+	case *ClientTradeAccept:
+		m.write(w)
+	case *ServerTradeCancel:
+		m.write(w)
+	case *ServerTradeAccept:
+		m.write(w)
+	case *VendorOpenWindow:
+		m.write(w)
+	case *BuyFromVendor:
+		m.write(w)
+	case *SellToVendor:
+		m.write(w)
+	case *RequestVendorStatusUpdate:
+		m.write(w)
+	case *VendorStatusUpdate:
+		m.write(w)
+	case *VendorTransactionResult:
+		m.write(w)
+	case *BuybackFromVendor:
+		m.write(w)
+	case *TransferToWorld:
+		m.write(w)
+	case *LoadStaticZone:
+		m.write(w)
+	case *LevelLoadComplete:
+		m.write(w)
+	case *CreateCharacter:
+		m.write(w)
+	case *ServerStates:
+		m.write(w)
+	case *PositionUpdate:
+		m.write(w)
+		w.Seal()
+	case *PlayerLoaded:
+		m.write(w)
+	case *PlayerReady:
+		m.write(w)
+	case *InvalidZoneTransferList:
+		m.write(w)
+	case *ReadyForUpdates:
+		m.write(w)
+	case *DisplayZoneSummary:
+		m.write(w)
+	case *ZoneSummaryDismissed:
+		m.write(w)
+	case *ChangeObjectWorldState:
+		m.write(w)
+	case *RestoreToPostLoadStats:
+		m.write(w)
+	case *LocalizedAnnouncementServerToSingleClient:
+		m.write(w)
+	case *ServerDoneLoadingAllObjects:
+		m.write(w)
+	case *NotifyServerLevelProcessingComplete:
+		m.write(w)
+	case *wire.Unknown:
+		w.Bytes(m.Data)
+		w.Seal()
+	default:
+		w.Fail("", wire.NotInGroup(message, "Datagram"))
+	}
+}
+
 // identifyService returns an empty message of the kind that the header names.
 //
 // Service names who receives a packet.
 func identifyService(r *wire.Reader) wire.Message {
 	switch r.U16LE("service") {
+	case 0:
+		return identifyGeneral(r)
 	case 1:
 		if r.Context().From == wire.Client {
 			return identifyToAuth(r)
@@ -101,6 +1033,21 @@ func identifyService(r *wire.Reader) wire.Message {
 	case 5:
 		if r.Context().From == wire.Server {
 			return identifyToClient(r)
+		}
+	}
+	return new(wire.Unknown)
+}
+
+// identifyGeneral returns an empty message of the kind that the header names.
+//
+// General holds the packets that open and close any connection.
+func identifyGeneral(r *wire.Reader) wire.Message {
+	switch r.U32LE("packet") {
+	case 0:
+		return new(Handshake)
+	case 1:
+		if r.Context().From == wire.Server {
+			return new(DisconnectNotify)
 		}
 	}
 	return new(wire.Unknown)
@@ -124,9 +1071,47 @@ func identifyChat(r *wire.Reader) wire.Message {
 	switch r.U32LE("packet") {
 	case 1:
 		return new(GeneralChatMessage)
+	case 2:
+		return new(PrivateChatMessage)
+	case 22:
+		if r.Context().From == wire.Client {
+			return new(ChatGuildCreate)
+		}
 	case 23:
 		if r.Context().From == wire.Client {
 			return new(ChatGuildInvite)
+		}
+	case 24:
+		if r.Context().From == wire.Client {
+			return new(ChatGuildInviteResponse)
+		}
+	case 25:
+		if r.Context().From == wire.Client {
+			return new(ChatGuildLeave)
+		}
+	case 26:
+		if r.Context().From == wire.Client {
+			return new(ChatGuildKick)
+		}
+	case 27:
+		if r.Context().From == wire.Server {
+			return new(ChatGuildGetStatus)
+		}
+	case 28:
+		if r.Context().From == wire.Client {
+			return new(ChatGuildGetAll)
+		}
+	case 48:
+		if r.Context().From == wire.Server {
+			return new(WorldRoutePacket)
+		}
+	case 69:
+		if r.Context().From == wire.Client {
+			return new(ChatGuildSetRank)
+		}
+	case 70:
+		if r.Context().From == wire.Client {
+			return new(ChatGuildDisband)
 		}
 	}
 	return new(wire.Unknown)
@@ -139,12 +1124,32 @@ func identifyToWorld(r *wire.Reader) wire.Message {
 	switch r.U32LE("packet") {
 	case 1:
 		return new(ClientValidation)
+	case 2:
+		return new(CharacterListRequest)
+	case 3:
+		return new(CharacterCreateRequest)
+	case 4:
+		return new(CharacterLoginRequest)
 	case 5:
 		r.Skip(8, "padding")
 		return identifyGameMessage(r)
+	case 6:
+		return new(CharacterDeleteRequest)
+	case 7:
+		return new(CharacterRenameRequest)
+	case 14:
+		return new(WorldGeneralChatMessage)
+	case 19:
+		return new(LevelLoadComplete)
+	case 20:
+		return new(TmpGuildCreate)
 	case 21:
 		r.Skip(8, "padding")
 		return identifyRoute(r)
+	case 22:
+		return new(PositionUpdate)
+	case 25:
+		return new(StringCheck)
 	}
 	return new(wire.Unknown)
 }
@@ -156,13 +1161,45 @@ func identifyToClient(r *wire.Reader) wire.Message {
 	switch r.U32LE("packet") {
 	case 0:
 		return new(LoginResponse)
+	case 2:
+		return new(LoadStaticZone)
 	case 4:
 		return new(CreateCharacter)
+	case 6:
+		return new(CharacterListResponse)
+	case 7:
+		return new(CharacterCreateResponse)
+	case 8:
+		return new(CharacterRenameResponse)
+	case 11:
+		return new(CharacterDeleteResponse)
 	case 12:
 		r.Skip(8, "padding")
 		return identifyGameMessage(r)
+	case 14:
+		return new(TransferToWorld)
+	case 37:
+		return new(GuildCreateResponse)
 	case 39:
 		return new(GuildInvite)
+	case 40:
+		return new(GuildInviteInitialResponse)
+	case 41:
+		return new(GuildInviteFinalResponse)
+	case 42:
+		return new(GuildInviteConfirm)
+	case 43:
+		return new(GuildAddPlayer)
+	case 44:
+		return new(GuildRemovePlayer)
+	case 45:
+		return new(GuildLoginLogout)
+	case 47:
+		return new(GuildData)
+	case 59:
+		return new(ChatModerationString)
+	case 62:
+		return new(ServerStates)
 	}
 	return new(wire.Unknown)
 }
@@ -187,17 +1224,517 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(Teleport)
 		}
+	case 26:
+		if r.Context().From == wire.Server {
+			return new(SetPlayerControlScheme)
+		}
+	case 30:
+		if r.Context().From == wire.Server {
+			return new(DropClientLoot)
+		}
+	case 37:
+		if r.Context().From == wire.Server {
+			return new(Die)
+		}
+	case 38:
+		if r.Context().From == wire.Client {
+			return new(RequestDie)
+		}
+	case 41:
+		if r.Context().From == wire.Client {
+			return new(PlayEmote)
+		}
+	case 72:
+		if r.Context().From == wire.Server {
+			return new(SetName)
+		}
+	case 121:
+		if r.Context().From == wire.Client {
+			return new(VerifyAck)
+		}
 	case 133:
 		if r.Context().From == wire.Server {
 			return new(SetCurrency)
+		}
+	case 137:
+		if r.Context().From == wire.Client {
+			return new(PickupCurrency)
+		}
+	case 139:
+		if r.Context().From == wire.Client {
+			return new(PickupItem)
+		}
+	case 140:
+		if r.Context().From == wire.Server {
+			return new(TeamPickupItem)
+		}
+	case 154:
+		if r.Context().From == wire.Server {
+			return new(PlayFXEffect)
+		}
+	case 159:
+		if r.Context().From == wire.Client {
+			return new(RequestResurrect)
+		}
+	case 160:
+		if r.Context().From == wire.Server {
+			return new(Resurrect)
+		}
+	case 193:
+		if r.Context().From == wire.Server {
+			return new(SetGMLevel)
+		}
+	case 209:
+		if r.Context().From == wire.Client {
+			return new(RebuildCancel)
+		}
+	case 213:
+		if r.Context().From == wire.Server {
+			return new(EnableRebuild)
+		}
+	case 227:
+		if r.Context().From == wire.Server {
+			return new(AddItemToInventoryClientSync)
+		}
+	case 230:
+		return new(RemoveItemFromInventory)
+	case 231:
+		return new(EquipInventory)
+	case 248:
+		if r.Context().From == wire.Server {
+			return new(OfferMission)
+		}
+	case 249:
+		if r.Context().From == wire.Client {
+			return new(RespondToMission)
+		}
+	case 254:
+		if r.Context().From == wire.Server {
+			return new(NotifyMission)
+		}
+	case 255:
+		if r.Context().From == wire.Server {
+			return new(NotifyMissionTask)
+		}
+	case 336:
+		if r.Context().From == wire.Server {
+			return new(RebuildNotifyState)
+		}
+	case 357:
+		if r.Context().From == wire.Server {
+			return new(TerminateInteraction)
+		}
+	case 364:
+		if r.Context().From == wire.Client {
+			return new(RequestUse)
+		}
+	case 369:
+		if r.Context().From == wire.Server {
+			return new(VendorOpenWindow)
+		}
+	case 371:
+		if r.Context().From == wire.Server {
+			return new(EmotePlayed)
+		}
+	case 373:
+		if r.Context().From == wire.Client {
+			return new(BuyFromVendor)
+		}
+	case 374:
+		if r.Context().From == wire.Client {
+			return new(SellToVendor)
+		}
+	case 391:
+		if r.Context().From == wire.Client {
+			return new(AcknowledgePossession)
+		}
+	case 400:
+		if r.Context().From == wire.Server {
+			return new(SetShootingGalleryParams)
+		}
+	case 403:
+		return new(RequestActivityEnter)
+	case 404:
+		if r.Context().From == wire.Client {
+			return new(RequestActivityExit)
+		}
+	case 405:
+		if r.Context().From == wire.Server {
+			return new(ActivityEnter)
+		}
+	case 406:
+		if r.Context().From == wire.Server {
+			return new(ActivityExit)
+		}
+	case 407:
+		if r.Context().From == wire.Server {
+			return new(ActivityStart)
+		}
+	case 408:
+		if r.Context().From == wire.Server {
+			return new(ActivityStop)
+		}
+	case 411:
+		if r.Context().From == wire.Client {
+			return new(ShootingGalleryFire)
+		}
+	case 416:
+		if r.Context().From == wire.Client {
+			return new(RequestVendorStatusUpdate)
+		}
+	case 417:
+		if r.Context().From == wire.Server {
+			return new(VendorStatusUpdate)
+		}
+	case 419:
+		if r.Context().From == wire.Server {
+			return new(ResetMissions)
+		}
+	case 425:
+		if r.Context().From == wire.Server {
+			return new(NotifyClientShootingGalleryScore)
+		}
+	case 448:
+		if r.Context().From == wire.Client {
+			return new(UpdateShootingGalleryRotation)
 		}
 	case 469:
 		if r.Context().From == wire.Client {
 			return new(SetTooltipFlag)
 		}
+	case 471:
+		if r.Context().From == wire.Client {
+			return new(SetFlag)
+		}
+	case 472:
+		if r.Context().From == wire.Server {
+			return new(NotifyClientFlagChange)
+		}
+	case 475:
+		if r.Context().From == wire.Server {
+			return new(Help)
+		}
+	case 476:
+		if r.Context().From == wire.Server {
+			return new(VendorTransactionResult)
+		}
+	case 486:
+		if r.Context().From == wire.Client {
+			return new(HasBeenCollected)
+		}
+	case 505:
+		if r.Context().From == wire.Client {
+			return new(PlayerLoaded)
+		}
+	case 509:
+		if r.Context().From == wire.Server {
+			return new(PlayerReady)
+		}
+	case 515:
+		if r.Context().From == wire.Client {
+			return new(RequestLinkedMission)
+		}
+	case 519:
+		if r.Context().From == wire.Server {
+			return new(InvalidZoneTransferList)
+		}
+	case 520:
+		if r.Context().From == wire.Client {
+			return new(MissionDialogueOK)
+		}
+	case 541:
+		if r.Context().From == wire.Server {
+			return new(SetGravityScale)
+		}
+	case 561:
+		if r.Context().From == wire.Server {
+			return new(SetJetPackMode)
+		}
+	case 568:
+		if r.Context().From == wire.Server {
+			return new(ShowActivityCountdown)
+		}
+	case 569:
+		if r.Context().From == wire.Server {
+			return new(DisplayTooltip)
+		}
+	case 576:
+		if r.Context().From == wire.Server {
+			return new(StartActivityTime)
+		}
+	case 602:
+		if r.Context().From == wire.Server {
+			return new(ActivityPause)
+		}
+	case 626:
+		if r.Context().From == wire.Server {
+			return new(DisplayGuildCreateBox)
+		}
+	case 648:
+		return new(RequestActivitySummaryLeaderboardData)
+	case 649:
+		if r.Context().From == wire.Server {
+			return new(SendActivitySummaryLeaderboardData)
+		}
+	case 656:
+		if r.Context().From == wire.Server {
+			return new(NotifyObject)
+		}
+	case 699:
+		if r.Context().From == wire.Server {
+			return new(UseItemOnClient)
+		}
+	case 733:
+		if r.Context().From == wire.Server {
+			return new(StartPathing)
+		}
+	case 737:
+		if r.Context().From == wire.Server {
+			return new(NotifyClientZoneObject)
+		}
+	case 746:
+		if r.Context().From == wire.Server {
+			return new(UpdateReputation)
+		}
+	case 760:
+		if r.Context().From == wire.Client {
+			return new(RequestPlatformResync)
+		}
+	case 761:
+		if r.Context().From == wire.Server {
+			return new(PlatformResync)
+		}
+	case 767:
+		if r.Context().From == wire.Client {
+			return new(ToggleGhostReferenceOverride)
+		}
+	case 768:
+		if r.Context().From == wire.Client {
+			return new(SetGhostReferencePosition)
+		}
+	case 770:
+		if r.Context().From == wire.Client {
+			return new(FireEventServerSide)
+		}
+	case 781:
+		if r.Context().From == wire.Server {
+			return new(ScriptNetworkVarUpdate)
+		}
+	case 850:
+		if r.Context().From == wire.Client {
+			return new(ParseChatMessage)
+		}
+	case 868:
+		if r.Context().From == wire.Client {
+			return new(ClientTradeRequest)
+		}
+	case 870:
+		if r.Context().From == wire.Server {
+			return new(ServerTradeInvite)
+		}
+	case 873:
+		if r.Context().From == wire.Server {
+			return new(ServerTradeInitialReply)
+		}
+	case 874:
+		if r.Context().From == wire.Server {
+			return new(ServerTradeFinalReply)
+		}
+	case 875:
+		if r.Context().From == wire.Client {
+			return new(ClientTradeUpdate)
+		}
+	case 877:
+		if r.Context().From == wire.Server {
+			return new(ServerTradeUpdate)
+		}
+	case 878:
+		if r.Context().From == wire.Client {
+			return new(ClientTradeCancel)
+		}
+	case 880:
+		if r.Context().From == wire.Client {
+			return new(ClientTradeAccept)
+		}
+	case 883:
+		if r.Context().From == wire.Server {
+			return new(ServerTradeCancel)
+		}
+	case 884:
+		if r.Context().From == wire.Server {
+			return new(ServerTradeAccept)
+		}
+	case 888:
+		if r.Context().From == wire.Client {
+			return new(ReadyForUpdates)
+		}
+	case 890:
+		if r.Context().From == wire.Client {
+			return new(SetLastCustomBuild)
+		}
+	case 907:
+		if r.Context().From == wire.Server {
+			return new(OrientToAngle)
+		}
+	case 1028:
+		if r.Context().From == wire.Client {
+			return new(RequestServerObjectInfo)
+		}
+	case 1042:
+		if r.Context().From == wire.Server {
+			return new(NotifyClientObject)
+		}
+	case 1043:
+		if r.Context().From == wire.Server {
+			return new(DisplayZoneSummary)
+		}
+	case 1044:
+		if r.Context().From == wire.Client {
+			return new(ZoneSummaryDismissed)
+		}
+	case 1046:
+		return new(ModifyPlayerZoneStatistic)
+	case 1053:
+		if r.Context().From == wire.Client {
+			return new(ActivityStateChangeRequest)
+		}
+	case 1077:
+		if r.Context().From == wire.Server {
+			return new(SetModelToBuild)
+		}
+	case 1078:
+		if r.Context().From == wire.Server {
+			return new(SpawnModelBricks)
+		}
+	case 1081:
+		if r.Context().From == wire.Server {
+			return new(NotifyClientFailedPrecondition)
+		}
+	case 1129:
+		if r.Context().From == wire.Client {
+			return new(MissionDialogueCancelled)
+		}
 	case 1184:
 		if r.Context().From == wire.Server {
 			return new(UIMessageServerToSingleClient)
+		}
+	case 1198:
+		if r.Context().From == wire.Client {
+			return new(ReportBug)
+		}
+	case 1202:
+		if r.Context().From == wire.Client {
+			return new(RequestSmashPlayer)
+		}
+	case 1213:
+		if r.Context().From == wire.Server {
+			return new(FireEventClientSide)
+		}
+	case 1218:
+		if r.Context().From == wire.Server {
+			return new(ToggleGMInvis)
+		}
+	case 1223:
+		if r.Context().From == wire.Server {
+			return new(ChangeObjectWorldState)
+		}
+	case 1260:
+		if r.Context().From == wire.Server {
+			return new(LockNodeRotation)
+		}
+	case 1296:
+		if r.Context().From == wire.Server {
+			return new(PlayerReachedRespawnCheckpoint)
+		}
+	case 1308:
+		if r.Context().From == wire.Client {
+			return new(MatchRequest)
+		}
+	case 1309:
+		if r.Context().From == wire.Server {
+			return new(MatchResponse)
+		}
+	case 1310:
+		if r.Context().From == wire.Server {
+			return new(MatchUpdate)
+		}
+	case 1350:
+		if r.Context().From == wire.Client {
+			return new(BuybackFromVendor)
+		}
+	case 1395:
+		if r.Context().From == wire.Server {
+			return new(UpdateChatMode)
+		}
+	case 1459:
+		if r.Context().From == wire.Server {
+			return new(ModifyLEGOScore)
+		}
+	case 1468:
+		if r.Context().From == wire.Server {
+			return new(RestoreToPostLoadStats)
+		}
+	case 1471:
+		if r.Context().From == wire.Server {
+			return new(SetRailMovement)
+		}
+	case 1472:
+		if r.Context().From == wire.Server {
+			return new(StartRailMovement)
+		}
+	case 1474:
+		if r.Context().From == wire.Client {
+			return new(CancelRailMovement)
+		}
+	case 1476:
+		if r.Context().From == wire.Client {
+			return new(ClientRailMovementReady)
+		}
+	case 1477:
+		if r.Context().From == wire.Client {
+			return new(PlayerRailArrivedNotification)
+		}
+	case 1481:
+		return new(UpdatePlayerStatistic)
+	case 1536:
+		if r.Context().From == wire.Server {
+			return new(PlayBehaviorSound)
+		}
+	case 1580:
+		if r.Context().From == wire.Server {
+			return new(LocalizedAnnouncementServerToSingleClient)
+		}
+	case 1642:
+		if r.Context().From == wire.Server {
+			return new(ServerDoneLoadingAllObjects)
+		}
+	case 1676:
+		if r.Context().From == wire.Server {
+			return new(PlayerSetCameraCyclingMode)
+		}
+	case 1678:
+		if r.Context().From == wire.Server {
+			return new(ForceCameraTargetCycle)
+		}
+	case 1727:
+		if r.Context().From == wire.Server {
+			return new(SetMountInventoryID)
+		}
+	case 1734:
+		if r.Context().From == wire.Client {
+			return new(NotifyServerLevelProcessingComplete)
+		}
+	case 1735:
+		if r.Context().From == wire.Server {
+			return new(NotifyLevelRewards)
+		}
+	case 1756:
+		if r.Context().From == wire.Client {
+			return new(DismountComplete)
+		}
+	case 1762:
+		if r.Context().From == wire.Server {
+			return new(UseSkillSet)
 		}
 	}
 	return new(wire.Unknown)
@@ -222,6 +1759,12 @@ func identifyRoutedChat(r *wire.Reader) wire.Message {
 	switch r.U32LE("packet") {
 	case 23:
 		return new(RoutedGuildInvite)
+	case 24:
+		return new(RoutedGuildInviteResponse)
+	case 25:
+		return new(RoutedGuildLeave)
+	case 28:
+		return new(RoutedGuildGetAll)
 	}
 	return new(wire.Unknown)
 }

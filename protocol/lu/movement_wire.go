@@ -124,3 +124,1891 @@ func (m *Teleport) read(r *wire.Reader) {
 	m.Y = r.F32LE("y")
 	m.Z = r.F32LE("z")
 }
+
+func (m *Teleport) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x13\x00") // game_message 19
+	w.Bit(m.IgnoreY)
+	w.Bit(m.SetRotation)
+	w.Bit(m.SkipAllChecks)
+	w.Enter()
+	m.Position.write(w)
+	w.Exit("position")
+	w.Bit(m.UseNavmesh)
+	if m.W == 1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.W)
+	}
+	w.F32LE(m.X)
+	w.F32LE(m.Y)
+	w.F32LE(m.Z)
+}
+
+// ControlScheme is a way in which keys and mouse steer a player.
+type ControlScheme uint32
+
+// The members of ControlScheme.
+const (
+	ControlSchemeA            ControlScheme = 0
+	ControlSchemeD            ControlScheme = 1
+	ControlSchemeGamepad      ControlScheme = 2
+	ControlSchemeE            ControlScheme = 3
+	ControlSchemeFps          ControlScheme = 4
+	ControlSchemeDriving      ControlScheme = 5
+	ControlSchemeTaming       ControlScheme = 6
+	ControlSchemeModularBuild ControlScheme = 7
+	ControlSchemeWearARobot   ControlScheme = 8
+)
+
+var namesOfControlScheme = wire.Names[ControlScheme]{
+	Values: []wire.Name[ControlScheme]{
+		{Value: ControlSchemeA, Name: "a"},
+		{Value: ControlSchemeD, Name: "d"},
+		{Value: ControlSchemeGamepad, Name: "gamepad"},
+		{Value: ControlSchemeE, Name: "e"},
+		{Value: ControlSchemeFps, Name: "fps"},
+		{Value: ControlSchemeDriving, Name: "driving"},
+		{Value: ControlSchemeTaming, Name: "taming"},
+		{Value: ControlSchemeModularBuild, Name: "modular_build"},
+		{Value: ControlSchemeWearARobot, Name: "wear_a_robot"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v ControlScheme) String() string { return namesOfControlScheme.Format(v) }
+
+// SetPlayerControlScheme changes how a player is steered. The layout is
+// unconfirmed.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 26.
+type SetPlayerControlScheme struct {
+	Subject                     ObjectID // The object that receives the message.
+	DelayCamSwitchIfInCinematic bool
+	SwitchCam                   bool
+	Scheme                      ControlScheme
+}
+
+// NewSetPlayerControlScheme returns a new SetPlayerControlScheme with its defaults and presets.
+func NewSetPlayerControlScheme() *SetPlayerControlScheme {
+	return &SetPlayerControlScheme{DelayCamSwitchIfInCinematic: true, SwitchCam: true}
+}
+
+// WireInfo implements [wire.Message].
+func (*SetPlayerControlScheme) WireInfo() wire.Info {
+	return wire.Info{Name: "SetPlayerControlScheme", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetPlayerControlScheme) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetPlayerControlScheme) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetPlayerControlScheme) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x1a\x00")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.DelayCamSwitchIfInCinematic)
+	bits = bits.Bit(m.SwitchCam)
+	if bits = bits.Bit(m.Scheme != ControlSchemeA); m.Scheme != ControlSchemeA {
+		bits = bits.U32LE(uint32(m.Scheme))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetPlayerControlScheme) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x1a\x00" {
+		return m.decodeByField(b, c)
+	}
+	*m = SetPlayerControlScheme{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.DelayCamSwitchIfInCinematic = bits.Bit()
+	m.SwitchCam = bits.Bit()
+	if bits.Bit() {
+		m.Scheme = ControlScheme(bits.U32LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SetPlayerControlScheme) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetPlayerControlScheme) Validate(wire.Context) error { return nil }
+
+func (m *SetPlayerControlScheme) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x1a\x00", "game_message") // game_message 26
+	m.DelayCamSwitchIfInCinematic = r.Bit("delay_cam_switch_if_in_cinematic")
+	m.SwitchCam = r.Bit("switch_cam")
+	if r.Bit("scheme") {
+		m.Scheme = ControlScheme(r.U32LE("scheme"))
+	}
+}
+
+func (m *SetPlayerControlScheme) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x1a\x00") // game_message 26
+	w.Bit(m.DelayCamSwitchIfInCinematic)
+	w.Bit(m.SwitchCam)
+	if m.Scheme == ControlSchemeA {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Scheme))
+	}
+}
+
+// AcknowledgePossession tells that the client has taken control of a vehicle or
+// mount.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 391.
+type AcknowledgePossession struct {
+	Subject     ObjectID // The object that receives the message.
+	PossessedID ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*AcknowledgePossession) WireInfo() wire.Info {
+	return wire.Info{Name: "AcknowledgePossession", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *AcknowledgePossession) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *AcknowledgePossession) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *AcknowledgePossession) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x87\x01")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.PossessedID != 0); m.PossessedID != 0 {
+		bits = bits.U64LE(uint64(m.PossessedID))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *AcknowledgePossession) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x87\x01" {
+		return m.decodeByField(b, c)
+	}
+	*m = AcknowledgePossession{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.PossessedID = ObjectID(bits.U64LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *AcknowledgePossession) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*AcknowledgePossession) Validate(wire.Context) error { return nil }
+
+func (m *AcknowledgePossession) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x87\x01", "game_message") // game_message 391
+	if r.Bit("possessed_id") {
+		m.PossessedID = ObjectID(r.U64LE("possessed_id"))
+	}
+}
+
+func (m *AcknowledgePossession) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x87\x01") // game_message 391
+	if m.PossessedID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.PossessedID))
+	}
+}
+
+// SetGravityScale makes an object lighter or heavier.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 541; 22 bytes.
+type SetGravityScale struct {
+	Subject ObjectID // The object that receives the message.
+	Scale   float32  // 1 is normal.
+}
+
+// WireInfo implements [wire.Message].
+func (*SetGravityScale) WireInfo() wire.Info {
+	return wire.Info{Name: "SetGravityScale", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetGravityScale) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetGravityScale) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetGravityScale) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 22)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x1d\x02")
+	binary.LittleEndian.PutUint32(p[18:], math.Float32bits(m.Scale))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetGravityScale) Decode(b []byte, c wire.Context) error {
+	if len(b) < 22 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x1d\x02" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Scale = math.Float32frombits(binary.LittleEndian.Uint32(b[18:]))
+	return nil
+}
+
+func (m *SetGravityScale) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetGravityScale) Validate(wire.Context) error { return nil }
+
+func (m *SetGravityScale) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x1d\x02", "game_message") // game_message 541
+	m.Scale = r.F32LE("scale")
+}
+
+func (m *SetGravityScale) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x1d\x02") // game_message 541
+	w.F32LE(m.Scale)
+}
+
+// SetJetPackMode starts or ends a player's flight.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 561.
+type SetJetPackMode struct {
+	Subject         ObjectID // The object that receives the message.
+	BypassChecks    bool
+	DoHover         bool
+	Use             bool    // False takes the jetpack off.
+	EffectID        int32   // Default: -1.
+	Airspeed        float32 // Default: 10.
+	MaxAirspeed     float32 // Default: 15.
+	VerticalSpeed   float32 // Default: 1.
+	WarningEffectID int32   // Default: -1.
+}
+
+// NewSetJetPackMode returns a new SetJetPackMode with its defaults and presets.
+func NewSetJetPackMode() *SetJetPackMode {
+	return &SetJetPackMode{
+		EffectID:        -1,
+		Airspeed:        10,
+		MaxAirspeed:     15,
+		VerticalSpeed:   1,
+		WarningEffectID: -1,
+	}
+}
+
+// WireInfo implements [wire.Message].
+func (*SetJetPackMode) WireInfo() wire.Info {
+	return wire.Info{Name: "SetJetPackMode", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetJetPackMode) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetJetPackMode) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetJetPackMode) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x31\x02")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.BypassChecks)
+	bits = bits.Bit(m.DoHover)
+	bits = bits.Bit(m.Use)
+	if bits = bits.Bit(m.EffectID != -1); m.EffectID != -1 {
+		bits = bits.U32LE(uint32(m.EffectID))
+	}
+	if bits = bits.Bit(m.Airspeed != 10); m.Airspeed != 10 {
+		bits = bits.U32LE(math.Float32bits(m.Airspeed))
+	}
+	if bits = bits.Bit(m.MaxAirspeed != 15); m.MaxAirspeed != 15 {
+		bits = bits.U32LE(math.Float32bits(m.MaxAirspeed))
+	}
+	if bits = bits.Bit(m.VerticalSpeed != 1); m.VerticalSpeed != 1 {
+		bits = bits.U32LE(math.Float32bits(m.VerticalSpeed))
+	}
+	if bits = bits.Bit(m.WarningEffectID != -1); m.WarningEffectID != -1 {
+		bits = bits.U32LE(uint32(m.WarningEffectID))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetJetPackMode) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x31\x02" {
+		return m.decodeByField(b, c)
+	}
+	*m = SetJetPackMode{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.BypassChecks = bits.Bit()
+	m.DoHover = bits.Bit()
+	m.Use = bits.Bit()
+	if bits.Bit() {
+		m.EffectID = int32(bits.U32LE())
+	} else {
+		m.EffectID = -1
+	}
+	if bits.Bit() {
+		m.Airspeed = math.Float32frombits(bits.U32LE())
+	} else {
+		m.Airspeed = 10
+	}
+	if bits.Bit() {
+		m.MaxAirspeed = math.Float32frombits(bits.U32LE())
+	} else {
+		m.MaxAirspeed = 15
+	}
+	if bits.Bit() {
+		m.VerticalSpeed = math.Float32frombits(bits.U32LE())
+	} else {
+		m.VerticalSpeed = 1
+	}
+	if bits.Bit() {
+		m.WarningEffectID = int32(bits.U32LE())
+	} else {
+		m.WarningEffectID = -1
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SetJetPackMode) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetJetPackMode) Validate(wire.Context) error { return nil }
+
+func (m *SetJetPackMode) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x31\x02", "game_message") // game_message 561
+	m.BypassChecks = r.Bit("bypass_checks")
+	m.DoHover = r.Bit("do_hover")
+	m.Use = r.Bit("use")
+	if r.Bit("effect_id") {
+		m.EffectID = int32(r.U32LE("effect_id"))
+	} else {
+		m.EffectID = -1
+	}
+	if r.Bit("airspeed") {
+		m.Airspeed = r.F32LE("airspeed")
+	} else {
+		m.Airspeed = 10
+	}
+	if r.Bit("max_airspeed") {
+		m.MaxAirspeed = r.F32LE("max_airspeed")
+	} else {
+		m.MaxAirspeed = 15
+	}
+	if r.Bit("vertical_speed") {
+		m.VerticalSpeed = r.F32LE("vertical_speed")
+	} else {
+		m.VerticalSpeed = 1
+	}
+	if r.Bit("warning_effect_id") {
+		m.WarningEffectID = int32(r.U32LE("warning_effect_id"))
+	} else {
+		m.WarningEffectID = -1
+	}
+}
+
+func (m *SetJetPackMode) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x31\x02") // game_message 561
+	w.Bit(m.BypassChecks)
+	w.Bit(m.DoHover)
+	w.Bit(m.Use)
+	if m.EffectID == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.EffectID))
+	}
+	if m.Airspeed == 10 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.Airspeed)
+	}
+	if m.MaxAirspeed == 15 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.MaxAirspeed)
+	}
+	if m.VerticalSpeed == 1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.VerticalSpeed)
+	}
+	if m.WarningEffectID == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.WarningEffectID))
+	}
+}
+
+// StartPathing sets an object off along its path. The layout is unconfirmed.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 733; 18 bytes.
+type StartPathing struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*StartPathing) WireInfo() wire.Info {
+	return wire.Info{Name: "StartPathing", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *StartPathing) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *StartPathing) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *StartPathing) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xdd\x02")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *StartPathing) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xdd\x02" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *StartPathing) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*StartPathing) Validate(wire.Context) error { return nil }
+
+func (m *StartPathing) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xdd\x02", "game_message") // game_message 733
+}
+
+func (m *StartPathing) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xdd\x02") // game_message 733
+}
+
+// RequestPlatformResync asks where a moving platform, the subject, has got to.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 760; 18 bytes.
+type RequestPlatformResync struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*RequestPlatformResync) WireInfo() wire.Info {
+	return wire.Info{Name: "RequestPlatformResync", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *RequestPlatformResync) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *RequestPlatformResync) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *RequestPlatformResync) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xf8\x02")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *RequestPlatformResync) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xf8\x02" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *RequestPlatformResync) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RequestPlatformResync) Validate(wire.Context) error { return nil }
+
+func (m *RequestPlatformResync) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xf8\x02", "game_message") // game_message 760
+}
+
+func (m *RequestPlatformResync) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xf8\x02") // game_message 760
+}
+
+// PlatformResync puts a moving platform at a point on its path.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 761.
+type PlatformResync struct {
+	Subject               ObjectID // The object that receives the message.
+	Reverse               bool
+	StopAtDesiredWaypoint bool
+	Command               int32
+	// A set of bits: servers send 2 for moving, 12 for stopped and 25 for stationary.
+	State                int32
+	UnexpectedCommand    int32
+	IdleTimeElapsed      float32
+	MoveTimeElapsed      float32
+	PercentBetweenPoints float32
+	DesiredWaypointIndex int32
+	Index                int32
+	NextIndex            int32
+	UnexpectedLocation   Vec3
+	UnexpectedRotation   Quat // That w comes first is unconfirmed. Default: Quat{W: 1}.
+}
+
+// NewPlatformResync returns a new PlatformResync with its defaults and presets.
+func NewPlatformResync() *PlatformResync { return &PlatformResync{UnexpectedRotation: Quat{W: 1}} }
+
+// WireInfo implements [wire.Message].
+func (*PlatformResync) WireInfo() wire.Info {
+	return wire.Info{Name: "PlatformResync", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *PlatformResync) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PlatformResync) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PlatformResync) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *PlatformResync) Decode(b []byte, c wire.Context) error {
+	*m = PlatformResync{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PlatformResync) Validate(wire.Context) error { return nil }
+
+func (m *PlatformResync) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xf9\x02", "game_message") // game_message 761
+	m.Reverse = r.Bit("reverse")
+	m.StopAtDesiredWaypoint = r.Bit("stop_at_desired_waypoint")
+	m.Command = int32(r.U32LE("command"))
+	m.State = int32(r.U32LE("state"))
+	m.UnexpectedCommand = int32(r.U32LE("unexpected_command"))
+	m.IdleTimeElapsed = r.F32LE("idle_time_elapsed")
+	m.MoveTimeElapsed = r.F32LE("move_time_elapsed")
+	m.PercentBetweenPoints = r.F32LE("percent_between_points")
+	m.DesiredWaypointIndex = int32(r.U32LE("desired_waypoint_index"))
+	m.Index = int32(r.U32LE("index"))
+	m.NextIndex = int32(r.U32LE("next_index"))
+	r.Enter()
+	m.UnexpectedLocation.read(r)
+	r.Exit("unexpected_location")
+	if r.Bit("unexpected_rotation") {
+		r.Enter()
+		m.UnexpectedRotation.read(r)
+		r.Exit("unexpected_rotation")
+	} else {
+		m.UnexpectedRotation = Quat{W: 1}
+	}
+}
+
+func (m *PlatformResync) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xf9\x02") // game_message 761
+	w.Bit(m.Reverse)
+	w.Bit(m.StopAtDesiredWaypoint)
+	w.U32LE(uint32(m.Command))
+	w.U32LE(uint32(m.State))
+	w.U32LE(uint32(m.UnexpectedCommand))
+	w.F32LE(m.IdleTimeElapsed)
+	w.F32LE(m.MoveTimeElapsed)
+	w.F32LE(m.PercentBetweenPoints)
+	w.U32LE(uint32(m.DesiredWaypointIndex))
+	w.U32LE(uint32(m.Index))
+	w.U32LE(uint32(m.NextIndex))
+	w.Enter()
+	m.UnexpectedLocation.write(w)
+	w.Exit("unexpected_location")
+	if m.UnexpectedRotation == (Quat{W: 1}) {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.Enter()
+		m.UnexpectedRotation.write(w)
+		w.Exit("unexpected_rotation")
+	}
+}
+
+// ToggleGhostReferenceOverride says whether the objects that a client is shown are
+// chosen around a place that it names, rather than around its player.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 767; 19 bytes.
+type ToggleGhostReferenceOverride struct {
+	Subject  ObjectID // The object that receives the message.
+	Override bool
+}
+
+// WireInfo implements [wire.Message].
+func (*ToggleGhostReferenceOverride) WireInfo() wire.Info {
+	return wire.Info{Name: "ToggleGhostReferenceOverride", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ToggleGhostReferenceOverride) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ToggleGhostReferenceOverride) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ToggleGhostReferenceOverride) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xff\x02")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Override)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *ToggleGhostReferenceOverride) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xff\x02" {
+		return m.decodeByField(b, c)
+	}
+	*m = ToggleGhostReferenceOverride{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Override = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *ToggleGhostReferenceOverride) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ToggleGhostReferenceOverride) Validate(wire.Context) error { return nil }
+
+func (m *ToggleGhostReferenceOverride) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xff\x02", "game_message") // game_message 767
+	m.Override = r.Bit("override")
+}
+
+func (m *ToggleGhostReferenceOverride) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xff\x02") // game_message 767
+	w.Bit(m.Override)
+}
+
+// SetGhostReferencePosition names the place for ToggleGhostReferenceOverride.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 768; 30 bytes.
+type SetGhostReferencePosition struct {
+	Subject  ObjectID // The object that receives the message.
+	Position Vec3
+}
+
+// WireInfo implements [wire.Message].
+func (*SetGhostReferencePosition) WireInfo() wire.Info {
+	return wire.Info{Name: "SetGhostReferencePosition", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetGhostReferencePosition) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetGhostReferencePosition) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetGhostReferencePosition) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 30)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x00\x03")
+	binary.LittleEndian.PutUint32(p[18:], math.Float32bits(m.Position.X))
+	binary.LittleEndian.PutUint32(p[22:], math.Float32bits(m.Position.Y))
+	binary.LittleEndian.PutUint32(p[26:], math.Float32bits(m.Position.Z))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetGhostReferencePosition) Decode(b []byte, c wire.Context) error {
+	if len(b) < 30 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x00\x03" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Position.X = math.Float32frombits(binary.LittleEndian.Uint32(b[18:]))
+	m.Position.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[22:]))
+	m.Position.Z = math.Float32frombits(binary.LittleEndian.Uint32(b[26:]))
+	return nil
+}
+
+func (m *SetGhostReferencePosition) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetGhostReferencePosition) Validate(wire.Context) error { return nil }
+
+func (m *SetGhostReferencePosition) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x00\x03", "game_message") // game_message 768
+	r.Enter()
+	m.Position.read(r)
+	r.Exit("position")
+}
+
+func (m *SetGhostReferencePosition) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x00\x03") // game_message 768
+	w.Enter()
+	m.Position.write(w)
+	w.Exit("position")
+}
+
+// OrientToAngle turns an object about the vertical.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 907; 23 bytes.
+type OrientToAngle struct {
+	Subject           ObjectID // The object that receives the message.
+	RelativeToCurrent bool
+	Angle             float32
+}
+
+// WireInfo implements [wire.Message].
+func (*OrientToAngle) WireInfo() wire.Info {
+	return wire.Info{Name: "OrientToAngle", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *OrientToAngle) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *OrientToAngle) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *OrientToAngle) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x8b\x03")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.RelativeToCurrent)
+	bits = bits.U32LE(math.Float32bits(m.Angle))
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *OrientToAngle) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x8b\x03" {
+		return m.decodeByField(b, c)
+	}
+	*m = OrientToAngle{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.RelativeToCurrent = bits.Bit()
+	m.Angle = math.Float32frombits(bits.U32LE())
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *OrientToAngle) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*OrientToAngle) Validate(wire.Context) error { return nil }
+
+func (m *OrientToAngle) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x8b\x03", "game_message") // game_message 907
+	m.RelativeToCurrent = r.Bit("relative_to_current")
+	m.Angle = r.F32LE("angle")
+}
+
+func (m *OrientToAngle) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x8b\x03") // game_message 907
+	w.Bit(m.RelativeToCurrent)
+	w.F32LE(m.Angle)
+}
+
+// LockNodeRotation stops one named part of a model from turning.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1260.
+type LockNodeRotation struct {
+	Subject  ObjectID // The object that receives the message.
+	NodeName string
+}
+
+// WireInfo implements [wire.Message].
+func (*LockNodeRotation) WireInfo() wire.Info {
+	return wire.Info{Name: "LockNodeRotation", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *LockNodeRotation) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *LockNodeRotation) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *LockNodeRotation) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *LockNodeRotation) Decode(b []byte, c wire.Context) error {
+	*m = LockNodeRotation{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*LockNodeRotation) Validate(wire.Context) error { return nil }
+
+func (m *LockNodeRotation) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xec\x04", "game_message") // game_message 1260
+	m.NodeName = r.Text(wire.UTF8, r.AtMost(int(r.U32LE("node_name")), 5242880, "node_name"), "node_name")
+}
+
+func (m *LockNodeRotation) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xec\x04") // game_message 1260
+	w.AtMost(wire.UTF8.Units(m.NodeName), 5242880, "node_name")
+	w.U32LE(uint32(w.Length(wire.UTF8.Units(m.NodeName), 32, "node_name")))
+	w.Text(wire.UTF8, m.NodeName, "node_name")
+}
+
+// PlayerReachedRespawnCheckpoint sets where a player comes back after being
+// smashed.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1296.
+type PlayerReachedRespawnCheckpoint struct {
+	Subject  ObjectID // The object that receives the message.
+	Position Vec3
+	Rotation Quat // Default: Quat{W: 1}.
+}
+
+// NewPlayerReachedRespawnCheckpoint returns a new PlayerReachedRespawnCheckpoint with its defaults and presets.
+func NewPlayerReachedRespawnCheckpoint() *PlayerReachedRespawnCheckpoint {
+	return &PlayerReachedRespawnCheckpoint{Rotation: Quat{W: 1}}
+}
+
+// WireInfo implements [wire.Message].
+func (*PlayerReachedRespawnCheckpoint) WireInfo() wire.Info {
+	return wire.Info{Name: "PlayerReachedRespawnCheckpoint", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *PlayerReachedRespawnCheckpoint) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PlayerReachedRespawnCheckpoint) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PlayerReachedRespawnCheckpoint) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 30)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x10\x05")
+	binary.LittleEndian.PutUint32(p[18:], math.Float32bits(m.Position.X))
+	binary.LittleEndian.PutUint32(p[22:], math.Float32bits(m.Position.Y))
+	binary.LittleEndian.PutUint32(p[26:], math.Float32bits(m.Position.Z))
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.Rotation != (Quat{W: 1})); m.Rotation != (Quat{W: 1}) {
+		bits = bits.U32LE(math.Float32bits(m.Rotation.W))
+		bits = bits.U32LE(math.Float32bits(m.Rotation.X))
+		bits = bits.U32LE(math.Float32bits(m.Rotation.Y))
+		bits = bits.U32LE(math.Float32bits(m.Rotation.Z))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *PlayerReachedRespawnCheckpoint) Decode(b []byte, c wire.Context) error {
+	if len(b) < 30 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x10\x05" {
+		return m.decodeByField(b, c)
+	}
+	*m = PlayerReachedRespawnCheckpoint{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Position.X = math.Float32frombits(binary.LittleEndian.Uint32(b[18:]))
+	m.Position.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[22:]))
+	m.Position.Z = math.Float32frombits(binary.LittleEndian.Uint32(b[26:]))
+	var bits wire.Unpacker
+	bits.Load(b[30:])
+	if bits.Bit() {
+		m.Rotation.W = math.Float32frombits(bits.U32LE())
+		m.Rotation.X = math.Float32frombits(bits.U32LE())
+		m.Rotation.Y = math.Float32frombits(bits.U32LE())
+		m.Rotation.Z = math.Float32frombits(bits.U32LE())
+	} else {
+		m.Rotation = Quat{W: 1}
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *PlayerReachedRespawnCheckpoint) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PlayerReachedRespawnCheckpoint) Validate(wire.Context) error { return nil }
+
+func (m *PlayerReachedRespawnCheckpoint) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x10\x05", "game_message") // game_message 1296
+	r.Enter()
+	m.Position.read(r)
+	r.Exit("position")
+	if r.Bit("rotation") {
+		r.Enter()
+		m.Rotation.read(r)
+		r.Exit("rotation")
+	} else {
+		m.Rotation = Quat{W: 1}
+	}
+}
+
+func (m *PlayerReachedRespawnCheckpoint) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x10\x05") // game_message 1296
+	w.Enter()
+	m.Position.write(w)
+	w.Exit("position")
+	if m.Rotation == (Quat{W: 1}) {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.Enter()
+		m.Rotation.write(w)
+		w.Exit("rotation")
+	}
+}
+
+// SetRailMovement prepares a ride along a rail.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1471.
+type SetRailMovement struct {
+	Subject                  ObjectID // The object that receives the message.
+	PathGoForward            bool
+	PathName                 string
+	PathStart                uint32 // The waypoint at which the ride begins.
+	RailActivatorComponentID int32  // Default: -1.
+	RailActivatorID          ObjectID
+}
+
+// NewSetRailMovement returns a new SetRailMovement with its defaults and presets.
+func NewSetRailMovement() *SetRailMovement { return &SetRailMovement{RailActivatorComponentID: -1} }
+
+// WireInfo implements [wire.Message].
+func (*SetRailMovement) WireInfo() wire.Info {
+	return wire.Info{Name: "SetRailMovement", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetRailMovement) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetRailMovement) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetRailMovement) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *SetRailMovement) Decode(b []byte, c wire.Context) error {
+	*m = SetRailMovement{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetRailMovement) Validate(wire.Context) error { return nil }
+
+func (m *SetRailMovement) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xbf\x05", "game_message") // game_message 1471
+	m.PathGoForward = r.Bit("path_go_forward")
+	m.PathName = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("path_name")), 5242880, "path_name"), "path_name")
+	m.PathStart = r.U32LE("path_start")
+	if r.Bit("rail_activator_component_id") {
+		m.RailActivatorComponentID = int32(r.U32LE("rail_activator_component_id"))
+	} else {
+		m.RailActivatorComponentID = -1
+	}
+	if r.Bit("rail_activator_id") {
+		m.RailActivatorID = ObjectID(r.U64LE("rail_activator_id"))
+	}
+}
+
+func (m *SetRailMovement) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xbf\x05") // game_message 1471
+	w.Bit(m.PathGoForward)
+	w.AtMost(wire.UTF16LE.Units(m.PathName), 5242880, "path_name")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.PathName), 32, "path_name")))
+	w.Text(wire.UTF16LE, m.PathName, "path_name")
+	w.U32LE(m.PathStart)
+	if m.RailActivatorComponentID == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.RailActivatorComponentID))
+	}
+	if m.RailActivatorID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.RailActivatorID))
+	}
+}
+
+// StartRailMovement begins a ride along a rail.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1472.
+type StartRailMovement struct {
+	Subject                  ObjectID // The object that receives the message.
+	DamageImmune             bool
+	NoAggro                  bool
+	NotifyActivator          bool
+	ShowNameBillboard        bool
+	CameraLocked             bool
+	CollisionEnabled         bool
+	LoopSound                string
+	PathGoForward            bool
+	PathName                 string
+	PathStart                uint32
+	RailActivatorComponentID int32 // Default: -1.
+	RailActivatorID          ObjectID
+	StartSound               string
+	StopSound                string
+	UseDB                    bool
+}
+
+// NewStartRailMovement returns a new StartRailMovement with its defaults and presets.
+func NewStartRailMovement() *StartRailMovement {
+	return &StartRailMovement{
+		DamageImmune:             true,
+		NoAggro:                  true,
+		ShowNameBillboard:        true,
+		CameraLocked:             true,
+		CollisionEnabled:         true,
+		PathGoForward:            true,
+		RailActivatorComponentID: -1,
+		UseDB:                    true,
+	}
+}
+
+// WireInfo implements [wire.Message].
+func (*StartRailMovement) WireInfo() wire.Info {
+	return wire.Info{Name: "StartRailMovement", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *StartRailMovement) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *StartRailMovement) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *StartRailMovement) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *StartRailMovement) Decode(b []byte, c wire.Context) error {
+	*m = StartRailMovement{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*StartRailMovement) Validate(wire.Context) error { return nil }
+
+func (m *StartRailMovement) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xc0\x05", "game_message") // game_message 1472
+	m.DamageImmune = r.Bit("damage_immune")
+	m.NoAggro = r.Bit("no_aggro")
+	m.NotifyActivator = r.Bit("notify_activator")
+	m.ShowNameBillboard = r.Bit("show_name_billboard")
+	m.CameraLocked = r.Bit("camera_locked")
+	m.CollisionEnabled = r.Bit("collision_enabled")
+	m.LoopSound = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("loop_sound")), 5242880, "loop_sound"), "loop_sound")
+	m.PathGoForward = r.Bit("path_go_forward")
+	m.PathName = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("path_name")), 5242880, "path_name"), "path_name")
+	if r.Bit("path_start") {
+		m.PathStart = r.U32LE("path_start")
+	}
+	if r.Bit("rail_activator_component_id") {
+		m.RailActivatorComponentID = int32(r.U32LE("rail_activator_component_id"))
+	} else {
+		m.RailActivatorComponentID = -1
+	}
+	if r.Bit("rail_activator_id") {
+		m.RailActivatorID = ObjectID(r.U64LE("rail_activator_id"))
+	}
+	m.StartSound = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("start_sound")), 5242880, "start_sound"), "start_sound")
+	m.StopSound = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("stop_sound")), 5242880, "stop_sound"), "stop_sound")
+	m.UseDB = r.Bit("use_db")
+}
+
+func (m *StartRailMovement) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xc0\x05") // game_message 1472
+	w.Bit(m.DamageImmune)
+	w.Bit(m.NoAggro)
+	w.Bit(m.NotifyActivator)
+	w.Bit(m.ShowNameBillboard)
+	w.Bit(m.CameraLocked)
+	w.Bit(m.CollisionEnabled)
+	w.AtMost(wire.UTF16LE.Units(m.LoopSound), 5242880, "loop_sound")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.LoopSound), 32, "loop_sound")))
+	w.Text(wire.UTF16LE, m.LoopSound, "loop_sound")
+	w.Bit(m.PathGoForward)
+	w.AtMost(wire.UTF16LE.Units(m.PathName), 5242880, "path_name")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.PathName), 32, "path_name")))
+	w.Text(wire.UTF16LE, m.PathName, "path_name")
+	if m.PathStart == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(m.PathStart)
+	}
+	if m.RailActivatorComponentID == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.RailActivatorComponentID))
+	}
+	if m.RailActivatorID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.RailActivatorID))
+	}
+	w.AtMost(wire.UTF16LE.Units(m.StartSound), 5242880, "start_sound")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.StartSound), 32, "start_sound")))
+	w.Text(wire.UTF16LE, m.StartSound, "start_sound")
+	w.AtMost(wire.UTF16LE.Units(m.StopSound), 5242880, "stop_sound")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.StopSound), 32, "stop_sound")))
+	w.Text(wire.UTF16LE, m.StopSound, "stop_sound")
+	w.Bit(m.UseDB)
+}
+
+// CancelRailMovement tells that a player has left a rail early.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1474; 19 bytes.
+type CancelRailMovement struct {
+	Subject   ObjectID // The object that receives the message.
+	Immediate bool
+}
+
+// WireInfo implements [wire.Message].
+func (*CancelRailMovement) WireInfo() wire.Info {
+	return wire.Info{Name: "CancelRailMovement", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *CancelRailMovement) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *CancelRailMovement) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *CancelRailMovement) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xc2\x05")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Immediate)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *CancelRailMovement) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xc2\x05" {
+		return m.decodeByField(b, c)
+	}
+	*m = CancelRailMovement{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Immediate = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *CancelRailMovement) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*CancelRailMovement) Validate(wire.Context) error { return nil }
+
+func (m *CancelRailMovement) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xc2\x05", "game_message") // game_message 1474
+	m.Immediate = r.Bit("immediate")
+}
+
+func (m *CancelRailMovement) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xc2\x05") // game_message 1474
+	w.Bit(m.Immediate)
+}
+
+// ClientRailMovementReady tells that the client has prepared the ride of
+// SetRailMovement.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1476; 18 bytes.
+type ClientRailMovementReady struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*ClientRailMovementReady) WireInfo() wire.Info {
+	return wire.Info{Name: "ClientRailMovementReady", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ClientRailMovementReady) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ClientRailMovementReady) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ClientRailMovementReady) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xc4\x05")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *ClientRailMovementReady) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xc4\x05" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *ClientRailMovementReady) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ClientRailMovementReady) Validate(wire.Context) error { return nil }
+
+func (m *ClientRailMovementReady) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xc4\x05", "game_message") // game_message 1476
+}
+
+func (m *ClientRailMovementReady) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xc4\x05") // game_message 1476
+}
+
+// PlayerRailArrivedNotification tells that a ride has reached a waypoint.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1477.
+type PlayerRailArrivedNotification struct {
+	Subject        ObjectID // The object that receives the message.
+	PathName       string
+	WaypointNumber int32
+}
+
+// WireInfo implements [wire.Message].
+func (*PlayerRailArrivedNotification) WireInfo() wire.Info {
+	return wire.Info{Name: "PlayerRailArrivedNotification", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *PlayerRailArrivedNotification) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PlayerRailArrivedNotification) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PlayerRailArrivedNotification) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *PlayerRailArrivedNotification) Decode(b []byte, c wire.Context) error {
+	*m = PlayerRailArrivedNotification{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PlayerRailArrivedNotification) Validate(wire.Context) error { return nil }
+
+func (m *PlayerRailArrivedNotification) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xc5\x05", "game_message") // game_message 1477
+	m.PathName = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("path_name")), 5242880, "path_name"), "path_name")
+	m.WaypointNumber = int32(r.U32LE("waypoint_number"))
+}
+
+func (m *PlayerRailArrivedNotification) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xc5\x05") // game_message 1477
+	w.AtMost(wire.UTF16LE.Units(m.PathName), 5242880, "path_name")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.PathName), 32, "path_name")))
+	w.Text(wire.UTF16LE, m.PathName, "path_name")
+	w.U32LE(uint32(m.WaypointNumber))
+}
+
+// CyclingMode says whether a player's camera may move on to their teammates.
+type CyclingMode uint32
+
+// The members of CyclingMode.
+const (
+	CyclingModeAllowCycleTeammates CyclingMode = 0
+	CyclingModeDisallowCycling     CyclingMode = 1
+)
+
+var namesOfCyclingMode = wire.Names[CyclingMode]{
+	Values: []wire.Name[CyclingMode]{
+		{Value: CyclingModeAllowCycleTeammates, Name: "allow_cycle_teammates"},
+		{Value: CyclingModeDisallowCycling, Name: "disallow_cycling"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v CyclingMode) String() string { return namesOfCyclingMode.Format(v) }
+
+// PlayerSetCameraCyclingMode lets a player watch their teammates, or forbids it.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1676.
+type PlayerSetCameraCyclingMode struct {
+	Subject                   ObjectID // The object that receives the message.
+	AllowCyclingWhileDeadOnly bool
+	CyclingMode               CyclingMode
+}
+
+// NewPlayerSetCameraCyclingMode returns a new PlayerSetCameraCyclingMode with its defaults and presets.
+func NewPlayerSetCameraCyclingMode() *PlayerSetCameraCyclingMode {
+	return &PlayerSetCameraCyclingMode{AllowCyclingWhileDeadOnly: true}
+}
+
+// WireInfo implements [wire.Message].
+func (*PlayerSetCameraCyclingMode) WireInfo() wire.Info {
+	return wire.Info{Name: "PlayerSetCameraCyclingMode", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *PlayerSetCameraCyclingMode) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PlayerSetCameraCyclingMode) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PlayerSetCameraCyclingMode) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x8c\x06")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.AllowCyclingWhileDeadOnly)
+	if bits = bits.Bit(m.CyclingMode != CyclingModeAllowCycleTeammates); m.CyclingMode != CyclingModeAllowCycleTeammates {
+		bits = bits.U32LE(uint32(m.CyclingMode))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *PlayerSetCameraCyclingMode) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x8c\x06" {
+		return m.decodeByField(b, c)
+	}
+	*m = PlayerSetCameraCyclingMode{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.AllowCyclingWhileDeadOnly = bits.Bit()
+	if bits.Bit() {
+		m.CyclingMode = CyclingMode(bits.U32LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *PlayerSetCameraCyclingMode) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PlayerSetCameraCyclingMode) Validate(wire.Context) error { return nil }
+
+func (m *PlayerSetCameraCyclingMode) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x8c\x06", "game_message") // game_message 1676
+	m.AllowCyclingWhileDeadOnly = r.Bit("allow_cycling_while_dead_only")
+	if r.Bit("cycling_mode") {
+		m.CyclingMode = CyclingMode(r.U32LE("cycling_mode"))
+	}
+}
+
+func (m *PlayerSetCameraCyclingMode) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x8c\x06") // game_message 1676
+	w.Bit(m.AllowCyclingWhileDeadOnly)
+	if m.CyclingMode == CyclingModeAllowCycleTeammates {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.CyclingMode))
+	}
+}
+
+// ForceCameraTargetCycle moves a player's camera on to someone else. The layout is
+// unconfirmed.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1678.
+type ForceCameraTargetCycle struct {
+	Subject          ObjectID // The object that receives the message.
+	ForceCycling     bool
+	CyclingMode      CyclingMode
+	OptionalTargetID ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*ForceCameraTargetCycle) WireInfo() wire.Info {
+	return wire.Info{Name: "ForceCameraTargetCycle", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *ForceCameraTargetCycle) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ForceCameraTargetCycle) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ForceCameraTargetCycle) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x8e\x06")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.ForceCycling)
+	if bits = bits.Bit(m.CyclingMode != CyclingModeAllowCycleTeammates); m.CyclingMode != CyclingModeAllowCycleTeammates {
+		bits = bits.U32LE(uint32(m.CyclingMode))
+	}
+	bits = bits.U64LE(uint64(m.OptionalTargetID))
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *ForceCameraTargetCycle) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x8e\x06" {
+		return m.decodeByField(b, c)
+	}
+	*m = ForceCameraTargetCycle{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.ForceCycling = bits.Bit()
+	if bits.Bit() {
+		m.CyclingMode = CyclingMode(bits.U32LE())
+	}
+	m.OptionalTargetID = ObjectID(bits.U64LE())
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *ForceCameraTargetCycle) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ForceCameraTargetCycle) Validate(wire.Context) error { return nil }
+
+func (m *ForceCameraTargetCycle) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x8e\x06", "game_message") // game_message 1678
+	m.ForceCycling = r.Bit("force_cycling")
+	if r.Bit("cycling_mode") {
+		m.CyclingMode = CyclingMode(r.U32LE("cycling_mode"))
+	}
+	m.OptionalTargetID = ObjectID(r.U64LE("optional_target_id"))
+}
+
+func (m *ForceCameraTargetCycle) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x8e\x06") // game_message 1678
+	w.Bit(m.ForceCycling)
+	if m.CyclingMode == CyclingModeAllowCycleTeammates {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.CyclingMode))
+	}
+	w.U64LE(uint64(m.OptionalTargetID))
+}
+
+// SetMountInventoryID says which item a player's mount came from. Some references
+// give 1726, which is another message with the same layout. The layout is
+// unconfirmed.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1727.
+type SetMountInventoryID struct {
+	Subject          ObjectID // The object that receives the message.
+	InventoryMountID ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*SetMountInventoryID) WireInfo() wire.Info {
+	return wire.Info{Name: "SetMountInventoryID", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetMountInventoryID) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetMountInventoryID) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetMountInventoryID) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xbf\x06")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.InventoryMountID != 0); m.InventoryMountID != 0 {
+		bits = bits.U64LE(uint64(m.InventoryMountID))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetMountInventoryID) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xbf\x06" {
+		return m.decodeByField(b, c)
+	}
+	*m = SetMountInventoryID{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.InventoryMountID = ObjectID(bits.U64LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SetMountInventoryID) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetMountInventoryID) Validate(wire.Context) error { return nil }
+
+func (m *SetMountInventoryID) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xbf\x06", "game_message") // game_message 1727
+	if r.Bit("inventory_mount_id") {
+		m.InventoryMountID = ObjectID(r.U64LE("inventory_mount_id"))
+	}
+}
+
+func (m *SetMountInventoryID) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xbf\x06") // game_message 1727
+	if m.InventoryMountID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.InventoryMountID))
+	}
+}
+
+// DismountComplete tells that a player has finished climbing off a mount.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1756; 26 bytes.
+type DismountComplete struct {
+	Subject ObjectID // The object that receives the message.
+	MountID ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*DismountComplete) WireInfo() wire.Info {
+	return wire.Info{Name: "DismountComplete", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *DismountComplete) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *DismountComplete) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *DismountComplete) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 26)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xdc\x06")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.MountID))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *DismountComplete) Decode(b []byte, c wire.Context) error {
+	if len(b) < 26 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xdc\x06" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.MountID = ObjectID(binary.LittleEndian.Uint64(b[18:]))
+	return nil
+}
+
+func (m *DismountComplete) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DismountComplete) Validate(wire.Context) error { return nil }
+
+func (m *DismountComplete) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xdc\x06", "game_message") // game_message 1756
+	m.MountID = ObjectID(r.U64LE("mount_id"))
+}
+
+func (m *DismountComplete) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xdc\x06") // game_message 1756
+	w.U64LE(uint64(m.MountID))
+}

@@ -9,6 +9,73 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
+// VerifyAck returns a server's check of the client's state. It needs no answer.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 121.
+type VerifyAck struct {
+	Subject   ObjectID // The object that receives the message.
+	Different bool
+	Bitstream []byte
+	Handle    uint32
+}
+
+// WireInfo implements [wire.Message].
+func (*VerifyAck) WireInfo() wire.Info {
+	return wire.Info{Name: "VerifyAck", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *VerifyAck) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *VerifyAck) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *VerifyAck) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *VerifyAck) Decode(b []byte, c wire.Context) error {
+	*m = VerifyAck{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*VerifyAck) Validate(wire.Context) error { return nil }
+
+func (m *VerifyAck) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x79\x00", "game_message") // game_message 121
+	m.Different = r.Bit("different")
+	m.Bitstream = r.Bytes(r.AtMost(int(r.U32LE("bitstream")), 5242880, "bitstream"), "bitstream")
+	if r.Bit("handle") {
+		m.Handle = r.U32LE("handle")
+	}
+}
+
+func (m *VerifyAck) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x79\x00") // game_message 121
+	w.Bit(m.Different)
+	w.AtMost(len(m.Bitstream), 5242880, "bitstream")
+	w.U32LE(uint32(w.Length(len(m.Bitstream), 32, "bitstream")))
+	w.Bytes(m.Bitstream)
+	if m.Handle == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(m.Handle)
+	}
+}
+
 // LootSource is where coins or items came from.
 type LootSource uint32
 
@@ -70,6 +137,9 @@ func (v LootSource) String() string { return namesOfLootSource.Format(v) }
 
 // SetCurrency tells a player how many coins they have now, and why.
 //
+// A reward names the player as its source, with player_lot. A purchase or sale
+// names the vendor and its LOT, and a trade its own id. Other causes name nothing.
+//
 // Sent by the server: id 0x53, service 5, packet 12, game_message 133.
 type SetCurrency struct {
 	Subject       ObjectID   // The object that receives the message.
@@ -79,7 +149,7 @@ type SetCurrency struct {
 	SourceLOT     LOT        // Default: -1.
 	SourceObject  ObjectID
 	SourceTradeID ObjectID
-	SourceType    LootSource
+	SourceType    LootSource // A death is a deletion.
 }
 
 // NewSetCurrency returns a new SetCurrency with its defaults and presets.
@@ -200,7 +270,238 @@ func (m *SetCurrency) read(r *wire.Reader) {
 	}
 }
 
-// SetTooltipFlag tells that a one-time tooltip has been shown.
+func (m *SetCurrency) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x85\x00") // game_message 133
+	w.U64LE(uint64(m.Currency))
+	if m.LootType == LootSourceNone {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.LootType))
+	}
+	w.Enter()
+	m.Position.write(w)
+	w.Exit("position")
+	if m.SourceLOT == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.SourceLOT))
+	}
+	if m.SourceObject == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.SourceObject))
+	}
+	if m.SourceTradeID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.SourceTradeID))
+	}
+	if m.SourceType == LootSourceNone {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.SourceType))
+	}
+}
+
+// PickupCurrency claims coins from the ground.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 137; 34 bytes.
+type PickupCurrency struct {
+	Subject  ObjectID // The object that receives the message.
+	Currency uint32   // The client's word: pay no more than was dropped for it.
+	Position Vec3     // Goes back in SetCurrency.
+}
+
+// WireInfo implements [wire.Message].
+func (*PickupCurrency) WireInfo() wire.Info {
+	return wire.Info{Name: "PickupCurrency", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *PickupCurrency) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PickupCurrency) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PickupCurrency) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 34)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x89\x00")
+	binary.LittleEndian.PutUint32(p[18:], m.Currency)
+	binary.LittleEndian.PutUint32(p[22:], math.Float32bits(m.Position.X))
+	binary.LittleEndian.PutUint32(p[26:], math.Float32bits(m.Position.Y))
+	binary.LittleEndian.PutUint32(p[30:], math.Float32bits(m.Position.Z))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *PickupCurrency) Decode(b []byte, c wire.Context) error {
+	if len(b) < 34 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x89\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Currency = binary.LittleEndian.Uint32(b[18:])
+	m.Position.X = math.Float32frombits(binary.LittleEndian.Uint32(b[22:]))
+	m.Position.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[26:]))
+	m.Position.Z = math.Float32frombits(binary.LittleEndian.Uint32(b[30:]))
+	return nil
+}
+
+func (m *PickupCurrency) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PickupCurrency) Validate(wire.Context) error { return nil }
+
+func (m *PickupCurrency) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x89\x00", "game_message") // game_message 137
+	m.Currency = r.U32LE("currency")
+	r.Enter()
+	m.Position.read(r)
+	r.Exit("position")
+}
+
+func (m *PickupCurrency) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x89\x00") // game_message 137
+	w.U32LE(m.Currency)
+	w.Enter()
+	m.Position.write(w)
+	w.Exit("position")
+}
+
+// GMLevel is how much a player may do as staff.
+type GMLevel uint8
+
+// The members of GMLevel.
+const (
+	GMLevelCivilian          GMLevel = 0
+	GMLevelForumModerator    GMLevel = 1
+	GMLevelJuniorModerator   GMLevel = 2
+	GMLevelModerator         GMLevel = 3
+	GMLevelSeniorModerator   GMLevel = 4
+	GMLevelLeadModerator     GMLevel = 5
+	GMLevelJuniorDeveloper   GMLevel = 6
+	GMLevelInactiveDeveloper GMLevel = 7
+	GMLevelDeveloper         GMLevel = 8
+	GMLevelOperator          GMLevel = 9
+)
+
+var namesOfGMLevel = wire.Names[GMLevel]{
+	Values: []wire.Name[GMLevel]{
+		{Value: GMLevelCivilian, Name: "civilian"},
+		{Value: GMLevelForumModerator, Name: "forum_moderator"},
+		{Value: GMLevelJuniorModerator, Name: "junior_moderator"},
+		{Value: GMLevelModerator, Name: "moderator"},
+		{Value: GMLevelSeniorModerator, Name: "senior_moderator"},
+		{Value: GMLevelLeadModerator, Name: "lead_moderator"},
+		{Value: GMLevelJuniorDeveloper, Name: "junior_developer"},
+		{Value: GMLevelInactiveDeveloper, Name: "inactive_developer"},
+		{Value: GMLevelDeveloper, Name: "developer"},
+		{Value: GMLevelOperator, Name: "operator"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v GMLevel) String() string { return namesOfGMLevel.Format(v) }
+
+// SetGMLevel changes a player's standing as staff.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 193; 20 bytes.
+type SetGMLevel struct {
+	Subject  ObjectID // The object that receives the message.
+	Override bool
+	Level    GMLevel
+}
+
+// WireInfo implements [wire.Message].
+func (*SetGMLevel) WireInfo() wire.Info {
+	return wire.Info{Name: "SetGMLevel", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetGMLevel) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetGMLevel) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetGMLevel) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xc1\x00")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Override)
+	bits = bits.U8(uint8(m.Level))
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetGMLevel) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xc1\x00" {
+		return m.decodeByField(b, c)
+	}
+	*m = SetGMLevel{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Override = bits.Bit()
+	m.Level = GMLevel(bits.U8())
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SetGMLevel) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetGMLevel) Validate(wire.Context) error { return nil }
+
+func (m *SetGMLevel) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xc1\x00", "game_message") // game_message 193
+	m.Override = r.Bit("override")
+	m.Level = GMLevel(r.U8("level"))
+}
+
+func (m *SetGMLevel) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xc1\x00") // game_message 193
+	w.Bit(m.Override)
+	w.U8(uint8(m.Level))
+}
+
+// SetTooltipFlag tells that a one-time tooltip has been shown. The client reads
+// these flags back from the attribute ttip of its character.
 //
 // Sent by the client: id 0x53, service 4, packet 5, game_message 469; 23 bytes.
 type SetTooltipFlag struct {
@@ -267,4 +568,825 @@ func (m *SetTooltipFlag) read(r *wire.Reader) {
 	r.Expect("\xd5\x01", "game_message") // game_message 469
 	m.Flag = r.Bit("flag")
 	m.Tooltip = int32(r.U32LE("tooltip"))
+}
+
+func (m *SetTooltipFlag) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xd5\x01") // game_message 469
+	w.Bit(m.Flag)
+	w.U32LE(uint32(m.Tooltip))
+}
+
+// Help shows a hint, unless the player's flag of the same number is set. The
+// client then sets that flag.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 475; 22 bytes.
+type Help struct {
+	Subject ObjectID // The object that receives the message.
+	HelpID  int32    // Such as 2 for the minimap, or 86 for a full bag.
+}
+
+// WireInfo implements [wire.Message].
+func (*Help) WireInfo() wire.Info {
+	return wire.Info{Name: "Help", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *Help) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *Help) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *Help) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 22)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xdb\x01")
+	binary.LittleEndian.PutUint32(p[18:], uint32(m.HelpID))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *Help) Decode(b []byte, c wire.Context) error {
+	if len(b) < 22 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xdb\x01" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.HelpID = int32(binary.LittleEndian.Uint32(b[18:]))
+	return nil
+}
+
+func (m *Help) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*Help) Validate(wire.Context) error { return nil }
+
+func (m *Help) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xdb\x01", "game_message") // game_message 475
+	m.HelpID = int32(r.U32LE("help_id"))
+}
+
+func (m *Help) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xdb\x01") // game_message 475
+	w.U32LE(uint32(m.HelpID))
+}
+
+// UpdateReputation tells a player their reputation.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 746; 26 bytes.
+type UpdateReputation struct {
+	Subject    ObjectID // The object that receives the message.
+	Reputation int64
+}
+
+// WireInfo implements [wire.Message].
+func (*UpdateReputation) WireInfo() wire.Info {
+	return wire.Info{Name: "UpdateReputation", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *UpdateReputation) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *UpdateReputation) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *UpdateReputation) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 26)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xea\x02")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.Reputation))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *UpdateReputation) Decode(b []byte, c wire.Context) error {
+	if len(b) < 26 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xea\x02" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Reputation = int64(binary.LittleEndian.Uint64(b[18:]))
+	return nil
+}
+
+func (m *UpdateReputation) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*UpdateReputation) Validate(wire.Context) error { return nil }
+
+func (m *UpdateReputation) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xea\x02", "game_message") // game_message 746
+	m.Reputation = int64(r.U64LE("reputation"))
+}
+
+func (m *UpdateReputation) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xea\x02") // game_message 746
+	w.U64LE(uint64(m.Reputation))
+}
+
+// ParseChatMessage carries what a player typed, if the client takes it for a
+// command.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 850.
+type ParseChatMessage struct {
+	Subject     ObjectID // The object that receives the message.
+	ClientState int32
+	Text        string // With its leading slash.
+}
+
+// WireInfo implements [wire.Message].
+func (*ParseChatMessage) WireInfo() wire.Info {
+	return wire.Info{Name: "ParseChatMessage", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ParseChatMessage) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ParseChatMessage) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ParseChatMessage) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ParseChatMessage) Decode(b []byte, c wire.Context) error {
+	*m = ParseChatMessage{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ParseChatMessage) Validate(wire.Context) error { return nil }
+
+func (m *ParseChatMessage) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x52\x03", "game_message") // game_message 850
+	m.ClientState = int32(r.U32LE("client_state"))
+	m.Text = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("text")), 5242880, "text"), "text")
+}
+
+func (m *ParseChatMessage) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x52\x03") // game_message 850
+	w.U32LE(uint32(m.ClientState))
+	w.AtMost(wire.UTF16LE.Units(m.Text), 5242880, "text")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Text), 32, "text")))
+	w.Text(wire.UTF16LE, m.Text, "text")
+}
+
+// SetLastCustomBuild tells which rocket a player has put together. The client
+// reads it back from the attribute lcbp of its character.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 890.
+type SetLastCustomBuild struct {
+	Subject          ObjectID // The object that receives the message.
+	TokenizedLOTList string   // The parts, such as 1:14454;1:4714;1:4715;.
+}
+
+// WireInfo implements [wire.Message].
+func (*SetLastCustomBuild) WireInfo() wire.Info {
+	return wire.Info{Name: "SetLastCustomBuild", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetLastCustomBuild) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetLastCustomBuild) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetLastCustomBuild) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *SetLastCustomBuild) Decode(b []byte, c wire.Context) error {
+	*m = SetLastCustomBuild{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetLastCustomBuild) Validate(wire.Context) error { return nil }
+
+func (m *SetLastCustomBuild) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x7a\x03", "game_message") // game_message 890
+	m.TokenizedLOTList = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("tokenized_lot_list")), 5242880, "tokenized_lot_list"), "tokenized_lot_list")
+}
+
+func (m *SetLastCustomBuild) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x7a\x03") // game_message 890
+	w.AtMost(wire.UTF16LE.Units(m.TokenizedLOTList), 5242880, "tokenized_lot_list")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.TokenizedLOTList), 32, "tokenized_lot_list")))
+	w.Text(wire.UTF16LE, m.TokenizedLOTList, "tokenized_lot_list")
+}
+
+// ModifyPlayerZoneStatistic changes one of the counts on a zone's summary page.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1046.
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1046.
+type ModifyPlayerZoneStatistic struct {
+	Subject   ObjectID // The object that receives the message.
+	Set       bool     // Replace the count, rather than add to it.
+	StatName  string
+	StatValue int32
+	ZoneID    uint16
+}
+
+// WireInfo implements [wire.Message].
+func (*ModifyPlayerZoneStatistic) WireInfo() wire.Info {
+	return wire.Info{Name: "ModifyPlayerZoneStatistic", From: wire.Both}
+}
+
+// GetSubject returns m.Subject.
+func (m *ModifyPlayerZoneStatistic) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ModifyPlayerZoneStatistic) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ModifyPlayerZoneStatistic) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ModifyPlayerZoneStatistic) Decode(b []byte, c wire.Context) error {
+	*m = ModifyPlayerZoneStatistic{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ModifyPlayerZoneStatistic) Validate(wire.Context) error { return nil }
+
+func (m *ModifyPlayerZoneStatistic) read(r *wire.Reader) {
+	switch r.Context().From {
+	case wire.Server:
+		r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+		r.Skip(8, "padding")
+		m.Subject = ObjectID(r.U64LE("subject"))
+		r.Expect("\x16\x04", "game_message") // game_message 1046
+		m.readBody(r)
+	case wire.Client:
+		r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+		r.Skip(8, "padding")
+		m.Subject = ObjectID(r.U64LE("subject"))
+		r.Expect("\x16\x04", "game_message") // game_message 1046
+		m.readBody(r)
+	default:
+		r.Fail("", wire.ErrNoSender)
+	}
+}
+
+func (m *ModifyPlayerZoneStatistic) write(w *wire.Writer) {
+	switch w.Context().From {
+	case wire.Server:
+		w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+		w.U64LE(uint64(m.Subject))
+		w.Literal("\x16\x04") // game_message 1046
+		m.writeBody(w)
+	case wire.Client:
+		w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+		w.U64LE(uint64(m.Subject))
+		w.Literal("\x16\x04") // game_message 1046
+		m.writeBody(w)
+	default:
+		w.Fail("", wire.ErrNoSender)
+	}
+}
+
+func (m *ModifyPlayerZoneStatistic) readBody(r *wire.Reader) {
+	m.Set = r.Bit("set")
+	m.StatName = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("stat_name")), 5242880, "stat_name"), "stat_name")
+	if r.Bit("stat_value") {
+		m.StatValue = int32(r.U32LE("stat_value"))
+	}
+	if r.Bit("zone_id") {
+		m.ZoneID = r.U16LE("zone_id")
+	}
+}
+
+func (m *ModifyPlayerZoneStatistic) writeBody(w *wire.Writer) {
+	w.Bit(m.Set)
+	w.AtMost(wire.UTF16LE.Units(m.StatName), 5242880, "stat_name")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.StatName), 32, "stat_name")))
+	w.Text(wire.UTF16LE, m.StatName, "stat_name")
+	if m.StatValue == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.StatValue))
+	}
+	if m.ZoneID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U16LE(m.ZoneID)
+	}
+}
+
+// ReportBug carries a report that a player wrote.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1198.
+type ReportBug struct {
+	Subject       ObjectID // The object that receives the message.
+	Body          string
+	ClientVersion string
+	OtherPlayerID string // In decimal, and 0 for nobody.
+	Selection     string
+}
+
+// WireInfo implements [wire.Message].
+func (*ReportBug) WireInfo() wire.Info {
+	return wire.Info{Name: "ReportBug", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ReportBug) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ReportBug) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ReportBug) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ReportBug) Decode(b []byte, c wire.Context) error {
+	*m = ReportBug{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ReportBug) Validate(wire.Context) error { return nil }
+
+func (m *ReportBug) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xae\x04", "game_message") // game_message 1198
+	m.Body = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("body")), 5242880, "body"), "body")
+	m.ClientVersion = r.Text(wire.UTF8, r.AtMost(int(r.U32LE("client_version")), 5242880, "client_version"), "client_version")
+	m.OtherPlayerID = r.Text(wire.UTF8, r.AtMost(int(r.U32LE("other_player_id")), 5242880, "other_player_id"), "other_player_id")
+	m.Selection = r.Text(wire.UTF8, r.AtMost(int(r.U32LE("selection")), 5242880, "selection"), "selection")
+}
+
+func (m *ReportBug) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xae\x04") // game_message 1198
+	w.AtMost(wire.UTF16LE.Units(m.Body), 5242880, "body")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Body), 32, "body")))
+	w.Text(wire.UTF16LE, m.Body, "body")
+	w.AtMost(wire.UTF8.Units(m.ClientVersion), 5242880, "client_version")
+	w.U32LE(uint32(w.Length(wire.UTF8.Units(m.ClientVersion), 32, "client_version")))
+	w.Text(wire.UTF8, m.ClientVersion, "client_version")
+	w.AtMost(wire.UTF8.Units(m.OtherPlayerID), 5242880, "other_player_id")
+	w.U32LE(uint32(w.Length(wire.UTF8.Units(m.OtherPlayerID), 32, "other_player_id")))
+	w.Text(wire.UTF8, m.OtherPlayerID, "other_player_id")
+	w.AtMost(wire.UTF8.Units(m.Selection), 5242880, "selection")
+	w.U32LE(uint32(w.Length(wire.UTF8.Units(m.Selection), 32, "selection")))
+	w.Text(wire.UTF8, m.Selection, "selection")
+}
+
+// ToggleGMInvis hides a member of staff from players, or shows them. The layout is
+// unconfirmed.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1218; 19 bytes.
+type ToggleGMInvis struct {
+	Subject  ObjectID // The object that receives the message.
+	StateOut bool
+}
+
+// WireInfo implements [wire.Message].
+func (*ToggleGMInvis) WireInfo() wire.Info {
+	return wire.Info{Name: "ToggleGMInvis", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *ToggleGMInvis) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ToggleGMInvis) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ToggleGMInvis) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xc2\x04")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.StateOut)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *ToggleGMInvis) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xc2\x04" {
+		return m.decodeByField(b, c)
+	}
+	*m = ToggleGMInvis{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.StateOut = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *ToggleGMInvis) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ToggleGMInvis) Validate(wire.Context) error { return nil }
+
+func (m *ToggleGMInvis) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xc2\x04", "game_message") // game_message 1218
+	m.StateOut = r.Bit("state_out")
+}
+
+func (m *ToggleGMInvis) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xc2\x04") // game_message 1218
+	w.Bit(m.StateOut)
+}
+
+// UpdateChatMode sets the standing under which a player's chat is filtered. The
+// layout is unconfirmed.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1395; 19 bytes.
+type UpdateChatMode struct {
+	Subject ObjectID // The object that receives the message.
+	Level   GMLevel
+}
+
+// WireInfo implements [wire.Message].
+func (*UpdateChatMode) WireInfo() wire.Info {
+	return wire.Info{Name: "UpdateChatMode", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *UpdateChatMode) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *UpdateChatMode) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *UpdateChatMode) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 19)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x73\x05")
+	p[18] = uint8(m.Level)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *UpdateChatMode) Decode(b []byte, c wire.Context) error {
+	if len(b) < 19 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x73\x05" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Level = GMLevel(b[18])
+	return nil
+}
+
+func (m *UpdateChatMode) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*UpdateChatMode) Validate(wire.Context) error { return nil }
+
+func (m *UpdateChatMode) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x73\x05", "game_message") // game_message 1395
+	m.Level = GMLevel(r.U8("level"))
+}
+
+func (m *UpdateChatMode) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x73\x05") // game_message 1395
+	w.U8(uint8(m.Level))
+}
+
+// ModifyLEGOScore adds to a player's score.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1459.
+type ModifyLEGOScore struct {
+	Subject    ObjectID // The object that receives the message.
+	Score      int64    // The change, not the new total.
+	SourceType LootSource
+}
+
+// WireInfo implements [wire.Message].
+func (*ModifyLEGOScore) WireInfo() wire.Info {
+	return wire.Info{Name: "ModifyLEGOScore", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *ModifyLEGOScore) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ModifyLEGOScore) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ModifyLEGOScore) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 26)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xb3\x05")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.Score))
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.SourceType != LootSourceNone); m.SourceType != LootSourceNone {
+		bits = bits.U32LE(uint32(m.SourceType))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *ModifyLEGOScore) Decode(b []byte, c wire.Context) error {
+	if len(b) < 26 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xb3\x05" {
+		return m.decodeByField(b, c)
+	}
+	*m = ModifyLEGOScore{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Score = int64(binary.LittleEndian.Uint64(b[18:]))
+	var bits wire.Unpacker
+	bits.Load(b[26:])
+	if bits.Bit() {
+		m.SourceType = LootSource(bits.U32LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *ModifyLEGOScore) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ModifyLEGOScore) Validate(wire.Context) error { return nil }
+
+func (m *ModifyLEGOScore) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xb3\x05", "game_message") // game_message 1459
+	m.Score = int64(r.U64LE("score"))
+	if r.Bit("source_type") {
+		m.SourceType = LootSource(r.U32LE("source_type"))
+	}
+}
+
+func (m *ModifyLEGOScore) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xb3\x05") // game_message 1459
+	w.U64LE(uint64(m.Score))
+	if m.SourceType == LootSourceNone {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.SourceType))
+	}
+}
+
+// Statistic is one of the counts in a player's passport.
+type Statistic int32
+
+// The members of Statistic.
+const (
+	StatisticCoinsCollected          Statistic = 1
+	StatisticBricksCollected         Statistic = 2
+	StatisticSmashablesSmashed       Statistic = 3
+	StatisticQuickBuildsCompleted    Statistic = 4
+	StatisticEnemiesSmashed          Statistic = 5
+	StatisticRocketsUsed             Statistic = 6
+	StatisticMissionsCompleted       Statistic = 7
+	StatisticPetsTamed               Statistic = 8
+	StatisticImaginationPowerUps     Statistic = 9
+	StatisticLifePowerUps            Statistic = 10
+	StatisticArmorPowerUps           Statistic = 11
+	StatisticMetersTraveled          Statistic = 12
+	StatisticTimesSmashed            Statistic = 13
+	StatisticDamageTaken             Statistic = 14
+	StatisticDamageHealed            Statistic = 15
+	StatisticArmorRepaired           Statistic = 16
+	StatisticImaginationRestored     Statistic = 17
+	StatisticImaginationUsed         Statistic = 18
+	StatisticDistanceDriven          Statistic = 19
+	StatisticTimeAirborne            Statistic = 20
+	StatisticRacingPowerUps          Statistic = 21
+	StatisticRacingCratesSmashed     Statistic = 22
+	StatisticRacingBoosts            Statistic = 23
+	StatisticRacingWrecks            Statistic = 24
+	StatisticRacingSmashablesSmashed Statistic = 25
+	StatisticRacesFinished           Statistic = 26
+	StatisticRacesWon                Statistic = 27
+)
+
+var namesOfStatistic = wire.Names[Statistic]{
+	Values: []wire.Name[Statistic]{
+		{Value: StatisticCoinsCollected, Name: "coins_collected"},
+		{Value: StatisticBricksCollected, Name: "bricks_collected"},
+		{Value: StatisticSmashablesSmashed, Name: "smashables_smashed"},
+		{Value: StatisticQuickBuildsCompleted, Name: "quick_builds_completed"},
+		{Value: StatisticEnemiesSmashed, Name: "enemies_smashed"},
+		{Value: StatisticRocketsUsed, Name: "rockets_used"},
+		{Value: StatisticMissionsCompleted, Name: "missions_completed"},
+		{Value: StatisticPetsTamed, Name: "pets_tamed"},
+		{Value: StatisticImaginationPowerUps, Name: "imagination_power_ups"},
+		{Value: StatisticLifePowerUps, Name: "life_power_ups"},
+		{Value: StatisticArmorPowerUps, Name: "armor_power_ups"},
+		{Value: StatisticMetersTraveled, Name: "meters_traveled"},
+		{Value: StatisticTimesSmashed, Name: "times_smashed"},
+		{Value: StatisticDamageTaken, Name: "damage_taken"},
+		{Value: StatisticDamageHealed, Name: "damage_healed"},
+		{Value: StatisticArmorRepaired, Name: "armor_repaired"},
+		{Value: StatisticImaginationRestored, Name: "imagination_restored"},
+		{Value: StatisticImaginationUsed, Name: "imagination_used"},
+		{Value: StatisticDistanceDriven, Name: "distance_driven"},
+		{Value: StatisticTimeAirborne, Name: "time_airborne"},
+		{Value: StatisticRacingPowerUps, Name: "racing_power_ups"},
+		{Value: StatisticRacingCratesSmashed, Name: "racing_crates_smashed"},
+		{Value: StatisticRacingBoosts, Name: "racing_boosts"},
+		{Value: StatisticRacingWrecks, Name: "racing_wrecks"},
+		{Value: StatisticRacingSmashablesSmashed, Name: "racing_smashables_smashed"},
+		{Value: StatisticRacesFinished, Name: "races_finished"},
+		{Value: StatisticRacesWon, Name: "races_won"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v Statistic) String() string { return namesOfStatistic.Format(v) }
+
+// UpdatePlayerStatistic adds to a count in a player's passport.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1481.
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1481.
+type UpdatePlayerStatistic struct {
+	Subject     ObjectID // The object that receives the message.
+	UpdateID    Statistic
+	UpdateValue int64 // Default: 1.
+}
+
+// NewUpdatePlayerStatistic returns a new UpdatePlayerStatistic with its defaults and presets.
+func NewUpdatePlayerStatistic() *UpdatePlayerStatistic { return &UpdatePlayerStatistic{UpdateValue: 1} }
+
+// WireInfo implements [wire.Message].
+func (*UpdatePlayerStatistic) WireInfo() wire.Info {
+	return wire.Info{Name: "UpdatePlayerStatistic", From: wire.Both}
+}
+
+// GetSubject returns m.Subject.
+func (m *UpdatePlayerStatistic) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *UpdatePlayerStatistic) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *UpdatePlayerStatistic) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *UpdatePlayerStatistic) Decode(b []byte, c wire.Context) error {
+	*m = UpdatePlayerStatistic{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*UpdatePlayerStatistic) Validate(wire.Context) error { return nil }
+
+func (m *UpdatePlayerStatistic) read(r *wire.Reader) {
+	switch r.Context().From {
+	case wire.Server:
+		r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+		r.Skip(8, "padding")
+		m.Subject = ObjectID(r.U64LE("subject"))
+		r.Expect("\xc9\x05", "game_message") // game_message 1481
+		m.readBody(r)
+	case wire.Client:
+		r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+		r.Skip(8, "padding")
+		m.Subject = ObjectID(r.U64LE("subject"))
+		r.Expect("\xc9\x05", "game_message") // game_message 1481
+		m.readBody(r)
+	default:
+		r.Fail("", wire.ErrNoSender)
+	}
+}
+
+func (m *UpdatePlayerStatistic) write(w *wire.Writer) {
+	switch w.Context().From {
+	case wire.Server:
+		w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+		w.U64LE(uint64(m.Subject))
+		w.Literal("\xc9\x05") // game_message 1481
+		m.writeBody(w)
+	case wire.Client:
+		w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+		w.U64LE(uint64(m.Subject))
+		w.Literal("\xc9\x05") // game_message 1481
+		m.writeBody(w)
+	default:
+		w.Fail("", wire.ErrNoSender)
+	}
+}
+
+func (m *UpdatePlayerStatistic) readBody(r *wire.Reader) {
+	m.UpdateID = Statistic(r.U32LE("update_id"))
+	if r.Bit("update_value") {
+		m.UpdateValue = int64(r.U64LE("update_value"))
+	} else {
+		m.UpdateValue = 1
+	}
+}
+
+func (m *UpdatePlayerStatistic) writeBody(w *wire.Writer) {
+	w.U32LE(uint32(m.UpdateID))
+	if m.UpdateValue == 1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.UpdateValue))
+	}
 }

@@ -27,7 +27,7 @@ type ReplicaConstruction struct {
 	SpawnerNode wire.Optional[int32]
 	Scale       wire.Optional[float32]
 	WorldState  wire.Optional[uint8]
-	GMLevel     wire.Optional[uint8]
+	GMLevel     wire.Optional[GMLevel]
 	Family      wire.Optional[Family] // Servers send an empty one.
 	Player      Player                // Only if lot == 1.
 	Components  wire.Bits             // Only if not lot == 1.
@@ -84,7 +84,7 @@ func (m *ReplicaConstruction) read(r *wire.Reader) {
 		m.WorldState.Value = r.U8("world_state")
 	}
 	if m.GMLevel.Present = r.Bit("gm_level"); m.GMLevel.Present {
-		m.GMLevel.Value = r.U8("gm_level")
+		m.GMLevel.Value = GMLevel(r.U8("gm_level"))
 	}
 	if m.Family.Present = r.Bit("family"); m.Family.Present {
 		r.Enter()
@@ -134,7 +134,7 @@ func (m *ReplicaConstruction) write(w *wire.Writer) {
 	}
 	w.Bit(m.GMLevel.Present)
 	if m.GMLevel.Present {
-		w.U8(m.GMLevel.Value)
+		w.U8(uint8(m.GMLevel.Value))
 	}
 	w.Bit(m.Family.Present)
 	if m.Family.Present {
@@ -265,6 +265,11 @@ func (*ReplicaDestruction) Validate(wire.Context) error { return nil }
 func (m *ReplicaDestruction) read(r *wire.Reader) {
 	r.Expect("\x25", "id")
 	m.NetworkID = NetworkID(r.U16LE("network_id"))
+}
+
+func (m *ReplicaDestruction) write(w *wire.Writer) {
+	w.U8(0x25)
+	w.U16LE(uint16(m.NetworkID))
 }
 
 // Family is the objects that one is attached to.
