@@ -24,7 +24,7 @@ func newEncodeCommand() *cobra.Command {
 for each. Unedited lines give the bytes that were decoded. Lengths are computed,
 and a field that has a default may be left out.`,
 		Example: `  retrowire decode --protocol uo --from server --hex 220501 --format json |
-    jq -c '.fields.sequence = 6' | retrowire encode`,
+    jq '.fields.sequence = 6' | retrowire encode`,
 		Args: argsBetween(0, 0),
 	}
 	schemaPath := addSchemaFlag(cmd)
@@ -46,9 +46,11 @@ and a field that has a default may be left out.`,
 func encodeLines(cmd *cobra.Command, codecs codecSet) error {
 	lines := bufio.NewScanner(files.Text(cmd.InOrStdin()))
 	lines.Buffer(nil, maxLine)
-	number, failed := 0, 0
+	lines.Split(scanObjects)
+	next, failed := 1, 0
 	for lines.Scan() {
-		if number++; len(bytes.TrimSpace(lines.Bytes())) == 0 {
+		number := next
+		if next += 1 + bytes.Count(lines.Bytes(), []byte("\n")); len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
 		}
 		data, err := codecs.encode(lines.Bytes())
@@ -61,11 +63,28 @@ func encodeLines(cmd *cobra.Command, codecs codecSet) error {
 	}
 	switch {
 	case errors.Is(lines.Err(), bufio.ErrTooLong):
-		return fmt.Errorf("line %d is longer than the limit of %d MiB", number+1, maxLine>>20)
+		return fmt.Errorf("line %d is longer than the limit of %d MiB", next, maxLine>>20)
 	case lines.Err() == nil && failed > 0:
 		return errReported
 	}
 	return lines.Err()
+}
+
+// scanObjects splits into lines, but keeps together an object that jq has spread
+// from a "{" on its own line to a "}" at the start of another.
+func scanObjects(data []byte, atEOF bool) (advance int, token []byte, err error) {
+	advance, token, err = bufio.ScanLines(data, atEOF)
+	if string(token) != "{" {
+		return advance, token, err
+	}
+	end := bytes.Index(data, []byte("\n}")) + 1
+	if end == 0 && !atEOF {
+		return 0, nil, nil
+	}
+	if advance, token, err = bufio.ScanLines(data[end:], atEOF); token == nil {
+		return 0, nil, err
+	}
+	return end + advance, data[:end+len(token)], err
 }
 
 // A codecSet holds codecs by protocol name, and loads a game's when it is first met.

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"reflect"
 	"strconv"
+	"strings"
 
 	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/wire"
@@ -68,7 +69,7 @@ func (e *encoder) scalar(path string, t schema.Type, v any) schema.Value {
 func digits(v any) (string, error) {
 	switch v := v.(type) {
 	case json.Number:
-		return v.String(), nil
+		return strings.TrimSuffix(v.String(), ".0"), nil
 	case string:
 		return v, nil
 	}

@@ -58,7 +58,7 @@ func splitRows(tokens []token) []row {
 			r.indent++
 		}
 		if last := line[len(line)-1]; last.kind == tokenComment {
-			r.comment, line = strings.TrimRight(last.text, " \t\r"), line[:len(line)-1]
+			r.comment, line = strings.TrimRight(last.text, " \t"), line[:len(line)-1]
 		}
 		before := depth
 		for _, t := range line {

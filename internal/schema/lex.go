@@ -43,10 +43,9 @@ func (t token) describe() string {
 	return fmt.Sprintf("%q", t.text)
 }
 
-// NewSource returns a source without the line ends and byte order mark that
-// Windows editors add.
+// NewSource returns a source with plain line ends, and no byte order mark.
 func NewSource(name, text string) *Source {
-	return &Source{Name: name, Text: strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")}
+	return &Source{Name: name, Text: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))}
 }
 
 // lex cuts a source into tokens, the last of which is a tokenEnd.
