@@ -205,3 +205,2099 @@ func (m *SpawnModelBricks) write(w *wire.Writer) {
 		w.Exit("position")
 	}
 }
+
+// SetBuildMode asks to begin or end building.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1068.
+type SetBuildMode struct {
+	Subject       ObjectID // The object that receives the message.
+	Start         bool
+	DistanceType  int32 // Default: -1.
+	Paused        bool
+	Mode          int32 // Default: 1.
+	PlayerID      ObjectID
+	StartPosition Vec3
+}
+
+// NewSetBuildMode returns a new SetBuildMode with its defaults and presets.
+func NewSetBuildMode() *SetBuildMode { return &SetBuildMode{DistanceType: -1, Mode: 1} }
+
+// WireInfo implements [wire.Message].
+func (*SetBuildMode) WireInfo() wire.Info {
+	return wire.Info{Name: "SetBuildMode", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetBuildMode) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetBuildMode) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetBuildMode) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x2c\x04")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Start)
+	if bits = bits.Bit(m.DistanceType != -1); m.DistanceType != -1 {
+		bits = bits.U32LE(uint32(m.DistanceType))
+	}
+	bits = bits.Bit(m.Paused)
+	if bits = bits.Bit(m.Mode != 1); m.Mode != 1 {
+		bits = bits.U32LE(uint32(m.Mode))
+	}
+	bits = bits.U64LE(uint64(m.PlayerID))
+	if bits = bits.Bit(m.StartPosition != (Vec3{})); m.StartPosition != (Vec3{}) {
+		bits = bits.U32LE(math.Float32bits(m.StartPosition.X))
+		bits = bits.U32LE(math.Float32bits(m.StartPosition.Y))
+		bits = bits.U32LE(math.Float32bits(m.StartPosition.Z))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetBuildMode) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x2c\x04" {
+		return m.decodeByField(b, c)
+	}
+	*m = SetBuildMode{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Start = bits.Bit()
+	if bits.Bit() {
+		m.DistanceType = int32(bits.U32LE())
+	} else {
+		m.DistanceType = -1
+	}
+	m.Paused = bits.Bit()
+	if bits.Bit() {
+		m.Mode = int32(bits.U32LE())
+	} else {
+		m.Mode = 1
+	}
+	m.PlayerID = ObjectID(bits.U64LE())
+	if bits.Bit() {
+		m.StartPosition.X = math.Float32frombits(bits.U32LE())
+		m.StartPosition.Y = math.Float32frombits(bits.U32LE())
+		m.StartPosition.Z = math.Float32frombits(bits.U32LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SetBuildMode) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetBuildMode) Validate(wire.Context) error { return nil }
+
+func (m *SetBuildMode) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x2c\x04", "game_message") // game_message 1068
+	m.Start = r.Bit("start")
+	if r.Bit("distance_type") {
+		m.DistanceType = int32(r.U32LE("distance_type"))
+	} else {
+		m.DistanceType = -1
+	}
+	m.Paused = r.Bit("paused")
+	if r.Bit("mode") {
+		m.Mode = int32(r.U32LE("mode"))
+	} else {
+		m.Mode = 1
+	}
+	m.PlayerID = ObjectID(r.U64LE("player_id"))
+	if r.Bit("start_position") {
+		r.Enter()
+		m.StartPosition.read(r)
+		r.Exit("start_position")
+	}
+}
+
+func (m *SetBuildMode) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x2c\x04") // game_message 1068
+	w.Bit(m.Start)
+	if m.DistanceType == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.DistanceType))
+	}
+	w.Bit(m.Paused)
+	if m.Mode == 1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Mode))
+	}
+	w.U64LE(uint64(m.PlayerID))
+	if m.StartPosition == (Vec3{}) {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.Enter()
+		m.StartPosition.write(w)
+		w.Exit("start_position")
+	}
+}
+
+// BuildModeSet tells that the client has begun or ended building.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1069.
+type BuildModeSet struct {
+	Subject       ObjectID // The object that receives the message.
+	Start         bool
+	DistanceType  int32 // Default: -1.
+	Paused        bool
+	Mode          int32 // Default: 1.
+	PlayerID      ObjectID
+	StartPosition Vec3
+}
+
+// NewBuildModeSet returns a new BuildModeSet with its defaults and presets.
+func NewBuildModeSet() *BuildModeSet { return &BuildModeSet{DistanceType: -1, Mode: 1} }
+
+// WireInfo implements [wire.Message].
+func (*BuildModeSet) WireInfo() wire.Info {
+	return wire.Info{Name: "BuildModeSet", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *BuildModeSet) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *BuildModeSet) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *BuildModeSet) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x2d\x04")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Start)
+	if bits = bits.Bit(m.DistanceType != -1); m.DistanceType != -1 {
+		bits = bits.U32LE(uint32(m.DistanceType))
+	}
+	bits = bits.Bit(m.Paused)
+	if bits = bits.Bit(m.Mode != 1); m.Mode != 1 {
+		bits = bits.U32LE(uint32(m.Mode))
+	}
+	bits = bits.U64LE(uint64(m.PlayerID))
+	if bits = bits.Bit(m.StartPosition != (Vec3{})); m.StartPosition != (Vec3{}) {
+		bits = bits.U32LE(math.Float32bits(m.StartPosition.X))
+		bits = bits.U32LE(math.Float32bits(m.StartPosition.Y))
+		bits = bits.U32LE(math.Float32bits(m.StartPosition.Z))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *BuildModeSet) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x2d\x04" {
+		return m.decodeByField(b, c)
+	}
+	*m = BuildModeSet{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Start = bits.Bit()
+	if bits.Bit() {
+		m.DistanceType = int32(bits.U32LE())
+	} else {
+		m.DistanceType = -1
+	}
+	m.Paused = bits.Bit()
+	if bits.Bit() {
+		m.Mode = int32(bits.U32LE())
+	} else {
+		m.Mode = 1
+	}
+	m.PlayerID = ObjectID(bits.U64LE())
+	if bits.Bit() {
+		m.StartPosition.X = math.Float32frombits(bits.U32LE())
+		m.StartPosition.Y = math.Float32frombits(bits.U32LE())
+		m.StartPosition.Z = math.Float32frombits(bits.U32LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *BuildModeSet) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*BuildModeSet) Validate(wire.Context) error { return nil }
+
+func (m *BuildModeSet) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x2d\x04", "game_message") // game_message 1069
+	m.Start = r.Bit("start")
+	if r.Bit("distance_type") {
+		m.DistanceType = int32(r.U32LE("distance_type"))
+	} else {
+		m.DistanceType = -1
+	}
+	m.Paused = r.Bit("paused")
+	if r.Bit("mode") {
+		m.Mode = int32(r.U32LE("mode"))
+	} else {
+		m.Mode = 1
+	}
+	m.PlayerID = ObjectID(r.U64LE("player_id"))
+	if r.Bit("start_position") {
+		r.Enter()
+		m.StartPosition.read(r)
+		r.Exit("start_position")
+	}
+}
+
+func (m *BuildModeSet) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x2d\x04") // game_message 1069
+	w.Bit(m.Start)
+	if m.DistanceType == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.DistanceType))
+	}
+	w.Bit(m.Paused)
+	if m.Mode == 1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Mode))
+	}
+	w.U64LE(uint64(m.PlayerID))
+	if m.StartPosition == (Vec3{}) {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.Enter()
+		m.StartPosition.write(w)
+		w.Exit("start_position")
+	}
+}
+
+// SetBuildModeConfirmed answers SetBuildMode.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1073.
+type SetBuildModeConfirmed struct {
+	Subject       ObjectID // The object that receives the message.
+	Start         bool
+	WarnVisitors  bool
+	Paused        bool
+	Mode          int32 // Default: 1.
+	PlayerID      ObjectID
+	StartPosition Vec3
+}
+
+// NewSetBuildModeConfirmed returns a new SetBuildModeConfirmed with its defaults and presets.
+func NewSetBuildModeConfirmed() *SetBuildModeConfirmed {
+	return &SetBuildModeConfirmed{WarnVisitors: true, Mode: 1}
+}
+
+// WireInfo implements [wire.Message].
+func (*SetBuildModeConfirmed) WireInfo() wire.Info {
+	return wire.Info{Name: "SetBuildModeConfirmed", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetBuildModeConfirmed) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetBuildModeConfirmed) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetBuildModeConfirmed) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x31\x04")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Start)
+	bits = bits.Bit(m.WarnVisitors)
+	bits = bits.Bit(m.Paused)
+	if bits = bits.Bit(m.Mode != 1); m.Mode != 1 {
+		bits = bits.U32LE(uint32(m.Mode))
+	}
+	bits = bits.U64LE(uint64(m.PlayerID))
+	if bits = bits.Bit(m.StartPosition != (Vec3{})); m.StartPosition != (Vec3{}) {
+		bits = bits.U32LE(math.Float32bits(m.StartPosition.X))
+		bits = bits.U32LE(math.Float32bits(m.StartPosition.Y))
+		bits = bits.U32LE(math.Float32bits(m.StartPosition.Z))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetBuildModeConfirmed) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x31\x04" {
+		return m.decodeByField(b, c)
+	}
+	*m = SetBuildModeConfirmed{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Start = bits.Bit()
+	m.WarnVisitors = bits.Bit()
+	m.Paused = bits.Bit()
+	if bits.Bit() {
+		m.Mode = int32(bits.U32LE())
+	} else {
+		m.Mode = 1
+	}
+	m.PlayerID = ObjectID(bits.U64LE())
+	if bits.Bit() {
+		m.StartPosition.X = math.Float32frombits(bits.U32LE())
+		m.StartPosition.Y = math.Float32frombits(bits.U32LE())
+		m.StartPosition.Z = math.Float32frombits(bits.U32LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SetBuildModeConfirmed) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetBuildModeConfirmed) Validate(wire.Context) error { return nil }
+
+func (m *SetBuildModeConfirmed) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x31\x04", "game_message") // game_message 1073
+	m.Start = r.Bit("start")
+	m.WarnVisitors = r.Bit("warn_visitors")
+	m.Paused = r.Bit("paused")
+	if r.Bit("mode") {
+		m.Mode = int32(r.U32LE("mode"))
+	} else {
+		m.Mode = 1
+	}
+	m.PlayerID = ObjectID(r.U64LE("player_id"))
+	if r.Bit("start_position") {
+		r.Enter()
+		m.StartPosition.read(r)
+		r.Exit("start_position")
+	}
+}
+
+func (m *SetBuildModeConfirmed) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x31\x04") // game_message 1073
+	w.Bit(m.Start)
+	w.Bit(m.WarnVisitors)
+	w.Bit(m.Paused)
+	if m.Mode == 1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Mode))
+	}
+	w.U64LE(uint64(m.PlayerID))
+	if m.StartPosition == (Vec3{}) {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.Enter()
+		m.StartPosition.write(w)
+		w.Exit("start_position")
+	}
+}
+
+// BuildModeNotificationReport tells a builder how many others have been told of
+// the building.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1075; 23 bytes.
+type BuildModeNotificationReport struct {
+	Subject  ObjectID // The object that receives the message.
+	Start    bool
+	Notified int32
+}
+
+// WireInfo implements [wire.Message].
+func (*BuildModeNotificationReport) WireInfo() wire.Info {
+	return wire.Info{Name: "BuildModeNotificationReport", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *BuildModeNotificationReport) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *BuildModeNotificationReport) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *BuildModeNotificationReport) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x33\x04")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Start)
+	bits = bits.U32LE(uint32(m.Notified))
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *BuildModeNotificationReport) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x33\x04" {
+		return m.decodeByField(b, c)
+	}
+	*m = BuildModeNotificationReport{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Start = bits.Bit()
+	m.Notified = int32(bits.U32LE())
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *BuildModeNotificationReport) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*BuildModeNotificationReport) Validate(wire.Context) error { return nil }
+
+func (m *BuildModeNotificationReport) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x33\x04", "game_message") // game_message 1075
+	m.Start = r.Bit("start")
+	m.Notified = int32(r.U32LE("notified"))
+}
+
+func (m *BuildModeNotificationReport) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x33\x04") // game_message 1075
+	w.Bit(m.Start)
+	w.U32LE(uint32(m.Notified))
+}
+
+// BuildExitConfirmation tells that a player agrees to leave a build.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1072; 26 bytes.
+type BuildExitConfirmation struct {
+	Subject  ObjectID // The object that receives the message.
+	PlayerID ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*BuildExitConfirmation) WireInfo() wire.Info {
+	return wire.Info{Name: "BuildExitConfirmation", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *BuildExitConfirmation) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *BuildExitConfirmation) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *BuildExitConfirmation) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 26)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x30\x04")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.PlayerID))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *BuildExitConfirmation) Decode(b []byte, c wire.Context) error {
+	if len(b) < 26 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x30\x04" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.PlayerID = ObjectID(binary.LittleEndian.Uint64(b[18:]))
+	return nil
+}
+
+func (m *BuildExitConfirmation) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*BuildExitConfirmation) Validate(wire.Context) error { return nil }
+
+func (m *BuildExitConfirmation) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x30\x04", "game_message") // game_message 1072
+	m.PlayerID = ObjectID(r.U64LE("player_id"))
+}
+
+func (m *BuildExitConfirmation) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x30\x04") // game_message 1072
+	w.U64LE(uint64(m.PlayerID))
+}
+
+// BuildItem is an item that a build starts from.
+type BuildItem struct {
+	Bag  Bag
+	ID   ObjectID
+	LOT  LOT
+	Type int32
+}
+
+func (m *BuildItem) read(r *wire.Reader) {
+	m.Bag = Bag(r.U32LE("bag"))
+	m.ID = ObjectID(r.U64LE("id"))
+	m.LOT = LOT(r.U32LE("lot"))
+	m.Type = int32(r.U32LE("type"))
+}
+
+func (m *BuildItem) write(w *wire.Writer) {
+	w.U32LE(uint32(m.Bag))
+	w.U64LE(uint64(m.ID))
+	w.U32LE(uint32(m.LOT))
+	w.U32LE(uint32(m.Type))
+}
+
+// StartBuildingWithItem asks to build with an item, as in putting a rocket
+// together.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1057; 67 bytes.
+type StartBuildingWithItem struct {
+	Subject        ObjectID // The object that receives the message.
+	FirstTime      bool
+	Success        bool
+	Source         BuildItem
+	TargetID       ObjectID
+	TargetLOT      LOT
+	TargetPosition Vec3
+	TargetType     int32
+}
+
+// NewStartBuildingWithItem returns a new StartBuildingWithItem with its defaults and presets.
+func NewStartBuildingWithItem() *StartBuildingWithItem {
+	return &StartBuildingWithItem{FirstTime: true}
+}
+
+// WireInfo implements [wire.Message].
+func (*StartBuildingWithItem) WireInfo() wire.Info {
+	return wire.Info{Name: "StartBuildingWithItem", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *StartBuildingWithItem) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *StartBuildingWithItem) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *StartBuildingWithItem) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x21\x04")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.FirstTime)
+	bits = bits.Bit(m.Success)
+	bits = bits.U32LE(uint32(m.Source.Bag))
+	bits = bits.U64LE(uint64(m.Source.ID))
+	bits = bits.U32LE(uint32(m.Source.LOT))
+	bits = bits.U32LE(uint32(m.Source.Type))
+	bits = bits.U64LE(uint64(m.TargetID))
+	bits = bits.U32LE(uint32(m.TargetLOT))
+	bits = bits.U32LE(math.Float32bits(m.TargetPosition.X))
+	bits = bits.U32LE(math.Float32bits(m.TargetPosition.Y))
+	bits = bits.U32LE(math.Float32bits(m.TargetPosition.Z))
+	bits = bits.U32LE(uint32(m.TargetType))
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *StartBuildingWithItem) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x21\x04" {
+		return m.decodeByField(b, c)
+	}
+	*m = StartBuildingWithItem{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.FirstTime = bits.Bit()
+	m.Success = bits.Bit()
+	m.Source.Bag = Bag(bits.U32LE())
+	m.Source.ID = ObjectID(bits.U64LE())
+	m.Source.LOT = LOT(bits.U32LE())
+	m.Source.Type = int32(bits.U32LE())
+	m.TargetID = ObjectID(bits.U64LE())
+	m.TargetLOT = LOT(bits.U32LE())
+	m.TargetPosition.X = math.Float32frombits(bits.U32LE())
+	m.TargetPosition.Y = math.Float32frombits(bits.U32LE())
+	m.TargetPosition.Z = math.Float32frombits(bits.U32LE())
+	m.TargetType = int32(bits.U32LE())
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *StartBuildingWithItem) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*StartBuildingWithItem) Validate(wire.Context) error { return nil }
+
+func (m *StartBuildingWithItem) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x21\x04", "game_message") // game_message 1057
+	m.FirstTime = r.Bit("first_time")
+	m.Success = r.Bit("success")
+	r.Enter()
+	m.Source.read(r)
+	r.Exit("source")
+	m.TargetID = ObjectID(r.U64LE("target_id"))
+	m.TargetLOT = LOT(r.U32LE("target_lot"))
+	r.Enter()
+	m.TargetPosition.read(r)
+	r.Exit("target_position")
+	m.TargetType = int32(r.U32LE("target_type"))
+}
+
+func (m *StartBuildingWithItem) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x21\x04") // game_message 1057
+	w.Bit(m.FirstTime)
+	w.Bit(m.Success)
+	w.Enter()
+	m.Source.write(w)
+	w.Exit("source")
+	w.U64LE(uint64(m.TargetID))
+	w.U32LE(uint32(m.TargetLOT))
+	w.Enter()
+	m.TargetPosition.write(w)
+	w.Exit("target_position")
+	w.U32LE(uint32(m.TargetType))
+}
+
+// StartArrangingWithItem answers StartBuildingWithItem.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1061.
+type StartArrangingWithItem struct {
+	Subject        ObjectID // The object that receives the message.
+	FirstTime      bool
+	BuildArea      ObjectID
+	StartPosition  Vec3
+	Source         BuildItem
+	TargetID       ObjectID
+	TargetLOT      LOT
+	TargetPosition Vec3
+	TargetType     int32
+}
+
+// NewStartArrangingWithItem returns a new StartArrangingWithItem with its defaults and presets.
+func NewStartArrangingWithItem() *StartArrangingWithItem {
+	return &StartArrangingWithItem{FirstTime: true}
+}
+
+// WireInfo implements [wire.Message].
+func (*StartArrangingWithItem) WireInfo() wire.Info {
+	return wire.Info{Name: "StartArrangingWithItem", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *StartArrangingWithItem) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *StartArrangingWithItem) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *StartArrangingWithItem) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *StartArrangingWithItem) Decode(b []byte, c wire.Context) error {
+	*m = StartArrangingWithItem{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*StartArrangingWithItem) Validate(wire.Context) error { return nil }
+
+func (m *StartArrangingWithItem) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x25\x04", "game_message") // game_message 1061
+	m.FirstTime = r.Bit("first_time")
+	if r.Bit("build_area") {
+		m.BuildArea = ObjectID(r.U64LE("build_area"))
+	}
+	r.Enter()
+	m.StartPosition.read(r)
+	r.Exit("start_position")
+	r.Enter()
+	m.Source.read(r)
+	r.Exit("source")
+	m.TargetID = ObjectID(r.U64LE("target_id"))
+	m.TargetLOT = LOT(r.U32LE("target_lot"))
+	r.Enter()
+	m.TargetPosition.read(r)
+	r.Exit("target_position")
+	m.TargetType = int32(r.U32LE("target_type"))
+}
+
+func (m *StartArrangingWithItem) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x25\x04") // game_message 1061
+	w.Bit(m.FirstTime)
+	if m.BuildArea == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.BuildArea))
+	}
+	w.Enter()
+	m.StartPosition.write(w)
+	w.Exit("start_position")
+	w.Enter()
+	m.Source.write(w)
+	w.Exit("source")
+	w.U64LE(uint64(m.TargetID))
+	w.U32LE(uint32(m.TargetLOT))
+	w.Enter()
+	m.TargetPosition.write(w)
+	w.Exit("target_position")
+	w.U32LE(uint32(m.TargetType))
+}
+
+// BuildChange is the item that a player goes on to build with, and the one before
+// it.
+type BuildChange struct {
+	Source         BuildItem
+	TargetID       ObjectID
+	TargetLOT      LOT
+	TargetType     int32
+	TargetPosition Vec3
+	Old            BuildItem
+}
+
+func (m *BuildChange) read(r *wire.Reader) {
+	r.Enter()
+	m.Source.read(r)
+	r.Exit("source")
+	m.TargetID = ObjectID(r.U64LE("target_id"))
+	m.TargetLOT = LOT(r.U32LE("target_lot"))
+	m.TargetType = int32(r.U32LE("target_type"))
+	r.Enter()
+	m.TargetPosition.read(r)
+	r.Exit("target_position")
+	r.Enter()
+	m.Old.read(r)
+	r.Exit("old")
+}
+
+func (m *BuildChange) write(w *wire.Writer) {
+	w.Enter()
+	m.Source.write(w)
+	w.Exit("source")
+	w.U64LE(uint64(m.TargetID))
+	w.U32LE(uint32(m.TargetLOT))
+	w.U32LE(uint32(m.TargetType))
+	w.Enter()
+	m.TargetPosition.write(w)
+	w.Exit("target_position")
+	w.Enter()
+	m.Old.write(w)
+	w.Exit("old")
+}
+
+// DoneArrangingWithItem tells that a player has finished with an item.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1063; 86 bytes.
+type DoneArrangingWithItem struct {
+	Subject ObjectID // The object that receives the message.
+	Change  BuildChange
+}
+
+// WireInfo implements [wire.Message].
+func (*DoneArrangingWithItem) WireInfo() wire.Info {
+	return wire.Info{Name: "DoneArrangingWithItem", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *DoneArrangingWithItem) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *DoneArrangingWithItem) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *DoneArrangingWithItem) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 86)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x27\x04")
+	binary.LittleEndian.PutUint32(p[18:], uint32(m.Change.Source.Bag))
+	binary.LittleEndian.PutUint64(p[22:], uint64(m.Change.Source.ID))
+	binary.LittleEndian.PutUint32(p[30:], uint32(m.Change.Source.LOT))
+	binary.LittleEndian.PutUint32(p[34:], uint32(m.Change.Source.Type))
+	binary.LittleEndian.PutUint64(p[38:], uint64(m.Change.TargetID))
+	binary.LittleEndian.PutUint32(p[46:], uint32(m.Change.TargetLOT))
+	binary.LittleEndian.PutUint32(p[50:], uint32(m.Change.TargetType))
+	binary.LittleEndian.PutUint32(p[54:], math.Float32bits(m.Change.TargetPosition.X))
+	binary.LittleEndian.PutUint32(p[58:], math.Float32bits(m.Change.TargetPosition.Y))
+	binary.LittleEndian.PutUint32(p[62:], math.Float32bits(m.Change.TargetPosition.Z))
+	binary.LittleEndian.PutUint32(p[66:], uint32(m.Change.Old.Bag))
+	binary.LittleEndian.PutUint64(p[70:], uint64(m.Change.Old.ID))
+	binary.LittleEndian.PutUint32(p[78:], uint32(m.Change.Old.LOT))
+	binary.LittleEndian.PutUint32(p[82:], uint32(m.Change.Old.Type))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *DoneArrangingWithItem) Decode(b []byte, c wire.Context) error {
+	if len(b) < 86 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x27\x04" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Change.Source.Bag = Bag(binary.LittleEndian.Uint32(b[18:]))
+	m.Change.Source.ID = ObjectID(binary.LittleEndian.Uint64(b[22:]))
+	m.Change.Source.LOT = LOT(binary.LittleEndian.Uint32(b[30:]))
+	m.Change.Source.Type = int32(binary.LittleEndian.Uint32(b[34:]))
+	m.Change.TargetID = ObjectID(binary.LittleEndian.Uint64(b[38:]))
+	m.Change.TargetLOT = LOT(binary.LittleEndian.Uint32(b[46:]))
+	m.Change.TargetType = int32(binary.LittleEndian.Uint32(b[50:]))
+	m.Change.TargetPosition.X = math.Float32frombits(binary.LittleEndian.Uint32(b[54:]))
+	m.Change.TargetPosition.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[58:]))
+	m.Change.TargetPosition.Z = math.Float32frombits(binary.LittleEndian.Uint32(b[62:]))
+	m.Change.Old.Bag = Bag(binary.LittleEndian.Uint32(b[66:]))
+	m.Change.Old.ID = ObjectID(binary.LittleEndian.Uint64(b[70:]))
+	m.Change.Old.LOT = LOT(binary.LittleEndian.Uint32(b[78:]))
+	m.Change.Old.Type = int32(binary.LittleEndian.Uint32(b[82:]))
+	return nil
+}
+
+func (m *DoneArrangingWithItem) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DoneArrangingWithItem) Validate(wire.Context) error { return nil }
+
+func (m *DoneArrangingWithItem) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x27\x04", "game_message") // game_message 1063
+	r.Enter()
+	m.Change.read(r)
+	r.Exit("change")
+}
+
+func (m *DoneArrangingWithItem) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x27\x04") // game_message 1063
+	w.Enter()
+	m.Change.write(w)
+	w.Exit("change")
+}
+
+// FinishArrangingWithItem answers DoneArrangingWithItem.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1062.
+type FinishArrangingWithItem struct {
+	Subject   ObjectID // The object that receives the message.
+	BuildArea ObjectID
+	Change    BuildChange
+}
+
+// WireInfo implements [wire.Message].
+func (*FinishArrangingWithItem) WireInfo() wire.Info {
+	return wire.Info{Name: "FinishArrangingWithItem", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *FinishArrangingWithItem) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *FinishArrangingWithItem) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *FinishArrangingWithItem) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *FinishArrangingWithItem) Decode(b []byte, c wire.Context) error {
+	*m = FinishArrangingWithItem{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*FinishArrangingWithItem) Validate(wire.Context) error { return nil }
+
+func (m *FinishArrangingWithItem) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x26\x04", "game_message") // game_message 1062
+	if r.Bit("build_area") {
+		m.BuildArea = ObjectID(r.U64LE("build_area"))
+	}
+	r.Enter()
+	m.Change.read(r)
+	r.Exit("change")
+}
+
+func (m *FinishArrangingWithItem) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x26\x04") // game_message 1062
+	if m.BuildArea == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.BuildArea))
+	}
+	w.Enter()
+	m.Change.write(w)
+	w.Exit("change")
+}
+
+// ModuleAssemblyQueryData asks for the parts of a rocket or car, the subject.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1132; 18 bytes.
+type ModuleAssemblyQueryData struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*ModuleAssemblyQueryData) WireInfo() wire.Info {
+	return wire.Info{Name: "ModuleAssemblyQueryData", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ModuleAssemblyQueryData) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ModuleAssemblyQueryData) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ModuleAssemblyQueryData) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x6c\x04")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *ModuleAssemblyQueryData) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x6c\x04" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *ModuleAssemblyQueryData) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ModuleAssemblyQueryData) Validate(wire.Context) error { return nil }
+
+func (m *ModuleAssemblyQueryData) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x6c\x04", "game_message") // game_message 1132
+}
+
+func (m *ModuleAssemblyQueryData) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x6c\x04") // game_message 1132
+}
+
+// ModuleAssemblyDBDataForClient answers ModuleAssemblyQueryData.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1131.
+type ModuleAssemblyDBDataForClient struct {
+	Subject    ObjectID // The object that receives the message.
+	AssemblyID ObjectID
+	Parts      string
+}
+
+// WireInfo implements [wire.Message].
+func (*ModuleAssemblyDBDataForClient) WireInfo() wire.Info {
+	return wire.Info{Name: "ModuleAssemblyDBDataForClient", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *ModuleAssemblyDBDataForClient) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ModuleAssemblyDBDataForClient) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ModuleAssemblyDBDataForClient) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ModuleAssemblyDBDataForClient) Decode(b []byte, c wire.Context) error {
+	*m = ModuleAssemblyDBDataForClient{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ModuleAssemblyDBDataForClient) Validate(wire.Context) error { return nil }
+
+func (m *ModuleAssemblyDBDataForClient) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x6b\x04", "game_message") // game_message 1131
+	m.AssemblyID = ObjectID(r.U64LE("assembly_id"))
+	m.Parts = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("parts")), 5242880, "parts"), "parts")
+}
+
+func (m *ModuleAssemblyDBDataForClient) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x6b\x04") // game_message 1131
+	w.U64LE(uint64(m.AssemblyID))
+	w.AtMost(wire.UTF16LE.Units(m.Parts), 5242880, "parts")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Parts), 32, "parts")))
+	w.Text(wire.UTF16LE, m.Parts, "parts")
+}
+
+// ModularAssemblyNIFCompleted tells that the client has made the mesh of a rocket
+// or car.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1498; 26 bytes.
+type ModularAssemblyNIFCompleted struct {
+	Subject  ObjectID // The object that receives the message.
+	ObjectID ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*ModularAssemblyNIFCompleted) WireInfo() wire.Info {
+	return wire.Info{Name: "ModularAssemblyNIFCompleted", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ModularAssemblyNIFCompleted) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ModularAssemblyNIFCompleted) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ModularAssemblyNIFCompleted) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 26)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xda\x05")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.ObjectID))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *ModularAssemblyNIFCompleted) Decode(b []byte, c wire.Context) error {
+	if len(b) < 26 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xda\x05" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.ObjectID = ObjectID(binary.LittleEndian.Uint64(b[18:]))
+	return nil
+}
+
+func (m *ModularAssemblyNIFCompleted) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ModularAssemblyNIFCompleted) Validate(wire.Context) error { return nil }
+
+func (m *ModularAssemblyNIFCompleted) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xda\x05", "game_message") // game_message 1498
+	m.ObjectID = ObjectID(r.U64LE("object_id"))
+}
+
+func (m *ModularAssemblyNIFCompleted) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xda\x05") // game_message 1498
+	w.U64LE(uint64(m.ObjectID))
+}
+
+// BuildPlace says where a player builds brick by brick.
+type BuildPlace uint32
+
+// The members of BuildPlace.
+const (
+	BuildPlaceNowhere    BuildPlace = 0
+	BuildPlaceInWorld    BuildPlace = 1
+	BuildPlaceOnProperty BuildPlace = 2
+)
+
+var namesOfBuildPlace = wire.Names[BuildPlace]{
+	Values: []wire.Name[BuildPlace]{
+		{Value: BuildPlaceNowhere, Name: "nowhere"},
+		{Value: BuildPlaceInWorld, Name: "in_world"},
+		{Value: BuildPlaceOnProperty, Name: "on_property"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v BuildPlace) String() string { return namesOfBuildPlace.Format(v) }
+
+// ActivateBrickMode begins or ends building brick by brick.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1438.
+type ActivateBrickMode struct {
+	Subject   ObjectID // The object that receives the message.
+	ObjectID  ObjectID
+	Place     BuildPlace // Default: BuildPlaceOnProperty.
+	FromWorld bool
+	Enter     bool
+}
+
+// NewActivateBrickMode returns a new ActivateBrickMode with its defaults and presets.
+func NewActivateBrickMode() *ActivateBrickMode {
+	return &ActivateBrickMode{Place: BuildPlaceOnProperty, FromWorld: true, Enter: true}
+}
+
+// WireInfo implements [wire.Message].
+func (*ActivateBrickMode) WireInfo() wire.Info {
+	return wire.Info{Name: "ActivateBrickMode", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ActivateBrickMode) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ActivateBrickMode) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ActivateBrickMode) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x9e\x05")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.ObjectID != 0); m.ObjectID != 0 {
+		bits = bits.U64LE(uint64(m.ObjectID))
+	}
+	if bits = bits.Bit(m.Place != BuildPlaceOnProperty); m.Place != BuildPlaceOnProperty {
+		bits = bits.U32LE(uint32(m.Place))
+	}
+	bits = bits.Bit(m.FromWorld)
+	bits = bits.Bit(m.Enter)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *ActivateBrickMode) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x9e\x05" {
+		return m.decodeByField(b, c)
+	}
+	*m = ActivateBrickMode{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.ObjectID = ObjectID(bits.U64LE())
+	}
+	if bits.Bit() {
+		m.Place = BuildPlace(bits.U32LE())
+	} else {
+		m.Place = BuildPlaceOnProperty
+	}
+	m.FromWorld = bits.Bit()
+	m.Enter = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *ActivateBrickMode) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ActivateBrickMode) Validate(wire.Context) error { return nil }
+
+func (m *ActivateBrickMode) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x9e\x05", "game_message") // game_message 1438
+	if r.Bit("object_id") {
+		m.ObjectID = ObjectID(r.U64LE("object_id"))
+	}
+	if r.Bit("place") {
+		m.Place = BuildPlace(r.U32LE("place"))
+	} else {
+		m.Place = BuildPlaceOnProperty
+	}
+	m.FromWorld = r.Bit("from_world")
+	m.Enter = r.Bit("enter")
+}
+
+func (m *ActivateBrickMode) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x9e\x05") // game_message 1438
+	if m.ObjectID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.ObjectID))
+	}
+	if m.Place == BuildPlaceOnProperty {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Place))
+	}
+	w.Bit(m.FromWorld)
+	w.Bit(m.Enter)
+}
+
+// SetBBBAutosave hands over an unfinished brick model for safe keeping.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 996.
+type SetBBBAutosave struct {
+	Subject ObjectID // The object that receives the message.
+	LXFML   []byte   // The model, compressed.
+}
+
+// WireInfo implements [wire.Message].
+func (*SetBBBAutosave) WireInfo() wire.Info {
+	return wire.Info{Name: "SetBBBAutosave", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetBBBAutosave) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetBBBAutosave) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetBBBAutosave) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *SetBBBAutosave) Decode(b []byte, c wire.Context) error {
+	*m = SetBBBAutosave{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetBBBAutosave) Validate(wire.Context) error { return nil }
+
+func (m *SetBBBAutosave) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xe4\x03", "game_message") // game_message 996
+	m.LXFML = r.Bytes(r.AtMost(int(r.U32LE("lxfml")), 5242880, "lxfml"), "lxfml")
+}
+
+func (m *SetBBBAutosave) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xe4\x03") // game_message 996
+	w.AtMost(len(m.LXFML), 5242880, "lxfml")
+	w.U32LE(uint32(w.Length(len(m.LXFML), 32, "lxfml")))
+	w.Bytes(m.LXFML)
+}
+
+// BBBLoadItemRequest asks to edit a brick model.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1000; 26 bytes.
+type BBBLoadItemRequest struct {
+	Subject ObjectID // The object that receives the message.
+	ItemID  ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*BBBLoadItemRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "BBBLoadItemRequest", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *BBBLoadItemRequest) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *BBBLoadItemRequest) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *BBBLoadItemRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 26)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xe8\x03")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.ItemID))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *BBBLoadItemRequest) Decode(b []byte, c wire.Context) error {
+	if len(b) < 26 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xe8\x03" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.ItemID = ObjectID(binary.LittleEndian.Uint64(b[18:]))
+	return nil
+}
+
+func (m *BBBLoadItemRequest) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*BBBLoadItemRequest) Validate(wire.Context) error { return nil }
+
+func (m *BBBLoadItemRequest) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xe8\x03", "game_message") // game_message 1000
+	m.ItemID = ObjectID(r.U64LE("item_id"))
+}
+
+func (m *BBBLoadItemRequest) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xe8\x03") // game_message 1000
+	w.U64LE(uint64(m.ItemID))
+}
+
+// BlueprintLoadItemResponse answers BBBLoadItemRequest.
+//
+// Sent by the server: id 0x53, service 5, packet 23; 25 bytes.
+type BlueprintLoadItemResponse struct {
+	Success   bool
+	ItemID    ObjectID
+	NewItemID ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*BlueprintLoadItemResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "BlueprintLoadItemResponse", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *BlueprintLoadItemResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 25)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x17\x00\x00\x00")
+	p[8] = wire.BoolByte(m.Success)
+	binary.LittleEndian.PutUint64(p[9:], uint64(m.ItemID))
+	binary.LittleEndian.PutUint64(p[17:], uint64(m.NewItemID))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *BlueprintLoadItemResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 25 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x17\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Success = b[8] != 0
+	m.ItemID = ObjectID(binary.LittleEndian.Uint64(b[9:]))
+	m.NewItemID = ObjectID(binary.LittleEndian.Uint64(b[17:]))
+	return nil
+}
+
+func (m *BlueprintLoadItemResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*BlueprintLoadItemResponse) Validate(wire.Context) error { return nil }
+
+func (m *BlueprintLoadItemResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x17\x00\x00\x00", "id") // id 0x53, service 5, packet 23
+	r.Skip(8, "padding")
+	m.Success = r.Bool("success")
+	m.ItemID = ObjectID(r.U64LE("item_id"))
+	m.NewItemID = ObjectID(r.U64LE("new_item_id"))
+}
+
+func (m *BlueprintLoadItemResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x17\x00\x00\x00\x00") // id 0x53, service 5, packet 23
+	w.Bool(m.Success)
+	w.U64LE(uint64(m.ItemID))
+	w.U64LE(uint64(m.NewItemID))
+}
+
+// BBBSaveRequest asks for a brick model to be saved.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1001.
+type BBBSaveRequest struct {
+	Subject   ObjectID // The object that receives the message.
+	LocalID   ObjectID
+	LXFML     []byte // The model, compressed.
+	TimeTaken uint32 // In milliseconds.
+}
+
+// WireInfo implements [wire.Message].
+func (*BBBSaveRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "BBBSaveRequest", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *BBBSaveRequest) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *BBBSaveRequest) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *BBBSaveRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *BBBSaveRequest) Decode(b []byte, c wire.Context) error {
+	*m = BBBSaveRequest{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*BBBSaveRequest) Validate(wire.Context) error { return nil }
+
+func (m *BBBSaveRequest) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xe9\x03", "game_message") // game_message 1001
+	m.LocalID = ObjectID(r.U64LE("local_id"))
+	m.LXFML = r.Bytes(r.AtMost(int(r.U32LE("lxfml")), 5242880, "lxfml"), "lxfml")
+	m.TimeTaken = r.U32LE("time_taken")
+}
+
+func (m *BBBSaveRequest) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xe9\x03") // game_message 1001
+	w.U64LE(uint64(m.LocalID))
+	w.AtMost(len(m.LXFML), 5242880, "lxfml")
+	w.U32LE(uint32(w.Length(len(m.LXFML), 32, "lxfml")))
+	w.Bytes(m.LXFML)
+	w.U32LE(m.TimeTaken)
+}
+
+// BlueprintResult says whether a brick model was saved.
+type BlueprintResult uint32
+
+// The members of BlueprintResult.
+const (
+	BlueprintResultSaved               BlueprintResult = 0
+	BlueprintResultCanceled            BlueprintResult = 1
+	BlueprintResultTransactionNotBegun BlueprintResult = 2
+	BlueprintResultBlueprintFailed     BlueprintResult = 3
+	BlueprintResultObjectFailed        BlueprintResult = 4
+	BlueprintResultTransactionNotEnded BlueprintResult = 5
+	BlueprintResultFilesFailed         BlueprintResult = 6
+	BlueprintResultBadInput            BlueprintResult = 7
+	BlueprintResultNotEnoughBricks     BlueprintResult = 8
+	BlueprintResultInventoryFull       BlueprintResult = 9
+	BlueprintResultGenerationFailed    BlueprintResult = 10
+	BlueprintResultPlacementFailed     BlueprintResult = 11
+	BlueprintResultGMLevelTooLow       BlueprintResult = 12
+	BlueprintResultEarlierSavePending  BlueprintResult = 13
+	BlueprintResultMatchingFailed      BlueprintResult = 14
+)
+
+var namesOfBlueprintResult = wire.Names[BlueprintResult]{
+	Values: []wire.Name[BlueprintResult]{
+		{Value: BlueprintResultSaved, Name: "saved"},
+		{Value: BlueprintResultCanceled, Name: "canceled"},
+		{Value: BlueprintResultTransactionNotBegun, Name: "transaction_not_begun"},
+		{Value: BlueprintResultBlueprintFailed, Name: "blueprint_failed"},
+		{Value: BlueprintResultObjectFailed, Name: "object_failed"},
+		{Value: BlueprintResultTransactionNotEnded, Name: "transaction_not_ended"},
+		{Value: BlueprintResultFilesFailed, Name: "files_failed"},
+		{Value: BlueprintResultBadInput, Name: "bad_input"},
+		{Value: BlueprintResultNotEnoughBricks, Name: "not_enough_bricks"},
+		{Value: BlueprintResultInventoryFull, Name: "inventory_full"},
+		{Value: BlueprintResultGenerationFailed, Name: "generation_failed"},
+		{Value: BlueprintResultPlacementFailed, Name: "placement_failed"},
+		{Value: BlueprintResultGMLevelTooLow, Name: "gm_level_too_low"},
+		{Value: BlueprintResultEarlierSavePending, Name: "earlier_save_pending"},
+		{Value: BlueprintResultMatchingFailed, Name: "matching_failed"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v BlueprintResult) String() string { return namesOfBlueprintResult.Format(v) }
+
+// Blueprint is a saved brick model.
+type Blueprint struct {
+	ID    ObjectID
+	LXFML []byte // The model, compressed.
+}
+
+func (m *Blueprint) read(r *wire.Reader) {
+	m.ID = ObjectID(r.U64LE("id"))
+	m.LXFML = r.Bytes(r.AtMost(int(r.U32LE("lxfml")), 5242880, "lxfml"), "lxfml")
+}
+
+func (m *Blueprint) write(w *wire.Writer) {
+	w.U64LE(uint64(m.ID))
+	w.AtMost(len(m.LXFML), 5242880, "lxfml")
+	w.U32LE(uint32(w.Length(len(m.LXFML), 32, "lxfml")))
+	w.Bytes(m.LXFML)
+}
+
+// BlueprintSaveResponse answers BBBSaveRequest.
+//
+// Sent by the server: id 0x53, service 5, packet 21.
+type BlueprintSaveResponse struct {
+	LocalID ObjectID
+	Result  BlueprintResult
+	Models  []Blueprint
+}
+
+// WireInfo implements [wire.Message].
+func (*BlueprintSaveResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "BlueprintSaveResponse", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *BlueprintSaveResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *BlueprintSaveResponse) Decode(b []byte, c wire.Context) error {
+	*m = BlueprintSaveResponse{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*BlueprintSaveResponse) Validate(wire.Context) error { return nil }
+
+func (m *BlueprintSaveResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x15\x00\x00\x00", "id") // id 0x53, service 5, packet 21
+	r.Skip(8, "padding")
+	m.LocalID = ObjectID(r.U64LE("local_id"))
+	m.Result = BlueprintResult(r.U32LE("result"))
+	m.Models = wire.MakeList[Blueprint](r.Room(int(r.U32LE("models")), 96))
+	for i := range m.Models {
+		r.Enter()
+		m.Models[i].read(r)
+		r.ExitItem("models", i)
+	}
+}
+
+func (m *BlueprintSaveResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x15\x00\x00\x00\x00") // id 0x53, service 5, packet 21
+	w.U64LE(uint64(m.LocalID))
+	w.U32LE(uint32(m.Result))
+	w.U32LE(uint32(w.Length(len(m.Models), 32, "models")))
+	for i := range m.Models {
+		w.Enter()
+		m.Models[i].write(w)
+		w.ExitItem("models", i)
+	}
+}
+
+// BBBResetMetadataSourceItem tells that a brick model is no longer based on the
+// item that it came from.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1004; 18 bytes.
+type BBBResetMetadataSourceItem struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*BBBResetMetadataSourceItem) WireInfo() wire.Info {
+	return wire.Info{Name: "BBBResetMetadataSourceItem", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *BBBResetMetadataSourceItem) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *BBBResetMetadataSourceItem) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *BBBResetMetadataSourceItem) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xec\x03")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *BBBResetMetadataSourceItem) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xec\x03" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *BBBResetMetadataSourceItem) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*BBBResetMetadataSourceItem) Validate(wire.Context) error { return nil }
+
+func (m *BBBResetMetadataSourceItem) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xec\x03", "game_message") // game_message 1004
+}
+
+func (m *BBBResetMetadataSourceItem) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xec\x03") // game_message 1004
+}
+
+// FetchModelMetadataRequest asks for the name and maker of a model.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 638; 46 bytes.
+type FetchModelMetadataRequest struct {
+	Subject   ObjectID // The object that receives the message.
+	Context   int32
+	ObjectID  ObjectID
+	Requestor ObjectID
+	UGCID     ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*FetchModelMetadataRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "FetchModelMetadataRequest", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *FetchModelMetadataRequest) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *FetchModelMetadataRequest) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *FetchModelMetadataRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 46)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x7e\x02")
+	binary.LittleEndian.PutUint32(p[18:], uint32(m.Context))
+	binary.LittleEndian.PutUint64(p[22:], uint64(m.ObjectID))
+	binary.LittleEndian.PutUint64(p[30:], uint64(m.Requestor))
+	binary.LittleEndian.PutUint64(p[38:], uint64(m.UGCID))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *FetchModelMetadataRequest) Decode(b []byte, c wire.Context) error {
+	if len(b) < 46 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x7e\x02" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Context = int32(binary.LittleEndian.Uint32(b[18:]))
+	m.ObjectID = ObjectID(binary.LittleEndian.Uint64(b[22:]))
+	m.Requestor = ObjectID(binary.LittleEndian.Uint64(b[30:]))
+	m.UGCID = ObjectID(binary.LittleEndian.Uint64(b[38:]))
+	return nil
+}
+
+func (m *FetchModelMetadataRequest) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*FetchModelMetadataRequest) Validate(wire.Context) error { return nil }
+
+func (m *FetchModelMetadataRequest) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x7e\x02", "game_message") // game_message 638
+	m.Context = int32(r.U32LE("context"))
+	m.ObjectID = ObjectID(r.U64LE("object_id"))
+	m.Requestor = ObjectID(r.U64LE("requestor"))
+	m.UGCID = ObjectID(r.U64LE("ugc_id"))
+}
+
+func (m *FetchModelMetadataRequest) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x7e\x02") // game_message 638
+	w.U32LE(uint32(m.Context))
+	w.U64LE(uint64(m.ObjectID))
+	w.U64LE(uint64(m.Requestor))
+	w.U64LE(uint64(m.UGCID))
+}
+
+// HandleUGCEquipPostDeleteBasedOnEditMode follows the removal of a player's own
+// model from their bag.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1300.
+type HandleUGCEquipPostDeleteBasedOnEditMode struct {
+	Subject ObjectID // The object that receives the message.
+	ItemID  ObjectID
+	Total   int32
+}
+
+// WireInfo implements [wire.Message].
+func (*HandleUGCEquipPostDeleteBasedOnEditMode) WireInfo() wire.Info {
+	return wire.Info{Name: "HandleUGCEquipPostDeleteBasedOnEditMode", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *HandleUGCEquipPostDeleteBasedOnEditMode) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *HandleUGCEquipPostDeleteBasedOnEditMode) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *HandleUGCEquipPostDeleteBasedOnEditMode) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 26)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x14\x05")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.ItemID))
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.Total != 0); m.Total != 0 {
+		bits = bits.U32LE(uint32(m.Total))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *HandleUGCEquipPostDeleteBasedOnEditMode) Decode(b []byte, c wire.Context) error {
+	if len(b) < 26 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x14\x05" {
+		return m.decodeByField(b, c)
+	}
+	*m = HandleUGCEquipPostDeleteBasedOnEditMode{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.ItemID = ObjectID(binary.LittleEndian.Uint64(b[18:]))
+	var bits wire.Unpacker
+	bits.Load(b[26:])
+	if bits.Bit() {
+		m.Total = int32(bits.U32LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *HandleUGCEquipPostDeleteBasedOnEditMode) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HandleUGCEquipPostDeleteBasedOnEditMode) Validate(wire.Context) error { return nil }
+
+func (m *HandleUGCEquipPostDeleteBasedOnEditMode) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x14\x05", "game_message") // game_message 1300
+	m.ItemID = ObjectID(r.U64LE("item_id"))
+	if r.Bit("total") {
+		m.Total = int32(r.U32LE("total"))
+	}
+}
+
+func (m *HandleUGCEquipPostDeleteBasedOnEditMode) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x14\x05") // game_message 1300
+	w.U64LE(uint64(m.ItemID))
+	if m.Total == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Total))
+	}
+}
+
+// HandleUGCEquipPreCreateBasedOnEditMode precedes the return of a player's own
+// model to their bag.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1301; 30 bytes.
+type HandleUGCEquipPreCreateBasedOnEditMode struct {
+	Subject ObjectID // The object that receives the message.
+	Count   int32
+	ModelID ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*HandleUGCEquipPreCreateBasedOnEditMode) WireInfo() wire.Info {
+	return wire.Info{Name: "HandleUGCEquipPreCreateBasedOnEditMode", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *HandleUGCEquipPreCreateBasedOnEditMode) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *HandleUGCEquipPreCreateBasedOnEditMode) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *HandleUGCEquipPreCreateBasedOnEditMode) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 30)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x15\x05")
+	binary.LittleEndian.PutUint32(p[18:], uint32(m.Count))
+	binary.LittleEndian.PutUint64(p[22:], uint64(m.ModelID))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *HandleUGCEquipPreCreateBasedOnEditMode) Decode(b []byte, c wire.Context) error {
+	if len(b) < 30 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x15\x05" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Count = int32(binary.LittleEndian.Uint32(b[18:]))
+	m.ModelID = ObjectID(binary.LittleEndian.Uint64(b[22:]))
+	return nil
+}
+
+func (m *HandleUGCEquipPreCreateBasedOnEditMode) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HandleUGCEquipPreCreateBasedOnEditMode) Validate(wire.Context) error { return nil }
+
+func (m *HandleUGCEquipPreCreateBasedOnEditMode) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x15\x05", "game_message") // game_message 1301
+	m.Count = int32(r.U32LE("count"))
+	m.ModelID = ObjectID(r.U64LE("model_id"))
+}
+
+func (m *HandleUGCEquipPreCreateBasedOnEditMode) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x15\x05") // game_message 1301
+	w.U32LE(uint32(m.Count))
+	w.U64LE(uint64(m.ModelID))
+}
+
+// UGCResource is a kind of file that belongs to a player's own model.
+type UGCResource uint32
+
+// The members of UGCResource.
+const (
+	UGCResourceLXFML UGCResource = 0
+	UGCResourceNif   UGCResource = 1
+	UGCResourceHkx   UGCResource = 2
+	UGCResourceDds   UGCResource = 3
+)
+
+var namesOfUGCResource = wire.Names[UGCResource]{
+	Values: []wire.Name[UGCResource]{
+		{Value: UGCResourceLXFML, Name: "lxfml"},
+		{Value: UGCResourceNif, Name: "nif"},
+		{Value: UGCResourceHkx, Name: "hkx"},
+		{Value: UGCResourceDds, Name: "dds"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v UGCResource) String() string { return namesOfUGCResource.Format(v) }
+
+// UGCDownloadFailed tells that the client could not fetch a file of a model.
+//
+// Sent by the client: id 0x53, service 4, packet 120; 32 bytes.
+type UGCDownloadFailed struct {
+	Resource    UGCResource
+	BlueprintID ObjectID
+	Status      uint32
+	CharacterID ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*UGCDownloadFailed) WireInfo() wire.Info {
+	return wire.Info{Name: "UGCDownloadFailed", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *UGCDownloadFailed) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 32)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x78\x00\x00\x00")
+	binary.LittleEndian.PutUint32(p[8:], uint32(m.Resource))
+	binary.LittleEndian.PutUint64(p[12:], uint64(m.BlueprintID))
+	binary.LittleEndian.PutUint32(p[20:], m.Status)
+	binary.LittleEndian.PutUint64(p[24:], uint64(m.CharacterID))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *UGCDownloadFailed) Decode(b []byte, c wire.Context) error {
+	if len(b) < 32 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x78\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Resource = UGCResource(binary.LittleEndian.Uint32(b[8:]))
+	m.BlueprintID = ObjectID(binary.LittleEndian.Uint64(b[12:]))
+	m.Status = binary.LittleEndian.Uint32(b[20:])
+	m.CharacterID = ObjectID(binary.LittleEndian.Uint64(b[24:]))
+	return nil
+}
+
+func (m *UGCDownloadFailed) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*UGCDownloadFailed) Validate(wire.Context) error { return nil }
+
+func (m *UGCDownloadFailed) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x78\x00\x00\x00", "id") // id 0x53, service 4, packet 120
+	r.Skip(8, "padding")
+	m.Resource = UGCResource(r.U32LE("resource"))
+	m.BlueprintID = ObjectID(r.U64LE("blueprint_id"))
+	m.Status = r.U32LE("status")
+	m.CharacterID = ObjectID(r.U64LE("character_id"))
+}
+
+func (m *UGCDownloadFailed) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x78\x00\x00\x00\x00") // id 0x53, service 4, packet 120
+	w.U32LE(uint32(m.Resource))
+	w.U64LE(uint64(m.BlueprintID))
+	w.U32LE(m.Status)
+	w.U64LE(uint64(m.CharacterID))
+}

@@ -2,7 +2,11 @@
 
 package lu
 
-import "github.com/retrowire/retrowire/wire"
+import (
+	"encoding/binary"
+
+	"github.com/retrowire/retrowire/wire"
+)
 
 // ChatChannel says who hears a line.
 type ChatChannel uint8
@@ -470,4 +474,505 @@ func (m *PrivateChatMessage) write(w *wire.Writer) {
 	start := w.Pos()
 	w.Text(wire.UTF16LE, m.Text, "text")
 	w.Close(start, "\x00\x00", "text")
+}
+
+// RoutedGeneralChatMessage is a line that a player says to those in other zones,
+// such as their team.
+//
+// Sent by the client: id 0x53, service 4, packet 21, service 2, packet 1.
+type RoutedGeneralChatMessage struct {
+	Channel    ChatChannel
+	SenderName string
+	SenderID   ObjectID
+	Source     uint16
+	GMLevel    GMLevel
+	Text       string
+}
+
+// NewRoutedGeneralChatMessage returns a new RoutedGeneralChatMessage with its defaults and presets.
+func NewRoutedGeneralChatMessage() *RoutedGeneralChatMessage {
+	return &RoutedGeneralChatMessage{Channel: ChatChannelLocal}
+}
+
+// WireInfo implements [wire.Message].
+func (*RoutedGeneralChatMessage) WireInfo() wire.Info {
+	return wire.Info{Name: "RoutedGeneralChatMessage", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *RoutedGeneralChatMessage) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *RoutedGeneralChatMessage) Decode(b []byte, c wire.Context) error {
+	*m = RoutedGeneralChatMessage{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RoutedGeneralChatMessage) Validate(wire.Context) error { return nil }
+
+func (m *RoutedGeneralChatMessage) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x15\x00\x00\x00", "id") // id 0x53, service 4, packet 21
+	r.Skip(8, "padding")
+	r.U32LE("size")                                 // not to be trusted
+	r.Expect("\x02\x00\x01\x00\x00\x00", "service") // service 2, packet 1
+	r.Skip(8, "padding")
+	r.Skip(8*8, "padding")
+	m.Channel = ChatChannel(r.U8("channel"))
+	if m.Channel == ChatChannelTeam {
+		r.U32LE("length") // not to be trusted
+	} else {
+		r.U32LE("length") // not to be trusted
+	}
+	m.SenderName = r.PaddedText(wire.UTF16LE, 33, 32, "sender_name")
+	m.SenderID = ObjectID(r.U64LE("sender_id"))
+	m.Source = r.U16LE("source")
+	m.GMLevel = GMLevel(r.U8("gm_level"))
+	m.Text = r.Text(wire.UTF16LE, r.AtMost(r.Before("\x00\x00", "text"), 5242880, "text"), "text")
+	r.Expect("\x00\x00", "text")
+}
+
+func (m *RoutedGeneralChatMessage) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x15\x00\x00\x00\x00") // id 0x53, service 4, packet 21
+	size := w.Reserve(32, "size").LittleEndian()
+	start := w.Pos()
+	w.Literal("\x02\x00\x01\x00\x00\x00\x00") // service 2, packet 1
+	w.Pad(8 * 8)
+	w.U8(uint8(m.Channel))
+	if m.Channel == ChatChannelTeam {
+		w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Text)+1, 32, "length")))
+	} else {
+		w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Text), 32, "length")))
+	}
+	w.PaddedText(wire.UTF16LE, m.SenderName, 33, 32, "sender_name")
+	w.U64LE(uint64(m.SenderID))
+	w.U16LE(m.Source)
+	w.U8(uint8(m.GMLevel))
+	w.AtMost(wire.UTF16LE.Units(m.Text), 5242880, "text")
+	start2 := w.Pos()
+	w.Text(wire.UTF16LE, m.Text, "text")
+	w.Close(start2, "\x00\x00", "text")
+	w.Patch(size, w.BytesSince(start))
+}
+
+// RoutedPrivateChatMessage is a line that a player whispers to another.
+//
+// Sent by the client: id 0x53, service 4, packet 21, service 2, packet 2.
+type RoutedPrivateChatMessage struct {
+	Channel          ChatChannel
+	SenderName       string
+	SenderID         ObjectID
+	Source           uint16
+	GMLevel          GMLevel
+	RecipientName    string
+	RecipientGMLevel GMLevel
+	Result           WhisperResult
+	Text             string
+}
+
+// NewRoutedPrivateChatMessage returns a new RoutedPrivateChatMessage with its defaults and presets.
+func NewRoutedPrivateChatMessage() *RoutedPrivateChatMessage {
+	return &RoutedPrivateChatMessage{Channel: ChatChannelPrivate}
+}
+
+// WireInfo implements [wire.Message].
+func (*RoutedPrivateChatMessage) WireInfo() wire.Info {
+	return wire.Info{Name: "RoutedPrivateChatMessage", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *RoutedPrivateChatMessage) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *RoutedPrivateChatMessage) Decode(b []byte, c wire.Context) error {
+	*m = RoutedPrivateChatMessage{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RoutedPrivateChatMessage) Validate(wire.Context) error { return nil }
+
+func (m *RoutedPrivateChatMessage) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x15\x00\x00\x00", "id") // id 0x53, service 4, packet 21
+	r.Skip(8, "padding")
+	r.U32LE("size")                                 // not to be trusted
+	r.Expect("\x02\x00\x02\x00\x00\x00", "service") // service 2, packet 2
+	r.Skip(8, "padding")
+	r.Skip(8*8, "padding")
+	m.Channel = ChatChannel(r.U8("channel"))
+	r.U32LE("length") // not to be trusted
+	m.SenderName = r.PaddedText(wire.UTF16LE, 33, 32, "sender_name")
+	m.SenderID = ObjectID(r.U64LE("sender_id"))
+	m.Source = r.U16LE("source")
+	m.GMLevel = GMLevel(r.U8("gm_level"))
+	m.RecipientName = r.PaddedText(wire.UTF16LE, 33, 32, "recipient_name")
+	m.RecipientGMLevel = GMLevel(r.U8("recipient_gm_level"))
+	m.Result = WhisperResult(r.U8("result"))
+	m.Text = r.Text(wire.UTF16LE, r.AtMost(r.Before("\x00\x00", "text"), 5242880, "text"), "text")
+	r.Expect("\x00\x00", "text")
+}
+
+func (m *RoutedPrivateChatMessage) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x15\x00\x00\x00\x00") // id 0x53, service 4, packet 21
+	size := w.Reserve(32, "size").LittleEndian()
+	start := w.Pos()
+	w.Literal("\x02\x00\x02\x00\x00\x00\x00") // service 2, packet 2
+	w.Pad(8 * 8)
+	w.U8(uint8(m.Channel))
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Text)+1, 32, "length")))
+	w.PaddedText(wire.UTF16LE, m.SenderName, 33, 32, "sender_name")
+	w.U64LE(uint64(m.SenderID))
+	w.U16LE(m.Source)
+	w.U8(uint8(m.GMLevel))
+	w.PaddedText(wire.UTF16LE, m.RecipientName, 33, 32, "recipient_name")
+	w.U8(uint8(m.RecipientGMLevel))
+	w.U8(uint8(m.Result))
+	w.AtMost(wire.UTF16LE.Units(m.Text), 5242880, "text")
+	start2 := w.Pos()
+	w.Text(wire.UTF16LE, m.Text, "text")
+	w.Close(start2, "\x00\x00", "text")
+	w.Patch(size, w.BytesSince(start))
+}
+
+// RoutedRequestMinimumChatMode asks how strictly a channel is filtered.
+//
+// Sent by the client: id 0x53, service 4, packet 21, service 2, packet 50; 28 bytes.
+type RoutedRequestMinimumChatMode struct {
+	Channel ChatChannel
+}
+
+// WireInfo implements [wire.Message].
+func (*RoutedRequestMinimumChatMode) WireInfo() wire.Info {
+	return wire.Info{Name: "RoutedRequestMinimumChatMode", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *RoutedRequestMinimumChatMode) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *RoutedRequestMinimumChatMode) Decode(b []byte, c wire.Context) error {
+	*m = RoutedRequestMinimumChatMode{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RoutedRequestMinimumChatMode) Validate(wire.Context) error { return nil }
+
+func (m *RoutedRequestMinimumChatMode) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x15\x00\x00\x00", "id") // id 0x53, service 4, packet 21
+	r.Skip(8, "padding")
+	r.U32LE("size")                                 // not to be trusted
+	r.Expect("\x02\x00\x32\x00\x00\x00", "service") // service 2, packet 50
+	r.Skip(8, "padding")
+	r.Skip(8*8, "padding")
+	m.Channel = ChatChannel(r.U8("channel"))
+}
+
+func (m *RoutedRequestMinimumChatMode) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x15\x00\x00\x00\x00") // id 0x53, service 4, packet 21
+	size := w.Reserve(32, "size").LittleEndian()
+	start := w.Pos()
+	w.Literal("\x02\x00\x32\x00\x00\x00\x00") // service 2, packet 50
+	w.Pad(8 * 8)
+	w.U8(uint8(m.Channel))
+	w.Patch(size, w.BytesSince(start))
+}
+
+// MinimumChatModeResponse answers RoutedRequestMinimumChatMode.
+//
+// Sent by the server: id 0x53, service 5, packet 57; 10 bytes.
+type MinimumChatModeResponse struct {
+	ChatMode uint8
+	Channel  ChatChannel
+}
+
+// WireInfo implements [wire.Message].
+func (*MinimumChatModeResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "MinimumChatModeResponse", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *MinimumChatModeResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 10)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x39\x00\x00\x00")
+	p[8] = m.ChatMode
+	p[9] = uint8(m.Channel)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *MinimumChatModeResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 10 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x39\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.ChatMode = b[8]
+	m.Channel = ChatChannel(b[9])
+	return nil
+}
+
+func (m *MinimumChatModeResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MinimumChatModeResponse) Validate(wire.Context) error { return nil }
+
+func (m *MinimumChatModeResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x39\x00\x00\x00", "id") // id 0x53, service 5, packet 57
+	r.Skip(8, "padding")
+	m.ChatMode = r.U8("chat_mode")
+	m.Channel = ChatChannel(r.U8("channel"))
+}
+
+func (m *MinimumChatModeResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x39\x00\x00\x00\x00") // id 0x53, service 5, packet 57
+	w.U8(m.ChatMode)
+	w.U8(uint8(m.Channel))
+}
+
+// RoutedRequestMinimumChatModePrivate asks how strictly whispers to one player are
+// filtered.
+//
+// Sent by the client: id 0x53, service 4, packet 21, service 2, packet 51; 94 bytes.
+type RoutedRequestMinimumChatModePrivate struct {
+	Channel       ChatChannel
+	RecipientName string
+}
+
+// WireInfo implements [wire.Message].
+func (*RoutedRequestMinimumChatModePrivate) WireInfo() wire.Info {
+	return wire.Info{Name: "RoutedRequestMinimumChatModePrivate", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *RoutedRequestMinimumChatModePrivate) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *RoutedRequestMinimumChatModePrivate) Decode(b []byte, c wire.Context) error {
+	*m = RoutedRequestMinimumChatModePrivate{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RoutedRequestMinimumChatModePrivate) Validate(wire.Context) error { return nil }
+
+func (m *RoutedRequestMinimumChatModePrivate) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x15\x00\x00\x00", "id") // id 0x53, service 4, packet 21
+	r.Skip(8, "padding")
+	r.U32LE("size")                                 // not to be trusted
+	r.Expect("\x02\x00\x33\x00\x00\x00", "service") // service 2, packet 51
+	r.Skip(8, "padding")
+	r.Skip(8*8, "padding")
+	m.Channel = ChatChannel(r.U8("channel"))
+	m.RecipientName = r.PaddedText(wire.UTF16LE, 33, 32, "recipient_name")
+}
+
+func (m *RoutedRequestMinimumChatModePrivate) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x15\x00\x00\x00\x00") // id 0x53, service 4, packet 21
+	size := w.Reserve(32, "size").LittleEndian()
+	start := w.Pos()
+	w.Literal("\x02\x00\x33\x00\x00\x00\x00") // service 2, packet 51
+	w.Pad(8 * 8)
+	w.U8(uint8(m.Channel))
+	w.PaddedText(wire.UTF16LE, m.RecipientName, 33, 32, "recipient_name")
+	w.Patch(size, w.BytesSince(start))
+}
+
+// MinimumChatModeResponsePrivate answers RoutedRequestMinimumChatModePrivate.
+//
+// Sent by the server: id 0x53, service 5, packet 58; 77 bytes.
+type MinimumChatModeResponsePrivate struct {
+	ChatMode         uint8
+	Channel          ChatChannel
+	RecipientName    string
+	RecipientGMLevel GMLevel
+}
+
+// WireInfo implements [wire.Message].
+func (*MinimumChatModeResponsePrivate) WireInfo() wire.Info {
+	return wire.Info{Name: "MinimumChatModeResponsePrivate", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *MinimumChatModeResponsePrivate) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 77)
+	fits := true
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x3a\x00\x00\x00")
+	p[8] = m.ChatMode
+	p[9] = uint8(m.Channel)
+	fits = fits && wire.UTF16LE.PutPadded(p[10:74], m.RecipientName)
+	p[76] = uint8(m.RecipientGMLevel)
+	if !fits {
+		w := wire.NewWriter(b, c)
+		m.write(w)
+		return w.Finish()
+	}
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *MinimumChatModeResponsePrivate) Decode(b []byte, c wire.Context) error {
+	if len(b) < 77 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x3a\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.ChatMode = b[8]
+	m.Channel = ChatChannel(b[9])
+	m.RecipientName = wire.UTF16LE.Padded(b[10:74])
+	m.RecipientGMLevel = GMLevel(b[76])
+	return nil
+}
+
+func (m *MinimumChatModeResponsePrivate) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MinimumChatModeResponsePrivate) Validate(wire.Context) error { return nil }
+
+func (m *MinimumChatModeResponsePrivate) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x3a\x00\x00\x00", "id") // id 0x53, service 5, packet 58
+	r.Skip(8, "padding")
+	m.ChatMode = r.U8("chat_mode")
+	m.Channel = ChatChannel(r.U8("channel"))
+	m.RecipientName = r.PaddedText(wire.UTF16LE, 33, 32, "recipient_name")
+	m.RecipientGMLevel = GMLevel(r.U8("recipient_gm_level"))
+}
+
+func (m *MinimumChatModeResponsePrivate) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x3a\x00\x00\x00\x00") // id 0x53, service 5, packet 58
+	w.U8(m.ChatMode)
+	w.U8(uint8(m.Channel))
+	w.PaddedText(wire.UTF16LE, m.RecipientName, 33, 32, "recipient_name")
+	w.U8(uint8(m.RecipientGMLevel))
+}
+
+// AchievementNotify tells a player of another's achievement.
+//
+// Sent by the server: id 0x53, service 2, packet 59; 181 bytes.
+type AchievementNotify struct {
+	SenderName       string
+	SenderID         ObjectID
+	Source           uint16
+	GMLevel          GMLevel
+	TargetGroup      uint32
+	MissionKey       uint32
+	Requestor        ObjectID
+	RecipientName    string
+	RecipientGMLevel GMLevel
+}
+
+// WireInfo implements [wire.Message].
+func (*AchievementNotify) WireInfo() wire.Info {
+	return wire.Info{Name: "AchievementNotify", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *AchievementNotify) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 181)
+	fits := true
+	p[0] = 0x53
+	copy(p[1:], "\x02\x00")
+	copy(p[3:], "\x3b\x00\x00\x00")
+	fits = fits && wire.UTF16LE.PutPadded(p[21:85], m.SenderName)
+	binary.LittleEndian.PutUint64(p[87:], uint64(m.SenderID))
+	binary.LittleEndian.PutUint16(p[95:], m.Source)
+	p[97] = uint8(m.GMLevel)
+	binary.LittleEndian.PutUint32(p[98:], m.TargetGroup)
+	binary.LittleEndian.PutUint32(p[102:], m.MissionKey)
+	binary.LittleEndian.PutUint64(p[106:], uint64(m.Requestor))
+	fits = fits && wire.UTF16LE.PutPadded(p[114:178], m.RecipientName)
+	p[180] = uint8(m.RecipientGMLevel)
+	if !fits {
+		w := wire.NewWriter(b, c)
+		m.write(w)
+		return w.Finish()
+	}
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *AchievementNotify) Decode(b []byte, c wire.Context) error {
+	if len(b) < 181 || b[0] != 0x53 || string(b[1:3]) != "\x02\x00" || string(b[3:7]) != "\x3b\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.SenderName = wire.UTF16LE.Padded(b[21:85])
+	m.SenderID = ObjectID(binary.LittleEndian.Uint64(b[87:]))
+	m.Source = binary.LittleEndian.Uint16(b[95:])
+	m.GMLevel = GMLevel(b[97])
+	m.TargetGroup = binary.LittleEndian.Uint32(b[98:])
+	m.MissionKey = binary.LittleEndian.Uint32(b[102:])
+	m.Requestor = ObjectID(binary.LittleEndian.Uint64(b[106:]))
+	m.RecipientName = wire.UTF16LE.Padded(b[114:178])
+	m.RecipientGMLevel = GMLevel(b[180])
+	return nil
+}
+
+func (m *AchievementNotify) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*AchievementNotify) Validate(wire.Context) error { return nil }
+
+func (m *AchievementNotify) read(r *wire.Reader) {
+	r.Expect("\x53\x02\x00\x3b\x00\x00\x00", "id") // id 0x53, service 2, packet 59
+	r.Skip(8, "padding")
+	r.Skip(13*8, "padding")
+	m.SenderName = r.PaddedText(wire.UTF16LE, 33, 32, "sender_name")
+	m.SenderID = ObjectID(r.U64LE("sender_id"))
+	m.Source = r.U16LE("source")
+	m.GMLevel = GMLevel(r.U8("gm_level"))
+	m.TargetGroup = r.U32LE("target_group")
+	m.MissionKey = r.U32LE("mission_key")
+	m.Requestor = ObjectID(r.U64LE("requestor"))
+	m.RecipientName = r.PaddedText(wire.UTF16LE, 33, 32, "recipient_name")
+	m.RecipientGMLevel = GMLevel(r.U8("recipient_gm_level"))
+}
+
+func (m *AchievementNotify) write(w *wire.Writer) {
+	w.Literal("\x53\x02\x00\x3b\x00\x00\x00\x00") // id 0x53, service 2, packet 59
+	w.Pad(13 * 8)
+	w.PaddedText(wire.UTF16LE, m.SenderName, 33, 32, "sender_name")
+	w.U64LE(uint64(m.SenderID))
+	w.U16LE(m.Source)
+	w.U8(uint8(m.GMLevel))
+	w.U32LE(m.TargetGroup)
+	w.U32LE(m.MissionKey)
+	w.U64LE(uint64(m.Requestor))
+	w.PaddedText(wire.UTF16LE, m.RecipientName, 33, 32, "recipient_name")
+	w.U8(uint8(m.RecipientGMLevel))
 }

@@ -51,7 +51,7 @@ func TestComponentSamples(t *testing.T) {
 	}
 
 	checkSample(t, "DestroyableConstruction", "0 1 2 3 4 5 6 7 8 true "+stats+" true true true 20 true true true true",
-		staged[Destroyable](true))
+		constructed[Destroyable])
 	checkSample(t, "BuffConstruction", "0 1 true 255 true true 2 3 4 5 true 255 true true 6 7", func(r *wire.Reader, w *wire.Writer) any {
 		var buffs [2]Buff // the one buff, and the one immunity
 		for i := range buffs {
@@ -64,21 +64,34 @@ func TestComponentSamples(t *testing.T) {
 	})
 	checkSample(t, "CharacterConstruction", "1 true 2 true 3 true 4 true 5 6 7 8 9 10 11 12 13 14 15 16 true "+
 		"17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36 37 38 39 40 41 42 43 arriving 1;2;3 "+
-		"true true 44 true 45 true 1 true 46 guild true 0 true", staged[Character](true))
+		"true true 44 true 45 true 1 true 46 guild true 0 true", constructed[Character])
+	checkSample(t, "PossessionControlConstruction", "0 true 1", optional[Possession])
+	checkSample(t, "PlayerForcedMovementConstruction", "true true", optional[ForcedMovement])
 }
 
-// staged copies a component whose layout differs between construction and update.
-func staged[T any, P interface {
+// constructed copies a component as a construction has it.
+func constructed[T any, P interface {
 	*T
 	read(*wire.Reader, bool)
 	write(*wire.Writer, bool)
-}](constructing bool) func(*wire.Reader, *wire.Writer) any {
-	return func(r *wire.Reader, w *wire.Writer) any {
-		var component T
-		P(&component).read(r, constructing)
-		P(&component).write(w, constructing)
-		return component
-	}
+}](r *wire.Reader, w *wire.Writer) any {
+	var component T
+	P(&component).read(r, true)
+	P(&component).write(w, true)
+	return component
+}
+
+// optional copies a component that is there, with the flag that says so.
+func optional[T any, P interface {
+	*T
+	read(*wire.Reader)
+	write(*wire.Writer)
+}](r *wire.Reader, w *wire.Writer) any {
+	var component T
+	w.Bit(r.Bit("present"))
+	P(&component).read(r)
+	P(&component).write(w)
+	return component
 }
 
 func checkSample(t *testing.T, name, want string, readAndWrite func(*wire.Reader, *wire.Writer) any) {

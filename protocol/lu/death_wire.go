@@ -4,6 +4,7 @@ package lu
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/retrowire/retrowire/wire"
 )
@@ -393,4 +394,402 @@ func (m *RequestSmashPlayer) write(w *wire.Writer) {
 	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
 	w.U64LE(uint64(m.Subject))
 	w.Literal("\xb2\x04") // game_message 1202
+}
+
+// Smash makes an object fall apart without dying.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 537; 35 bytes.
+type Smash struct {
+	Subject          ObjectID // The object that receives the message.
+	IgnoreVisibility bool
+	Force            float32
+	GhostOpacity     float32
+	Killer           ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*Smash) WireInfo() wire.Info {
+	return wire.Info{Name: "Smash", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *Smash) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *Smash) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *Smash) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x19\x02")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.IgnoreVisibility)
+	bits = bits.U32LE(math.Float32bits(m.Force))
+	bits = bits.U32LE(math.Float32bits(m.GhostOpacity))
+	bits = bits.U64LE(uint64(m.Killer))
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *Smash) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x19\x02" {
+		return m.decodeByField(b, c)
+	}
+	*m = Smash{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.IgnoreVisibility = bits.Bit()
+	m.Force = math.Float32frombits(bits.U32LE())
+	m.GhostOpacity = math.Float32frombits(bits.U32LE())
+	m.Killer = ObjectID(bits.U64LE())
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *Smash) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*Smash) Validate(wire.Context) error { return nil }
+
+func (m *Smash) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x19\x02", "game_message") // game_message 537
+	m.IgnoreVisibility = r.Bit("ignore_visibility")
+	m.Force = r.F32LE("force")
+	m.GhostOpacity = r.F32LE("ghost_opacity")
+	m.Killer = ObjectID(r.U64LE("killer"))
+}
+
+func (m *Smash) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x19\x02") // game_message 537
+	w.Bit(m.IgnoreVisibility)
+	w.F32LE(m.Force)
+	w.F32LE(m.GhostOpacity)
+	w.U64LE(uint64(m.Killer))
+}
+
+// UnSmash puts an object together again after Smash.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 538.
+type UnSmash struct {
+	Subject  ObjectID // The object that receives the message.
+	Builder  ObjectID
+	Duration float32 // In seconds. Default: 3.
+}
+
+// NewUnSmash returns a new UnSmash with its defaults and presets.
+func NewUnSmash() *UnSmash { return &UnSmash{Duration: 3} }
+
+// WireInfo implements [wire.Message].
+func (*UnSmash) WireInfo() wire.Info {
+	return wire.Info{Name: "UnSmash", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *UnSmash) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *UnSmash) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *UnSmash) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x1a\x02")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.Builder != 0); m.Builder != 0 {
+		bits = bits.U64LE(uint64(m.Builder))
+	}
+	if bits = bits.Bit(m.Duration != 3); m.Duration != 3 {
+		bits = bits.U32LE(math.Float32bits(m.Duration))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *UnSmash) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x1a\x02" {
+		return m.decodeByField(b, c)
+	}
+	*m = UnSmash{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.Builder = ObjectID(bits.U64LE())
+	}
+	if bits.Bit() {
+		m.Duration = math.Float32frombits(bits.U32LE())
+	} else {
+		m.Duration = 3
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *UnSmash) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*UnSmash) Validate(wire.Context) error { return nil }
+
+func (m *UnSmash) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x1a\x02", "game_message") // game_message 538
+	if r.Bit("builder") {
+		m.Builder = ObjectID(r.U64LE("builder"))
+	}
+	if r.Bit("duration") {
+		m.Duration = r.F32LE("duration")
+	} else {
+		m.Duration = 3
+	}
+}
+
+func (m *UnSmash) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x1a\x02") // game_message 538
+	if m.Builder == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.Builder))
+	}
+	if m.Duration == 3 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.Duration)
+	}
+}
+
+// SetPlayerAllowedRespawn says whether a smashed player is asked before they are
+// rebuilt.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1165; 19 bytes.
+type SetPlayerAllowedRespawn struct {
+	Subject       ObjectID // The object that receives the message.
+	WithoutPrompt bool
+}
+
+// WireInfo implements [wire.Message].
+func (*SetPlayerAllowedRespawn) WireInfo() wire.Info {
+	return wire.Info{Name: "SetPlayerAllowedRespawn", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetPlayerAllowedRespawn) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetPlayerAllowedRespawn) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetPlayerAllowedRespawn) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x8d\x04")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.WithoutPrompt)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetPlayerAllowedRespawn) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x8d\x04" {
+		return m.decodeByField(b, c)
+	}
+	*m = SetPlayerAllowedRespawn{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.WithoutPrompt = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SetPlayerAllowedRespawn) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetPlayerAllowedRespawn) Validate(wire.Context) error { return nil }
+
+func (m *SetPlayerAllowedRespawn) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x8d\x04", "game_message") // game_message 1165
+	m.WithoutPrompt = r.Bit("without_prompt")
+}
+
+func (m *SetPlayerAllowedRespawn) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x8d\x04") // game_message 1165
+	w.Bit(m.WithoutPrompt)
+}
+
+// SetResurrectRestoreValues sets what a rebuilt player starts with.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1591.
+type SetResurrectRestoreValues struct {
+	Subject     ObjectID // The object that receives the message.
+	Armor       int32    // Default: -1.
+	Health      int32    // Default: -1.
+	Imagination int32    // Default: -1.
+}
+
+// NewSetResurrectRestoreValues returns a new SetResurrectRestoreValues with its defaults and presets.
+func NewSetResurrectRestoreValues() *SetResurrectRestoreValues {
+	return &SetResurrectRestoreValues{Armor: -1, Health: -1, Imagination: -1}
+}
+
+// WireInfo implements [wire.Message].
+func (*SetResurrectRestoreValues) WireInfo() wire.Info {
+	return wire.Info{Name: "SetResurrectRestoreValues", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetResurrectRestoreValues) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetResurrectRestoreValues) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetResurrectRestoreValues) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x37\x06")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.Armor != -1); m.Armor != -1 {
+		bits = bits.U32LE(uint32(m.Armor))
+	}
+	if bits = bits.Bit(m.Health != -1); m.Health != -1 {
+		bits = bits.U32LE(uint32(m.Health))
+	}
+	if bits = bits.Bit(m.Imagination != -1); m.Imagination != -1 {
+		bits = bits.U32LE(uint32(m.Imagination))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetResurrectRestoreValues) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x37\x06" {
+		return m.decodeByField(b, c)
+	}
+	*m = SetResurrectRestoreValues{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.Armor = int32(bits.U32LE())
+	} else {
+		m.Armor = -1
+	}
+	if bits.Bit() {
+		m.Health = int32(bits.U32LE())
+	} else {
+		m.Health = -1
+	}
+	if bits.Bit() {
+		m.Imagination = int32(bits.U32LE())
+	} else {
+		m.Imagination = -1
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SetResurrectRestoreValues) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetResurrectRestoreValues) Validate(wire.Context) error { return nil }
+
+func (m *SetResurrectRestoreValues) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x37\x06", "game_message") // game_message 1591
+	if r.Bit("armor") {
+		m.Armor = int32(r.U32LE("armor"))
+	} else {
+		m.Armor = -1
+	}
+	if r.Bit("health") {
+		m.Health = int32(r.U32LE("health"))
+	} else {
+		m.Health = -1
+	}
+	if r.Bit("imagination") {
+		m.Imagination = int32(r.U32LE("imagination"))
+	} else {
+		m.Imagination = -1
+	}
+}
+
+func (m *SetResurrectRestoreValues) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x37\x06") // game_message 1591
+	if m.Armor == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Armor))
+	}
+	if m.Health == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Health))
+	}
+	if m.Imagination == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Imagination))
+	}
 }

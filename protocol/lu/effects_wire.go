@@ -418,3 +418,981 @@ func (m *UIMessageServerToSingleClient) write(w *wire.Writer) {
 	w.U32LE(uint32(w.Length(wire.UTF8.Units(m.MessageName), 32, "message_name")))
 	w.Text(wire.UTF8, m.MessageName, "message_name")
 }
+
+// PreloadAnimation has the client load an animation before it is needed.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 42.
+type PreloadAnimation struct {
+	Subject   ObjectID // The object that receives the message.
+	Animation string
+	Handled   bool
+	RespondTo ObjectID
+	UserData  LDFText
+}
+
+// WireInfo implements [wire.Message].
+func (*PreloadAnimation) WireInfo() wire.Info {
+	return wire.Info{Name: "PreloadAnimation", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *PreloadAnimation) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PreloadAnimation) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PreloadAnimation) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *PreloadAnimation) Decode(b []byte, c wire.Context) error {
+	*m = PreloadAnimation{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PreloadAnimation) Validate(wire.Context) error { return nil }
+
+func (m *PreloadAnimation) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x2a\x00", "game_message") // game_message 42
+	m.Animation = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("animation")), 5242880, "animation"), "animation")
+	m.Handled = r.Bit("handled")
+	m.RespondTo = ObjectID(r.U64LE("respond_to"))
+	r.Enter()
+	m.UserData.read(r)
+	r.Exit("user_data")
+}
+
+func (m *PreloadAnimation) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x2a\x00") // game_message 42
+	w.AtMost(wire.UTF16LE.Units(m.Animation), 5242880, "animation")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Animation), 32, "animation")))
+	w.Text(wire.UTF16LE, m.Animation, "animation")
+	w.Bit(m.Handled)
+	w.U64LE(uint64(m.RespondTo))
+	w.Enter()
+	m.UserData.write(w)
+	w.Exit("user_data")
+}
+
+// PlayAnimation plays one of an object's animations.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 43.
+type PlayAnimation struct {
+	Subject        ObjectID // The object that receives the message.
+	Animation      string
+	ExpectToExist  bool
+	Immediately    bool
+	NotifyWhenDone bool
+	Priority       float32 // Default: 0.4.
+	Scale          float32 // Default: 1.
+}
+
+// NewPlayAnimation returns a new PlayAnimation with its defaults and presets.
+func NewPlayAnimation() *PlayAnimation {
+	return &PlayAnimation{ExpectToExist: true, Priority: 0.4, Scale: 1}
+}
+
+// WireInfo implements [wire.Message].
+func (*PlayAnimation) WireInfo() wire.Info {
+	return wire.Info{Name: "PlayAnimation", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *PlayAnimation) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PlayAnimation) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PlayAnimation) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *PlayAnimation) Decode(b []byte, c wire.Context) error {
+	*m = PlayAnimation{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PlayAnimation) Validate(wire.Context) error { return nil }
+
+func (m *PlayAnimation) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x2b\x00", "game_message") // game_message 43
+	m.Animation = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("animation")), 5242880, "animation"), "animation")
+	m.ExpectToExist = r.Bit("expect_to_exist")
+	m.Immediately = r.Bit("immediately")
+	m.NotifyWhenDone = r.Bit("notify_when_done")
+	if r.Bit("priority") {
+		m.Priority = r.F32LE("priority")
+	} else {
+		m.Priority = 0.4
+	}
+	if r.Bit("scale") {
+		m.Scale = r.F32LE("scale")
+	} else {
+		m.Scale = 1
+	}
+}
+
+func (m *PlayAnimation) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x2b\x00") // game_message 43
+	w.AtMost(wire.UTF16LE.Units(m.Animation), 5242880, "animation")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Animation), 32, "animation")))
+	w.Text(wire.UTF16LE, m.Animation, "animation")
+	w.Bit(m.ExpectToExist)
+	w.Bit(m.Immediately)
+	w.Bit(m.NotifyWhenDone)
+	if m.Priority == 0.4 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.Priority)
+	}
+	if m.Scale == 1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.Scale)
+	}
+}
+
+// StopFXEffect ends an effect that PlayFXEffect began.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 155.
+type StopFXEffect struct {
+	Subject     ObjectID // The object that receives the message.
+	Immediately bool
+	Name        string
+}
+
+// WireInfo implements [wire.Message].
+func (*StopFXEffect) WireInfo() wire.Info {
+	return wire.Info{Name: "StopFXEffect", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *StopFXEffect) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *StopFXEffect) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *StopFXEffect) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *StopFXEffect) Decode(b []byte, c wire.Context) error {
+	*m = StopFXEffect{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*StopFXEffect) Validate(wire.Context) error { return nil }
+
+func (m *StopFXEffect) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x9b\x00", "game_message") // game_message 155
+	m.Immediately = r.Bit("immediately")
+	m.Name = r.Text(wire.UTF8, r.AtMost(int(r.U32LE("name")), 5242880, "name"), "name")
+}
+
+func (m *StopFXEffect) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x9b\x00") // game_message 155
+	w.Bit(m.Immediately)
+	w.AtMost(wire.UTF8.Units(m.Name), 5242880, "name")
+	w.U32LE(uint32(w.Length(wire.UTF8.Units(m.Name), 32, "name")))
+	w.Text(wire.UTF8, m.Name, "name")
+}
+
+// SetEmoteLockState gives a player a gesture, or takes it away.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 693; 23 bytes.
+type SetEmoteLockState struct {
+	Subject ObjectID // The object that receives the message.
+	Locked  bool
+	EmoteID int32
+}
+
+// WireInfo implements [wire.Message].
+func (*SetEmoteLockState) WireInfo() wire.Info {
+	return wire.Info{Name: "SetEmoteLockState", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetEmoteLockState) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetEmoteLockState) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetEmoteLockState) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xb5\x02")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Locked)
+	bits = bits.U32LE(uint32(m.EmoteID))
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetEmoteLockState) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xb5\x02" {
+		return m.decodeByField(b, c)
+	}
+	*m = SetEmoteLockState{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Locked = bits.Bit()
+	m.EmoteID = int32(bits.U32LE())
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SetEmoteLockState) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetEmoteLockState) Validate(wire.Context) error { return nil }
+
+func (m *SetEmoteLockState) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xb5\x02", "game_message") // game_message 693
+	m.Locked = r.Bit("locked")
+	m.EmoteID = int32(r.U32LE("emote_id"))
+}
+
+func (m *SetEmoteLockState) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xb5\x02") // game_message 693
+	w.Bit(m.Locked)
+	w.U32LE(uint32(m.EmoteID))
+}
+
+// SetEmotesEnabled tells whether a player can make gestures at present.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1577; 19 bytes.
+type SetEmotesEnabled struct {
+	Subject ObjectID // The object that receives the message.
+	Enabled bool
+}
+
+// NewSetEmotesEnabled returns a new SetEmotesEnabled with its defaults and presets.
+func NewSetEmotesEnabled() *SetEmotesEnabled { return &SetEmotesEnabled{Enabled: true} }
+
+// WireInfo implements [wire.Message].
+func (*SetEmotesEnabled) WireInfo() wire.Info {
+	return wire.Info{Name: "SetEmotesEnabled", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetEmotesEnabled) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetEmotesEnabled) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetEmotesEnabled) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x29\x06")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Enabled)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetEmotesEnabled) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x29\x06" {
+		return m.decodeByField(b, c)
+	}
+	*m = SetEmotesEnabled{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Enabled = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SetEmotesEnabled) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetEmotesEnabled) Validate(wire.Context) error { return nil }
+
+func (m *SetEmotesEnabled) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x29\x06", "game_message") // game_message 1577
+	m.Enabled = r.Bit("enabled")
+}
+
+func (m *SetEmotesEnabled) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x29\x06") // game_message 1577
+	w.Bit(m.Enabled)
+}
+
+// PlayEmbeddedEffectOnAllClientsNearObject plays an effect for those near an
+// object.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 713.
+type PlayEmbeddedEffectOnAllClientsNearObject struct {
+	Subject ObjectID // The object that receives the message.
+	Effect  string
+	Source  ObjectID
+	Radius  float32
+}
+
+// WireInfo implements [wire.Message].
+func (*PlayEmbeddedEffectOnAllClientsNearObject) WireInfo() wire.Info {
+	return wire.Info{Name: "PlayEmbeddedEffectOnAllClientsNearObject", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *PlayEmbeddedEffectOnAllClientsNearObject) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PlayEmbeddedEffectOnAllClientsNearObject) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PlayEmbeddedEffectOnAllClientsNearObject) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *PlayEmbeddedEffectOnAllClientsNearObject) Decode(b []byte, c wire.Context) error {
+	*m = PlayEmbeddedEffectOnAllClientsNearObject{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PlayEmbeddedEffectOnAllClientsNearObject) Validate(wire.Context) error { return nil }
+
+func (m *PlayEmbeddedEffectOnAllClientsNearObject) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xc9\x02", "game_message") // game_message 713
+	m.Effect = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("effect")), 5242880, "effect"), "effect")
+	m.Source = ObjectID(r.U64LE("source"))
+	m.Radius = r.F32LE("radius")
+}
+
+func (m *PlayEmbeddedEffectOnAllClientsNearObject) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xc9\x02") // game_message 713
+	w.AtMost(wire.UTF16LE.Units(m.Effect), 5242880, "effect")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Effect), 32, "effect")))
+	w.Text(wire.UTF16LE, m.Effect, "effect")
+	w.U64LE(uint64(m.Source))
+	w.F32LE(m.Radius)
+}
+
+// CinematicEnd says what the camera does at the end of its path.
+type CinematicEnd uint32
+
+// The members of CinematicEnd.
+const (
+	CinematicEndReturn CinematicEnd = 0
+	CinematicEndWait   CinematicEnd = 1
+)
+
+var namesOfCinematicEnd = wire.Names[CinematicEnd]{
+	Values: []wire.Name[CinematicEnd]{
+		{Value: CinematicEndReturn, Name: "return"},
+		{Value: CinematicEndWait, Name: "wait"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v CinematicEnd) String() string { return namesOfCinematicEnd.Format(v) }
+
+// PlayCinematic sends the camera along a path.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 762.
+type PlayCinematic struct {
+	Subject            ObjectID // The object that receives the message.
+	AllowGhostUpdates  bool
+	CloseMultiInteract bool
+	NotifyServer       bool
+	ListenFromPlayer   bool
+	AtEnd              CinematicEnd
+	HidePlayer         bool
+	LeadIn             float32 // Default: -1.
+	LeavePlayerLocked  bool
+	LockPlayer         bool
+	PathName           string
+	Result             bool
+	SkipIfSamePath     bool
+	StartTime          float32
+}
+
+// NewPlayCinematic returns a new PlayCinematic with its defaults and presets.
+func NewPlayCinematic() *PlayCinematic {
+	return &PlayCinematic{AllowGhostUpdates: true, LeadIn: -1, LockPlayer: true}
+}
+
+// WireInfo implements [wire.Message].
+func (*PlayCinematic) WireInfo() wire.Info {
+	return wire.Info{Name: "PlayCinematic", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *PlayCinematic) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PlayCinematic) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PlayCinematic) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *PlayCinematic) Decode(b []byte, c wire.Context) error {
+	*m = PlayCinematic{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PlayCinematic) Validate(wire.Context) error { return nil }
+
+func (m *PlayCinematic) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xfa\x02", "game_message") // game_message 762
+	m.AllowGhostUpdates = r.Bit("allow_ghost_updates")
+	m.CloseMultiInteract = r.Bit("close_multi_interact")
+	m.NotifyServer = r.Bit("notify_server")
+	m.ListenFromPlayer = r.Bit("listen_from_player")
+	if r.Bit("at_end") {
+		m.AtEnd = CinematicEnd(r.U32LE("at_end"))
+	}
+	m.HidePlayer = r.Bit("hide_player")
+	if r.Bit("lead_in") {
+		m.LeadIn = r.F32LE("lead_in")
+	} else {
+		m.LeadIn = -1
+	}
+	m.LeavePlayerLocked = r.Bit("leave_player_locked")
+	m.LockPlayer = r.Bit("lock_player")
+	m.PathName = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("path_name")), 5242880, "path_name"), "path_name")
+	m.Result = r.Bit("result")
+	m.SkipIfSamePath = r.Bit("skip_if_same_path")
+	m.StartTime = r.F32LE("start_time")
+}
+
+func (m *PlayCinematic) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xfa\x02") // game_message 762
+	w.Bit(m.AllowGhostUpdates)
+	w.Bit(m.CloseMultiInteract)
+	w.Bit(m.NotifyServer)
+	w.Bit(m.ListenFromPlayer)
+	if m.AtEnd == CinematicEndReturn {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.AtEnd))
+	}
+	w.Bit(m.HidePlayer)
+	if m.LeadIn == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.LeadIn)
+	}
+	w.Bit(m.LeavePlayerLocked)
+	w.Bit(m.LockPlayer)
+	w.AtMost(wire.UTF16LE.Units(m.PathName), 5242880, "path_name")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.PathName), 32, "path_name")))
+	w.Text(wire.UTF16LE, m.PathName, "path_name")
+	w.Bit(m.Result)
+	w.Bit(m.SkipIfSamePath)
+	w.F32LE(m.StartTime)
+}
+
+// EndCinematic brings the camera back.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 763.
+type EndCinematic struct {
+	Subject           ObjectID // The object that receives the message.
+	LeadOut           float32  // Default: -1.
+	LeavePlayerLocked bool
+	PathName          string
+}
+
+// NewEndCinematic returns a new EndCinematic with its defaults and presets.
+func NewEndCinematic() *EndCinematic { return &EndCinematic{LeadOut: -1} }
+
+// WireInfo implements [wire.Message].
+func (*EndCinematic) WireInfo() wire.Info {
+	return wire.Info{Name: "EndCinematic", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *EndCinematic) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *EndCinematic) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *EndCinematic) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *EndCinematic) Decode(b []byte, c wire.Context) error {
+	*m = EndCinematic{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*EndCinematic) Validate(wire.Context) error { return nil }
+
+func (m *EndCinematic) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xfb\x02", "game_message") // game_message 763
+	if r.Bit("lead_out") {
+		m.LeadOut = r.F32LE("lead_out")
+	} else {
+		m.LeadOut = -1
+	}
+	m.LeavePlayerLocked = r.Bit("leave_player_locked")
+	m.PathName = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("path_name")), 5242880, "path_name"), "path_name")
+}
+
+func (m *EndCinematic) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xfb\x02") // game_message 763
+	if m.LeadOut == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.LeadOut)
+	}
+	w.Bit(m.LeavePlayerLocked)
+	w.AtMost(wire.UTF16LE.Units(m.PathName), 5242880, "path_name")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.PathName), 32, "path_name")))
+	w.Text(wire.UTF16LE, m.PathName, "path_name")
+}
+
+// CinematicEvent is a point on the camera's path.
+type CinematicEvent uint32
+
+// The members of CinematicEvent.
+const (
+	CinematicEventStarted  CinematicEvent = 0
+	CinematicEventWaypoint CinematicEvent = 1
+	CinematicEventEnded    CinematicEvent = 2
+)
+
+var namesOfCinematicEvent = wire.Names[CinematicEvent]{
+	Values: []wire.Name[CinematicEvent]{
+		{Value: CinematicEventStarted, Name: "started"},
+		{Value: CinematicEventWaypoint, Name: "waypoint"},
+		{Value: CinematicEventEnded, Name: "ended"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v CinematicEvent) String() string { return namesOfCinematicEvent.Format(v) }
+
+// CinematicUpdate tells how far the camera has got.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 764.
+type CinematicUpdate struct {
+	Subject     ObjectID // The object that receives the message.
+	Event       CinematicEvent
+	OverallTime float32 // Default: -1.
+	PathName    string
+	PathTime    float32 // Default: -1.
+	Waypoint    int32   // Default: -1.
+}
+
+// NewCinematicUpdate returns a new CinematicUpdate with its defaults and presets.
+func NewCinematicUpdate() *CinematicUpdate {
+	return &CinematicUpdate{OverallTime: -1, PathTime: -1, Waypoint: -1}
+}
+
+// WireInfo implements [wire.Message].
+func (*CinematicUpdate) WireInfo() wire.Info {
+	return wire.Info{Name: "CinematicUpdate", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *CinematicUpdate) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *CinematicUpdate) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *CinematicUpdate) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *CinematicUpdate) Decode(b []byte, c wire.Context) error {
+	*m = CinematicUpdate{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*CinematicUpdate) Validate(wire.Context) error { return nil }
+
+func (m *CinematicUpdate) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xfc\x02", "game_message") // game_message 764
+	if r.Bit("event") {
+		m.Event = CinematicEvent(r.U32LE("event"))
+	}
+	if r.Bit("overall_time") {
+		m.OverallTime = r.F32LE("overall_time")
+	} else {
+		m.OverallTime = -1
+	}
+	m.PathName = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("path_name")), 5242880, "path_name"), "path_name")
+	if r.Bit("path_time") {
+		m.PathTime = r.F32LE("path_time")
+	} else {
+		m.PathTime = -1
+	}
+	if r.Bit("waypoint") {
+		m.Waypoint = int32(r.U32LE("waypoint"))
+	} else {
+		m.Waypoint = -1
+	}
+}
+
+func (m *CinematicUpdate) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xfc\x02") // game_message 764
+	if m.Event == CinematicEventStarted {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Event))
+	}
+	if m.OverallTime == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.OverallTime)
+	}
+	w.AtMost(wire.UTF16LE.Units(m.PathName), 5242880, "path_name")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.PathName), 32, "path_name")))
+	w.Text(wire.UTF16LE, m.PathName, "path_name")
+	if m.PathTime == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.PathTime)
+	}
+	if m.Waypoint == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Waypoint))
+	}
+}
+
+// StartCelebrationEffect plays a short scene in a player's honour.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1618.
+type StartCelebrationEffect struct {
+	Subject       ObjectID // The object that receives the message.
+	Animation     string
+	Background    LOT     // Default: 11164.
+	CameraPath    LOT     // Default: 12458.
+	LeadIn        float32 // Default: 1.
+	LeadOut       float32 // Default: 0.8.
+	CelebrationID int32   // Default: -1.
+	Duration      float32
+	IconID        uint32
+	MainText      string
+	MixerProgram  string
+	MusicCue      string
+	PathNode      string
+	SoundGUID     string
+	SubText       string
+}
+
+// NewStartCelebrationEffect returns a new StartCelebrationEffect with its defaults and presets.
+func NewStartCelebrationEffect() *StartCelebrationEffect {
+	return &StartCelebrationEffect{
+		Background:    11164,
+		CameraPath:    12458,
+		LeadIn:        1,
+		LeadOut:       0.8,
+		CelebrationID: -1,
+	}
+}
+
+// WireInfo implements [wire.Message].
+func (*StartCelebrationEffect) WireInfo() wire.Info {
+	return wire.Info{Name: "StartCelebrationEffect", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *StartCelebrationEffect) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *StartCelebrationEffect) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *StartCelebrationEffect) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *StartCelebrationEffect) Decode(b []byte, c wire.Context) error {
+	*m = StartCelebrationEffect{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*StartCelebrationEffect) Validate(wire.Context) error { return nil }
+
+func (m *StartCelebrationEffect) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x52\x06", "game_message") // game_message 1618
+	m.Animation = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("animation")), 5242880, "animation"), "animation")
+	if r.Bit("background") {
+		m.Background = LOT(r.U32LE("background"))
+	} else {
+		m.Background = 11164
+	}
+	if r.Bit("camera_path") {
+		m.CameraPath = LOT(r.U32LE("camera_path"))
+	} else {
+		m.CameraPath = 12458
+	}
+	if r.Bit("lead_in") {
+		m.LeadIn = r.F32LE("lead_in")
+	} else {
+		m.LeadIn = 1
+	}
+	if r.Bit("lead_out") {
+		m.LeadOut = r.F32LE("lead_out")
+	} else {
+		m.LeadOut = 0.8
+	}
+	if r.Bit("celebration_id") {
+		m.CelebrationID = int32(r.U32LE("celebration_id"))
+	} else {
+		m.CelebrationID = -1
+	}
+	m.Duration = r.F32LE("duration")
+	m.IconID = r.U32LE("icon_id")
+	m.MainText = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("main_text")), 5242880, "main_text"), "main_text")
+	m.MixerProgram = r.Text(wire.UTF8, r.AtMost(int(r.U32LE("mixer_program")), 5242880, "mixer_program"), "mixer_program")
+	m.MusicCue = r.Text(wire.UTF8, r.AtMost(int(r.U32LE("music_cue")), 5242880, "music_cue"), "music_cue")
+	m.PathNode = r.Text(wire.UTF8, r.AtMost(int(r.U32LE("path_node")), 5242880, "path_node"), "path_node")
+	m.SoundGUID = r.Text(wire.UTF8, r.AtMost(int(r.U32LE("sound_guid")), 5242880, "sound_guid"), "sound_guid")
+	m.SubText = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("sub_text")), 5242880, "sub_text"), "sub_text")
+}
+
+func (m *StartCelebrationEffect) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x52\x06") // game_message 1618
+	w.AtMost(wire.UTF16LE.Units(m.Animation), 5242880, "animation")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Animation), 32, "animation")))
+	w.Text(wire.UTF16LE, m.Animation, "animation")
+	if m.Background == 11164 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Background))
+	}
+	if m.CameraPath == 12458 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.CameraPath))
+	}
+	if m.LeadIn == 1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.LeadIn)
+	}
+	if m.LeadOut == 0.8 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.LeadOut)
+	}
+	if m.CelebrationID == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.CelebrationID))
+	}
+	w.F32LE(m.Duration)
+	w.U32LE(m.IconID)
+	w.AtMost(wire.UTF16LE.Units(m.MainText), 5242880, "main_text")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.MainText), 32, "main_text")))
+	w.Text(wire.UTF16LE, m.MainText, "main_text")
+	w.AtMost(wire.UTF8.Units(m.MixerProgram), 5242880, "mixer_program")
+	w.U32LE(uint32(w.Length(wire.UTF8.Units(m.MixerProgram), 32, "mixer_program")))
+	w.Text(wire.UTF8, m.MixerProgram, "mixer_program")
+	w.AtMost(wire.UTF8.Units(m.MusicCue), 5242880, "music_cue")
+	w.U32LE(uint32(w.Length(wire.UTF8.Units(m.MusicCue), 32, "music_cue")))
+	w.Text(wire.UTF8, m.MusicCue, "music_cue")
+	w.AtMost(wire.UTF8.Units(m.PathNode), 5242880, "path_node")
+	w.U32LE(uint32(w.Length(wire.UTF8.Units(m.PathNode), 32, "path_node")))
+	w.Text(wire.UTF8, m.PathNode, "path_node")
+	w.AtMost(wire.UTF8.Units(m.SoundGUID), 5242880, "sound_guid")
+	w.U32LE(uint32(w.Length(wire.UTF8.Units(m.SoundGUID), 32, "sound_guid")))
+	w.Text(wire.UTF8, m.SoundGUID, "sound_guid")
+	w.AtMost(wire.UTF16LE.Units(m.SubText), 5242880, "sub_text")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.SubText), 32, "sub_text")))
+	w.Text(wire.UTF16LE, m.SubText, "sub_text")
+}
+
+// CelebrationCompleted tells that the scene of StartCelebrationEffect is over.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1632; 18 bytes.
+type CelebrationCompleted struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*CelebrationCompleted) WireInfo() wire.Info {
+	return wire.Info{Name: "CelebrationCompleted", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *CelebrationCompleted) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *CelebrationCompleted) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *CelebrationCompleted) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x60\x06")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *CelebrationCompleted) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x60\x06" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *CelebrationCompleted) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*CelebrationCompleted) Validate(wire.Context) error { return nil }
+
+func (m *CelebrationCompleted) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x60\x06", "game_message") // game_message 1632
+}
+
+func (m *CelebrationCompleted) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x60\x06") // game_message 1632
+}

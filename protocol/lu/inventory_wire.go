@@ -882,3 +882,1634 @@ func (m *UseItemOnClient) write(w *wire.Writer) {
 	m.TargetPosition.write(w)
 	w.Exit("target_position")
 }
+
+// UnEquipInventory takes an item off.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 233.
+// Sent by the client: id 0x53, service 4, packet 5, game_message 233.
+type UnEquipInventory struct {
+	Subject        ObjectID // The object that receives the message.
+	EvenIfDead     bool
+	IgnoreCooldown bool
+	OutSuccess     bool
+	ItemID         ObjectID
+	ReplacementID  ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*UnEquipInventory) WireInfo() wire.Info {
+	return wire.Info{Name: "UnEquipInventory", From: wire.Both}
+}
+
+// GetSubject returns m.Subject.
+func (m *UnEquipInventory) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *UnEquipInventory) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *UnEquipInventory) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *UnEquipInventory) Decode(b []byte, c wire.Context) error {
+	*m = UnEquipInventory{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*UnEquipInventory) Validate(wire.Context) error { return nil }
+
+func (m *UnEquipInventory) read(r *wire.Reader) {
+	switch r.Context().From {
+	case wire.Server:
+		r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+		r.Skip(8, "padding")
+		m.Subject = ObjectID(r.U64LE("subject"))
+		r.Expect("\xe9\x00", "game_message") // game_message 233
+		m.readBody(r)
+	case wire.Client:
+		r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+		r.Skip(8, "padding")
+		m.Subject = ObjectID(r.U64LE("subject"))
+		r.Expect("\xe9\x00", "game_message") // game_message 233
+		m.readBody(r)
+	default:
+		r.Fail("", wire.ErrNoSender)
+	}
+}
+
+func (m *UnEquipInventory) write(w *wire.Writer) {
+	switch w.Context().From {
+	case wire.Server:
+		w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+		w.U64LE(uint64(m.Subject))
+		w.Literal("\xe9\x00") // game_message 233
+		m.writeBody(w)
+	case wire.Client:
+		w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+		w.U64LE(uint64(m.Subject))
+		w.Literal("\xe9\x00") // game_message 233
+		m.writeBody(w)
+	default:
+		w.Fail("", wire.ErrNoSender)
+	}
+}
+
+func (m *UnEquipInventory) readBody(r *wire.Reader) {
+	m.EvenIfDead = r.Bit("even_if_dead")
+	m.IgnoreCooldown = r.Bit("ignore_cooldown")
+	m.OutSuccess = r.Bit("out_success")
+	m.ItemID = ObjectID(r.U64LE("item_id"))
+	if r.Bit("replacement_id") {
+		m.ReplacementID = ObjectID(r.U64LE("replacement_id"))
+	}
+}
+
+func (m *UnEquipInventory) writeBody(w *wire.Writer) {
+	w.Bit(m.EvenIfDead)
+	w.Bit(m.IgnoreCooldown)
+	w.Bit(m.OutSuccess)
+	w.U64LE(uint64(m.ItemID))
+	if m.ReplacementID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.ReplacementID))
+	}
+}
+
+// PopEquippedItemsState asks for a player to wear again what they wore before
+// building.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 192; 18 bytes.
+type PopEquippedItemsState struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*PopEquippedItemsState) WireInfo() wire.Info {
+	return wire.Info{Name: "PopEquippedItemsState", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *PopEquippedItemsState) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PopEquippedItemsState) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PopEquippedItemsState) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xc0\x00")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *PopEquippedItemsState) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xc0\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *PopEquippedItemsState) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PopEquippedItemsState) Validate(wire.Context) error { return nil }
+
+func (m *PopEquippedItemsState) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xc0\x00", "game_message") // game_message 192
+}
+
+func (m *PopEquippedItemsState) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xc0\x00") // game_message 192
+}
+
+// ResyncEquipment asks for what a player wears to be sent again.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1238; 18 bytes.
+type ResyncEquipment struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*ResyncEquipment) WireInfo() wire.Info {
+	return wire.Info{Name: "ResyncEquipment", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ResyncEquipment) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ResyncEquipment) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ResyncEquipment) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xd6\x04")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *ResyncEquipment) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xd6\x04" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *ResyncEquipment) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ResyncEquipment) Validate(wire.Context) error { return nil }
+
+func (m *ResyncEquipment) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xd6\x04", "game_message") // game_message 1238
+}
+
+func (m *ResyncEquipment) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xd6\x04") // game_message 1238
+}
+
+// SetInventorySize changes the number of slots in a bag.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 389; 26 bytes.
+type SetInventorySize struct {
+	Subject ObjectID // The object that receives the message.
+	Bag     Bag
+	Slots   int32
+}
+
+// WireInfo implements [wire.Message].
+func (*SetInventorySize) WireInfo() wire.Info {
+	return wire.Info{Name: "SetInventorySize", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetInventorySize) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetInventorySize) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetInventorySize) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 26)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x85\x01")
+	binary.LittleEndian.PutUint32(p[18:], uint32(m.Bag))
+	binary.LittleEndian.PutUint32(p[22:], uint32(m.Slots))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetInventorySize) Decode(b []byte, c wire.Context) error {
+	if len(b) < 26 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x85\x01" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Bag = Bag(binary.LittleEndian.Uint32(b[18:]))
+	m.Slots = int32(binary.LittleEndian.Uint32(b[22:]))
+	return nil
+}
+
+func (m *SetInventorySize) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetInventorySize) Validate(wire.Context) error { return nil }
+
+func (m *SetInventorySize) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x85\x01", "game_message") // game_message 389
+	m.Bag = Bag(r.U32LE("bag"))
+	m.Slots = int32(r.U32LE("slots"))
+}
+
+func (m *SetInventorySize) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x85\x01") // game_message 389
+	w.U32LE(uint32(m.Bag))
+	w.U32LE(uint32(m.Slots))
+}
+
+// NotifyNotEnoughInvSpace tells a player that a bag is too full.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1516.
+type NotifyNotEnoughInvSpace struct {
+	Subject     ObjectID // The object that receives the message.
+	SlotsNeeded uint32
+	Bag         Bag
+}
+
+// WireInfo implements [wire.Message].
+func (*NotifyNotEnoughInvSpace) WireInfo() wire.Info {
+	return wire.Info{Name: "NotifyNotEnoughInvSpace", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *NotifyNotEnoughInvSpace) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *NotifyNotEnoughInvSpace) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *NotifyNotEnoughInvSpace) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 22)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xec\x05")
+	binary.LittleEndian.PutUint32(p[18:], m.SlotsNeeded)
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.Bag != BagItems); m.Bag != BagItems {
+		bits = bits.U32LE(uint32(m.Bag))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *NotifyNotEnoughInvSpace) Decode(b []byte, c wire.Context) error {
+	if len(b) < 22 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xec\x05" {
+		return m.decodeByField(b, c)
+	}
+	*m = NotifyNotEnoughInvSpace{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.SlotsNeeded = binary.LittleEndian.Uint32(b[18:])
+	var bits wire.Unpacker
+	bits.Load(b[22:])
+	if bits.Bit() {
+		m.Bag = Bag(bits.U32LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *NotifyNotEnoughInvSpace) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*NotifyNotEnoughInvSpace) Validate(wire.Context) error { return nil }
+
+func (m *NotifyNotEnoughInvSpace) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xec\x05", "game_message") // game_message 1516
+	m.SlotsNeeded = r.U32LE("slots_needed")
+	if r.Bit("bag") {
+		m.Bag = Bag(r.U32LE("bag"))
+	}
+}
+
+func (m *NotifyNotEnoughInvSpace) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xec\x05") // game_message 1516
+	w.U32LE(m.SlotsNeeded)
+	if m.Bag == BagItems {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Bag))
+	}
+}
+
+// MoveItemInInventory moves a stack to another slot.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 224.
+// Sent by the client: id 0x53, service 4, packet 5, game_message 224.
+type MoveItemInInventory struct {
+	Subject  ObjectID // The object that receives the message.
+	ToBag    int32    // -1 keeps it in its own. Default: -1.
+	ItemID   ObjectID
+	Bag      Bag
+	Response int32
+	Slot     int32
+}
+
+// NewMoveItemInInventory returns a new MoveItemInInventory with its defaults and presets.
+func NewMoveItemInInventory() *MoveItemInInventory { return &MoveItemInInventory{ToBag: -1} }
+
+// WireInfo implements [wire.Message].
+func (*MoveItemInInventory) WireInfo() wire.Info {
+	return wire.Info{Name: "MoveItemInInventory", From: wire.Both}
+}
+
+// GetSubject returns m.Subject.
+func (m *MoveItemInInventory) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *MoveItemInInventory) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *MoveItemInInventory) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *MoveItemInInventory) Decode(b []byte, c wire.Context) error {
+	*m = MoveItemInInventory{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MoveItemInInventory) Validate(wire.Context) error { return nil }
+
+func (m *MoveItemInInventory) read(r *wire.Reader) {
+	switch r.Context().From {
+	case wire.Server:
+		r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+		r.Skip(8, "padding")
+		m.Subject = ObjectID(r.U64LE("subject"))
+		r.Expect("\xe0\x00", "game_message") // game_message 224
+		m.readBody(r)
+	case wire.Client:
+		r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+		r.Skip(8, "padding")
+		m.Subject = ObjectID(r.U64LE("subject"))
+		r.Expect("\xe0\x00", "game_message") // game_message 224
+		m.readBody(r)
+	default:
+		r.Fail("", wire.ErrNoSender)
+	}
+}
+
+func (m *MoveItemInInventory) write(w *wire.Writer) {
+	switch w.Context().From {
+	case wire.Server:
+		w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+		w.U64LE(uint64(m.Subject))
+		w.Literal("\xe0\x00") // game_message 224
+		m.writeBody(w)
+	case wire.Client:
+		w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+		w.U64LE(uint64(m.Subject))
+		w.Literal("\xe0\x00") // game_message 224
+		m.writeBody(w)
+	default:
+		w.Fail("", wire.ErrNoSender)
+	}
+}
+
+func (m *MoveItemInInventory) readBody(r *wire.Reader) {
+	if r.Bit("to_bag") {
+		m.ToBag = int32(r.U32LE("to_bag"))
+	} else {
+		m.ToBag = -1
+	}
+	m.ItemID = ObjectID(r.U64LE("item_id"))
+	m.Bag = Bag(r.U32LE("bag"))
+	m.Response = int32(r.U32LE("response"))
+	m.Slot = int32(r.U32LE("slot"))
+}
+
+func (m *MoveItemInInventory) writeBody(w *wire.Writer) {
+	if m.ToBag == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.ToBag))
+	}
+	w.U64LE(uint64(m.ItemID))
+	w.U32LE(uint32(m.Bag))
+	w.U32LE(uint32(m.Response))
+	w.U32LE(uint32(m.Slot))
+}
+
+// MoveInventoryBatch moves a number of items of one kind to another bag.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 957.
+// Sent by the client: id 0x53, service 4, packet 5, game_message 957.
+type MoveInventoryBatch struct {
+	Subject      ObjectID // The object that receives the message.
+	AllowPartial bool
+	OutSuccess   bool
+	Count        uint32 // Default: 1.
+	ToBag        Bag
+	Item         LOT // Default: -1.
+	Subkey       ObjectID
+	ShowFlying   bool
+	FromBag      Bag
+	FirstItemID  ObjectID
+}
+
+// NewMoveInventoryBatch returns a new MoveInventoryBatch with its defaults and presets.
+func NewMoveInventoryBatch() *MoveInventoryBatch { return &MoveInventoryBatch{Count: 1, Item: -1} }
+
+// WireInfo implements [wire.Message].
+func (*MoveInventoryBatch) WireInfo() wire.Info {
+	return wire.Info{Name: "MoveInventoryBatch", From: wire.Both}
+}
+
+// GetSubject returns m.Subject.
+func (m *MoveInventoryBatch) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *MoveInventoryBatch) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *MoveInventoryBatch) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *MoveInventoryBatch) Decode(b []byte, c wire.Context) error {
+	*m = MoveInventoryBatch{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MoveInventoryBatch) Validate(wire.Context) error { return nil }
+
+func (m *MoveInventoryBatch) read(r *wire.Reader) {
+	switch r.Context().From {
+	case wire.Server:
+		r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+		r.Skip(8, "padding")
+		m.Subject = ObjectID(r.U64LE("subject"))
+		r.Expect("\xbd\x03", "game_message") // game_message 957
+		m.readBody(r)
+	case wire.Client:
+		r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+		r.Skip(8, "padding")
+		m.Subject = ObjectID(r.U64LE("subject"))
+		r.Expect("\xbd\x03", "game_message") // game_message 957
+		m.readBody(r)
+	default:
+		r.Fail("", wire.ErrNoSender)
+	}
+}
+
+func (m *MoveInventoryBatch) write(w *wire.Writer) {
+	switch w.Context().From {
+	case wire.Server:
+		w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+		w.U64LE(uint64(m.Subject))
+		w.Literal("\xbd\x03") // game_message 957
+		m.writeBody(w)
+	case wire.Client:
+		w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+		w.U64LE(uint64(m.Subject))
+		w.Literal("\xbd\x03") // game_message 957
+		m.writeBody(w)
+	default:
+		w.Fail("", wire.ErrNoSender)
+	}
+}
+
+func (m *MoveInventoryBatch) readBody(r *wire.Reader) {
+	m.AllowPartial = r.Bit("allow_partial")
+	m.OutSuccess = r.Bit("out_success")
+	if r.Bit("count") {
+		m.Count = r.U32LE("count")
+	} else {
+		m.Count = 1
+	}
+	if r.Bit("to_bag") {
+		m.ToBag = Bag(r.U32LE("to_bag"))
+	}
+	if r.Bit("item") {
+		m.Item = LOT(r.U32LE("item"))
+	} else {
+		m.Item = -1
+	}
+	if r.Bit("subkey") {
+		m.Subkey = ObjectID(r.U64LE("subkey"))
+	}
+	m.ShowFlying = r.Bit("show_flying")
+	if r.Bit("from_bag") {
+		m.FromBag = Bag(r.U32LE("from_bag"))
+	}
+	if r.Bit("first_item_id") {
+		m.FirstItemID = ObjectID(r.U64LE("first_item_id"))
+	}
+}
+
+func (m *MoveInventoryBatch) writeBody(w *wire.Writer) {
+	w.Bit(m.AllowPartial)
+	w.Bit(m.OutSuccess)
+	if m.Count == 1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(m.Count)
+	}
+	if m.ToBag == BagItems {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.ToBag))
+	}
+	if m.Item == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Item))
+	}
+	if m.Subkey == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.Subkey))
+	}
+	w.Bit(m.ShowFlying)
+	if m.FromBag == BagItems {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.FromBag))
+	}
+	if m.FirstItemID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.FirstItemID))
+	}
+}
+
+// MoveItemBetweenInventoryTypes moves items to another bag.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1093.
+type MoveItemBetweenInventoryTypes struct {
+	Subject    ObjectID // The object that receives the message.
+	FromBag    Bag
+	ToBag      Bag
+	ItemID     ObjectID
+	ShowFlying bool
+	Count      uint32 // Default: 1.
+	Item       LOT    // Default: -1.
+}
+
+// NewMoveItemBetweenInventoryTypes returns a new MoveItemBetweenInventoryTypes with its defaults and presets.
+func NewMoveItemBetweenInventoryTypes() *MoveItemBetweenInventoryTypes {
+	return &MoveItemBetweenInventoryTypes{ShowFlying: true, Count: 1, Item: -1}
+}
+
+// WireInfo implements [wire.Message].
+func (*MoveItemBetweenInventoryTypes) WireInfo() wire.Info {
+	return wire.Info{Name: "MoveItemBetweenInventoryTypes", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *MoveItemBetweenInventoryTypes) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *MoveItemBetweenInventoryTypes) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *MoveItemBetweenInventoryTypes) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 34)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x45\x04")
+	binary.LittleEndian.PutUint32(p[18:], uint32(m.FromBag))
+	binary.LittleEndian.PutUint32(p[22:], uint32(m.ToBag))
+	binary.LittleEndian.PutUint64(p[26:], uint64(m.ItemID))
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.ShowFlying)
+	if bits = bits.Bit(m.Count != 1); m.Count != 1 {
+		bits = bits.U32LE(m.Count)
+	}
+	if bits = bits.Bit(m.Item != -1); m.Item != -1 {
+		bits = bits.U32LE(uint32(m.Item))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *MoveItemBetweenInventoryTypes) Decode(b []byte, c wire.Context) error {
+	if len(b) < 34 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x45\x04" {
+		return m.decodeByField(b, c)
+	}
+	*m = MoveItemBetweenInventoryTypes{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.FromBag = Bag(binary.LittleEndian.Uint32(b[18:]))
+	m.ToBag = Bag(binary.LittleEndian.Uint32(b[22:]))
+	m.ItemID = ObjectID(binary.LittleEndian.Uint64(b[26:]))
+	var bits wire.Unpacker
+	bits.Load(b[34:])
+	m.ShowFlying = bits.Bit()
+	if bits.Bit() {
+		m.Count = bits.U32LE()
+	} else {
+		m.Count = 1
+	}
+	if bits.Bit() {
+		m.Item = LOT(bits.U32LE())
+	} else {
+		m.Item = -1
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *MoveItemBetweenInventoryTypes) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MoveItemBetweenInventoryTypes) Validate(wire.Context) error { return nil }
+
+func (m *MoveItemBetweenInventoryTypes) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x45\x04", "game_message") // game_message 1093
+	m.FromBag = Bag(r.U32LE("from_bag"))
+	m.ToBag = Bag(r.U32LE("to_bag"))
+	m.ItemID = ObjectID(r.U64LE("item_id"))
+	m.ShowFlying = r.Bit("show_flying")
+	if r.Bit("count") {
+		m.Count = r.U32LE("count")
+	} else {
+		m.Count = 1
+	}
+	if r.Bit("item") {
+		m.Item = LOT(r.U32LE("item"))
+	} else {
+		m.Item = -1
+	}
+}
+
+func (m *MoveItemBetweenInventoryTypes) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x45\x04") // game_message 1093
+	w.U32LE(uint32(m.FromBag))
+	w.U32LE(uint32(m.ToBag))
+	w.U64LE(uint64(m.ItemID))
+	w.Bit(m.ShowFlying)
+	if m.Count == 1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(m.Count)
+	}
+	if m.Item == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Item))
+	}
+}
+
+// RequestMoveItemBetweenInventoryTypes asks to move items to another bag, such as
+// the vault.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1666.
+type RequestMoveItemBetweenInventoryTypes struct {
+	Subject      ObjectID // The object that receives the message.
+	AllowPartial bool
+	ToSlot       int32  // Default: -1.
+	Count        uint32 // Default: 1.
+	ToBag        Bag
+	FromBag      Bag
+	ItemID       ObjectID
+	ShowFlying   bool
+	Subkey       ObjectID
+	Item         LOT // Default: -1.
+}
+
+// NewRequestMoveItemBetweenInventoryTypes returns a new RequestMoveItemBetweenInventoryTypes with its defaults and presets.
+func NewRequestMoveItemBetweenInventoryTypes() *RequestMoveItemBetweenInventoryTypes {
+	return &RequestMoveItemBetweenInventoryTypes{
+		AllowPartial: true,
+		ToSlot:       -1,
+		Count:        1,
+		ShowFlying:   true,
+		Item:         -1,
+	}
+}
+
+// WireInfo implements [wire.Message].
+func (*RequestMoveItemBetweenInventoryTypes) WireInfo() wire.Info {
+	return wire.Info{Name: "RequestMoveItemBetweenInventoryTypes", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *RequestMoveItemBetweenInventoryTypes) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *RequestMoveItemBetweenInventoryTypes) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *RequestMoveItemBetweenInventoryTypes) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x82\x06")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.AllowPartial)
+	if bits = bits.Bit(m.ToSlot != -1); m.ToSlot != -1 {
+		bits = bits.U32LE(uint32(m.ToSlot))
+	}
+	if bits = bits.Bit(m.Count != 1); m.Count != 1 {
+		bits = bits.U32LE(m.Count)
+	}
+	if bits = bits.Bit(m.ToBag != BagItems); m.ToBag != BagItems {
+		bits = bits.U32LE(uint32(m.ToBag))
+	}
+	if bits = bits.Bit(m.FromBag != BagItems); m.FromBag != BagItems {
+		bits = bits.U32LE(uint32(m.FromBag))
+	}
+	if bits = bits.Bit(m.ItemID != 0); m.ItemID != 0 {
+		bits = bits.U64LE(uint64(m.ItemID))
+	}
+	bits = bits.Bit(m.ShowFlying)
+	if bits = bits.Bit(m.Subkey != 0); m.Subkey != 0 {
+		bits = bits.U64LE(uint64(m.Subkey))
+	}
+	if bits = bits.Bit(m.Item != -1); m.Item != -1 {
+		bits = bits.U32LE(uint32(m.Item))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *RequestMoveItemBetweenInventoryTypes) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x82\x06" {
+		return m.decodeByField(b, c)
+	}
+	*m = RequestMoveItemBetweenInventoryTypes{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.AllowPartial = bits.Bit()
+	if bits.Bit() {
+		m.ToSlot = int32(bits.U32LE())
+	} else {
+		m.ToSlot = -1
+	}
+	if bits.Bit() {
+		m.Count = bits.U32LE()
+	} else {
+		m.Count = 1
+	}
+	if bits.Bit() {
+		m.ToBag = Bag(bits.U32LE())
+	}
+	if bits.Bit() {
+		m.FromBag = Bag(bits.U32LE())
+	}
+	if bits.Bit() {
+		m.ItemID = ObjectID(bits.U64LE())
+	}
+	m.ShowFlying = bits.Bit()
+	if bits.Bit() {
+		m.Subkey = ObjectID(bits.U64LE())
+	}
+	if bits.Bit() {
+		m.Item = LOT(bits.U32LE())
+	} else {
+		m.Item = -1
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *RequestMoveItemBetweenInventoryTypes) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RequestMoveItemBetweenInventoryTypes) Validate(wire.Context) error { return nil }
+
+func (m *RequestMoveItemBetweenInventoryTypes) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x82\x06", "game_message") // game_message 1666
+	m.AllowPartial = r.Bit("allow_partial")
+	if r.Bit("to_slot") {
+		m.ToSlot = int32(r.U32LE("to_slot"))
+	} else {
+		m.ToSlot = -1
+	}
+	if r.Bit("count") {
+		m.Count = r.U32LE("count")
+	} else {
+		m.Count = 1
+	}
+	if r.Bit("to_bag") {
+		m.ToBag = Bag(r.U32LE("to_bag"))
+	}
+	if r.Bit("from_bag") {
+		m.FromBag = Bag(r.U32LE("from_bag"))
+	}
+	if r.Bit("item_id") {
+		m.ItemID = ObjectID(r.U64LE("item_id"))
+	}
+	m.ShowFlying = r.Bit("show_flying")
+	if r.Bit("subkey") {
+		m.Subkey = ObjectID(r.U64LE("subkey"))
+	}
+	if r.Bit("item") {
+		m.Item = LOT(r.U32LE("item"))
+	} else {
+		m.Item = -1
+	}
+}
+
+func (m *RequestMoveItemBetweenInventoryTypes) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x82\x06") // game_message 1666
+	w.Bit(m.AllowPartial)
+	if m.ToSlot == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.ToSlot))
+	}
+	if m.Count == 1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(m.Count)
+	}
+	if m.ToBag == BagItems {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.ToBag))
+	}
+	if m.FromBag == BagItems {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.FromBag))
+	}
+	if m.ItemID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.ItemID))
+	}
+	w.Bit(m.ShowFlying)
+	if m.Subkey == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.Subkey))
+	}
+	if m.Item == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Item))
+	}
+}
+
+// MoveItemResult says whether items were moved to another bag.
+type MoveItemResult uint32
+
+// The members of MoveItemResult.
+const (
+	MoveItemResultSuccess              MoveItemResult = 0
+	MoveItemResultFailed               MoveItemResult = 1
+	MoveItemResultBagFull              MoveItemResult = 2
+	MoveItemResultItemNotFound         MoveItemResult = 3
+	MoveItemResultBagNotAllowed        MoveItemResult = 4
+	MoveItemResultNotNearVault         MoveItemResult = 5
+	MoveItemResultCannotSwap           MoveItemResult = 6
+	MoveItemResultWrongSource          MoveItemResult = 7
+	MoveItemResultWrongDestination     MoveItemResult = 8
+	MoveItemResultWrongSwapDestination MoveItemResult = 9
+	MoveItemResultThinkingHat          MoveItemResult = 10
+	MoveItemResultMounted              MoveItemResult = 11
+)
+
+var namesOfMoveItemResult = wire.Names[MoveItemResult]{
+	Values: []wire.Name[MoveItemResult]{
+		{Value: MoveItemResultSuccess, Name: "success"},
+		{Value: MoveItemResultFailed, Name: "failed"},
+		{Value: MoveItemResultBagFull, Name: "bag_full"},
+		{Value: MoveItemResultItemNotFound, Name: "item_not_found"},
+		{Value: MoveItemResultBagNotAllowed, Name: "bag_not_allowed"},
+		{Value: MoveItemResultNotNearVault, Name: "not_near_vault"},
+		{Value: MoveItemResultCannotSwap, Name: "cannot_swap"},
+		{Value: MoveItemResultWrongSource, Name: "wrong_source"},
+		{Value: MoveItemResultWrongDestination, Name: "wrong_destination"},
+		{Value: MoveItemResultWrongSwapDestination, Name: "wrong_swap_destination"},
+		{Value: MoveItemResultThinkingHat, Name: "thinking_hat"},
+		{Value: MoveItemResultMounted, Name: "mounted"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v MoveItemResult) String() string { return namesOfMoveItemResult.Format(v) }
+
+// ResponseMoveItemBetweenInventoryTypes answers
+// RequestMoveItemBetweenInventoryTypes.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1667.
+type ResponseMoveItemBetweenInventoryTypes struct {
+	Subject ObjectID // The object that receives the message.
+	ToBag   Bag
+	FromBag Bag
+	Result  MoveItemResult // Default: MoveItemResultFailed.
+}
+
+// NewResponseMoveItemBetweenInventoryTypes returns a new ResponseMoveItemBetweenInventoryTypes with its defaults and presets.
+func NewResponseMoveItemBetweenInventoryTypes() *ResponseMoveItemBetweenInventoryTypes {
+	return &ResponseMoveItemBetweenInventoryTypes{Result: MoveItemResultFailed}
+}
+
+// WireInfo implements [wire.Message].
+func (*ResponseMoveItemBetweenInventoryTypes) WireInfo() wire.Info {
+	return wire.Info{Name: "ResponseMoveItemBetweenInventoryTypes", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *ResponseMoveItemBetweenInventoryTypes) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ResponseMoveItemBetweenInventoryTypes) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ResponseMoveItemBetweenInventoryTypes) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x83\x06")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.ToBag != BagItems); m.ToBag != BagItems {
+		bits = bits.U32LE(uint32(m.ToBag))
+	}
+	if bits = bits.Bit(m.FromBag != BagItems); m.FromBag != BagItems {
+		bits = bits.U32LE(uint32(m.FromBag))
+	}
+	if bits = bits.Bit(m.Result != MoveItemResultFailed); m.Result != MoveItemResultFailed {
+		bits = bits.U32LE(uint32(m.Result))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *ResponseMoveItemBetweenInventoryTypes) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x83\x06" {
+		return m.decodeByField(b, c)
+	}
+	*m = ResponseMoveItemBetweenInventoryTypes{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.ToBag = Bag(bits.U32LE())
+	}
+	if bits.Bit() {
+		m.FromBag = Bag(bits.U32LE())
+	}
+	if bits.Bit() {
+		m.Result = MoveItemResult(bits.U32LE())
+	} else {
+		m.Result = MoveItemResultFailed
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *ResponseMoveItemBetweenInventoryTypes) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ResponseMoveItemBetweenInventoryTypes) Validate(wire.Context) error { return nil }
+
+func (m *ResponseMoveItemBetweenInventoryTypes) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x83\x06", "game_message") // game_message 1667
+	if r.Bit("to_bag") {
+		m.ToBag = Bag(r.U32LE("to_bag"))
+	}
+	if r.Bit("from_bag") {
+		m.FromBag = Bag(r.U32LE("from_bag"))
+	}
+	if r.Bit("result") {
+		m.Result = MoveItemResult(r.U32LE("result"))
+	} else {
+		m.Result = MoveItemResultFailed
+	}
+}
+
+func (m *ResponseMoveItemBetweenInventoryTypes) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x83\x06") // game_message 1667
+	if m.ToBag == BagItems {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.ToBag))
+	}
+	if m.FromBag == BagItems {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.FromBag))
+	}
+	if m.Result == MoveItemResultFailed {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Result))
+	}
+}
+
+// UseNonEquipmentItem uses an item that is not worn, such as a package.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 603; 26 bytes.
+type UseNonEquipmentItem struct {
+	Subject ObjectID // The object that receives the message.
+	ItemID  ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*UseNonEquipmentItem) WireInfo() wire.Info {
+	return wire.Info{Name: "UseNonEquipmentItem", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *UseNonEquipmentItem) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *UseNonEquipmentItem) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *UseNonEquipmentItem) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 26)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x5b\x02")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.ItemID))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *UseNonEquipmentItem) Decode(b []byte, c wire.Context) error {
+	if len(b) < 26 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x5b\x02" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.ItemID = ObjectID(binary.LittleEndian.Uint64(b[18:]))
+	return nil
+}
+
+func (m *UseNonEquipmentItem) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*UseNonEquipmentItem) Validate(wire.Context) error { return nil }
+
+func (m *UseNonEquipmentItem) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x5b\x02", "game_message") // game_message 603
+	m.ItemID = ObjectID(r.U64LE("item_id"))
+}
+
+func (m *UseNonEquipmentItem) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x5b\x02") // game_message 603
+	w.U64LE(uint64(m.ItemID))
+}
+
+// UseItemResult tells whether an item was used.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 607; 23 bytes.
+type UseItemResult struct {
+	Subject ObjectID // The object that receives the message.
+	Item    LOT
+	Success bool
+}
+
+// WireInfo implements [wire.Message].
+func (*UseItemResult) WireInfo() wire.Info {
+	return wire.Info{Name: "UseItemResult", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *UseItemResult) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *UseItemResult) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *UseItemResult) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 22)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x5f\x02")
+	binary.LittleEndian.PutUint32(p[18:], uint32(m.Item))
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Success)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *UseItemResult) Decode(b []byte, c wire.Context) error {
+	if len(b) < 22 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x5f\x02" {
+		return m.decodeByField(b, c)
+	}
+	*m = UseItemResult{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Item = LOT(binary.LittleEndian.Uint32(b[18:]))
+	var bits wire.Unpacker
+	bits.Load(b[22:])
+	m.Success = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *UseItemResult) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*UseItemResult) Validate(wire.Context) error { return nil }
+
+func (m *UseItemResult) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x5f\x02", "game_message") // game_message 607
+	m.Item = LOT(r.U32LE("item"))
+	m.Success = r.Bit("success")
+}
+
+func (m *UseItemResult) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x5f\x02") // game_message 607
+	w.U32LE(uint32(m.Item))
+	w.Bit(m.Success)
+}
+
+// UseItemRefusal says why an item cannot be used.
+type UseItemRefusal uint32
+
+// The members of UseItemRefusal.
+const (
+	UseItemRefusalNoImaginationForPet UseItemRefusal = 1
+	UseItemRefusalFailedPrecondition  UseItemRefusal = 2
+	UseItemRefusalMountsNotAllowed    UseItemRefusal = 3
+)
+
+var namesOfUseItemRefusal = wire.Names[UseItemRefusal]{
+	Values: []wire.Name[UseItemRefusal]{
+		{Value: UseItemRefusalNoImaginationForPet, Name: "no_imagination_for_pet"},
+		{Value: UseItemRefusalFailedPrecondition, Name: "failed_precondition"},
+		{Value: UseItemRefusalMountsNotAllowed, Name: "mounts_not_allowed"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v UseItemRefusal) String() string { return namesOfUseItemRefusal.Format(v) }
+
+// UseItemRequirementsResponse tells a player why they cannot use an item.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 703; 22 bytes.
+type UseItemRequirementsResponse struct {
+	Subject ObjectID // The object that receives the message.
+	Reason  UseItemRefusal
+}
+
+// WireInfo implements [wire.Message].
+func (*UseItemRequirementsResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "UseItemRequirementsResponse", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *UseItemRequirementsResponse) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *UseItemRequirementsResponse) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *UseItemRequirementsResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 22)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xbf\x02")
+	binary.LittleEndian.PutUint32(p[18:], uint32(m.Reason))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *UseItemRequirementsResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 22 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xbf\x02" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Reason = UseItemRefusal(binary.LittleEndian.Uint32(b[18:]))
+	return nil
+}
+
+func (m *UseItemRequirementsResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*UseItemRequirementsResponse) Validate(wire.Context) error { return nil }
+
+func (m *UseItemRequirementsResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xbf\x02", "game_message") // game_message 703
+	m.Reason = UseItemRefusal(r.U32LE("reason"))
+}
+
+func (m *UseItemRequirementsResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xbf\x02") // game_message 703
+	w.U32LE(uint32(m.Reason))
+}
+
+// ClientItemConsumed tells that a player has used up an item.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 428; 26 bytes.
+type ClientItemConsumed struct {
+	Subject ObjectID // The object that receives the message.
+	ItemID  ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*ClientItemConsumed) WireInfo() wire.Info {
+	return wire.Info{Name: "ClientItemConsumed", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ClientItemConsumed) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ClientItemConsumed) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ClientItemConsumed) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 26)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xac\x01")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.ItemID))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *ClientItemConsumed) Decode(b []byte, c wire.Context) error {
+	if len(b) < 26 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xac\x01" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.ItemID = ObjectID(binary.LittleEndian.Uint64(b[18:]))
+	return nil
+}
+
+func (m *ClientItemConsumed) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ClientItemConsumed) Validate(wire.Context) error { return nil }
+
+func (m *ClientItemConsumed) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xac\x01", "game_message") // game_message 428
+	m.ItemID = ObjectID(r.U64LE("item_id"))
+}
+
+func (m *ClientItemConsumed) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xac\x01") // game_message 428
+	w.U64LE(uint64(m.ItemID))
+}
+
+// SetConsumableItem tells what a player has put in the slot for consumables.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1409; 22 bytes.
+type SetConsumableItem struct {
+	Subject ObjectID // The object that receives the message.
+	Item    LOT
+}
+
+// WireInfo implements [wire.Message].
+func (*SetConsumableItem) WireInfo() wire.Info {
+	return wire.Info{Name: "SetConsumableItem", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetConsumableItem) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetConsumableItem) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetConsumableItem) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 22)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x81\x05")
+	binary.LittleEndian.PutUint32(p[18:], uint32(m.Item))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetConsumableItem) Decode(b []byte, c wire.Context) error {
+	if len(b) < 22 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x81\x05" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Item = LOT(binary.LittleEndian.Uint32(b[18:]))
+	return nil
+}
+
+func (m *SetConsumableItem) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetConsumableItem) Validate(wire.Context) error { return nil }
+
+func (m *SetConsumableItem) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x81\x05", "game_message") // game_message 1409
+	m.Item = LOT(r.U32LE("item"))
+}
+
+func (m *SetConsumableItem) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x81\x05") // game_message 1409
+	w.U32LE(uint32(m.Item))
+}
+
+// CompanionKind is what an item can call up.
+type CompanionKind uint32
+
+// The members of CompanionKind.
+const (
+	CompanionKindPet   CompanionKind = 0
+	CompanionKindMount CompanionKind = 1
+)
+
+var namesOfCompanionKind = wire.Names[CompanionKind]{
+	Values: []wire.Name[CompanionKind]{
+		{Value: CompanionKindPet, Name: "pet"},
+		{Value: CompanionKindMount, Name: "mount"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v CompanionKind) String() string { return namesOfCompanionKind.Format(v) }
+
+// MarkInventoryItemAsActive marks the item of a pet or mount that is out.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1767.
+type MarkInventoryItemAsActive struct {
+	Subject ObjectID // The object that receives the message.
+	Active  bool
+	Kind    CompanionKind
+	ItemID  ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*MarkInventoryItemAsActive) WireInfo() wire.Info {
+	return wire.Info{Name: "MarkInventoryItemAsActive", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *MarkInventoryItemAsActive) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *MarkInventoryItemAsActive) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *MarkInventoryItemAsActive) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xe7\x06")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Active)
+	if bits = bits.Bit(m.Kind != CompanionKindPet); m.Kind != CompanionKindPet {
+		bits = bits.U32LE(uint32(m.Kind))
+	}
+	if bits = bits.Bit(m.ItemID != 0); m.ItemID != 0 {
+		bits = bits.U64LE(uint64(m.ItemID))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *MarkInventoryItemAsActive) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xe7\x06" {
+		return m.decodeByField(b, c)
+	}
+	*m = MarkInventoryItemAsActive{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Active = bits.Bit()
+	if bits.Bit() {
+		m.Kind = CompanionKind(bits.U32LE())
+	}
+	if bits.Bit() {
+		m.ItemID = ObjectID(bits.U64LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *MarkInventoryItemAsActive) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MarkInventoryItemAsActive) Validate(wire.Context) error { return nil }
+
+func (m *MarkInventoryItemAsActive) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xe7\x06", "game_message") // game_message 1767
+	m.Active = r.Bit("active")
+	if r.Bit("kind") {
+		m.Kind = CompanionKind(r.U32LE("kind"))
+	}
+	if r.Bit("item_id") {
+		m.ItemID = ObjectID(r.U64LE("item_id"))
+	}
+}
+
+func (m *MarkInventoryItemAsActive) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xe7\x06") // game_message 1767
+	w.Bit(m.Active)
+	if m.Kind == CompanionKindPet {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Kind))
+	}
+	if m.ItemID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.ItemID))
+	}
+}

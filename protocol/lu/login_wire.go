@@ -8,6 +8,25 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
+// OS is the system that a client runs on.
+type OS uint8
+
+// The members of OS.
+const (
+	OSWindows OS = 1
+	OSMac     OS = 2
+)
+
+var namesOfOS = wire.Names[OS]{
+	Values: []wire.Name[OS]{
+		{Value: OSWindows, Name: "windows"},
+		{Value: OSMac, Name: "mac"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v OS) String() string { return namesOfOS.Format(v) }
+
 // LoginRequest is sent to the login server, with the password in clear.
 //
 // Sent by the client: id 0x53, service 1, packet 0; 959 bytes.
@@ -15,7 +34,7 @@ type LoginRequest struct {
 	Username          string
 	Password          string // Keep it out of logs.
 	Locale            uint16
-	OS                uint8 // 1 is Windows, 2 a Mac.
+	OS                OS
 	MemoryReport      string
 	VideoCard         string
 	Processors        uint32
@@ -30,7 +49,9 @@ type LoginRequest struct {
 }
 
 // NewLoginRequest returns a new LoginRequest with its defaults and presets.
-func NewLoginRequest() *LoginRequest { return &LoginRequest{Locale: 1033, OS: 1, OSInfoSize: 276} }
+func NewLoginRequest() *LoginRequest {
+	return &LoginRequest{Locale: 1033, OS: OSWindows, OSInfoSize: 276}
+}
 
 // WireInfo implements [wire.Message].
 func (*LoginRequest) WireInfo() wire.Info {
@@ -47,7 +68,7 @@ func (m *LoginRequest) Append(b []byte, c wire.Context) ([]byte, error) {
 	fits = fits && wire.UTF16LE.PutPadded(p[8:72], m.Username)
 	fits = fits && wire.UTF16LE.PutPadded(p[74:154], m.Password)
 	binary.LittleEndian.PutUint16(p[156:], m.Locale)
-	p[158] = m.OS
+	p[158] = uint8(m.OS)
 	fits = fits && wire.UTF16LE.PutPadded(p[159:669], m.MemoryReport)
 	fits = fits && wire.UTF16LE.PutPadded(p[671:925], m.VideoCard)
 	binary.LittleEndian.PutUint32(p[927:], m.Processors)
@@ -75,7 +96,7 @@ func (m *LoginRequest) Decode(b []byte, c wire.Context) error {
 	m.Username = wire.UTF16LE.Padded(b[8:72])
 	m.Password = wire.UTF16LE.Padded(b[74:154])
 	m.Locale = binary.LittleEndian.Uint16(b[156:])
-	m.OS = b[158]
+	m.OS = OS(b[158])
 	m.MemoryReport = wire.UTF16LE.Padded(b[159:669])
 	m.VideoCard = wire.UTF16LE.Padded(b[671:925])
 	m.Processors = binary.LittleEndian.Uint32(b[927:])
@@ -105,7 +126,7 @@ func (m *LoginRequest) read(r *wire.Reader) {
 	m.Username = r.PaddedText(wire.UTF16LE, 33, 32, "username")
 	m.Password = r.PaddedText(wire.UTF16LE, 41, 40, "password")
 	m.Locale = r.U16LE("locale")
-	m.OS = r.U8("os")
+	m.OS = OS(r.U8("os"))
 	m.MemoryReport = r.PaddedText(wire.UTF16LE, 256, 255, "memory_report")
 	m.VideoCard = r.PaddedText(wire.UTF16LE, 128, 127, "video_card")
 	m.Processors = r.U32LE("processors")
@@ -124,7 +145,7 @@ func (m *LoginRequest) write(w *wire.Writer) {
 	w.PaddedText(wire.UTF16LE, m.Username, 33, 32, "username")
 	w.PaddedText(wire.UTF16LE, m.Password, 41, 40, "password")
 	w.U16LE(m.Locale)
-	w.U8(m.OS)
+	w.U8(uint8(m.OS))
 	w.PaddedText(wire.UTF16LE, m.MemoryReport, 256, 255, "memory_report")
 	w.PaddedText(wire.UTF16LE, m.VideoCard, 128, 127, "video_card")
 	w.U32LE(m.Processors)
@@ -202,7 +223,7 @@ type LoginResponse struct {
 	ChatPort       uint16
 	CDNKey         string
 	CDNTicket      string
-	Language       uint32
+	Language       Language
 	Country        string
 	JustUpgraded   bool
 	FreeTrial      bool
@@ -264,7 +285,7 @@ func (m *LoginResponse) read(r *wire.Reader) {
 	m.ChatPort = r.U16LE("chat_port")
 	m.CDNKey = r.PaddedText(wire.Latin1, 33, 32, "cdn_key")
 	m.CDNTicket = r.PaddedText(wire.Latin1, 37, 36, "cdn_ticket")
-	m.Language = r.U32LE("language")
+	m.Language = Language(r.U32LE("language"))
 	m.Country = r.PaddedText(wire.Latin1, 3, 2, "country")
 	m.JustUpgraded = r.Bool("just_upgraded")
 	m.FreeTrial = r.Bool("free_trial")
@@ -297,7 +318,7 @@ func (m *LoginResponse) write(w *wire.Writer) {
 	w.U16LE(m.ChatPort)
 	w.PaddedText(wire.Latin1, m.CDNKey, 33, 32, "cdn_key")
 	w.PaddedText(wire.Latin1, m.CDNTicket, 37, 36, "cdn_ticket")
-	w.U32LE(m.Language)
+	w.U32LE(uint32(m.Language))
 	w.PaddedText(wire.Latin1, m.Country, 3, 2, "country")
 	w.Bool(m.JustUpgraded)
 	w.Bool(m.FreeTrial)

@@ -226,6 +226,52 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 		m.read(r)
 	case *SpawnModelBricks:
 		m.read(r)
+	case *SetBuildMode:
+		m.read(r)
+	case *BuildModeSet:
+		m.read(r)
+	case *SetBuildModeConfirmed:
+		m.read(r)
+	case *BuildModeNotificationReport:
+		m.read(r)
+	case *BuildExitConfirmation:
+		m.read(r)
+	case *StartBuildingWithItem:
+		m.read(r)
+	case *StartArrangingWithItem:
+		m.read(r)
+	case *DoneArrangingWithItem:
+		m.read(r)
+	case *FinishArrangingWithItem:
+		m.read(r)
+	case *ModuleAssemblyQueryData:
+		m.read(r)
+	case *ModuleAssemblyDBDataForClient:
+		m.read(r)
+	case *ModularAssemblyNIFCompleted:
+		m.read(r)
+	case *ActivateBrickMode:
+		m.read(r)
+	case *SetBBBAutosave:
+		m.read(r)
+	case *BBBLoadItemRequest:
+		m.read(r)
+	case *BlueprintLoadItemResponse:
+		m.read(r)
+	case *BBBSaveRequest:
+		m.read(r)
+	case *BlueprintSaveResponse:
+		m.read(r)
+	case *BBBResetMetadataSourceItem:
+		m.read(r)
+	case *FetchModelMetadataRequest:
+		m.read(r)
+	case *HandleUGCEquipPostDeleteBasedOnEditMode:
+		m.read(r)
+	case *HandleUGCEquipPreCreateBasedOnEditMode:
+		m.read(r)
+	case *UGCDownloadFailed:
+		m.read(r)
 	case *CharacterListRequest:
 		m.read(r)
 	case *CharacterListResponse:
@@ -253,6 +299,20 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 	case *GeneralChatMessage:
 		m.read(r)
 	case *PrivateChatMessage:
+		m.read(r)
+	case *RoutedGeneralChatMessage:
+		m.read(r)
+	case *RoutedPrivateChatMessage:
+		m.read(r)
+	case *RoutedRequestMinimumChatMode:
+		m.read(r)
+	case *MinimumChatModeResponse:
+		m.read(r)
+	case *RoutedRequestMinimumChatModePrivate:
+		m.read(r)
+	case *MinimumChatModeResponsePrivate:
+		m.read(r)
+	case *AchievementNotify:
 		m.read(r)
 	case *ChatGuildCreate:
 		m.read(r)
@@ -312,6 +372,14 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 		m.read(r)
 	case *RequestSmashPlayer:
 		m.read(r)
+	case *Smash:
+		m.read(r)
+	case *UnSmash:
+		m.read(r)
+	case *SetPlayerAllowedRespawn:
+		m.read(r)
+	case *SetResurrectRestoreValues:
+		m.read(r)
 	case *PlayEmote:
 		m.read(r)
 	case *PlayFXEffect:
@@ -321,6 +389,48 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 	case *DisplayTooltip:
 		m.read(r)
 	case *UIMessageServerToSingleClient:
+		m.read(r)
+	case *PreloadAnimation:
+		m.read(r)
+	case *PlayAnimation:
+		m.read(r)
+	case *StopFXEffect:
+		m.read(r)
+	case *SetEmoteLockState:
+		m.read(r)
+	case *SetEmotesEnabled:
+		m.read(r)
+	case *PlayEmbeddedEffectOnAllClientsNearObject:
+		m.read(r)
+	case *PlayCinematic:
+		m.read(r)
+	case *EndCinematic:
+		m.read(r)
+	case *CinematicUpdate:
+		m.read(r)
+	case *StartCelebrationEffect:
+		m.read(r)
+	case *CelebrationCompleted:
+		m.read(r)
+	case *RoutedAddFriendRequest:
+		m.read(r)
+	case *AddFriendRequest:
+		m.read(r)
+	case *RoutedAddFriendResponse:
+		m.read(r)
+	case *AddFriendResponse:
+		m.read(r)
+	case *RoutedGetFriendsList:
+		m.read(r)
+	case *GetFriendsListResponse:
+		m.read(r)
+	case *FriendUpdateNotify:
+		m.read(r)
+	case *RoutedAddIgnore:
+		m.read(r)
+	case *RoutedGetIgnoreList:
+		m.read(r)
+	case *GetIgnoreListResponse:
 		m.read(r)
 	case *Handshake:
 		m.read(r)
@@ -370,11 +480,55 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 		m.read(r)
 	case *UseItemOnClient:
 		m.read(r)
+	case *UnEquipInventory:
+		m.read(r)
+	case *PopEquippedItemsState:
+		m.read(r)
+	case *ResyncEquipment:
+		m.read(r)
+	case *SetInventorySize:
+		m.read(r)
+	case *NotifyNotEnoughInvSpace:
+		m.read(r)
+	case *MoveItemInInventory:
+		m.read(r)
+	case *MoveInventoryBatch:
+		m.read(r)
+	case *MoveItemBetweenInventoryTypes:
+		m.read(r)
+	case *RequestMoveItemBetweenInventoryTypes:
+		m.read(r)
+	case *ResponseMoveItemBetweenInventoryTypes:
+		m.read(r)
+	case *UseNonEquipmentItem:
+		m.read(r)
+	case *UseItemResult:
+		m.read(r)
+	case *UseItemRequirementsResponse:
+		m.read(r)
+	case *ClientItemConsumed:
+		m.read(r)
+	case *SetConsumableItem:
+		m.read(r)
+	case *MarkInventoryItemAsActive:
+		m.read(r)
 	case *LoginRequest:
 		m.read(r)
 	case *LoginResponse:
 		m.read(r)
 	case *ClientValidation:
+		m.read(r)
+	case *MailCreateRequest:
+		m.read(r)
+	case *MailListRequest:
+		m.read(r)
+	case *MailContentCollectRequest:
+		m.read(r)
+	case *MailDeleteRequest:
+		m.read(r)
+	case *MailMarkAsReadRequest:
+		m.read(r)
+	case *MailUnreadCountRequest:
 		m.read(r)
 	case *OfferMission:
 		m.read(r)
@@ -399,6 +553,14 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 	case *MissionDialogueCancelled:
 		m.read(r)
 	case *NotifyLevelRewards:
+		m.read(r)
+	case *CancelMission:
+		m.read(r)
+	case *HasBeenCollectedByClient:
+		m.read(r)
+	case *SetMissionTypeState:
+		m.read(r)
+	case *NotifyRewardMailed:
 		m.read(r)
 	case *Teleport:
 		m.read(r)
@@ -444,6 +606,30 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 		m.read(r)
 	case *DismountComplete:
 		m.read(r)
+	case *Knockback:
+		m.read(r)
+	case *SetUserCtrlCompPause:
+		m.read(r)
+	case *SetIgnoreProjectileCollision:
+		m.read(r)
+	case *OrientToObject:
+		m.read(r)
+	case *OrientToPosition:
+		m.read(r)
+	case *BounceNotification:
+		m.read(r)
+	case *RequestClientBounce:
+		m.read(r)
+	case *BouncerActiveStatus:
+		m.read(r)
+	case *ToggleSendingPositionUpdates:
+		m.read(r)
+	case *NotifyRailActivatorStateChange:
+		m.read(r)
+	case *RequestRailActivatorState:
+		m.read(r)
+	case *ModifyGhostingDistance:
+		m.read(r)
 	case *SetName:
 		m.read(r)
 	case *TerminateInteraction:
@@ -465,6 +651,60 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 	case *NotifyClientFailedPrecondition:
 		m.read(r)
 	case *FireEventClientSide:
+		m.read(r)
+	case *ToggleInteractionUpdates:
+		m.read(r)
+	case *ServerTerminateInteraction:
+		m.read(r)
+	case *ObjectActivatedClient:
+		m.read(r)
+	case *UsedInformationPlaque:
+		m.read(r)
+	case *DisplayMessageBox:
+		m.read(r)
+	case *MessageBoxRespond:
+		m.read(r)
+	case *ChoiceBoxRespond:
+		m.read(r)
+	case *NotifyPetTamingMinigame:
+		m.read(r)
+	case *NotifyTamingModelLoadedOnServer:
+		m.read(r)
+	case *StartServerPetMinigameTimer:
+		m.read(r)
+	case *PetTamingTryBuildResult:
+		m.read(r)
+	case *NotifyTamingBuildSuccess:
+		m.read(r)
+	case *PetTamingMinigameResult:
+		m.read(r)
+	case *ClientExitTamingMinigame:
+		m.read(r)
+	case *AddPetToPlayer:
+		m.read(r)
+	case *RegisterPetID:
+		m.read(r)
+	case *RegisterPetDBID:
+		m.read(r)
+	case *RequestSetPetName:
+		m.read(r)
+	case *SetPetName:
+		m.read(r)
+	case *PetNameChanged:
+		m.read(r)
+	case *SetPetNameModerated:
+		m.read(r)
+	case *CommandPet:
+		m.read(r)
+	case *PetResponse:
+		m.read(r)
+	case *ShowPetActionButton:
+		m.read(r)
+	case *NotifyPet:
+		m.read(r)
+	case *ClientNotifyPet:
+		m.read(r)
+	case *DespawnPet:
 		m.read(r)
 	case *VerifyAck:
 		m.read(r)
@@ -496,13 +736,107 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 		m.read(r)
 	case *UpdatePlayerStatistic:
 		m.read(r)
+	case *GetLastCustomBuild:
+		m.read(r)
+	case *SetNameBillboardState:
+		m.read(r)
+	case *ChangeIdleFlags:
+		m.read(r)
+	case *BroadcastTextToChatbox:
+		m.read(r)
 	case *PlayBehaviorSound:
+		m.read(r)
+	case *ControlBehaviors:
+		m.read(r)
+	case *ResetPropertyBehaviors:
+		m.read(r)
+	case *QueryPropertyData:
+		m.read(r)
+	case *GetHotPropertyData:
+		m.read(r)
+	case *PropertyEntranceBegin:
+		m.read(r)
+	case *PropertyEntranceSync:
+		m.read(r)
+	case *EnterProperty1:
+		m.read(r)
+	case *OpenPropertyVendor:
+		m.read(r)
+	case *PropertyRentalResponse:
+		m.read(r)
+	case *PropertyEditorBegin:
+		m.read(r)
+	case *PropertyEditorEnd:
+		m.read(r)
+	case *NotifyPropertyOfEditMode:
+		m.read(r)
+	case *PropertyContentsFromClient:
+		m.read(r)
+	case *RequeryPropertyModels:
+		m.read(r)
+	case *PlacePropertyModel:
+		m.read(r)
+	case *UpdateModelFromClient:
+		m.read(r)
+	case *PlaceModelResponse:
+		m.read(r)
+	case *DeleteModelFromClient:
+		m.read(r)
+	case *UpdatePropertyModelCount:
+		m.read(r)
+	case *UpdatePropertyPerformanceCost:
+		m.read(r)
+	case *ZonePropertyModelRotated:
+		m.read(r)
+	case *ZonePropertyModelRemovedWhileEquipped:
+		m.read(r)
+	case *ZonePropertyModelEquipped:
+		m.read(r)
+	case *UpdatePropertyOrModelForFilterCheck:
+		m.read(r)
+	case *PropertyModerationAction:
+		m.read(r)
+	case *PropertyModerationStatusUpdate:
+		m.read(r)
+	case *SetPropertyModerationStatus:
 		m.read(r)
 	case *RebuildCancel:
 		m.read(r)
 	case *EnableRebuild:
 		m.read(r)
 	case *RebuildNotifyState:
+		m.read(r)
+	case *RacingPlayerLoaded:
+		m.read(r)
+	case *RacingClientReady:
+		m.read(r)
+	case *NotifyRacingClient:
+		m.read(r)
+	case *NotifyVehicleOfRacingObject:
+		m.read(r)
+	case *RacingSetPlayerResetInfo:
+		m.read(r)
+	case *RacingResetPlayerToLastReset:
+		m.read(r)
+	case *RacingPlayerInfoResetFinished:
+		m.read(r)
+	case *VehicleLockInput:
+		m.read(r)
+	case *VehicleUnlockInput:
+		m.read(r)
+	case *VehicleSetWheelLockState:
+		m.read(r)
+	case *VehicleAddPassiveBoostAction:
+		m.read(r)
+	case *VehicleRemovePassiveBoostAction:
+		m.read(r)
+	case *VehicleNotifyServerAddPassiveBoostAction:
+		m.read(r)
+	case *VehicleNotifyServerRemovePassiveBoostAction:
+		m.read(r)
+	case *VehicleStopBoost:
+		m.read(r)
+	case *VehicleNotifyHitImaginationServer:
 		m.read(r)
 	case *ReplicaConstruction:
 		m.read(r)
@@ -511,6 +845,64 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 	case *ReplicaDestruction:
 		m.read(r)
 	case *UseSkillSet:
+		m.read(r)
+	case *AddSkill:
+		m.read(r)
+	case *RemoveSkill:
+		m.read(r)
+	case *SelectSkill:
+		m.read(r)
+	case *StartSkill:
+		m.read(r)
+	case *EchoStartSkill:
+		m.read(r)
+	case *SyncSkill:
+		m.read(r)
+	case *EchoSyncSkill:
+		m.read(r)
+	case *RequestServerProjectileImpact:
+		m.read(r)
+	case *DoClientProjectileImpact:
+		m.read(r)
+	case *CasterDead:
+		m.read(r)
+	case *UncastSkill:
+		m.read(r)
+	case *CancelSkillCast:
+		m.read(r)
+	case *ServerCancelMoveSkill:
+		m.read(r)
+	case *ClientCancelMoveSkill:
+		m.read(r)
+	case *SetStunned:
+		m.read(r)
+	case *SetStunImmunity:
+		m.read(r)
+	case *SetStatusImmunity:
+		m.read(r)
+	case *RemoveBuffsAppliedByObject:
+		m.read(r)
+	case *RoutedTeamInvite:
+		m.read(r)
+	case *TeamInvite:
+		m.read(r)
+	case *RoutedTeamInviteResponse:
+		m.read(r)
+	case *RoutedTeamLeave:
+		m.read(r)
+	case *RoutedTeamGetStatus:
+		m.read(r)
+	case *TeamGetStatusResponse:
+		m.read(r)
+	case *TeamAddPlayer:
+		m.read(r)
+	case *TeamRemovePlayer:
+		m.read(r)
+	case *TeamSetLeader:
+		m.read(r)
+	case *TeamSetOffWorldFlag:
+		m.read(r)
+	case *SetLocalTeam:
 		m.read(r)
 	case *ClientTradeRequest:
 		m.read(r)
@@ -546,6 +938,8 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 		m.read(r)
 	case *BuybackFromVendor:
 		m.read(r)
+	case *CancelDonationOnPlayer:
+		m.read(r)
 	case *TransferToWorld:
 		m.read(r)
 	case *LoadStaticZone:
@@ -557,6 +951,10 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 	case *ServerStates:
 		m.read(r)
 	case *PositionUpdate:
+		m.read(r)
+	case *RequestFreeTrialRefresh:
+		m.read(r)
+	case *Top5IssuesRequest:
 		m.read(r)
 	case *PlayerLoaded:
 		m.read(r)
@@ -579,6 +977,12 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 	case *ServerDoneLoadingAllObjects:
 		m.read(r)
 	case *NotifyServerLevelProcessingComplete:
+		m.read(r)
+	case *TransferToZone:
+		m.read(r)
+	case *TransferToZoneCheckedIM:
+		m.read(r)
+	case *TransferToLastNonInstance:
 		m.read(r)
 	case *wire.Unknown:
 		m.Data = r.Bytes(r.Left()/8, "data")
@@ -635,6 +1039,52 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 		m.write(w)
 	case *SpawnModelBricks:
 		m.write(w)
+	case *SetBuildMode:
+		m.write(w)
+	case *BuildModeSet:
+		m.write(w)
+	case *SetBuildModeConfirmed:
+		m.write(w)
+	case *BuildModeNotificationReport:
+		m.write(w)
+	case *BuildExitConfirmation:
+		m.write(w)
+	case *StartBuildingWithItem:
+		m.write(w)
+	case *StartArrangingWithItem:
+		m.write(w)
+	case *DoneArrangingWithItem:
+		m.write(w)
+	case *FinishArrangingWithItem:
+		m.write(w)
+	case *ModuleAssemblyQueryData:
+		m.write(w)
+	case *ModuleAssemblyDBDataForClient:
+		m.write(w)
+	case *ModularAssemblyNIFCompleted:
+		m.write(w)
+	case *ActivateBrickMode:
+		m.write(w)
+	case *SetBBBAutosave:
+		m.write(w)
+	case *BBBLoadItemRequest:
+		m.write(w)
+	case *BlueprintLoadItemResponse:
+		m.write(w)
+	case *BBBSaveRequest:
+		m.write(w)
+	case *BlueprintSaveResponse:
+		m.write(w)
+	case *BBBResetMetadataSourceItem:
+		m.write(w)
+	case *FetchModelMetadataRequest:
+		m.write(w)
+	case *HandleUGCEquipPostDeleteBasedOnEditMode:
+		m.write(w)
+	case *HandleUGCEquipPreCreateBasedOnEditMode:
+		m.write(w)
+	case *UGCDownloadFailed:
+		m.write(w)
 	case *CharacterListRequest:
 		m.write(w)
 	case *CharacterListResponse:
@@ -663,6 +1113,20 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 	case *GeneralChatMessage:
 		m.write(w)
 	case *PrivateChatMessage:
+		m.write(w)
+	case *RoutedGeneralChatMessage:
+		m.write(w)
+	case *RoutedPrivateChatMessage:
+		m.write(w)
+	case *RoutedRequestMinimumChatMode:
+		m.write(w)
+	case *MinimumChatModeResponse:
+		m.write(w)
+	case *RoutedRequestMinimumChatModePrivate:
+		m.write(w)
+	case *MinimumChatModeResponsePrivate:
+		m.write(w)
+	case *AchievementNotify:
 		m.write(w)
 	case *ChatGuildCreate:
 		m.write(w)
@@ -730,6 +1194,14 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 		m.write(w)
 	case *RequestSmashPlayer:
 		m.write(w)
+	case *Smash:
+		m.write(w)
+	case *UnSmash:
+		m.write(w)
+	case *SetPlayerAllowedRespawn:
+		m.write(w)
+	case *SetResurrectRestoreValues:
+		m.write(w)
 	case *PlayEmote:
 		m.write(w)
 	case *PlayFXEffect:
@@ -739,6 +1211,48 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 	case *DisplayTooltip:
 		m.write(w)
 	case *UIMessageServerToSingleClient:
+		m.write(w)
+	case *PreloadAnimation:
+		m.write(w)
+	case *PlayAnimation:
+		m.write(w)
+	case *StopFXEffect:
+		m.write(w)
+	case *SetEmoteLockState:
+		m.write(w)
+	case *SetEmotesEnabled:
+		m.write(w)
+	case *PlayEmbeddedEffectOnAllClientsNearObject:
+		m.write(w)
+	case *PlayCinematic:
+		m.write(w)
+	case *EndCinematic:
+		m.write(w)
+	case *CinematicUpdate:
+		m.write(w)
+	case *StartCelebrationEffect:
+		m.write(w)
+	case *CelebrationCompleted:
+		m.write(w)
+	case *RoutedAddFriendRequest:
+		m.write(w)
+	case *AddFriendRequest:
+		m.write(w)
+	case *RoutedAddFriendResponse:
+		m.write(w)
+	case *AddFriendResponse:
+		m.write(w)
+	case *RoutedGetFriendsList:
+		m.write(w)
+	case *GetFriendsListResponse:
+		m.write(w)
+	case *FriendUpdateNotify:
+		m.write(w)
+	case *RoutedAddIgnore:
+		m.write(w)
+	case *RoutedGetIgnoreList:
+		m.write(w)
+	case *GetIgnoreListResponse:
 		m.write(w)
 	case *Handshake:
 		m.write(w)
@@ -791,6 +1305,38 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 		m.write(w)
 	case *UseItemOnClient:
 		m.write(w)
+	case *UnEquipInventory:
+		m.write(w)
+	case *PopEquippedItemsState:
+		m.write(w)
+	case *ResyncEquipment:
+		m.write(w)
+	case *SetInventorySize:
+		m.write(w)
+	case *NotifyNotEnoughInvSpace:
+		m.write(w)
+	case *MoveItemInInventory:
+		m.write(w)
+	case *MoveInventoryBatch:
+		m.write(w)
+	case *MoveItemBetweenInventoryTypes:
+		m.write(w)
+	case *RequestMoveItemBetweenInventoryTypes:
+		m.write(w)
+	case *ResponseMoveItemBetweenInventoryTypes:
+		m.write(w)
+	case *UseNonEquipmentItem:
+		m.write(w)
+	case *UseItemResult:
+		m.write(w)
+	case *UseItemRequirementsResponse:
+		m.write(w)
+	case *ClientItemConsumed:
+		m.write(w)
+	case *SetConsumableItem:
+		m.write(w)
+	case *MarkInventoryItemAsActive:
+		m.write(w)
 	case *LoginRequest:
 		m.write(w)
 	case *LoginResponse:
@@ -798,6 +1344,18 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 	case *ClientValidation:
 		m.write(w)
 		w.Seal()
+	case *MailCreateRequest:
+		m.write(w)
+	case *MailListRequest:
+		m.write(w)
+	case *MailContentCollectRequest:
+		m.write(w)
+	case *MailDeleteRequest:
+		m.write(w)
+	case *MailMarkAsReadRequest:
+		m.write(w)
+	case *MailUnreadCountRequest:
+		m.write(w)
 	case *OfferMission:
 		m.write(w)
 	case *RespondToMission:
@@ -821,6 +1379,14 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 	case *MissionDialogueCancelled:
 		m.write(w)
 	case *NotifyLevelRewards:
+		m.write(w)
+	case *CancelMission:
+		m.write(w)
+	case *HasBeenCollectedByClient:
+		m.write(w)
+	case *SetMissionTypeState:
+		m.write(w)
+	case *NotifyRewardMailed:
 		m.write(w)
 	case *Teleport:
 		m.write(w)
@@ -866,6 +1432,30 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 		m.write(w)
 	case *DismountComplete:
 		m.write(w)
+	case *Knockback:
+		m.write(w)
+	case *SetUserCtrlCompPause:
+		m.write(w)
+	case *SetIgnoreProjectileCollision:
+		m.write(w)
+	case *OrientToObject:
+		m.write(w)
+	case *OrientToPosition:
+		m.write(w)
+	case *BounceNotification:
+		m.write(w)
+	case *RequestClientBounce:
+		m.write(w)
+	case *BouncerActiveStatus:
+		m.write(w)
+	case *ToggleSendingPositionUpdates:
+		m.write(w)
+	case *NotifyRailActivatorStateChange:
+		m.write(w)
+	case *RequestRailActivatorState:
+		m.write(w)
+	case *ModifyGhostingDistance:
+		m.write(w)
 	case *SetName:
 		m.write(w)
 	case *TerminateInteraction:
@@ -887,6 +1477,60 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 	case *NotifyClientFailedPrecondition:
 		m.write(w)
 	case *FireEventClientSide:
+		m.write(w)
+	case *ToggleInteractionUpdates:
+		m.write(w)
+	case *ServerTerminateInteraction:
+		m.write(w)
+	case *ObjectActivatedClient:
+		m.write(w)
+	case *UsedInformationPlaque:
+		m.write(w)
+	case *DisplayMessageBox:
+		m.write(w)
+	case *MessageBoxRespond:
+		m.write(w)
+	case *ChoiceBoxRespond:
+		m.write(w)
+	case *NotifyPetTamingMinigame:
+		m.write(w)
+	case *NotifyTamingModelLoadedOnServer:
+		m.write(w)
+	case *StartServerPetMinigameTimer:
+		m.write(w)
+	case *PetTamingTryBuildResult:
+		m.write(w)
+	case *NotifyTamingBuildSuccess:
+		m.write(w)
+	case *PetTamingMinigameResult:
+		m.write(w)
+	case *ClientExitTamingMinigame:
+		m.write(w)
+	case *AddPetToPlayer:
+		m.write(w)
+	case *RegisterPetID:
+		m.write(w)
+	case *RegisterPetDBID:
+		m.write(w)
+	case *RequestSetPetName:
+		m.write(w)
+	case *SetPetName:
+		m.write(w)
+	case *PetNameChanged:
+		m.write(w)
+	case *SetPetNameModerated:
+		m.write(w)
+	case *CommandPet:
+		m.write(w)
+	case *PetResponse:
+		m.write(w)
+	case *ShowPetActionButton:
+		m.write(w)
+	case *NotifyPet:
+		m.write(w)
+	case *ClientNotifyPet:
+		m.write(w)
+	case *DespawnPet:
 		m.write(w)
 	case *VerifyAck:
 		m.write(w)
@@ -918,13 +1562,107 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 		m.write(w)
 	case *UpdatePlayerStatistic:
 		m.write(w)
+	case *GetLastCustomBuild:
+		m.write(w)
+	case *SetNameBillboardState:
+		m.write(w)
+	case *ChangeIdleFlags:
+		m.write(w)
+	case *BroadcastTextToChatbox:
+		m.write(w)
 	case *PlayBehaviorSound:
+		m.write(w)
+	case *ControlBehaviors:
+		m.write(w)
+	case *ResetPropertyBehaviors:
+		m.write(w)
+	case *QueryPropertyData:
+		m.write(w)
+	case *GetHotPropertyData:
+		m.write(w)
+	case *PropertyEntranceBegin:
+		m.write(w)
+	case *PropertyEntranceSync:
+		m.write(w)
+	case *EnterProperty1:
+		m.write(w)
+	case *OpenPropertyVendor:
+		m.write(w)
+	case *PropertyRentalResponse:
+		m.write(w)
+	case *PropertyEditorBegin:
+		m.write(w)
+	case *PropertyEditorEnd:
+		m.write(w)
+	case *NotifyPropertyOfEditMode:
+		m.write(w)
+	case *PropertyContentsFromClient:
+		m.write(w)
+	case *RequeryPropertyModels:
+		m.write(w)
+	case *PlacePropertyModel:
+		m.write(w)
+	case *UpdateModelFromClient:
+		m.write(w)
+	case *PlaceModelResponse:
+		m.write(w)
+	case *DeleteModelFromClient:
+		m.write(w)
+	case *UpdatePropertyModelCount:
+		m.write(w)
+	case *UpdatePropertyPerformanceCost:
+		m.write(w)
+	case *ZonePropertyModelRotated:
+		m.write(w)
+	case *ZonePropertyModelRemovedWhileEquipped:
+		m.write(w)
+	case *ZonePropertyModelEquipped:
+		m.write(w)
+	case *UpdatePropertyOrModelForFilterCheck:
+		m.write(w)
+	case *PropertyModerationAction:
+		m.write(w)
+	case *PropertyModerationStatusUpdate:
+		m.write(w)
+	case *SetPropertyModerationStatus:
 		m.write(w)
 	case *RebuildCancel:
 		m.write(w)
 	case *EnableRebuild:
 		m.write(w)
 	case *RebuildNotifyState:
+		m.write(w)
+	case *RacingPlayerLoaded:
+		m.write(w)
+	case *RacingClientReady:
+		m.write(w)
+	case *NotifyRacingClient:
+		m.write(w)
+	case *NotifyVehicleOfRacingObject:
+		m.write(w)
+	case *RacingSetPlayerResetInfo:
+		m.write(w)
+	case *RacingResetPlayerToLastReset:
+		m.write(w)
+	case *RacingPlayerInfoResetFinished:
+		m.write(w)
+	case *VehicleLockInput:
+		m.write(w)
+	case *VehicleUnlockInput:
+		m.write(w)
+	case *VehicleSetWheelLockState:
+		m.write(w)
+	case *VehicleAddPassiveBoostAction:
+		m.write(w)
+	case *VehicleRemovePassiveBoostAction:
+		m.write(w)
+	case *VehicleNotifyServerAddPassiveBoostAction:
+		m.write(w)
+	case *VehicleNotifyServerRemovePassiveBoostAction:
+		m.write(w)
+	case *VehicleStopBoost:
+		m.write(w)
+	case *VehicleNotifyHitImaginationServer:
 		m.write(w)
 	case *ReplicaConstruction:
 		m.write(w)
@@ -935,6 +1673,64 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 	case *ReplicaDestruction:
 		m.write(w)
 	case *UseSkillSet:
+		m.write(w)
+	case *AddSkill:
+		m.write(w)
+	case *RemoveSkill:
+		m.write(w)
+	case *SelectSkill:
+		m.write(w)
+	case *StartSkill:
+		m.write(w)
+	case *EchoStartSkill:
+		m.write(w)
+	case *SyncSkill:
+		m.write(w)
+	case *EchoSyncSkill:
+		m.write(w)
+	case *RequestServerProjectileImpact:
+		m.write(w)
+	case *DoClientProjectileImpact:
+		m.write(w)
+	case *CasterDead:
+		m.write(w)
+	case *UncastSkill:
+		m.write(w)
+	case *CancelSkillCast:
+		m.write(w)
+	case *ServerCancelMoveSkill:
+		m.write(w)
+	case *ClientCancelMoveSkill:
+		m.write(w)
+	case *SetStunned:
+		m.write(w)
+	case *SetStunImmunity:
+		m.write(w)
+	case *SetStatusImmunity:
+		m.write(w)
+	case *RemoveBuffsAppliedByObject:
+		m.write(w)
+	case *RoutedTeamInvite:
+		m.write(w)
+	case *TeamInvite:
+		m.write(w)
+	case *RoutedTeamInviteResponse:
+		m.write(w)
+	case *RoutedTeamLeave:
+		m.write(w)
+	case *RoutedTeamGetStatus:
+		m.write(w)
+	case *TeamGetStatusResponse:
+		m.write(w)
+	case *TeamAddPlayer:
+		m.write(w)
+	case *TeamRemovePlayer:
+		m.write(w)
+	case *TeamSetLeader:
+		m.write(w)
+	case *TeamSetOffWorldFlag:
+		m.write(w)
+	case *SetLocalTeam:
 		m.write(w)
 	case *ClientTradeRequest:
 		m.write(w)
@@ -970,6 +1766,8 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 		m.write(w)
 	case *BuybackFromVendor:
 		m.write(w)
+	case *CancelDonationOnPlayer:
+		m.write(w)
 	case *TransferToWorld:
 		m.write(w)
 	case *LoadStaticZone:
@@ -983,6 +1781,10 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 	case *PositionUpdate:
 		m.write(w)
 		w.Seal()
+	case *RequestFreeTrialRefresh:
+		m.write(w)
+	case *Top5IssuesRequest:
+		m.write(w)
 	case *PlayerLoaded:
 		m.write(w)
 	case *PlayerReady:
@@ -1004,6 +1806,12 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 	case *ServerDoneLoadingAllObjects:
 		m.write(w)
 	case *NotifyServerLevelProcessingComplete:
+		m.write(w)
+	case *TransferToZone:
+		m.write(w)
+	case *TransferToZoneCheckedIM:
+		m.write(w)
+	case *TransferToLastNonInstance:
 		m.write(w)
 	case *wire.Unknown:
 		w.Bytes(m.Data)
@@ -1105,6 +1913,10 @@ func identifyChat(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(WorldRoutePacket)
 		}
+	case 59:
+		if r.Context().From == wire.Server {
+			return new(AchievementNotify)
+		}
 	case 69:
 		if r.Context().From == wire.Client {
 			return new(ChatGuildSetRank)
@@ -1148,8 +1960,17 @@ func identifyToWorld(r *wire.Reader) wire.Message {
 		return identifyRoute(r)
 	case 22:
 		return new(PositionUpdate)
+	case 23:
+		r.Skip(8, "padding")
+		return identifyMail(r)
 	case 25:
 		return new(StringCheck)
+	case 32:
+		return new(RequestFreeTrialRefresh)
+	case 91:
+		return new(Top5IssuesRequest)
+	case 120:
+		return new(UGCDownloadFailed)
 	}
 	return new(wire.Unknown)
 }
@@ -1178,6 +1999,22 @@ func identifyToClient(r *wire.Reader) wire.Message {
 		return identifyGameMessage(r)
 	case 14:
 		return new(TransferToWorld)
+	case 21:
+		return new(BlueprintSaveResponse)
+	case 23:
+		return new(BlueprintLoadItemResponse)
+	case 27:
+		return new(AddFriendRequest)
+	case 28:
+		return new(AddFriendResponse)
+	case 30:
+		return new(GetFriendsListResponse)
+	case 31:
+		return new(FriendUpdateNotify)
+	case 34:
+		return new(GetIgnoreListResponse)
+	case 35:
+		return new(TeamInvite)
 	case 37:
 		return new(GuildCreateResponse)
 	case 39:
@@ -1196,6 +2033,10 @@ func identifyToClient(r *wire.Reader) wire.Message {
 		return new(GuildLoginLogout)
 	case 47:
 		return new(GuildData)
+	case 57:
+		return new(MinimumChatModeResponse)
+	case 58:
+		return new(MinimumChatModeResponsePrivate)
 	case 59:
 		return new(ChatModerationString)
 	case 62:
@@ -1244,13 +2085,49 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Client {
 			return new(PlayEmote)
 		}
+	case 42:
+		if r.Context().From == wire.Server {
+			return new(PreloadAnimation)
+		}
+	case 43:
+		if r.Context().From == wire.Server {
+			return new(PlayAnimation)
+		}
+	case 48:
+		if r.Context().From == wire.Client {
+			return new(ControlBehaviors)
+		}
 	case 72:
 		if r.Context().From == wire.Server {
 			return new(SetName)
 		}
+	case 118:
+		if r.Context().From == wire.Server {
+			return new(EchoStartSkill)
+		}
+	case 119:
+		if r.Context().From == wire.Client {
+			return new(StartSkill)
+		}
+	case 120:
+		if r.Context().From == wire.Client {
+			return new(CasterDead)
+		}
 	case 121:
 		if r.Context().From == wire.Client {
 			return new(VerifyAck)
+		}
+	case 124:
+		if r.Context().From == wire.Client {
+			return new(SelectSkill)
+		}
+	case 127:
+		if r.Context().From == wire.Server {
+			return new(AddSkill)
+		}
+	case 128:
+		if r.Context().From == wire.Server {
+			return new(RemoveSkill)
 		}
 	case 133:
 		if r.Context().From == wire.Server {
@@ -1272,6 +2149,10 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(PlayFXEffect)
 		}
+	case 155:
+		if r.Context().From == wire.Server {
+			return new(StopFXEffect)
+		}
 	case 159:
 		if r.Context().From == wire.Client {
 			return new(RequestResurrect)
@@ -1280,9 +2161,25 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(Resurrect)
 		}
+	case 192:
+		if r.Context().From == wire.Client {
+			return new(PopEquippedItemsState)
+		}
 	case 193:
 		if r.Context().From == wire.Server {
 			return new(SetGMLevel)
+		}
+	case 198:
+		if r.Context().From == wire.Server {
+			return new(SetStunned)
+		}
+	case 200:
+		if r.Context().From == wire.Server {
+			return new(SetStunImmunity)
+		}
+	case 202:
+		if r.Context().From == wire.Server {
+			return new(Knockback)
 		}
 	case 209:
 		if r.Context().From == wire.Client {
@@ -1292,6 +2189,8 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(EnableRebuild)
 		}
+	case 224:
+		return new(MoveItemInInventory)
 	case 227:
 		if r.Context().From == wire.Server {
 			return new(AddItemToInventoryClientSync)
@@ -1300,6 +2199,8 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		return new(RemoveItemFromInventory)
 	case 231:
 		return new(EquipInventory)
+	case 233:
+		return new(UnEquipInventory)
 	case 248:
 		if r.Context().From == wire.Server {
 			return new(OfferMission)
@@ -1320,9 +2221,17 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(RebuildNotifyState)
 		}
+	case 356:
+		if r.Context().From == wire.Server {
+			return new(ToggleInteractionUpdates)
+		}
 	case 357:
 		if r.Context().From == wire.Server {
 			return new(TerminateInteraction)
+		}
+	case 358:
+		if r.Context().From == wire.Client {
+			return new(ServerTerminateInteraction)
 		}
 	case 364:
 		if r.Context().From == wire.Client {
@@ -1343,6 +2252,18 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 	case 374:
 		if r.Context().From == wire.Client {
 			return new(SellToVendor)
+		}
+	case 379:
+		if r.Context().From == wire.Client {
+			return new(CancelDonationOnPlayer)
+		}
+	case 383:
+		if r.Context().From == wire.Server {
+			return new(TeamSetOffWorldFlag)
+		}
+	case 389:
+		if r.Context().From == wire.Server {
+			return new(SetInventorySize)
 		}
 	case 391:
 		if r.Context().From == wire.Client {
@@ -1386,6 +2307,10 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(VendorStatusUpdate)
 		}
+	case 418:
+		if r.Context().From == wire.Server {
+			return new(CancelMission)
+		}
 	case 419:
 		if r.Context().From == wire.Server {
 			return new(ResetMissions)
@@ -1394,9 +2319,17 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(NotifyClientShootingGalleryScore)
 		}
+	case 428:
+		if r.Context().From == wire.Client {
+			return new(ClientItemConsumed)
+		}
 	case 448:
 		if r.Context().From == wire.Client {
 			return new(UpdateShootingGalleryRotation)
+		}
+	case 466:
+		if r.Context().From == wire.Server {
+			return new(SetUserCtrlCompPause)
 		}
 	case 469:
 		if r.Context().From == wire.Client {
@@ -1422,6 +2355,14 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Client {
 			return new(HasBeenCollected)
 		}
+	case 487:
+		if r.Context().From == wire.Server {
+			return new(HasBeenCollectedByClient)
+		}
+	case 499:
+		if r.Context().From == wire.Client {
+			return new(DespawnPet)
+		}
 	case 505:
 		if r.Context().From == wire.Client {
 			return new(PlayerLoaded)
@@ -1434,6 +2375,14 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Client {
 			return new(RequestLinkedMission)
 		}
+	case 516:
+		if r.Context().From == wire.Server {
+			return new(TransferToZone)
+		}
+	case 517:
+		if r.Context().From == wire.Server {
+			return new(TransferToZoneCheckedIM)
+		}
 	case 519:
 		if r.Context().From == wire.Server {
 			return new(InvalidZoneTransferList)
@@ -1442,13 +2391,49 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Client {
 			return new(MissionDialogueOK)
 		}
+	case 527:
+		if r.Context().From == wire.Server {
+			return new(TransferToLastNonInstance)
+		}
+	case 529:
+		if r.Context().From == wire.Server {
+			return new(DisplayMessageBox)
+		}
+	case 530:
+		if r.Context().From == wire.Client {
+			return new(MessageBoxRespond)
+		}
+	case 531:
+		if r.Context().From == wire.Client {
+			return new(ChoiceBoxRespond)
+		}
+	case 537:
+		if r.Context().From == wire.Server {
+			return new(Smash)
+		}
+	case 538:
+		if r.Context().From == wire.Server {
+			return new(UnSmash)
+		}
 	case 541:
 		if r.Context().From == wire.Server {
 			return new(SetGravityScale)
 		}
+	case 547:
+		if r.Context().From == wire.Server {
+			return new(PlaceModelResponse)
+		}
 	case 561:
 		if r.Context().From == wire.Server {
 			return new(SetJetPackMode)
+		}
+	case 565:
+		if r.Context().From == wire.Server {
+			return new(RegisterPetID)
+		}
+	case 566:
+		if r.Context().From == wire.Server {
+			return new(RegisterPetDBID)
 		}
 	case 568:
 		if r.Context().From == wire.Server {
@@ -1466,9 +2451,29 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(ActivityPause)
 		}
+	case 603:
+		if r.Context().From == wire.Client {
+			return new(UseNonEquipmentItem)
+		}
+	case 607:
+		if r.Context().From == wire.Server {
+			return new(UseItemResult)
+		}
 	case 626:
 		if r.Context().From == wire.Server {
 			return new(DisplayGuildCreateBox)
+		}
+	case 638:
+		if r.Context().From == wire.Client {
+			return new(FetchModelMetadataRequest)
+		}
+	case 640:
+		if r.Context().From == wire.Client {
+			return new(CommandPet)
+		}
+	case 641:
+		if r.Context().From == wire.Server {
+			return new(PetResponse)
 		}
 	case 648:
 		return new(RequestActivitySummaryLeaderboardData)
@@ -1480,9 +2485,89 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(NotifyObject)
 		}
+	case 659:
+		if r.Context().From == wire.Server {
+			return new(ClientNotifyPet)
+		}
+	case 660:
+		if r.Context().From == wire.Client {
+			return new(NotifyPet)
+		}
+	case 661:
+		if r.Context().From == wire.Server {
+			return new(NotifyPetTamingMinigame)
+		}
+	case 662:
+		if r.Context().From == wire.Client {
+			return new(StartServerPetMinigameTimer)
+		}
+	case 663:
+		if r.Context().From == wire.Client {
+			return new(ClientExitTamingMinigame)
+		}
+	case 667:
+		if r.Context().From == wire.Client {
+			return new(PetTamingMinigameResult)
+		}
+	case 668:
+		if r.Context().From == wire.Server {
+			return new(PetTamingTryBuildResult)
+		}
+	case 673:
+		if r.Context().From == wire.Client {
+			return new(NotifyTamingBuildSuccess)
+		}
+	case 674:
+		if r.Context().From == wire.Server {
+			return new(NotifyTamingModelLoadedOnServer)
+		}
+	case 681:
+		if r.Context().From == wire.Server {
+			return new(AddPetToPlayer)
+		}
+	case 683:
+		if r.Context().From == wire.Client {
+			return new(RequestSetPetName)
+		}
+	case 684:
+		if r.Context().From == wire.Server {
+			return new(SetPetName)
+		}
+	case 686:
+		if r.Context().From == wire.Server {
+			return new(PetNameChanged)
+		}
+	case 692:
+		if r.Context().From == wire.Server {
+			return new(ShowPetActionButton)
+		}
+	case 693:
+		if r.Context().From == wire.Server {
+			return new(SetEmoteLockState)
+		}
 	case 699:
 		if r.Context().From == wire.Server {
 			return new(UseItemOnClient)
+		}
+	case 703:
+		if r.Context().From == wire.Server {
+			return new(UseItemRequirementsResponse)
+		}
+	case 713:
+		if r.Context().From == wire.Server {
+			return new(PlayEmbeddedEffectOnAllClientsNearObject)
+		}
+	case 717:
+		if r.Context().From == wire.Client {
+			return new(QueryPropertyData)
+		}
+	case 724:
+		if r.Context().From == wire.Client {
+			return new(PropertyEditorBegin)
+		}
+	case 725:
+		if r.Context().From == wire.Client {
+			return new(PropertyEditorEnd)
 		}
 	case 733:
 		if r.Context().From == wire.Server {
@@ -1496,6 +2581,10 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(UpdateReputation)
 		}
+	case 750:
+		if r.Context().From == wire.Server {
+			return new(PropertyRentalResponse)
+		}
 	case 760:
 		if r.Context().From == wire.Client {
 			return new(RequestPlatformResync)
@@ -1503,6 +2592,18 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 	case 761:
 		if r.Context().From == wire.Server {
 			return new(PlatformResync)
+		}
+	case 762:
+		if r.Context().From == wire.Server {
+			return new(PlayCinematic)
+		}
+	case 763:
+		if r.Context().From == wire.Server {
+			return new(EndCinematic)
+		}
+	case 764:
+		if r.Context().From == wire.Client {
+			return new(CinematicUpdate)
 		}
 	case 767:
 		if r.Context().From == wire.Client {
@@ -1520,9 +2621,41 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(ScriptNetworkVarUpdate)
 		}
+	case 793:
+		if r.Context().From == wire.Client {
+			return new(UpdateModelFromClient)
+		}
+	case 794:
+		if r.Context().From == wire.Client {
+			return new(DeleteModelFromClient)
+		}
+	case 840:
+		if r.Context().From == wire.Client {
+			return new(EnterProperty1)
+		}
+	case 842:
+		if r.Context().From == wire.Client {
+			return new(PropertyEntranceSync)
+		}
 	case 850:
 		if r.Context().From == wire.Client {
 			return new(ParseChatMessage)
+		}
+	case 851:
+		if r.Context().From == wire.Client {
+			return new(SetMissionTypeState)
+		}
+	case 858:
+		if r.Context().From == wire.Server {
+			return new(BroadcastTextToChatbox)
+		}
+	case 861:
+		if r.Context().From == wire.Server {
+			return new(OpenPropertyVendor)
+		}
+	case 863:
+		if r.Context().From == wire.Client {
+			return new(UpdatePropertyOrModelForFilterCheck)
 		}
 	case 868:
 		if r.Context().From == wire.Client {
@@ -1572,9 +2705,65 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Client {
 			return new(SetLastCustomBuild)
 		}
+	case 891:
+		if r.Context().From == wire.Server {
+			return new(GetLastCustomBuild)
+		}
+	case 903:
+		return new(SetIgnoreProjectileCollision)
+	case 905:
+		if r.Context().From == wire.Server {
+			return new(OrientToObject)
+		}
+	case 906:
+		if r.Context().From == wire.Server {
+			return new(OrientToPosition)
+		}
 	case 907:
 		if r.Context().From == wire.Server {
 			return new(OrientToAngle)
+		}
+	case 915:
+		if r.Context().From == wire.Client {
+			return new(PropertyModerationAction)
+		}
+	case 917:
+		if r.Context().From == wire.Server {
+			return new(PropertyModerationStatusUpdate)
+		}
+	case 932:
+		if r.Context().From == wire.Client {
+			return new(BounceNotification)
+		}
+	case 934:
+		if r.Context().From == wire.Server {
+			return new(RequestClientBounce)
+		}
+	case 942:
+		if r.Context().From == wire.Server {
+			return new(BouncerActiveStatus)
+		}
+	case 957:
+		return new(MoveInventoryBatch)
+	case 980:
+		if r.Context().From == wire.Server {
+			return new(ObjectActivatedClient)
+		}
+	case 996:
+		if r.Context().From == wire.Client {
+			return new(SetBBBAutosave)
+		}
+	case 1000:
+		if r.Context().From == wire.Client {
+			return new(BBBLoadItemRequest)
+		}
+	case 1001:
+		if r.Context().From == wire.Client {
+			return new(BBBSaveRequest)
+		}
+	case 1004:
+		if r.Context().From == wire.Client {
+			return new(BBBResetMetadataSourceItem)
 		}
 	case 1028:
 		if r.Context().From == wire.Client {
@@ -1598,6 +2787,42 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Client {
 			return new(ActivityStateChangeRequest)
 		}
+	case 1057:
+		if r.Context().From == wire.Client {
+			return new(StartBuildingWithItem)
+		}
+	case 1061:
+		if r.Context().From == wire.Server {
+			return new(StartArrangingWithItem)
+		}
+	case 1062:
+		if r.Context().From == wire.Server {
+			return new(FinishArrangingWithItem)
+		}
+	case 1063:
+		if r.Context().From == wire.Client {
+			return new(DoneArrangingWithItem)
+		}
+	case 1068:
+		if r.Context().From == wire.Client {
+			return new(SetBuildMode)
+		}
+	case 1069:
+		if r.Context().From == wire.Client {
+			return new(BuildModeSet)
+		}
+	case 1072:
+		if r.Context().From == wire.Client {
+			return new(BuildExitConfirmation)
+		}
+	case 1073:
+		if r.Context().From == wire.Server {
+			return new(SetBuildModeConfirmed)
+		}
+	case 1075:
+		if r.Context().From == wire.Server {
+			return new(BuildModeNotificationReport)
+		}
 	case 1077:
 		if r.Context().From == wire.Server {
 			return new(SetModelToBuild)
@@ -1610,9 +2835,49 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(NotifyClientFailedPrecondition)
 		}
+	case 1093:
+		if r.Context().From == wire.Client {
+			return new(MoveItemBetweenInventoryTypes)
+		}
 	case 1129:
 		if r.Context().From == wire.Client {
 			return new(MissionDialogueCancelled)
+		}
+	case 1131:
+		if r.Context().From == wire.Server {
+			return new(ModuleAssemblyDBDataForClient)
+		}
+	case 1132:
+		if r.Context().From == wire.Client {
+			return new(ModuleAssemblyQueryData)
+		}
+	case 1144:
+		if r.Context().From == wire.Server {
+			return new(EchoSyncSkill)
+		}
+	case 1145:
+		if r.Context().From == wire.Client {
+			return new(SyncSkill)
+		}
+	case 1148:
+		if r.Context().From == wire.Client {
+			return new(RequestServerProjectileImpact)
+		}
+	case 1151:
+		if r.Context().From == wire.Server {
+			return new(DoClientProjectileImpact)
+		}
+	case 1165:
+		if r.Context().From == wire.Server {
+			return new(SetPlayerAllowedRespawn)
+		}
+	case 1166:
+		if r.Context().From == wire.Client {
+			return new(ToggleSendingPositionUpdates)
+		}
+	case 1170:
+		if r.Context().From == wire.Client {
+			return new(PlacePropertyModel)
 		}
 	case 1184:
 		if r.Context().From == wire.Server {
@@ -1626,6 +2891,10 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Client {
 			return new(RequestSmashPlayer)
 		}
+	case 1206:
+		if r.Context().From == wire.Server {
+			return new(UncastSkill)
+		}
 	case 1213:
 		if r.Context().From == wire.Server {
 			return new(FireEventClientSide)
@@ -1638,13 +2907,61 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(ChangeObjectWorldState)
 		}
+	case 1230:
+		if r.Context().From == wire.Server {
+			return new(VehicleLockInput)
+		}
+	case 1231:
+		if r.Context().From == wire.Server {
+			return new(VehicleUnlockInput)
+		}
+	case 1238:
+		if r.Context().From == wire.Client {
+			return new(ResyncEquipment)
+		}
+	case 1252:
+		if r.Context().From == wire.Server {
+			return new(RacingResetPlayerToLastReset)
+		}
+	case 1254:
+		if r.Context().From == wire.Server {
+			return new(RacingSetPlayerResetInfo)
+		}
+	case 1255:
+		if r.Context().From == wire.Client {
+			return new(RacingPlayerInfoResetFinished)
+		}
 	case 1260:
 		if r.Context().From == wire.Server {
 			return new(LockNodeRotation)
 		}
+	case 1273:
+		if r.Context().From == wire.Client {
+			return new(VehicleSetWheelLockState)
+		}
+	case 1276:
+		if r.Context().From == wire.Server {
+			return new(NotifyVehicleOfRacingObject)
+		}
+	case 1284:
+		if r.Context().From == wire.Server {
+			return new(SetNameBillboardState)
+		}
 	case 1296:
 		if r.Context().From == wire.Server {
 			return new(PlayerReachedRespawnCheckpoint)
+		}
+	case 1300:
+		if r.Context().From == wire.Server {
+			return new(HandleUGCEquipPostDeleteBasedOnEditMode)
+		}
+	case 1301:
+		if r.Context().From == wire.Server {
+			return new(HandleUGCEquipPreCreateBasedOnEditMode)
+		}
+	case 1305:
+		if r.Context().From == wire.Client {
+			return new(PropertyContentsFromClient)
 		}
 	case 1308:
 		if r.Context().From == wire.Client {
@@ -1658,13 +2975,85 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(MatchUpdate)
 		}
+	case 1338:
+		if r.Context().From == wire.Server {
+			return new(ChangeIdleFlags)
+		}
+	case 1340:
+		if r.Context().From == wire.Server {
+			return new(VehicleAddPassiveBoostAction)
+		}
+	case 1341:
+		if r.Context().From == wire.Server {
+			return new(VehicleRemovePassiveBoostAction)
+		}
+	case 1342:
+		if r.Context().From == wire.Client {
+			return new(VehicleNotifyServerAddPassiveBoostAction)
+		}
+	case 1343:
+		if r.Context().From == wire.Client {
+			return new(VehicleNotifyServerRemovePassiveBoostAction)
+		}
 	case 1350:
 		if r.Context().From == wire.Client {
 			return new(BuybackFromVendor)
 		}
+	case 1370:
+		if r.Context().From == wire.Client {
+			return new(ZonePropertyModelRotated)
+		}
+	case 1371:
+		if r.Context().From == wire.Client {
+			return new(ZonePropertyModelRemovedWhileEquipped)
+		}
+	case 1372:
+		if r.Context().From == wire.Client {
+			return new(ZonePropertyModelEquipped)
+		}
+	case 1390:
+		if r.Context().From == wire.Server {
+			return new(NotifyRacingClient)
+		}
+	case 1392:
+		if r.Context().From == wire.Server {
+			return new(RacingPlayerLoaded)
+		}
+	case 1393:
+		if r.Context().From == wire.Client {
+			return new(RacingClientReady)
+		}
 	case 1395:
 		if r.Context().From == wire.Server {
 			return new(UpdateChatMode)
+		}
+	case 1406:
+		if r.Context().From == wire.Client {
+			return new(ResetPropertyBehaviors)
+		}
+	case 1409:
+		if r.Context().From == wire.Client {
+			return new(SetConsumableItem)
+		}
+	case 1419:
+		if r.Context().From == wire.Client {
+			return new(UsedInformationPlaque)
+		}
+	case 1435:
+		if r.Context().From == wire.Server {
+			return new(SetStatusImmunity)
+		}
+	case 1438:
+		if r.Context().From == wire.Client {
+			return new(ActivateBrickMode)
+		}
+	case 1448:
+		if r.Context().From == wire.Server {
+			return new(SetPetNameModerated)
+		}
+	case 1451:
+		if r.Context().From == wire.Server {
+			return new(CancelSkillCast)
 		}
 	case 1459:
 		if r.Context().From == wire.Server {
@@ -1694,19 +3083,123 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Client {
 			return new(PlayerRailArrivedNotification)
 		}
+	case 1478:
+		if r.Context().From == wire.Server {
+			return new(NotifyRailActivatorStateChange)
+		}
+	case 1479:
+		if r.Context().From == wire.Client {
+			return new(RequestRailActivatorState)
+		}
+	case 1480:
+		if r.Context().From == wire.Server {
+			return new(NotifyRewardMailed)
+		}
 	case 1481:
 		return new(UpdatePlayerStatistic)
+	case 1485:
+		if r.Context().From == wire.Client {
+			return new(ModifyGhostingDistance)
+		}
+	case 1491:
+		if r.Context().From == wire.Server {
+			return new(RequeryPropertyModels)
+		}
+	case 1498:
+		if r.Context().From == wire.Client {
+			return new(ModularAssemblyNIFCompleted)
+		}
+	case 1511:
+		if r.Context().From == wire.Client {
+			return new(GetHotPropertyData)
+		}
+	case 1516:
+		if r.Context().From == wire.Server {
+			return new(NotifyNotEnoughInvSpace)
+		}
 	case 1536:
 		if r.Context().From == wire.Server {
 			return new(PlayBehaviorSound)
+		}
+	case 1546:
+		if r.Context().From == wire.Server {
+			return new(NotifyPropertyOfEditMode)
+		}
+	case 1547:
+		if r.Context().From == wire.Client {
+			return new(UpdatePropertyPerformanceCost)
+		}
+	case 1553:
+		if r.Context().From == wire.Server {
+			return new(PropertyEntranceBegin)
+		}
+	case 1557:
+		if r.Context().From == wire.Server {
+			return new(TeamSetLeader)
+		}
+	case 1559:
+		if r.Context().From == wire.Server {
+			return new(TeamGetStatusResponse)
+		}
+	case 1562:
+		if r.Context().From == wire.Server {
+			return new(TeamAddPlayer)
+		}
+	case 1563:
+		if r.Context().From == wire.Server {
+			return new(TeamRemovePlayer)
+		}
+	case 1577:
+		if r.Context().From == wire.Client {
+			return new(SetEmotesEnabled)
 		}
 	case 1580:
 		if r.Context().From == wire.Server {
 			return new(LocalizedAnnouncementServerToSingleClient)
 		}
+	case 1591:
+		if r.Context().From == wire.Server {
+			return new(SetResurrectRestoreValues)
+		}
+	case 1594:
+		if r.Context().From == wire.Server {
+			return new(SetPropertyModerationStatus)
+		}
+	case 1595:
+		if r.Context().From == wire.Server {
+			return new(UpdatePropertyModelCount)
+		}
+	case 1606:
+		if r.Context().From == wire.Client {
+			return new(VehicleNotifyHitImaginationServer)
+		}
+	case 1617:
+		if r.Context().From == wire.Server {
+			return new(VehicleStopBoost)
+		}
+	case 1618:
+		if r.Context().From == wire.Server {
+			return new(StartCelebrationEffect)
+		}
+	case 1632:
+		if r.Context().From == wire.Client {
+			return new(CelebrationCompleted)
+		}
+	case 1636:
+		if r.Context().From == wire.Server {
+			return new(SetLocalTeam)
+		}
 	case 1642:
 		if r.Context().From == wire.Server {
 			return new(ServerDoneLoadingAllObjects)
+		}
+	case 1666:
+		if r.Context().From == wire.Client {
+			return new(RequestMoveItemBetweenInventoryTypes)
+		}
+	case 1667:
+		if r.Context().From == wire.Server {
+			return new(ResponseMoveItemBetweenInventoryTypes)
 		}
 	case 1676:
 		if r.Context().From == wire.Server {
@@ -1715,6 +3208,10 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 	case 1678:
 		if r.Context().From == wire.Server {
 			return new(ForceCameraTargetCycle)
+		}
+	case 1726:
+		if r.Context().From == wire.Server {
+			return new(RemoveBuffsAppliedByObject)
 		}
 	case 1727:
 		if r.Context().From == wire.Server {
@@ -1728,6 +3225,14 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(NotifyLevelRewards)
 		}
+	case 1746:
+		if r.Context().From == wire.Client {
+			return new(ServerCancelMoveSkill)
+		}
+	case 1747:
+		if r.Context().From == wire.Server {
+			return new(ClientCancelMoveSkill)
+		}
 	case 1756:
 		if r.Context().From == wire.Client {
 			return new(DismountComplete)
@@ -1735,6 +3240,10 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 	case 1762:
 		if r.Context().From == wire.Server {
 			return new(UseSkillSet)
+		}
+	case 1767:
+		if r.Context().From == wire.Server {
+			return new(MarkInventoryItemAsActive)
 		}
 	}
 	return new(wire.Unknown)
@@ -1757,6 +3266,28 @@ func identifyRoute(r *wire.Reader) wire.Message {
 // RoutedChat holds the packets that a client sends to the chat server.
 func identifyRoutedChat(r *wire.Reader) wire.Message {
 	switch r.U32LE("packet") {
+	case 1:
+		return new(RoutedGeneralChatMessage)
+	case 2:
+		return new(RoutedPrivateChatMessage)
+	case 7:
+		return new(RoutedAddFriendRequest)
+	case 8:
+		return new(RoutedAddFriendResponse)
+	case 10:
+		return new(RoutedGetFriendsList)
+	case 11:
+		return new(RoutedAddIgnore)
+	case 13:
+		return new(RoutedGetIgnoreList)
+	case 15:
+		return new(RoutedTeamInvite)
+	case 16:
+		return new(RoutedTeamInviteResponse)
+	case 18:
+		return new(RoutedTeamLeave)
+	case 21:
+		return new(RoutedTeamGetStatus)
 	case 23:
 		return new(RoutedGuildInvite)
 	case 24:
@@ -1765,6 +3296,10 @@ func identifyRoutedChat(r *wire.Reader) wire.Message {
 		return new(RoutedGuildLeave)
 	case 28:
 		return new(RoutedGuildGetAll)
+	case 50:
+		return new(RoutedRequestMinimumChatMode)
+	case 51:
+		return new(RoutedRequestMinimumChatModePrivate)
 	}
 	return new(wire.Unknown)
 }

@@ -4,6 +4,7 @@ package lu
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/retrowire/retrowire/wire"
 )
@@ -1014,4 +1015,333 @@ func (m *NotifyLevelRewards) write(w *wire.Writer) {
 	w.Literal("\xc7\x06") // game_message 1735
 	w.U32LE(uint32(m.Level))
 	w.Bit(m.SendingRewards)
+}
+
+// CancelMission takes a mission from a player.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 418; 23 bytes.
+type CancelMission struct {
+	Subject        ObjectID // The object that receives the message.
+	MissionID      int32
+	ResetCompleted bool
+}
+
+// WireInfo implements [wire.Message].
+func (*CancelMission) WireInfo() wire.Info {
+	return wire.Info{Name: "CancelMission", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *CancelMission) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *CancelMission) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *CancelMission) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 22)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xa2\x01")
+	binary.LittleEndian.PutUint32(p[18:], uint32(m.MissionID))
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.ResetCompleted)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *CancelMission) Decode(b []byte, c wire.Context) error {
+	if len(b) < 22 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xa2\x01" {
+		return m.decodeByField(b, c)
+	}
+	*m = CancelMission{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.MissionID = int32(binary.LittleEndian.Uint32(b[18:]))
+	var bits wire.Unpacker
+	bits.Load(b[22:])
+	m.ResetCompleted = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *CancelMission) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*CancelMission) Validate(wire.Context) error { return nil }
+
+func (m *CancelMission) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xa2\x01", "game_message") // game_message 418
+	m.MissionID = int32(r.U32LE("mission_id"))
+	m.ResetCompleted = r.Bit("reset_completed")
+}
+
+func (m *CancelMission) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xa2\x01") // game_message 418
+	w.U32LE(uint32(m.MissionID))
+	w.Bit(m.ResetCompleted)
+}
+
+// HasBeenCollectedByClient tells that a player has a collectible, the subject,
+// already.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 487; 26 bytes.
+type HasBeenCollectedByClient struct {
+	Subject  ObjectID // The object that receives the message.
+	PlayerID ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*HasBeenCollectedByClient) WireInfo() wire.Info {
+	return wire.Info{Name: "HasBeenCollectedByClient", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *HasBeenCollectedByClient) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *HasBeenCollectedByClient) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *HasBeenCollectedByClient) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 26)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xe7\x01")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.PlayerID))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *HasBeenCollectedByClient) Decode(b []byte, c wire.Context) error {
+	if len(b) < 26 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xe7\x01" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.PlayerID = ObjectID(binary.LittleEndian.Uint64(b[18:]))
+	return nil
+}
+
+func (m *HasBeenCollectedByClient) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*HasBeenCollectedByClient) Validate(wire.Context) error { return nil }
+
+func (m *HasBeenCollectedByClient) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xe7\x01", "game_message") // game_message 487
+	m.PlayerID = ObjectID(r.U64LE("player_id"))
+}
+
+func (m *HasBeenCollectedByClient) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xe7\x01") // game_message 487
+	w.U64LE(uint64(m.PlayerID))
+}
+
+// MissionTypeState is how a section of the passport's missions is shown.
+type MissionTypeState uint32
+
+// The members of MissionTypeState.
+const (
+	MissionTypeStateLocked   MissionTypeState = 0
+	MissionTypeStateNew      MissionTypeState = 1
+	MissionTypeStateUnlocked MissionTypeState = 2
+)
+
+var namesOfMissionTypeState = wire.Names[MissionTypeState]{
+	Values: []wire.Name[MissionTypeState]{
+		{Value: MissionTypeStateLocked, Name: "locked"},
+		{Value: MissionTypeStateNew, Name: "new"},
+		{Value: MissionTypeStateUnlocked, Name: "unlocked"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v MissionTypeState) String() string { return namesOfMissionTypeState.Format(v) }
+
+// SetMissionTypeState asks the server to keep the state of a section of the
+// passport.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 851.
+type SetMissionTypeState struct {
+	Subject ObjectID         // The object that receives the message.
+	State   MissionTypeState // Default: MissionTypeStateNew.
+	Subtype string
+	Type    string
+}
+
+// NewSetMissionTypeState returns a new SetMissionTypeState with its defaults and presets.
+func NewSetMissionTypeState() *SetMissionTypeState {
+	return &SetMissionTypeState{State: MissionTypeStateNew}
+}
+
+// WireInfo implements [wire.Message].
+func (*SetMissionTypeState) WireInfo() wire.Info {
+	return wire.Info{Name: "SetMissionTypeState", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetMissionTypeState) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetMissionTypeState) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetMissionTypeState) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *SetMissionTypeState) Decode(b []byte, c wire.Context) error {
+	*m = SetMissionTypeState{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetMissionTypeState) Validate(wire.Context) error { return nil }
+
+func (m *SetMissionTypeState) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x53\x03", "game_message") // game_message 851
+	if r.Bit("state") {
+		m.State = MissionTypeState(r.U32LE("state"))
+	} else {
+		m.State = MissionTypeStateNew
+	}
+	m.Subtype = r.Text(wire.UTF8, r.AtMost(int(r.U32LE("subtype")), 5242880, "subtype"), "subtype")
+	m.Type = r.Text(wire.UTF8, r.AtMost(int(r.U32LE("type")), 5242880, "type"), "type")
+}
+
+func (m *SetMissionTypeState) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x53\x03") // game_message 851
+	if m.State == MissionTypeStateNew {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.State))
+	}
+	w.AtMost(wire.UTF8.Units(m.Subtype), 5242880, "subtype")
+	w.U32LE(uint32(w.Length(wire.UTF8.Units(m.Subtype), 32, "subtype")))
+	w.Text(wire.UTF8, m.Subtype, "subtype")
+	w.AtMost(wire.UTF8.Units(m.Type), 5242880, "type")
+	w.U32LE(uint32(w.Length(wire.UTF8.Units(m.Type), 32, "type")))
+	w.Text(wire.UTF8, m.Type, "type")
+}
+
+// NotifyRewardMailed tells that a reward has gone to the player's mailbox.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1480; 50 bytes.
+type NotifyRewardMailed struct {
+	Subject       ObjectID // The object that receives the message.
+	ItemID        ObjectID
+	StartPosition Vec3
+	Subkey        ObjectID
+	Item          LOT
+}
+
+// WireInfo implements [wire.Message].
+func (*NotifyRewardMailed) WireInfo() wire.Info {
+	return wire.Info{Name: "NotifyRewardMailed", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *NotifyRewardMailed) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *NotifyRewardMailed) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *NotifyRewardMailed) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 50)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xc8\x05")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.ItemID))
+	binary.LittleEndian.PutUint32(p[26:], math.Float32bits(m.StartPosition.X))
+	binary.LittleEndian.PutUint32(p[30:], math.Float32bits(m.StartPosition.Y))
+	binary.LittleEndian.PutUint32(p[34:], math.Float32bits(m.StartPosition.Z))
+	binary.LittleEndian.PutUint64(p[38:], uint64(m.Subkey))
+	binary.LittleEndian.PutUint32(p[46:], uint32(m.Item))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *NotifyRewardMailed) Decode(b []byte, c wire.Context) error {
+	if len(b) < 50 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xc8\x05" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.ItemID = ObjectID(binary.LittleEndian.Uint64(b[18:]))
+	m.StartPosition.X = math.Float32frombits(binary.LittleEndian.Uint32(b[26:]))
+	m.StartPosition.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[30:]))
+	m.StartPosition.Z = math.Float32frombits(binary.LittleEndian.Uint32(b[34:]))
+	m.Subkey = ObjectID(binary.LittleEndian.Uint64(b[38:]))
+	m.Item = LOT(binary.LittleEndian.Uint32(b[46:]))
+	return nil
+}
+
+func (m *NotifyRewardMailed) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*NotifyRewardMailed) Validate(wire.Context) error { return nil }
+
+func (m *NotifyRewardMailed) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xc8\x05", "game_message") // game_message 1480
+	m.ItemID = ObjectID(r.U64LE("item_id"))
+	r.Enter()
+	m.StartPosition.read(r)
+	r.Exit("start_position")
+	m.Subkey = ObjectID(r.U64LE("subkey"))
+	m.Item = LOT(r.U32LE("item"))
+}
+
+func (m *NotifyRewardMailed) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xc8\x05") // game_message 1480
+	w.U64LE(uint64(m.ItemID))
+	w.Enter()
+	m.StartPosition.write(w)
+	w.Exit("start_position")
+	w.U64LE(uint64(m.Subkey))
+	w.U32LE(uint32(m.Item))
 }

@@ -2012,3 +2012,982 @@ func (m *DismountComplete) write(w *wire.Writer) {
 	w.Literal("\xdc\x06") // game_message 1756
 	w.U64LE(uint64(m.MountID))
 }
+
+// Knockback throws an object.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 202.
+type Knockback struct {
+	Subject    ObjectID // The object that receives the message.
+	Caster     ObjectID
+	Originator ObjectID
+	Duration   int32 // In milliseconds.
+	Direction  Vec3
+}
+
+// WireInfo implements [wire.Message].
+func (*Knockback) WireInfo() wire.Info {
+	return wire.Info{Name: "Knockback", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *Knockback) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *Knockback) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *Knockback) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xca\x00")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.Caster != 0); m.Caster != 0 {
+		bits = bits.U64LE(uint64(m.Caster))
+	}
+	if bits = bits.Bit(m.Originator != 0); m.Originator != 0 {
+		bits = bits.U64LE(uint64(m.Originator))
+	}
+	if bits = bits.Bit(m.Duration != 0); m.Duration != 0 {
+		bits = bits.U32LE(uint32(m.Duration))
+	}
+	bits = bits.U32LE(math.Float32bits(m.Direction.X))
+	bits = bits.U32LE(math.Float32bits(m.Direction.Y))
+	bits = bits.U32LE(math.Float32bits(m.Direction.Z))
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *Knockback) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xca\x00" {
+		return m.decodeByField(b, c)
+	}
+	*m = Knockback{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.Caster = ObjectID(bits.U64LE())
+	}
+	if bits.Bit() {
+		m.Originator = ObjectID(bits.U64LE())
+	}
+	if bits.Bit() {
+		m.Duration = int32(bits.U32LE())
+	}
+	m.Direction.X = math.Float32frombits(bits.U32LE())
+	m.Direction.Y = math.Float32frombits(bits.U32LE())
+	m.Direction.Z = math.Float32frombits(bits.U32LE())
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *Knockback) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*Knockback) Validate(wire.Context) error { return nil }
+
+func (m *Knockback) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xca\x00", "game_message") // game_message 202
+	if r.Bit("caster") {
+		m.Caster = ObjectID(r.U64LE("caster"))
+	}
+	if r.Bit("originator") {
+		m.Originator = ObjectID(r.U64LE("originator"))
+	}
+	if r.Bit("duration") {
+		m.Duration = int32(r.U32LE("duration"))
+	}
+	r.Enter()
+	m.Direction.read(r)
+	r.Exit("direction")
+}
+
+func (m *Knockback) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xca\x00") // game_message 202
+	if m.Caster == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.Caster))
+	}
+	if m.Originator == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.Originator))
+	}
+	if m.Duration == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Duration))
+	}
+	w.Enter()
+	m.Direction.write(w)
+	w.Exit("direction")
+}
+
+// SetUserCtrlCompPause stops a player's steering, or lets it go on.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 466; 19 bytes.
+type SetUserCtrlCompPause struct {
+	Subject ObjectID // The object that receives the message.
+	Paused  bool
+}
+
+// WireInfo implements [wire.Message].
+func (*SetUserCtrlCompPause) WireInfo() wire.Info {
+	return wire.Info{Name: "SetUserCtrlCompPause", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetUserCtrlCompPause) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetUserCtrlCompPause) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetUserCtrlCompPause) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xd2\x01")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Paused)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetUserCtrlCompPause) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xd2\x01" {
+		return m.decodeByField(b, c)
+	}
+	*m = SetUserCtrlCompPause{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Paused = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SetUserCtrlCompPause) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetUserCtrlCompPause) Validate(wire.Context) error { return nil }
+
+func (m *SetUserCtrlCompPause) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xd2\x01", "game_message") // game_message 466
+	m.Paused = r.Bit("paused")
+}
+
+func (m *SetUserCtrlCompPause) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xd2\x01") // game_message 466
+	w.Bit(m.Paused)
+}
+
+// SetIgnoreProjectileCollision lets projectiles pass through an object.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 903; 19 bytes.
+// Sent by the client: id 0x53, service 4, packet 5, game_message 903; 19 bytes.
+type SetIgnoreProjectileCollision struct {
+	Subject ObjectID // The object that receives the message.
+	Ignore  bool
+}
+
+// WireInfo implements [wire.Message].
+func (*SetIgnoreProjectileCollision) WireInfo() wire.Info {
+	return wire.Info{Name: "SetIgnoreProjectileCollision", From: wire.Both}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetIgnoreProjectileCollision) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetIgnoreProjectileCollision) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetIgnoreProjectileCollision) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *SetIgnoreProjectileCollision) Decode(b []byte, c wire.Context) error {
+	*m = SetIgnoreProjectileCollision{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetIgnoreProjectileCollision) Validate(wire.Context) error { return nil }
+
+func (m *SetIgnoreProjectileCollision) read(r *wire.Reader) {
+	switch r.Context().From {
+	case wire.Server:
+		r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+		r.Skip(8, "padding")
+		m.Subject = ObjectID(r.U64LE("subject"))
+		r.Expect("\x87\x03", "game_message") // game_message 903
+		m.Ignore = r.Bit("ignore")
+	case wire.Client:
+		r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+		r.Skip(8, "padding")
+		m.Subject = ObjectID(r.U64LE("subject"))
+		r.Expect("\x87\x03", "game_message") // game_message 903
+		m.Ignore = r.Bit("ignore")
+	default:
+		r.Fail("", wire.ErrNoSender)
+	}
+}
+
+func (m *SetIgnoreProjectileCollision) write(w *wire.Writer) {
+	switch w.Context().From {
+	case wire.Server:
+		w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+		w.U64LE(uint64(m.Subject))
+		w.Literal("\x87\x03") // game_message 903
+		w.Bit(m.Ignore)
+	case wire.Client:
+		w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+		w.U64LE(uint64(m.Subject))
+		w.Literal("\x87\x03") // game_message 903
+		w.Bit(m.Ignore)
+	default:
+		w.Fail("", wire.ErrNoSender)
+	}
+}
+
+// OrientToObject turns an object to face another.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 905; 26 bytes.
+type OrientToObject struct {
+	Subject ObjectID // The object that receives the message.
+	Target  ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*OrientToObject) WireInfo() wire.Info {
+	return wire.Info{Name: "OrientToObject", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *OrientToObject) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *OrientToObject) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *OrientToObject) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 26)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x89\x03")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.Target))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *OrientToObject) Decode(b []byte, c wire.Context) error {
+	if len(b) < 26 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x89\x03" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Target = ObjectID(binary.LittleEndian.Uint64(b[18:]))
+	return nil
+}
+
+func (m *OrientToObject) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*OrientToObject) Validate(wire.Context) error { return nil }
+
+func (m *OrientToObject) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x89\x03", "game_message") // game_message 905
+	m.Target = ObjectID(r.U64LE("target"))
+}
+
+func (m *OrientToObject) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x89\x03") // game_message 905
+	w.U64LE(uint64(m.Target))
+}
+
+// OrientToPosition turns an object to face a place.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 906; 30 bytes.
+type OrientToPosition struct {
+	Subject  ObjectID // The object that receives the message.
+	Position Vec3
+}
+
+// WireInfo implements [wire.Message].
+func (*OrientToPosition) WireInfo() wire.Info {
+	return wire.Info{Name: "OrientToPosition", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *OrientToPosition) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *OrientToPosition) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *OrientToPosition) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 30)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x8a\x03")
+	binary.LittleEndian.PutUint32(p[18:], math.Float32bits(m.Position.X))
+	binary.LittleEndian.PutUint32(p[22:], math.Float32bits(m.Position.Y))
+	binary.LittleEndian.PutUint32(p[26:], math.Float32bits(m.Position.Z))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *OrientToPosition) Decode(b []byte, c wire.Context) error {
+	if len(b) < 30 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x8a\x03" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Position.X = math.Float32frombits(binary.LittleEndian.Uint32(b[18:]))
+	m.Position.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[22:]))
+	m.Position.Z = math.Float32frombits(binary.LittleEndian.Uint32(b[26:]))
+	return nil
+}
+
+func (m *OrientToPosition) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*OrientToPosition) Validate(wire.Context) error { return nil }
+
+func (m *OrientToPosition) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x8a\x03", "game_message") // game_message 906
+	r.Enter()
+	m.Position.read(r)
+	r.Exit("position")
+}
+
+func (m *OrientToPosition) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x8a\x03") // game_message 906
+	w.Enter()
+	m.Position.write(w)
+	w.Exit("position")
+}
+
+// BounceNotification tells that a player has used a bouncer.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 932; 35 bytes.
+type BounceNotification struct {
+	Subject ObjectID // The object that receives the message.
+	Bounced ObjectID
+	Bouncer ObjectID
+	Success bool
+}
+
+// WireInfo implements [wire.Message].
+func (*BounceNotification) WireInfo() wire.Info {
+	return wire.Info{Name: "BounceNotification", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *BounceNotification) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *BounceNotification) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *BounceNotification) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 34)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xa4\x03")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.Bounced))
+	binary.LittleEndian.PutUint64(p[26:], uint64(m.Bouncer))
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Success)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *BounceNotification) Decode(b []byte, c wire.Context) error {
+	if len(b) < 34 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xa4\x03" {
+		return m.decodeByField(b, c)
+	}
+	*m = BounceNotification{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Bounced = ObjectID(binary.LittleEndian.Uint64(b[18:]))
+	m.Bouncer = ObjectID(binary.LittleEndian.Uint64(b[26:]))
+	var bits wire.Unpacker
+	bits.Load(b[34:])
+	m.Success = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *BounceNotification) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*BounceNotification) Validate(wire.Context) error { return nil }
+
+func (m *BounceNotification) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xa4\x03", "game_message") // game_message 932
+	m.Bounced = ObjectID(r.U64LE("bounced"))
+	m.Bouncer = ObjectID(r.U64LE("bouncer"))
+	m.Success = r.Bit("success")
+}
+
+func (m *BounceNotification) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xa4\x03") // game_message 932
+	w.U64LE(uint64(m.Bounced))
+	w.U64LE(uint64(m.Bouncer))
+	w.Bit(m.Success)
+}
+
+// RequestClientBounce has the client throw an object as a bouncer does.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 934; 59 bytes.
+type RequestClientBounce struct {
+	Subject             ObjectID // The object that receives the message.
+	Target              ObjectID
+	TargetPosition      Vec3
+	Velocity            Vec3
+	Source              ObjectID
+	AllBounced          bool
+	AllowClientOverride bool
+}
+
+// WireInfo implements [wire.Message].
+func (*RequestClientBounce) WireInfo() wire.Info {
+	return wire.Info{Name: "RequestClientBounce", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *RequestClientBounce) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *RequestClientBounce) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *RequestClientBounce) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 58)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xa6\x03")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.Target))
+	binary.LittleEndian.PutUint32(p[26:], math.Float32bits(m.TargetPosition.X))
+	binary.LittleEndian.PutUint32(p[30:], math.Float32bits(m.TargetPosition.Y))
+	binary.LittleEndian.PutUint32(p[34:], math.Float32bits(m.TargetPosition.Z))
+	binary.LittleEndian.PutUint32(p[38:], math.Float32bits(m.Velocity.X))
+	binary.LittleEndian.PutUint32(p[42:], math.Float32bits(m.Velocity.Y))
+	binary.LittleEndian.PutUint32(p[46:], math.Float32bits(m.Velocity.Z))
+	binary.LittleEndian.PutUint64(p[50:], uint64(m.Source))
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.AllBounced)
+	bits = bits.Bit(m.AllowClientOverride)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *RequestClientBounce) Decode(b []byte, c wire.Context) error {
+	if len(b) < 58 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xa6\x03" {
+		return m.decodeByField(b, c)
+	}
+	*m = RequestClientBounce{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Target = ObjectID(binary.LittleEndian.Uint64(b[18:]))
+	m.TargetPosition.X = math.Float32frombits(binary.LittleEndian.Uint32(b[26:]))
+	m.TargetPosition.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[30:]))
+	m.TargetPosition.Z = math.Float32frombits(binary.LittleEndian.Uint32(b[34:]))
+	m.Velocity.X = math.Float32frombits(binary.LittleEndian.Uint32(b[38:]))
+	m.Velocity.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[42:]))
+	m.Velocity.Z = math.Float32frombits(binary.LittleEndian.Uint32(b[46:]))
+	m.Source = ObjectID(binary.LittleEndian.Uint64(b[50:]))
+	var bits wire.Unpacker
+	bits.Load(b[58:])
+	m.AllBounced = bits.Bit()
+	m.AllowClientOverride = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *RequestClientBounce) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RequestClientBounce) Validate(wire.Context) error { return nil }
+
+func (m *RequestClientBounce) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xa6\x03", "game_message") // game_message 934
+	m.Target = ObjectID(r.U64LE("target"))
+	r.Enter()
+	m.TargetPosition.read(r)
+	r.Exit("target_position")
+	r.Enter()
+	m.Velocity.read(r)
+	r.Exit("velocity")
+	m.Source = ObjectID(r.U64LE("source"))
+	m.AllBounced = r.Bit("all_bounced")
+	m.AllowClientOverride = r.Bit("allow_client_override")
+}
+
+func (m *RequestClientBounce) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xa6\x03") // game_message 934
+	w.U64LE(uint64(m.Target))
+	w.Enter()
+	m.TargetPosition.write(w)
+	w.Exit("target_position")
+	w.Enter()
+	m.Velocity.write(w)
+	w.Exit("velocity")
+	w.U64LE(uint64(m.Source))
+	w.Bit(m.AllBounced)
+	w.Bit(m.AllowClientOverride)
+}
+
+// BouncerActiveStatus turns a bouncer on or off.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 942; 19 bytes.
+type BouncerActiveStatus struct {
+	Subject ObjectID // The object that receives the message.
+	Active  bool
+}
+
+// WireInfo implements [wire.Message].
+func (*BouncerActiveStatus) WireInfo() wire.Info {
+	return wire.Info{Name: "BouncerActiveStatus", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *BouncerActiveStatus) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *BouncerActiveStatus) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *BouncerActiveStatus) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xae\x03")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Active)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *BouncerActiveStatus) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xae\x03" {
+		return m.decodeByField(b, c)
+	}
+	*m = BouncerActiveStatus{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Active = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *BouncerActiveStatus) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*BouncerActiveStatus) Validate(wire.Context) error { return nil }
+
+func (m *BouncerActiveStatus) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xae\x03", "game_message") // game_message 942
+	m.Active = r.Bit("active")
+}
+
+func (m *BouncerActiveStatus) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xae\x03") // game_message 942
+	w.Bit(m.Active)
+}
+
+// ToggleSendingPositionUpdates tells whether the client is sending PositionUpdate.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1166; 19 bytes.
+type ToggleSendingPositionUpdates struct {
+	Subject ObjectID // The object that receives the message.
+	Sending bool
+}
+
+// WireInfo implements [wire.Message].
+func (*ToggleSendingPositionUpdates) WireInfo() wire.Info {
+	return wire.Info{Name: "ToggleSendingPositionUpdates", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ToggleSendingPositionUpdates) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ToggleSendingPositionUpdates) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ToggleSendingPositionUpdates) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x8e\x04")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Sending)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *ToggleSendingPositionUpdates) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x8e\x04" {
+		return m.decodeByField(b, c)
+	}
+	*m = ToggleSendingPositionUpdates{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Sending = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *ToggleSendingPositionUpdates) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ToggleSendingPositionUpdates) Validate(wire.Context) error { return nil }
+
+func (m *ToggleSendingPositionUpdates) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x8e\x04", "game_message") // game_message 1166
+	m.Sending = r.Bit("sending")
+}
+
+func (m *ToggleSendingPositionUpdates) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x8e\x04") // game_message 1166
+	w.Bit(m.Sending)
+}
+
+// NotifyRailActivatorStateChange tells whether a rail can be used.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1478; 19 bytes.
+type NotifyRailActivatorStateChange struct {
+	Subject ObjectID // The object that receives the message.
+	Active  bool
+}
+
+// NewNotifyRailActivatorStateChange returns a new NotifyRailActivatorStateChange with its defaults and presets.
+func NewNotifyRailActivatorStateChange() *NotifyRailActivatorStateChange {
+	return &NotifyRailActivatorStateChange{Active: true}
+}
+
+// WireInfo implements [wire.Message].
+func (*NotifyRailActivatorStateChange) WireInfo() wire.Info {
+	return wire.Info{Name: "NotifyRailActivatorStateChange", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *NotifyRailActivatorStateChange) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *NotifyRailActivatorStateChange) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *NotifyRailActivatorStateChange) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xc6\x05")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Active)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *NotifyRailActivatorStateChange) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xc6\x05" {
+		return m.decodeByField(b, c)
+	}
+	*m = NotifyRailActivatorStateChange{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Active = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *NotifyRailActivatorStateChange) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*NotifyRailActivatorStateChange) Validate(wire.Context) error { return nil }
+
+func (m *NotifyRailActivatorStateChange) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xc6\x05", "game_message") // game_message 1478
+	m.Active = r.Bit("active")
+}
+
+func (m *NotifyRailActivatorStateChange) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xc6\x05") // game_message 1478
+	w.Bit(m.Active)
+}
+
+// RequestRailActivatorState asks for NotifyRailActivatorStateChange.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1479; 18 bytes.
+type RequestRailActivatorState struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*RequestRailActivatorState) WireInfo() wire.Info {
+	return wire.Info{Name: "RequestRailActivatorState", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *RequestRailActivatorState) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *RequestRailActivatorState) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *RequestRailActivatorState) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xc7\x05")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *RequestRailActivatorState) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xc7\x05" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *RequestRailActivatorState) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RequestRailActivatorState) Validate(wire.Context) error { return nil }
+
+func (m *RequestRailActivatorState) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xc7\x05", "game_message") // game_message 1479
+}
+
+func (m *RequestRailActivatorState) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xc7\x05") // game_message 1479
+}
+
+// ModifyGhostingDistance scales how far away the objects are that a client is
+// shown.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1485.
+type ModifyGhostingDistance struct {
+	Subject ObjectID // The object that receives the message.
+	Scale   float32  // Default: 1.
+}
+
+// NewModifyGhostingDistance returns a new ModifyGhostingDistance with its defaults and presets.
+func NewModifyGhostingDistance() *ModifyGhostingDistance { return &ModifyGhostingDistance{Scale: 1} }
+
+// WireInfo implements [wire.Message].
+func (*ModifyGhostingDistance) WireInfo() wire.Info {
+	return wire.Info{Name: "ModifyGhostingDistance", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ModifyGhostingDistance) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ModifyGhostingDistance) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ModifyGhostingDistance) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xcd\x05")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.Scale != 1); m.Scale != 1 {
+		bits = bits.U32LE(math.Float32bits(m.Scale))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *ModifyGhostingDistance) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xcd\x05" {
+		return m.decodeByField(b, c)
+	}
+	*m = ModifyGhostingDistance{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.Scale = math.Float32frombits(bits.U32LE())
+	} else {
+		m.Scale = 1
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *ModifyGhostingDistance) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ModifyGhostingDistance) Validate(wire.Context) error { return nil }
+
+func (m *ModifyGhostingDistance) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xcd\x05", "game_message") // game_message 1485
+	if r.Bit("scale") {
+		m.Scale = r.F32LE("scale")
+	} else {
+		m.Scale = 1
+	}
+}
+
+func (m *ModifyGhostingDistance) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xcd\x05") // game_message 1485
+	if m.Scale == 1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.Scale)
+	}
+}

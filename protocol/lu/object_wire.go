@@ -823,3 +823,477 @@ func (m *FireEventClientSide) write(w *wire.Writer) {
 	}
 	w.U64LE(uint64(m.Sender))
 }
+
+// ToggleInteractionUpdates turns on or off the client's watch over an interaction.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 356; 19 bytes.
+type ToggleInteractionUpdates struct {
+	Subject ObjectID // The object that receives the message.
+	Enable  bool
+}
+
+// WireInfo implements [wire.Message].
+func (*ToggleInteractionUpdates) WireInfo() wire.Info {
+	return wire.Info{Name: "ToggleInteractionUpdates", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *ToggleInteractionUpdates) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ToggleInteractionUpdates) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ToggleInteractionUpdates) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x64\x01")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Enable)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *ToggleInteractionUpdates) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x64\x01" {
+		return m.decodeByField(b, c)
+	}
+	*m = ToggleInteractionUpdates{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Enable = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *ToggleInteractionUpdates) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ToggleInteractionUpdates) Validate(wire.Context) error { return nil }
+
+func (m *ToggleInteractionUpdates) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x64\x01", "game_message") // game_message 356
+	m.Enable = r.Bit("enable")
+}
+
+func (m *ToggleInteractionUpdates) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x64\x01") // game_message 356
+	w.Bit(m.Enable)
+}
+
+// ServerTerminateInteraction tells that a player has ended their use of an object.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 358; 30 bytes.
+type ServerTerminateInteraction struct {
+	Subject    ObjectID // The object that receives the message.
+	Terminator ObjectID
+	Type       TerminateType
+}
+
+// WireInfo implements [wire.Message].
+func (*ServerTerminateInteraction) WireInfo() wire.Info {
+	return wire.Info{Name: "ServerTerminateInteraction", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ServerTerminateInteraction) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ServerTerminateInteraction) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ServerTerminateInteraction) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 30)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x66\x01")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.Terminator))
+	binary.LittleEndian.PutUint32(p[26:], uint32(m.Type))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *ServerTerminateInteraction) Decode(b []byte, c wire.Context) error {
+	if len(b) < 30 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x66\x01" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Terminator = ObjectID(binary.LittleEndian.Uint64(b[18:]))
+	m.Type = TerminateType(binary.LittleEndian.Uint32(b[26:]))
+	return nil
+}
+
+func (m *ServerTerminateInteraction) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ServerTerminateInteraction) Validate(wire.Context) error { return nil }
+
+func (m *ServerTerminateInteraction) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x66\x01", "game_message") // game_message 358
+	m.Terminator = ObjectID(r.U64LE("terminator"))
+	m.Type = TerminateType(r.U32LE("type"))
+}
+
+func (m *ServerTerminateInteraction) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x66\x01") // game_message 358
+	w.U64LE(uint64(m.Terminator))
+	w.U32LE(uint32(m.Type))
+}
+
+// ObjectActivatedClient tells that one object has set off another.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 980; 34 bytes.
+type ObjectActivatedClient struct {
+	Subject   ObjectID // The object that receives the message.
+	Activator ObjectID
+	Activated ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*ObjectActivatedClient) WireInfo() wire.Info {
+	return wire.Info{Name: "ObjectActivatedClient", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *ObjectActivatedClient) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ObjectActivatedClient) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ObjectActivatedClient) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 34)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xd4\x03")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.Activator))
+	binary.LittleEndian.PutUint64(p[26:], uint64(m.Activated))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *ObjectActivatedClient) Decode(b []byte, c wire.Context) error {
+	if len(b) < 34 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xd4\x03" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Activator = ObjectID(binary.LittleEndian.Uint64(b[18:]))
+	m.Activated = ObjectID(binary.LittleEndian.Uint64(b[26:]))
+	return nil
+}
+
+func (m *ObjectActivatedClient) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ObjectActivatedClient) Validate(wire.Context) error { return nil }
+
+func (m *ObjectActivatedClient) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xd4\x03", "game_message") // game_message 980
+	m.Activator = ObjectID(r.U64LE("activator"))
+	m.Activated = ObjectID(r.U64LE("activated"))
+}
+
+func (m *ObjectActivatedClient) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xd4\x03") // game_message 980
+	w.U64LE(uint64(m.Activator))
+	w.U64LE(uint64(m.Activated))
+}
+
+// UsedInformationPlaque tells that a player has read a plaque.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1419; 26 bytes.
+type UsedInformationPlaque struct {
+	Subject ObjectID // The object that receives the message.
+	Plaque  ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*UsedInformationPlaque) WireInfo() wire.Info {
+	return wire.Info{Name: "UsedInformationPlaque", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *UsedInformationPlaque) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *UsedInformationPlaque) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *UsedInformationPlaque) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 26)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x8b\x05")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.Plaque))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *UsedInformationPlaque) Decode(b []byte, c wire.Context) error {
+	if len(b) < 26 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x8b\x05" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Plaque = ObjectID(binary.LittleEndian.Uint64(b[18:]))
+	return nil
+}
+
+func (m *UsedInformationPlaque) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*UsedInformationPlaque) Validate(wire.Context) error { return nil }
+
+func (m *UsedInformationPlaque) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x8b\x05", "game_message") // game_message 1419
+	m.Plaque = ObjectID(r.U64LE("plaque"))
+}
+
+func (m *UsedInformationPlaque) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x8b\x05") // game_message 1419
+	w.U64LE(uint64(m.Plaque))
+}
+
+// DisplayMessageBox puts a question to a player.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 529.
+type DisplayMessageBox struct {
+	Subject    ObjectID // The object that receives the message.
+	Show       bool
+	Callback   ObjectID // The object that gets the answer.
+	Identifier string
+	ImageID    int32
+	Text       string
+	UserData   string
+}
+
+// WireInfo implements [wire.Message].
+func (*DisplayMessageBox) WireInfo() wire.Info {
+	return wire.Info{Name: "DisplayMessageBox", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *DisplayMessageBox) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *DisplayMessageBox) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *DisplayMessageBox) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *DisplayMessageBox) Decode(b []byte, c wire.Context) error {
+	*m = DisplayMessageBox{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DisplayMessageBox) Validate(wire.Context) error { return nil }
+
+func (m *DisplayMessageBox) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x11\x02", "game_message") // game_message 529
+	m.Show = r.Bit("show")
+	m.Callback = ObjectID(r.U64LE("callback"))
+	m.Identifier = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("identifier")), 5242880, "identifier"), "identifier")
+	m.ImageID = int32(r.U32LE("image_id"))
+	m.Text = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("text")), 5242880, "text"), "text")
+	m.UserData = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("user_data")), 5242880, "user_data"), "user_data")
+}
+
+func (m *DisplayMessageBox) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x11\x02") // game_message 529
+	w.Bit(m.Show)
+	w.U64LE(uint64(m.Callback))
+	w.AtMost(wire.UTF16LE.Units(m.Identifier), 5242880, "identifier")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Identifier), 32, "identifier")))
+	w.Text(wire.UTF16LE, m.Identifier, "identifier")
+	w.U32LE(uint32(m.ImageID))
+	w.AtMost(wire.UTF16LE.Units(m.Text), 5242880, "text")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Text), 32, "text")))
+	w.Text(wire.UTF16LE, m.Text, "text")
+	w.AtMost(wire.UTF16LE.Units(m.UserData), 5242880, "user_data")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.UserData), 32, "user_data")))
+	w.Text(wire.UTF16LE, m.UserData, "user_data")
+}
+
+// MessageBoxRespond answers DisplayMessageBox.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 530.
+type MessageBoxRespond struct {
+	Subject    ObjectID // The object that receives the message.
+	Button     int32
+	Identifier string
+	UserData   string
+}
+
+// WireInfo implements [wire.Message].
+func (*MessageBoxRespond) WireInfo() wire.Info {
+	return wire.Info{Name: "MessageBoxRespond", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *MessageBoxRespond) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *MessageBoxRespond) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *MessageBoxRespond) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *MessageBoxRespond) Decode(b []byte, c wire.Context) error {
+	*m = MessageBoxRespond{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MessageBoxRespond) Validate(wire.Context) error { return nil }
+
+func (m *MessageBoxRespond) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x12\x02", "game_message") // game_message 530
+	m.Button = int32(r.U32LE("button"))
+	m.Identifier = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("identifier")), 5242880, "identifier"), "identifier")
+	m.UserData = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("user_data")), 5242880, "user_data"), "user_data")
+}
+
+func (m *MessageBoxRespond) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x12\x02") // game_message 530
+	w.U32LE(uint32(m.Button))
+	w.AtMost(wire.UTF16LE.Units(m.Identifier), 5242880, "identifier")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Identifier), 32, "identifier")))
+	w.Text(wire.UTF16LE, m.Identifier, "identifier")
+	w.AtMost(wire.UTF16LE.Units(m.UserData), 5242880, "user_data")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.UserData), 32, "user_data")))
+	w.Text(wire.UTF16LE, m.UserData, "user_data")
+}
+
+// ChoiceBoxRespond tells which of several choices a player made.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 531.
+type ChoiceBoxRespond struct {
+	Subject          ObjectID // The object that receives the message.
+	ButtonIdentifier string
+	Button           int32
+	Identifier       string
+}
+
+// WireInfo implements [wire.Message].
+func (*ChoiceBoxRespond) WireInfo() wire.Info {
+	return wire.Info{Name: "ChoiceBoxRespond", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ChoiceBoxRespond) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ChoiceBoxRespond) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ChoiceBoxRespond) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ChoiceBoxRespond) Decode(b []byte, c wire.Context) error {
+	*m = ChoiceBoxRespond{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ChoiceBoxRespond) Validate(wire.Context) error { return nil }
+
+func (m *ChoiceBoxRespond) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x13\x02", "game_message") // game_message 531
+	m.ButtonIdentifier = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("button_identifier")), 5242880, "button_identifier"), "button_identifier")
+	m.Button = int32(r.U32LE("button"))
+	m.Identifier = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("identifier")), 5242880, "identifier"), "identifier")
+}
+
+func (m *ChoiceBoxRespond) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x13\x02") // game_message 531
+	w.AtMost(wire.UTF16LE.Units(m.ButtonIdentifier), 5242880, "button_identifier")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.ButtonIdentifier), 32, "button_identifier")))
+	w.Text(wire.UTF16LE, m.ButtonIdentifier, "button_identifier")
+	w.U32LE(uint32(m.Button))
+	w.AtMost(wire.UTF16LE.Units(m.Identifier), 5242880, "identifier")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Identifier), 32, "identifier")))
+	w.Text(wire.UTF16LE, m.Identifier, "identifier")
+}

@@ -1390,3 +1390,295 @@ func (m *UpdatePlayerStatistic) writeBody(w *wire.Writer) {
 		w.U64LE(uint64(m.UpdateValue))
 	}
 }
+
+// GetLastCustomBuild carries the parts of a player's rocket, in the form of
+// SetLastCustomBuild.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 891.
+type GetLastCustomBuild struct {
+	Subject          ObjectID // The object that receives the message.
+	TokenizedLOTList string
+}
+
+// WireInfo implements [wire.Message].
+func (*GetLastCustomBuild) WireInfo() wire.Info {
+	return wire.Info{Name: "GetLastCustomBuild", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *GetLastCustomBuild) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *GetLastCustomBuild) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *GetLastCustomBuild) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *GetLastCustomBuild) Decode(b []byte, c wire.Context) error {
+	*m = GetLastCustomBuild{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*GetLastCustomBuild) Validate(wire.Context) error { return nil }
+
+func (m *GetLastCustomBuild) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x7b\x03", "game_message") // game_message 891
+	m.TokenizedLOTList = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("tokenized_lot_list")), 5242880, "tokenized_lot_list"), "tokenized_lot_list")
+}
+
+func (m *GetLastCustomBuild) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x7b\x03") // game_message 891
+	w.AtMost(wire.UTF16LE.Units(m.TokenizedLOTList), 5242880, "tokenized_lot_list")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.TokenizedLOTList), 32, "tokenized_lot_list")))
+	w.Text(wire.UTF16LE, m.TokenizedLOTList, "tokenized_lot_list")
+}
+
+// SetNameBillboardState shows or hides the name above an object.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1284; 19 bytes.
+type SetNameBillboardState struct {
+	Subject         ObjectID // The object that receives the message.
+	OverrideDefault bool
+	Shown           bool
+}
+
+// WireInfo implements [wire.Message].
+func (*SetNameBillboardState) WireInfo() wire.Info {
+	return wire.Info{Name: "SetNameBillboardState", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetNameBillboardState) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetNameBillboardState) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetNameBillboardState) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x04\x05")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.OverrideDefault)
+	bits = bits.Bit(m.Shown)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetNameBillboardState) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x04\x05" {
+		return m.decodeByField(b, c)
+	}
+	*m = SetNameBillboardState{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.OverrideDefault = bits.Bit()
+	m.Shown = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SetNameBillboardState) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetNameBillboardState) Validate(wire.Context) error { return nil }
+
+func (m *SetNameBillboardState) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x04\x05", "game_message") // game_message 1284
+	m.OverrideDefault = r.Bit("override_default")
+	m.Shown = r.Bit("shown")
+}
+
+func (m *SetNameBillboardState) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x04\x05") // game_message 1284
+	w.Bit(m.OverrideDefault)
+	w.Bit(m.Shown)
+}
+
+// ChangeIdleFlags changes how a player moves while standing still.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1338.
+type ChangeIdleFlags struct {
+	Subject ObjectID // The object that receives the message.
+	Off     int32
+	On      int32
+}
+
+// WireInfo implements [wire.Message].
+func (*ChangeIdleFlags) WireInfo() wire.Info {
+	return wire.Info{Name: "ChangeIdleFlags", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *ChangeIdleFlags) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ChangeIdleFlags) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ChangeIdleFlags) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x3a\x05")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.Off != 0); m.Off != 0 {
+		bits = bits.U32LE(uint32(m.Off))
+	}
+	if bits = bits.Bit(m.On != 0); m.On != 0 {
+		bits = bits.U32LE(uint32(m.On))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *ChangeIdleFlags) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x3a\x05" {
+		return m.decodeByField(b, c)
+	}
+	*m = ChangeIdleFlags{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.Off = int32(bits.U32LE())
+	}
+	if bits.Bit() {
+		m.On = int32(bits.U32LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *ChangeIdleFlags) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ChangeIdleFlags) Validate(wire.Context) error { return nil }
+
+func (m *ChangeIdleFlags) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x3a\x05", "game_message") // game_message 1338
+	if r.Bit("off") {
+		m.Off = int32(r.U32LE("off"))
+	}
+	if r.Bit("on") {
+		m.On = int32(r.U32LE("on"))
+	}
+}
+
+func (m *ChangeIdleFlags) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x3a\x05") // game_message 1338
+	if m.Off == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Off))
+	}
+	if m.On == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.On))
+	}
+}
+
+// BroadcastTextToChatbox prints a line in the chat window.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 858.
+type BroadcastTextToChatbox struct {
+	Subject    ObjectID // The object that receives the message.
+	Attributes LDFText
+	Text       string
+}
+
+// WireInfo implements [wire.Message].
+func (*BroadcastTextToChatbox) WireInfo() wire.Info {
+	return wire.Info{Name: "BroadcastTextToChatbox", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *BroadcastTextToChatbox) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *BroadcastTextToChatbox) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *BroadcastTextToChatbox) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *BroadcastTextToChatbox) Decode(b []byte, c wire.Context) error {
+	*m = BroadcastTextToChatbox{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*BroadcastTextToChatbox) Validate(wire.Context) error { return nil }
+
+func (m *BroadcastTextToChatbox) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x5a\x03", "game_message") // game_message 858
+	r.Enter()
+	m.Attributes.read(r)
+	r.Exit("attributes")
+	m.Text = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("text")), 5242880, "text"), "text")
+}
+
+func (m *BroadcastTextToChatbox) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x5a\x03") // game_message 858
+	w.Enter()
+	m.Attributes.write(w)
+	w.Exit("attributes")
+	w.AtMost(wire.UTF16LE.Units(m.Text), 5242880, "text")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Text), 32, "text")))
+	w.Text(wire.UTF16LE, m.Text, "text")
+}

@@ -4,6 +4,7 @@ package lu
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/retrowire/retrowire/wire"
 )
@@ -96,5 +97,2286 @@ func (m *PlayBehaviorSound) write(w *wire.Writer) {
 	} else {
 		w.Bit(true)
 		w.U32LE(uint32(m.SoundID))
+	}
+}
+
+// ControlBehaviors edits the behaviours of a model.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 48.
+type ControlBehaviors struct {
+	Subject ObjectID // The object that receives the message.
+	Args    AMF3
+	Command string
+}
+
+// WireInfo implements [wire.Message].
+func (*ControlBehaviors) WireInfo() wire.Info {
+	return wire.Info{Name: "ControlBehaviors", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ControlBehaviors) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ControlBehaviors) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ControlBehaviors) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ControlBehaviors) Decode(b []byte, c wire.Context) error {
+	*m = ControlBehaviors{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ControlBehaviors) Validate(wire.Context) error { return nil }
+
+func (m *ControlBehaviors) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x30\x00", "game_message") // game_message 48
+	r.Enter()
+	m.Args.ReadWire(r)
+	r.Exit("args")
+	m.Command = r.Text(wire.UTF8, r.AtMost(int(r.U32LE("command")), 5242880, "command"), "command")
+}
+
+func (m *ControlBehaviors) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x30\x00") // game_message 48
+	w.Enter()
+	m.Args.WriteWire(w)
+	w.Exit("args")
+	w.AtMost(wire.UTF8.Units(m.Command), 5242880, "command")
+	w.U32LE(uint32(w.Length(wire.UTF8.Units(m.Command), 32, "command")))
+	w.Text(wire.UTF8, m.Command, "command")
+}
+
+// ResetPropertyBehaviors puts the models on a property back to how they start.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1406; 19 bytes.
+type ResetPropertyBehaviors struct {
+	Subject ObjectID // The object that receives the message.
+	Force   bool
+	Pause   bool
+}
+
+// NewResetPropertyBehaviors returns a new ResetPropertyBehaviors with its defaults and presets.
+func NewResetPropertyBehaviors() *ResetPropertyBehaviors { return &ResetPropertyBehaviors{Force: true} }
+
+// WireInfo implements [wire.Message].
+func (*ResetPropertyBehaviors) WireInfo() wire.Info {
+	return wire.Info{Name: "ResetPropertyBehaviors", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ResetPropertyBehaviors) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ResetPropertyBehaviors) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ResetPropertyBehaviors) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x7e\x05")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Force)
+	bits = bits.Bit(m.Pause)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *ResetPropertyBehaviors) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x7e\x05" {
+		return m.decodeByField(b, c)
+	}
+	*m = ResetPropertyBehaviors{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Force = bits.Bit()
+	m.Pause = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *ResetPropertyBehaviors) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ResetPropertyBehaviors) Validate(wire.Context) error { return nil }
+
+func (m *ResetPropertyBehaviors) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x7e\x05", "game_message") // game_message 1406
+	m.Force = r.Bit("force")
+	m.Pause = r.Bit("pause")
+}
+
+func (m *ResetPropertyBehaviors) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x7e\x05") // game_message 1406
+	w.Bit(m.Force)
+	w.Bit(m.Pause)
+}
+
+// QueryPropertyData asks who owns a property, and on what terms.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 717; 18 bytes.
+type QueryPropertyData struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*QueryPropertyData) WireInfo() wire.Info {
+	return wire.Info{Name: "QueryPropertyData", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *QueryPropertyData) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *QueryPropertyData) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *QueryPropertyData) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xcd\x02")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *QueryPropertyData) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xcd\x02" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *QueryPropertyData) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*QueryPropertyData) Validate(wire.Context) error { return nil }
+
+func (m *QueryPropertyData) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xcd\x02", "game_message") // game_message 717
+}
+
+func (m *QueryPropertyData) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xcd\x02") // game_message 717
+}
+
+// GetHotPropertyData asks for the properties that are most visited.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1511; 18 bytes.
+type GetHotPropertyData struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*GetHotPropertyData) WireInfo() wire.Info {
+	return wire.Info{Name: "GetHotPropertyData", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *GetHotPropertyData) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *GetHotPropertyData) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *GetHotPropertyData) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xe7\x05")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *GetHotPropertyData) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xe7\x05" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *GetHotPropertyData) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*GetHotPropertyData) Validate(wire.Context) error { return nil }
+
+func (m *GetHotPropertyData) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xe7\x05", "game_message") // game_message 1511
+}
+
+func (m *GetHotPropertyData) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xe7\x05") // game_message 1511
+}
+
+// PropertyEntranceBegin opens the list of properties at a launchpad.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1553; 18 bytes.
+type PropertyEntranceBegin struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*PropertyEntranceBegin) WireInfo() wire.Info {
+	return wire.Info{Name: "PropertyEntranceBegin", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *PropertyEntranceBegin) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PropertyEntranceBegin) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PropertyEntranceBegin) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x11\x06")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *PropertyEntranceBegin) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x11\x06" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *PropertyEntranceBegin) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PropertyEntranceBegin) Validate(wire.Context) error { return nil }
+
+func (m *PropertyEntranceBegin) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x11\x06", "game_message") // game_message 1553
+}
+
+func (m *PropertyEntranceBegin) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x11\x06") // game_message 1553
+}
+
+// PropertyEntranceSync asks for a page of that list.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 842.
+type PropertyEntranceSync struct {
+	Subject            ObjectID // The object that receives the message.
+	IncludeUnnamed     bool
+	IncludeUndescribed bool
+	OwnOnly            bool
+	UpdateUI           bool
+	Results            int32
+	ReputationTime     int32
+	SortMethod         int32
+	StartIndex         int32
+	Filter             string
+}
+
+// WireInfo implements [wire.Message].
+func (*PropertyEntranceSync) WireInfo() wire.Info {
+	return wire.Info{Name: "PropertyEntranceSync", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *PropertyEntranceSync) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PropertyEntranceSync) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PropertyEntranceSync) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *PropertyEntranceSync) Decode(b []byte, c wire.Context) error {
+	*m = PropertyEntranceSync{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PropertyEntranceSync) Validate(wire.Context) error { return nil }
+
+func (m *PropertyEntranceSync) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x4a\x03", "game_message") // game_message 842
+	m.IncludeUnnamed = r.Bit("include_unnamed")
+	m.IncludeUndescribed = r.Bit("include_undescribed")
+	m.OwnOnly = r.Bit("own_only")
+	m.UpdateUI = r.Bit("update_ui")
+	m.Results = int32(r.U32LE("results"))
+	m.ReputationTime = int32(r.U32LE("reputation_time"))
+	m.SortMethod = int32(r.U32LE("sort_method"))
+	m.StartIndex = int32(r.U32LE("start_index"))
+	m.Filter = r.Text(wire.UTF8, r.AtMost(int(r.U32LE("filter")), 5242880, "filter"), "filter")
+}
+
+func (m *PropertyEntranceSync) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x4a\x03") // game_message 842
+	w.Bit(m.IncludeUnnamed)
+	w.Bit(m.IncludeUndescribed)
+	w.Bit(m.OwnOnly)
+	w.Bit(m.UpdateUI)
+	w.U32LE(uint32(m.Results))
+	w.U32LE(uint32(m.ReputationTime))
+	w.U32LE(uint32(m.SortMethod))
+	w.U32LE(uint32(m.StartIndex))
+	w.AtMost(wire.UTF8.Units(m.Filter), 5242880, "filter")
+	w.U32LE(uint32(w.Length(wire.UTF8.Units(m.Filter), 32, "filter")))
+	w.Text(wire.UTF8, m.Filter, "filter")
+}
+
+// EnterProperty1 chooses a property from that list.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 840; 23 bytes.
+type EnterProperty1 struct {
+	Subject      ObjectID // The object that receives the message.
+	Index        int32
+	ReturnToZone bool
+}
+
+// NewEnterProperty1 returns a new EnterProperty1 with its defaults and presets.
+func NewEnterProperty1() *EnterProperty1 { return &EnterProperty1{ReturnToZone: true} }
+
+// WireInfo implements [wire.Message].
+func (*EnterProperty1) WireInfo() wire.Info {
+	return wire.Info{Name: "EnterProperty1", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *EnterProperty1) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *EnterProperty1) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *EnterProperty1) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 22)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x48\x03")
+	binary.LittleEndian.PutUint32(p[18:], uint32(m.Index))
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.ReturnToZone)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *EnterProperty1) Decode(b []byte, c wire.Context) error {
+	if len(b) < 22 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x48\x03" {
+		return m.decodeByField(b, c)
+	}
+	*m = EnterProperty1{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Index = int32(binary.LittleEndian.Uint32(b[18:]))
+	var bits wire.Unpacker
+	bits.Load(b[22:])
+	m.ReturnToZone = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *EnterProperty1) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*EnterProperty1) Validate(wire.Context) error { return nil }
+
+func (m *EnterProperty1) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x48\x03", "game_message") // game_message 840
+	m.Index = int32(r.U32LE("index"))
+	m.ReturnToZone = r.Bit("return_to_zone")
+}
+
+func (m *EnterProperty1) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x48\x03") // game_message 840
+	w.U32LE(uint32(m.Index))
+	w.Bit(m.ReturnToZone)
+}
+
+// OpenPropertyVendor opens the window in which a property is rented.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 861; 18 bytes.
+type OpenPropertyVendor struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*OpenPropertyVendor) WireInfo() wire.Info {
+	return wire.Info{Name: "OpenPropertyVendor", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *OpenPropertyVendor) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *OpenPropertyVendor) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *OpenPropertyVendor) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x5d\x03")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *OpenPropertyVendor) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x5d\x03" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *OpenPropertyVendor) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*OpenPropertyVendor) Validate(wire.Context) error { return nil }
+
+func (m *OpenPropertyVendor) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x5d\x03", "game_message") // game_message 861
+}
+
+func (m *OpenPropertyVendor) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x5d\x03") // game_message 861
+}
+
+// RentalResult says whether a property was rented.
+type RentalResult uint32
+
+// The members of RentalResult.
+const (
+	RentalResultOk                 RentalResult = 0
+	RentalResultAlreadyTaken       RentalResult = 4
+	RentalResultNoneLeft           RentalResult = 5
+	RentalResultTooExpensive       RentalResult = 6
+	RentalResultDatabaseFailed     RentalResult = 7
+	RentalResultNotReady           RentalResult = 8
+	RentalResultAchievementMissing RentalResult = 9
+)
+
+var namesOfRentalResult = wire.Names[RentalResult]{
+	Values: []wire.Name[RentalResult]{
+		{Value: RentalResultOk, Name: "ok"},
+		{Value: RentalResultAlreadyTaken, Name: "already_taken"},
+		{Value: RentalResultNoneLeft, Name: "none_left"},
+		{Value: RentalResultTooExpensive, Name: "too_expensive"},
+		{Value: RentalResultDatabaseFailed, Name: "database_failed"},
+		{Value: RentalResultNotReady, Name: "not_ready"},
+		{Value: RentalResultAchievementMissing, Name: "achievement_missing"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v RentalResult) String() string { return namesOfRentalResult.Format(v) }
+
+// PropertyRentalResponse tells a player whether they have a property now.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 750; 42 bytes.
+type PropertyRentalResponse struct {
+	Subject    ObjectID // The object that receives the message.
+	Clone      uint32
+	Result     RentalResult
+	PropertyID ObjectID
+	RentDue    int64
+}
+
+// WireInfo implements [wire.Message].
+func (*PropertyRentalResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "PropertyRentalResponse", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *PropertyRentalResponse) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PropertyRentalResponse) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PropertyRentalResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 42)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xee\x02")
+	binary.LittleEndian.PutUint32(p[18:], m.Clone)
+	binary.LittleEndian.PutUint32(p[22:], uint32(m.Result))
+	binary.LittleEndian.PutUint64(p[26:], uint64(m.PropertyID))
+	binary.LittleEndian.PutUint64(p[34:], uint64(m.RentDue))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *PropertyRentalResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 42 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xee\x02" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Clone = binary.LittleEndian.Uint32(b[18:])
+	m.Result = RentalResult(binary.LittleEndian.Uint32(b[22:]))
+	m.PropertyID = ObjectID(binary.LittleEndian.Uint64(b[26:]))
+	m.RentDue = int64(binary.LittleEndian.Uint64(b[34:]))
+	return nil
+}
+
+func (m *PropertyRentalResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PropertyRentalResponse) Validate(wire.Context) error { return nil }
+
+func (m *PropertyRentalResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xee\x02", "game_message") // game_message 750
+	m.Clone = r.U32LE("clone")
+	m.Result = RentalResult(r.U32LE("result"))
+	m.PropertyID = ObjectID(r.U64LE("property_id"))
+	m.RentDue = int64(r.U64LE("rent_due"))
+}
+
+func (m *PropertyRentalResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xee\x02") // game_message 750
+	w.U32LE(m.Clone)
+	w.U32LE(uint32(m.Result))
+	w.U64LE(uint64(m.PropertyID))
+	w.U64LE(uint64(m.RentDue))
+}
+
+// PropertyEditorBegin tells that an owner has begun to arrange their property.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 724.
+type PropertyEditorBegin struct {
+	Subject      ObjectID // The object that receives the message.
+	DistanceType int32
+	PropertyID   ObjectID
+	Mode         int32 // Default: 1.
+	Paused       bool
+}
+
+// NewPropertyEditorBegin returns a new PropertyEditorBegin with its defaults and presets.
+func NewPropertyEditorBegin() *PropertyEditorBegin { return &PropertyEditorBegin{Mode: 1} }
+
+// WireInfo implements [wire.Message].
+func (*PropertyEditorBegin) WireInfo() wire.Info {
+	return wire.Info{Name: "PropertyEditorBegin", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *PropertyEditorBegin) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PropertyEditorBegin) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PropertyEditorBegin) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xd4\x02")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.DistanceType != 0); m.DistanceType != 0 {
+		bits = bits.U32LE(uint32(m.DistanceType))
+	}
+	if bits = bits.Bit(m.PropertyID != 0); m.PropertyID != 0 {
+		bits = bits.U64LE(uint64(m.PropertyID))
+	}
+	if bits = bits.Bit(m.Mode != 1); m.Mode != 1 {
+		bits = bits.U32LE(uint32(m.Mode))
+	}
+	bits = bits.Bit(m.Paused)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *PropertyEditorBegin) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xd4\x02" {
+		return m.decodeByField(b, c)
+	}
+	*m = PropertyEditorBegin{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.DistanceType = int32(bits.U32LE())
+	}
+	if bits.Bit() {
+		m.PropertyID = ObjectID(bits.U64LE())
+	}
+	if bits.Bit() {
+		m.Mode = int32(bits.U32LE())
+	} else {
+		m.Mode = 1
+	}
+	m.Paused = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *PropertyEditorBegin) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PropertyEditorBegin) Validate(wire.Context) error { return nil }
+
+func (m *PropertyEditorBegin) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xd4\x02", "game_message") // game_message 724
+	if r.Bit("distance_type") {
+		m.DistanceType = int32(r.U32LE("distance_type"))
+	}
+	if r.Bit("property_id") {
+		m.PropertyID = ObjectID(r.U64LE("property_id"))
+	}
+	if r.Bit("mode") {
+		m.Mode = int32(r.U32LE("mode"))
+	} else {
+		m.Mode = 1
+	}
+	m.Paused = r.Bit("paused")
+}
+
+func (m *PropertyEditorBegin) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xd4\x02") // game_message 724
+	if m.DistanceType == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.DistanceType))
+	}
+	if m.PropertyID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.PropertyID))
+	}
+	if m.Mode == 1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Mode))
+	}
+	w.Bit(m.Paused)
+}
+
+// PropertyEditorEnd tells that an owner has finished arranging their property.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 725; 18 bytes.
+type PropertyEditorEnd struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*PropertyEditorEnd) WireInfo() wire.Info {
+	return wire.Info{Name: "PropertyEditorEnd", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *PropertyEditorEnd) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PropertyEditorEnd) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PropertyEditorEnd) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xd5\x02")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *PropertyEditorEnd) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xd5\x02" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *PropertyEditorEnd) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PropertyEditorEnd) Validate(wire.Context) error { return nil }
+
+func (m *PropertyEditorEnd) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xd5\x02", "game_message") // game_message 725
+}
+
+func (m *PropertyEditorEnd) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xd5\x02") // game_message 725
+}
+
+// NotifyPropertyOfEditMode tells whether a property is being arranged.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1546; 19 bytes.
+type NotifyPropertyOfEditMode struct {
+	Subject ObjectID // The object that receives the message.
+	Editing bool
+}
+
+// WireInfo implements [wire.Message].
+func (*NotifyPropertyOfEditMode) WireInfo() wire.Info {
+	return wire.Info{Name: "NotifyPropertyOfEditMode", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *NotifyPropertyOfEditMode) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *NotifyPropertyOfEditMode) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *NotifyPropertyOfEditMode) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x0a\x06")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Editing)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *NotifyPropertyOfEditMode) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x0a\x06" {
+		return m.decodeByField(b, c)
+	}
+	*m = NotifyPropertyOfEditMode{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Editing = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *NotifyPropertyOfEditMode) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*NotifyPropertyOfEditMode) Validate(wire.Context) error { return nil }
+
+func (m *NotifyPropertyOfEditMode) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x0a\x06", "game_message") // game_message 1546
+	m.Editing = r.Bit("editing")
+}
+
+func (m *NotifyPropertyOfEditMode) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x0a\x06") // game_message 1546
+	w.Bit(m.Editing)
+}
+
+// PropertyContentsFromClient asks which models stand on a property.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1305; 19 bytes.
+type PropertyContentsFromClient struct {
+	Subject       ObjectID // The object that receives the message.
+	QueryDatabase bool
+}
+
+// WireInfo implements [wire.Message].
+func (*PropertyContentsFromClient) WireInfo() wire.Info {
+	return wire.Info{Name: "PropertyContentsFromClient", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *PropertyContentsFromClient) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PropertyContentsFromClient) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PropertyContentsFromClient) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x19\x05")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.QueryDatabase)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *PropertyContentsFromClient) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x19\x05" {
+		return m.decodeByField(b, c)
+	}
+	*m = PropertyContentsFromClient{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.QueryDatabase = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *PropertyContentsFromClient) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PropertyContentsFromClient) Validate(wire.Context) error { return nil }
+
+func (m *PropertyContentsFromClient) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x19\x05", "game_message") // game_message 1305
+	m.QueryDatabase = r.Bit("query_database")
+}
+
+func (m *PropertyContentsFromClient) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x19\x05") // game_message 1305
+	w.Bit(m.QueryDatabase)
+}
+
+// RequeryPropertyModels has the client ask again which models stand on a property.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1491; 18 bytes.
+type RequeryPropertyModels struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*RequeryPropertyModels) WireInfo() wire.Info {
+	return wire.Info{Name: "RequeryPropertyModels", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *RequeryPropertyModels) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *RequeryPropertyModels) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *RequeryPropertyModels) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xd3\x05")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *RequeryPropertyModels) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xd3\x05" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *RequeryPropertyModels) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RequeryPropertyModels) Validate(wire.Context) error { return nil }
+
+func (m *RequeryPropertyModels) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xd3\x05", "game_message") // game_message 1491
+}
+
+func (m *RequeryPropertyModels) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xd3\x05") // game_message 1491
+}
+
+// PlacePropertyModel takes a model out to put it on a property.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1170; 26 bytes.
+type PlacePropertyModel struct {
+	Subject ObjectID // The object that receives the message.
+	ModelID ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*PlacePropertyModel) WireInfo() wire.Info {
+	return wire.Info{Name: "PlacePropertyModel", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *PlacePropertyModel) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PlacePropertyModel) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PlacePropertyModel) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 26)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x92\x04")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.ModelID))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *PlacePropertyModel) Decode(b []byte, c wire.Context) error {
+	if len(b) < 26 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x92\x04" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.ModelID = ObjectID(binary.LittleEndian.Uint64(b[18:]))
+	return nil
+}
+
+func (m *PlacePropertyModel) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PlacePropertyModel) Validate(wire.Context) error { return nil }
+
+func (m *PlacePropertyModel) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x92\x04", "game_message") // game_message 1170
+	m.ModelID = ObjectID(r.U64LE("model_id"))
+}
+
+func (m *PlacePropertyModel) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x92\x04") // game_message 1170
+	w.U64LE(uint64(m.ModelID))
+}
+
+// UpdateModelFromClient puts a model down.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 793.
+type UpdateModelFromClient struct {
+	Subject  ObjectID // The object that receives the message.
+	ModelID  ObjectID
+	Position Vec3
+	Rotation Quat // Default: Quat{W: 1}.
+}
+
+// NewUpdateModelFromClient returns a new UpdateModelFromClient with its defaults and presets.
+func NewUpdateModelFromClient() *UpdateModelFromClient {
+	return &UpdateModelFromClient{Rotation: Quat{W: 1}}
+}
+
+// WireInfo implements [wire.Message].
+func (*UpdateModelFromClient) WireInfo() wire.Info {
+	return wire.Info{Name: "UpdateModelFromClient", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *UpdateModelFromClient) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *UpdateModelFromClient) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *UpdateModelFromClient) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 38)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x19\x03")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.ModelID))
+	binary.LittleEndian.PutUint32(p[26:], math.Float32bits(m.Position.X))
+	binary.LittleEndian.PutUint32(p[30:], math.Float32bits(m.Position.Y))
+	binary.LittleEndian.PutUint32(p[34:], math.Float32bits(m.Position.Z))
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.Rotation != (Quat{W: 1})); m.Rotation != (Quat{W: 1}) {
+		bits = bits.U32LE(math.Float32bits(m.Rotation.W))
+		bits = bits.U32LE(math.Float32bits(m.Rotation.X))
+		bits = bits.U32LE(math.Float32bits(m.Rotation.Y))
+		bits = bits.U32LE(math.Float32bits(m.Rotation.Z))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *UpdateModelFromClient) Decode(b []byte, c wire.Context) error {
+	if len(b) < 38 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x19\x03" {
+		return m.decodeByField(b, c)
+	}
+	*m = UpdateModelFromClient{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.ModelID = ObjectID(binary.LittleEndian.Uint64(b[18:]))
+	m.Position.X = math.Float32frombits(binary.LittleEndian.Uint32(b[26:]))
+	m.Position.Y = math.Float32frombits(binary.LittleEndian.Uint32(b[30:]))
+	m.Position.Z = math.Float32frombits(binary.LittleEndian.Uint32(b[34:]))
+	var bits wire.Unpacker
+	bits.Load(b[38:])
+	if bits.Bit() {
+		m.Rotation.W = math.Float32frombits(bits.U32LE())
+		m.Rotation.X = math.Float32frombits(bits.U32LE())
+		m.Rotation.Y = math.Float32frombits(bits.U32LE())
+		m.Rotation.Z = math.Float32frombits(bits.U32LE())
+	} else {
+		m.Rotation = Quat{W: 1}
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *UpdateModelFromClient) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*UpdateModelFromClient) Validate(wire.Context) error { return nil }
+
+func (m *UpdateModelFromClient) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x19\x03", "game_message") // game_message 793
+	m.ModelID = ObjectID(r.U64LE("model_id"))
+	r.Enter()
+	m.Position.read(r)
+	r.Exit("position")
+	if r.Bit("rotation") {
+		r.Enter()
+		m.Rotation.read(r)
+		r.Exit("rotation")
+	} else {
+		m.Rotation = Quat{W: 1}
+	}
+}
+
+func (m *UpdateModelFromClient) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x19\x03") // game_message 793
+	w.U64LE(uint64(m.ModelID))
+	w.Enter()
+	m.Position.write(w)
+	w.Exit("position")
+	if m.Rotation == (Quat{W: 1}) {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.Enter()
+		m.Rotation.write(w)
+		w.Exit("rotation")
+	}
+}
+
+// PlaceModelResponse tells where a model has been put.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 547.
+type PlaceModelResponse struct {
+	Subject  ObjectID // The object that receives the message.
+	Position Vec3
+	PlaqueID ObjectID
+	Response int32
+	Rotation Quat // Default: Quat{W: 1}.
+}
+
+// NewPlaceModelResponse returns a new PlaceModelResponse with its defaults and presets.
+func NewPlaceModelResponse() *PlaceModelResponse { return &PlaceModelResponse{Rotation: Quat{W: 1}} }
+
+// WireInfo implements [wire.Message].
+func (*PlaceModelResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "PlaceModelResponse", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *PlaceModelResponse) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PlaceModelResponse) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PlaceModelResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x23\x02")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.Position != (Vec3{})); m.Position != (Vec3{}) {
+		bits = bits.U32LE(math.Float32bits(m.Position.X))
+		bits = bits.U32LE(math.Float32bits(m.Position.Y))
+		bits = bits.U32LE(math.Float32bits(m.Position.Z))
+	}
+	if bits = bits.Bit(m.PlaqueID != 0); m.PlaqueID != 0 {
+		bits = bits.U64LE(uint64(m.PlaqueID))
+	}
+	if bits = bits.Bit(m.Response != 0); m.Response != 0 {
+		bits = bits.U32LE(uint32(m.Response))
+	}
+	if bits = bits.Bit(m.Rotation != (Quat{W: 1})); m.Rotation != (Quat{W: 1}) {
+		bits = bits.U32LE(math.Float32bits(m.Rotation.W))
+		bits = bits.U32LE(math.Float32bits(m.Rotation.X))
+		bits = bits.U32LE(math.Float32bits(m.Rotation.Y))
+		bits = bits.U32LE(math.Float32bits(m.Rotation.Z))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *PlaceModelResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x23\x02" {
+		return m.decodeByField(b, c)
+	}
+	*m = PlaceModelResponse{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.Position.X = math.Float32frombits(bits.U32LE())
+		m.Position.Y = math.Float32frombits(bits.U32LE())
+		m.Position.Z = math.Float32frombits(bits.U32LE())
+	}
+	if bits.Bit() {
+		m.PlaqueID = ObjectID(bits.U64LE())
+	}
+	if bits.Bit() {
+		m.Response = int32(bits.U32LE())
+	}
+	if bits.Bit() {
+		m.Rotation.W = math.Float32frombits(bits.U32LE())
+		m.Rotation.X = math.Float32frombits(bits.U32LE())
+		m.Rotation.Y = math.Float32frombits(bits.U32LE())
+		m.Rotation.Z = math.Float32frombits(bits.U32LE())
+	} else {
+		m.Rotation = Quat{W: 1}
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *PlaceModelResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PlaceModelResponse) Validate(wire.Context) error { return nil }
+
+func (m *PlaceModelResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x23\x02", "game_message") // game_message 547
+	if r.Bit("position") {
+		r.Enter()
+		m.Position.read(r)
+		r.Exit("position")
+	}
+	if r.Bit("plaque_id") {
+		m.PlaqueID = ObjectID(r.U64LE("plaque_id"))
+	}
+	if r.Bit("response") {
+		m.Response = int32(r.U32LE("response"))
+	}
+	if r.Bit("rotation") {
+		r.Enter()
+		m.Rotation.read(r)
+		r.Exit("rotation")
+	} else {
+		m.Rotation = Quat{W: 1}
+	}
+}
+
+func (m *PlaceModelResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x23\x02") // game_message 547
+	if m.Position == (Vec3{}) {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.Enter()
+		m.Position.write(w)
+		w.Exit("position")
+	}
+	if m.PlaqueID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.PlaqueID))
+	}
+	if m.Response == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Response))
+	}
+	if m.Rotation == (Quat{W: 1}) {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.Enter()
+		m.Rotation.write(w)
+		w.Exit("rotation")
+	}
+}
+
+// ModelRemoval says why a model leaves its place.
+type ModelRemoval uint32
+
+// The members of ModelRemoval.
+const (
+	ModelRemovalPickedUp   ModelRemoval = 0
+	ModelRemovalPutAway    ModelRemoval = 1
+	ModelRemovalTakenApart ModelRemoval = 2
+)
+
+var namesOfModelRemoval = wire.Names[ModelRemoval]{
+	Values: []wire.Name[ModelRemoval]{
+		{Value: ModelRemovalPickedUp, Name: "picked_up"},
+		{Value: ModelRemovalPutAway, Name: "put_away"},
+		{Value: ModelRemovalTakenApart, Name: "taken_apart"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v ModelRemoval) String() string { return namesOfModelRemoval.Format(v) }
+
+// DeleteModelFromClient takes a model from its place.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 794.
+type DeleteModelFromClient struct {
+	Subject ObjectID // The object that receives the message.
+	ModelID ObjectID
+	Reason  ModelRemoval
+}
+
+// WireInfo implements [wire.Message].
+func (*DeleteModelFromClient) WireInfo() wire.Info {
+	return wire.Info{Name: "DeleteModelFromClient", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *DeleteModelFromClient) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *DeleteModelFromClient) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *DeleteModelFromClient) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x1a\x03")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.ModelID != 0); m.ModelID != 0 {
+		bits = bits.U64LE(uint64(m.ModelID))
+	}
+	if bits = bits.Bit(m.Reason != ModelRemovalPickedUp); m.Reason != ModelRemovalPickedUp {
+		bits = bits.U32LE(uint32(m.Reason))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *DeleteModelFromClient) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x1a\x03" {
+		return m.decodeByField(b, c)
+	}
+	*m = DeleteModelFromClient{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.ModelID = ObjectID(bits.U64LE())
+	}
+	if bits.Bit() {
+		m.Reason = ModelRemoval(bits.U32LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *DeleteModelFromClient) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DeleteModelFromClient) Validate(wire.Context) error { return nil }
+
+func (m *DeleteModelFromClient) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x1a\x03", "game_message") // game_message 794
+	if r.Bit("model_id") {
+		m.ModelID = ObjectID(r.U64LE("model_id"))
+	}
+	if r.Bit("reason") {
+		m.Reason = ModelRemoval(r.U32LE("reason"))
+	}
+}
+
+func (m *DeleteModelFromClient) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x1a\x03") // game_message 794
+	if m.ModelID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.ModelID))
+	}
+	if m.Reason == ModelRemovalPickedUp {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Reason))
+	}
+}
+
+// UpdatePropertyModelCount tells how many models stand on a property.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1595.
+type UpdatePropertyModelCount struct {
+	Subject ObjectID // The object that receives the message.
+	Count   uint32
+}
+
+// WireInfo implements [wire.Message].
+func (*UpdatePropertyModelCount) WireInfo() wire.Info {
+	return wire.Info{Name: "UpdatePropertyModelCount", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *UpdatePropertyModelCount) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *UpdatePropertyModelCount) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *UpdatePropertyModelCount) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x3b\x06")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.Count != 0); m.Count != 0 {
+		bits = bits.U32LE(m.Count)
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *UpdatePropertyModelCount) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x3b\x06" {
+		return m.decodeByField(b, c)
+	}
+	*m = UpdatePropertyModelCount{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.Count = bits.U32LE()
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *UpdatePropertyModelCount) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*UpdatePropertyModelCount) Validate(wire.Context) error { return nil }
+
+func (m *UpdatePropertyModelCount) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x3b\x06", "game_message") // game_message 1595
+	if r.Bit("count") {
+		m.Count = r.U32LE("count")
+	}
+}
+
+func (m *UpdatePropertyModelCount) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x3b\x06") // game_message 1595
+	if m.Count == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(m.Count)
+	}
+}
+
+// UpdatePropertyPerformanceCost tells how much work a property is to draw.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1547.
+type UpdatePropertyPerformanceCost struct {
+	Subject ObjectID // The object that receives the message.
+	Cost    float32
+}
+
+// WireInfo implements [wire.Message].
+func (*UpdatePropertyPerformanceCost) WireInfo() wire.Info {
+	return wire.Info{Name: "UpdatePropertyPerformanceCost", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *UpdatePropertyPerformanceCost) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *UpdatePropertyPerformanceCost) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *UpdatePropertyPerformanceCost) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x0b\x06")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.Cost != 0); m.Cost != 0 {
+		bits = bits.U32LE(math.Float32bits(m.Cost))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *UpdatePropertyPerformanceCost) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x0b\x06" {
+		return m.decodeByField(b, c)
+	}
+	*m = UpdatePropertyPerformanceCost{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.Cost = math.Float32frombits(bits.U32LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *UpdatePropertyPerformanceCost) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*UpdatePropertyPerformanceCost) Validate(wire.Context) error { return nil }
+
+func (m *UpdatePropertyPerformanceCost) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x0b\x06", "game_message") // game_message 1547
+	if r.Bit("cost") {
+		m.Cost = r.F32LE("cost")
+	}
+}
+
+func (m *UpdatePropertyPerformanceCost) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x0b\x06") // game_message 1547
+	if m.Cost == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.Cost)
+	}
+}
+
+// ZonePropertyModelRotated tells the zone's script that a player has turned a
+// model.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1370.
+type ZonePropertyModelRotated struct {
+	Subject    ObjectID // The object that receives the message.
+	PlayerID   ObjectID
+	PropertyID ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*ZonePropertyModelRotated) WireInfo() wire.Info {
+	return wire.Info{Name: "ZonePropertyModelRotated", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ZonePropertyModelRotated) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ZonePropertyModelRotated) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ZonePropertyModelRotated) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x5a\x05")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.PlayerID != 0); m.PlayerID != 0 {
+		bits = bits.U64LE(uint64(m.PlayerID))
+	}
+	if bits = bits.Bit(m.PropertyID != 0); m.PropertyID != 0 {
+		bits = bits.U64LE(uint64(m.PropertyID))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *ZonePropertyModelRotated) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x5a\x05" {
+		return m.decodeByField(b, c)
+	}
+	*m = ZonePropertyModelRotated{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.PlayerID = ObjectID(bits.U64LE())
+	}
+	if bits.Bit() {
+		m.PropertyID = ObjectID(bits.U64LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *ZonePropertyModelRotated) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ZonePropertyModelRotated) Validate(wire.Context) error { return nil }
+
+func (m *ZonePropertyModelRotated) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x5a\x05", "game_message") // game_message 1370
+	if r.Bit("player_id") {
+		m.PlayerID = ObjectID(r.U64LE("player_id"))
+	}
+	if r.Bit("property_id") {
+		m.PropertyID = ObjectID(r.U64LE("property_id"))
+	}
+}
+
+func (m *ZonePropertyModelRotated) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x5a\x05") // game_message 1370
+	if m.PlayerID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.PlayerID))
+	}
+	if m.PropertyID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.PropertyID))
+	}
+}
+
+// ZonePropertyModelRemovedWhileEquipped tells the zone's script that a player has
+// put away the model in their hand.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1371.
+type ZonePropertyModelRemovedWhileEquipped struct {
+	Subject    ObjectID // The object that receives the message.
+	PlayerID   ObjectID
+	PropertyID ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*ZonePropertyModelRemovedWhileEquipped) WireInfo() wire.Info {
+	return wire.Info{Name: "ZonePropertyModelRemovedWhileEquipped", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ZonePropertyModelRemovedWhileEquipped) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ZonePropertyModelRemovedWhileEquipped) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ZonePropertyModelRemovedWhileEquipped) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x5b\x05")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.PlayerID != 0); m.PlayerID != 0 {
+		bits = bits.U64LE(uint64(m.PlayerID))
+	}
+	if bits = bits.Bit(m.PropertyID != 0); m.PropertyID != 0 {
+		bits = bits.U64LE(uint64(m.PropertyID))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *ZonePropertyModelRemovedWhileEquipped) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x5b\x05" {
+		return m.decodeByField(b, c)
+	}
+	*m = ZonePropertyModelRemovedWhileEquipped{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.PlayerID = ObjectID(bits.U64LE())
+	}
+	if bits.Bit() {
+		m.PropertyID = ObjectID(bits.U64LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *ZonePropertyModelRemovedWhileEquipped) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ZonePropertyModelRemovedWhileEquipped) Validate(wire.Context) error { return nil }
+
+func (m *ZonePropertyModelRemovedWhileEquipped) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x5b\x05", "game_message") // game_message 1371
+	if r.Bit("player_id") {
+		m.PlayerID = ObjectID(r.U64LE("player_id"))
+	}
+	if r.Bit("property_id") {
+		m.PropertyID = ObjectID(r.U64LE("property_id"))
+	}
+}
+
+func (m *ZonePropertyModelRemovedWhileEquipped) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x5b\x05") // game_message 1371
+	if m.PlayerID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.PlayerID))
+	}
+	if m.PropertyID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.PropertyID))
+	}
+}
+
+// ZonePropertyModelEquipped tells the zone's script that a player has taken a
+// model in hand.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1372.
+type ZonePropertyModelEquipped struct {
+	Subject    ObjectID // The object that receives the message.
+	PlayerID   ObjectID
+	PropertyID ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*ZonePropertyModelEquipped) WireInfo() wire.Info {
+	return wire.Info{Name: "ZonePropertyModelEquipped", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ZonePropertyModelEquipped) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ZonePropertyModelEquipped) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ZonePropertyModelEquipped) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x5c\x05")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.PlayerID != 0); m.PlayerID != 0 {
+		bits = bits.U64LE(uint64(m.PlayerID))
+	}
+	if bits = bits.Bit(m.PropertyID != 0); m.PropertyID != 0 {
+		bits = bits.U64LE(uint64(m.PropertyID))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *ZonePropertyModelEquipped) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x5c\x05" {
+		return m.decodeByField(b, c)
+	}
+	*m = ZonePropertyModelEquipped{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.PlayerID = ObjectID(bits.U64LE())
+	}
+	if bits.Bit() {
+		m.PropertyID = ObjectID(bits.U64LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *ZonePropertyModelEquipped) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ZonePropertyModelEquipped) Validate(wire.Context) error { return nil }
+
+func (m *ZonePropertyModelEquipped) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x5c\x05", "game_message") // game_message 1372
+	if r.Bit("player_id") {
+		m.PlayerID = ObjectID(r.U64LE("player_id"))
+	}
+	if r.Bit("property_id") {
+		m.PropertyID = ObjectID(r.U64LE("property_id"))
+	}
+}
+
+func (m *ZonePropertyModelEquipped) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x5c\x05") // game_message 1372
+	if m.PlayerID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.PlayerID))
+	}
+	if m.PropertyID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.PropertyID))
+	}
+}
+
+// UpdatePropertyOrModelForFilterCheck asks to rename a property or a model.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 863.
+type UpdatePropertyOrModelForFilterCheck struct {
+	Subject     ObjectID // The object that receives the message.
+	IsProperty  bool
+	UGCID       ObjectID
+	PlayerID    ObjectID
+	WorldID     ObjectID
+	Description string
+	Name        string
+}
+
+// WireInfo implements [wire.Message].
+func (*UpdatePropertyOrModelForFilterCheck) WireInfo() wire.Info {
+	return wire.Info{Name: "UpdatePropertyOrModelForFilterCheck", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *UpdatePropertyOrModelForFilterCheck) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *UpdatePropertyOrModelForFilterCheck) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *UpdatePropertyOrModelForFilterCheck) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *UpdatePropertyOrModelForFilterCheck) Decode(b []byte, c wire.Context) error {
+	*m = UpdatePropertyOrModelForFilterCheck{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*UpdatePropertyOrModelForFilterCheck) Validate(wire.Context) error { return nil }
+
+func (m *UpdatePropertyOrModelForFilterCheck) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x5f\x03", "game_message") // game_message 863
+	m.IsProperty = r.Bit("is_property")
+	m.UGCID = ObjectID(r.U64LE("ugc_id"))
+	m.PlayerID = ObjectID(r.U64LE("player_id"))
+	m.WorldID = ObjectID(r.U64LE("world_id"))
+	m.Description = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("description")), 5242880, "description"), "description")
+	m.Name = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("name")), 5242880, "name"), "name")
+}
+
+func (m *UpdatePropertyOrModelForFilterCheck) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x5f\x03") // game_message 863
+	w.Bit(m.IsProperty)
+	w.U64LE(uint64(m.UGCID))
+	w.U64LE(uint64(m.PlayerID))
+	w.U64LE(uint64(m.WorldID))
+	w.AtMost(wire.UTF16LE.Units(m.Description), 5242880, "description")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Description), 32, "description")))
+	w.Text(wire.UTF16LE, m.Description, "description")
+	w.AtMost(wire.UTF16LE.Units(m.Name), 5242880, "name")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Name), 32, "name")))
+	w.Text(wire.UTF16LE, m.Name, "name")
+}
+
+// PropertyModerationAction asks to change whether a property is approved.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 915.
+type PropertyModerationAction struct {
+	Subject     ObjectID // The object that receives the message.
+	CharacterID ObjectID
+	Info        string
+	Status      int32 // Default: -1.
+}
+
+// NewPropertyModerationAction returns a new PropertyModerationAction with its defaults and presets.
+func NewPropertyModerationAction() *PropertyModerationAction {
+	return &PropertyModerationAction{Status: -1}
+}
+
+// WireInfo implements [wire.Message].
+func (*PropertyModerationAction) WireInfo() wire.Info {
+	return wire.Info{Name: "PropertyModerationAction", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *PropertyModerationAction) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PropertyModerationAction) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PropertyModerationAction) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *PropertyModerationAction) Decode(b []byte, c wire.Context) error {
+	*m = PropertyModerationAction{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PropertyModerationAction) Validate(wire.Context) error { return nil }
+
+func (m *PropertyModerationAction) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x93\x03", "game_message") // game_message 915
+	if r.Bit("character_id") {
+		m.CharacterID = ObjectID(r.U64LE("character_id"))
+	}
+	m.Info = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("info")), 5242880, "info"), "info")
+	if r.Bit("status") {
+		m.Status = int32(r.U32LE("status"))
+	} else {
+		m.Status = -1
+	}
+}
+
+func (m *PropertyModerationAction) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x93\x03") // game_message 915
+	if m.CharacterID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.CharacterID))
+	}
+	w.AtMost(wire.UTF16LE.Units(m.Info), 5242880, "info")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Info), 32, "info")))
+	w.Text(wire.UTF16LE, m.Info, "info")
+	if m.Status == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Status))
+	}
+}
+
+// PropertyModerationStatusUpdate tells an owner what the moderators have decided.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 917.
+type PropertyModerationStatusUpdate struct {
+	Subject         ObjectID // The object that receives the message.
+	Status          int32    // Default: -1.
+	RejectionReason string
+}
+
+// NewPropertyModerationStatusUpdate returns a new PropertyModerationStatusUpdate with its defaults and presets.
+func NewPropertyModerationStatusUpdate() *PropertyModerationStatusUpdate {
+	return &PropertyModerationStatusUpdate{Status: -1}
+}
+
+// WireInfo implements [wire.Message].
+func (*PropertyModerationStatusUpdate) WireInfo() wire.Info {
+	return wire.Info{Name: "PropertyModerationStatusUpdate", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *PropertyModerationStatusUpdate) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *PropertyModerationStatusUpdate) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *PropertyModerationStatusUpdate) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *PropertyModerationStatusUpdate) Decode(b []byte, c wire.Context) error {
+	*m = PropertyModerationStatusUpdate{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*PropertyModerationStatusUpdate) Validate(wire.Context) error { return nil }
+
+func (m *PropertyModerationStatusUpdate) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x95\x03", "game_message") // game_message 917
+	if r.Bit("status") {
+		m.Status = int32(r.U32LE("status"))
+	} else {
+		m.Status = -1
+	}
+	m.RejectionReason = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("rejection_reason")), 5242880, "rejection_reason"), "rejection_reason")
+}
+
+func (m *PropertyModerationStatusUpdate) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x95\x03") // game_message 917
+	if m.Status == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Status))
+	}
+	w.AtMost(wire.UTF16LE.Units(m.RejectionReason), 5242880, "rejection_reason")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.RejectionReason), 32, "rejection_reason")))
+	w.Text(wire.UTF16LE, m.RejectionReason, "rejection_reason")
+}
+
+// SetPropertyModerationStatus tells whether a property is approved.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1594.
+type SetPropertyModerationStatus struct {
+	Subject ObjectID // The object that receives the message.
+	Status  int32    // Default: -1.
+}
+
+// NewSetPropertyModerationStatus returns a new SetPropertyModerationStatus with its defaults and presets.
+func NewSetPropertyModerationStatus() *SetPropertyModerationStatus {
+	return &SetPropertyModerationStatus{Status: -1}
+}
+
+// WireInfo implements [wire.Message].
+func (*SetPropertyModerationStatus) WireInfo() wire.Info {
+	return wire.Info{Name: "SetPropertyModerationStatus", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetPropertyModerationStatus) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetPropertyModerationStatus) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetPropertyModerationStatus) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x3a\x06")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.Status != -1); m.Status != -1 {
+		bits = bits.U32LE(uint32(m.Status))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetPropertyModerationStatus) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x3a\x06" {
+		return m.decodeByField(b, c)
+	}
+	*m = SetPropertyModerationStatus{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.Status = int32(bits.U32LE())
+	} else {
+		m.Status = -1
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SetPropertyModerationStatus) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetPropertyModerationStatus) Validate(wire.Context) error { return nil }
+
+func (m *SetPropertyModerationStatus) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x3a\x06", "game_message") // game_message 1594
+	if r.Bit("status") {
+		m.Status = int32(r.U32LE("status"))
+	} else {
+		m.Status = -1
+	}
+}
+
+func (m *SetPropertyModerationStatus) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x3a\x06") // game_message 1594
+	if m.Status == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Status))
 	}
 }

@@ -4,6 +4,7 @@ package lu
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/retrowire/retrowire/wire"
 )
@@ -117,5 +118,1770 @@ func (m *UseSkillSet) write(w *wire.Writer) {
 	} else {
 		w.Bit(true)
 		w.U32LE(uint32(m.SetID))
+	}
+}
+
+// AddSkill gives an object a skill.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 127.
+type AddSkill struct {
+	Subject        ObjectID // The object that receives the message.
+	AICombatWeight int32
+	FromSkillSet   bool
+	CastType       int32
+	Seconds        float32 // Default: -1.
+	Casts          int32   // Default: -1.
+	SkillID        uint32
+	Slot           int32 // Default: -1.
+	Temporary      bool
+}
+
+// NewAddSkill returns a new AddSkill with its defaults and presets.
+func NewAddSkill() *AddSkill {
+	return &AddSkill{
+		Seconds:   -1,
+		Casts:     -1,
+		Slot:      -1,
+		Temporary: true,
+	}
+}
+
+// WireInfo implements [wire.Message].
+func (*AddSkill) WireInfo() wire.Info {
+	return wire.Info{Name: "AddSkill", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *AddSkill) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *AddSkill) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *AddSkill) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x7f\x00")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.AICombatWeight != 0); m.AICombatWeight != 0 {
+		bits = bits.U32LE(uint32(m.AICombatWeight))
+	}
+	bits = bits.Bit(m.FromSkillSet)
+	if bits = bits.Bit(m.CastType != 0); m.CastType != 0 {
+		bits = bits.U32LE(uint32(m.CastType))
+	}
+	if bits = bits.Bit(m.Seconds != -1); m.Seconds != -1 {
+		bits = bits.U32LE(math.Float32bits(m.Seconds))
+	}
+	if bits = bits.Bit(m.Casts != -1); m.Casts != -1 {
+		bits = bits.U32LE(uint32(m.Casts))
+	}
+	bits = bits.U32LE(m.SkillID)
+	if bits = bits.Bit(m.Slot != -1); m.Slot != -1 {
+		bits = bits.U32LE(uint32(m.Slot))
+	}
+	bits = bits.Bit(m.Temporary)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *AddSkill) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x7f\x00" {
+		return m.decodeByField(b, c)
+	}
+	*m = AddSkill{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.AICombatWeight = int32(bits.U32LE())
+	}
+	m.FromSkillSet = bits.Bit()
+	if bits.Bit() {
+		m.CastType = int32(bits.U32LE())
+	}
+	if bits.Bit() {
+		m.Seconds = math.Float32frombits(bits.U32LE())
+	} else {
+		m.Seconds = -1
+	}
+	if bits.Bit() {
+		m.Casts = int32(bits.U32LE())
+	} else {
+		m.Casts = -1
+	}
+	m.SkillID = bits.U32LE()
+	if bits.Bit() {
+		m.Slot = int32(bits.U32LE())
+	} else {
+		m.Slot = -1
+	}
+	m.Temporary = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *AddSkill) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*AddSkill) Validate(wire.Context) error { return nil }
+
+func (m *AddSkill) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x7f\x00", "game_message") // game_message 127
+	if r.Bit("ai_combat_weight") {
+		m.AICombatWeight = int32(r.U32LE("ai_combat_weight"))
+	}
+	m.FromSkillSet = r.Bit("from_skill_set")
+	if r.Bit("cast_type") {
+		m.CastType = int32(r.U32LE("cast_type"))
+	}
+	if r.Bit("seconds") {
+		m.Seconds = r.F32LE("seconds")
+	} else {
+		m.Seconds = -1
+	}
+	if r.Bit("casts") {
+		m.Casts = int32(r.U32LE("casts"))
+	} else {
+		m.Casts = -1
+	}
+	m.SkillID = r.U32LE("skill_id")
+	if r.Bit("slot") {
+		m.Slot = int32(r.U32LE("slot"))
+	} else {
+		m.Slot = -1
+	}
+	m.Temporary = r.Bit("temporary")
+}
+
+func (m *AddSkill) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x7f\x00") // game_message 127
+	if m.AICombatWeight == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.AICombatWeight))
+	}
+	w.Bit(m.FromSkillSet)
+	if m.CastType == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.CastType))
+	}
+	if m.Seconds == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.Seconds)
+	}
+	if m.Casts == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Casts))
+	}
+	w.U32LE(m.SkillID)
+	if m.Slot == -1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.Slot))
+	}
+	w.Bit(m.Temporary)
+}
+
+// RemoveSkill takes a skill away.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 128; 23 bytes.
+type RemoveSkill struct {
+	Subject      ObjectID // The object that receives the message.
+	FromSkillSet bool
+	SkillID      uint32
+}
+
+// WireInfo implements [wire.Message].
+func (*RemoveSkill) WireInfo() wire.Info {
+	return wire.Info{Name: "RemoveSkill", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *RemoveSkill) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *RemoveSkill) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *RemoveSkill) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x80\x00")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.FromSkillSet)
+	bits = bits.U32LE(m.SkillID)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *RemoveSkill) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x80\x00" {
+		return m.decodeByField(b, c)
+	}
+	*m = RemoveSkill{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.FromSkillSet = bits.Bit()
+	m.SkillID = bits.U32LE()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *RemoveSkill) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RemoveSkill) Validate(wire.Context) error { return nil }
+
+func (m *RemoveSkill) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x80\x00", "game_message") // game_message 128
+	m.FromSkillSet = r.Bit("from_skill_set")
+	m.SkillID = r.U32LE("skill_id")
+}
+
+func (m *RemoveSkill) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x80\x00") // game_message 128
+	w.Bit(m.FromSkillSet)
+	w.U32LE(m.SkillID)
+}
+
+// SelectSkill tells which skill a player has readied.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 124; 23 bytes.
+type SelectSkill struct {
+	Subject      ObjectID // The object that receives the message.
+	FromSkillSet bool
+	SkillID      int32
+}
+
+// WireInfo implements [wire.Message].
+func (*SelectSkill) WireInfo() wire.Info {
+	return wire.Info{Name: "SelectSkill", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *SelectSkill) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SelectSkill) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SelectSkill) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x7c\x00")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.FromSkillSet)
+	bits = bits.U32LE(uint32(m.SkillID))
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *SelectSkill) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x7c\x00" {
+		return m.decodeByField(b, c)
+	}
+	*m = SelectSkill{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.FromSkillSet = bits.Bit()
+	m.SkillID = int32(bits.U32LE())
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SelectSkill) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SelectSkill) Validate(wire.Context) error { return nil }
+
+func (m *SelectSkill) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x7c\x00", "game_message") // game_message 124
+	m.FromSkillSet = r.Bit("from_skill_set")
+	m.SkillID = int32(r.U32LE("skill_id"))
+}
+
+func (m *SelectSkill) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x7c\x00") // game_message 124
+	w.Bit(m.FromSkillSet)
+	w.U32LE(uint32(m.SkillID))
+}
+
+// StartSkill tells that a player has cast a skill.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 119.
+type StartSkill struct {
+	Subject            ObjectID // The object that receives the message.
+	UsedMouse          bool
+	ConsumableID       ObjectID
+	Latency            float32
+	CastType           int32
+	ClickedPosition    Vec3
+	Originator         ObjectID
+	Target             ObjectID
+	OriginatorRotation Quat   // Default: Quat{W: 1}.
+	Behaviors          []byte // Laid out by the skill's behaviours in the game's database.
+	SkillID            uint32
+	SkillHandle        uint32
+}
+
+// NewStartSkill returns a new StartSkill with its defaults and presets.
+func NewStartSkill() *StartSkill { return &StartSkill{OriginatorRotation: Quat{W: 1}} }
+
+// WireInfo implements [wire.Message].
+func (*StartSkill) WireInfo() wire.Info {
+	return wire.Info{Name: "StartSkill", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *StartSkill) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *StartSkill) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *StartSkill) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *StartSkill) Decode(b []byte, c wire.Context) error {
+	*m = StartSkill{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*StartSkill) Validate(wire.Context) error { return nil }
+
+func (m *StartSkill) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x77\x00", "game_message") // game_message 119
+	m.UsedMouse = r.Bit("used_mouse")
+	if r.Bit("consumable_id") {
+		m.ConsumableID = ObjectID(r.U64LE("consumable_id"))
+	}
+	if r.Bit("latency") {
+		m.Latency = r.F32LE("latency")
+	}
+	if r.Bit("cast_type") {
+		m.CastType = int32(r.U32LE("cast_type"))
+	}
+	if r.Bit("clicked_position") {
+		r.Enter()
+		m.ClickedPosition.read(r)
+		r.Exit("clicked_position")
+	}
+	m.Originator = ObjectID(r.U64LE("originator"))
+	if r.Bit("target") {
+		m.Target = ObjectID(r.U64LE("target"))
+	}
+	if r.Bit("originator_rotation") {
+		r.Enter()
+		m.OriginatorRotation.read(r)
+		r.Exit("originator_rotation")
+	} else {
+		m.OriginatorRotation = Quat{W: 1}
+	}
+	m.Behaviors = r.Bytes(r.AtMost(int(r.U32LE("behaviors")), 5242880, "behaviors"), "behaviors")
+	m.SkillID = r.U32LE("skill_id")
+	if r.Bit("skill_handle") {
+		m.SkillHandle = r.U32LE("skill_handle")
+	}
+}
+
+func (m *StartSkill) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x77\x00") // game_message 119
+	w.Bit(m.UsedMouse)
+	if m.ConsumableID == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.ConsumableID))
+	}
+	if m.Latency == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.Latency)
+	}
+	if m.CastType == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.CastType))
+	}
+	if m.ClickedPosition == (Vec3{}) {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.Enter()
+		m.ClickedPosition.write(w)
+		w.Exit("clicked_position")
+	}
+	w.U64LE(uint64(m.Originator))
+	if m.Target == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.Target))
+	}
+	if m.OriginatorRotation == (Quat{W: 1}) {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.Enter()
+		m.OriginatorRotation.write(w)
+		w.Exit("originator_rotation")
+	}
+	w.AtMost(len(m.Behaviors), 5242880, "behaviors")
+	w.U32LE(uint32(w.Length(len(m.Behaviors), 32, "behaviors")))
+	w.Bytes(m.Behaviors)
+	w.U32LE(m.SkillID)
+	if m.SkillHandle == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(m.SkillHandle)
+	}
+}
+
+// EchoStartSkill shows others a skill being cast.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 118.
+type EchoStartSkill struct {
+	Subject            ObjectID // The object that receives the message.
+	UsedMouse          bool
+	Latency            float32
+	CastType           int32
+	ClickedPosition    Vec3
+	Originator         ObjectID
+	Target             ObjectID
+	OriginatorRotation Quat   // Default: Quat{W: 1}.
+	Behaviors          []byte // As in StartSkill.
+	SkillID            uint32
+	SkillHandle        uint32
+}
+
+// NewEchoStartSkill returns a new EchoStartSkill with its defaults and presets.
+func NewEchoStartSkill() *EchoStartSkill { return &EchoStartSkill{OriginatorRotation: Quat{W: 1}} }
+
+// WireInfo implements [wire.Message].
+func (*EchoStartSkill) WireInfo() wire.Info {
+	return wire.Info{Name: "EchoStartSkill", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *EchoStartSkill) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *EchoStartSkill) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *EchoStartSkill) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *EchoStartSkill) Decode(b []byte, c wire.Context) error {
+	*m = EchoStartSkill{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*EchoStartSkill) Validate(wire.Context) error { return nil }
+
+func (m *EchoStartSkill) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x76\x00", "game_message") // game_message 118
+	m.UsedMouse = r.Bit("used_mouse")
+	if r.Bit("latency") {
+		m.Latency = r.F32LE("latency")
+	}
+	if r.Bit("cast_type") {
+		m.CastType = int32(r.U32LE("cast_type"))
+	}
+	if r.Bit("clicked_position") {
+		r.Enter()
+		m.ClickedPosition.read(r)
+		r.Exit("clicked_position")
+	}
+	m.Originator = ObjectID(r.U64LE("originator"))
+	if r.Bit("target") {
+		m.Target = ObjectID(r.U64LE("target"))
+	}
+	if r.Bit("originator_rotation") {
+		r.Enter()
+		m.OriginatorRotation.read(r)
+		r.Exit("originator_rotation")
+	} else {
+		m.OriginatorRotation = Quat{W: 1}
+	}
+	m.Behaviors = r.Bytes(r.AtMost(int(r.U32LE("behaviors")), 5242880, "behaviors"), "behaviors")
+	m.SkillID = r.U32LE("skill_id")
+	if r.Bit("skill_handle") {
+		m.SkillHandle = r.U32LE("skill_handle")
+	}
+}
+
+func (m *EchoStartSkill) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x76\x00") // game_message 118
+	w.Bit(m.UsedMouse)
+	if m.Latency == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.Latency)
+	}
+	if m.CastType == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(uint32(m.CastType))
+	}
+	if m.ClickedPosition == (Vec3{}) {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.Enter()
+		m.ClickedPosition.write(w)
+		w.Exit("clicked_position")
+	}
+	w.U64LE(uint64(m.Originator))
+	if m.Target == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.Target))
+	}
+	if m.OriginatorRotation == (Quat{W: 1}) {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.Enter()
+		m.OriginatorRotation.write(w)
+		w.Exit("originator_rotation")
+	}
+	w.AtMost(len(m.Behaviors), 5242880, "behaviors")
+	w.U32LE(uint32(w.Length(len(m.Behaviors), 32, "behaviors")))
+	w.Bytes(m.Behaviors)
+	w.U32LE(m.SkillID)
+	if m.SkillHandle == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(m.SkillHandle)
+	}
+}
+
+// SyncSkill carries a later step of a skill.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1145.
+type SyncSkill struct {
+	Subject        ObjectID // The object that receives the message.
+	Done           bool
+	Behaviors      []byte // As in StartSkill.
+	BehaviorHandle uint32
+	SkillHandle    uint32
+}
+
+// WireInfo implements [wire.Message].
+func (*SyncSkill) WireInfo() wire.Info {
+	return wire.Info{Name: "SyncSkill", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *SyncSkill) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SyncSkill) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SyncSkill) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *SyncSkill) Decode(b []byte, c wire.Context) error {
+	*m = SyncSkill{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SyncSkill) Validate(wire.Context) error { return nil }
+
+func (m *SyncSkill) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x79\x04", "game_message") // game_message 1145
+	m.Done = r.Bit("done")
+	m.Behaviors = r.Bytes(r.AtMost(int(r.U32LE("behaviors")), 5242880, "behaviors"), "behaviors")
+	m.BehaviorHandle = r.U32LE("behavior_handle")
+	m.SkillHandle = r.U32LE("skill_handle")
+}
+
+func (m *SyncSkill) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x79\x04") // game_message 1145
+	w.Bit(m.Done)
+	w.AtMost(len(m.Behaviors), 5242880, "behaviors")
+	w.U32LE(uint32(w.Length(len(m.Behaviors), 32, "behaviors")))
+	w.Bytes(m.Behaviors)
+	w.U32LE(m.BehaviorHandle)
+	w.U32LE(m.SkillHandle)
+}
+
+// EchoSyncSkill shows others a later step of a skill.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1144.
+type EchoSyncSkill struct {
+	Subject        ObjectID // The object that receives the message.
+	Done           bool
+	Behaviors      []byte // As in StartSkill.
+	BehaviorHandle uint32
+	SkillHandle    uint32
+}
+
+// WireInfo implements [wire.Message].
+func (*EchoSyncSkill) WireInfo() wire.Info {
+	return wire.Info{Name: "EchoSyncSkill", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *EchoSyncSkill) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *EchoSyncSkill) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *EchoSyncSkill) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *EchoSyncSkill) Decode(b []byte, c wire.Context) error {
+	*m = EchoSyncSkill{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*EchoSyncSkill) Validate(wire.Context) error { return nil }
+
+func (m *EchoSyncSkill) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x78\x04", "game_message") // game_message 1144
+	m.Done = r.Bit("done")
+	m.Behaviors = r.Bytes(r.AtMost(int(r.U32LE("behaviors")), 5242880, "behaviors"), "behaviors")
+	m.BehaviorHandle = r.U32LE("behavior_handle")
+	m.SkillHandle = r.U32LE("skill_handle")
+}
+
+func (m *EchoSyncSkill) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x78\x04") // game_message 1144
+	w.Bit(m.Done)
+	w.AtMost(len(m.Behaviors), 5242880, "behaviors")
+	w.U32LE(uint32(w.Length(len(m.Behaviors), 32, "behaviors")))
+	w.Bytes(m.Behaviors)
+	w.U32LE(m.BehaviorHandle)
+	w.U32LE(m.SkillHandle)
+}
+
+// RequestServerProjectileImpact tells what a player's projectile has hit.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1148.
+type RequestServerProjectileImpact struct {
+	Subject    ObjectID // The object that receives the message.
+	Projectile ObjectID
+	Target     ObjectID
+	Behaviors  []byte // As in StartSkill.
+}
+
+// WireInfo implements [wire.Message].
+func (*RequestServerProjectileImpact) WireInfo() wire.Info {
+	return wire.Info{Name: "RequestServerProjectileImpact", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *RequestServerProjectileImpact) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *RequestServerProjectileImpact) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *RequestServerProjectileImpact) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *RequestServerProjectileImpact) Decode(b []byte, c wire.Context) error {
+	*m = RequestServerProjectileImpact{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RequestServerProjectileImpact) Validate(wire.Context) error { return nil }
+
+func (m *RequestServerProjectileImpact) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x7c\x04", "game_message") // game_message 1148
+	if r.Bit("projectile") {
+		m.Projectile = ObjectID(r.U64LE("projectile"))
+	}
+	if r.Bit("target") {
+		m.Target = ObjectID(r.U64LE("target"))
+	}
+	m.Behaviors = r.Bytes(r.AtMost(int(r.U32LE("behaviors")), 5242880, "behaviors"), "behaviors")
+}
+
+func (m *RequestServerProjectileImpact) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x7c\x04") // game_message 1148
+	if m.Projectile == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.Projectile))
+	}
+	if m.Target == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.Target))
+	}
+	w.AtMost(len(m.Behaviors), 5242880, "behaviors")
+	w.U32LE(uint32(w.Length(len(m.Behaviors), 32, "behaviors")))
+	w.Bytes(m.Behaviors)
+}
+
+// DoClientProjectileImpact shows others what a projectile has hit.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1151.
+type DoClientProjectileImpact struct {
+	Subject    ObjectID // The object that receives the message.
+	Projectile ObjectID
+	Owner      ObjectID
+	Target     ObjectID
+	Behaviors  []byte // As in StartSkill.
+}
+
+// WireInfo implements [wire.Message].
+func (*DoClientProjectileImpact) WireInfo() wire.Info {
+	return wire.Info{Name: "DoClientProjectileImpact", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *DoClientProjectileImpact) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *DoClientProjectileImpact) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *DoClientProjectileImpact) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *DoClientProjectileImpact) Decode(b []byte, c wire.Context) error {
+	*m = DoClientProjectileImpact{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DoClientProjectileImpact) Validate(wire.Context) error { return nil }
+
+func (m *DoClientProjectileImpact) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x7f\x04", "game_message") // game_message 1151
+	if r.Bit("projectile") {
+		m.Projectile = ObjectID(r.U64LE("projectile"))
+	}
+	if r.Bit("owner") {
+		m.Owner = ObjectID(r.U64LE("owner"))
+	}
+	if r.Bit("target") {
+		m.Target = ObjectID(r.U64LE("target"))
+	}
+	m.Behaviors = r.Bytes(r.AtMost(int(r.U32LE("behaviors")), 5242880, "behaviors"), "behaviors")
+}
+
+func (m *DoClientProjectileImpact) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x7f\x04") // game_message 1151
+	if m.Projectile == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.Projectile))
+	}
+	if m.Owner == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.Owner))
+	}
+	if m.Target == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.Target))
+	}
+	w.AtMost(len(m.Behaviors), 5242880, "behaviors")
+	w.U32LE(uint32(w.Length(len(m.Behaviors), 32, "behaviors")))
+	w.Bytes(m.Behaviors)
+}
+
+// CasterDead tells that a skill ends because its caster was smashed.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 120.
+type CasterDead struct {
+	Subject     ObjectID // The object that receives the message.
+	Caster      ObjectID
+	SkillHandle uint32
+}
+
+// WireInfo implements [wire.Message].
+func (*CasterDead) WireInfo() wire.Info {
+	return wire.Info{Name: "CasterDead", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *CasterDead) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *CasterDead) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *CasterDead) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x78\x00")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.Caster != 0); m.Caster != 0 {
+		bits = bits.U64LE(uint64(m.Caster))
+	}
+	if bits = bits.Bit(m.SkillHandle != 0); m.SkillHandle != 0 {
+		bits = bits.U32LE(m.SkillHandle)
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *CasterDead) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x78\x00" {
+		return m.decodeByField(b, c)
+	}
+	*m = CasterDead{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.Caster = ObjectID(bits.U64LE())
+	}
+	if bits.Bit() {
+		m.SkillHandle = bits.U32LE()
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *CasterDead) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*CasterDead) Validate(wire.Context) error { return nil }
+
+func (m *CasterDead) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x78\x00", "game_message") // game_message 120
+	if r.Bit("caster") {
+		m.Caster = ObjectID(r.U64LE("caster"))
+	}
+	if r.Bit("skill_handle") {
+		m.SkillHandle = r.U32LE("skill_handle")
+	}
+}
+
+func (m *CasterDead) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x78\x00") // game_message 120
+	if m.Caster == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.Caster))
+	}
+	if m.SkillHandle == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(m.SkillHandle)
+	}
+}
+
+// UncastSkill undoes the lasting effects of a skill.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1206; 22 bytes.
+type UncastSkill struct {
+	Subject ObjectID // The object that receives the message.
+	SkillID int32
+}
+
+// WireInfo implements [wire.Message].
+func (*UncastSkill) WireInfo() wire.Info {
+	return wire.Info{Name: "UncastSkill", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *UncastSkill) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *UncastSkill) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *UncastSkill) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 22)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xb6\x04")
+	binary.LittleEndian.PutUint32(p[18:], uint32(m.SkillID))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *UncastSkill) Decode(b []byte, c wire.Context) error {
+	if len(b) < 22 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xb6\x04" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.SkillID = int32(binary.LittleEndian.Uint32(b[18:]))
+	return nil
+}
+
+func (m *UncastSkill) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*UncastSkill) Validate(wire.Context) error { return nil }
+
+func (m *UncastSkill) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xb6\x04", "game_message") // game_message 1206
+	m.SkillID = int32(r.U32LE("skill_id"))
+}
+
+func (m *UncastSkill) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xb6\x04") // game_message 1206
+	w.U32LE(uint32(m.SkillID))
+}
+
+// CancelSkillCast breaks off the skill being cast.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1451; 18 bytes.
+type CancelSkillCast struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*CancelSkillCast) WireInfo() wire.Info {
+	return wire.Info{Name: "CancelSkillCast", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *CancelSkillCast) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *CancelSkillCast) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *CancelSkillCast) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xab\x05")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *CancelSkillCast) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xab\x05" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *CancelSkillCast) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*CancelSkillCast) Validate(wire.Context) error { return nil }
+
+func (m *CancelSkillCast) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xab\x05", "game_message") // game_message 1451
+}
+
+func (m *CancelSkillCast) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xab\x05") // game_message 1451
+}
+
+// ServerCancelMoveSkill tells the server that a skill which moves a player has
+// been broken off.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1746; 18 bytes.
+type ServerCancelMoveSkill struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*ServerCancelMoveSkill) WireInfo() wire.Info {
+	return wire.Info{Name: "ServerCancelMoveSkill", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ServerCancelMoveSkill) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ServerCancelMoveSkill) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ServerCancelMoveSkill) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xd2\x06")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *ServerCancelMoveSkill) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\xd2\x06" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *ServerCancelMoveSkill) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ServerCancelMoveSkill) Validate(wire.Context) error { return nil }
+
+func (m *ServerCancelMoveSkill) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xd2\x06", "game_message") // game_message 1746
+}
+
+func (m *ServerCancelMoveSkill) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xd2\x06") // game_message 1746
+}
+
+// ClientCancelMoveSkill has the client break off a skill which moves a player.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1747; 18 bytes.
+type ClientCancelMoveSkill struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*ClientCancelMoveSkill) WireInfo() wire.Info {
+	return wire.Info{Name: "ClientCancelMoveSkill", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *ClientCancelMoveSkill) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ClientCancelMoveSkill) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ClientCancelMoveSkill) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xd3\x06")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *ClientCancelMoveSkill) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xd3\x06" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *ClientCancelMoveSkill) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ClientCancelMoveSkill) Validate(wire.Context) error { return nil }
+
+func (m *ClientCancelMoveSkill) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xd3\x06", "game_message") // game_message 1747
+}
+
+func (m *ClientCancelMoveSkill) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xd3\x06") // game_message 1747
+}
+
+// StackOp says whether a condition is added or taken back. Conditions add up, so
+// each push needs its pop.
+type StackOp uint32
+
+// The members of StackOp.
+const (
+	StackOpPush StackOp = 0
+	StackOpPop  StackOp = 1
+)
+
+var namesOfStackOp = wire.Names[StackOp]{
+	Values: []wire.Name[StackOp]{
+		{Value: StackOpPush, Name: "push"},
+		{Value: StackOpPop, Name: "pop"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v StackOp) String() string { return namesOfStackOp.Format(v) }
+
+// SetStunned keeps an object from doing some things. Each field that ends in
+// changed is a result within the client.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 198.
+type SetStunned struct {
+	Subject         ObjectID // The object that receives the message.
+	Originator      ObjectID
+	Change          StackOp
+	Attack          bool
+	AttackChanged   bool
+	Equip           bool
+	EquipChanged    bool
+	Interact        bool
+	InteractChanged bool
+	Jump            bool
+	JumpChanged     bool
+	Move            bool
+	MoveChanged     bool
+	Turn            bool
+	TurnChanged     bool
+	UseItem         bool
+	UseItemChanged  bool
+	KeepInteraction bool
+	IgnoreImmunity  bool
+}
+
+// NewSetStunned returns a new SetStunned with its defaults and presets.
+func NewSetStunned() *SetStunned { return &SetStunned{IgnoreImmunity: true} }
+
+// WireInfo implements [wire.Message].
+func (*SetStunned) WireInfo() wire.Info {
+	return wire.Info{Name: "SetStunned", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetStunned) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetStunned) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetStunned) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xc6\x00")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.Originator != 0); m.Originator != 0 {
+		bits = bits.U64LE(uint64(m.Originator))
+	}
+	bits = bits.U32LE(uint32(m.Change))
+	bits = bits.Bit(m.Attack)
+	bits = bits.Bit(m.AttackChanged)
+	bits = bits.Bit(m.Equip)
+	bits = bits.Bit(m.EquipChanged)
+	bits = bits.Bit(m.Interact)
+	bits = bits.Bit(m.InteractChanged)
+	bits = bits.Bit(m.Jump)
+	bits = bits.Bit(m.JumpChanged)
+	bits = bits.Bit(m.Move)
+	bits = bits.Bit(m.MoveChanged)
+	bits = bits.Bit(m.Turn)
+	bits = bits.Bit(m.TurnChanged)
+	bits = bits.Bit(m.UseItem)
+	bits = bits.Bit(m.UseItemChanged)
+	bits = bits.Bit(m.KeepInteraction)
+	bits = bits.Bit(m.IgnoreImmunity)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetStunned) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xc6\x00" {
+		return m.decodeByField(b, c)
+	}
+	*m = SetStunned{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.Originator = ObjectID(bits.U64LE())
+	}
+	m.Change = StackOp(bits.U32LE())
+	m.Attack = bits.Bit()
+	m.AttackChanged = bits.Bit()
+	m.Equip = bits.Bit()
+	m.EquipChanged = bits.Bit()
+	m.Interact = bits.Bit()
+	m.InteractChanged = bits.Bit()
+	m.Jump = bits.Bit()
+	m.JumpChanged = bits.Bit()
+	m.Move = bits.Bit()
+	m.MoveChanged = bits.Bit()
+	m.Turn = bits.Bit()
+	m.TurnChanged = bits.Bit()
+	m.UseItem = bits.Bit()
+	m.UseItemChanged = bits.Bit()
+	m.KeepInteraction = bits.Bit()
+	m.IgnoreImmunity = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SetStunned) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetStunned) Validate(wire.Context) error { return nil }
+
+func (m *SetStunned) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xc6\x00", "game_message") // game_message 198
+	if r.Bit("originator") {
+		m.Originator = ObjectID(r.U64LE("originator"))
+	}
+	m.Change = StackOp(r.U32LE("change"))
+	m.Attack = r.Bit("attack")
+	m.AttackChanged = r.Bit("attack_changed")
+	m.Equip = r.Bit("equip")
+	m.EquipChanged = r.Bit("equip_changed")
+	m.Interact = r.Bit("interact")
+	m.InteractChanged = r.Bit("interact_changed")
+	m.Jump = r.Bit("jump")
+	m.JumpChanged = r.Bit("jump_changed")
+	m.Move = r.Bit("move")
+	m.MoveChanged = r.Bit("move_changed")
+	m.Turn = r.Bit("turn")
+	m.TurnChanged = r.Bit("turn_changed")
+	m.UseItem = r.Bit("use_item")
+	m.UseItemChanged = r.Bit("use_item_changed")
+	m.KeepInteraction = r.Bit("keep_interaction")
+	m.IgnoreImmunity = r.Bit("ignore_immunity")
+}
+
+func (m *SetStunned) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xc6\x00") // game_message 198
+	if m.Originator == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.Originator))
+	}
+	w.U32LE(uint32(m.Change))
+	w.Bit(m.Attack)
+	w.Bit(m.AttackChanged)
+	w.Bit(m.Equip)
+	w.Bit(m.EquipChanged)
+	w.Bit(m.Interact)
+	w.Bit(m.InteractChanged)
+	w.Bit(m.Jump)
+	w.Bit(m.JumpChanged)
+	w.Bit(m.Move)
+	w.Bit(m.MoveChanged)
+	w.Bit(m.Turn)
+	w.Bit(m.TurnChanged)
+	w.Bit(m.UseItem)
+	w.Bit(m.UseItemChanged)
+	w.Bit(m.KeepInteraction)
+	w.Bit(m.IgnoreImmunity)
+}
+
+// SetStunImmunity protects an object from kinds of stun.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 200.
+type SetStunImmunity struct {
+	Subject  ObjectID // The object that receives the message.
+	Caster   ObjectID
+	Change   StackOp
+	Attack   bool
+	Equip    bool
+	Interact bool
+	Jump     bool
+	Move     bool
+	Turn     bool
+	UseItem  bool
+}
+
+// WireInfo implements [wire.Message].
+func (*SetStunImmunity) WireInfo() wire.Info {
+	return wire.Info{Name: "SetStunImmunity", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetStunImmunity) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetStunImmunity) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetStunImmunity) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xc8\x00")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.Caster != 0); m.Caster != 0 {
+		bits = bits.U64LE(uint64(m.Caster))
+	}
+	bits = bits.U32LE(uint32(m.Change))
+	bits = bits.Bit(m.Attack)
+	bits = bits.Bit(m.Equip)
+	bits = bits.Bit(m.Interact)
+	bits = bits.Bit(m.Jump)
+	bits = bits.Bit(m.Move)
+	bits = bits.Bit(m.Turn)
+	bits = bits.Bit(m.UseItem)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetStunImmunity) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xc8\x00" {
+		return m.decodeByField(b, c)
+	}
+	*m = SetStunImmunity{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.Caster = ObjectID(bits.U64LE())
+	}
+	m.Change = StackOp(bits.U32LE())
+	m.Attack = bits.Bit()
+	m.Equip = bits.Bit()
+	m.Interact = bits.Bit()
+	m.Jump = bits.Bit()
+	m.Move = bits.Bit()
+	m.Turn = bits.Bit()
+	m.UseItem = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SetStunImmunity) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetStunImmunity) Validate(wire.Context) error { return nil }
+
+func (m *SetStunImmunity) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xc8\x00", "game_message") // game_message 200
+	if r.Bit("caster") {
+		m.Caster = ObjectID(r.U64LE("caster"))
+	}
+	m.Change = StackOp(r.U32LE("change"))
+	m.Attack = r.Bit("attack")
+	m.Equip = r.Bit("equip")
+	m.Interact = r.Bit("interact")
+	m.Jump = r.Bit("jump")
+	m.Move = r.Bit("move")
+	m.Turn = r.Bit("turn")
+	m.UseItem = r.Bit("use_item")
+}
+
+func (m *SetStunImmunity) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xc8\x00") // game_message 200
+	if m.Caster == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.Caster))
+	}
+	w.U32LE(uint32(m.Change))
+	w.Bit(m.Attack)
+	w.Bit(m.Equip)
+	w.Bit(m.Interact)
+	w.Bit(m.Jump)
+	w.Bit(m.Move)
+	w.Bit(m.Turn)
+	w.Bit(m.UseItem)
+}
+
+// SetStatusImmunity protects an object from kinds of effect.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1435; 24 bytes.
+type SetStatusImmunity struct {
+	Subject             ObjectID // The object that receives the message.
+	Change              StackOp
+	BasicAttack         bool
+	DamageOverTime      bool
+	ImaginationGain     bool
+	ImaginationLoss     bool
+	Interrupt           bool
+	Knockback           bool
+	PullToPoint         bool
+	QuickBuildInterrupt bool
+	Speed               bool
+}
+
+// WireInfo implements [wire.Message].
+func (*SetStatusImmunity) WireInfo() wire.Info {
+	return wire.Info{Name: "SetStatusImmunity", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *SetStatusImmunity) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *SetStatusImmunity) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *SetStatusImmunity) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 22)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x9b\x05")
+	binary.LittleEndian.PutUint32(p[18:], uint32(m.Change))
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.BasicAttack)
+	bits = bits.Bit(m.DamageOverTime)
+	bits = bits.Bit(m.ImaginationGain)
+	bits = bits.Bit(m.ImaginationLoss)
+	bits = bits.Bit(m.Interrupt)
+	bits = bits.Bit(m.Knockback)
+	bits = bits.Bit(m.PullToPoint)
+	bits = bits.Bit(m.QuickBuildInterrupt)
+	bits = bits.Bit(m.Speed)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *SetStatusImmunity) Decode(b []byte, c wire.Context) error {
+	if len(b) < 22 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x9b\x05" {
+		return m.decodeByField(b, c)
+	}
+	*m = SetStatusImmunity{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Change = StackOp(binary.LittleEndian.Uint32(b[18:]))
+	var bits wire.Unpacker
+	bits.Load(b[22:])
+	m.BasicAttack = bits.Bit()
+	m.DamageOverTime = bits.Bit()
+	m.ImaginationGain = bits.Bit()
+	m.ImaginationLoss = bits.Bit()
+	m.Interrupt = bits.Bit()
+	m.Knockback = bits.Bit()
+	m.PullToPoint = bits.Bit()
+	m.QuickBuildInterrupt = bits.Bit()
+	m.Speed = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *SetStatusImmunity) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*SetStatusImmunity) Validate(wire.Context) error { return nil }
+
+func (m *SetStatusImmunity) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x9b\x05", "game_message") // game_message 1435
+	m.Change = StackOp(r.U32LE("change"))
+	m.BasicAttack = r.Bit("basic_attack")
+	m.DamageOverTime = r.Bit("damage_over_time")
+	m.ImaginationGain = r.Bit("imagination_gain")
+	m.ImaginationLoss = r.Bit("imagination_loss")
+	m.Interrupt = r.Bit("interrupt")
+	m.Knockback = r.Bit("knockback")
+	m.PullToPoint = r.Bit("pull_to_point")
+	m.QuickBuildInterrupt = r.Bit("quick_build_interrupt")
+	m.Speed = r.Bit("speed")
+}
+
+func (m *SetStatusImmunity) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x9b\x05") // game_message 1435
+	w.U32LE(uint32(m.Change))
+	w.Bit(m.BasicAttack)
+	w.Bit(m.DamageOverTime)
+	w.Bit(m.ImaginationGain)
+	w.Bit(m.ImaginationLoss)
+	w.Bit(m.Interrupt)
+	w.Bit(m.Knockback)
+	w.Bit(m.PullToPoint)
+	w.Bit(m.QuickBuildInterrupt)
+	w.Bit(m.Speed)
+}
+
+// RemoveBuffsAppliedByObject takes away the buffs that one object gave. Some
+// references call this id SetMountInventoryID.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1726.
+type RemoveBuffsAppliedByObject struct {
+	Subject ObjectID // The object that receives the message.
+	Source  ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*RemoveBuffsAppliedByObject) WireInfo() wire.Info {
+	return wire.Info{Name: "RemoveBuffsAppliedByObject", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *RemoveBuffsAppliedByObject) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *RemoveBuffsAppliedByObject) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *RemoveBuffsAppliedByObject) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\xbe\x06")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.Source != 0); m.Source != 0 {
+		bits = bits.U64LE(uint64(m.Source))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *RemoveBuffsAppliedByObject) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\xbe\x06" {
+		return m.decodeByField(b, c)
+	}
+	*m = RemoveBuffsAppliedByObject{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.Source = ObjectID(bits.U64LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *RemoveBuffsAppliedByObject) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RemoveBuffsAppliedByObject) Validate(wire.Context) error { return nil }
+
+func (m *RemoveBuffsAppliedByObject) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\xbe\x06", "game_message") // game_message 1726
+	if r.Bit("source") {
+		m.Source = ObjectID(r.U64LE("source"))
+	}
+}
+
+func (m *RemoveBuffsAppliedByObject) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\xbe\x06") // game_message 1726
+	if m.Source == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U64LE(uint64(m.Source))
 	}
 }

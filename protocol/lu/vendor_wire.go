@@ -592,3 +592,64 @@ func (m *BuybackFromVendor) write(w *wire.Writer) {
 	}
 	w.U64LE(uint64(m.Item))
 }
+
+// CancelDonationOnPlayer tells that a player has closed a donation's window
+// without giving.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 379; 18 bytes.
+type CancelDonationOnPlayer struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*CancelDonationOnPlayer) WireInfo() wire.Info {
+	return wire.Info{Name: "CancelDonationOnPlayer", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *CancelDonationOnPlayer) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *CancelDonationOnPlayer) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *CancelDonationOnPlayer) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x7b\x01")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *CancelDonationOnPlayer) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x7b\x01" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *CancelDonationOnPlayer) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*CancelDonationOnPlayer) Validate(wire.Context) error { return nil }
+
+func (m *CancelDonationOnPlayer) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x7b\x01", "game_message") // game_message 379
+}
+
+func (m *CancelDonationOnPlayer) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x7b\x01") // game_message 379
+}

@@ -433,3 +433,122 @@ func (m *PositionUpdate) write(w *wire.Writer) {
 		w.Exit("controls")
 	}
 }
+
+// RequestFreeTrialRefresh asks whether the account is still on a free trial.
+//
+// Sent by the client: id 0x53, service 4, packet 32; 8 bytes.
+type RequestFreeTrialRefresh struct{}
+
+// WireInfo implements [wire.Message].
+func (*RequestFreeTrialRefresh) WireInfo() wire.Info {
+	return wire.Info{Name: "RequestFreeTrialRefresh", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *RequestFreeTrialRefresh) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 8)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x20\x00\x00\x00")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *RequestFreeTrialRefresh) Decode(b []byte, c wire.Context) error {
+	if len(b) < 8 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x20\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *RequestFreeTrialRefresh) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RequestFreeTrialRefresh) Validate(wire.Context) error { return nil }
+
+func (m *RequestFreeTrialRefresh) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x20\x00\x00\x00", "id") // id 0x53, service 4, packet 32
+	r.Skip(8, "padding")
+}
+
+func (m *RequestFreeTrialRefresh) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x20\x00\x00\x00\x00") // id 0x53, service 4, packet 32
+}
+
+// Language is a language of the client.
+type Language uint32
+
+// The members of Language.
+const (
+	LanguageEnUs Language = 0
+	LanguagePlUs Language = 1
+	LanguageDeDe Language = 2
+	LanguageEnGb Language = 3
+)
+
+var namesOfLanguage = wire.Names[Language]{
+	Values: []wire.Name[Language]{
+		{Value: LanguageEnUs, Name: "en_us"},
+		{Value: LanguagePlUs, Name: "pl_us"},
+		{Value: LanguageDeDe, Name: "de_de"},
+		{Value: LanguageEnGb, Name: "en_gb"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v Language) String() string { return namesOfLanguage.Format(v) }
+
+// Top5IssuesRequest asks for the five commonest questions, for the help window.
+//
+// Sent by the client: id 0x53, service 4, packet 91; 12 bytes.
+type Top5IssuesRequest struct {
+	Language Language
+}
+
+// WireInfo implements [wire.Message].
+func (*Top5IssuesRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "Top5IssuesRequest", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *Top5IssuesRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 12)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x5b\x00\x00\x00")
+	binary.LittleEndian.PutUint32(p[8:], uint32(m.Language))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *Top5IssuesRequest) Decode(b []byte, c wire.Context) error {
+	if len(b) < 12 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x5b\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Language = Language(binary.LittleEndian.Uint32(b[8:]))
+	return nil
+}
+
+func (m *Top5IssuesRequest) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*Top5IssuesRequest) Validate(wire.Context) error { return nil }
+
+func (m *Top5IssuesRequest) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x5b\x00\x00\x00", "id") // id 0x53, service 4, packet 91
+	r.Skip(8, "padding")
+	m.Language = Language(r.U32LE("language"))
+}
+
+func (m *Top5IssuesRequest) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x5b\x00\x00\x00\x00") // id 0x53, service 4, packet 91
+	w.U32LE(uint32(m.Language))
+}

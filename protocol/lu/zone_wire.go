@@ -4,6 +4,7 @@ package lu
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/retrowire/retrowire/wire"
 )
@@ -792,4 +793,425 @@ func (m *NotifyServerLevelProcessingComplete) write(w *wire.Writer) {
 	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
 	w.U64LE(uint64(m.Subject))
 	w.Literal("\xc6\x06") // game_message 1734
+}
+
+// Arrival is where a player is to appear in a zone. The largest float means no
+// place.
+type Arrival struct {
+	X         float32 // Default: 3.4028235e+38.
+	Y         float32 // Default: 3.4028235e+38.
+	Z         float32 // Default: 3.4028235e+38.
+	RotationW float32 // Default: 1.
+	RotationX float32
+	RotationY float32
+	RotationZ float32
+}
+
+// NewArrival returns a new Arrival with its defaults and presets.
+func NewArrival() Arrival {
+	return Arrival{
+		X:         3.4028235e+38,
+		Y:         3.4028235e+38,
+		Z:         3.4028235e+38,
+		RotationW: 1,
+	}
+}
+
+func (m *Arrival) read(r *wire.Reader) {
+	if r.Bit("x") {
+		m.X = r.F32LE("x")
+	} else {
+		m.X = 3.4028235e+38
+	}
+	if r.Bit("y") {
+		m.Y = r.F32LE("y")
+	} else {
+		m.Y = 3.4028235e+38
+	}
+	if r.Bit("z") {
+		m.Z = r.F32LE("z")
+	} else {
+		m.Z = 3.4028235e+38
+	}
+	if r.Bit("rotation_w") {
+		m.RotationW = r.F32LE("rotation_w")
+	} else {
+		m.RotationW = 1
+	}
+	if r.Bit("rotation_x") {
+		m.RotationX = r.F32LE("rotation_x")
+	}
+	if r.Bit("rotation_y") {
+		m.RotationY = r.F32LE("rotation_y")
+	}
+	if r.Bit("rotation_z") {
+		m.RotationZ = r.F32LE("rotation_z")
+	}
+}
+
+func (m *Arrival) write(w *wire.Writer) {
+	if m.X == 3.4028235e+38 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.X)
+	}
+	if m.Y == 3.4028235e+38 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.Y)
+	}
+	if m.Z == 3.4028235e+38 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.Z)
+	}
+	if m.RotationW == 1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.RotationW)
+	}
+	if m.RotationX == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.RotationX)
+	}
+	if m.RotationY == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.RotationY)
+	}
+	if m.RotationZ == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.F32LE(m.RotationZ)
+	}
+}
+
+// TransferToZone prepares the client for a move to another zone.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 516.
+type TransferToZone struct {
+	Subject      ObjectID // The object that receives the message.
+	CheckAllowed bool
+	Clone        uint32
+	Arrival      Arrival
+	SpawnPoint   string
+	InstanceType uint8
+	Map          uint16
+}
+
+// NewTransferToZone returns a new TransferToZone with its defaults and presets.
+func NewTransferToZone() *TransferToZone { return &TransferToZone{Arrival: NewArrival()} }
+
+// WireInfo implements [wire.Message].
+func (*TransferToZone) WireInfo() wire.Info {
+	return wire.Info{Name: "TransferToZone", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *TransferToZone) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *TransferToZone) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *TransferToZone) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *TransferToZone) Decode(b []byte, c wire.Context) error {
+	*m = TransferToZone{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*TransferToZone) Validate(wire.Context) error { return nil }
+
+func (m *TransferToZone) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x04\x02", "game_message") // game_message 516
+	m.CheckAllowed = r.Bit("check_allowed")
+	if r.Bit("clone") {
+		m.Clone = r.U32LE("clone")
+	}
+	r.Enter()
+	m.Arrival.read(r)
+	r.Exit("arrival")
+	m.SpawnPoint = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("spawn_point")), 5242880, "spawn_point"), "spawn_point")
+	m.InstanceType = r.U8("instance_type")
+	if r.Bit("map") {
+		m.Map = r.U16LE("map")
+	}
+}
+
+func (m *TransferToZone) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x04\x02") // game_message 516
+	w.Bit(m.CheckAllowed)
+	if m.Clone == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(m.Clone)
+	}
+	w.Enter()
+	m.Arrival.write(w)
+	w.Exit("arrival")
+	w.AtMost(wire.UTF16LE.Units(m.SpawnPoint), 5242880, "spawn_point")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.SpawnPoint), 32, "spawn_point")))
+	w.Text(wire.UTF16LE, m.SpawnPoint, "spawn_point")
+	w.U8(m.InstanceType)
+	if m.Map == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U16LE(m.Map)
+	}
+}
+
+// TransferToZoneCheckedIM follows TransferToZone once the server has found room.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 517.
+type TransferToZoneCheckedIM struct {
+	Subject      ObjectID // The object that receives the message.
+	Queued       bool
+	Clone        uint32
+	Arrival      Arrival
+	SpawnPoint   string
+	InstanceType uint8
+	Map          uint16
+}
+
+// NewTransferToZoneCheckedIM returns a new TransferToZoneCheckedIM with its defaults and presets.
+func NewTransferToZoneCheckedIM() *TransferToZoneCheckedIM {
+	return &TransferToZoneCheckedIM{Arrival: NewArrival()}
+}
+
+// WireInfo implements [wire.Message].
+func (*TransferToZoneCheckedIM) WireInfo() wire.Info {
+	return wire.Info{Name: "TransferToZoneCheckedIM", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *TransferToZoneCheckedIM) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *TransferToZoneCheckedIM) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *TransferToZoneCheckedIM) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *TransferToZoneCheckedIM) Decode(b []byte, c wire.Context) error {
+	*m = TransferToZoneCheckedIM{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*TransferToZoneCheckedIM) Validate(wire.Context) error { return nil }
+
+func (m *TransferToZoneCheckedIM) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x05\x02", "game_message") // game_message 517
+	m.Queued = r.Bit("queued")
+	if r.Bit("clone") {
+		m.Clone = r.U32LE("clone")
+	}
+	r.Enter()
+	m.Arrival.read(r)
+	r.Exit("arrival")
+	m.SpawnPoint = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("spawn_point")), 5242880, "spawn_point"), "spawn_point")
+	m.InstanceType = r.U8("instance_type")
+	if r.Bit("map") {
+		m.Map = r.U16LE("map")
+	}
+}
+
+func (m *TransferToZoneCheckedIM) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x05\x02") // game_message 517
+	w.Bit(m.Queued)
+	if m.Clone == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(m.Clone)
+	}
+	w.Enter()
+	m.Arrival.write(w)
+	w.Exit("arrival")
+	w.AtMost(wire.UTF16LE.Units(m.SpawnPoint), 5242880, "spawn_point")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.SpawnPoint), 32, "spawn_point")))
+	w.Text(wire.UTF16LE, m.SpawnPoint, "spawn_point")
+	w.U8(m.InstanceType)
+	if m.Map == 0 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U16LE(m.Map)
+	}
+}
+
+// TransferToLastNonInstance takes a player from a minigame back to the zone that
+// they came from.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 527.
+type TransferToLastNonInstance struct {
+	Subject         ObjectID // The object that receives the message.
+	UseLastPosition bool
+	PlayerID        ObjectID
+	Arrival         Arrival
+}
+
+// NewTransferToLastNonInstance returns a new TransferToLastNonInstance with its defaults and presets.
+func NewTransferToLastNonInstance() *TransferToLastNonInstance {
+	return &TransferToLastNonInstance{UseLastPosition: true, Arrival: NewArrival()}
+}
+
+// WireInfo implements [wire.Message].
+func (*TransferToLastNonInstance) WireInfo() wire.Info {
+	return wire.Info{Name: "TransferToLastNonInstance", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *TransferToLastNonInstance) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *TransferToLastNonInstance) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *TransferToLastNonInstance) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x0f\x02")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.UseLastPosition)
+	bits = bits.U64LE(uint64(m.PlayerID))
+	if bits = bits.Bit(m.Arrival.X != 3.4028235e+38); m.Arrival.X != 3.4028235e+38 {
+		bits = bits.U32LE(math.Float32bits(m.Arrival.X))
+	}
+	if bits = bits.Bit(m.Arrival.Y != 3.4028235e+38); m.Arrival.Y != 3.4028235e+38 {
+		bits = bits.U32LE(math.Float32bits(m.Arrival.Y))
+	}
+	if bits = bits.Bit(m.Arrival.Z != 3.4028235e+38); m.Arrival.Z != 3.4028235e+38 {
+		bits = bits.U32LE(math.Float32bits(m.Arrival.Z))
+	}
+	if bits = bits.Bit(m.Arrival.RotationW != 1); m.Arrival.RotationW != 1 {
+		bits = bits.U32LE(math.Float32bits(m.Arrival.RotationW))
+	}
+	if bits = bits.Bit(m.Arrival.RotationX != 0); m.Arrival.RotationX != 0 {
+		bits = bits.U32LE(math.Float32bits(m.Arrival.RotationX))
+	}
+	if bits = bits.Bit(m.Arrival.RotationY != 0); m.Arrival.RotationY != 0 {
+		bits = bits.U32LE(math.Float32bits(m.Arrival.RotationY))
+	}
+	if bits = bits.Bit(m.Arrival.RotationZ != 0); m.Arrival.RotationZ != 0 {
+		bits = bits.U32LE(math.Float32bits(m.Arrival.RotationZ))
+	}
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *TransferToLastNonInstance) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x0f\x02" {
+		return m.decodeByField(b, c)
+	}
+	*m = TransferToLastNonInstance{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.UseLastPosition = bits.Bit()
+	m.PlayerID = ObjectID(bits.U64LE())
+	if bits.Bit() {
+		m.Arrival.X = math.Float32frombits(bits.U32LE())
+	} else {
+		m.Arrival.X = 3.4028235e+38
+	}
+	if bits.Bit() {
+		m.Arrival.Y = math.Float32frombits(bits.U32LE())
+	} else {
+		m.Arrival.Y = 3.4028235e+38
+	}
+	if bits.Bit() {
+		m.Arrival.Z = math.Float32frombits(bits.U32LE())
+	} else {
+		m.Arrival.Z = 3.4028235e+38
+	}
+	if bits.Bit() {
+		m.Arrival.RotationW = math.Float32frombits(bits.U32LE())
+	} else {
+		m.Arrival.RotationW = 1
+	}
+	if bits.Bit() {
+		m.Arrival.RotationX = math.Float32frombits(bits.U32LE())
+	}
+	if bits.Bit() {
+		m.Arrival.RotationY = math.Float32frombits(bits.U32LE())
+	}
+	if bits.Bit() {
+		m.Arrival.RotationZ = math.Float32frombits(bits.U32LE())
+	}
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *TransferToLastNonInstance) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*TransferToLastNonInstance) Validate(wire.Context) error { return nil }
+
+func (m *TransferToLastNonInstance) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x0f\x02", "game_message") // game_message 527
+	m.UseLastPosition = r.Bit("use_last_position")
+	m.PlayerID = ObjectID(r.U64LE("player_id"))
+	r.Enter()
+	m.Arrival.read(r)
+	r.Exit("arrival")
+}
+
+func (m *TransferToLastNonInstance) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x0f\x02") // game_message 527
+	w.Bit(m.UseLastPosition)
+	w.U64LE(uint64(m.PlayerID))
+	w.Enter()
+	m.Arrival.write(w)
+	w.Exit("arrival")
 }
