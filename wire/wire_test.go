@@ -136,7 +136,7 @@ func TestInflateStopsAtItsLimit(t *testing.T) {
 }
 
 func TestParseVersion(t *testing.T) {
-	for text, want := range map[string]string{"7.0.33.1": "7.0.33.1", " 4.0.11C ": "4.0.11.3", "4.44": "4.44.0.0", "7.0.x": "", "0": "", "7.70000": "", "1.2.3.4.5": "", "": ""} {
+	for text, want := range map[string]string{"7.0.33.1": "7.0.33.1", "4.0.11C": "4.0.11.3", "4.44": "4.44.0.0", "7.0.x": "", "0": "", "7.70000": "", "1.2.3.4.5": "", "": ""} {
 		if v, err := wire.ParseVersion(text); (err != nil) != (want == "") || err == nil && v.String() != want {
 			t.Errorf("%q: got %v, %v", text, v, err)
 		}

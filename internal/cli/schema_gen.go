@@ -9,6 +9,7 @@ import (
 
 	"github.com/retrowire/retrowire/internal/gen/golang"
 	"github.com/retrowire/retrowire/internal/gen/jsongen"
+	"github.com/retrowire/retrowire/internal/schema"
 )
 
 func newSchemaGenCommand() *cobra.Command {
@@ -36,6 +37,9 @@ For Go, --out is a folder, which gets a NAME_wire.go for each NAME.wire, or one
 			return err
 		}
 		p := codec.Protocol
+		if *target == "go" {
+			noteExterns(cmd, p)
+		}
 		var content []byte
 		switch pkg := cmp.Or(*pkg, p.Name); {
 		case *target == "json":
@@ -59,4 +63,14 @@ For Go, --out is a folder, which gets a NAME_wire.go for each NAME.wire, or one
 		return os.WriteFile(*out, content, 0o666)
 	}
 	return cmd
+}
+
+func noteExterns(cmd *cobra.Command, p *schema.Protocol) {
+	for _, file := range p.Files {
+		for _, decl := range file.Decls {
+			if extern, ok := decl.(*schema.Extern); ok {
+				cmd.PrintErrf("%s is an extern: declare it in the same package, as a type whose pointer is a wire.Extern.\n", extern.Name)
+			}
+		}
+	}
 }

@@ -165,16 +165,8 @@ func (e Engines) compare(m *dissect.Message, ctx wire.Context) error {
 	}
 
 	generated, err := e.Decode(m.Bytes, ctx)
-	failure, _ := errors.AsType[*wire.Error](err)
-	switch {
-	case errors.Is(err, wire.ErrMalformed) && strings.HasPrefix(markAt(m.Root, failure.Path), dissect.MarkBadText):
-		return nil // the one difference: only the run-time engine can keep bad text
-	case errors.Is(err, wire.ErrMalformed) && m.Err != nil && strings.Contains(err.Error(), "modified UTF-8"):
-		return nil // and may have read on to another error
-	case (err == nil) != (m.Err == nil), err != nil && failure.Path != m.Err.Path:
-		return fmt.Errorf("generated code gives the error %w", err)
-	case err != nil:
-		return nil
+	if err != nil || m.Err != nil {
+		return compareErrors(m, err)
 	}
 	if err := compareValues(m.Root, generated); err != nil {
 		return err
@@ -183,6 +175,18 @@ func (e Engines) compare(m *dissect.Message, ctx wire.Context) error {
 		return err
 	}
 	return e.compareCanonical(m, generated, ctx)
+}
+
+func compareErrors(m *dissect.Message, err error) error {
+	failure, failed := errors.AsType[*wire.Error](err)
+	switch {
+	case !failed:
+	case m.Err != nil && failure.Path == m.Err.Path:
+		return nil
+	case strings.Contains(failure.Error(), "modified UTF-8") && (m.Err != nil || markAt(m.Root, failure.Path) == dissect.MarkBadText):
+		return nil // the one difference: the run-time engine keeps bad text, and reads on
+	}
+	return fmt.Errorf("generated code gives the error %w", err)
 }
 
 func (e Engines) compareFraming(data []byte, ctx wire.Context) error {

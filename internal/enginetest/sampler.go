@@ -202,7 +202,8 @@ func (s *sampler) integer(t schema.Type, base *schema.Int) uint64 {
 	limits := base.Limits()
 	choices := []uint64{0, 1, limits.Low, limits.High, s.Uint64(), s.Uint64() >> s.IntN(64)}
 	if enum, ok := t.(*schema.Enum); ok && len(enum.Members) > 0 && s.IntN(4) > 0 {
-		choices = []uint64{pick(s, enum.Members...).Value, pick(s, enum.Members...).Value | pick(s, enum.Members...).Value}
+		one, other := pick(s, enum.Members...), pick(s, enum.Members...)
+		choices = []uint64{one.Value, one.Value | other.Value}
 	} else if base.Valid != nil && s.IntN(50) > 0 {
 		r := pick(s, base.Valid...)
 		choices = []uint64{r.Low, r.High}

@@ -25,7 +25,18 @@ type checker struct {
 	types, values map[string]*symbol
 	symbols       []*symbol
 	depth         int
+	effort        int // statements checked and mistakes met, in all
 }
+
+// These limit the whole protocol, and with it the time that checking takes.
+const (
+	maxEffort     = 500_000
+	mistakeEffort = 1000 // a suggestion compares a name with every other
+	maxFeatures   = 100  // every size is inferred for each
+)
+
+// exhausted reports whether checking must stop.
+func (c *checker) exhausted() bool { return c.effort > maxEffort }
 
 // A symbol is a declaration, resolved when it is first needed.
 type symbol struct {
@@ -53,6 +64,9 @@ func check(files []*fileSyntax, ds Diagnostics) (*Protocol, error) {
 	framing := c.header(files)
 	for _, file := range files {
 		for _, d := range file.decls {
+			if c.exhausted() {
+				break
+			}
 			c.declare(d)
 		}
 	}
@@ -60,10 +74,13 @@ func check(files []*fileSyntax, ds Diagnostics) (*Protocol, error) {
 		c.resolve(s)
 	}
 	c.placeMembers()
+	if c.exhausted() && len(c.ds) == 0 {
+		c.report(c.protocol.Pos, "use lists for what repeats", "the protocol has more than %d fields, counting those of a struct at each use", maxEffort)
+	}
 	if len(c.ds) == 0 && c.protocol.Root == nil {
 		c.report(files[0].protocol.pos, "add one, such as: group Packet { tag id: u8 }", "the protocol has no group for its messages")
 	}
-	if c.protocol.Root != nil && !c.unsound[nil] {
+	if c.protocol.Root != nil && !c.unsound[nil] && !c.exhausted() {
 		c.checkLayouts()
 		c.inferFraming(framing)
 		for _, file := range files {
@@ -82,6 +99,7 @@ func check(files []*fileSyntax, ds Diagnostics) (*Protocol, error) {
 // report notes a mistake that leaves a gap in the model.
 func (c *checker) report(pos Pos, advice, format string, args ...any) {
 	c.broken++
+	c.effort += mistakeEffort
 	c.ds.Add(pos, fmt.Sprintf(format, args...), advice)
 }
 
@@ -240,7 +258,7 @@ func (c *checker) use(s *symbol, at Pos) Declared {
 
 func (c *checker) resolve(s *symbol) {
 	switch {
-	case s.syntax.broken:
+	case s.syntax.broken || c.exhausted():
 	case s.is("type") && !isUpper(s.syntax.name.text[0]):
 		c.alias(s, s.syntax.name.pos)
 	case s.is("group"):
@@ -263,7 +281,9 @@ func (c *checker) build(s *symbol) Declared {
 			return &Const{Decl: s.decl(), Literal: literal, value: n}
 		}
 	case "feature":
-		if since, ok := c.version(d.value.first); ok {
+		if len(c.protocol.Features) == maxFeatures {
+			c.report(d.name.pos, "let layouts that change together share one", "there are more than %d features", maxFeatures)
+		} else if since, ok := c.version(d.value.first); ok {
 			feature := &Feature{Decl: s.decl(), Since: since}
 			c.protocol.Features = append(c.protocol.Features, feature)
 			return feature

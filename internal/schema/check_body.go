@@ -38,7 +38,7 @@ func (c *checker) layout(d *declSyntax, sc *scope) Block {
 	}
 	for _, m := range sc.layout.measures {
 		switch name := m.target; {
-		case m.Target != nil:
+		case m.Target != nil || c.exhausted():
 		case sc.layout.fields[name.text] != nil:
 			c.report(name.pos, "put "+m.Name+" before it, and in the same branch", "%s does not come after %s", name.text, m.Name)
 		case sc.declaration(name.text) != nil && sc.declaration(name.text).broken:
@@ -63,7 +63,8 @@ func (c *checker) block(body []stmtSyntax, sc *scope) Block {
 
 func (c *checker) statements(body []stmtSyntax, sc *scope, b *blockBuilder) {
 	for _, syntax := range body {
-		if sc.layout.weight++; sc.layout.weight > maxWeight {
+		if c.weigh(sc, 1); sc.layout.weight > maxWeight || c.exhausted() {
+			c.broken++
 			return
 		}
 		if include, ok := syntax.(*includeSyntax); ok {
@@ -87,6 +88,11 @@ func (c *checker) statements(body []stmtSyntax, sc *scope, b *blockBuilder) {
 	if b.open.given() && sc.layout.header != nil {
 		c.report(b.open.pos, "move it into the messages", "a header cannot run to the end of the frame")
 	}
+}
+
+func (c *checker) weigh(sc *scope, statements int) {
+	sc.layout.weight += statements
+	c.effort += statements
 }
 
 func takesBits(stmt Stmt) bool {

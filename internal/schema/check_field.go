@@ -118,7 +118,7 @@ func (c *checker) field(s *fieldSyntax, decl Decl, sc *scope) *Field {
 		return nil
 	}
 	if ref, ok := Innermost(f.Type).(*StructRef); ok {
-		sc.layout.weight += ref.Struct.weight
+		c.weigh(sc, ref.Struct.weight)
 		sc.layout.aligns = sc.layout.aligns || ref.Struct.aligns
 	}
 	if first := sc.layout.fields[f.Name]; first == nil {

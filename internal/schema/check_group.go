@@ -36,6 +36,7 @@ func (c *checker) noteGaps(m *Message, brokenBefore int) {
 func (c *checker) placeMembers() {
 	for _, s := range c.symbols {
 		switch {
+		case c.exhausted():
 		case s.syntax.broken:
 			c.unsound[nil] = c.unsound[nil] || s.is("group")
 		case s.is("group"):

@@ -122,15 +122,18 @@ func Join(errs ...error) error {
 // Suggest returns "did you mean X?" if a candidate is a slip or two away from
 // name, and otherwise the fallback.
 func Suggest(name string, candidates []string, fallback string) string {
-	const longestName = 64 // the distance is quadratic
+	const longestName, mostCandidates = 64, 1000 // distances are slow
 	if len(name) > longestName {
 		return fallback
 	}
 	best, bestDistance := "", 1+min(2, max(1, len(name)/3))
-	folded := fold(name)
+	folded, tried := fold(name), 0
 	for _, candidate := range candidates {
-		if candidate == name || len(candidate) > longestName {
+		if gap := len(fold(candidate)) - len(folded); candidate == name || gap < -2 || gap > 2 {
 			continue
+		}
+		if tried++; tried > mostCandidates {
+			break
 		}
 		distance := levenshtein.Distance(folded, fold(candidate), nil)
 		if distance == 2 && sameLetters(folded, fold(candidate)) {

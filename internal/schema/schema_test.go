@@ -61,15 +61,23 @@ func TestLimits(t *testing.T) {
 	for i := range 500 {
 		fmt.Fprintf(&chain, "struct S%d { a: S%d }\n", i, i+1)
 	}
+	var heavy, misspelt strings.Builder
+	heavy.WriteString(doubling.String()[strings.Index(doubling.String(), "struct S48"):] + "struct S60 {}\n")
+	for i := range 300 {
+		fmt.Fprintf(&heavy, "struct T%d { a: S48 }\n", i)
+		fmt.Fprintf(&misspelt, "struct Name%d { a: Nmae%[1]d }\n", i)
+	}
 	for name, test := range map[string]struct{ text, want string }{
-		"nested types":      {"type a = " + strings.Repeat("[1]", 10000) + "u8", "nested more than 64 deep"},
-		"nested blocks":     {"struct A { a: bit\n" + strings.Repeat("if a {\n", 10000), "nested more than 64 deep"},
-		"long condition":    {"struct A { a: bit; if a" + strings.Repeat(" or a", 10000) + " {} }", "nested more than 64 deep"},
-		"doubling structs":  {doubling.String() + "struct S60 {}", "more than 20000 fields"},
-		"doubling includes": {strings.NewReplacer("a: ", "include ", "b: ", "include ").Replace(doubling.String()) + "struct S60 {}", "more than 20000 fields"},
-		"chain of structs":  {chain.String() + "struct S500 {}", "within more than 64 other"},
-		"not a schema":      {strings.Repeat("? ", 100000), "stopped after 200 mistakes"},
-		"not text":          {"\xff\xfe", "not UTF-8"},
+		"many heavy structs": {heavy.String(), "more than 500000 fields"},
+		"many mistakes":      {misspelt.String(), "stopped after 200 mistakes"},
+		"nested types":       {"type a = " + strings.Repeat("[1]", 10000) + "u8", "nested more than 64 deep"},
+		"nested blocks":      {"struct A { a: bit\n" + strings.Repeat("if a {\n", 10000), "nested more than 64 deep"},
+		"long condition":     {"struct A { a: bit; if a" + strings.Repeat(" or a", 10000) + " {} }", "nested more than 64 deep"},
+		"doubling structs":   {doubling.String() + "struct S60 {}", "more than 20000 fields"},
+		"doubling includes":  {strings.NewReplacer("a: ", "include ", "b: ", "include ").Replace(doubling.String()) + "struct S60 {}", "more than 20000 fields"},
+		"chain of structs":   {chain.String() + "struct S500 {}", "within more than 64 other"},
+		"not a schema":       {strings.Repeat("? ", 100000), "stopped after 200 mistakes"},
+		"not text":           {"\xff\xfe", "not UTF-8"},
 	} {
 		if _, err := parse(header + test.text); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: got %.300v, want %q", name, err, test.want)
