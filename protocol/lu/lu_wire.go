@@ -436,8 +436,6 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 		m.read(r)
 	case *DisconnectNotify:
 		m.read(r)
-	case *DisplayGuildCreateBox:
-		m.read(r)
 	case *TmpGuildCreate:
 		m.read(r)
 	case *GuildCreateResponse:
@@ -717,6 +715,8 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 	case *SetTooltipFlag:
 		m.read(r)
 	case *Help:
+		m.read(r)
+	case *DisplayGuildCreateBox:
 		m.read(r)
 	case *UpdateReputation:
 		m.read(r)
@@ -1260,8 +1260,6 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 	case *DisconnectNotify:
 		m.write(w)
 		w.Seal()
-	case *DisplayGuildCreateBox:
-		m.write(w)
 	case *TmpGuildCreate:
 		m.write(w)
 	case *GuildCreateResponse:
@@ -1543,6 +1541,8 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 	case *SetTooltipFlag:
 		m.write(w)
 	case *Help:
+		m.write(w)
+	case *DisplayGuildCreateBox:
 		m.write(w)
 	case *UpdateReputation:
 		m.write(w)

@@ -644,6 +644,78 @@ func (m *Help) write(w *wire.Writer) {
 	w.U32LE(uint32(m.HelpID))
 }
 
+// DisplayGuildCreateBox opens the window in which a player names a new guild.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 626; 19 bytes.
+type DisplayGuildCreateBox struct {
+	Subject ObjectID // The object that receives the message.
+	Show    bool     // The client ignores it.
+}
+
+// WireInfo implements [wire.Message].
+func (*DisplayGuildCreateBox) WireInfo() wire.Info {
+	return wire.Info{Name: "DisplayGuildCreateBox", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *DisplayGuildCreateBox) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *DisplayGuildCreateBox) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *DisplayGuildCreateBox) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x72\x02")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Show)
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *DisplayGuildCreateBox) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x72\x02" {
+		return m.decodeByField(b, c)
+	}
+	*m = DisplayGuildCreateBox{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Show = bits.Bit()
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *DisplayGuildCreateBox) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*DisplayGuildCreateBox) Validate(wire.Context) error { return nil }
+
+func (m *DisplayGuildCreateBox) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x72\x02", "game_message") // game_message 626
+	m.Show = r.Bit("show")
+}
+
+func (m *DisplayGuildCreateBox) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x72\x02") // game_message 626
+	w.Bit(m.Show)
+}
+
 // UpdateReputation tells a player their reputation.
 //
 // Sent by the server: id 0x53, service 5, packet 12, game_message 746; 26 bytes.

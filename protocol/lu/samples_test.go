@@ -101,7 +101,7 @@ func theirValues(text, message string) (values []string) {
 		case last == `"`:
 			unquoted, _ := strconv.Unquote(strings.TrimPrefix(token, "b"))
 			values = append(values, unquoted)
-		case strings.Contains(":({!", last), namesAgree(message, token):
+		case strings.ContainsAny(last, ":({!"), namesAgree(message, token):
 		case token[0] <= '9':
 			values = append(values, number(rustWidth.ReplaceAllString(token, "")))
 		default:
@@ -182,7 +182,9 @@ func flatten(v any) (values []string) {
 			values = append(values, flatten(item)...)
 		}
 	case []byte:
-		values = strings.Fields(strings.Trim(fmt.Sprint(v), "[]"))
+		for _, b := range v {
+			values = append(values, fmt.Sprint(b))
+		}
 	case float64:
 		values = []string{fmt.Sprint(float32(v))}
 	default:
