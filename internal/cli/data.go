@@ -18,9 +18,11 @@ import (
 // A dataFlag is --data: the absolute path of the data folder.
 type dataFlag struct{ dir string }
 
+func defaultDataDir() string { return filepath.Join(xdg.DataHome, "retrowire") }
+
 // addDataFlag gives the flag to cmd and its subcommands.
 func addDataFlag(cmd *cobra.Command) *dataFlag {
-	data := &dataFlag{dir: filepath.Join(xdg.DataHome, "retrowire")}
+	data := &dataFlag{dir: defaultDataDir()}
 	cmd.PersistentFlags().Var(data, "data", "the data folder")
 	cobra.CheckErr(cmd.MarkPersistentFlagDirname("data"))
 	return data

@@ -72,7 +72,7 @@ func (s *serveCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err := s.server.Start(ctx, s.data.dir, listening, log); err != nil {
 		return ignoreCanceled(err)
 	}
-	_, _ = fmt.Fprint(cmd.OutOrStdout(), welcome(s.server, s.data.dir)) // The games run, read or not.
+	_, _ = fmt.Fprint(cmd.OutOrStdout(), welcome(s.server, s.data)) // The games run, read or not.
 	if s.readyFile != "" {
 		if err := s.writeReadyFile(); err != nil {
 			return fmt.Errorf("--ready-file: %w", err)

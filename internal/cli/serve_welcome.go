@@ -3,39 +3,85 @@ package cli
 import (
 	"fmt"
 	"net"
-	"net/netip"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
+	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/games"
+	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/internal/instance"
 )
 
 // welcome tells the operator what listens where, and how others get in.
-func welcome(server *instance.Instance, dir string) string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "retrowire is running, with its data in %s\n\n", dir)
-
-	var ports []string
-	var address netip.Addr
-	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+func welcome(server *instance.Instance, data *dataFlag) string {
+	var endpoints []host.Endpoint
+	var needAccounts bool
 	for _, game := range server.Games {
-		for _, e := range game.Endpoints() {
-			_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\n", e.Label, e.Address, e.Advice)
-			ports, address = append(ports, fmt.Sprint("TCP ", e.Address.Port())), e.Address.Addr()
+		listening := game.Endpoints()
+		endpoints = append(endpoints, listening...)
+		needAccounts = needAccounts || len(listening) > 0 &&
+			slices.ContainsFunc(games.AccountRules(), func(rules account.Rules) bool { return rules.Game == game.Name })
+	}
+
+	var text strings.Builder
+	fmt.Fprintf(&text, "retrowire is running, with its data in %s\n\n", data.dir)
+	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	for _, e := range endpoints {
+		_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\n", e.Label, e.Address, e.Advice)
+	}
+	_, _ = fmt.Fprintf(table, "  console\t%s\tIts operator API is for this machine alone.\n\n", server.Console.Address)
+	_ = table.Flush() // A Builder does not fail.
+	for _, e := range endpoints {
+		if e.Setup != "" {
+			text.WriteString(e.Setup + "\n")
 		}
 	}
-	_, _ = fmt.Fprintf(table, "  console\t%s\tThe operator API, for this machine alone.\n\n", server.Console.Address)
-	_ = table.Flush() // A Builder does not fail.
-
-	switch {
-	case net.ParseIP(server.Network.Host).IsUnspecified():
-		fmt.Fprintf(&text, "Others on your network connect to %s.\n", lanAddresses())
-	case address.IsLoopback():
-		text.WriteString("Only this machine can connect. To let others in, start with --host 0.0.0.0.\n")
+	if needAccounts {
+		text.WriteString(accountAdvice(server.Accounts, data) + "\n")
 	}
-	fmt.Fprintf(&text, "For players on the Internet, forward %s on your router.\n", strings.Join(ports, ", "))
+	text.WriteString(networkAdvice(server.Network, endpoints))
 	text.WriteString("Press Ctrl-C to stop.\n")
 	return text.String()
+}
+
+func accountAdvice(accounts *account.Registry, data *dataFlag) string {
+	add := "    retrowire account add NAME"
+	if accounts.Count() == 0 {
+		add += " --admin"
+	}
+	if data.dir != defaultDataDir() {
+		add += ` --data "` + data.dir + `"`
+	}
+	switch {
+	case accounts.RegistrationOpen():
+		return "Registration is open: the first login under a new name makes that account.\n"
+	case accounts.Count() == 0:
+		return "There are no accounts yet. Start with --open-registration, or make the first in another terminal:\n\n" + add + "\n"
+	}
+	return "Registration is closed. To add a player:\n\n" + add + "\n"
+}
+
+func networkAdvice(network *host.Network, endpoints []host.Endpoint) string {
+	var text strings.Builder
+	var ports []string
+	for _, e := range endpoints {
+		ports = append(ports, fmt.Sprint("TCP ", e.Address.Port()))
+	}
+	if network.PublicURL == "" && slices.ContainsFunc(endpoints, func(e host.Endpoint) bool { return e.UsesConsole }) {
+		ports = append(ports, fmt.Sprint("TCP ", network.ConsolePort))
+	}
+	switch {
+	case net.ParseIP(network.Host).IsUnspecified():
+		fmt.Fprintf(&text, "Others on your network use %s in the place of 127.0.0.1.\n", lanAddresses())
+	case endpoints[0].Address.Addr().IsLoopback():
+		text.WriteString("Only this machine can connect. To let others in, start with --host 0.0.0.0.\n")
+	}
+	fmt.Fprintf(&text, "For players on the Internet, forward %s on your router", strings.Join(ports, ", "))
+	if network.PublicAddress == "" {
+		text.WriteString(", and give its address as --public-address")
+	}
+	return text.String() + ".\n"
 }
 
 func lanAddresses() string {

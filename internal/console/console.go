@@ -34,14 +34,15 @@ type Server struct {
 	running sync.WaitGroup
 }
 
-// Serve takes over the listener, and lets those who have the new server's token
-// use api.
-func Serve(listener net.Listener, api http.Handler, log *slog.Logger) *Server {
+// Serve takes over the listener. Those who have the new server's token may use
+// api, and anyone may use public.
+func Serve(listener net.Listener, api, public http.Handler, log *slog.Logger) *Server {
 	s := &Server{Access: Access{Address: host.Reachable(listener).String(), Token: rand.Text()}}
 	routes := http.NewServeMux()
 	routes.Handle("/api/", s.operatorOnly(api))
+	routes.Handle("/", public)
 	s.http = &http.Server{
-		Handler:           routes,
+		Handler:           noSniffing(routes),
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,
 		MaxHeaderBytes:    16 << 10,
@@ -61,10 +62,16 @@ func (s *Server) Close(ctx context.Context) {
 	s.running.Wait()
 }
 
+func noSniffing(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		next.ServeHTTP(w, r)
+	})
+}
+
 func (s *Server) operatorOnly(api http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
 		switch {
 		case !fromThisMachine(r):
 			WriteError(w, Errorf(http.StatusForbidden, "the operator API answers only the machine that it runs on"))

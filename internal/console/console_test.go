@@ -35,7 +35,7 @@ func serveGreetings(t *testing.T) *Server {
 		}
 		return greeting{"hello " + g.Name}, nil
 	}))
-	s := Serve(listener, api, slog.New(slog.DiscardHandler))
+	s := Serve(listener, api, http.NotFoundHandler(), slog.New(slog.DiscardHandler))
 	t.Cleanup(func() { s.Close(t.Context()) })
 	return s
 }

@@ -65,7 +65,7 @@ func newConn(l *Listener, socket *net.TCPConn) *Conn {
 		Path:       Path{Local: addrPort(socket.LocalAddr()).Addr(), Remote: remote.Addr()},
 		listener:   l,
 		socket:     socket,
-		queue:      queue{limit: l.protocol.QueueLimit, filled: make(chan struct{}, 1)},
+		queue:      queue{limit: l.protocol.QueueLimit, byteLimit: l.protocol.QueueBytes, filled: make(chan struct{}, 1)},
 		complaints: rate.Sometimes{First: 10, Interval: 10 * time.Second},
 	}
 	if l.protocol.NewConn != nil {
@@ -125,7 +125,7 @@ func (c *Conn) Send(packet []byte) { c.SendLatest(nil, packet) }
 // pointless, and takes that one out of the queue. It reports whether there was
 // one. A nil key equals no other.
 func (c *Conn) SendLatest(key any, packet []byte) (replaced bool) {
-	if c.ctx.Err() != nil {
+	if len(packet) == 0 || c.ctx.Err() != nil {
 		return false
 	}
 	replaced, overflowed := c.queue.push(key, packet)

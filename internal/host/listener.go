@@ -27,7 +27,8 @@ type Protocol struct {
 	JoinTimeout time.Duration // from connecting to [Conn.Admit]
 	WriteGap    time.Duration // the least time between two packets to one client
 	Gather      bool          // all that is queued goes out in one write
-	QueueLimit  int           // a client with more unsent packets is dropped
+	QueueLimit  int           // a client with more unsent packets is dropped; 0 for no such limit
+	QueueBytes  int           // likewise, in bytes
 	Farewell    []byte        // the last packet before every close, if any
 }
 

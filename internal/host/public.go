@@ -15,6 +15,9 @@ import (
 // told of where the server is.
 type Path struct{ Local, Remote netip.Addr }
 
+// Internet stands for any client that is not nearby, as the Remote of a [Path].
+var Internet = netip.MustParseAddr("192.0.2.1")
+
 // sharedSpace is where Tailscale and other VPNs put their members.
 var sharedSpace = netip.MustParsePrefix("100.64.0.0/10")
 
@@ -70,11 +73,16 @@ func (n *Network) HostName(path Path) string {
 	return n.PublicAddress
 }
 
+// HostPort is [Network.HostName] with a port.
+func (n *Network) HostPort(path Path, port int) string {
+	return net.JoinHostPort(n.HostName(path), strconv.Itoa(port))
+}
+
 // ConsoleURL returns the base of the links that a client is given, with no final
 // slash.
 func (n *Network) ConsoleURL(path Path) string {
 	if n.PublicURL != "" {
 		return strings.TrimRight(n.PublicURL, "/")
 	}
-	return "http://" + net.JoinHostPort(n.HostName(path), strconv.Itoa(n.ConsolePort))
+	return "http://" + n.HostPort(path, n.ConsolePort)
 }

@@ -8,11 +8,12 @@ import (
 // A queue holds one client's unsent packets. Anyone pushes; the connection's
 // writer alone waits and takes.
 type queue struct {
-	limit  int
-	filled chan struct{} // wakes the writer; holds one signal
+	limit, byteLimit int           // 0 for none
+	filled           chan struct{} // wakes the writer; holds one signal
 
 	mu      sync.Mutex
 	entries []entry
+	bytes   int
 }
 
 type entry struct {
@@ -27,11 +28,13 @@ func (q *queue) push(key any, packet []byte) (replaced, overflowed bool) {
 	defer q.mu.Unlock()
 	if key != nil {
 		if i := slices.IndexFunc(q.entries, func(e entry) bool { return e.key == key }); i >= 0 {
+			q.bytes -= len(q.entries[i].packet)
 			q.entries, replaced = slices.Delete(q.entries, i, i+1), true
 		}
 	}
-	if len(q.entries) == q.limit {
-		q.entries = nil
+	q.bytes += len(packet)
+	if q.limit > 0 && len(q.entries) == q.limit || q.byteLimit > 0 && q.bytes > q.byteLimit {
+		q.entries, q.bytes = nil, 0
 		return false, true
 	}
 	q.entries = append(q.entries, entry{key, packet})
@@ -52,6 +55,7 @@ func (q *queue) take(b []byte, all bool) []byte {
 	}
 	for _, e := range taken {
 		b = append(b, e.packet...)
+		q.bytes -= len(e.packet)
 	}
 	q.entries = slices.Delete(q.entries, 0, len(taken)) // Keeps the array, so a steady flow allocates nothing.
 	return b

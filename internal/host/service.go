@@ -38,13 +38,18 @@ type Env struct {
 	Store    *store.Store
 	Accounts *account.Registry
 	Log      *slog.Logger
-	// Network is nil when the game is open for the operator's actions alone.
+	// Network and Public are nil when the game is open for the operator's actions
+	// alone.
 	Network *Network
+	// Public takes the routes on the console's port that need no token.
+	Public *http.ServeMux
 }
 
 // An Endpoint is an address of a game, as the operator is told of it.
 type Endpoint struct {
-	Label   string         // what is there
-	Address netip.AddrPort // as this machine reaches it
-	Advice  string         // what to type into the game
+	Label       string         // what is there
+	Address     netip.AddrPort // as this machine reaches it
+	Advice      string         // what to type into the game
+	Setup       string         // whole lines, for what is too long to be Advice
+	UsesConsole bool           // players reach the console's port too
 }

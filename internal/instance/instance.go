@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"os"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -93,12 +92,9 @@ func (in *Instance) Start(ctx context.Context, dir string, listening []string, l
 	}
 	in.onClose(func(context.Context) error { return withdraw(dir) })
 
-	var copier sync.WaitGroup
-	copying, stop := context.WithCancel(ctx)
-	copier.Go(func() { data.CopyDaily(copying, log) })
+	stopCopying := host.Background(func(ctx context.Context) { data.CopyDaily(ctx, log) })
 	in.onClose(func(context.Context) error {
-		stop()
-		copier.Wait()
+		stopCopying()
 		return nil
 	})
 	return nil
@@ -141,7 +137,7 @@ func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []
 	})
 	in.Network.ConsolePort = int(host.Reachable(listener).Port())
 
-	api := http.NewServeMux()
+	api, public := http.NewServeMux(), http.NewServeMux()
 	console.AccountRoutes(api, in.Accounts)
 	api.HandleFunc("GET "+BackupRoute, func(w http.ResponseWriter, r *http.Request) { in.serveBackup(w, r, data) })
 	var opened []Game
@@ -149,7 +145,7 @@ func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []
 	for _, game := range in.Games {
 		env := host.Env{Store: data, Accounts: in.Accounts, Log: log.With("game", game.Name)}
 		if slices.Contains(listening, game.Name) {
-			env.Network = in.Network
+			env.Network, env.Public = in.Network, public
 		}
 		if err := game.Open(ctx, env); err != nil {
 			return nil, err
@@ -158,7 +154,7 @@ func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []
 		game.Routes(api)
 	}
 
-	in.Console = console.Serve(listener, api, log)
+	in.Console = console.Serve(listener, api, public, log)
 	in.onClose(func(ctx context.Context) error {
 		in.Console.Close(ctx)
 		return nil

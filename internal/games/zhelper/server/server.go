@@ -58,7 +58,7 @@ func (s *Server) Open(ctx context.Context, env host.Env) error {
 			return fmt.Errorf("ZHelper board %s: %w", b.name, host.AdvisePort(err, otherPortAdvice(b.name)))
 		}
 	}
-	s.stopSaving = background(s.keepSaved)
+	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, env.Log)
 	return nil
 }
 
@@ -124,7 +124,7 @@ func (s *Server) listen(ctx context.Context, b *hostedBoard) (err error) {
 	if err != nil {
 		return err
 	}
-	b.stopTimers = background(func(ctx context.Context) { b.runTimers(ctx, s.options) })
+	b.stopTimers = host.Background(func(ctx context.Context) { b.runTimers(ctx, s.options) })
 	return nil
 }
 
@@ -156,16 +156,5 @@ func (b *hostedBoard) runTimers(ctx context.Context, options Options) {
 		case <-ctx.Done():
 			return
 		}
-	}
-}
-
-// background runs work on a goroutine, which stop ends and waits for.
-func background(work func(context.Context)) (stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() { work(ctx) })
-	return func() {
-		cancel()
-		running.Wait()
 	}
 }

@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
-	"time"
-
-	"golang.org/x/time/rate"
 )
 
 //go:embed migrations/*.sql
@@ -25,20 +22,6 @@ func (s *Server) Save(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.save(ctx)
-}
-
-func (s *Server) keepSaved(ctx context.Context) {
-	complain := rate.Sometimes{Interval: time.Minute}
-	for ticks := time.Tick(s.options.SavePeriod); ; {
-		select {
-		case <-ticks:
-			if err := s.Save(context.WithoutCancel(ctx)); err != nil {
-				complain.Do(func() { s.env.Log.Error("play goes on, and saving will be tried again", "err", err) })
-			}
-		case <-ctx.Done():
-			return
-		}
-	}
 }
 
 // save writes every board that has changed, in one commit.
