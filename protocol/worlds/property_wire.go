@@ -84,7 +84,7 @@ const (
 	PropertyFlagsBinary     PropertyFlags = 0x10
 	PropertyFlagsFinger     PropertyFlags = 0x20
 	PropertyFlagsAutoUpdate PropertyFlags = 0x40 // Pushed to viewers.
-	PropertyFlagsDbStore    PropertyFlags = 0x80 // Saved.
+	PropertyFlagsDBStore    PropertyFlags = 0x80 // Saved.
 )
 
 var namesOfPropertyFlags = wire.Names[PropertyFlags]{
@@ -92,7 +92,7 @@ var namesOfPropertyFlags = wire.Names[PropertyFlags]{
 		{Value: PropertyFlagsBinary, Name: "binary"},
 		{Value: PropertyFlagsFinger, Name: "finger"},
 		{Value: PropertyFlagsAutoUpdate, Name: "auto_update"},
-		{Value: PropertyFlagsDbStore, Name: "db_store"},
+		{Value: PropertyFlagsDBStore, Name: "db_store"},
 	},
 }
 
@@ -268,8 +268,8 @@ const (
 	PrivilegesBuild        Privileges = 0x01
 	PrivilegesBroadcast    Privileges = 0x02 // A moderator.
 	PrivilegesProperty     Privileges = 0x04
-	PrivilegesVip          Privileges = 0x08 // Needed to wear an articulated avatar.
-	PrivilegesFullVip      Privileges = 0x10
+	PrivilegesVIP          Privileges = 0x08 // Needed to wear an articulated avatar.
+	PrivilegesFullVIP      Privileges = 0x10
 	PrivilegesSpecialGuest Privileges = 0x40
 )
 
@@ -278,8 +278,8 @@ var namesOfPrivileges = wire.Names[Privileges]{
 		{Value: PrivilegesBuild, Name: "build"},
 		{Value: PrivilegesBroadcast, Name: "broadcast"},
 		{Value: PrivilegesProperty, Name: "property"},
-		{Value: PrivilegesVip, Name: "vip"},
-		{Value: PrivilegesFullVip, Name: "full_vip"},
+		{Value: PrivilegesVIP, Name: "vip"},
+		{Value: PrivilegesFullVIP, Name: "full_vip"},
 		{Value: PrivilegesSpecialGuest, Name: "special_guest"},
 	},
 }
@@ -292,7 +292,7 @@ type ErrorCode uint8
 
 // The members of ErrorCode.
 const (
-	ErrorCodeOk                ErrorCode = 0
+	ErrorCodeOK                ErrorCode = 0
 	ErrorCodeBadUser           ErrorCode = 1 // The name is not allowed.
 	ErrorCodeMaxOrdinary       ErrorCode = 2 // The server is full.
 	ErrorCodeMaxPriority       ErrorCode = 3
@@ -318,7 +318,7 @@ const (
 
 var namesOfErrorCode = wire.Names[ErrorCode]{
 	Values: []wire.Name[ErrorCode]{
-		{Value: ErrorCodeOk, Name: "ok"},
+		{Value: ErrorCodeOK, Name: "ok"},
 		{Value: ErrorCodeBadUser, Name: "bad_user"},
 		{Value: ErrorCodeMaxOrdinary, Name: "max_ordinary"},
 		{Value: ErrorCodeMaxPriority, Name: "max_priority"},

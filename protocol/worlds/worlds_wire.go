@@ -39,13 +39,14 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 
 // The schema's constants.
 const (
-	LongID        = 0   // A name follows.
-	SelfID        = 1   // The user of this connection.
-	FirstShortID  = 2   // RegObjID gives these out, for one connection.
-	LastShortID   = 127 // RegObjID's id is signed, and a frame's is not.
-	CurrentRoomID = 253 // From a client: the room that it stands in.
-	ServerID      = 255 // The connection itself.
-	MaxFrame      = 255 // In bytes. There is no longer form.
+	ProtocolVersion = 24  // The value of the protocol property.
+	LongID          = 0   // A name follows.
+	SelfID          = 1   // The user of this connection.
+	FirstShortID    = 2   // RegObjID gives these out, for one connection.
+	LastShortID     = 127 // RegObjID's id is signed, and a frame's is not.
+	CurrentRoomID   = 253 // From a client: the room that it stands in.
+	ServerID        = 255 // The connection itself.
+	MaxFrame        = 255 // In bytes. There is no longer form.
 )
 
 // Room is a room's number, the same for all users. 0 is no room.
