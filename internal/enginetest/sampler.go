@@ -3,6 +3,7 @@ package enginetest
 import (
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -31,8 +32,11 @@ func newSampler(codec *dissect.Codec, ctx wire.Context, seed uint64) *sampler {
 type object = map[string]any
 
 // encode returns the bytes of a random message. Not all values make one: a frame
-// may overflow, or an item look like its list's end.
+// may overflow, an item look like its list's end, or the member for all other tags
+// begin with one that is taken.
 func (s *sampler) encode(t T, m *schema.Message) []byte {
+	route, _ := m.Route(s.ctx.From)
+	isElse := slices.ContainsFunc(route.Steps, func(step schema.Step) bool { return step.Member.Else })
 	var failure error
 	for range 200 {
 		line, _ := json.Marshal(object{
@@ -40,6 +44,9 @@ func (s *sampler) encode(t T, m *schema.Message) []byte {
 			"message": m.Name, "fields": s.message(m, s.codec.Protocol.Root),
 		})
 		data, err := encodeLine(s.codec, line)
+		if err == nil && isElse && s.codec.Decode(data, s.ctx).Root.Value != m.Name {
+			err = errors.New("it begins with another's tag")
+		}
 		if err == nil {
 			return data
 		}
