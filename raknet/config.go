@@ -1,0 +1,48 @@
+package raknet
+
+import (
+	"cmp"
+	"fmt"
+)
+
+// A Config holds the settings of a client or a server. A limit left at 0 takes
+// its default.
+type Config struct {
+	// Password must be the same at both ends, and at most 255 bytes. It travels
+	// in clear, and mostly tells games apart: LEGO Universe's is "3.25 ND1".
+	Password string
+
+	// MaxMessage is the size of the largest message, in either direction. The
+	// default is 4 MiB.
+	MaxMessage int
+
+	// MaxBacklog is how many bytes may wait on one connection to be sent and
+	// acknowledged, and how many to be received. Each message counts 128 more
+	// than its size, and the last one may go over. The default is 1 MiB.
+	MaxBacklog int
+
+	// MaxConns is how many connections a server holds. The default is 4,096.
+	MaxConns int
+
+	// MaxUnfinished is how many of those may be one IP address's unfinished
+	// handshakes; past that, its oldest goes. The default is 256.
+	MaxUnfinished int
+}
+
+// maxPassword is what RakNet keeps of one.
+const maxPassword = 255
+
+// complete checks the settings, and fills in the defaults.
+func (c Config) complete() (*Config, error) {
+	if len(c.Password) > maxPassword {
+		return nil, fmt.Errorf("raknet: the password has %d bytes, where the limit is %d", len(c.Password), maxPassword)
+	}
+	if least := min(c.MaxMessage, c.MaxBacklog, c.MaxConns, c.MaxUnfinished); least < 0 {
+		return nil, fmt.Errorf("raknet: a limit cannot be %d", least)
+	}
+	c.MaxMessage = cmp.Or(c.MaxMessage, 4<<20)
+	c.MaxBacklog = cmp.Or(c.MaxBacklog, 1<<20)
+	c.MaxConns = cmp.Or(c.MaxConns, 4096)
+	c.MaxUnfinished = cmp.Or(c.MaxUnfinished, 256)
+	return &c, nil
+}

@@ -1,0 +1,183 @@
+package raknet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/retrowire/retrowire/raknet/internal/reliable"
+)
+
+// A Conn is a connection. Its methods may be called from any goroutine. As a
+// [net.Conn], each Read and each Write is one whole message.
+type Conn struct {
+	socket *socket
+	start  time.Time
+	onEnd  func(*Conn)   // tells the owner of the socket
+	done   chan struct{} // closed after the last datagram is written
+
+	mu               sync.Mutex
+	session          session
+	reading, writing gate
+	closed           bool // by its user
+	scheduled        bool // in the socket's queue, or done for good
+	timer            *time.Timer
+	timerAt          time.Duration
+}
+
+var _ net.Conn = (*Conn)(nil)
+
+func newConn(socket *socket, s session, onEnd func(*Conn)) *Conn {
+	c := &Conn{socket: socket, start: time.Now(), onEnd: onEnd, done: make(chan struct{}), session: s, timerAt: reliable.Never}
+	c.reading.L, c.writing.L = &c.mu, &c.mu
+	return c
+}
+
+// Receive waits for the next message, which is the caller's to keep. Once the
+// connection has ended it gives the messages that had arrived, and then the
+// reason: [io.EOF] if the peer disconnected.
+func (c *Conn) Receive(ctx context.Context) (Message, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.awaitMessage(ctx); err != nil {
+		return Message{}, err
+	}
+	return c.session.take(), nil
+}
+
+// Read is Receive into b. A message that does not fit stays where it is, and
+// the error wraps [io.ErrShortBuffer].
+func (c *Conn) Read(b []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.awaitMessage(context.Background()); err != nil {
+		return 0, err
+	}
+	if size := len(c.session.inbox.At(0).Payload.Data); size > len(b) {
+		return 0, fmt.Errorf("raknet: %w: the message has %d bytes", io.ErrShortBuffer, size)
+	}
+	return copy(b, c.session.take().Data), nil
+}
+
+func (c *Conn) readable() bool { return c.session.inbox.Len() > 0 || c.session.state > open }
+
+func (c *Conn) awaitMessage(ctx context.Context) error {
+	if err := c.reading.wait(ctx, c.readable); err != nil || c.session.inbox.Len() > 0 {
+		return err
+	}
+	if err := c.failure(); !errors.Is(err, errPeerLeft) {
+		return err
+	}
+	return io.EOF
+}
+
+// failure returns why nothing more can be sent, or nil.
+func (c *Conn) failure() error {
+	if c.closed {
+		return net.ErrClosed
+	}
+	return c.session.err
+}
+
+// Send queues a copy of a message. It waits only while the backlog is full.
+func (c *Conn) Send(ctx context.Context, m Message) error {
+	return c.send(m, func() error { return c.writing.wait(ctx, c.writable) })
+}
+
+// TrySend is Send for those who must never wait, such as the loop of a server.
+// It makes no system call of its own, and ignores the deadline. If the backlog is
+// full it returns [ErrBacklog], and the connection goes on without the message.
+func (c *Conn) TrySend(m Message) error {
+	return c.send(m, func() error {
+		if !c.writable() {
+			return ErrBacklog
+		}
+		return nil
+	})
+}
+
+// Write sends b as one message, reliable and ordered on channel 0.
+func (c *Conn) Write(b []byte) (int, error) {
+	if err := c.Send(context.Background(), Message{Data: b}); err != nil {
+		return 0, err
+	}
+	return len(b), nil
+}
+
+func (c *Conn) writable() bool { return c.session.hasRoom() || c.session.state > open }
+
+func (c *Conn) send(m Message, findRoom func() error) error {
+	out, err := m.outgoing(c.session.config.MaxMessage)
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := findRoom(); err != nil {
+		return err
+	}
+	if err := c.failure(); err != nil {
+		return err
+	}
+	now := c.now()
+	c.session.send(now, out)
+	c.plan(now)
+	return nil
+}
+
+// Disconnect begins to close the connection, and does not wait. What is queued
+// is still sent, and then the peer is told. Calls that wait, and later ones,
+// return [net.ErrClosed].
+func (c *Conn) Disconnect() {
+	c.update(func(now time.Duration) {
+		c.closed = true
+		c.session.close(now)
+	})
+}
+
+// Close disconnects, and waits until the peer has acknowledged everything: as a
+// rule one or two round trips, and at most six seconds. It returns nil if either
+// side ended the connection cleanly, and otherwise what ended it.
+func (c *Conn) Close() error {
+	c.Disconnect()
+	<-c.done
+	if err := c.session.err; !errors.Is(err, net.ErrClosed) {
+		return err
+	}
+	return nil
+}
+
+// LocalAddr returns the address of the socket, a [*net.UDPAddr].
+func (c *Conn) LocalAddr() net.Addr { return net.UDPAddrFromAddrPort(c.session.local) }
+
+// RemoteAddr returns the peer's address, a [*net.UDPAddr].
+func (c *Conn) RemoteAddr() net.Addr { return net.UDPAddrFromAddrPort(c.session.remote) }
+
+// DialedAddr returns the server's address as the client named it in the
+// handshake. It tells a server that has several addresses, or is behind NAT, how
+// this client reaches it; but it is only the client's word.
+func (c *Conn) DialedAddr() netip.AddrPort { return c.session.dialed }
+
+// SetDeadline sets both deadlines.
+func (c *Conn) SetDeadline(t time.Time) error {
+	c.reading.setDeadline(t)
+	c.writing.setDeadline(t)
+	return nil
+}
+
+// SetReadDeadline limits Receive and Read, as in [net.Conn].
+func (c *Conn) SetReadDeadline(t time.Time) error {
+	c.reading.setDeadline(t)
+	return nil
+}
+
+// SetWriteDeadline limits Send and Write, as in [net.Conn].
+func (c *Conn) SetWriteDeadline(t time.Time) error {
+	c.writing.setDeadline(t)
+	return nil
+}

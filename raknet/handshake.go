@@ -1,0 +1,116 @@
+package raknet
+
+import (
+	"crypto/subtle"
+	"net/netip"
+
+	"github.com/retrowire/retrowire/raknet/internal/packet"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// knock returns a client's offline request.
+func (s *session) knock() []byte {
+	// RakNet never repeats its reply. In case that was lost, go on without it:
+	// a server that has not heard from us passes over so small a datagram.
+	if s.knocked++; s.knocked == 2 {
+		s.request()
+	}
+	s.alarm = s.now + knockInterval
+	return packet.Encode(&packet.OpenRequest{})
+}
+
+func (s *session) request() {
+	s.sendOwn(&packet.ConnectionRequest{Password: []byte(s.config.Password)}, packet.ReliabilityReliable)
+}
+
+func (s *session) handleOffline(m wire.Message) {
+	if s.side != wire.Client || s.state > requesting {
+		return
+	}
+	switch m.(type) {
+	case *packet.OpenReply:
+		if s.state == knocking {
+			s.enter(requesting, handshakeTimeout)
+			if s.knocked < 2 {
+				s.request()
+			}
+		}
+	case *packet.ServerFull:
+		s.end(ErrFull)
+	case *packet.Banned:
+		s.end(ErrBanned)
+	case *packet.AlreadyConnected:
+		s.end(ErrAlreadyConnected)
+	}
+}
+
+// handle acts on one of RakNet's own messages that came in a frame.
+func (s *session) handle(m wire.Message) {
+	switch m := m.(type) {
+	case *packet.Ping:
+		if s.state <= open && s.link.Queued() < s.backlog() {
+			s.sendOwn(&packet.Pong{Echo: m.Time, Time: s.link.Clock(s.now)}, packet.ReliabilityUnreliable)
+		}
+	case *packet.Disconnection:
+		s.end(errPeerLeft)
+	case *packet.NewConnection:
+		if s.state == accepted {
+			s.dialed = netip.AddrPortFrom(m.Server.IP, m.Server.Port)
+			s.open()
+		}
+	default:
+		if s.state <= requesting {
+			s.handleRequesting(m)
+		}
+	}
+}
+
+// handleRequesting acts on a client's password, or on a server's answer to it.
+func (s *session) handleRequesting(m wire.Message) {
+	switch m := m.(type) {
+	case *packet.ConnectionRequest:
+		if subtle.ConstantTimeCompare(m.Password, []byte(s.config.Password)) != 1 {
+			s.part(&packet.InvalidPassword{}, packet.ReliabilityReliable)
+			return
+		}
+		s.state = accepted
+		s.sendOwn(&packet.ConnectionAccepted{Client: address(s.remote), Server: address(s.local)}, packet.ReliabilityReliable)
+	case *packet.ConnectionAccepted:
+		s.sendOwn(&packet.NewConnection{Server: address(s.remote), Client: address(s.local)}, packet.ReliabilityReliable)
+		s.open()
+	case *packet.InvalidPassword:
+		s.end(ErrPassword)
+	case *packet.ServerFull:
+		s.end(ErrFull)
+	case *packet.SecureChallenge:
+		s.end(ErrSecure)
+	}
+}
+
+func (s *session) open() {
+	s.opened = true
+	s.enter(open, keepAlive)
+	s.sendOwn(&packet.Ping{Time: s.link.Clock(s.now)}, packet.ReliabilityUnreliable)
+}
+
+// address gives 0.0.0.0 for what is not IPv4, since the handshake has no other form.
+func address(a netip.AddrPort) packet.Address {
+	if !a.Addr().Is4() {
+		return packet.Address{Port: a.Port()}
+	}
+	return packet.Address{IP: a.Addr(), Port: a.Port()}
+}
+
+// isOpenRequest reports whether an offline datagram is a client's first.
+func isOpenRequest(datagram []byte) bool {
+	return new(packet.OpenRequest).Decode(datagram, wire.Context{}) == nil
+}
+
+// isConnectionRequest reports whether a datagram begins with a client's first frame.
+func isConnectionRequest(datagram []byte) bool {
+	var d packet.Reader
+	var f packet.Frame
+	return d.Open(datagram) == nil && d.Next(&f) &&
+		f.Number == 0 && f.Index == 0 && !f.Split.Present &&
+		new(packet.ConnectionRequest).Decode(f.Payload.Data, wire.Context{}) == nil
+}

@@ -1,0 +1,44 @@
+package reliable
+
+import (
+	"time"
+
+	"github.com/retrowire/retrowire/raknet/internal/packet"
+)
+
+const (
+	// ackDelay gives an answer the time to carry the acknowledgement with it.
+	ackDelay = 5 * time.Millisecond
+	// ackBytes of datagrams are acknowledged at once, so that a sender with a
+	// small window never stands still.
+	ackBytes = MaxDatagram * 3 / 2
+	// maxOwed ranges are kept. The peer sends any other frames again.
+	maxOwed = 1024
+)
+
+// acks are the acknowledgements that the peer is owed.
+type acks struct {
+	ranges []packet.Range
+	due    time.Duration
+	bytes  int
+}
+
+func (a *acks) add(now time.Duration, f *packet.Frame) {
+	if len(a.ranges) == 0 {
+		a.due, a.bytes = now+ackDelay, 0
+	}
+	if a.bytes += f.Size(); a.bytes >= ackBytes {
+		a.due = now
+	}
+	switch n := len(a.ranges); {
+	case n > 0 && f.Number != 0 && a.ranges[n-1].Last() == f.Number-1: // no range wraps around
+		a.ranges[n-1].Single, a.ranges[n-1].High = false, f.Number
+	case n < maxOwed:
+		a.ranges = append(a.ranges, packet.Range{Single: true, Low: f.Number})
+	}
+}
+
+func (a *acks) areDue(now time.Duration) bool { return len(a.ranges) > 0 && now >= a.due }
+
+// sent forgets the first n ranges.
+func (a *acks) sent(n int) { a.ranges = a.ranges[:copy(a.ranges, a.ranges[n:])] }

@@ -1,0 +1,204 @@
+package reliable
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/retrowire/retrowire/raknet/internal/packet"
+	"github.com/retrowire/retrowire/raknet/internal/ring"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// maxSpan is the cost of all frames from the oldest that is not acknowledged to
+// the newest that is sent. It bounds what one loss makes the peer hold.
+const maxSpan = 1 << 20
+
+var maxPayload = packet.MaxPayload(MaxDatagram)
+
+// A sender numbers frames, and keeps each until it is done with.
+type sender struct {
+	frames ring.Queue[outgoing] // by number, from base
+	base   uint32
+	sent   int // how many of frames have been sent
+	span   int // the cost of those
+	queued int // the cost of all
+
+	flying   ring.Queue[uint32] // numbers, in order of their latest sending
+	lost     ring.Queue[uint32] // numbers to send again
+	inFlight int                // bytes
+
+	sendings   uint32        // counts frames sent, resends included
+	overtaker  uint32        // the latest sending that is known to have arrived
+	progressAt time.Duration // since when the peer has owed an acknowledgement
+
+	window    window
+	roundTrip roundTrip
+	channels  [packet.Channels]turns
+	splitID   uint16
+}
+
+type outgoing struct {
+	packet.Frame
+	sentAt  time.Duration
+	sending uint32
+	sends   uint8
+	flying  bool
+	done    bool // acknowledged, or unreliable and sent
+}
+
+// push queues a message, whose payload it keeps.
+func (s *sender) push(now time.Duration, m Message) {
+	if s.frames.Len() == 0 {
+		s.progressAt = now
+	}
+	f := packet.Frame{Reliability: m.Reliability, Channel: m.Channel, Payload: m.Payload}
+	switch next := &s.channels[m.Channel]; {
+	case m.Reliability == packet.ReliabilityReliableOrdered:
+		f.Index = next.ordered
+		next.ordered++
+	case m.Reliability.IsSequenced():
+		f.Index = next.sequenced
+		next.sequenced++
+	}
+	if len(f.Payload.Data) <= maxPayload {
+		s.pushFrame(f)
+	} else {
+		s.pushParts(f)
+	}
+}
+
+// pushParts sends even an unreliable message reliably: one lost part would
+// waste all the others.
+func (s *sender) pushParts(f packet.Frame) {
+	switch f.Reliability {
+	case packet.ReliabilityUnreliable:
+		f.Reliability = packet.ReliabilityReliable
+	case packet.ReliabilityUnreliableSequenced:
+		f.Reliability = packet.ReliabilityReliableSequenced
+	}
+	whole := f.Payload
+	f.Split = wire.Some(packet.Split{ID: s.splitID, Parts: uint32((len(whole.Data) + maxPayload - 1) / maxPayload)})
+	s.splitID++
+	for data := range slices.Chunk(whole.Data, maxPayload) {
+		f.Payload = wire.Bits{Data: data, Len: min(len(data)*8, whole.Len)}
+		s.pushFrame(f)
+		whole.Len -= f.Payload.Len
+		f.Split.Value.Part++
+	}
+}
+
+func (s *sender) pushFrame(f packet.Frame) {
+	f.Number = s.base + uint32(s.frames.Len())
+	s.frames.Push(outgoing{Frame: f})
+	s.queued += Cost(f.Payload)
+}
+
+// firstUndone drops from a queue's front the numbers that are done with, and
+// returns the frame of the next, or nil.
+func (s *sender) firstUndone(numbers *ring.Queue[uint32]) *outgoing {
+	for ; numbers.Len() > 0; numbers.Pop() {
+		if i := *numbers.At(0) - s.base; i < uint32(s.sent) && !s.frames.At(int(i)).done {
+			return s.frames.At(int(i))
+		}
+	}
+	return nil
+}
+
+// peek returns the frame to send next, or nil if none may be sent now.
+func (s *sender) peek() *outgoing {
+	if s.inFlight >= s.window.size {
+		return nil
+	}
+	if f := s.firstUndone(&s.lost); f != nil {
+		return f
+	}
+	if s.sent < s.frames.Len() && s.span < maxSpan {
+		return s.frames.At(s.sent)
+	}
+	return nil
+}
+
+// take notes that the frame which peek returned has been sent.
+func (s *sender) take(now time.Duration, f *outgoing) {
+	if f.sends > 0 {
+		s.lost.Pop()
+	} else {
+		s.sent++
+		s.span += Cost(f.Payload)
+	}
+	if !f.Reliability.IsReliable() {
+		f.done = true
+		s.retire(now)
+		return
+	}
+	s.sendings++
+	f.sentAt, f.sending, f.sends, f.flying = now, s.sendings, min(f.sends, 254)+1, true
+	s.flying.Push(f.Number)
+	s.inFlight += f.Size()
+}
+
+// retire forgets the oldest frames, as far as they are done with.
+func (s *sender) retire(now time.Duration) {
+	for s.sent > 0 && s.frames.At(0).done {
+		cost := Cost(s.frames.Pop().Payload)
+		s.base++
+		s.sent--
+		s.span -= cost
+		s.queued -= cost
+		s.progressAt = now
+	}
+}
+
+// acknowledge reports whether any of the ranges is news. It looks at each frame
+// at most twice, however long the ranges are and however they overlap.
+func (s *sender) acknowledge(now time.Duration, ranges []packet.Range) (news bool) {
+	slices.SortFunc(ranges, func(a, b packet.Range) int { return cmp.Compare(a.Low, b.Low) })
+	// Numbers wrap around and ranges do not, so what is sent may lie at both ends.
+	for _, base := range [...]int64{int64(s.base), int64(s.base) - 1<<32} {
+		var i int64
+		for _, r := range ranges {
+			for i = max(i, int64(r.Low)-base); i <= min(int64(r.Last())-base, int64(s.sent-1)); i++ {
+				news = s.arrived(s.frames.At(int(i))) || news
+			}
+		}
+	}
+	if news {
+		s.progressAt = now
+		s.retire(now)
+	}
+	return news
+}
+
+func (s *sender) arrived(f *outgoing) bool {
+	if f.done {
+		return false
+	}
+	f.done = true
+	if f.flying {
+		s.inFlight -= f.Size()
+		s.window.acked(f.Size())
+	}
+	// Of a frame that was sent twice, nobody knows which sending arrived.
+	if f.sends == 1 && before(s.overtaker, f.sending) {
+		s.overtaker = f.sending
+	}
+	return true
+}
+
+// lostAt returns when a frame that is on its way counts as lost.
+func (s *sender) lostAt(f *outgoing) time.Duration {
+	if s.roundTrip.known && before(f.sending, s.overtaker) {
+		return f.sentAt + s.roundTrip.overtaken()
+	}
+	return f.sentAt + s.roundTrip.timeout(f.sends)
+}
+
+func (s *sender) findLosses(now time.Duration) {
+	for f := s.firstUndone(&s.flying); f != nil && now >= s.lostAt(f); f = s.firstUndone(&s.flying) {
+		f.flying = false
+		s.inFlight -= f.Size()
+		s.window.lost(now, f.sentAt)
+		s.lost.Push(s.flying.Pop())
+	}
+}

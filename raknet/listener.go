@@ -1,0 +1,217 @@
+package raknet
+
+import (
+	"context"
+	"net"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/retrowire/retrowire/raknet/internal/packet"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// readBuffer holds a burst from many clients. The system may grant less.
+const readBuffer = 4 << 20
+
+// A Listener is a server. All its connections share its socket, and end with it.
+type Listener struct {
+	config  *Config
+	socket  *socket
+	addr    net.Addr
+	backlog chan *Conn    // open, and not yet accepted
+	closing chan struct{} // closed when err is set
+	running sync.WaitGroup
+
+	mu    sync.Mutex // taken before a Conn's
+	peers peers
+	err   error // why no more connections are taken
+}
+
+// Listen opens a server on a "host:port", over IPv4. The context limits the
+// opening alone.
+func Listen(ctx context.Context, address string, config Config) (*Listener, error) {
+	udp, err := new(net.ListenConfig).ListenPacket(ctx, "udp4", address)
+	if err != nil {
+		return nil, err
+	}
+	return NewListener(udp, config)
+}
+
+// NewListener is Listen on a socket of the caller's, whose addresses must be
+// [*net.UDPAddr]. The socket is closed with the Listener, or if that is not made.
+func NewListener(udp net.PacketConn, config Config) (*Listener, error) {
+	complete, err := config.complete()
+	if err != nil {
+		udp.Close()
+		return nil, err
+	}
+	if buffered, ok := udp.(interface{ SetReadBuffer(int) error }); ok {
+		_ = buffered.SetReadBuffer(readBuffer) // a smaller one only loses more
+	}
+	// Not by interface: a wrapper that embeds a UDPConn must see every datagram.
+	var p port = packetPort{udp}
+	if plain, ok := udp.(*net.UDPConn); ok {
+		p = plain
+	}
+	l := &Listener{
+		config:  complete,
+		socket:  newSocket(p),
+		addr:    udp.LocalAddr(),
+		backlog: make(chan *Conn, min(complete.MaxConns, 1<<16)),
+		closing: make(chan struct{}),
+		peers:   newPeers(),
+	}
+	l.running.Go(l.socket.flushAll)
+	l.running.Go(func() {
+		err := l.socket.read(l.receive, func(error) {})
+		for _, c := range l.stop(err) {
+			c.abort(err)
+		}
+		l.socket.stopWriter()
+	})
+	return l, nil
+}
+
+// Addr returns the address of the socket.
+func (l *Listener) Addr() net.Addr { return l.addr }
+
+// Accept waits for a client that has given the password and finished the
+// handshake. After Close it returns [net.ErrClosed].
+func (l *Listener) Accept(ctx context.Context) (*Conn, error) {
+	select {
+	case <-l.closing:
+		return nil, l.err
+	default:
+	}
+	select {
+	case c := <-l.backlog:
+		return c, nil
+	case <-l.closing:
+		return nil, l.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// Close closes every connection as [Conn.Close] does, all at once, and then the socket.
+func (l *Listener) Close() error { return l.Shutdown(context.Background()) }
+
+// Shutdown is Close, but waits for the clients only as long as the context
+// lasts. If that ends first, it returns the context's error.
+func (l *Listener) Shutdown(ctx context.Context) (err error) {
+	conns := l.stop(net.ErrClosed)
+	for _, c := range conns {
+		c.Disconnect()
+	}
+	for _, c := range conns {
+		select {
+		case <-c.done:
+		case <-ctx.Done():
+			err = ctx.Err()
+			c.abort(err)
+		}
+	}
+	l.socket.port.Close()
+	l.running.Wait()
+	return err
+}
+
+// stop takes no more connections, and returns those that there are.
+func (l *Listener) stop(reason error) []*Conn {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.err == nil {
+		l.err = reason
+		close(l.closing)
+	}
+	return l.peers.all()
+}
+
+func (l *Listener) receive(datagram []byte, from netip.AddrPort) {
+	if answer := l.route(datagram, from); answer != nil {
+		l.socket.write(packet.Encode(answer), from)
+	}
+}
+
+// route takes a datagram to its connection, and returns any offline answer.
+// Nothing is kept for a stranger before its ConnectionRequest, so a flood of
+// offline requests costs no memory.
+func (l *Listener) route(datagram []byte, from netip.AddrPort) wire.Message {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	p := l.peers.byAddress[from]
+	switch {
+	case packet.IsOffline(datagram):
+		if l.err != nil || !isOpenRequest(datagram) {
+			return nil
+		}
+		return l.answer(p)
+	case p != nil:
+	case l.err != nil || !isConnectionRequest(datagram):
+		return nil
+	case l.full():
+		return &packet.ServerFull{}
+	case !l.makeRoom(from.Addr()):
+		return nil // the client will ask again
+	default:
+		p = l.peers.add(newConn(l.socket, newSession(l.config, wire.Server, addrPort(l.addr), from), l.forget))
+	}
+	l.advance(p, p.conn.input(datagram))
+	return nil
+}
+
+// answer returns the answer to an offline request from p, which is nil for a stranger.
+func (l *Listener) answer(p *peer) wire.Message {
+	switch {
+	case p != nil && p.offered:
+		return &packet.AlreadyConnected{}
+	case p == nil && l.full():
+		return &packet.ServerFull{}
+	}
+	return &packet.OpenReply{}
+}
+
+func (l *Listener) full() bool { return l.peers.finished() >= l.config.MaxConns }
+
+// grace is how long an unfinished connection is safe from newer ones. Without it
+// a crowd that joins at once would push each other out in mid-handshake.
+const grace = 500 * time.Millisecond
+
+// makeRoom reports whether an address may begin another connection.
+func (l *Listener) makeRoom(ip netip.Addr) bool {
+	oldest := l.peers.inTheWay(ip, l.config)
+	if oldest == nil {
+		return true
+	}
+	if oldest.conn.now() < grace {
+		return false
+	}
+	oldest.conn.abort(errEvicted)
+	l.peers.remove(oldest)
+	return true
+}
+
+func (l *Listener) advance(p *peer, now progress) {
+	if now.opened && !p.offered {
+		p.offered = true
+		select {
+		case l.backlog <- p.conn:
+		default:
+			p.conn.abort(errNotTaken)
+		}
+	}
+	if now.ended { // at once, since the client may be back before the writer's turn
+		l.peers.remove(p)
+	} else if now.opened && now.proven {
+		l.peers.finish(p)
+	}
+}
+
+func (l *Listener) forget(c *Conn) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if p := l.peers.byAddress[c.session.remote]; p != nil && p.conn == c {
+		l.peers.remove(p)
+	}
+}

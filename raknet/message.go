@@ -1,0 +1,88 @@
+package raknet
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/retrowire/retrowire/raknet/internal/packet"
+	"github.com/retrowire/retrowire/raknet/internal/reliable"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// A Message is what a connection carries. One that sets only Data is reliable
+// and ordered on channel 0, like all of LEGO Universe's.
+type Message struct {
+	// Data starts with the message's id, and fills each byte from the top bit.
+	Data []byte
+	// Bits is the length in bits. To send all of Data, leave it 0.
+	Bits        int
+	Reliability Reliability
+	// Channel is 0 to 31. Each has an order and a sequence of its own.
+	Channel uint8
+}
+
+// IsTransport reports whether the message is one of RakNet's own, such as a
+// ping: those have the ids below 0x19. Only an [Observer] hands them out.
+func (m Message) IsTransport() bool { return len(m.Data) > 0 && packet.IsOwn(m.Data[0]) }
+
+// Reliability says what is promised about a message's arrival. The values are
+// not those on the wire: the zero value is the safe one.
+type Reliability uint8
+
+// The reliabilities. No message is delivered twice.
+const (
+	ReliableOrdered     Reliability = iota // arrives, after all earlier ordered ones of its channel
+	Reliable                               // arrives, in any order
+	ReliableSequenced                      // arrives, unless a later sequenced one of its channel is first
+	Unreliable                             // may be lost
+	UnreliableSequenced                    // may be lost, and never follows a later sequenced one of its channel
+)
+
+var onTheWire = []packet.Reliability{
+	ReliableOrdered:     packet.ReliabilityReliableOrdered,
+	Reliable:            packet.ReliabilityReliable,
+	ReliableSequenced:   packet.ReliabilityReliableSequenced,
+	Unreliable:          packet.ReliabilityUnreliable,
+	UnreliableSequenced: packet.ReliabilityUnreliableSequenced,
+}
+
+// String returns a name such as "reliable_ordered".
+func (r Reliability) String() string {
+	if int(r) >= len(onTheWire) {
+		return fmt.Sprintf("Reliability(%d)", uint8(r))
+	}
+	return onTheWire[r].String()
+}
+
+func received(m reliable.Message) Message {
+	return Message{m.Payload.Data, m.Payload.Len, Reliability(slices.Index(onTheWire, m.Reliability)), m.Channel}
+}
+
+// outgoing checks a message, and returns a copy to send.
+func (m Message) outgoing(maxMessage int) (reliable.Message, error) {
+	if m.Bits == 0 {
+		m.Bits = len(m.Data) * 8
+	}
+	size := (m.Bits + 7) / 8
+	var err error
+	switch {
+	case m.Bits < 0 || m.Bits > len(m.Data)*8:
+		err = fmt.Errorf("raknet: %d bytes cannot hold %d bits", len(m.Data), m.Bits)
+	case m.Bits < 8:
+		err = errors.New("raknet: a message needs at least its id byte")
+	case size > maxMessage:
+		err = fmt.Errorf("raknet: a message of %d bytes is over the limit of %d", size, maxMessage)
+	case m.IsTransport(): // two of these ids would even hang RakNet
+		err = fmt.Errorf("raknet: the id 0x%02x is RakNet's own; a message's first byte must be 0x19 or more", m.Data[0])
+	case int(m.Reliability) >= len(onTheWire):
+		err = fmt.Errorf("raknet: there is no %v", m.Reliability)
+	case m.Channel >= packet.Channels:
+		err = fmt.Errorf("raknet: there is no channel %d; the last is %d", m.Channel, packet.Channels-1)
+	}
+	if err != nil {
+		return reliable.Message{}, err
+	}
+	payload := wire.Bits{Data: slices.Clone(m.Data[:size]), Len: m.Bits}
+	return reliable.Message{Payload: payload, Reliability: onTheWire[m.Reliability], Channel: m.Channel}, nil
+}

@@ -1,0 +1,125 @@
+package raknet
+
+import (
+	"errors"
+	"net"
+	"net/netip"
+	"sync"
+	"syscall"
+
+	"github.com/retrowire/retrowire/raknet/internal/packet"
+	"github.com/retrowire/retrowire/raknet/internal/reliable"
+	"github.com/retrowire/retrowire/raknet/internal/ring"
+)
+
+// A port sends and receives datagrams. A [*net.UDPConn] is one.
+type port interface {
+	ReadFromUDPAddrPort(b []byte) (int, netip.AddrPort, error)
+	WriteToUDPAddrPort(b []byte, to netip.AddrPort) (int, error)
+	Close() error
+}
+
+// A packetPort is a port made of any other [net.PacketConn].
+type packetPort struct{ net.PacketConn }
+
+func (p packetPort) ReadFromUDPAddrPort(b []byte) (int, netip.AddrPort, error) {
+	n, from, err := p.ReadFrom(b)
+	return n, addrPort(from), err
+}
+
+func (p packetPort) WriteToUDPAddrPort(b []byte, to netip.AddrPort) (int, error) {
+	return p.WriteTo(b, net.UDPAddrFromAddrPort(to))
+}
+
+// A connectedPort is a port with one peer.
+type connectedPort struct{ net.Conn }
+
+func (p connectedPort) ReadFromUDPAddrPort(b []byte) (int, netip.AddrPort, error) {
+	n, err := p.Read(b)
+	return n, netip.AddrPort{}, err
+}
+
+func (p connectedPort) WriteToUDPAddrPort(b []byte, _ netip.AddrPort) (int, error) { return p.Write(b) }
+
+func addrPort(a net.Addr) netip.AddrPort {
+	udp, _ := a.(*net.UDPAddr)
+	return unmap(udp.AddrPort())
+}
+
+func unmap(a netip.AddrPort) netip.AddrPort { return netip.AddrPortFrom(a.Addr().Unmap(), a.Port()) }
+
+// A socket is a port with one goroutine that reads it, and one that writes for
+// all its connections. So no sender waits for the network, and whatever is sent
+// while the writer is busy shares a datagram.
+type socket struct {
+	port port
+
+	ready struct {
+		sync.Mutex // may be taken while a Conn's is held
+		sync.Cond
+		conns  ring.Queue[*Conn] // each at most once
+		closed bool
+	}
+}
+
+func newSocket(p port) *socket {
+	s := &socket{port: p}
+	s.ready.L = &s.ready.Mutex
+	return s
+}
+
+// read hands out datagrams until the port fails for good. An error number from
+// the system is about one datagram, and goes to trouble: on Windows an overlong
+// one, and on a connected socket one that we sent and that was refused.
+func (s *socket) read(receive func(datagram []byte, from netip.AddrPort), trouble func(error)) error {
+	buffer := make([]byte, packet.MaxRead+1) // one more shows that it is too long
+	for {
+		n, from, err := s.port.ReadFromUDPAddrPort(buffer)
+		if err == nil {
+			receive(buffer[:n], unmap(from))
+		} else if _, passing := errors.AsType[syscall.Errno](err); passing {
+			trouble(err)
+		} else {
+			return err
+		}
+	}
+}
+
+func (s *socket) write(datagram []byte, to netip.AddrPort) {
+	_, _ = s.port.WriteToUDPAddrPort(datagram, to) // a failure is a loss like any other
+}
+
+func (s *socket) schedule(c *Conn) {
+	s.ready.Lock()
+	s.ready.conns.Push(c)
+	s.ready.Unlock()
+	s.ready.Signal()
+}
+
+// flushAll is the writer. It returns once the socket is closed and has no work left.
+func (s *socket) flushAll() {
+	buffer := make([]byte, 0, reliable.MaxDatagram)
+	for c := s.next(); c != nil; c = s.next() {
+		c.flush(buffer)
+	}
+}
+
+func (s *socket) next() *Conn {
+	s.ready.Lock()
+	defer s.ready.Unlock()
+	for s.ready.conns.Len() == 0 {
+		if s.ready.closed {
+			return nil
+		}
+		s.ready.Wait()
+	}
+	return s.ready.conns.Pop()
+}
+
+// stopWriter is for when every connection has ended.
+func (s *socket) stopWriter() {
+	s.ready.Lock()
+	s.ready.closed = true
+	s.ready.Unlock()
+	s.ready.Signal()
+}
