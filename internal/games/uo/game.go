@@ -4,6 +4,9 @@ package uo
 import (
 	"io/fs"
 
+	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/games/uo/server"
+	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -20,4 +23,15 @@ func (Game) Schema() fs.FS { return uo.Schema }
 // Externs returns HousePlane, the one type that the schema leaves to Go.
 func (Game) Externs() map[string]func() wire.Extern {
 	return map[string]func() wire.Extern{"HousePlane": func() wire.Extern { return new(uo.HousePlane) }}
+}
+
+// Migrations returns the SQL files that make the shard's tables.
+func (Game) Migrations() fs.FS { return server.Migrations() }
+
+// NewService returns the shard, with its default settings.
+func (Game) NewService() host.Service { return server.New(server.DefaultOptions()) }
+
+// AccountRules tells what the login packets can hold.
+func (Game) AccountRules() account.Rules {
+	return account.Rules{Name: server.CheckText, Password: server.CheckText}
 }

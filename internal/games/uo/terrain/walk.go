@@ -14,15 +14,12 @@ const (
 	climb        = 2
 )
 
-// offsets holds the step of each direction, clockwise from north.
-var offsets = [8]struct{ x, y int }{{0, -1}, {1, -1}, {1, 0}, {1, 1}, {0, 1}, {-1, 1}, {-1, 0}, {-1, -1}}
-
 // Step returns where one step from a point on the map leads, if it can be taken.
 func (m *Map) Step(from Point, direction uo.Direction) (to Point, ok bool) {
 	footing := m.footingAt(from)
 	toward := func(direction uo.Direction) (Point, bool) {
-		offset := offsets[direction%8]
-		return m.enter(Point{from.X + offset.x, from.Y + offset.y, from.Z}, footing)
+		dx, dy := direction.Offset()
+		return m.enter(Point{from.X + dx, from.Y + dy, from.Z}, footing)
 	}
 	to, ok = toward(direction)
 	if diagonal := direction%2 == 1; ok && diagonal {

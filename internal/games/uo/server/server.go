@@ -1,0 +1,113 @@
+// Package server hosts an Ultima Online shard: the login, the relay and the game
+// on one port, and the characters' store. The rules of play are in package
+// world. None of it has been tried with a game client.
+package server
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/retrowire/retrowire/internal/games/uo/terrain"
+	"github.com/retrowire/retrowire/internal/games/uo/world"
+	"github.com/retrowire/retrowire/internal/host"
+)
+
+// A Server is the shard. It implements [host.Service].
+type Server struct {
+	options Options
+	env     host.Env
+
+	// These are set only if it listens.
+	world      *world.World
+	characters *characters
+	relay      relay
+	listener   *host.Listener
+	ground     string // where the terrain came from, for the operator
+	stopSaving func()
+}
+
+// New returns a server that is not yet open.
+func New(options Options) *Server { return &Server{options: options} }
+
+// Open implements [host.Service].
+func (s *Server) Open(ctx context.Context, env host.Env) error {
+	s.env = env
+	if env.Network == nil {
+		return nil
+	}
+	if err := CheckText(s.options.ShardName); err != nil {
+		return fmt.Errorf("--uo-shard-name: %w", err)
+	}
+	atlas, err := s.loadTerrain()
+	if err != nil {
+		return fmt.Errorf("--uo-files: %w", err)
+	}
+	s.world = world.New(atlas)
+	s.characters = &characters{db: env.Store.DB, world: s.world}
+	s.relay.lifetime = s.options.KeyLifetime
+	s.listener, err = env.Network.Serve(ctx, s.options.Port, host.Protocol{
+		Serve:       s.serve,
+		JoinTimeout: s.options.JoinTimeout,
+		QueueBytes:  s.options.QueueBytes,
+		Gather:      true,
+	}, env.Log)
+	if err != nil {
+		return fmt.Errorf("the UO shard: %w", host.AdvisePort(err, "choose another with --uo-port"))
+	}
+	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, env.Log)
+	return nil
+}
+
+func (s *Server) loadTerrain() (terrain.Atlas, error) {
+	if s.options.Files == "" {
+		s.ground = "The UO world is level ground. For walls and heights, give the game's folder as --uo-files.\n"
+		return terrain.Level(), nil
+	}
+	atlas, err := terrain.Load(s.options.Files)
+	var names []string
+	for _, m := range atlas {
+		if m != nil {
+			names = append(names, m.Name)
+		}
+	}
+	s.ground = fmt.Sprintf("The UO world has %s, from %s.\n", strings.Join(names, ", "), s.options.Files)
+	return atlas, err
+}
+
+// Routes implements [host.Service]. The shard's admins act from within the game.
+func (*Server) Routes(*http.ServeMux) {}
+
+// Endpoints implements [host.Service].
+func (s *Server) Endpoints() []host.Endpoint {
+	if s.listener == nil {
+		return nil
+	}
+	address := s.listener.Addr()
+	return []host.Endpoint{{
+		Label:   "uo",
+		Address: address,
+		Advice:  fmt.Sprintf("In ClassicUO, set ip to %s and port to %d.", address.Addr(), address.Port()),
+		Setup:   s.ground,
+	}}
+}
+
+// Save implements [host.Service].
+func (s *Server) Save(ctx context.Context) error {
+	if s.listener == nil {
+		return nil
+	}
+	return s.characters.save(ctx)
+}
+
+// Close implements [host.Service].
+func (s *Server) Close(ctx context.Context) error {
+	if s.listener == nil {
+		return nil
+	}
+	s.world.Announce("The shard is closing.")
+	s.listener.Close()
+	s.stopSaving()
+	return s.Save(ctx)
+}
