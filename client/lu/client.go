@@ -1,0 +1,166 @@
+// Package lu is a headless LEGO Universe 1.10.64 client. It logs in, makes and plays
+// characters, follows them from zone to zone, moves, chats, runs a guild, and keeps
+// a live list of the players around.
+//
+// It reads none of the game's files, so it knows no scenery and no object but
+// players. It cannot join a server that asks for RakNet's encryption.
+package lu
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/retrowire/retrowire/protocol/lu"
+	"github.com/retrowire/retrowire/raknet"
+	"github.com/retrowire/retrowire/wire"
+)
+
+const (
+	writeTimeout = 10 * time.Second
+	closeTimeout = time.Second
+)
+
+// A Dialer opens sockets, as a [net.Dialer] does. It is asked for "udp4": each Read
+// and Write must be one datagram.
+type Dialer interface {
+	DialContext(ctx context.Context, network, address string) (net.Conn, error)
+}
+
+// Config says how to log in.
+//
+// The callbacks run one at a time, on the goroutine that reads from the server,
+// and hold it up. They may use the Client, but for [Client.Wait] and whatever takes
+// a context.
+type Config struct {
+	// Account is at most 32 characters and Password at most 40. Anyone who sees the
+	// connection can read them.
+	Account, Password string
+	// Dialer opens every connection: to the address given, and then to wherever the
+	// server sends the client. It is a plain [net.Dialer] if nil.
+	Dialer Dialer
+
+	// OnChat is called for each line of chat, the player's own included.
+	OnChat func(c *Client, chat Chat)
+	// OnMessage is called for every message from the server, on all connections,
+	// once the client has taken it in.
+	OnMessage func(c *Client, m wire.Message)
+}
+
+// A RefusedError is the server's no to a request.
+type RefusedError struct {
+	// Reason is a [lu.LoginResult], [lu.CreateResult], [lu.RenameResult],
+	// [lu.GuildCreateResult] or [lu.GuildInviteResult]; or nil if the answer has none.
+	Reason fmt.Stringer
+	// Text is what the server has to say about a login, if anything.
+	Text string
+}
+
+func (e *RefusedError) Error() string {
+	switch {
+	case e.Text != "":
+		return fmt.Sprintf("the server refused: %q", e.Text)
+	case e.Reason != nil:
+		return "the server refused: " + e.Reason.String()
+	}
+	return "the server refused"
+}
+
+// A DisconnectedError means that the server has ended the session, and said why.
+type DisconnectedError struct {
+	Reason lu.DisconnectReason
+}
+
+func (e *DisconnectedError) Error() string {
+	return "the server ended the session: " + e.Reason.String()
+}
+
+// A Client is one account's session. It is safe for concurrent use.
+type Client struct {
+	config Config
+	key    string // from the login, for every world
+
+	ctx  context.Context // ends with the session, and has its reason
+	end  context.CancelCauseFunc
+	done chan struct{} // closed when the reader has stopped
+
+	asking *semaphore.Weighted // held for a request, since answers do not name theirs
+
+	shared struct {
+		sync.Mutex
+		link     link
+		received int // messages taken in so far
+		watchers []*watcher
+		view
+	}
+}
+
+// A link is the connection to the login server, or to one world.
+type link struct {
+	socket   *raknet.Conn
+	messages *lu.Conn
+}
+
+// Send sends any message that a client may send. If it is a game message with no
+// subject, Send sets that to the player. To send bytes as they are, use a
+// [wire.Unknown].
+func (c *Client) Send(m wire.Message) error {
+	if m, ok := m.(lu.GameMessage); ok && m.GetSubject() == 0 {
+		m.SetSubject(c.Self().ID)
+	}
+	err := c.link().send(m)
+	if err != nil && c.ctx.Err() != nil {
+		return context.Cause(c.ctx)
+	}
+	return err
+}
+
+func (l link) send(m wire.Message) error {
+	_ = l.socket.SetWriteDeadline(time.Now().Add(writeTimeout))
+	return l.messages.WriteMessage(m)
+}
+
+// Wait returns why the session ended, once it has and the last callback has
+// returned. After [Client.Close] that is nil.
+func (c *Client) Wait() error {
+	<-c.done
+	if reason := context.Cause(c.ctx); !errors.Is(reason, net.ErrClosed) {
+		return reason
+	}
+	return nil
+}
+
+// Close logs out. It waits up to a second for the server to have heard, so that
+// the program may then exit.
+func (c *Client) Close() error {
+	c.stop(net.ErrClosed)
+	heard := make(chan error, 1)
+	go func() { heard <- c.link().socket.Close() }()
+	select {
+	case <-heard:
+	case <-time.After(closeTimeout):
+	}
+	return nil
+}
+
+func (c *Client) stop(reason error) {
+	c.end(reason)
+	c.link().hangUp()
+}
+
+func (l link) hangUp() {
+	if l.socket != nil {
+		l.socket.Disconnect()
+	}
+}
+
+func (c *Client) link() link {
+	c.shared.Lock()
+	defer c.shared.Unlock()
+	return c.shared.link
+}

@@ -1,0 +1,181 @@
+package lu
+
+import (
+	"cmp"
+	"encoding/xml"
+	"maps"
+	"slices"
+
+	"github.com/retrowire/retrowire/protocol/lu"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// A Player is a character in the zone.
+type Player struct {
+	ID   lu.ObjectID
+	Name string
+	lu.Frame
+	GMLevel   lu.GMLevel
+	GuildID   lu.ObjectID // 0 in no guild
+	GuildName string
+	// Transition is whether they came by rocket, and Rocket has its parts if so.
+	Transition lu.Transition
+	Rocket     string
+}
+
+// Self returns the player, where they last moved or were put.
+func (c *Client) Self() Player { return read(c, func(v *view) Player { return v.self }) }
+
+// Players returns the others in the zone, by id.
+func (c *Client) Players() []Player {
+	return read(c, func(v *view) []Player {
+		return slices.SortedFunc(maps.Values(v.others), func(a, b Player) int { return cmp.Compare(a.ID, b.ID) })
+	})
+}
+
+// Zone returns where the player is. It is zero at the selection, and on the way to
+// a zone.
+func (c *Client) Zone() lu.Zone {
+	return read(c, func(v *view) (zone lu.Zone) {
+		if v.ready {
+			zone = v.zone
+		}
+		return zone
+	})
+}
+
+// Coins returns how many coins the player has.
+func (c *Client) Coins() int64 { return read(c, func(v *view) int64 { return v.coins }) }
+
+// CharacterXML returns the saved character, as the server sent it for this zone.
+func (c *Client) CharacterXML() string { return read(c, func(v *view) string { return v.saved }) }
+
+func (c *Client) playing() bool { return read(c, func(v *view) bool { return v.ready }) }
+
+func read[T any](c *Client, get func(*view) T) T {
+	c.shared.Lock()
+	defer c.shared.Unlock()
+	return get(&c.shared.view)
+}
+
+// A view is what the server's messages have told. It has no socket and no clock.
+type view struct {
+	characters []lu.ListedCharacter
+	visit
+}
+
+// A visit is all that is forgotten on leaving a zone.
+type visit struct {
+	zone    lu.Zone
+	ready   bool
+	self    Player
+	selfKey lu.NetworkID
+	others  map[lu.NetworkID]Player
+	coins   int64
+	saved   string
+}
+
+// apply takes in m, and returns what the client sends in answer, if anything.
+func (v *view) apply(m wire.Message) wire.Message {
+	if m, ok := m.(lu.GameMessage); ok {
+		if m.GetSubject() != v.self.ID {
+			return nil
+		}
+		return v.applyOwn(m)
+	}
+	switch m := m.(type) {
+	case *lu.CharacterListResponse:
+		*v = view{characters: slices.Clone(m.Characters)}
+	case *lu.TransferToWorld:
+		v.visit = visit{}
+	case *lu.LoadStaticZone:
+		v.visit = visit{zone: m.Zone, self: Player{Frame: lu.NewFrame()}}
+		v.self.Position = m.Position
+		return &lu.LevelLoadComplete{Zone: m.Zone}
+	case *lu.CreateCharacter:
+		v.load(m.Data.Entries)
+	case *lu.ReplicaConstruction:
+		v.construct(m)
+	case *lu.ReplicaSerialization:
+		if other, known := v.others[m.NetworkID]; known {
+			v.others[m.NetworkID] = other.with(&m.Player)
+		} else if m.NetworkID == v.selfKey {
+			v.self = v.self.with(&m.Player)
+		}
+	case *lu.ReplicaDestruction:
+		delete(v.others, m.NetworkID)
+	}
+	return nil
+}
+
+// applyOwn takes in a game message to the player.
+func (v *view) applyOwn(m lu.GameMessage) wire.Message {
+	switch m := m.(type) {
+	case *lu.ServerDoneLoadingAllObjects:
+		return &lu.PlayerLoaded{PlayerID: v.self.ID}
+	case *lu.PlayerReady:
+		v.ready = true
+	case *lu.SetCurrency:
+		v.coins = m.Currency
+	case *lu.SetGMLevel:
+		v.self.GMLevel = m.Level
+	case *lu.Teleport:
+		v.self.Position = m.Position
+		if m.SetRotation {
+			v.self.Rotation = lu.Rotation{X: m.X, Y: m.Y, Z: m.Z, W: m.W}
+		}
+	}
+	return nil
+}
+
+func (v *view) load(entries []lu.LDFEntry) {
+	for _, entry := range entries {
+		switch entry.Key {
+		case "objid":
+			v.self.ID = cmp.Or(entry.ObjectID, lu.ObjectID(entry.Int64))
+		case "name":
+			v.self.Name = entry.Text
+		case "xmlData":
+			v.saved = entry.Text
+		}
+	}
+	var saved struct {
+		Char struct {
+			Coins int64 `xml:"cc,attr"`
+		} `xml:"char"`
+	}
+	_ = xml.Unmarshal([]byte(v.saved), &saved) // Then the coins are 0 until the next SetCurrency.
+	v.coins = saved.Char.Coins
+}
+
+func (v *view) construct(m *lu.ReplicaConstruction) {
+	if m.LOT != lu.PlayerLOT {
+		return
+	}
+	p := Player{
+		ID: m.ObjectID, Name: m.Name, Frame: lu.NewFrame(), GMLevel: m.GMLevel.Value,
+		Transition: m.Player.Character.Transition, Rocket: m.Player.Character.Rocket,
+	}.with(&m.Player)
+	if p.ID == v.self.ID {
+		v.self, v.selfKey = p, m.NetworkID
+		return
+	}
+	if v.others == nil {
+		v.others = make(map[lu.NetworkID]Player)
+	}
+	v.others[m.NetworkID] = p
+}
+
+// with returns the player as changed by the components that are present.
+func (p Player) with(components *lu.Player) Player {
+	if motion := components.Physics.Motion; motion.Present {
+		p.Frame = motion.Value.Frame
+	}
+	if status := components.Character.Status; status.Present {
+		p.GMLevel = status.Value.GMLevel
+	}
+	if social := components.Character.Social; social.Present {
+		p.GuildID, p.GuildName = social.Value.GuildID, social.Value.GuildName
+	}
+	return p
+}

@@ -1,0 +1,48 @@
+package lu
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/retrowire/retrowire/raknet"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// Password is the [raknet.Config] password of every client and server.
+const Password = "3.25 ND1"
+
+// A Conn reads and writes messages over a RakNet connection, as either side. One
+// goroutine may read while any number write. Deadlines and closing stay with the
+// connection's owner.
+type Conn struct {
+	link    *raknet.Conn
+	as      wire.Side
+	session wire.Session // the reader's own
+}
+
+// NewConn returns a Conn that speaks LEGO Universe over link as the given side.
+func NewConn(link *raknet.Conn, as wire.Side) *Conn { return &Conn{link: link, as: as} }
+
+// ReadMessage returns the peer's next message: a [*wire.Unknown] if the schema does
+// not have its id. A [*wire.Error] concerns that message alone, and reading may go
+// on, as it may after a deadline; any other error is final.
+func (c *Conn) ReadMessage() (wire.Message, error) {
+	m, err := c.link.Receive(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	return Decode(m.Data, wire.Context{From: c.as.Peer(), Session: &c.session})
+}
+
+// WriteMessage sends m, reliable and ordered. It refuses a message that only the
+// other side may send.
+func (c *Conn) WriteMessage(m wire.Message) error {
+	if info := m.WireInfo(); !info.From.Has(c.as) {
+		return fmt.Errorf("a %s cannot send %s", c.as, info.Name)
+	}
+	data, err := m.Append(nil, wire.Context{From: c.as})
+	if err != nil {
+		return err
+	}
+	return c.link.Send(context.Background(), raknet.Message{Data: data})
+}
