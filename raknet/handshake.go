@@ -16,11 +16,11 @@ func (s *session) knock() []byte {
 		s.request()
 	}
 	s.alarm = s.now + knockInterval
-	return packet.Encode(&packet.OpenRequest{})
+	return packet.Encode(&packet.OpenConnectionRequest{})
 }
 
 func (s *session) request() {
-	s.sendOwn(&packet.ConnectionRequest{Password: []byte(s.config.Password)}, packet.ReliabilityReliable)
+	s.sendOwn(&packet.ConnectionRequest{Password: s.config.Password}, packet.ReliabilityReliable)
 }
 
 func (s *session) handleOffline(m wire.Message) {
@@ -28,16 +28,16 @@ func (s *session) handleOffline(m wire.Message) {
 		return
 	}
 	switch m.(type) {
-	case *packet.OpenReply:
+	case *packet.OpenConnectionReply:
 		if s.state == knocking {
 			s.enter(requesting, handshakeTimeout)
 			if s.knocked < 2 {
 				s.request()
 			}
 		}
-	case *packet.ServerFull:
+	case *packet.NoFreeIncomingConnections:
 		s.end(ErrFull)
-	case *packet.Banned:
+	case *packet.ConnectionBanned:
 		s.end(ErrBanned)
 	case *packet.AlreadyConnected:
 		s.end(ErrAlreadyConnected)
@@ -47,13 +47,13 @@ func (s *session) handleOffline(m wire.Message) {
 // handle acts on one of RakNet's own messages that came in a frame.
 func (s *session) handle(m wire.Message) {
 	switch m := m.(type) {
-	case *packet.Ping:
+	case *packet.InternalPing:
 		if s.state <= open && s.link.Queued() < s.backlog() {
-			s.sendOwn(&packet.Pong{Echo: m.Time, Time: s.link.Clock(s.now)}, packet.ReliabilityUnreliable)
+			s.sendOwn(&packet.ConnectedPong{PingTime: m.Time, Time: s.link.Clock(s.now)}, packet.ReliabilityUnreliable)
 		}
-	case *packet.Disconnection:
+	case *packet.DisconnectionNotification:
 		s.end(errPeerLeft)
-	case *packet.NewConnection:
+	case *packet.NewIncomingConnection:
 		if s.state == accepted {
 			s.dialed = netip.AddrPortFrom(m.Server.IP, m.Server.Port)
 			s.open()
@@ -69,20 +69,20 @@ func (s *session) handle(m wire.Message) {
 func (s *session) handleRequesting(m wire.Message) {
 	switch m := m.(type) {
 	case *packet.ConnectionRequest:
-		if subtle.ConstantTimeCompare(m.Password, []byte(s.config.Password)) != 1 {
+		if subtle.ConstantTimeCompare([]byte(m.Password), []byte(s.config.Password)) != 1 {
 			s.part(&packet.InvalidPassword{}, packet.ReliabilityReliable)
 			return
 		}
 		s.state = accepted
-		s.sendOwn(&packet.ConnectionAccepted{Client: address(s.remote), Server: address(s.local)}, packet.ReliabilityReliable)
-	case *packet.ConnectionAccepted:
-		s.sendOwn(&packet.NewConnection{Server: address(s.remote), Client: address(s.local)}, packet.ReliabilityReliable)
+		s.sendOwn(&packet.ConnectionRequestAccepted{Client: address(s.remote), Server: address(s.local)}, packet.ReliabilityReliable)
+	case *packet.ConnectionRequestAccepted:
+		s.sendOwn(&packet.NewIncomingConnection{Server: address(s.remote), Client: address(s.local)}, packet.ReliabilityReliable)
 		s.open()
 	case *packet.InvalidPassword:
 		s.end(ErrPassword)
-	case *packet.ServerFull:
+	case *packet.NoFreeIncomingConnections:
 		s.end(ErrFull)
-	case *packet.SecureChallenge:
+	case *packet.SecuredConnectionResponse:
 		s.end(ErrSecure)
 	}
 }
@@ -90,7 +90,7 @@ func (s *session) handleRequesting(m wire.Message) {
 func (s *session) open() {
 	s.opened = true
 	s.enter(open, keepAlive)
-	s.sendOwn(&packet.Ping{Time: s.link.Clock(s.now)}, packet.ReliabilityUnreliable)
+	s.sendOwn(&packet.InternalPing{Time: s.link.Clock(s.now)}, packet.ReliabilityUnreliable)
 }
 
 // address gives 0.0.0.0 for what is not IPv4, since the handshake has no other form.
@@ -103,7 +103,7 @@ func address(a netip.AddrPort) packet.Address {
 
 // isOpenRequest reports whether an offline datagram is a client's first.
 func isOpenRequest(datagram []byte) bool {
-	return new(packet.OpenRequest).Decode(datagram, wire.Context{}) == nil
+	return new(packet.OpenConnectionRequest).Decode(datagram, wire.Context{}) == nil
 }
 
 // isConnectionRequest reports whether a datagram begins with a client's first frame.

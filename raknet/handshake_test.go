@@ -89,7 +89,7 @@ func TestAMessageMayOvertakeTheEndOfTheHandshake(t *testing.T) {
 func TestAWrongPasswordGetsNowhere(t *testing.T) {
 	onLAN(t, func(t *testing.T, n *lan) {
 		l, from := n.listen(lu), n.newAddr(1)
-		for _, password := range []string{"", "3.25 ND", "3.25 ND1\x00"} {
+		for _, password := range []string{"", "3.25 ND", "3.25 ND1\x00", "\xff"} {
 			_, err := n.dialFrom(from, raknet.Config{Password: password})
 			wantError(t, err, raknet.ErrPassword)
 		}
@@ -100,6 +100,15 @@ func TestAWrongPasswordGetsNowhere(t *testing.T) {
 		wantNoClient(t, l)
 
 		_, err := n.dialFrom(from, lu)
+		check(t, err)
+	})
+}
+
+func TestAPasswordIsAnyBytes(t *testing.T) {
+	onLAN(t, func(t *testing.T, n *lan) {
+		config := raknet.Config{Password: "\xff\x00é"}
+		n.listen(config)
+		_, err := n.dial(config)
 		check(t, err)
 	})
 }
@@ -180,7 +189,7 @@ func TestAFullServerAndATakenAddress(t *testing.T) {
 func TestStrangersGetLittle(t *testing.T) {
 	onLAN(t, func(t *testing.T, n *lan) {
 		l, from := n.listen(lu), n.newAddr(1)
-		for _, junk := range [][]byte{nil, {9}, {0x0a, 0}, framed(0, message(1, 900)), framed(5, []byte("\x043.25 ND1")), make([]byte, 5000)} {
+		for _, junk := range [][]byte{nil, {8}, {0x0a, 0}, framed(0, message(1, 900)), framed(5, []byte("\x043.25 ND1")), make([]byte, 5000)} {
 			if got := n.ask(from, junk); got != "[]" {
 				t.Errorf("%.20x is answered with %s", junk, got)
 			}

@@ -151,7 +151,7 @@ func (l *Listener) route(datagram []byte, from netip.AddrPort) wire.Message {
 	case l.err != nil || !isConnectionRequest(datagram):
 		return nil
 	case l.full():
-		return &packet.ServerFull{}
+		return &packet.NoFreeIncomingConnections{}
 	case !l.makeRoom(from.Addr()):
 		return nil // the client will ask again
 	default:
@@ -167,9 +167,9 @@ func (l *Listener) answer(p *peer) wire.Message {
 	case p != nil && p.offered:
 		return &packet.AlreadyConnected{}
 	case p == nil && l.full():
-		return &packet.ServerFull{}
+		return &packet.NoFreeIncomingConnections{}
 	}
-	return &packet.OpenReply{}
+	return &packet.OpenConnectionReply{}
 }
 
 func (l *Listener) full() bool { return l.peers.finished() >= l.config.MaxConns }

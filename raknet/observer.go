@@ -66,9 +66,9 @@ func (o *Observer) watchHandshake(from wire.Side, message []byte) {
 		return
 	}
 	switch m, _ := packet.Decode(message, wire.Context{From: from}); m.(type) {
-	case *packet.SecureChallenge:
+	case *packet.SecuredConnectionResponse:
 		o.challenged = true
-	case *packet.ConnectionAccepted:
+	case *packet.ConnectionRequestAccepted:
 		o.encrypted = o.challenged
 	}
 }

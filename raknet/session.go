@@ -177,7 +177,7 @@ func (s *session) close(now time.Duration) {
 // a large frame that we sent again.
 func (s *session) closeIfDrained() {
 	if s.state == draining && s.link.Queued() == 0 {
-		s.part(&packet.Disconnection{}, packet.ReliabilityReliableOrdered)
+		s.part(&packet.DisconnectionNotification{}, packet.ReliabilityReliableOrdered)
 	}
 	if s.state == parting && s.link.Queued() == 0 {
 		s.end(net.ErrClosed)
@@ -216,7 +216,7 @@ func (s *session) idle() {
 	s.inbox.Trim()
 	s.link.Trim()
 	if s.hasRoom() {
-		s.sendOwn(&packet.Ping{Time: s.link.Clock(s.now)}, packet.ReliabilityReliable)
+		s.sendOwn(&packet.InternalPing{Time: s.link.Clock(s.now)}, packet.ReliabilityReliable)
 	}
 }
 

@@ -312,7 +312,7 @@ func (m *ConnectionBanned) write(w *wire.Writer) {
 	w.Literal("\x16\x00")
 }
 
-// ConnectionRequest offers the password, which for this game is "3.25 ND1".
+// ConnectionRequest offers the password, which for LEGO Universe is "3.25 ND1".
 //
 // Sent by the client: id 0x04.
 type ConnectionRequest struct {
@@ -344,12 +344,12 @@ func (*ConnectionRequest) Validate(wire.Context) error { return nil }
 
 func (m *ConnectionRequest) read(r *wire.Reader) {
 	r.Expect("\x04", "id")
-	m.Password = r.Text(wire.Latin1, r.Left()/8, "password")
+	m.Password = r.Text(wire.UTF8, r.Left()/8, "password")
 }
 
 func (m *ConnectionRequest) write(w *wire.Writer) {
 	w.U8(0x04)
-	w.Text(wire.Latin1, m.Password, "password")
+	w.Text(wire.UTF8, m.Password, "password")
 }
 
 // InvalidPassword refuses a ConnectionRequest.
@@ -561,8 +561,8 @@ func (m *ConnectionRequestAccepted) write(w *wire.Writer) {
 	w.Exit("server")
 }
 
-// NewIncomingConnection completes a connection. The client's Handshake may
-// overtake it.
+// NewIncomingConnection completes a connection. It is not ordered, so the client's
+// first messages may overtake it.
 //
 // Sent by the client: id 0x11; 13 bytes.
 type NewIncomingConnection struct {

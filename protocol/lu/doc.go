@@ -13,7 +13,7 @@ package lu
 
 import "embed"
 
-//go:generate go run ../../internal/gen/wiregen
+//go:generate go run ../../internal/gen/wiregen ../../raknet/internal/packet/connection.wire
 
 // Schema holds the .wire files from which this package is generated.
 //

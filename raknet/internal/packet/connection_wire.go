@@ -9,7 +9,7 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-// Address is an IPv4 address and a port.
+// Address is one end of a connection.
 type Address struct {
 	IP   netip.Addr
 	Port uint16
@@ -25,83 +25,172 @@ func (m *Address) write(w *wire.Writer) {
 	w.U16LE(m.Port)
 }
 
-// OpenRequest is a client's first datagram. It is offline: in no frame.
+// InternalPing measures the round trip, and keeps a quiet connection open.
 //
-// Sent by the client: id 0x09; 2 bytes.
-type OpenRequest struct{}
+// Sent both ways: id 0x00; 5 bytes.
+type InternalPing struct {
+	Time uint32 // The sender's clock, in milliseconds.
+}
 
 // WireInfo implements [wire.Message].
-func (*OpenRequest) WireInfo() wire.Info {
-	return wire.Info{Name: "OpenRequest", From: wire.Client}
+func (*InternalPing) WireInfo() wire.Info {
+	return wire.Info{Name: "InternalPing", From: wire.Both}
 }
 
 // Append implements [wire.Message].
-func (m *OpenRequest) Append(b []byte, c wire.Context) ([]byte, error) {
-	out, p := wire.Extend(b, 2)
-	p[0] = 0x09
+func (m *InternalPing) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 5)
+	p[0] = 0x00
+	binary.LittleEndian.PutUint32(p[1:], m.Time)
 	return out, nil
 }
 
 // Decode implements [wire.Message].
-func (m *OpenRequest) Decode(b []byte, c wire.Context) error {
-	if len(b) < 2 || b[0] != 0x09 {
+func (m *InternalPing) Decode(b []byte, c wire.Context) error {
+	if len(b) < 5 || b[0] != 0x00 {
 		return m.decodeByField(b, c)
 	}
+	m.Time = binary.LittleEndian.Uint32(b[1:])
 	return nil
 }
 
-func (m *OpenRequest) decodeByField(b []byte, c wire.Context) error {
+func (m *InternalPing) decodeByField(b []byte, c wire.Context) error {
 	r := wire.NewReader(b, c)
 	m.read(r)
 	return r.Err()
 }
 
 // Validate implements [wire.Message].
-func (*OpenRequest) Validate(wire.Context) error { return nil }
+func (*InternalPing) Validate(wire.Context) error { return nil }
 
-func (m *OpenRequest) read(r *wire.Reader) {
-	r.Expect("\x09", "id")
-	r.Skip(8, "padding")
+func (m *InternalPing) read(r *wire.Reader) {
+	r.Expect("\x00", "id")
+	m.Time = r.U32LE("time")
 }
 
-// OpenReply invites the client's ConnectionRequest. It is offline.
+// ConnectedPong answers InternalPing.
 //
-// Sent by the server: id 0x0a.
-type OpenReply struct{}
+// Sent both ways: id 0x03; 9 bytes.
+type ConnectedPong struct {
+	PingTime uint32 // As the ping had it.
+	Time     uint32
+}
 
 // WireInfo implements [wire.Message].
-func (*OpenReply) WireInfo() wire.Info {
-	return wire.Info{Name: "OpenReply", From: wire.Server}
+func (*ConnectedPong) WireInfo() wire.Info {
+	return wire.Info{Name: "ConnectedPong", From: wire.Both}
 }
 
 // Append implements [wire.Message].
-func (m *OpenReply) Append(b []byte, c wire.Context) ([]byte, error) {
+func (m *ConnectedPong) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 9)
+	p[0] = 0x03
+	binary.LittleEndian.PutUint32(p[1:], m.PingTime)
+	binary.LittleEndian.PutUint32(p[5:], m.Time)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *ConnectedPong) Decode(b []byte, c wire.Context) error {
+	if len(b) < 9 || b[0] != 0x03 {
+		return m.decodeByField(b, c)
+	}
+	m.PingTime = binary.LittleEndian.Uint32(b[1:])
+	m.Time = binary.LittleEndian.Uint32(b[5:])
+	return nil
+}
+
+func (m *ConnectedPong) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ConnectedPong) Validate(wire.Context) error { return nil }
+
+func (m *ConnectedPong) read(r *wire.Reader) {
+	r.Expect("\x03", "id")
+	m.PingTime = r.U32LE("ping_time")
+	m.Time = r.U32LE("time")
+}
+
+// OpenConnectionRequest is a client's first datagram. Like the answers to it, it
+// is sent bare rather than in a frame.
+//
+// Sent by the client: id 0x09.
+type OpenConnectionRequest struct{}
+
+// WireInfo implements [wire.Message].
+func (*OpenConnectionRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "OpenConnectionRequest", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *OpenConnectionRequest) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
 	m.write(w)
 	return w.Finish()
 }
 
 // Decode implements [wire.Message].
-func (m *OpenReply) Decode(b []byte, c wire.Context) error {
-	*m = OpenReply{}
+func (m *OpenConnectionRequest) Decode(b []byte, c wire.Context) error {
+	*m = OpenConnectionRequest{}
 	r := wire.NewReader(b, c)
 	m.read(r)
 	return r.Err()
 }
 
 // Validate implements [wire.Message].
-func (*OpenReply) Validate(wire.Context) error { return nil }
+func (*OpenConnectionRequest) Validate(wire.Context) error { return nil }
 
-func (m *OpenReply) read(r *wire.Reader) {
+func (m *OpenConnectionRequest) read(r *wire.Reader) {
+	r.Expect("\x09", "id")
+	r.SkipUpTo(1)
+}
+
+func (m *OpenConnectionRequest) write(w *wire.Writer) {
+	w.Literal("\x09\x00")
+}
+
+// OpenConnectionReply lets a client go on to ConnectionRequest.
+//
+// Sent by the server: id 0x0a.
+type OpenConnectionReply struct{}
+
+// WireInfo implements [wire.Message].
+func (*OpenConnectionReply) WireInfo() wire.Info {
+	return wire.Info{Name: "OpenConnectionReply", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *OpenConnectionReply) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *OpenConnectionReply) Decode(b []byte, c wire.Context) error {
+	*m = OpenConnectionReply{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*OpenConnectionReply) Validate(wire.Context) error { return nil }
+
+func (m *OpenConnectionReply) read(r *wire.Reader) {
 	r.Expect("\x0a", "id")
 	r.SkipUpTo(1)
 }
 
-func (m *OpenReply) write(w *wire.Writer) {
+func (m *OpenConnectionReply) write(w *wire.Writer) {
 	w.Literal("\x0a\x00")
 }
 
-// AlreadyConnected refuses an address that has a connection. It is offline.
+// AlreadyConnected refuses an address that has a connection.
 //
 // Sent by the server: id 0x10.
 type AlreadyConnected struct{}
@@ -138,85 +227,85 @@ func (m *AlreadyConnected) write(w *wire.Writer) {
 	w.Literal("\x10\x00")
 }
 
-// ServerFull refuses a client, offline or, without the padding, in a frame.
+// NoFreeIncomingConnections refuses a client because the server is full.
 //
 // Sent by the server: id 0x12.
-type ServerFull struct{}
+type NoFreeIncomingConnections struct{}
 
 // WireInfo implements [wire.Message].
-func (*ServerFull) WireInfo() wire.Info {
-	return wire.Info{Name: "ServerFull", From: wire.Server}
+func (*NoFreeIncomingConnections) WireInfo() wire.Info {
+	return wire.Info{Name: "NoFreeIncomingConnections", From: wire.Server}
 }
 
 // Append implements [wire.Message].
-func (m *ServerFull) Append(b []byte, c wire.Context) ([]byte, error) {
+func (m *NoFreeIncomingConnections) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
 	m.write(w)
 	return w.Finish()
 }
 
 // Decode implements [wire.Message].
-func (m *ServerFull) Decode(b []byte, c wire.Context) error {
-	*m = ServerFull{}
+func (m *NoFreeIncomingConnections) Decode(b []byte, c wire.Context) error {
+	*m = NoFreeIncomingConnections{}
 	r := wire.NewReader(b, c)
 	m.read(r)
 	return r.Err()
 }
 
 // Validate implements [wire.Message].
-func (*ServerFull) Validate(wire.Context) error { return nil }
+func (*NoFreeIncomingConnections) Validate(wire.Context) error { return nil }
 
-func (m *ServerFull) read(r *wire.Reader) {
+func (m *NoFreeIncomingConnections) read(r *wire.Reader) {
 	r.Expect("\x12", "id")
 	r.SkipUpTo(1)
 }
 
-func (m *ServerFull) write(w *wire.Writer) {
+func (m *NoFreeIncomingConnections) write(w *wire.Writer) {
 	w.Literal("\x12\x00")
 }
 
-// Banned answers anything from a banned address. It is offline.
+// ConnectionBanned refuses a banned address.
 //
 // Sent by the server: id 0x16.
-type Banned struct{}
+type ConnectionBanned struct{}
 
 // WireInfo implements [wire.Message].
-func (*Banned) WireInfo() wire.Info {
-	return wire.Info{Name: "Banned", From: wire.Server}
+func (*ConnectionBanned) WireInfo() wire.Info {
+	return wire.Info{Name: "ConnectionBanned", From: wire.Server}
 }
 
 // Append implements [wire.Message].
-func (m *Banned) Append(b []byte, c wire.Context) ([]byte, error) {
+func (m *ConnectionBanned) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
 	m.write(w)
 	return w.Finish()
 }
 
 // Decode implements [wire.Message].
-func (m *Banned) Decode(b []byte, c wire.Context) error {
-	*m = Banned{}
+func (m *ConnectionBanned) Decode(b []byte, c wire.Context) error {
+	*m = ConnectionBanned{}
 	r := wire.NewReader(b, c)
 	m.read(r)
 	return r.Err()
 }
 
 // Validate implements [wire.Message].
-func (*Banned) Validate(wire.Context) error { return nil }
+func (*ConnectionBanned) Validate(wire.Context) error { return nil }
 
-func (m *Banned) read(r *wire.Reader) {
+func (m *ConnectionBanned) read(r *wire.Reader) {
 	r.Expect("\x16", "id")
 	r.SkipUpTo(1)
 }
 
-func (m *Banned) write(w *wire.Writer) {
+func (m *ConnectionBanned) write(w *wire.Writer) {
 	w.Literal("\x16\x00")
 }
 
-// ConnectionRequest is the client's first frame.
+// ConnectionRequest offers the password, which for LEGO Universe is "3.25 ND1".
 //
 // Sent by the client: id 0x04.
 type ConnectionRequest struct {
-	Password []uint8 // Keep it out of logs.
+	Password string // Keep it out of logs.
 }
 
 // WireInfo implements [wire.Message].
@@ -244,21 +333,12 @@ func (*ConnectionRequest) Validate(wire.Context) error { return nil }
 
 func (m *ConnectionRequest) read(r *wire.Reader) {
 	r.Expect("\x04", "id")
-	for i := 0; r.More(); i++ {
-		m.Password = wire.GrowList(m.Password, r.Left()/8)
-		r.Enter()
-		m.Password[i] = r.U8("")
-		r.ExitItem("password", i)
-	}
+	m.Password = r.Text(wire.UTF8, r.Left()/8, "password")
 }
 
 func (m *ConnectionRequest) write(w *wire.Writer) {
 	w.U8(0x04)
-	for i := range m.Password {
-		w.Enter()
-		w.U8(m.Password[i])
-		w.ExitItem("password", i)
-	}
+	w.Text(wire.UTF8, m.Password, "password")
 }
 
 // InvalidPassword refuses a ConnectionRequest.
@@ -299,178 +379,139 @@ func (m *InvalidPassword) read(r *wire.Reader) {
 	r.Expect("\x17", "id")
 }
 
-// SecureChallenge answers a ConnectionRequest on a server that encrypts.
+// SecuredConnectionResponse answers ConnectionRequest with an RSA key, if the
+// server wants the connection encrypted.
 //
 // Sent by the server: id 0x05; 57 bytes.
-type SecureChallenge struct {
-	Cookie   [20]uint8
+type SecuredConnectionResponse struct {
+	Cookie   [20]byte
 	Exponent uint32
-	Modulus  [32]uint8
+	Modulus  [32]byte
 }
 
 // WireInfo implements [wire.Message].
-func (*SecureChallenge) WireInfo() wire.Info {
-	return wire.Info{Name: "SecureChallenge", From: wire.Server}
+func (*SecuredConnectionResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "SecuredConnectionResponse", From: wire.Server}
 }
 
 // Append implements [wire.Message].
-func (m *SecureChallenge) Append(b []byte, c wire.Context) ([]byte, error) {
+func (m *SecuredConnectionResponse) Append(b []byte, c wire.Context) ([]byte, error) {
 	out, p := wire.Extend(b, 57)
 	p[0] = 0x05
-	for i := range m.Cookie {
-		item := p[i+1:][:1]
-		item[0] = m.Cookie[i]
-	}
+	copy(p[1:], m.Cookie[:])
 	binary.LittleEndian.PutUint32(p[21:], m.Exponent)
-	for i := range m.Modulus {
-		item := p[i+25:][:1]
-		item[0] = m.Modulus[i]
-	}
+	copy(p[25:], m.Modulus[:])
 	return out, nil
 }
 
 // Decode implements [wire.Message].
-func (m *SecureChallenge) Decode(b []byte, c wire.Context) error {
+func (m *SecuredConnectionResponse) Decode(b []byte, c wire.Context) error {
 	if len(b) < 57 || b[0] != 0x05 {
 		return m.decodeByField(b, c)
 	}
-	for i := range m.Cookie {
-		item := b[i+1:][:1]
-		m.Cookie[i] = item[0]
-	}
+	copy(m.Cookie[:], b[1:])
 	m.Exponent = binary.LittleEndian.Uint32(b[21:])
-	for i := range m.Modulus {
-		item := b[i+25:][:1]
-		m.Modulus[i] = item[0]
-	}
+	copy(m.Modulus[:], b[25:])
 	return nil
 }
 
-func (m *SecureChallenge) decodeByField(b []byte, c wire.Context) error {
+func (m *SecuredConnectionResponse) decodeByField(b []byte, c wire.Context) error {
 	r := wire.NewReader(b, c)
 	m.read(r)
 	return r.Err()
 }
 
 // Validate implements [wire.Message].
-func (*SecureChallenge) Validate(wire.Context) error { return nil }
+func (*SecuredConnectionResponse) Validate(wire.Context) error { return nil }
 
-func (m *SecureChallenge) read(r *wire.Reader) {
+func (m *SecuredConnectionResponse) read(r *wire.Reader) {
 	r.Expect("\x05", "id")
-	for i := range m.Cookie {
-		r.Enter()
-		m.Cookie[i] = r.U8("")
-		r.ExitItem("cookie", i)
-	}
+	r.Fill(m.Cookie[:], "cookie")
 	m.Exponent = r.U32LE("exponent")
-	for i := range m.Modulus {
-		r.Enter()
-		m.Modulus[i] = r.U8("")
-		r.ExitItem("modulus", i)
-	}
+	r.Fill(m.Modulus[:], "modulus")
 }
 
-// SecureResponse answers a SecureChallenge. The datagrams that follow
-// ConnectionAccepted are then encrypted.
+// SecuredConnectionConfirmation carries the client's half of the key. What follows
+// ConnectionRequestAccepted is then encrypted.
 //
 // Sent by the client: id 0x06; 53 bytes.
-type SecureResponse struct {
-	Cookie [20]uint8
-	Sealed [32]uint8 // 20 random bytes under the server's RSA key.
+type SecuredConnectionConfirmation struct {
+	Cookie       [20]byte
+	EncryptedKey [32]byte // Keep it out of logs.
 }
 
 // WireInfo implements [wire.Message].
-func (*SecureResponse) WireInfo() wire.Info {
-	return wire.Info{Name: "SecureResponse", From: wire.Client}
+func (*SecuredConnectionConfirmation) WireInfo() wire.Info {
+	return wire.Info{Name: "SecuredConnectionConfirmation", From: wire.Client}
 }
 
 // Append implements [wire.Message].
-func (m *SecureResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+func (m *SecuredConnectionConfirmation) Append(b []byte, c wire.Context) ([]byte, error) {
 	out, p := wire.Extend(b, 53)
 	p[0] = 0x06
-	for i := range m.Cookie {
-		item := p[i+1:][:1]
-		item[0] = m.Cookie[i]
-	}
-	for i := range m.Sealed {
-		item := p[i+21:][:1]
-		item[0] = m.Sealed[i]
-	}
+	copy(p[1:], m.Cookie[:])
+	copy(p[21:], m.EncryptedKey[:])
 	return out, nil
 }
 
 // Decode implements [wire.Message].
-func (m *SecureResponse) Decode(b []byte, c wire.Context) error {
+func (m *SecuredConnectionConfirmation) Decode(b []byte, c wire.Context) error {
 	if len(b) < 53 || b[0] != 0x06 {
 		return m.decodeByField(b, c)
 	}
-	for i := range m.Cookie {
-		item := b[i+1:][:1]
-		m.Cookie[i] = item[0]
-	}
-	for i := range m.Sealed {
-		item := b[i+21:][:1]
-		m.Sealed[i] = item[0]
-	}
+	copy(m.Cookie[:], b[1:])
+	copy(m.EncryptedKey[:], b[21:])
 	return nil
 }
 
-func (m *SecureResponse) decodeByField(b []byte, c wire.Context) error {
+func (m *SecuredConnectionConfirmation) decodeByField(b []byte, c wire.Context) error {
 	r := wire.NewReader(b, c)
 	m.read(r)
 	return r.Err()
 }
 
 // Validate implements [wire.Message].
-func (*SecureResponse) Validate(wire.Context) error { return nil }
+func (*SecuredConnectionConfirmation) Validate(wire.Context) error { return nil }
 
-func (m *SecureResponse) read(r *wire.Reader) {
+func (m *SecuredConnectionConfirmation) read(r *wire.Reader) {
 	r.Expect("\x06", "id")
-	for i := range m.Cookie {
-		r.Enter()
-		m.Cookie[i] = r.U8("")
-		r.ExitItem("cookie", i)
-	}
-	for i := range m.Sealed {
-		r.Enter()
-		m.Sealed[i] = r.U8("")
-		r.ExitItem("sealed", i)
-	}
+	r.Fill(m.Cookie[:], "cookie")
+	r.Fill(m.EncryptedKey[:], "encrypted_key")
 }
 
-// ConnectionAccepted grants a ConnectionRequest.
+// ConnectionRequestAccepted lets a client in.
 //
 // Sent by the server: id 0x0e; 15 bytes.
-type ConnectionAccepted struct {
-	Client Address // As the server sees it.
-	Slot   uint16  // Any number will do.
+type ConnectionRequestAccepted struct {
+	Client Address
+	Slot   uint16
 	Server Address
 }
 
 // WireInfo implements [wire.Message].
-func (*ConnectionAccepted) WireInfo() wire.Info {
-	return wire.Info{Name: "ConnectionAccepted", From: wire.Server}
+func (*ConnectionRequestAccepted) WireInfo() wire.Info {
+	return wire.Info{Name: "ConnectionRequestAccepted", From: wire.Server}
 }
 
 // Append implements [wire.Message].
-func (m *ConnectionAccepted) Append(b []byte, c wire.Context) ([]byte, error) {
+func (m *ConnectionRequestAccepted) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
 	m.write(w)
 	return w.Finish()
 }
 
 // Decode implements [wire.Message].
-func (m *ConnectionAccepted) Decode(b []byte, c wire.Context) error {
-	*m = ConnectionAccepted{}
+func (m *ConnectionRequestAccepted) Decode(b []byte, c wire.Context) error {
+	*m = ConnectionRequestAccepted{}
 	r := wire.NewReader(b, c)
 	m.read(r)
 	return r.Err()
 }
 
 // Validate implements [wire.Message].
-func (*ConnectionAccepted) Validate(wire.Context) error { return nil }
+func (*ConnectionRequestAccepted) Validate(wire.Context) error { return nil }
 
-func (m *ConnectionAccepted) read(r *wire.Reader) {
+func (m *ConnectionRequestAccepted) read(r *wire.Reader) {
 	r.Expect("\x0e", "id")
 	r.Enter()
 	m.Client.read(r)
@@ -481,7 +522,7 @@ func (m *ConnectionAccepted) read(r *wire.Reader) {
 	r.Exit("server")
 }
 
-func (m *ConnectionAccepted) write(w *wire.Writer) {
+func (m *ConnectionRequestAccepted) write(w *wire.Writer) {
 	w.U8(0x0e)
 	w.Enter()
 	m.Client.write(w)
@@ -492,39 +533,39 @@ func (m *ConnectionAccepted) write(w *wire.Writer) {
 	w.Exit("server")
 }
 
-// NewConnection ends the handshake. It is not ordered, so the client's first
-// messages can overtake it.
+// NewIncomingConnection completes a connection. It is not ordered, so the client's
+// first messages may overtake it.
 //
 // Sent by the client: id 0x11; 13 bytes.
-type NewConnection struct {
-	Server Address // As the client dialed it.
+type NewIncomingConnection struct {
+	Server Address
 	Client Address
 }
 
 // WireInfo implements [wire.Message].
-func (*NewConnection) WireInfo() wire.Info {
-	return wire.Info{Name: "NewConnection", From: wire.Client}
+func (*NewIncomingConnection) WireInfo() wire.Info {
+	return wire.Info{Name: "NewIncomingConnection", From: wire.Client}
 }
 
 // Append implements [wire.Message].
-func (m *NewConnection) Append(b []byte, c wire.Context) ([]byte, error) {
+func (m *NewIncomingConnection) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
 	m.write(w)
 	return w.Finish()
 }
 
 // Decode implements [wire.Message].
-func (m *NewConnection) Decode(b []byte, c wire.Context) error {
-	*m = NewConnection{}
+func (m *NewIncomingConnection) Decode(b []byte, c wire.Context) error {
+	*m = NewIncomingConnection{}
 	r := wire.NewReader(b, c)
 	m.read(r)
 	return r.Err()
 }
 
 // Validate implements [wire.Message].
-func (*NewConnection) Validate(wire.Context) error { return nil }
+func (*NewIncomingConnection) Validate(wire.Context) error { return nil }
 
-func (m *NewConnection) read(r *wire.Reader) {
+func (m *NewIncomingConnection) read(r *wire.Reader) {
 	r.Expect("\x11", "id")
 	r.Enter()
 	m.Server.read(r)
@@ -534,7 +575,7 @@ func (m *NewConnection) read(r *wire.Reader) {
 	r.Exit("client")
 }
 
-func (m *NewConnection) write(w *wire.Writer) {
+func (m *NewIncomingConnection) write(w *wire.Writer) {
 	w.U8(0x11)
 	w.Enter()
 	m.Server.write(w)
@@ -544,130 +585,40 @@ func (m *NewConnection) write(w *wire.Writer) {
 	w.Exit("client")
 }
 
-// Ping asks for a Pong. Sent reliably, it also shows whether the peer is there.
-//
-// Sent both ways: id 0x00; 5 bytes.
-type Ping struct {
-	Time uint32
-}
-
-// WireInfo implements [wire.Message].
-func (*Ping) WireInfo() wire.Info {
-	return wire.Info{Name: "Ping", From: wire.Both}
-}
-
-// Append implements [wire.Message].
-func (m *Ping) Append(b []byte, c wire.Context) ([]byte, error) {
-	out, p := wire.Extend(b, 5)
-	p[0] = 0x00
-	binary.LittleEndian.PutUint32(p[1:], m.Time)
-	return out, nil
-}
-
-// Decode implements [wire.Message].
-func (m *Ping) Decode(b []byte, c wire.Context) error {
-	if len(b) < 5 || b[0] != 0x00 {
-		return m.decodeByField(b, c)
-	}
-	m.Time = binary.LittleEndian.Uint32(b[1:])
-	return nil
-}
-
-func (m *Ping) decodeByField(b []byte, c wire.Context) error {
-	r := wire.NewReader(b, c)
-	m.read(r)
-	return r.Err()
-}
-
-// Validate implements [wire.Message].
-func (*Ping) Validate(wire.Context) error { return nil }
-
-func (m *Ping) read(r *wire.Reader) {
-	r.Expect("\x00", "id")
-	m.Time = r.U32LE("time")
-}
-
-// Pong answers a Ping.
-//
-// Sent both ways: id 0x03; 9 bytes.
-type Pong struct {
-	Echo uint32 // The Ping's time.
-	Time uint32
-}
-
-// WireInfo implements [wire.Message].
-func (*Pong) WireInfo() wire.Info {
-	return wire.Info{Name: "Pong", From: wire.Both}
-}
-
-// Append implements [wire.Message].
-func (m *Pong) Append(b []byte, c wire.Context) ([]byte, error) {
-	out, p := wire.Extend(b, 9)
-	p[0] = 0x03
-	binary.LittleEndian.PutUint32(p[1:], m.Echo)
-	binary.LittleEndian.PutUint32(p[5:], m.Time)
-	return out, nil
-}
-
-// Decode implements [wire.Message].
-func (m *Pong) Decode(b []byte, c wire.Context) error {
-	if len(b) < 9 || b[0] != 0x03 {
-		return m.decodeByField(b, c)
-	}
-	m.Echo = binary.LittleEndian.Uint32(b[1:])
-	m.Time = binary.LittleEndian.Uint32(b[5:])
-	return nil
-}
-
-func (m *Pong) decodeByField(b []byte, c wire.Context) error {
-	r := wire.NewReader(b, c)
-	m.read(r)
-	return r.Err()
-}
-
-// Validate implements [wire.Message].
-func (*Pong) Validate(wire.Context) error { return nil }
-
-func (m *Pong) read(r *wire.Reader) {
-	r.Expect("\x03", "id")
-	m.Echo = r.U32LE("echo")
-	m.Time = r.U32LE("time")
-}
-
-// Disconnection ends a connection. The peer acknowledges it, and no more.
+// DisconnectionNotification closes a connection.
 //
 // Sent both ways: id 0x13.
-type Disconnection struct{}
+type DisconnectionNotification struct{}
 
 // WireInfo implements [wire.Message].
-func (*Disconnection) WireInfo() wire.Info {
-	return wire.Info{Name: "Disconnection", From: wire.Both}
+func (*DisconnectionNotification) WireInfo() wire.Info {
+	return wire.Info{Name: "DisconnectionNotification", From: wire.Both}
 }
 
 // Append implements [wire.Message].
-func (m *Disconnection) Append(b []byte, c wire.Context) ([]byte, error) {
+func (m *DisconnectionNotification) Append(b []byte, c wire.Context) ([]byte, error) {
 	out, p := wire.Extend(b, 1)
 	p[0] = 0x13
 	return out, nil
 }
 
 // Decode implements [wire.Message].
-func (m *Disconnection) Decode(b []byte, c wire.Context) error {
+func (m *DisconnectionNotification) Decode(b []byte, c wire.Context) error {
 	if len(b) < 1 || b[0] != 0x13 {
 		return m.decodeByField(b, c)
 	}
 	return nil
 }
 
-func (m *Disconnection) decodeByField(b []byte, c wire.Context) error {
+func (m *DisconnectionNotification) decodeByField(b []byte, c wire.Context) error {
 	r := wire.NewReader(b, c)
 	m.read(r)
 	return r.Err()
 }
 
 // Validate implements [wire.Message].
-func (*Disconnection) Validate(wire.Context) error { return nil }
+func (*DisconnectionNotification) Validate(wire.Context) error { return nil }
 
-func (m *Disconnection) read(r *wire.Reader) {
+func (m *DisconnectionNotification) read(r *wire.Reader) {
 	r.Expect("\x13", "id")
 }

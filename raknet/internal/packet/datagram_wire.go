@@ -17,7 +17,7 @@ func Decode(b []byte, c wire.Context) (wire.Message, error) {
 	}
 	r := wire.NewReader(b, c)
 	r.Scout()
-	m := identifyPacket(r)
+	m := identifyDatagram(r)
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
@@ -33,40 +33,40 @@ const (
 	Channels = 32
 )
 
-// identifyPacket returns an empty message of the kind that the header names.
+// identifyDatagram returns an empty message of the kind that the header names.
 //
-// Packet is a datagram, or one of RakNet's own messages. The ids of those begin
-// with two zero bits, as no datagram with anything in it does.
-func identifyPacket(r *wire.Reader) wire.Message {
+// Datagram is Framed, or one of RakNet's own messages. The ids of those begin
+// with two zero bits, as no Framed with anything in it does.
+func identifyDatagram(r *wire.Reader) wire.Message {
 	tagStart := r.Scout()
 	switch r.U8("id") {
 	case 0x00:
-		return new(Ping)
+		return new(InternalPing)
 	case 0x03:
-		return new(Pong)
+		return new(ConnectedPong)
 	case 0x04:
 		if r.Context().From == wire.Client {
 			return new(ConnectionRequest)
 		}
 	case 0x05:
 		if r.Context().From == wire.Server {
-			return new(SecureChallenge)
+			return new(SecuredConnectionResponse)
 		}
 	case 0x06:
 		if r.Context().From == wire.Client {
-			return new(SecureResponse)
+			return new(SecuredConnectionConfirmation)
 		}
 	case 0x09:
 		if r.Context().From == wire.Client {
-			return new(OpenRequest)
+			return new(OpenConnectionRequest)
 		}
 	case 0x0a:
 		if r.Context().From == wire.Server {
-			return new(OpenReply)
+			return new(OpenConnectionReply)
 		}
 	case 0x0e:
 		if r.Context().From == wire.Server {
-			return new(ConnectionAccepted)
+			return new(ConnectionRequestAccepted)
 		}
 	case 0x10:
 		if r.Context().From == wire.Server {
@@ -74,17 +74,17 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		}
 	case 0x11:
 		if r.Context().From == wire.Client {
-			return new(NewConnection)
+			return new(NewIncomingConnection)
 		}
 	case 0x12:
 		if r.Context().From == wire.Server {
-			return new(ServerFull)
+			return new(NoFreeIncomingConnections)
 		}
 	case 0x13:
-		return new(Disconnection)
+		return new(DisconnectionNotification)
 	case 0x16:
 		if r.Context().From == wire.Server {
-			return new(Banned)
+			return new(ConnectionBanned)
 		}
 	case 0x17:
 		if r.Context().From == wire.Server {
@@ -92,15 +92,15 @@ func identifyPacket(r *wire.Reader) wire.Message {
 		}
 	default:
 		r.Rewind(tagStart)
-		return new(Datagram)
+		return new(Framed)
 	}
 	return new(wire.Unknown)
 }
 
-// Datagram is what the two ends of an open connection send each other.
+// Framed is what the two ends of an open connection send each other.
 //
 // Sent both ways.
-type Datagram struct {
+type Framed struct {
 	Receipt  Receipt
 	HasStamp bool // Whether the message goes on with Stamp.
 	Stamp    Stamp
@@ -108,29 +108,29 @@ type Datagram struct {
 }
 
 // WireInfo implements [wire.Message].
-func (*Datagram) WireInfo() wire.Info {
-	return wire.Info{Name: "Datagram", From: wire.Both}
+func (*Framed) WireInfo() wire.Info {
+	return wire.Info{Name: "Framed", From: wire.Both}
 }
 
 // Append implements [wire.Message].
-func (m *Datagram) Append(b []byte, c wire.Context) ([]byte, error) {
+func (m *Framed) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
 	m.write(w)
 	return w.Finish()
 }
 
 // Decode implements [wire.Message].
-func (m *Datagram) Decode(b []byte, c wire.Context) error {
-	*m = Datagram{}
+func (m *Framed) Decode(b []byte, c wire.Context) error {
+	*m = Framed{}
 	r := wire.NewReader(b, c)
 	m.read(r)
 	return r.Err()
 }
 
 // Validate implements [wire.Message].
-func (*Datagram) Validate(wire.Context) error { return nil }
+func (*Framed) Validate(wire.Context) error { return nil }
 
-func (m *Datagram) read(r *wire.Reader) {
+func (m *Framed) read(r *wire.Reader) {
 	r.Refuse("\x00", "id")
 	r.Refuse("\x03", "id")
 	r.Refuse("\x04", "id")
@@ -161,7 +161,7 @@ func (m *Datagram) read(r *wire.Reader) {
 	}
 }
 
-func (m *Datagram) write(w *wire.Writer) {
+func (m *Framed) write(w *wire.Writer) {
 	start := w.Pos()
 	w.Enter()
 	m.Receipt.write(w)

@@ -63,7 +63,7 @@ func HeaderSize(ranges int) int {
 	return stampSize + acksSize + ranges*rangeSize
 }
 
-// A Reader takes a [Datagram] apart frame by frame, so that, as in RakNet, the
+// A Reader takes a [Framed] datagram apart frame by frame, so that, as in RakNet, the
 // frames before a damaged one still count.
 type Reader struct {
 	Receipt
@@ -106,7 +106,7 @@ func (d *Reader) Next(f *Frame) bool {
 // Err returns the [*wire.Error] that ended reading early, or nil.
 func (d *Reader) Err() error { return d.r.Err() }
 
-// A Writer puts a [Datagram] together frame by frame.
+// A Writer puts a [Framed] datagram together frame by frame.
 type Writer struct {
 	w wire.Writer
 }

@@ -92,7 +92,7 @@ func FuzzReader(f *testing.F) {
 	f.Add(bytes.Repeat(seed, 3))
 	f.Fuzz(func(t *testing.T, datagram []byte) {
 		d, frames := readAll(datagram)
-		var whole Datagram
+		var whole Framed
 		if whole.Decode(datagram, wire.Context{}) != nil || d.Err() != nil {
 			return
 		}
