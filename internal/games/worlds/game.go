@@ -4,6 +4,9 @@ package worlds
 import (
 	"io/fs"
 
+	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/games/worlds/server"
+	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -19,3 +22,12 @@ func (Game) Schema() fs.FS { return worlds.Schema }
 
 // Externs returns nil: the schema says everything.
 func (Game) Externs() map[string]func() wire.Extern { return nil }
+
+// AccountRules returns the limits of the client's login dialog.
+func (Game) AccountRules() account.Rules { return server.AccountRules() }
+
+// Migrations returns the SQL files that make the server's tables.
+func (Game) Migrations() fs.FS { return server.Migrations() }
+
+// NewService returns the server, with its default settings.
+func (Game) NewService() host.Service { return server.New(server.DefaultOptions()) }

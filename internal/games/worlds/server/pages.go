@@ -1,0 +1,68 @@
+package server
+
+import (
+	"io"
+	"net/http"
+	"strings"
+	"time"
+)
+
+// Where the console's port has what the client asks its upgrade server and its
+// script server for.
+const (
+	filesPath   = "/3DCDup"
+	scriptsPath = "/cgi-bin"
+)
+
+// codeword has more than six characters, so the client takes it as a serial
+// without asking.
+const codeword = "welcome"
+
+func (s *Server) addPages(public *http.ServeMux) {
+	public.HandleFunc("GET "+filesPath+"/{file...}", s.serveFile)
+	// Any other answer to getavlist.pl would replace the client's own list of avatars.
+	public.HandleFunc("GET "+scriptsPath+"/", http.NotFound)
+	for script, page := range map[string]func() string{
+		"register.pl":  s.registerPage,
+		"codeword.pl":  s.codewordPage,
+		"profile.pl":   func() string { return "This server keeps no profiles." },
+		"emailback.pl": func() string { return "This server sends no mail. Ask whoever runs it for a new password." },
+	} {
+		public.HandleFunc("GET "+scriptsPath+"/"+script, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+			_, _ = io.WriteString(w, page()+"\n") // A client that has gone cannot be told.
+		})
+	}
+}
+
+func (s *Server) registerPage() string {
+	if !s.env.Accounts.RegistrationOpen() {
+		return "Registration is closed. Ask whoever runs this server for an account."
+	}
+	return "Your codeword is: " + codeword + "\n\nWorlds sends passwords in clear. Choose one that you use nowhere else."
+}
+
+func (s *Server) codewordPage() string {
+	if !s.env.Accounts.RegistrationOpen() {
+		return "0"
+	}
+	return "1,0," + codeword
+}
+
+// serveFile gives out plain files, and neither listings nor hidden ones.
+func (s *Server) serveFile(w http.ResponseWriter, r *http.Request) {
+	// They share an origin with the operator's API.
+	w.Header().Set("Content-Security-Policy", "sandbox")
+	name := r.PathValue("file")
+	if s.files != nil && !strings.Contains("/"+name, "/.") && !strings.Contains(name, `\`) {
+		if info, err := s.files.Stat(name); err == nil && info.Mode().IsRegular() {
+			http.ServeFileFS(w, r, s.files.FS(), name)
+			return
+		}
+	}
+	if name == "upgrades.lst" { // Empty, it says that there are none.
+		http.ServeContent(w, r, name, time.Time{}, strings.NewReader(""))
+		return
+	}
+	http.NotFound(w, r)
+}

@@ -1,0 +1,86 @@
+package server
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"io/fs"
+)
+
+//go:embed migrations/*.sql
+var embedded embed.FS
+
+// Migrations returns the SQL files that make the server's tables.
+func Migrations() fs.FS {
+	migrations, _ := fs.Sub(embedded, "migrations") // Fails only for a malformed name.
+	return migrations
+}
+
+// Save implements [host.Service].
+func (s *Server) Save(ctx context.Context) error {
+	if s.world == nil {
+		return nil
+	}
+	s.saving.Lock()
+	defer s.saving.Unlock()
+	changes := s.world.takeUnsaved()
+	if len(changes) == 0 {
+		return nil
+	}
+	if err := s.write(ctx, changes); err != nil {
+		s.world.markUnsaved(changes)
+		return fmt.Errorf("cannot save the state of the Worlds rooms: %w", err)
+	}
+	return nil
+}
+
+func (w *world) takeUnsaved() []storedValue {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.state.takeUnsaved()
+}
+
+func (w *world) markUnsaved(changes []storedValue) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, v := range changes {
+		w.state.unsaved[stateKey{v.room, v.ID}] = struct{}{}
+	}
+}
+
+func (s *Server) write(ctx context.Context, changes []storedValue) error {
+	tx, err := s.env.Store.DB.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	for _, v := range changes {
+		if kept(v.Property) {
+			const replace = "REPLACE INTO worlds_room_state (room, property, flags, access, value, author) VALUES (?, ?, ?, ?, ?, ?)"
+			_, err = tx.ExecContext(ctx, replace, []byte(v.room), v.ID, v.Flags, v.Access, []byte(v.Value), v.author)
+		} else {
+			_, err = tx.ExecContext(ctx, "DELETE FROM worlds_room_state WHERE room = ? AND property = ?", []byte(v.room), v.ID)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return tx.Commit()
+}
+
+// load takes all that is stored, even if the limits have been lowered since.
+func (s *Server) load(ctx context.Context) error {
+	rows, err := s.env.Store.DB.QueryContext(ctx, "SELECT room, property, flags, access, value, author FROM worlds_room_state")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		var v storedValue
+		if err := rows.Scan(&v.room, &v.ID, &v.Flags, &v.Access, &v.Value, &v.author); err != nil {
+			return err
+		}
+		s.world.state.put(v)
+	}
+	return rows.Err()
+}
