@@ -1,0 +1,175 @@
+package worlds
+
+import (
+	"cmp"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/retrowire/retrowire/protocol/worlds"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// A drone is a user in view, with the server that shows them.
+type drone struct {
+	User
+	link *link
+}
+
+// events are what a change calls for once the client is unlocked.
+type events []func()
+
+func (e *events) add(f func()) { *e = append(*e, f) }
+
+// InView returns the other users whom the server shows, by name.
+func (c *Client) InView() []User {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	users := make([]User, 0, len(c.inView))
+	for _, d := range c.inView {
+		users = append(users, d.User)
+	}
+	slices.SortFunc(users, func(a, b User) int { return cmp.Compare(a.Name, b.Name) })
+	return users
+}
+
+// dispatch makes a change with c.mu held, and then runs its events.
+func (c *Client) dispatch(change func(*events)) {
+	c.dispatching.Lock()
+	defer c.dispatching.Unlock()
+	var pending events
+	c.mu.Lock()
+	change(&pending)
+	c.mu.Unlock()
+	for _, event := range pending {
+		event()
+	}
+}
+
+func (c *Client) receive(l *link, m wire.Message) {
+	c.dispatch(func(events *events) {
+		if c.config.OnMessage != nil {
+			events.add(func() { c.config.OnMessage(c, m) })
+		}
+		c.absorb(l, m, events)
+	})
+}
+
+func (c *Client) absorb(l *link, m wire.Message, events *events) {
+	switch m := m.(type) {
+	case *worlds.Combined:
+		for _, entry := range m.Entries {
+			c.absorb(l, entry, events)
+		}
+	case *worlds.SessInit:
+		name, _ := m.Lookup(worlds.SessionIDUsername)
+		channel, _ := m.Lookup(worlds.SessionIDChannel)
+		c.name, c.channel = cmp.Or(name, c.name), cmp.Or(channel, c.channel)
+	case *worlds.RegObjID:
+		l.names[uint8(m.ShortID)] = m.Name
+	case *worlds.RoomID:
+		c.learn(m.RoomName, m.Room, l.address)
+	case *worlds.RedirID:
+		c.learn(m.RoomName, m.Room, netip.AddrPortFrom(m.IP, m.Port).String())
+	case *worlds.Text:
+		c.hear(Line{From: l.nameOf(m.Sender), Text: m.Text}, events)
+	case *worlds.Whisper:
+		c.hear(Line{From: l.nameOf(m.Sender), Text: m.Text, Whispered: true}, events)
+	case *worlds.BuddyListNotify:
+		c.hearOfBuddy(l, m, events)
+	case *worlds.ApprActr:
+		c.appear(l, l.nameOf(m.ObjID), m.Room, m.Place, events)
+	case *worlds.Teleport:
+		if m.Entry == 0 {
+			c.change(l, &worlds.Disappr{ObjID: m.ObjID}, events)
+		} else {
+			c.appear(l, l.nameOf(m.ObjID), m.Room, m.Place, events)
+		}
+	case worlds.Packet:
+		c.change(l, m, events)
+	}
+}
+
+// appear puts a user in a room, and out of view if that room is not known.
+func (c *Client) appear(l *link, name string, number worlds.Room, place worlds.Place, events *events) {
+	d := c.inView[name]
+	switch room, known := c.rooms[number]; {
+	case d != nil && known:
+		d.Room, d.Place, d.link = room, place, l
+	case d != nil && d.link == l:
+		c.vanish(d, events)
+	case d == nil && known && name != "" && name != c.name:
+		u := User{Name: name, Room: room, Place: place}
+		c.inView[name] = &drone{u, l}
+		if c.config.OnAppear != nil {
+			events.add(func() { c.config.OnAppear(c, u) })
+		}
+	}
+}
+
+func (c *Client) vanish(d *drone, events *events) {
+	delete(c.inView, d.Name)
+	if c.config.OnVanish != nil {
+		events.add(func() { c.config.OnVanish(c, d.User) })
+	}
+}
+
+// change applies a packet about a user in view.
+func (c *Client) change(l *link, m worlds.Packet, events *events) {
+	d := c.inView[l.nameOf(m.GetObjID())]
+	if d == nil || d.link != l {
+		return
+	}
+	switch m := m.(type) {
+	case *worlds.Disappr:
+		c.vanish(d, events)
+	case *worlds.RoomChng:
+		c.appear(l, d.Name, m.Room, m.Place, events)
+	case *worlds.LongLoc:
+		d.Place = m.Place
+	case *worlds.ShortLoc:
+		d.Place.X += int16(m.Dx)
+		d.Place.Y += int16(m.Dy)
+		d.Place.Direction = (d.Place.Direction%360 + int16(m.Turn) + 720) % 360
+	case *worlds.PropUpd:
+		for _, p := range m.Properties {
+			d.set(p.ID, p.Value)
+		}
+	case *worlds.Prop:
+		for _, p := range m.Properties {
+			d.set(p.ID, p.Value)
+		}
+	}
+}
+
+func (u *User) set(id worlds.PropertyID, value string) {
+	switch id {
+	case worlds.PropertyIDBitmap:
+		u.Avatar = value
+	case worlds.PropertyIDAsleep:
+		u.Asleep = value != ""
+	}
+}
+
+func (c *Client) hear(line Line, events *events) {
+	if c.config.OnLine != nil {
+		events.add(func() { c.config.OnLine(c, line) })
+	}
+}
+
+func (c *Client) hearOfBuddy(l *link, m *worlds.BuddyListNotify, events *events) {
+	if m.Status == worlds.BuddyStatusResend {
+		list := c.buddyList()
+		events.add(func() { _ = c.send(l, list...) }) // The reader meets a failure too.
+		return
+	}
+	key, online := strings.ToLower(m.Name), m.Status == worlds.BuddyStatusOnline
+	b, listed := c.buddies[key]
+	if !listed || b.online == online {
+		return
+	}
+	c.buddies[key] = buddy{b.name, online}
+	if c.config.OnBuddy != nil {
+		events.add(func() { c.config.OnBuddy(c, b.name, online) })
+	}
+}
