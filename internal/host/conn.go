@@ -48,7 +48,7 @@ type Conn struct {
 	listener   *Listener
 	socket     *net.TCPConn
 	messages   *wire.Conn
-	queue      queue
+	queue      *queue
 	keys       atomic.Pointer[cipher.Stream]
 	silence    *time.Timer
 	complaints rate.Sometimes
@@ -65,7 +65,7 @@ func newConn(l *Listener, socket *net.TCPConn) *Conn {
 		Path:       Path{Local: addrPort(socket.LocalAddr()).Addr(), Remote: remote.Addr()},
 		listener:   l,
 		socket:     socket,
-		queue:      queue{limit: l.protocol.QueueLimit, byteLimit: l.protocol.QueueBytes, filled: make(chan struct{}, 1)},
+		queue:      newQueue(l.protocol.QueueLimit, l.protocol.QueueBytes, l.prompt),
 		complaints: rate.Sometimes{First: 10, Interval: 10 * time.Second},
 	}
 	if l.protocol.NewConn != nil {
@@ -119,16 +119,25 @@ func (c *Conn) ExpectWithin(d time.Duration) { c.silence.Reset(d) }
 
 // Send queues an encoded packet. Many connections may share it, so it must not
 // change afterwards.
-func (c *Conn) Send(packet []byte) { c.SendLatest(nil, packet) }
+func (c *Conn) Send(packet []byte) { c.send(entry{packet: packet}, false) }
+
+// SendSoon is Send for a packet that nobody is waiting for, such as another
+// player's move. While the port is busy, it is held back for up to 100 ms, to
+// share a write with those that follow. The order never changes.
+func (c *Conn) SendSoon(packet []byte) { c.send(entry{packet: packet}, true) }
 
 // SendLatest is Send for a packet that makes an unsent one with an equal key
 // pointless, and takes that one out of the queue. It reports whether there was
 // one. A nil key equals no other.
 func (c *Conn) SendLatest(key any, packet []byte) (replaced bool) {
-	if len(packet) == 0 || c.ctx.Err() != nil {
+	return c.send(entry{key, packet}, false)
+}
+
+func (c *Conn) send(e entry, canWait bool) (replaced bool) {
+	if len(e.packet) == 0 || c.ctx.Err() != nil {
 		return false
 	}
-	replaced, overflowed := c.queue.push(key, packet)
+	replaced, overflowed := c.queue.push(e, canWait)
 	if overflowed {
 		c.Close(errQueueFull)
 	}

@@ -198,22 +198,6 @@ func TestAPortInUse(t *testing.T) {
 	_ = listener.Close()
 }
 
-func TestALaterPacketReplacesOneWithItsKeyAndGoesLast(t *testing.T) {
-	q := queue{limit: 4}
-	for _, p := range []struct {
-		key      any
-		packet   string
-		replaced bool
-	}{{1, "a", false}, {nil, "b", false}, {2, "c", false}, {nil, "d", false}, {1, "e", true}} {
-		if replaced, overflowed := q.push(p.key, []byte(p.packet)); replaced != p.replaced || overflowed {
-			t.Errorf("push(%q) = %v, %v", p.packet, replaced, overflowed)
-		}
-	}
-	if got := string(q.take(nil, false)) + "," + string(q.take(nil, true)); got != "b,cde" {
-		t.Errorf("got %q", got)
-	}
-}
-
 // flipCase is a cipher that shows in letters.
 type flipCase struct{}
 

@@ -41,6 +41,8 @@ type Listener struct {
 	// complaints bounds the log lines that clients cause, however often they
 	// come back.
 	complaints *rate.Limiter
+	// prompt has the writes that [Conn.SendSoon] may cause at once.
+	prompt *rate.Limiter
 
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -55,7 +57,10 @@ func (n *Network) Serve(ctx context.Context, port int, protocol Protocol, log *s
 	if err != nil {
 		return nil, err
 	}
-	l := &Listener{network: n, socket: socket, protocol: protocol, log: log, complaints: rate.NewLimiter(1, 100)}
+	l := &Listener{
+		network: n, socket: socket, protocol: protocol, log: log,
+		complaints: rate.NewLimiter(1, 100), prompt: rate.NewLimiter(promptWrites, promptBurst),
+	}
 	ctx, l.stop = context.WithCancel(context.WithoutCancel(ctx))
 	l.running.Go(func() { l.accept(ctx) })
 	return l, nil

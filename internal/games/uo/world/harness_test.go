@@ -17,6 +17,7 @@ type fakeClient struct {
 }
 
 func (c *fakeClient) Send(packet []byte)     { c.packets = append(c.packets, packet) }
+func (c *fakeClient) SendSoon(packet []byte) { c.Send(packet) }
 func (*fakeClient) Close(error)              {}
 func (*fakeClient) Account() account.Account { return account.Account{Admin: true} }
 func (*fakeClient) Record(string, string)    {}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/retrowire/retrowire/internal/games/uo/terrain"
 	"github.com/retrowire/retrowire/protocol/uo"
+	"github.com/retrowire/retrowire/wire"
 )
 
 // sightRange is the same for everyone, so two players come into each other's
@@ -35,15 +36,19 @@ func (p *Player) inSight(serial uo.Serial) *Player {
 // appear introduces the player and all in sight to each other.
 func (p *Player) appear() {
 	for other := range p.watchers() {
-		p.see(other)
-		other.see(p)
+		p.meet(other)
 	}
+}
+
+func (p *Player) meet(other *Player) {
+	p.see(other)
+	other.client.SendSoon(p.incomingFor(other.version))
 }
 
 func (p *Player) vanish() {
 	gone := p.world.share(&uo.RemoveEntity{Serial: p.character.Serial})
 	for other := range p.watchers() {
-		other.client.Send(gone)
+		other.client.SendSoon(gone)
 	}
 }
 
@@ -65,34 +70,36 @@ func (p *Player) showMove(from terrain.Point, running bool) {
 			if moving == nil {
 				moving = p.world.share(p.moving(running))
 			}
-			other.client.Send(moving)
+			other.client.SendSoon(moving)
 		case sees:
-			p.see(other)
-			other.see(p)
+			p.meet(other)
 		case saw:
 			if gone == nil {
 				gone = p.world.share(&uo.RemoveEntity{Serial: p.character.Serial})
 			}
-			other.client.Send(gone)
+			other.client.SendSoon(gone)
 			p.send(&uo.RemoveEntity{Serial: other.character.Serial})
 		}
 	}
 }
 
 // see shows p the whole of a player.
-func (p *Player) see(other *Player) {
-	packet := &other.incoming[0]
-	if p.version.AtLeast(uo.VersionAlwaysHued) {
-		packet = &other.incoming[1]
+func (p *Player) see(other *Player) { p.client.Send(other.incomingFor(p.version)) }
+
+// incomingFor returns the packet that brings p into a client's sight.
+func (p *Player) incomingFor(version wire.Version) []byte {
+	packet := &p.incoming[0]
+	if version.AtLeast(uo.VersionAlwaysHued) {
+		packet = &p.incoming[1]
 	}
 	if *packet == nil {
-		m := other.moving(false)
+		m := p.moving(false)
 		*packet = p.world.encoder.Compressed(&uo.MobileIncoming{
 			Serial: m.Serial, Body: m.Body, X: m.X, Y: m.Y, Z: m.Z, Direction: m.Direction,
-			Hue: m.Hue, Flags: m.Flags, Notoriety: m.Notoriety, Items: other.character.Look.worn(m.Serial),
-		}, p.version)
+			Hue: m.Hue, Flags: m.Flags, Notoriety: m.Notoriety, Items: p.character.Look.worn(m.Serial),
+		}, version)
 	}
-	p.client.Send(*packet)
+	return *packet
 }
 
 func (p *Player) moving(running bool) *uo.MobileMoving {

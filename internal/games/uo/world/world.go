@@ -36,6 +36,9 @@ type World struct {
 type Client interface {
 	// Send queues a compressed packet, which others may share. It must not wait.
 	Send(packet []byte)
+	// SendSoon is Send for news of others, which a busy server may hold back for a
+	// moment.
+	SendSoon(packet []byte)
 	// Close begins to end the connection. It must not wait.
 	Close(reason error)
 	// Account returns the account as it stands now. It must not wait.
