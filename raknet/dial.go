@@ -12,6 +12,9 @@ import (
 
 // Dial connects to the server at a "host:port", over IPv4. The context limits
 // the handshake alone. A server that never answers is given up after four seconds.
+//
+// If the server asks for RakNet's secure handshake, Dial answers it, and the
+// connection is encrypted. That keeps nothing secret from a determined listener.
 func Dial(ctx context.Context, address string, config Config) (*Conn, error) {
 	udp, err := new(net.Dialer).DialContext(ctx, "udp4", address)
 	if err != nil {
@@ -50,10 +53,14 @@ func (c *Conn) handshake(ctx context.Context) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.plan(c.now())
-	if err := c.writing.wait(ctx, func() bool { return c.session.state >= open }); err != nil || c.session.opened {
-		return err
+	err := c.writing.wait(ctx, func() bool { return c.session.state >= open })
+	if err == nil && !c.session.opened {
+		err = c.session.err
 	}
-	return c.session.err
+	if err != nil && c.session.cipher != nil {
+		return fmt.Errorf("%w: %w", ErrSecure, err)
+	}
+	return err
 }
 
 // refused ends a handshake when the system says that nobody listens. Later such

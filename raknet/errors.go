@@ -14,7 +14,7 @@ var (
 	ErrFull             = errors.New("raknet: the server is full")
 	ErrBanned           = errors.New("raknet: the server has banned this address")
 	ErrAlreadyConnected = errors.New("raknet: the server still has a connection from this address and port")
-	ErrSecure           = errors.New("raknet: the server asks for the secure handshake, which is not supported")
+	ErrSecure           = errors.New("raknet: the server asks for the secure handshake, and that failed")
 )
 
 var (

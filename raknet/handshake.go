@@ -2,9 +2,11 @@ package raknet
 
 import (
 	"crypto/subtle"
+	"fmt"
 	"net/netip"
 
 	"github.com/retrowire/retrowire/raknet/internal/packet"
+	"github.com/retrowire/retrowire/raknet/internal/secure"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -83,9 +85,28 @@ func (s *session) handleRequesting(m wire.Message) {
 	case *packet.NoFreeIncomingConnections:
 		s.end(ErrFull)
 	case *packet.SecuredConnectionResponse:
-		s.end(ErrSecure)
+		s.answerChallenge(m)
 	}
 }
+
+// answerChallenge answers reliably, since the server never asks again.
+func (s *session) answerChallenge(challenge *packet.SecuredConnectionResponse) {
+	if s.cipher != nil {
+		return
+	}
+	answer, cipher, err := secure.Answer(challenge)
+	if err != nil {
+		s.end(fmt.Errorf("%w: %w", ErrSecure, err))
+		return
+	}
+	s.cipher = cipher
+	s.enter(requesting, handshakeTimeout)
+	s.sendOwn(answer, packet.ReliabilityReliable)
+}
+
+// encrypted reports whether datagrams go through the cipher. The server follows
+// as soon as it has one that did.
+func (s *session) encrypted() bool { return s.cipher != nil && s.opened }
 
 func (s *session) open() {
 	s.opened = true

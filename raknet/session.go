@@ -9,6 +9,7 @@ import (
 	"github.com/retrowire/retrowire/raknet/internal/packet"
 	"github.com/retrowire/retrowire/raknet/internal/reliable"
 	"github.com/retrowire/retrowire/raknet/internal/ring"
+	"github.com/retrowire/retrowire/raknet/internal/secure"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -51,6 +52,7 @@ type session struct {
 	local, remote netip.AddrPort
 	dialed        netip.AddrPort // the server, as the client names it
 	link          *reliable.Link
+	cipher        *secure.Cipher // nil unless the server has asked for it
 
 	state   state
 	alarm   time.Duration // when the state has lasted long enough; if open, when to ping
@@ -88,7 +90,7 @@ func (s *session) end(err error) {
 	}
 }
 
-// input takes a datagram from the peer.
+// input takes a datagram from the peer, which it may overwrite.
 func (s *session) input(now time.Duration, datagram []byte) {
 	s.now = now
 	switch {
@@ -96,6 +98,9 @@ func (s *session) input(now time.Duration, datagram []byte) {
 	case packet.IsOffline(datagram):
 		s.handleOffline(s.decode(datagram))
 	default:
+		if s.encrypted() {
+			datagram = s.cipher.Open(datagram)
+		}
 		if err := s.link.Input(now, datagram, s); err != nil {
 			s.end(err)
 		}
@@ -189,7 +194,7 @@ func (s *session) part(lastWord wire.Message, reliability packet.Reliability) {
 	s.sendOwn(lastWord, reliability)
 }
 
-// output appends to b the next datagram that is due, or returns nil.
+// output returns the next datagram that is due, or nil. It uses the empty buffer b.
 func (s *session) output(now time.Duration, b []byte) []byte {
 	s.now = now
 	switch {
@@ -207,6 +212,9 @@ func (s *session) output(now time.Duration, b []byte) []byte {
 	}
 	datagram := s.link.Output(now, b)
 	s.closeIfDrained()
+	if datagram != nil && s.encrypted() {
+		return s.cipher.Seal(datagram)
+	}
 	return datagram
 }
 

@@ -8,7 +8,6 @@ import (
 	"syscall"
 
 	"github.com/retrowire/retrowire/raknet/internal/packet"
-	"github.com/retrowire/retrowire/raknet/internal/reliable"
 	"github.com/retrowire/retrowire/raknet/internal/ring"
 )
 
@@ -98,7 +97,7 @@ func (s *socket) schedule(c *Conn) {
 
 // flushAll is the writer. It returns once the socket is closed and has no work left.
 func (s *socket) flushAll() {
-	buffer := make([]byte, 0, reliable.MaxDatagram)
+	buffer := make([]byte, 0, packet.MaxRead)
 	for c := s.next(); c != nil; c = s.next() {
 		c.flush(buffer)
 	}

@@ -5,12 +5,13 @@ import (
 	"time"
 
 	"github.com/retrowire/retrowire/raknet/internal/packet"
+	"github.com/retrowire/retrowire/raknet/internal/secure"
 	"github.com/retrowire/retrowire/wire"
 )
 
 const (
-	// MaxDatagram is the most bytes of UDP payload that a Link sends.
-	MaxDatagram = 1200
+	// MaxDatagram is the size of a Link's largest datagram. Encrypted, that is 1,200 bytes.
+	MaxDatagram = 1200 - secure.HeaderSize
 	// Timeout is how long a peer may leave everything unacknowledged.
 	Timeout = 10 * time.Second
 	// Never is the time of what is not going to happen.
