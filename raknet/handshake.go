@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 
-	"github.com/retrowire/retrowire/raknet/internal/packet"
+	"github.com/retrowire/retrowire/internal/raknet/packet"
 	"github.com/retrowire/retrowire/raknet/internal/secure"
 	"github.com/retrowire/retrowire/wire"
 )

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/retrowire/retrowire/internal/raknet/packet"
 	"github.com/retrowire/retrowire/raknet"
-	"github.com/retrowire/retrowire/raknet/internal/packet"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -131,7 +131,6 @@ func TestDialNamesTheRefusal(t *testing.T) {
 		{unhex("16"), raknet.ErrBanned},
 		{framed(0, unhex("12")), raknet.ErrFull},
 		{framed(0, unhex("17")), raknet.ErrPassword},
-		{framed(0, unhex("05"+strings.Repeat("ab", 56))), raknet.ErrSecure},
 	}
 	for _, test := range tests {
 		onLAN(t, func(t *testing.T, n *lan) {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/retrowire/retrowire/raknet/internal/packet"
+	"github.com/retrowire/retrowire/internal/raknet/packet"
 	"github.com/retrowire/retrowire/raknet/internal/reliable"
 	"github.com/retrowire/retrowire/wire"
 )

@@ -6,7 +6,7 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/retrowire/retrowire/raknet/internal/packet"
+	"github.com/retrowire/retrowire/internal/raknet/packet"
 	"github.com/retrowire/retrowire/raknet/internal/reliable"
 	"github.com/retrowire/retrowire/raknet/internal/ring"
 	"github.com/retrowire/retrowire/raknet/internal/secure"

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/retrowire/retrowire/raknet/internal/packet"
+	"github.com/retrowire/retrowire/internal/raknet/packet"
 	"github.com/retrowire/retrowire/raknet/internal/ring"
 )
 

@@ -3,7 +3,7 @@ package reliable
 import (
 	"time"
 
-	"github.com/retrowire/retrowire/raknet/internal/packet"
+	"github.com/retrowire/retrowire/internal/raknet/packet"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/retrowire/retrowire/raknet/internal/packet"
+	"github.com/retrowire/retrowire/internal/raknet/packet"
 	"github.com/retrowire/retrowire/raknet/internal/secure"
 	"github.com/retrowire/retrowire/wire"
 )

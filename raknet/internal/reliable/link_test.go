@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retrowire/retrowire/raknet/internal/packet"
+	"github.com/retrowire/retrowire/internal/raknet/packet"
 	"github.com/retrowire/retrowire/wire"
 )
 

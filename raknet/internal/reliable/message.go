@@ -9,7 +9,7 @@ package reliable
 import (
 	"errors"
 
-	"github.com/retrowire/retrowire/raknet/internal/packet"
+	"github.com/retrowire/retrowire/internal/raknet/packet"
 	"github.com/retrowire/retrowire/wire"
 )
 

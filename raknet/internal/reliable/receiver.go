@@ -3,7 +3,7 @@ package reliable
 import (
 	"fmt"
 
-	"github.com/retrowire/retrowire/raknet/internal/packet"
+	"github.com/retrowire/retrowire/internal/raknet/packet"
 	"github.com/retrowire/retrowire/wire"
 )
 

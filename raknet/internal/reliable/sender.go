@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/retrowire/retrowire/raknet/internal/packet"
+	"github.com/retrowire/retrowire/internal/raknet/packet"
 	"github.com/retrowire/retrowire/raknet/internal/ring"
 	"github.com/retrowire/retrowire/wire"
 )

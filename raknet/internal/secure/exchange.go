@@ -10,7 +10,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/retrowire/retrowire/raknet/internal/packet"
+	"github.com/retrowire/retrowire/internal/raknet/packet"
 )
 
 // secretSize is how many random bytes the client sends under the server's key.

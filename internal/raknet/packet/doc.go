@@ -4,7 +4,7 @@ package packet
 
 import "embed"
 
-//go:generate go run ../../../internal/gen/wiregen
+//go:generate go run ../../gen/wiregen
 
 // Schema holds the .wire files from which this package is generated.
 //
