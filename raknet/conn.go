@@ -86,19 +86,24 @@ func (c *Conn) failure() error {
 
 // Send queues a copy of a message. It waits only while the backlog is full.
 func (c *Conn) Send(ctx context.Context, m Message) error {
-	return c.send(m, func() error { return c.writing.wait(ctx, c.writable) })
+	return c.send(m, false, func() error { return c.writing.wait(ctx, c.writable) })
 }
 
 // TrySend is Send for those who must never wait, such as the loop of a server.
 // It makes no system call of its own, and ignores the deadline. If the backlog is
 // full it returns [ErrBacklog], and the connection goes on without the message.
-func (c *Conn) TrySend(m Message) error {
-	return c.send(m, func() error {
-		if !c.writable() {
-			return ErrBacklog
-		}
-		return nil
-	})
+func (c *Conn) TrySend(m Message) error { return c.send(m, false, c.checkRoom) }
+
+// TrySendSoon is TrySend for a message that nobody is waiting for, such as
+// another player's move. While the socket is busy it is held back for up to
+// 100 ms, to share a datagram with those that follow. The order never changes.
+func (c *Conn) TrySendSoon(m Message) error { return c.send(m, true, c.checkRoom) }
+
+func (c *Conn) checkRoom() error {
+	if !c.writable() {
+		return ErrBacklog
+	}
+	return nil
 }
 
 // Write sends b as one message, reliable and ordered on channel 0.
@@ -111,7 +116,7 @@ func (c *Conn) Write(b []byte) (int, error) {
 
 func (c *Conn) writable() bool { return c.session.hasRoom() || c.session.state > open }
 
-func (c *Conn) send(m Message, findRoom func() error) error {
+func (c *Conn) send(m Message, canWait bool, findRoom func() error) error {
 	out, err := m.outgoing(c.session.config.MaxMessage)
 	if err != nil {
 		return err
@@ -125,7 +130,11 @@ func (c *Conn) send(m Message, findRoom func() error) error {
 		return err
 	}
 	now := c.now()
-	c.session.send(now, out)
+	var sendBy time.Duration
+	if canWait && (c.session.link.Waiting() || !c.socket.prompt.AllowN(c.start.Add(now), 1)) {
+		sendBy = now + gatherTime
+	}
+	c.session.send(now, sendBy, out)
 	c.plan(now)
 	return nil
 }

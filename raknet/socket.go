@@ -6,6 +6,9 @@ import (
 	"net/netip"
 	"sync"
 	"syscall"
+	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/retrowire/retrowire/internal/raknet/packet"
 	"github.com/retrowire/retrowire/raknet/internal/ring"
@@ -47,11 +50,20 @@ func addrPort(a net.Addr) netip.AddrPort {
 
 func unmap(a netip.AddrPort) netip.AddrPort { return netip.AddrPortFrom(a.Addr().Unmap(), a.Port()) }
 
+// Writes are most of a busy server's work. So a socket spends only so many on
+// messages that can wait, and past that lets them gather.
+const (
+	promptWrites = 2000 // a second
+	promptBurst  = 500
+	gatherTime   = 100 * time.Millisecond
+)
+
 // A socket is a port with one goroutine that reads it, and one that writes for
 // all its connections. So no sender waits for the network, and whatever is sent
 // while the writer is busy shares a datagram.
 type socket struct {
-	port port
+	port   port
+	prompt *rate.Limiter
 
 	ready struct {
 		sync.Mutex // may be taken while a Conn's is held
@@ -62,14 +74,15 @@ type socket struct {
 }
 
 func newSocket(p port) *socket {
-	s := &socket{port: p}
+	s := &socket{port: p, prompt: rate.NewLimiter(promptWrites, promptBurst)}
 	s.ready.L = &s.ready.Mutex
 	return s
 }
 
 // read hands out datagrams until the port fails for good. An error number from
 // the system is about one datagram, and goes to trouble: on Windows an overlong
-// one, and on a connected socket one that we sent and that was refused.
+// one, and elsewhere, on a connected socket, one that we sent and that was
+// refused. Package net turns off Windows' reports of those (WSAECONNRESET).
 func (s *socket) read(receive func(datagram []byte, from netip.AddrPort), trouble func(error)) error {
 	buffer := make([]byte, packet.MaxRead+1) // one more shows that it is too long
 	for {
