@@ -16,7 +16,7 @@ import (
 
 func newSchemaCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "schema", Short: "Check and format .wire files, and generate from them"}
-	cmd.AddCommand(newSchemaCheckCommand(), newSchemaFmtCommand(), newSchemaGenCommand())
+	cmd.AddCommand(newSchemaCheckCommand(), newSchemaFmtCommand(), newSchemaGenCommand(), newSchemaImportCommand())
 	return cmd
 }
 
