@@ -1,0 +1,120 @@
+package cdclient
+
+import "github.com/retrowire/retrowire/protocol/lu"
+
+// Tables are the rows that the server uses, in the file's order. Each field is named
+// as its table is, and a row's tags name its columns. A file may lack a column that is
+// marked optional. Such a value is zero, and so is NULL.
+type Tables struct {
+	ComponentsRegistry              []Component
+	ItemComponent                   []Item
+	LootMatrix                      []LootMatrix
+	LootTable                       []Loot
+	MissionNPCComponent             []MissionNPC
+	MissionTasks                    []MissionTask
+	Missions                        []Mission
+	RocketLaunchpadControlComponent []Launchpad
+	VendorComponent                 []Vendor
+	WorldConfig                     []WorldConfig
+	ZoneTable                       []Zone
+}
+
+// A ComponentType is a kind of component.
+type ComponentType int32
+
+// The kinds of component whose own tables are read.
+const (
+	ItemType       ComponentType = 11
+	VendorType     ComponentType = 16
+	LaunchpadType  ComponentType = 67
+	MissionNPCType ComponentType = 73
+)
+
+// A Component is one of a LOT's.
+type Component struct {
+	LOT  lu.LOT        `fdb:"id"`
+	Type ComponentType `fdb:"component_type"`
+	ID   int32         `fdb:"component_id"` // in the table of its type
+}
+
+// An Item is what can be kept in a bag.
+type Item struct {
+	ID              int32  `fdb:"id"`
+	BaseValue       int32  `fdb:"baseValue"`
+	Type            int32  `fdb:"itemType"`
+	StackSize       int32  `fdb:"stackSize"`
+	CurrencyLOT     lu.LOT `fdb:"currencyLOT"`
+	AltCurrencyCost int32  `fdb:"altCurrencyCost"`
+	EquipLocation   string `fdb:"equipLocation,optional"`
+	BindOnPickup    bool   `fdb:"isBOP,optional"`
+	BindOnEquip     bool   `fdb:"isBOE,optional"`
+}
+
+// A Vendor sells what its loot matrix holds.
+type Vendor struct {
+	ID         int32   `fdb:"id"`
+	BuyScalar  float32 `fdb:"buyScalar"`
+	SellScalar float32 `fdb:"sellScalar"`
+	LootMatrix int32   `fdb:"LootMatrixIndex"`
+}
+
+// A LootMatrix row puts one loot table into a matrix.
+type LootMatrix struct {
+	Index     int32 `fdb:"LootMatrixIndex"`
+	LootTable int32 `fdb:"LootTableIndex"`
+	MinToDrop int32 `fdb:"minToDrop"`
+	MaxToDrop int32 `fdb:"maxToDrop"`
+}
+
+// Loot puts one item into a loot table.
+type Loot struct {
+	Item         lu.LOT `fdb:"itemid"`
+	LootTable    int32  `fdb:"LootTableIndex"`
+	SortPriority int32  `fdb:"sortPriority"`
+}
+
+// A MissionNPC row gives an object a part in one mission.
+type MissionNPC struct {
+	ID      int32 `fdb:"id"`
+	Mission int32 `fdb:"missionID"`
+	Offers  bool  `fdb:"offersMission"`
+	Accepts bool  `fdb:"acceptsMission"`
+}
+
+// A Mission is a mission or an achievement.
+type Mission struct {
+	ID            int32  `fdb:"id"`
+	Prerequisites string `fdb:"prereqMissionID"` // an expression over missions' ids
+	RewardCoins   int64  `fdb:"reward_currency"`
+}
+
+// A MissionTask is one thing that a mission asks for.
+type MissionTask struct {
+	Mission     int32  `fdb:"id"`
+	Type        int32  `fdb:"taskType"`
+	Target      lu.LOT `fdb:"target"`
+	TargetValue int32  `fdb:"targetValue"`
+}
+
+// A Launchpad sends rockets to a zone.
+type Launchpad struct {
+	ID          int32  `fdb:"id"`
+	TargetZone  int32  `fdb:"targetZone"`
+	DefaultZone int32  `fdb:"defaultZoneID"`
+	TargetScene string `fdb:"targetScene"`
+}
+
+// WorldConfig holds the numbers of the whole game, in one row.
+type WorldConfig struct {
+	VendorBuyMultiplier float32 `fdb:"vendor_buy_multiplier"`
+	CoinsLostPercent    float32 `fdb:"coins_lost_on_death_percent,optional"`
+	CoinsLostMin        int32   `fdb:"coins_lost_on_death_min,optional"`
+	CoinsLostMax        int32   `fdb:"coins_lost_on_death_max,optional"`
+}
+
+// A Zone is a map.
+type Zone struct {
+	Map              int32  `fdb:"zoneID"`
+	File             string `fdb:"zoneName"`
+	LoseCoinsOnDeath bool   `fdb:"PlayerLoseCoinsOnDeath,optional"`
+}
