@@ -1,134 +1,50 @@
 package uo
 
-import (
-	"encoding/binary"
-	"slices"
+// A code is a run of bits, written from its most significant one.
+type code struct {
+	value uint16
+	bits  uint8
+}
+
+const (
+	endOfPacket = 256 // the symbol after each packet's bytes
+	longestCode = 11
 )
 
-// Compress appends one packet to dst as a server sends it on the game
-// connection, before any cipher. The result depends on the packet alone, so a
-// broadcast needs compressing only once.
-//
-// It may overwrite any of dst's spare capacity, and does not allocate if that is
-// at least 16 bytes more than 1.5 times the packet's length.
-func Compress(dst, packet []byte) []byte {
-	at := len(dst)
-	dst = slices.Grow(dst, len(packet)+len(packet)/2+16)
-	dst = dst[:cap(dst)]
-
-	// The low n bits of pending are not yet part of a whole byte. Four codes fit
-	// above them, and then eight bytes are stored whether or not all are ready,
-	// which costs less than a branch would.
-	var pending uint64
-	var n uint
-	put := func(value uint64, bits uint) {
-		pending, n = pending<<(bits&63)|value, n+bits
-		binary.BigEndian.PutUint64(dst[at:at+8], pending<<(-n&63))
-		at, n = at+int(n/8), n%8
-	}
-	for ; len(packet) >= 8; packet = packet[8:] {
-		if binary.LittleEndian.Uint64(packet) == 0 { // Padding, of which packets are full.
-			put(0, 8*uint(codes[0].bits))
-			continue
-		}
-		put(fourCodes(packet[0], packet[1], packet[2], packet[3]))
-		put(fourCodes(packet[4], packet[5], packet[6], packet[7]))
-	}
-	if len(packet) >= 4 {
-		put(fourCodes(packet[0], packet[1], packet[2], packet[3]))
-		packet = packet[4:]
-	}
-	for _, b := range packet {
-		pending, n = pending<<(codes[b].bits&63)|uint64(codes[b].value), n+uint(codes[b].bits)
-	}
-	put(uint64(codes[endOfPacket].value), uint(codes[endOfPacket].bits))
-	return dst[:at+int(n+7)/8]
-}
-
-func fourCodes(a, b, c, d byte) (value uint64, bits uint) {
-	value = uint64(codes[a].value)<<(codes[b].bits&63) | uint64(codes[b].value)
-	value = value<<(codes[c].bits&63) | uint64(codes[c].value)
-	value = value<<(codes[d].bits&63) | uint64(codes[d].value)
-	return value, uint(codes[a].bits + codes[b].bits + codes[c].bits + codes[d].bits)
-}
-
-// A Decompressor undoes [Compress], on bytes that may be split and joined
-// anywhere. The zero value is ready for a connection's first byte.
-type Decompressor struct {
-	pending uint64 // the start of a code, at the top
-	n       uint   // how many bits of it there are
-}
-
-// Append appends to dst all the plain bytes that src completes. It may overwrite
-// any of dst's spare capacity.
-func (d *Decompressor) Append(dst, src []byte) []byte {
-	at := len(dst)
-	dst = slices.Grow(dst, 4*len(src)+16) // The shortest code has two bits.
-	dst = dst[:cap(dst)]
-
-	pending, n := d.pending, d.n
-	for {
-		if n < longestCode {
-			if len(src) >= 4 {
-				pending, n, src = pending|uint64(binary.BigEndian.Uint32(src))<<((32-n)&63), n+32, src[4:]
-			} else {
-				for ; len(src) > 0; src = src[1:] {
-					pending, n = pending|uint64(src[0])<<((56-n)&63), n+8
-				}
-			}
-		}
-		window := pending >> (64 - longestCode)
-		r := &allSymbols[window]
-		if uint(r.bits) > n {
-			if r = &firstSymbol[window]; uint(r.bits) > n {
-				break
-			}
-		}
-		*(*[4]byte)(dst[at:]) = r.plain
-		at += int(r.count)
-		pending, n = pending<<(r.bits&63), n-uint(r.bits)
-		if r.ends {
-			pending, n = pending<<(n%8), n-n%8
-		}
-	}
-	d.pending, d.n = pending, n
-	return dst[:at]
-}
-
-// A run is what the first bits of a window decode to.
-type run struct {
-	plain [4]byte
-	count uint8 // of the bytes in plain
-	bits  uint8 // that they take, with the end of the packet if it follows
-	ends  bool
-	_     byte // so that indexing is a shift
-}
-
-// The runs for each window of input: as many symbols as it holds, and only the
-// first, for when the input ends within the window.
-var allSymbols, firstSymbol = decodingTables()
-
-func decodingTables() (all, first [1 << longestCode]run) {
-	for symbol, c := range codes {
-		r := run{plain: [4]byte{byte(symbol)}, count: 1, bits: c.bits}
-		if symbol == endOfPacket {
-			r.count, r.ends = 0, true
-		}
-		spare := longestCode - c.bits
-		for rest := range uint16(1) << spare {
-			first[c.value<<spare|rest] = r
-		}
-	}
-	for window, r := range &first {
-		for !r.ends && int(r.count) < len(r.plain) {
-			next := first[window<<r.bits%len(first)]
-			if r.bits+next.bits > longestCode {
-				break
-			}
-			r.plain[r.count] = next.plain[0]
-			r.count, r.bits, r.ends = r.count+next.count, r.bits+next.bits, next.ends
-		}
-		all[window] = r
-	}
-	return all, first
+// codes is the protocol's Huffman code, by symbol. It is complete: any run of
+// bits decodes.
+var codes = [endOfPacket + 1]code{
+	{0x000, 2}, {0x01f, 5}, {0x022, 6}, {0x034, 7}, {0x075, 7}, {0x028, 6}, {0x03b, 6}, {0x032, 7},
+	{0x0e0, 8}, {0x062, 8}, {0x056, 7}, {0x079, 8}, {0x19d, 9}, {0x097, 8}, {0x02a, 6}, {0x057, 7},
+	{0x071, 8}, {0x05b, 8}, {0x1cc, 9}, {0x0a7, 8}, {0x025, 7}, {0x04f, 7}, {0x066, 8}, {0x07d, 8},
+	{0x191, 9}, {0x1ce, 9}, {0x03f, 7}, {0x090, 9}, {0x059, 8}, {0x07b, 8}, {0x091, 8}, {0x0c6, 8},
+	{0x02d, 6}, {0x186, 9}, {0x06f, 8}, {0x093, 9}, {0x1cc, 10}, {0x05a, 8}, {0x1ae, 10}, {0x1c0, 10},
+	{0x148, 9}, {0x14a, 9}, {0x082, 9}, {0x19f, 10}, {0x171, 9}, {0x120, 9}, {0x0e7, 9}, {0x1f3, 10},
+	{0x14b, 9}, {0x100, 9}, {0x190, 9}, {0x013, 6}, {0x161, 9}, {0x125, 9}, {0x133, 9}, {0x195, 9},
+	{0x173, 9}, {0x1ca, 9}, {0x086, 9}, {0x1e9, 9}, {0x0db, 9}, {0x1ec, 9}, {0x08b, 9}, {0x085, 9},
+	{0x00a, 5}, {0x096, 8}, {0x09c, 8}, {0x1c3, 9}, {0x19c, 9}, {0x08f, 9}, {0x18f, 9}, {0x091, 9},
+	{0x087, 9}, {0x0c6, 9}, {0x177, 9}, {0x089, 9}, {0x0d6, 9}, {0x08c, 9}, {0x1ee, 9}, {0x1eb, 9},
+	{0x084, 9}, {0x164, 9}, {0x175, 9}, {0x1cd, 9}, {0x05e, 8}, {0x088, 9}, {0x12b, 9}, {0x172, 9},
+	{0x10a, 9}, {0x08d, 9}, {0x13a, 9}, {0x11c, 9}, {0x1e1, 10}, {0x1e0, 10}, {0x187, 9}, {0x1dc, 10},
+	{0x1df, 10}, {0x074, 7}, {0x19f, 9}, {0x08d, 8}, {0x0e4, 8}, {0x079, 7}, {0x0ea, 9}, {0x0e1, 9},
+	{0x040, 8}, {0x041, 7}, {0x10b, 9}, {0x0b0, 9}, {0x06a, 8}, {0x0c1, 8}, {0x071, 7}, {0x078, 7},
+	{0x0b1, 8}, {0x14c, 9}, {0x043, 7}, {0x076, 8}, {0x066, 7}, {0x04d, 7}, {0x08a, 9}, {0x02f, 6},
+	{0x0c9, 8}, {0x0ce, 9}, {0x149, 9}, {0x160, 9}, {0x1ba, 10}, {0x19e, 10}, {0x39f, 10}, {0x0e5, 9},
+	{0x194, 9}, {0x184, 9}, {0x126, 9}, {0x030, 7}, {0x06c, 8}, {0x121, 9}, {0x1e8, 9}, {0x1c1, 10},
+	{0x11d, 10}, {0x163, 10}, {0x385, 10}, {0x3db, 10}, {0x17d, 10}, {0x106, 10}, {0x397, 10}, {0x24e, 10},
+	{0x02e, 7}, {0x098, 8}, {0x33c, 10}, {0x32e, 10}, {0x1e9, 10}, {0x0bf, 9}, {0x3df, 10}, {0x1dd, 10},
+	{0x32d, 10}, {0x2ed, 10}, {0x30b, 10}, {0x107, 10}, {0x2e8, 10}, {0x3de, 10}, {0x125, 10}, {0x1e8, 10},
+	{0x0e9, 9}, {0x1cd, 10}, {0x1b5, 10}, {0x165, 9}, {0x232, 10}, {0x2e1, 10}, {0x3ae, 11}, {0x3c6, 11},
+	{0x3e2, 11}, {0x205, 10}, {0x29a, 10}, {0x248, 10}, {0x2cd, 10}, {0x23b, 10}, {0x3c5, 11}, {0x251, 10},
+	{0x2e9, 10}, {0x252, 10}, {0x1ea, 9}, {0x3a0, 11}, {0x391, 11}, {0x23c, 10}, {0x392, 11}, {0x3d5, 11},
+	{0x233, 10}, {0x2cc, 10}, {0x390, 11}, {0x1bb, 10}, {0x3a1, 11}, {0x3c4, 11}, {0x211, 10}, {0x203, 10},
+	{0x12a, 9}, {0x231, 10}, {0x3e0, 11}, {0x29b, 10}, {0x3d7, 11}, {0x202, 10}, {0x3ad, 11}, {0x213, 10},
+	{0x253, 10}, {0x32c, 10}, {0x23d, 10}, {0x23f, 10}, {0x32f, 10}, {0x11c, 10}, {0x384, 10}, {0x31c, 10},
+	{0x17c, 10}, {0x30a, 10}, {0x2e0, 10}, {0x276, 10}, {0x250, 10}, {0x3e3, 11}, {0x396, 10}, {0x18f, 10},
+	{0x204, 10}, {0x206, 10}, {0x230, 10}, {0x265, 10}, {0x212, 10}, {0x23e, 10}, {0x3ac, 11}, {0x393, 11},
+	{0x3e1, 11}, {0x1de, 10}, {0x3d6, 11}, {0x31d, 10}, {0x3e5, 11}, {0x3e4, 11}, {0x207, 10}, {0x3c7, 11},
+	{0x277, 10}, {0x3d4, 11}, {0x0c0, 8}, {0x162, 10}, {0x3da, 10}, {0x124, 10}, {0x1b4, 10}, {0x264, 10},
+	{0x33d, 10}, {0x1d1, 10}, {0x1af, 10}, {0x39e, 10}, {0x24f, 10}, {0x373, 11}, {0x249, 10}, {0x372, 11},
+	{0x167, 9}, {0x210, 10}, {0x23a, 10}, {0x1b8, 10}, {0x3af, 11}, {0x18e, 10}, {0x2ec, 10}, {0x062, 7},
+	{0x00d, 4},
 }
