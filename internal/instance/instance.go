@@ -21,6 +21,7 @@ import (
 	"github.com/retrowire/retrowire/internal/console"
 	"github.com/retrowire/retrowire/internal/games"
 	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/pages"
 	"github.com/retrowire/retrowire/internal/store"
 )
 
@@ -138,6 +139,7 @@ func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []
 	in.Network.ConsolePort = int(host.Reachable(listener).Port())
 
 	api, public := http.NewServeMux(), http.NewServeMux()
+	public.Handle(pages.AssetRoute, pages.Assets())
 	console.AccountRoutes(api, in.Accounts)
 	api.HandleFunc("GET "+BackupRoute, func(w http.ResponseWriter, r *http.Request) { in.serveBackup(w, r, data) })
 	var opened []Game
