@@ -58,6 +58,7 @@ func (s *serveCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
+	s.server.BestEffort = len(args) == 0
 	if err := s.loadConfig(); err != nil {
 		return err
 	}

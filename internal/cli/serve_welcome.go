@@ -37,6 +37,9 @@ func welcome(server *instance.Instance, data *dataFlag) string {
 			text.WriteString(e.Setup + "\n")
 		}
 	}
+	for _, reason := range server.LeftOut {
+		fmt.Fprintf(&text, "One game is not running. %v\n\n", reason)
+	}
 	if needAccounts {
 		text.WriteString(accountAdvice(server.Accounts, data) + "\n")
 	}
@@ -66,7 +69,11 @@ func networkAdvice(network *host.Network, endpoints []host.Endpoint) string {
 	var text strings.Builder
 	var ports []string
 	for _, e := range endpoints {
-		ports = append(ports, fmt.Sprint("TCP ", e.Address.Port()))
+		transport := "TCP "
+		if e.UDP {
+			transport = "UDP "
+		}
+		ports = append(ports, fmt.Sprint(transport, e.Address.Port()))
 	}
 	if network.PublicURL == "" && slices.ContainsFunc(endpoints, func(e host.Endpoint) bool { return e.UsesConsole }) {
 		ports = append(ports, fmt.Sprint("TCP ", network.ConsolePort))

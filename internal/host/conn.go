@@ -5,15 +5,11 @@ import (
 	"crypto/cipher"
 	"errors"
 	"io"
-	"log/slog"
 	"net"
 	"net/netip"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"golang.org/x/time/rate"
 
 	"github.com/retrowire/retrowire/wire"
 )
@@ -25,54 +21,25 @@ const linger = time.Second
 // keptWriteBuffer is the most memory that one burst may leave with a writer.
 const keptWriteBuffer = 8 << 10
 
-// The reasons for a close that no game decides.
-var (
-	errHungUp      = errors.New("the client hung up")
-	errTimeout     = errors.New("the client was silent for too long")
-	errQueueFull   = errors.New("the client fell too far behind")
-	errEvicted     = errors.New("its address has too many unfinished connections")
-	errPortClosing = errors.New("the server is closing")
-	errPanic       = errors.New("internal error")
-	errServed      = errors.New("the server had no more to say")
-)
-
 // A Conn is one client. Speak, Receive, Admit and ExpectWithin belong to the
 // goroutine that serves it. The other methods are safe anywhere, and never wait
 // for the client.
 type Conn struct {
-	// Log names the client's address in each line.
-	Log *slog.Logger
-	// Path has the addresses of both ends.
-	Path Path
+	visitor
 
-	listener   *Listener
-	socket     *net.TCPConn
-	messages   *wire.Conn
-	queue      *queue
-	keys       atomic.Pointer[cipher.Stream]
-	silence    *time.Timer
-	complaints rate.Sometimes
-
-	closing sync.Once
-	ctx     context.Context // ends as the close begins, with its reason
-	cancel  context.CancelCauseFunc
+	listener *Listener
+	socket   *net.TCPConn
+	messages *wire.Conn
+	queue    *queue
+	keys     atomic.Pointer[cipher.Stream]
 }
 
 func newConn(l *Listener, socket *net.TCPConn) *Conn {
-	remote := addrPort(socket.RemoteAddr())
-	c := &Conn{
-		Log:        l.log.With("client", remote),
-		Path:       Path{Local: addrPort(socket.LocalAddr()).Addr(), Remote: remote.Addr()},
-		listener:   l,
-		socket:     socket,
-		queue:      newQueue(l.protocol.QueueLimit, l.protocol.QueueBytes, l.prompt),
-		complaints: rate.Sometimes{First: 10, Interval: 10 * time.Second},
-	}
+	c := &Conn{listener: l, socket: socket, queue: newQueue(l.protocol.QueueLimit, l.protocol.QueueBytes, l.prompt)}
 	if l.protocol.NewConn != nil {
 		c.messages = l.protocol.NewConn(socket, wire.Server)
 	}
-	c.ctx, c.cancel = context.WithCancelCause(context.Background())
-	c.silence = time.AfterFunc(l.protocol.JoinTimeout, func() { c.Close(errTimeout) })
+	c.begin(&l.port, addrPort(socket.LocalAddr()).Addr(), addrPort(socket.RemoteAddr()), l.protocol.JoinTimeout, c.interrupt)
 	return c
 }
 
@@ -107,16 +74,6 @@ func (c *Conn) Receive() (wire.Message, error) {
 	return m, err
 }
 
-// Admit says that the client has joined, which frees it from the time and the
-// number that unfinished connections are allowed.
-func (c *Conn) Admit() {
-	c.silence.Stop()
-	c.listener.network.removeUnfinished(c)
-}
-
-// ExpectWithin closes the connection unless it is called again within d.
-func (c *Conn) ExpectWithin(d time.Duration) { c.silence.Reset(d) }
-
 // Send queues an encoded packet. Many connections may share it, so it must not
 // change afterwards.
 func (c *Conn) Send(packet []byte) { c.send(entry{packet: packet}, false) }
@@ -144,39 +101,17 @@ func (c *Conn) send(e entry, canWait bool) (replaced bool) {
 	return replaced
 }
 
-// Complain logs something that the client did wrong, unless that would flood
-// the log.
-func (c *Conn) Complain(message string, args ...any) {
-	c.complaints.Do(func() {
-		if c.listener.complaints.Allow() {
-			c.Log.Warn(message, args...)
-		}
-	})
-}
-
-// Context ends when the connection begins to close, with the reason as its
-// cause.
-func (c *Conn) Context() context.Context { return c.ctx }
-
-// Close begins an orderly close: Receive fails, and what is queued has a moment
-// to go out before the farewell. Only the first reason counts.
-func (c *Conn) Close(reason error) {
-	c.closing.Do(func() {
-		c.cancel(reason)
-		now := time.Now()
-		_ = c.socket.SetReadDeadline(now)
-		_ = c.socket.SetWriteDeadline(now.Add(2 * (linger + c.listener.protocol.WriteGap)))
-	})
+func (c *Conn) interrupt() {
+	now := time.Now()
+	_ = c.socket.SetReadDeadline(now)
+	_ = c.socket.SetWriteDeadline(now.Add(2 * (linger + c.listener.protocol.WriteGap)))
 }
 
 func (c *Conn) run(listening context.Context) {
-	defer context.AfterFunc(listening, func() { c.Close(errPortClosing) })()
 	var writer sync.WaitGroup
 	writer.Go(c.write)
 
-	c.serve()
-	c.Close(errServed)
-	c.silence.Stop()
+	c.serve(listening, func() { c.listener.protocol.Serve(c) })
 	writer.Wait()
 
 	// To close with input unread would send a reset, which can overtake the
@@ -187,19 +122,7 @@ func (c *Conn) run(listening context.Context) {
 		_, _ = io.Copy(io.Discard, c.socket)
 	}
 	_ = c.socket.Close()
-	c.listener.network.removeUnfinished(c)
-}
-
-func (c *Conn) serve() {
-	defer func() {
-		if value := recover(); value != nil {
-			c.Close(errPanic)
-			if c.listener.complaints.Allow() {
-				c.Log.Error("dropped a client after a panic; please report this", "panic", value, "stack", string(debug.Stack()))
-			}
-		}
-	}()
-	c.listener.protocol.Serve(c)
+	c.listener.network.removeUnfinished(&c.visitor)
 }
 
 // write takes a packet only once the gap has passed, so that a newer one can

@@ -34,13 +34,9 @@ type Protocol struct {
 
 // A Listener serves the clients of one port.
 type Listener struct {
-	network  *Network
+	port
 	socket   net.Listener
 	protocol Protocol
-	log      *slog.Logger
-	// complaints bounds the log lines that clients cause, however often they
-	// come back.
-	complaints *rate.Limiter
 	// prompt has the writes that [Conn.SendSoon] may cause at once.
 	prompt *rate.Limiter
 
@@ -57,10 +53,7 @@ func (n *Network) Serve(ctx context.Context, port int, protocol Protocol, log *s
 	if err != nil {
 		return nil, err
 	}
-	l := &Listener{
-		network: n, socket: socket, protocol: protocol, log: log,
-		complaints: rate.NewLimiter(1, 100), prompt: rate.NewLimiter(promptWrites, promptBurst),
-	}
+	l := &Listener{port: n.newPort(log), socket: socket, protocol: protocol, prompt: rate.NewLimiter(promptWrites, promptBurst)}
 	ctx, l.stop = context.WithCancel(context.WithoutCancel(ctx))
 	l.running.Go(func() { l.accept(ctx) })
 	return l, nil
@@ -91,7 +84,6 @@ func (l *Listener) accept(ctx context.Context) {
 			time.Sleep(acceptRetry)
 		default:
 			c := newConn(l, socket.(*net.TCPConn))
-			l.network.addUnfinished(c)
 			l.running.Go(func() { c.run(ctx) })
 		}
 	}

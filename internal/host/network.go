@@ -7,8 +7,10 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/spf13/pflag"
@@ -16,8 +18,11 @@ import (
 	"github.com/retrowire/retrowire/internal/config"
 )
 
-// ErrPortInUse means that something else listens on a port.
-var ErrPortInUse = errors.New("the port is in use")
+// Why a port cannot be opened.
+var (
+	ErrPortInUse     = errors.New("the port is in use")
+	ErrPortForbidden = errors.New("the system keeps that port from this user")
+)
 
 // A Network opens a server's listeners, and holds the limits that span them.
 // Its settings must not change once it is in use.
@@ -33,14 +38,14 @@ type Network struct {
 
 	unfinished struct {
 		sync.Mutex
-		byAddress map[netip.Addr][]*Conn // oldest first
+		byAddress map[netip.Addr][]*visitor // oldest first
 	}
 }
 
 // NewNetwork returns a Network that only this machine can reach.
 func NewNetwork() *Network {
 	n := &Network{Host: "127.0.0.1", MaxUnfinished: 256}
-	n.unfinished.byAddress = make(map[netip.Addr][]*Conn)
+	n.unfinished.byAddress = make(map[netip.Addr][]*visitor)
 	return n
 }
 
@@ -58,10 +63,7 @@ func (n *Network) Flags(flags *pflag.FlagSet) {
 
 // ListenTCP opens a port.
 func (n *Network) ListenTCP(ctx context.Context, port int) (net.Listener, error) {
-	if n.RandomPorts {
-		port = 0
-	}
-	address := net.JoinHostPort(n.Host, strconv.Itoa(port))
+	address := n.address(port)
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen on %s: %w", address, listenCause(err))
@@ -69,12 +71,19 @@ func (n *Network) ListenTCP(ctx context.Context, port int) (net.Listener, error)
 	return listener, nil
 }
 
+func (n *Network) address(port int) string {
+	if n.RandomPorts {
+		port = 0
+	}
+	return net.JoinHostPort(n.Host, strconv.Itoa(port))
+}
+
 func listenCause(err error) error {
 	if errors.Is(err, errAddressInUse) {
 		return ErrPortInUse
 	}
 	if errors.Is(err, os.ErrPermission) {
-		return fmt.Errorf("the system keeps that port from this user: %w", os.ErrPermission)
+		return ErrPortForbidden
 	}
 	if opErr, ok := errors.AsType[*net.OpError](err); ok {
 		err = opErr.Err
@@ -88,14 +97,25 @@ func AdvisePort(err error, how string) error {
 	switch {
 	case errors.Is(err, ErrPortInUse):
 		return fmt.Errorf("%w; stop the program that has it, or %s", err, how)
-	case errors.Is(err, os.ErrPermission):
+	case errors.Is(err, ErrPortForbidden):
 		return fmt.Errorf("%w; %s", err, how)
 	}
 	return err
 }
 
+// AdviseFixedPort is [AdvisePort] for a port that the game's client insists on. So
+// where the system can be told to allow it, the advice is that command.
+func AdviseFixedPort(err error, how string) error {
+	program, unknown := os.Executable()
+	if unknown != nil || runtime.GOOS != "linux" || !errors.Is(err, ErrPortForbidden) {
+		return AdvisePort(err, how)
+	}
+	quoted := "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
+	return fmt.Errorf("%w; this command allows it:\n\n    sudo setcap cap_net_bind_service=+ep %s", err, quoted)
+}
+
 // Reachable returns the address at which this machine reaches a listener.
-func Reachable(listener net.Listener) netip.AddrPort {
+func Reachable(listener interface{ Addr() net.Addr }) netip.AddrPort {
 	address := addrPort(listener.Addr())
 	if address.Addr().IsUnspecified() {
 		return netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), address.Port())
@@ -103,14 +123,14 @@ func Reachable(listener net.Listener) netip.AddrPort {
 	return address
 }
 
-func addrPort(tcp net.Addr) netip.AddrPort {
-	address := tcp.(*net.TCPAddr).AddrPort()
+func addrPort(tcpOrUDP net.Addr) netip.AddrPort {
+	address := tcpOrUDP.(interface{ AddrPort() netip.AddrPort }).AddrPort()
 	return netip.AddrPortFrom(address.Addr().Unmap(), address.Port())
 }
 
 // addUnfinished makes room by closing the address's oldest connection, so that
 // someone who shares an address with a flood can still get in.
-func (n *Network) addUnfinished(c *Conn) {
+func (n *Network) addUnfinished(c *visitor) {
 	n.unfinished.Lock()
 	defer n.unfinished.Unlock()
 	held := append(n.unfinished.byAddress[c.Path.Remote], c)
@@ -121,10 +141,10 @@ func (n *Network) addUnfinished(c *Conn) {
 	n.unfinished.byAddress[c.Path.Remote] = held
 }
 
-func (n *Network) removeUnfinished(c *Conn) {
+func (n *Network) removeUnfinished(c *visitor) {
 	n.unfinished.Lock()
 	defer n.unfinished.Unlock()
-	held := slices.DeleteFunc(n.unfinished.byAddress[c.Path.Remote], func(other *Conn) bool { return other == c })
+	held := slices.DeleteFunc(n.unfinished.byAddress[c.Path.Remote], func(other *visitor) bool { return other == c })
 	if len(held) == 0 {
 		delete(n.unfinished.byAddress, c.Path.Remote)
 	} else {

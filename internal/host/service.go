@@ -49,6 +49,7 @@ type Env struct {
 type Endpoint struct {
 	Label       string         // what is there
 	Address     netip.AddrPort // as this machine reaches it
+	UDP         bool           // and not TCP
 	Advice      string         // what to type into the game
 	Setup       string         // whole lines, for what is too long to be Advice
 	UsesConsole bool           // players reach the console's port too

@@ -36,9 +36,13 @@ type Instance struct {
 	Games []Game
 	// AccountOptions are settings, as those of Network are.
 	AccountOptions account.Options
-	// Accounts and Console are set by Start.
+	// BestEffort lets Start go on without a game whose port the system keeps from
+	// this user.
+	BestEffort bool
+	// Accounts, Console and LeftOut are set by Start.
 	Accounts *account.Registry
 	Console  *console.Server
+	LeftOut  []error // why, for each game that BestEffort did without
 
 	consolePort int
 	// undo holds what Close must do, last first.
@@ -149,7 +153,13 @@ func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []
 		if slices.Contains(listening, game.Name) {
 			env.Network, env.Public = in.Network, public
 		}
-		if err := game.Open(ctx, env); err != nil {
+		err := game.Open(ctx, env)
+		if in.BestEffort && errors.Is(err, host.ErrPortForbidden) {
+			in.LeftOut = append(in.LeftOut, err)
+			env.Network, env.Public = nil, nil
+			err = game.Open(ctx, env)
+		}
+		if err != nil {
 			return nil, err
 		}
 		opened = append(opened, game)

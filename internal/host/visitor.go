@@ -1,0 +1,113 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/netip"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+// The reasons for a close that no game decides.
+var (
+	errHungUp      = errors.New("the client hung up")
+	errTimeout     = errors.New("the client was silent for too long")
+	errQueueFull   = errors.New("the client fell too far behind")
+	errEvicted     = errors.New("its address has too many unfinished connections")
+	errPortClosing = errors.New("the server is closing")
+	errPanic       = errors.New("internal error")
+	errServed      = errors.New("the server had no more to say")
+)
+
+// A port is what the clients of one listener share.
+type port struct {
+	network *Network
+	log     *slog.Logger
+	// complaints bounds the log lines that clients cause, however often they
+	// come back.
+	complaints *rate.Limiter
+}
+
+func (n *Network) newPort(log *slog.Logger) port {
+	return port{network: n, log: log, complaints: rate.NewLimiter(1, 100)}
+}
+
+// A visitor is the life of a client's connection, whatever carries its messages.
+type visitor struct {
+	// Log names the client's address in each line.
+	Log *slog.Logger
+	// Path has the addresses of both ends.
+	Path Path
+
+	port       *port
+	silence    *time.Timer
+	complaints rate.Sometimes
+
+	closing   sync.Once
+	ctx       context.Context // ends as the close begins, with its reason
+	cancel    context.CancelCauseFunc
+	interrupt func() // makes a Receive that waits return
+}
+
+// begin counts the connection as unfinished, and starts its time to join.
+func (c *visitor) begin(p *port, local netip.Addr, remote netip.AddrPort, joinTimeout time.Duration, interrupt func()) {
+	c.Log, c.Path = p.log.With("client", remote), Path{Local: local, Remote: remote.Addr()}
+	c.port, c.interrupt = p, interrupt
+	c.complaints = rate.Sometimes{First: 10, Interval: 10 * time.Second}
+	c.ctx, c.cancel = context.WithCancelCause(context.Background())
+	c.silence = time.AfterFunc(joinTimeout, func() { c.Close(errTimeout) })
+	p.network.addUnfinished(c)
+}
+
+// Admit says that the client has joined, which frees it from the time and the
+// number that unfinished connections are allowed.
+func (c *visitor) Admit() {
+	c.silence.Stop()
+	c.port.network.removeUnfinished(c)
+}
+
+// ExpectWithin closes the connection unless it is called again within d.
+func (c *visitor) ExpectWithin(d time.Duration) { c.silence.Reset(d) }
+
+// Complain logs something that the client did wrong, unless that would flood
+// the log.
+func (c *visitor) Complain(message string, args ...any) {
+	c.complaints.Do(func() {
+		if c.port.complaints.Allow() {
+			c.Log.Warn(message, args...)
+		}
+	})
+}
+
+// Context ends when the connection begins to close, with the reason as its
+// cause.
+func (c *visitor) Context() context.Context { return c.ctx }
+
+// Close begins an orderly close: Receive fails, and what is queued has a moment
+// to go out before the farewell. Only the first reason counts.
+func (c *visitor) Close(reason error) {
+	c.closing.Do(func() {
+		c.cancel(reason)
+		c.interrupt()
+	})
+}
+
+// serve runs a game's code for the client, and then begins the close.
+func (c *visitor) serve(listening context.Context, game func()) {
+	defer context.AfterFunc(listening, func() { c.Close(errPortClosing) })()
+	defer func() {
+		if value := recover(); value != nil {
+			c.Close(errPanic)
+			if c.port.complaints.Allow() {
+				c.Log.Error("dropped a client after a panic; please report this", "panic", value, "stack", string(debug.Stack()))
+			}
+		}
+		c.Close(errServed)
+		c.silence.Stop()
+	}()
+	game()
+}
