@@ -4,6 +4,9 @@ package lu
 import (
 	"io/fs"
 
+	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/games/lu/server"
+	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -21,3 +24,12 @@ func (Game) Schema() fs.FS { return lu.Schema }
 func (Game) Externs() map[string]func() wire.Extern {
 	return map[string]func() wire.Extern{"AMF3": func() wire.Extern { return new(lu.AMF3) }}
 }
+
+// AccountRules returns the limits of the client's login.
+func (Game) AccountRules() account.Rules { return server.AccountRules() }
+
+// Migrations returns the SQL files that make the server's tables.
+func (Game) Migrations() fs.FS { return server.Migrations() }
+
+// NewService returns the server, with its default settings.
+func (Game) NewService() host.Service { return server.New(server.DefaultOptions()) }

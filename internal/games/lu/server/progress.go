@@ -1,0 +1,140 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/retrowire/retrowire/protocol/lu"
+)
+
+// withTooltip does the client's own arithmetic, in which clearing a bit clears all
+// the lower ones too.
+func withTooltip(bits uint64, tooltip int32, set bool) uint64 {
+	switch {
+	case tooltip < 0 || tooltip > 127:
+		return bits
+	case set:
+		return bits | 1<<tooltip
+	}
+	return bits & (^uint64(1) << tooltip)
+}
+
+func (c *connection) setTooltip(m *lu.SetTooltipFlag) error {
+	p := c.player
+	if bits := withTooltip(p.progress.Tooltips, m.Tooltip, m.Flag); bits != p.progress.Tooltips {
+		p.progress.Tooltips = bits
+		p.keep(progressPart)
+	}
+	return nil
+}
+
+func (c *connection) setFlag(m *lu.SetFlag) error {
+	p := c.player
+	flags := p.progress.Flags
+	switch i, set := slices.BinarySearch(flags, m.FlagID); {
+	case m.FlagID < 0:
+		return errors.New("a flag's number cannot be negative")
+	case set == m.Flag:
+		return nil
+	case set:
+		p.progress.Flags = slices.Delete(flags, i, i+1)
+	case len(flags) >= c.options.MaxFlags:
+		return fmt.Errorf("the character has %d flags; see --lu-max-flags", len(flags))
+	default:
+		p.progress.Flags = slices.Insert(flags, i, m.FlagID)
+	}
+	p.keep(progressPart)
+	p.tell(&lu.NotifyClientFlagChange{Flag: m.Flag, FlagID: m.FlagID})
+	return nil
+}
+
+func (c *connection) setRocket(m *lu.SetLastCustomBuild) error {
+	p, build := c.player, m.TokenizedLOTList
+	if err := c.checkLength(build); err != nil {
+		return err
+	}
+	if !fitsXML(build) {
+		return errors.New("the build has a character that XML forbids")
+	}
+	if build != p.progress.Rocket {
+		p.progress.Rocket = build
+		p.keep(progressPart)
+	}
+	return nil
+}
+
+func (c *connection) updateStatistic(m *lu.UpdatePlayerStatistic) error {
+	if m.UpdateID < 1 || int(m.UpdateID) > len(c.player.progress.Statistics) || m.UpdateValue < 0 {
+		return fmt.Errorf("statistic %d cannot rise by %d", m.UpdateID, m.UpdateValue)
+	}
+	c.player.count(m.UpdateID, m.UpdateValue)
+	return nil
+}
+
+// count raises a statistic by n, which is not negative.
+func (p *player) count(statistic lu.Statistic, n int64) {
+	total := &p.progress.Statistics[statistic-1]
+	*total = min(*total+uint64(n), math.MaxInt64)
+	p.changed(progressPart)
+}
+
+// zoneStatistics has the XML attribute of each name that the client reports.
+var zoneStatistics = map[string]string{
+	"AchievementsCompleted": "ac",
+	"BricksCollected":       "bc",
+	"CoinsCollected":        "cc",
+	"EnemiesSmashed":        "es",
+	"QuickBuildsCompleted":  "qbc",
+}
+
+func (c *connection) modifyZoneStatistic(m *lu.ModifyPlayerZoneStatistic) error {
+	p, mapID := c.player, m.ZoneID
+	if mapID == 0 {
+		mapID = p.place.Map
+	}
+	if zoneStatistics[m.StatName] == "" || checksums[mapID] == 0 {
+		return fmt.Errorf("map %d has no statistic %.40q", mapID, m.StatName)
+	}
+	zone, value := p.progress.ZoneStatistics[mapID], int64(m.StatValue)
+	if !m.Set {
+		value += zone[m.StatName]
+	}
+	p.progress.ZoneStatistics = put(p.progress.ZoneStatistics, mapID, put(zone, m.StatName, max(value, 0)))
+	p.changed(progressPart)
+	return nil
+}
+
+// put is to a map that may be nil what append is to a slice.
+func put[K comparable, V any](m map[K]V, key K, value V) map[K]V {
+	if m == nil {
+		m = make(map[K]V)
+	}
+	m[key] = value
+	return m
+}
+
+// tellCheckpoint tells the client where the player comes back to life here, if they
+// have such a place.
+func (p *player) tellCheckpoint() {
+	if at, ok := p.progress.Checkpoints[p.place.Map]; ok {
+		m := lu.NewPlayerReachedRespawnCheckpoint()
+		m.Position = at
+		p.tell(m)
+	}
+}
+
+func (c *connection) showLeaderboard(m *lu.RequestActivitySummaryLeaderboardData) error {
+	noRows, err := lu.FormatLDF(
+		lu.LDFEntry{Key: "ADO.Result", Type: lu.LDFTypeBool, Bool: true},
+		lu.LDFEntry{Key: "Result.Count", Type: lu.LDFTypeInt32, Int32: 1},
+		lu.LDFEntry{Key: "Result[0].RowCount", Type: lu.LDFTypeInt32},
+	)
+	if err == nil {
+		c.send(&lu.SendActivitySummaryLeaderboardData{
+			Subject: m.Subject, GameID: m.GameID, InfoType: m.QueryType, Weekly: m.Weekly, LeaderboardData: noRows,
+		})
+	}
+	return err
+}

@@ -1,0 +1,166 @@
+// Package server hosts LEGO Universe on two ports: one for logins, and one for
+// character selection and every zone. None of it has been tried against the
+// original client.
+//
+// One lock guards the world. A client's messages are handled in order on its own
+// goroutine, which holds that lock except within [Server.unlocked]. So the rules
+// read as if nothing ran beside them, and a wait for the disk delays only the
+// player who caused it. Only a player's own goroutine moves them into or out of a
+// zone; anyone else may have gone by the end of a wait.
+package server
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/retrowire/retrowire/internal/console"
+	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/protocol/lu"
+	"github.com/retrowire/retrowire/raknet"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// A Server implements [host.Service].
+type Server struct {
+	options  Options
+	env      host.Env
+	storage  storage
+	handlers map[string]handler
+	commands []command
+
+	// These are nil unless the server listens.
+	authPort, worldPort *host.UDPListener
+	stopSaving          func()
+	closing             chan struct{}
+
+	// disk gives one turn at a time to all that reads or writes characters. It is
+	// taken before mu.
+	disk sync.Mutex
+
+	mu          sync.Mutex
+	logins      map[int64]*login        // the latest of each account
+	connections map[int64]*connection   // likewise, to the world port
+	players     map[lu.ObjectID]*player // in a zone, or between two
+	instances   map[uint16][]*instance  // by map, in the order of their numbers
+	unsaved     map[*character]part
+	lastPassing lu.ObjectID
+}
+
+// New returns a server that is not yet open.
+func New(options Options) *Server {
+	return &Server{
+		options:     options,
+		handlers:    handlerTable(),
+		commands:    commandTable(),
+		closing:     make(chan struct{}),
+		logins:      make(map[int64]*login),
+		connections: make(map[int64]*connection),
+		players:     make(map[lu.ObjectID]*player),
+		instances:   make(map[uint16][]*instance),
+		unsaved:     make(map[*character]part),
+		lastPassing: passingIDs + lu.ObjectID(time.Now().UnixMicro()),
+	}
+}
+
+// locked is for one who does not hold the world's lock.
+func (s *Server) locked(work func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	work()
+}
+
+// unlocked lets the world go on while its caller, who holds the lock, waits.
+func (s *Server) unlocked(wait func()) {
+	s.mu.Unlock()
+	defer s.mu.Lock()
+	wait()
+}
+
+// Open implements [host.Service].
+func (s *Server) Open(ctx context.Context, env host.Env) (err error) {
+	s.env, s.storage = env, storage{env.Store.DB}
+	if env.Network == nil {
+		return nil
+	}
+	// The world's port is first, since logins are told of it.
+	if s.worldPort, err = s.listen(ctx, s.options.WorldPort, lu.ServiceIDWorld); err != nil {
+		return fmt.Errorf("lu: %w", host.AdvisePort(err, "choose another with --lu-world-port"))
+	}
+	if s.authPort, err = s.listen(ctx, s.options.AuthPort, lu.ServiceIDAuth); err != nil {
+		s.worldPort.Close()
+		return fmt.Errorf("lu: %w", host.AdviseFixedPort(err, "choose another with --lu-port, for clients that can be told one"))
+	}
+	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, env.Log)
+	return nil
+}
+
+func (s *Server) listen(ctx context.Context, port int, service lu.ServiceID) (*host.UDPListener, error) {
+	return s.env.Network.ServeUDP(ctx, port, host.UDPProtocol{
+		RakNet: raknet.Config{
+			Password:   lu.Password,
+			MaxMessage: s.options.MaxMessage,
+			MaxBacklog: s.options.QueueBytes,
+			MaxConns:   s.options.MaxConnections,
+		},
+		Serve:       func(conn *host.UDPConn) { s.serve(conn, service) },
+		JoinTimeout: s.options.JoinTimeout,
+		Farewell:    s.encode(&lu.DisconnectNotify{Reason: lu.DisconnectReasonServerShutdown}),
+	}, s.env.Log)
+}
+
+// encode returns nil, which is never sent, if the message does not fit its layout.
+func (s *Server) encode(m wire.Message) []byte {
+	const mostMessages = 128 // bytes
+	packet, err := m.Append(make([]byte, 0, mostMessages), wire.Context{From: wire.Server})
+	if err != nil {
+		s.env.Log.Error("cannot write a message; please report this", "message", m.WireInfo().Name, "err", err)
+		return nil
+	}
+	return packet
+}
+
+// Routes implements [host.Service].
+func (s *Server) Routes(api *http.ServeMux) {
+	api.Handle("GET /api/lu/bug-reports", console.Action(s.listBugReports))
+	api.Handle("DELETE /api/lu/bug-reports/{id}", console.Action(s.deleteBugReport))
+}
+
+// Endpoints implements [host.Service].
+func (s *Server) Endpoints() []host.Endpoint {
+	if s.authPort == nil {
+		return nil
+	}
+	auth := s.authPort.Addr()
+	setup := fmt.Sprintf("For LEGO Universe, set these in boot.cfg, in the client's folder:\n\nAUTHSERVERIP=0:%s,\nUGCUSE3DSERVICES=7:0,\n",
+		s.env.Network.HostName(host.Path{Local: auth.Addr(), Remote: host.Internet}))
+	if auth.Port() != lu.DefaultPort {
+		setup += fmt.Sprintf("\nAn unchanged client asks for port %d, so that must lead to %d.\n", lu.DefaultPort, auth.Port())
+	}
+	return []host.Endpoint{
+		{Label: "lu", Address: auth, UDP: true, Advice: "In LEGO Universe, use the boot.cfg lines below.", Setup: setup},
+		{Label: "lu world", Address: s.worldPort.Addr(), UDP: true, Advice: "Clients are sent here after the login."},
+	}
+}
+
+// Close implements [host.Service].
+func (s *Server) Close(ctx context.Context) error {
+	if s.authPort == nil {
+		return nil
+	}
+	close(s.closing)
+	s.mu.Lock()
+	for _, p := range s.players {
+		p.notice("The server is stopping.")
+	}
+	s.mu.Unlock()
+
+	var ports sync.WaitGroup
+	ports.Go(s.authPort.Close)
+	ports.Go(s.worldPort.Close)
+	ports.Wait()
+	s.stopSaving()
+	return s.Save(ctx)
+}

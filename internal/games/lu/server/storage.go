@@ -1,0 +1,165 @@
+package server
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+
+	"github.com/retrowire/retrowire/protocol/lu"
+)
+
+//go:embed migrations/*.sql
+var embedded embed.FS
+
+// Migrations returns the SQL files that make the server's tables.
+func Migrations() fs.FS {
+	migrations, _ := fs.Sub(embedded, "migrations") // Fails only for a malformed name.
+	return migrations
+}
+
+// storage is the characters' SQL. Ids are passed as int64, since a client may name
+// one with the top bit set, which package sql refuses.
+type storage struct{ db *sql.DB }
+
+// asJSON is a column that holds the JSON of what v points to.
+type asJSON struct{ v any }
+
+func (j asJSON) Value() (driver.Value, error) {
+	text, err := json.Marshal(j.v)
+	return string(text), err
+}
+
+func (j asJSON) Scan(column any) error {
+	text, _ := column.(string) // The tables are strict.
+	return json.Unmarshal([]byte(text), j.v)
+}
+
+// commit makes all of write's changes, or none.
+func (s storage) commit(ctx context.Context, write func(*sql.Tx) error) error {
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := write(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// each calls scan for every row of a query.
+func (s storage) each(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := s.db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// mustChange runs a statement, and fails with missing if that changes no row.
+func mustChange(ctx context.Context, tx *sql.Tx, missing error, statement string, args ...any) error {
+	result, err := tx.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return err
+	}
+	if n, _ := result.RowsAffected(); n == 0 { // SQLite always knows.
+		return missing
+	}
+	return nil
+}
+
+func newID(ctx context.Context, tx *sql.Tx) (id lu.ObjectID, err error) {
+	err = tx.QueryRowContext(ctx, "UPDATE lu_last_id SET id = id + 1 RETURNING id").Scan(&id)
+	return id, err
+}
+
+func (s storage) characters(ctx context.Context, account int64) ([]*character, error) {
+	var own []*character
+	err := s.each(ctx, func(row *sql.Rows) error {
+		ch := &character{account: account}
+		own = append(own, ch)
+		return row.Scan(&ch.id, &ch.name, asJSON{&ch.look}, &ch.coins, asJSON{&ch.place}, asJSON{&ch.progress})
+	}, "SELECT id, name, look, coins, place, progress FROM lu_characters WHERE account = ? ORDER BY id", account)
+	for i := 0; err == nil && i < len(own); i++ {
+		own[i].items, err = s.items(ctx, own[i].id)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot load the account's characters: %w", err)
+	}
+	return own, nil
+}
+
+func (s storage) items(ctx context.Context, owner lu.ObjectID) (items []item, err error) {
+	err = s.each(ctx, func(row *sql.Rows) error {
+		var it item
+		err := row.Scan(&it.id, &it.lot, &it.slot, &it.worn)
+		items = append(items, it)
+		return err
+	}, "SELECT id, lot, slot, worn FROM lu_items WHERE owner = ? ORDER BY id", owner)
+	return items, err
+}
+
+// create makes a character in its first clothes, and names it if name is empty.
+func (s storage) create(ctx context.Context, account int64, name string, look lu.Look) error {
+	return s.commit(ctx, func(tx *sql.Tx) error {
+		var count int
+		if err := tx.QueryRowContext(ctx, "SELECT count(*) FROM lu_characters WHERE account = ?", account).Scan(&count); err != nil {
+			return err
+		}
+		if count >= lu.MaxCharacters {
+			return errNoRoom
+		}
+		id, err := newID(ctx, tx)
+		if err != nil {
+			return err
+		}
+		if name == "" {
+			name = givenName(id)
+		}
+		const insert = `INSERT INTO lu_characters (id, account, name, folded_name, look, coins, place, progress)
+			VALUES (?, ?, ?, ?, ?, 0, '{}', '{}') ON CONFLICT (folded_name) DO NOTHING`
+		if err := mustChange(ctx, tx, errNameTaken, insert, id, account, name, fold(name), asJSON{look}); err != nil {
+			return err
+		}
+		for slot, lot := range firstClothes {
+			if err := addItem(ctx, tx, id, &item{lot: lot, slot: uint16(slot), worn: true}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// addItem stores a new item, and gives it its id.
+func addItem(ctx context.Context, tx *sql.Tx, owner lu.ObjectID, it *item) (err error) {
+	if it.id, err = newID(ctx, tx); err == nil {
+		_, err = tx.ExecContext(ctx, "INSERT INTO lu_items (id, owner, lot, slot, worn) VALUES (?, ?, ?, ?, ?)", it.id, owner, it.lot, it.slot, it.worn)
+	}
+	return err
+}
+
+func (s storage) rename(ctx context.Context, account int64, id lu.ObjectID, name string) error {
+	return s.commit(ctx, func(tx *sql.Tx) error {
+		err := mustChange(ctx, tx, errNotOwned, "UPDATE lu_characters SET name = ? WHERE id = ? AND account = ?", name, int64(id), account)
+		if err != nil {
+			return err
+		}
+		return mustChange(ctx, tx, errNameTaken, "UPDATE OR IGNORE lu_characters SET folded_name = ? WHERE id = ?", fold(name), id)
+	})
+}
+
+func (s storage) delete(ctx context.Context, account int64, id lu.ObjectID) error {
+	return s.commit(ctx, func(tx *sql.Tx) error {
+		return mustChange(ctx, tx, errNotOwned, "DELETE FROM lu_characters WHERE id = ? AND account = ?", int64(id), account)
+	})
+}

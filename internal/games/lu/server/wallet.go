@@ -1,0 +1,169 @@
+package server
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/retrowire/retrowire/protocol/lu"
+)
+
+// The wallet's refusals.
+var (
+	errTooFewCoins  = errors.New("there are too few coins")
+	errTooManyCoins = errors.New("no wallet holds that many coins")
+	errGone         = errors.New("the character is gone")
+)
+
+// A transaction is the one way in which what characters own changes: on disk all at
+// once, and only then in the world and before the players' eyes.
+type transaction struct {
+	server  *Server
+	writes  []func(context.Context, *sql.Tx) error
+	effects []func()
+	refusal error
+}
+
+// transact has plan draw up a transaction, and carries that out. No other runs
+// from the start of the plan to the last effect, so what the plan saw of coins and
+// items still holds then. After an error nothing has changed.
+func (s *Server) transact(plan func(*transaction)) error {
+	return s.withDisk(func(ctx context.Context) error {
+		t := &transaction{server: s}
+		s.locked(func() { plan(t) })
+		if t.refusal != nil {
+			return t.refusal
+		}
+		err := s.storage.commit(ctx, func(tx *sql.Tx) error {
+			for _, write := range t.writes {
+				if err := write(ctx, tx); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return fmt.Errorf("it cannot be saved: %w", err)
+		}
+		s.locked(func() {
+			for _, effect := range t.effects {
+				effect()
+			}
+		})
+		return nil
+	})
+}
+
+// refuse makes the whole transaction fail. The first reason counts.
+func (t *transaction) refuse(reason error) {
+	if t.refusal == nil {
+		t.refusal = reason
+	}
+}
+
+// write adds a change to the disk. It runs without the world's lock.
+func (t *transaction) write(change func(context.Context, *sql.Tx) error) {
+	t.writes = append(t.writes, change)
+}
+
+// then adds what happens after the commit. Effects keep their order.
+func (t *transaction) then(effect func()) { t.effects = append(t.effects, effect) }
+
+// A purse is one player's coins within a transaction.
+type purse struct {
+	t     *transaction
+	coins int64
+}
+
+// purse returns a player's coins, whose new total they will be told with its cause.
+// A transaction takes each player's once.
+func (t *transaction) purse(p *player, cause cause) *purse {
+	if t.server.players[p.id] != p { // They may be back, with coins that this p knows nothing of.
+		t.refuse(errGone)
+	}
+	u := &purse{t: t, coins: p.coins}
+	t.write(func(ctx context.Context, tx *sql.Tx) error {
+		return mustChange(ctx, tx, errGone, "UPDATE lu_characters SET coins = ? WHERE id = ?", u.coins, p.id)
+	})
+	t.then(func() {
+		gain := u.coins - p.coins
+		p.coins = u.coins
+		p.tell(cause.announce(p))
+		if gain > 0 {
+			p.count(lu.StatisticCoinsCollected, gain)
+			p.tell(&lu.UpdatePlayerStatistic{UpdateID: lu.StatisticCoinsCollected, UpdateValue: gain})
+		}
+	})
+	return u
+}
+
+// add adds n coins, or loses them. A loss stops at 0.
+func (u *purse) add(n int64) {
+	if n > math.MaxInt64-u.coins {
+		u.t.refuse(errTooManyCoins)
+		return
+	}
+	u.coins = max(u.coins+n, 0)
+}
+
+// pay takes n coins, which is not negative, or refuses the transaction.
+func (u *purse) pay(n int64) {
+	if n > u.coins {
+		u.t.refuse(errTooFewCoins)
+		return
+	}
+	u.coins -= n
+}
+
+// A cause is why coins change. Of its details, only those that go with the source
+// are used.
+type cause struct {
+	source    lu.LootSource
+	position  lu.Vec3 // of a pickup
+	vendor    lu.ObjectID
+	vendorLOT lu.LOT
+	trade     lu.ObjectID
+}
+
+// announce fills in the source fields as the live game did.
+func (c cause) announce(p *player) *lu.SetCurrency {
+	m := lu.NewSetCurrency()
+	m.Currency, m.SourceType = p.coins, c.source
+	switch c.source {
+	case lu.LootSourcePickup:
+		m.Position = c.position
+	case lu.LootSourceMission, lu.LootSourceAchievement, lu.LootSourceActivity:
+		m.SourceLOT, m.SourceObject = lu.PlayerLOT, p.id
+	case lu.LootSourceVendor:
+		m.SourceLOT, m.SourceObject = c.vendorLOT, c.vendor
+	case lu.LootSourceTrade:
+		m.SourceTradeID = c.trade
+	}
+	return m
+}
+
+// dropCoins scatters coins at the player's feet, for them alone.
+func (p *player) dropCoins(n int32) {
+	p.dropped += int64(n)
+	p.tell(&lu.DropClientLoot{
+		Currency: n, Item: lu.NoLOT, LootID: p.server.newPassingID(), Owner: p.id, Source: p.id, SpawnPosition: p.frame.Position,
+	})
+}
+
+func (c *connection) pickUpCoins(m *lu.PickupCurrency) error {
+	p, n := c.player, int64(m.Currency)
+	switch {
+	case n == 0:
+		return nil
+	case n > p.dropped:
+		return fmt.Errorf("it names %d coins, where %d were dropped", n, p.dropped)
+	case !finite(m.Position):
+		return errNotANumber
+	}
+	return c.transact(func(t *transaction) {
+		t.purse(p, cause{source: lu.LootSourcePickup, position: m.Position}).add(n)
+		t.then(func() { p.dropped -= n })
+	})
+}

@@ -1,0 +1,117 @@
+package server
+
+import (
+	"errors"
+	"math"
+	"time"
+
+	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/protocol/lu"
+	"github.com/retrowire/retrowire/wire"
+)
+
+var errNotANumber = errors.New("a coordinate is no finite number")
+
+// loadZone has the client load the zone that its character is in, or heading for.
+func (c *connection) loadZone() error {
+	p := c.player
+	p.visit = visit{conn: c.conn, instance: c.takeSeat(p.place.Map), gravity: 1}
+	p.frame = lu.Frame{Position: p.place.Position, Rotation: p.place.Rotation, OnGround: true}
+	p.place.Instance = p.instance.zone.Instance
+	c.stage = loading
+	c.send(&lu.LoadStaticZone{Zone: p.instance.zone, Checksum: checksums[p.place.Map], Position: p.place.Position})
+	return nil
+}
+
+func (c *connection) enterZone(*lu.LevelLoadComplete) error {
+	p := c.player
+	p.landing = p.progress.Rocket != "" && landsBetween(p.place.LastMap, p.place.Map)
+	if p.place.LastMap != p.place.Map { // Or a crash would have the player land twice.
+		p.place.LastMap = p.place.Map
+		p.keep(placePart)
+	}
+	c.stage = playing
+	c.send(p.creation())
+	p.appear()
+	p.tell(&lu.ServerDoneLoadingAllObjects{})
+	return nil
+}
+
+func (c *connection) playerLoaded(*lu.PlayerLoaded) error {
+	p := c.player
+	p.landing = false
+	p.tell(&lu.PlayerReady{})
+	p.send(&lu.PlayerReady{Subject: zoneControlID})
+	p.tell(&lu.RestoreToPostLoadStats{})
+	p.tellCheckpoint()
+	return nil
+}
+
+func (c *connection) move(m *lu.PositionUpdate) error {
+	f := &m.Frame
+	rotation := lu.Vec3{X: f.Rotation.X, Y: f.Rotation.Y, Z: f.Rotation.Z}
+	if !finite(f.Position, rotation, lu.Vec3{X: f.Rotation.W}, f.Velocity.Value, f.AngularVelocity.Value,
+		f.Platform.Value.Position, f.Platform.Value.Velocity.Value) {
+		return errNotANumber
+	}
+	c.player.moveTo(lu.Motion{Frame: *f})
+	return nil
+}
+
+// moveTo notes where the player is, and shows it to the others.
+func (p *player) moveTo(motion lu.Motion) {
+	p.frame = motion.Frame
+	p.place.Position, p.place.Rotation = p.frame.Position, p.frame.Rotation
+	p.changed(placePart)
+	m := lu.NewReplicaSerialization()
+	m.NetworkID, m.Player.Physics.Motion = p.networkID, wire.Some(motion)
+	p.instance.sendEach((*host.UDPConn).SendSoon, m, p)
+}
+
+func finite(vectors ...lu.Vec3) bool {
+	var sum float64 // It has room for any float32s.
+	for _, v := range vectors {
+		sum += float64(v.X) + float64(v.Y) + float64(v.Z)
+	}
+	return !math.IsNaN(sum) && !math.IsInf(sum, 0)
+}
+
+// headFor puts the character where it will arrive in a map.
+func (p *player) headFor(mapID uint16) {
+	p.place.Map = mapID
+	p.place.Position, p.place.Rotation = startOf(mapID)
+	if checkpoint, ok := p.progress.Checkpoints[mapID]; ok {
+		p.place.Position = checkpoint
+	}
+}
+
+// transfer sends the player to another zone, by way of a new connection. They land
+// there if they have a rocket.
+func (c *connection) transfer(mapID uint16) {
+	p := c.player
+	p.leaveInstance()
+	p.headFor(mapID)
+	p.keep(placePart | progressPart)
+
+	c.stage, c.login.traveler, c.arriveBy = leaving, p.id, time.Now().Add(c.options.TransferTimeout)
+	c.conn.ExpectWithin(c.options.TransferTimeout)
+	var m lu.TransferToWorld
+	m.Host, m.Port = c.worldAddress()
+	c.send(&m)
+}
+
+// handOver waits for the connection that follows a transfer, and gives it the
+// player, who so stays online.
+func (c *connection) handOver() {
+	var next *connection
+	c.unlocked(func() {
+		select {
+		case next = <-c.successor:
+		case <-time.After(time.Until(c.arriveBy)):
+		case <-c.closing:
+		}
+	})
+	if next != nil && next.login == c.login {
+		next.player, c.player = c.player, nil
+	}
+}
