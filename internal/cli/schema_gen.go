@@ -7,26 +7,33 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/retrowire/retrowire/internal/dissect"
+	"github.com/retrowire/retrowire/internal/games"
 	"github.com/retrowire/retrowire/internal/gen/golang"
 	"github.com/retrowire/retrowire/internal/gen/jsongen"
+	"github.com/retrowire/retrowire/internal/gen/markdown"
 	"github.com/retrowire/retrowire/internal/schema"
 )
 
 func newSchemaGenCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gen --target TARGET (--protocol GAME | FILE)",
-		Short: "Generate Go codecs, or a description in JSON",
-		Long: `Generate Go codecs, or a description in JSON, on standard output or into --out.
+		Short: "Generate Go codecs, a reference, a Wireshark dissector or JSON",
+		Long: `Generate something from a schema, on standard output or into --out.
 
-For Go, --out is a folder, which gets a NAME_wire.go for each NAME.wire, or one
-.go file. The code imports only the standard library and retrowire's package wire.`,
+  go        Codecs. --out is a folder, which gets a NAME_wire.go for each NAME.wire,
+            or one .go file. They import only the standard library and package wire.
+  markdown  The reference. --out is a folder, which gets a README.md and a NAME.md
+            for each NAME.wire, or one .md file.
+  lua       A dissector for Wireshark 4.0 and later. --out is a file.
+  json      A description for other tools. --out is a file.`,
 		Example: `  retrowire schema gen --target go mygame.wire --out mygame
-  retrowire schema gen --target json --protocol uo`,
+  retrowire schema gen --target lua --protocol uo --out uo.lua`,
 		Args:              argsBetween(0, 1),
 		ValidArgsFunction: completeSchemas,
 	}
 	protocol := addProtocolFlag(cmd)
-	target := addChoiceFlag(cmd, "target", "", "what to generate", "go", "json")
+	target := addChoiceFlag(cmd, "target", "", "what to generate", "go", "markdown", "lua", "json")
 	out := cmd.Flags().String("out", "", "the `path` to write to (default: standard output)")
 	pkg := cmd.Flags().String("package", "", "the Go package's `name` (default: the protocol's)")
 	cobra.CheckErr(cmd.MarkFlagRequired("target"))
@@ -36,33 +43,61 @@ For Go, --out is a folder, which gets a NAME_wire.go for each NAME.wire, or one
 		if err != nil {
 			return err
 		}
-		p := codec.Protocol
 		if *target == "go" {
-			noteExterns(cmd, p)
+			noteExterns(cmd, codec.Protocol)
 		}
-		var content []byte
-		switch pkg := cmp.Or(*pkg, p.Name); {
-		case *target == "json":
-			content, err = jsongen.Generate(p)
-		case *out == "" || *out == "-" || filepath.Ext(*out) == ".go":
-			content, err = golang.Single(p, pkg)
-		default:
-			return golang.Write(p, pkg, *out)
+		g, toStdout := newGenerator(*target, codec, cmp.Or(*pkg, codec.Protocol.Name)), *out == "" || *out == "-"
+		switch ext := filepath.Ext(*out); {
+		case ext == ".wire":
+			return usageErrorf("--out %s would replace a schema; name a %s file", *out, g.ext)
+		case !toStdout && ext != g.ext && g.saveFolder != nil:
+			return g.saveFolder(*out)
 		}
-		switch {
-		case err != nil:
+		content, err := g.single()
+		if err != nil {
 			return err
-		case *out == "" || *out == "-":
-			_, err = cmd.OutOrStdout().Write(content)
-			return err
-		case *target == "go":
-			return golang.WriteFile(*out, content)
-		case filepath.Ext(*out) == ".wire":
-			return usageErrorf("--out %s would replace a schema; name a .json file", *out)
 		}
-		return os.WriteFile(*out, content, 0o666)
+		if !toStdout {
+			return g.saveFile(*out, content)
+		}
+		_, err = cmd.OutOrStdout().Write(content)
+		return err
 	}
 	return cmd
+}
+
+// A generator gives one target as a single file, and maybe as a folder of them.
+type generator struct {
+	ext        string
+	single     func() ([]byte, error)
+	saveFile   func(path string, content []byte) error
+	saveFolder func(dir string) error
+}
+
+func newGenerator(target string, codec *dissect.Codec, pkg string) generator {
+	p := codec.Protocol
+	switch target {
+	case "go":
+		return generator{
+			".go", func() ([]byte, error) { return golang.Single(p, pkg) },
+			golang.WriteFile, func(dir string) error { return golang.Write(p, pkg, dir) },
+		}
+	case "markdown":
+		return generator{
+			".md", func() ([]byte, error) { return markdown.Single(codec), nil },
+			markdown.WriteFile, func(dir string) error { return markdown.Write(codec, dir) },
+		}
+	case "lua":
+		return generator{".lua", func() ([]byte, error) { return games.Dissector(p) }, saveFile, nil}
+	}
+	return generator{".json", func() ([]byte, error) { return jsongen.Generate(p) }, saveFile, nil}
+}
+
+func saveFile(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, content, 0o666)
 }
 
 func noteExterns(cmd *cobra.Command, p *schema.Protocol) {

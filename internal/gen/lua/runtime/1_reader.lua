@@ -1,0 +1,142 @@
+-- Reading bits. Lua 5.2 has no integers and no bit operators, so this uses
+-- arithmetic, and numbers of more than 32 bits are Wireshark's UInt64 and Int64.
+
+local floor = math.floor
+
+local power = { [0] = 1 }
+for n = 1, 32 do
+	power[n] = power[n - 1] * 2
+end
+
+-- fail ends the reading of a message. Any other error is the dissector's own.
+local function fail(format, ...)
+	error({ problem = format:format(...) })
+end
+
+local function as_number(value)
+	return type(value) == "userdata" and value:tonumber() or value
+end
+
+local Reader = {}
+Reader.__index = Reader
+
+local function new_reader(range)
+	return setmetatable({ range = range, data = range:len() > 0 and range:raw() or "", pos = 0, stop = range:len() * 8 }, Reader)
+end
+
+function Reader:left()
+	return self.stop - self.pos
+end
+
+function Reader:skip(bits)
+	if bits > self:left() then
+		fail("cut short: needs %.0f bits, has %d", bits, self:left())
+	end
+	self.pos = self.pos + bits
+	return self.pos - bits
+end
+
+-- bits reads up to 32 bits, the most significant first.
+function Reader:bits(count)
+	local value = 0
+	local pos = self:skip(count)
+	while count > 0 do
+		local free = 8 - pos % 8
+		local taken = math.min(free, count)
+		local byte = self.data:byte(floor(pos / 8) + 1)
+		value = value * power[taken] + floor(byte / power[free - taken]) % power[taken]
+		pos, count = pos + taken, count - taken
+	end
+	return value
+end
+
+function Reader:bytes(count)
+	local start = self:skip(count * 8)
+	if start % 8 == 0 then
+		local first = floor(start / 8) + 1
+		return self.data:sub(first, first + count - 1)
+	end
+	local bytes = {}
+	self.pos = start
+	for i = 1, count do
+		bytes[i] = string.char(self:bits(8))
+	end
+	return table.concat(bytes)
+end
+
+-- peek returns the bytes that begin offset bytes ahead, or nil past the end.
+function Reader:peek(offset, count)
+	if (offset + count) * 8 <= self:left() then
+		local pos = self:skip(offset * 8)
+		local bytes = self:bytes(count)
+		self.pos = pos
+		return bytes
+	end
+end
+
+function Reader:word(bits, little)
+	if not little then
+		return self:bits(bits)
+	end
+	local value = 0
+	for shift = 0, bits - 8, 8 do
+		value = value + self:bits(8) * power[shift]
+	end
+	return value
+end
+
+function Reader:fixed(bits, little, signed)
+	local high_bits = bits > 32 and bits - 32 or bits
+	local low = bits > 32 and little and self:word(32, true)
+	local high = self:word(high_bits, little)
+	if signed and high >= power[high_bits - 1] then
+		high = high - power[high_bits]
+	end
+	if bits <= 32 then
+		return high
+	end
+	return (signed and Int64 or UInt64)(low or self:word(32), high)
+end
+
+function Reader:leb(bits)
+	local value = UInt64(0)
+	for shift = 0, bits - 1, 7 do
+		local byte = self:bits(8)
+		if byte % 128 >= power[math.min(bits - shift, 7)] then
+			break
+		end
+		value = value:bor(UInt64(byte % 128):lshift(shift))
+		if byte < 128 then
+			return bits > 32 and value or value:lower()
+		end
+	end
+	fail("the number does not fit in %d bits", bits)
+end
+
+function Reader:compact(bits)
+	for rest = bits, 16, -8 do
+		if self:bits(1) == 0 then
+			return self:fixed(rest, true)
+		end
+	end
+	return self:bits(self:bits(1) == 1 and 4 or 8)
+end
+
+function Reader:integer(t)
+	if t.coding then
+		return self[t.coding](self, t.bits)
+	end
+	return self:fixed(t.bits, t.little, t.signed)
+end
+
+-- slice returns the range that holds some bits.
+local function slice(range, start, stop)
+	local first = floor(start / 8)
+	local length = stop > start and math.ceil(stop / 8) - first or 0
+	return range:range(math.min(first, range:len() - math.max(length, 1)), length)
+end
+
+-- new_source gives bytes that are not in the frame a tab of their own.
+local function new_source(bytes, title)
+	return ByteArray.new(bytes, true):tvb(title):range()
+end
