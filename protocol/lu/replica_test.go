@@ -23,7 +23,7 @@ func TestUpdateOfANonPlayerNeedsItsConstruction(t *testing.T) {
 	decode(t, encode(t, &lu.ReplicaConstruction{NetworkID: 5, LOT: 1867}, ctx), ctx)
 	update := decode(t, unhex(t, vendorUpdate), ctx).(*lu.ReplicaSerialization)
 	var components lu.Components
-	if err := components.Unpack(update.Components, vendorSet, false); err != nil {
+	if err := components.Unpack(update.UnknownComponents, vendorSet, false); err != nil {
 		t.Fatal(err)
 	}
 	if want := wire.Some(lu.Vendor{HasCoinItems: true}); update.LOT != 1867 || components.Vendor != want {
@@ -54,6 +54,14 @@ func bits(digits string) wire.Bits {
 	return b
 }
 
+// replica encodes the construction or an update of an object that is no player.
+func replica(t *testing.T, constructing bool, set lu.ComponentSet, known lu.Components, unknown wire.Bits) []byte {
+	if constructing {
+		return encode(t, &lu.ReplicaConstruction{ComponentSet: set, Components: known, UnknownComponents: unknown}, fromServer)
+	}
+	return encode(t, &lu.ReplicaSerialization{ComponentSet: set, Components: known, UnknownComponents: unknown}, fromServer)
+}
+
 func TestComponentsComeInOrder(t *testing.T) {
 	const all = lu.ComponentSet(0x1ff)
 	zero, five := strings.Repeat("0", 32), "00000101"+strings.Repeat("0", 24)
@@ -69,8 +77,8 @@ func TestComponentsComeInOrder(t *testing.T) {
 		false: {"0000", "01" + five + "0", "011", "1" + zero + "0", "1" + zero + five + zero, "110"},
 	} {
 		want := bits(strings.Join(parts, ""))
-		if got, err := components.Pack(all, constructing); err != nil || !reflect.DeepEqual(got, want) {
-			t.Errorf("constructing=%t: packed as %x, %v; want %x", constructing, got, err, want)
+		if got, want := replica(t, constructing, all, components, wire.Bits{}), replica(t, constructing, 0, lu.Components{}, want); !bytes.Equal(got, want) {
+			t.Errorf("constructing=%t: written as %x, want %x", constructing, got, want)
 		}
 		var got lu.Components
 		if err := got.Unpack(want, all, constructing); err != nil || !reflect.DeepEqual(got, components) {
@@ -94,13 +102,6 @@ func FuzzComponents(f *testing.F) {
 		if components.Unpack(wire.Bits{Data: data, Len: len(data) * 8}, set, constructing) != nil {
 			return
 		}
-		packed, err := components.Pack(set, constructing)
-		if err != nil {
-			t.Fatalf("what was unpacked cannot be packed: %v", err)
-		}
-		err = components.Unpack(packed, set, constructing)
-		if again, _ := components.Pack(set, constructing); err != nil || !reflect.DeepEqual(again, packed) {
-			t.Fatalf("%x comes back as %x, %v", packed, again, err)
-		}
+		replica(t, constructing, set, components, wire.Bits{}) // What was read can be written.
 	})
 }

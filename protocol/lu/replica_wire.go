@@ -16,21 +16,23 @@ type NetworkID uint16
 //
 // Sent by the server: id 0x24.
 type ReplicaConstruction struct {
-	NetworkID   NetworkID
-	ObjectID    ObjectID
-	LOT         LOT
-	Name        string
-	Age         uint32 // In milliseconds.
-	Config      wire.Optional[LDFBlock]
-	Trigger     bool
-	Spawner     wire.Optional[ObjectID]
-	SpawnerNode wire.Optional[int32]
-	Scale       wire.Optional[float32]
-	WorldState  wire.Optional[uint8]
-	GMLevel     wire.Optional[GMLevel]
-	Family      wire.Optional[Family] // Servers send an empty one.
-	Player      Player                // Only if lot == 1.
-	Components  wire.Bits             // Only if not lot == 1.
+	NetworkID         NetworkID
+	ObjectID          ObjectID
+	LOT               LOT
+	Name              string
+	Age               uint32 // In milliseconds.
+	Config            wire.Optional[LDFBlock]
+	Trigger           bool
+	Spawner           wire.Optional[ObjectID]
+	SpawnerNode       wire.Optional[int32]
+	Scale             wire.Optional[float32]
+	WorldState        wire.Optional[uint8]
+	GMLevel           wire.Optional[GMLevel]
+	Family            wire.Optional[Family] // Servers send an empty one.
+	Player            Player                // Only if lot == 1.
+	ComponentSet      ComponentSet          // It is not sent. Only if not lot == 1.
+	UnknownComponents wire.Bits             // Only if not lot == 1 and component_set == 0.
+	Components        Components            // Only if not lot == 1 and not component_set == 0.
 }
 
 // WireInfo implements [wire.Message].
@@ -96,7 +98,14 @@ func (m *ReplicaConstruction) read(r *wire.Reader) {
 		m.Player.read(r, true)
 		r.Exit("player")
 	} else {
-		m.Components = r.Bits(r.Left(), "components")
+		m.ComponentSet = ComponentSet(r.Recall("component_sets", uint16(m.NetworkID), 0))
+		if m.ComponentSet == 0 {
+			m.UnknownComponents = r.Bits(r.Left(), "unknown_components")
+		} else {
+			r.Enter()
+			m.Components.read(r, m.ComponentSet, true)
+			r.Exit("components")
+		}
 	}
 }
 
@@ -147,7 +156,13 @@ func (m *ReplicaConstruction) write(w *wire.Writer) {
 		m.Player.write(w, true)
 		w.Exit("player")
 	} else {
-		w.Bits(m.Components, "components")
+		if m.ComponentSet == 0 {
+			w.Bits(m.UnknownComponents, "unknown_components")
+		} else {
+			w.Enter()
+			m.Components.write(w, m.ComponentSet, true)
+			w.Exit("components")
+		}
 	}
 }
 
@@ -155,11 +170,13 @@ func (m *ReplicaConstruction) write(w *wire.Writer) {
 //
 // Sent by the server: id 0x27.
 type ReplicaSerialization struct {
-	NetworkID  NetworkID
-	LOT        LOT // From the construction; it is not sent.
-	Family     wire.Optional[Family]
-	Player     Player    // Only if lot == 1.
-	Components wire.Bits // Only if not lot == 1.
+	NetworkID         NetworkID
+	LOT               LOT // From the construction; it is not sent.
+	Family            wire.Optional[Family]
+	Player            Player       // Only if lot == 1.
+	ComponentSet      ComponentSet // It is not sent. Only if not lot == 1.
+	UnknownComponents wire.Bits    // Only if not lot == 1 and component_set == 0.
+	Components        Components   // Only if not lot == 1 and not component_set == 0.
 }
 
 // NewReplicaSerialization returns a new ReplicaSerialization with its defaults and presets.
@@ -202,7 +219,14 @@ func (m *ReplicaSerialization) read(r *wire.Reader) {
 		m.Player.read(r, false)
 		r.Exit("player")
 	} else {
-		m.Components = r.Bits(r.Left(), "components")
+		m.ComponentSet = ComponentSet(r.Recall("component_sets", uint16(m.NetworkID), 0))
+		if m.ComponentSet == 0 {
+			m.UnknownComponents = r.Bits(r.Left(), "unknown_components")
+		} else {
+			r.Enter()
+			m.Components.read(r, m.ComponentSet, false)
+			r.Exit("components")
+		}
 	}
 }
 
@@ -220,7 +244,13 @@ func (m *ReplicaSerialization) write(w *wire.Writer) {
 		m.Player.write(w, false)
 		w.Exit("player")
 	} else {
-		w.Bits(m.Components, "components")
+		if m.ComponentSet == 0 {
+			w.Bits(m.UnknownComponents, "unknown_components")
+		} else {
+			w.Enter()
+			m.Components.write(w, m.ComponentSet, false)
+			w.Exit("components")
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import "github.com/retrowire/retrowire/protocol/lu"
 type Database struct {
 	config      WorldConfig
 	components  index[lu.LOT, Component]
+	carried     index[int32, Carried]
 	items       index[int32, Item]
 	vendors     index[int32, Vendor]
 	matrices    index[int32, LootMatrix]
@@ -25,6 +26,7 @@ func New(t Tables) *Database {
 	return &Database{
 		config:      config,
 		components:  by(t.ComponentsRegistry, func(r Component) lu.LOT { return r.LOT }),
+		carried:     by(t.InventoryComponent, func(r Carried) int32 { return r.ID }),
 		items:       by(t.ItemComponent, func(r Item) int32 { return r.ID }),
 		vendors:     by(t.VendorComponent, func(r Vendor) int32 { return r.ID }),
 		matrices:    by(t.LootMatrix, func(r LootMatrix) int32 { return r.Index }),
@@ -45,6 +47,9 @@ func (d *Database) Components(lot lu.LOT) []Component { return d.components[lot]
 
 // Item returns a LOT's item component.
 func (d *Database) Item(lot lu.LOT) (Item, bool) { return first(rowsOf(d, lot, ItemType, d.items)) }
+
+// Carried returns the items that objects of a LOT start with.
+func (d *Database) Carried(lot lu.LOT) []Carried { return rowsOf(d, lot, InventoryType, d.carried) }
 
 // Vendor returns a LOT's vendor component.
 func (d *Database) Vendor(lot lu.LOT) (Vendor, bool) {

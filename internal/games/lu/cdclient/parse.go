@@ -35,6 +35,11 @@ func Parse(data []byte) (Tables, error) {
 			return Tables{}, fmt.Errorf("table %.64q: %w", name, f.err)
 		}
 	}
+	for field := range reflect.TypeFor[Tables]().Fields() {
+		if field.Tag.Get("fdb") == ",optional" {
+			delete(missing, field.Name)
+		}
+	}
 	if f.err != nil {
 		return Tables{}, f.err
 	} else if len(missing) > 0 {

@@ -3,10 +3,11 @@ package cdclient
 import "github.com/retrowire/retrowire/protocol/lu"
 
 // Tables are the rows that the server uses, in the file's order. Each field is named
-// as its table is, and a row's tags name its columns. A file may lack a column that is
-// marked optional. Such a value is zero, and so is NULL.
+// as its table is, and a row's tags name its columns. A file may lack a table or column
+// that is marked optional. Such a value is zero, and so is NULL.
 type Tables struct {
 	ComponentsRegistry              []Component
+	InventoryComponent              []Carried `fdb:",optional"`
 	ItemComponent                   []Item
 	LootMatrix                      []LootMatrix
 	LootTable                       []Loot
@@ -19,22 +20,18 @@ type Tables struct {
 	ZoneTable                       []Zone
 }
 
-// A ComponentType is a kind of component.
-type ComponentType int32
-
-// The kinds of component whose own tables are read.
-const (
-	ItemType       ComponentType = 11
-	VendorType     ComponentType = 16
-	LaunchpadType  ComponentType = 67
-	MissionNPCType ComponentType = 73
-)
-
 // A Component is one of a LOT's.
 type Component struct {
 	LOT  lu.LOT        `fdb:"id"`
 	Type ComponentType `fdb:"component_type"`
 	ID   int32         `fdb:"component_id"` // in the table of its type
+}
+
+// Carried is an item that an object starts with.
+type Carried struct {
+	ID   int32  `fdb:"id"`
+	Item lu.LOT `fdb:"itemid"`
+	Worn bool   `fdb:"equip"`
 }
 
 // An Item is what can be kept in a bag.
@@ -45,6 +42,7 @@ type Item struct {
 	StackSize       int32  `fdb:"stackSize"`
 	CurrencyLOT     lu.LOT `fdb:"currencyLOT"`
 	AltCurrencyCost int32  `fdb:"altCurrencyCost"`
+	ItemCosts       string `fdb:"currencyCosts,optional"` // other items, as LOT:count,LOT:count
 	EquipLocation   string `fdb:"equipLocation,optional"`
 	BindOnPickup    bool   `fdb:"isBOP,optional"`
 	BindOnEquip     bool   `fdb:"isBOE,optional"`
@@ -86,6 +84,33 @@ type Mission struct {
 	ID            int32  `fdb:"id"`
 	Prerequisites string `fdb:"prereqMissionID"` // an expression over missions' ids
 	RewardCoins   int64  `fdb:"reward_currency"`
+	RewardScore   int32  `fdb:"LegoScore,optional"`
+	// RewardIsChoice says that the player picks one of the items.
+	RewardIsChoice bool   `fdb:"isChoiceReward,optional"`
+	Item1          lu.LOT `fdb:"reward_item1,optional"`
+	Count1         int32  `fdb:"reward_item1_count,optional"`
+	Item2          lu.LOT `fdb:"reward_item2,optional"`
+	Count2         int32  `fdb:"reward_item2_count,optional"`
+	Item3          lu.LOT `fdb:"reward_item3,optional"`
+	Count3         int32  `fdb:"reward_item3_count,optional"`
+	Item4          lu.LOT `fdb:"reward_item4,optional"`
+	Count4         int32  `fdb:"reward_item4_count,optional"`
+}
+
+// A Stack is so many of one item.
+type Stack struct {
+	LOT   lu.LOT
+	Count int32
+}
+
+// RewardItems returns the items that the mission gives, or offers to choose from.
+func (m Mission) RewardItems() (items []Stack) {
+	for _, s := range []Stack{{m.Item1, m.Count1}, {m.Item2, m.Count2}, {m.Item3, m.Count3}, {m.Item4, m.Count4}} {
+		if s.LOT > 0 {
+			items = append(items, Stack{s.LOT, max(s.Count, 1)})
+		}
+	}
+	return items
 }
 
 // A MissionTask is one thing that a mission asks for.
