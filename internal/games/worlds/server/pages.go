@@ -3,6 +3,7 @@ package server
 import (
 	"io"
 	"net/http"
+	"os"
 	"strings"
 	"time"
 )
@@ -54,15 +55,26 @@ func (s *Server) serveFile(w http.ResponseWriter, r *http.Request) {
 	// They share an origin with the operator's API.
 	w.Header().Set("Content-Security-Policy", "sandbox")
 	name := r.PathValue("file")
-	if s.files != nil && !strings.Contains("/"+name, "/.") && !strings.Contains(name, `\`) {
-		if info, err := s.files.Stat(name); err == nil && info.Mode().IsRegular() {
-			http.ServeFileFS(w, r, s.files.FS(), name)
-			return
-		}
-	}
-	if name == "upgrades.lst" { // Empty, it says that there are none.
+	switch file, changed := s.openFile(name); {
+	case file != nil:
+		defer func() { _ = file.Close() }()
+		http.ServeContent(w, r, name, changed, file)
+	case name == "upgrades.lst": // Empty, it says that there are none.
 		http.ServeContent(w, r, name, time.Time{}, strings.NewReader(""))
-		return
+	default:
+		http.NotFound(w, r)
 	}
-	http.NotFound(w, r)
+}
+
+// openFile returns nil for what is not to be given out.
+func (s *Server) openFile(name string) (file *os.File, changed time.Time) {
+	if s.files == nil || strings.Contains("/"+name, "/.") || strings.Contains(name, `\`) {
+		return nil, changed
+	}
+	info, err := s.files.Stat(name) // First, since to open a pipe would wait.
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, changed
+	}
+	file, _ = s.files.Open(name)
+	return file, info.ModTime()
 }

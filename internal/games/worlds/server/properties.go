@@ -77,7 +77,8 @@ func fromOldList(old []worlds.OldProperty) (list []worlds.Property) {
 // that begins with NUL, and disconnects if there is only the one.
 func harmful(p worlds.Property) bool { return p.ID == worlds.PropertyIDBitmap && p.Value == "\x00" }
 
-// object finds what a user's packet is about: a user, or else a room's name.
+// object finds what a user's packet is about: a user, a room's name, or neither.
+// A full room name counts even if nobody has asked for its number since the start.
 func (w *world) object(asker *user, id worlds.ObjID) (u *user, room string) {
 	switch {
 	case id.Short == worlds.SelfID:
@@ -90,7 +91,10 @@ func (w *world) object(asker *user, id worlds.ObjID) (u *user, room string) {
 	if u := w.byName[strings.ToLower(id.Name)]; u != nil {
 		return u, ""
 	}
-	return nil, id.Name
+	if strings.Contains(id.Name, "#") || w.rooms.byName[id.Name] != nil {
+		return nil, id.Name
+	}
+	return nil, ""
 }
 
 func (w *world) setProperties(u *user, about worlds.ObjID, list properties) (reach int, err error) {
@@ -98,8 +102,8 @@ func (w *world) setProperties(u *user, about worlds.ObjID, list properties) (rea
 	switch owner, room := w.object(u, about); {
 	case owner == u:
 		err = w.setOwnProperties(u, list)
-	case w.rooms.byName[room] != nil:
-		err = w.setRoomState(u, w.rooms.byName[room], list)
+	case room != "":
+		err = w.setRoomState(u, room, list)
 	}
 	return 2 * list.size(), err // A room's name comes with them.
 }
@@ -127,7 +131,12 @@ func (w *world) setOwnProperties(u *user, list properties) (err error) {
 
 // setRoomState relays even a value that it cannot keep, and to its sender too,
 // whose client ignores all others under that id until its own comes back.
-func (w *world) setRoomState(u *user, r *room, list properties) (err error) {
+func (w *world) setRoomState(u *user, name string, list properties) error {
+	r, err := w.rooms.holdNamed(name)
+	if err != nil {
+		return err
+	}
+	defer w.rooms.release(r)
 	for _, p := range list {
 		err = cmp.Or(w.state.set(r.name, p, u.account), err)
 	}
@@ -135,10 +144,8 @@ func (w *world) setRoomState(u *user, r *room, list properties) (err error) {
 	if _, subscribed := u.subscriptions[r]; !subscribed {
 		u.sendAboutRoom(r.name, packet)
 	}
-	if r.crowd != nil {
-		for viewer := range r.viewers {
-			viewer.sendAboutRoom(r.name, packet)
-		}
+	for viewer := range r.viewers {
+		viewer.sendAboutRoom(r.name, packet)
 	}
 	return err
 }
@@ -149,7 +156,7 @@ func (w *world) tellProperties(u *user, about worlds.ObjID, wanted []worlds.Prop
 	case other == u:
 	case other != nil:
 		u.Send(answer(u.idOf(other), only(public(other.properties), wanted)))
-	case w.rooms.byName[room] != nil || len(w.state.of(room)) > 0:
+	case room != "":
 		u.sendAboutRoom(room, answer(longID(room), only(w.state.of(room), wanted)))
 	}
 }
