@@ -28,6 +28,12 @@ type command struct {
 func commandTable() []command {
 	return []command{
 		{names: "help", help: "list the commands", run: (*connection).help},
+		{names: "g guild", usage: "TEXT", help: "speak to your guild", run: (*connection).guildChatCommand},
+		{names: "guildcreate createguild", help: "found a guild", run: (*connection).guildCreateCommand},
+		{names: "gkick guildkick", usage: "NAME", help: "put a member out of your guild", run: (*connection).guildKickCommand},
+		{names: "grank guildrank", usage: "NAME officer|veteran|recruit", help: "set a member's rank", run: (*connection).guildRankCommand},
+		{names: "gleader guildleader", usage: "NAME", help: "hand your guild over", run: (*connection).guildLeaderCommand},
+		{names: "gdisband guilddisband", usage: "confirm", help: "delete your guild", run: (*connection).guildDisbandCommand},
 
 		{admin: true, names: "dropcoins", usage: "N", help: "drop coins for you to pick up", run: (*connection).dropCoinsCommand},
 		{admin: true, names: "coins", usage: "N CAUSE", help: "gain or lose coins as mission, vendor, mail or another source", run: (*connection).coinsCommand},

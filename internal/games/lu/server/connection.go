@@ -145,4 +145,5 @@ func (c *connection) logOut(reason error) {
 	delete(c.players, p.id)
 	c.player, c.stage = nil, selecting
 	c.conn.Log.Info("left", "character", p.name, "reason", reason)
+	c.unlocked(func() { c.guilds.Exit(p.id) })
 }

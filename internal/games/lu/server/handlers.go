@@ -84,6 +84,12 @@ func handled() []handler {
 		handle(playing, (*connection).acceptTrade),
 		handle(playing, (*connection).leaveTrade),
 
+		handle(playing, (*connection).createGuild),
+		handle(playing, (*connection).inviteToGuild),
+		handle(playing, (*connection).answerGuild),
+		handle(playing, (*connection).leaveGuild),
+		handle(playing, (*connection).listGuild),
+
 		handle(playing, (*connection).smashPlayer),
 		handle(playing, (*connection).requestDeath),
 		handle(playing, (*connection).resurrect),
@@ -92,7 +98,6 @@ func handled() []handler {
 
 func ignored() []handler {
 	return slices.Concat(
-		ignore("there are no guilds", `TmpGuildCreate RoutedGuildInvite RoutedGuildInviteResponse RoutedGuildLeave RoutedGuildGetAll`),
 		ignore("it only informs", `ReadyForUpdates VerifyAck ZoneSummaryDismissed NotifyServerLevelProcessingComplete
 			SetEmotesEnabled CinematicUpdate CelebrationCompleted ToggleSendingPositionUpdates UGCDownloadFailed`),
 		ignore("only a world server may send it, to a chat server", `GeneralChatMessage PrivateChatMessage

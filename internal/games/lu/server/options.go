@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/retrowire/retrowire/internal/config"
+	"github.com/retrowire/retrowire/internal/games/lu/guild"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
@@ -13,6 +14,8 @@ import (
 type Options struct {
 	AuthPort, WorldPort int
 	InstanceSize        int
+	Files               string // a client's folder, or empty
+	Guilds              guild.Settings
 
 	MaxConnections int // on each port
 	MaxMessage     int // in bytes, as are the next two
@@ -34,6 +37,7 @@ func DefaultOptions() Options {
 		AuthPort:        lu.DefaultPort,
 		WorldPort:       3000,
 		InstanceSize:    50,
+		Guilds:          guild.DefaultSettings(),
 		MaxConnections:  4096,
 		MaxMessage:      12 << 20, // The protocol's longest text takes 10 MiB.
 		QueueBytes:      4 << 20,
@@ -54,6 +58,10 @@ func (s *Server) Flags(flags *pflag.FlagSet) {
 	flags.Var(config.Port(&o.AuthPort), "lu-port", "port at which LEGO Universe clients log in; an unchanged client knows no other")
 	flags.Var(config.Port(&o.WorldPort), "lu-world-port", "port of all LEGO Universe zones")
 	flags.Var(config.Int(&o.InstanceSize, 1, 1000), "lu-instance-size", "players in one instance of a LEGO Universe zone")
+	flags.StringVar(&o.Files, "lu-files", o.Files, "`folder` of a LEGO Universe client, whose cdclient.fdb gives items, vendors, missions and launchpads")
+	flags.Var(config.Int(&o.Guilds.Size, 1, guild.MaxSize), "lu-guild-size", "members of one LEGO Universe guild")
+	flags.Var(config.Duration(&o.Guilds.InviteLife, time.Second, 24*time.Hour), "lu-guild-invite-life", "time in which an invitation to a guild can be accepted")
+	flags.StringSliceVar(&o.Guilds.DeniedWords, "lu-guild-deny", o.Guilds.DeniedWords, "`words`, between commas, that no new guild's name may have")
 	flags.Var(config.Int(&o.MaxConnections, 1, 1_000_000), "lu-max-connections", "connections to each LEGO Universe port")
 	flags.Var(config.Int(&o.MaxMessage, 1<<20, 64<<20), "lu-max-message", "bytes in one message, past which a LEGO Universe client is dropped")
 	flags.Var(config.Int(&o.QueueBytes, 64<<10, 1<<30), "lu-queue-bytes", "unsent bytes past which a LEGO Universe client is dropped")

@@ -14,6 +14,7 @@ type player struct {
 	server  *Server
 	session *account.Session
 	social  lu.Social
+	held    []wire.Message // from their guild, until they have loaded the zone
 	visit
 }
 
@@ -64,10 +65,4 @@ func (p *player) gmLevel() lu.GMLevel {
 		return lu.GMLevelCivilian
 	}
 	return p.progress.GMLevel
-}
-
-// setGuild shows the player's guild, or none, to all who see them.
-func (p *player) setGuild(id lu.ObjectID, name string) {
-	p.social.GuildID, p.social.GuildName = id, name
-	p.update(lu.Player{Character: lu.Character{Social: wire.Some(p.social)}}, nil)
 }

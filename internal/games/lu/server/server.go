@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"github.com/retrowire/retrowire/internal/console"
+	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
+	"github.com/retrowire/retrowire/internal/games/lu/guild"
 	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/raknet"
@@ -30,6 +32,8 @@ type Server struct {
 	storage  storage
 	handlers map[string]handler
 	commands []command
+	files    *cdclient.Database // empty unless the operator names one
+	guilds   *guild.Hall        // is used without the world's lock
 
 	// These are nil unless the server listens.
 	authPort, worldPort *host.UDPListener
@@ -55,6 +59,7 @@ func New(options Options) *Server {
 		options:     options,
 		handlers:    handlerTable(),
 		commands:    commandTable(),
+		files:       cdclient.New(cdclient.Tables{}),
 		closing:     make(chan struct{}),
 		logins:      make(map[int64]*login),
 		connections: make(map[int64]*connection),
@@ -85,6 +90,10 @@ func (s *Server) Open(ctx context.Context, env host.Env) (err error) {
 	if env.Network == nil {
 		return nil
 	}
+	if err := s.openFiles(); err != nil {
+		return err
+	}
+	s.guilds = guild.NewHall(s.options.Guilds, guildStorage{s.storage}, guildOutbox{s})
 	// The world's port is first, since logins are told of it.
 	if s.worldPort, err = s.listen(ctx, s.options.WorldPort, lu.ServiceIDWorld); err != nil {
 		return fmt.Errorf("lu: %w", host.AdvisePort(err, "choose another with --lu-world-port"))

@@ -20,7 +20,7 @@ func (c *connection) loadZone() error {
 	p.place.Instance = p.instance.zone.Instance
 	c.stage = loading
 	c.send(&lu.LoadStaticZone{Zone: p.instance.zone, Checksum: checksums[p.place.Map], Position: p.place.Position})
-	return nil
+	return c.enterHall()
 }
 
 func (c *connection) enterZone(*lu.LevelLoadComplete) error {
@@ -34,6 +34,7 @@ func (c *connection) enterZone(*lu.LevelLoadComplete) error {
 	c.send(p.creation())
 	p.appear()
 	p.tell(&lu.ServerDoneLoadingAllObjects{})
+	p.sendHeld()
 	return nil
 }
 
