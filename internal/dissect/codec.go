@@ -29,10 +29,21 @@ type Message struct {
 	From     wire.Side
 	Version  wire.Version
 	Bytes    []byte
+	// Size is what is shown as the size: that of Bytes, unless they are rebuilt.
+	Size int
 	// Root is a node of kind [Nested]. After an error it holds the fields read
 	// up to there.
 	Root *Node
 	Err  *wire.Error
+	// Recalled is what the message took from its session.
+	Recalled []Fact
+}
+
+// A Fact is an entry of a session's table.
+type Fact struct {
+	Table string
+	Key   uint16
+	Value int64
 }
 
 // UnknownName is the name of a message whose id the schema does not have, or
@@ -41,18 +52,13 @@ const UnknownName = "Unknown"
 
 // Decode reads one whole message. The result refers to b.
 func (c *Codec) Decode(b []byte, ctx wire.Context) *Message {
-	m := &Message{Protocol: c.Protocol.Name, From: ctx.From, Version: ctx.Version, Bytes: b, Root: &Node{}}
-	d := decoder{codec: c, r: wire.NewReader(b, ctx)}
-	d.leftover(d.message(m.Root, c.Protocol.Root, nil))
-	m.Root.End = d.r.Pos()
-	errors.As(d.r.Err(), &m.Err)
-	return m
+	return new(Decoder).Decode(c, b, ctx)
 }
 
-// DecodeAll cuts plain bytes into messages by the protocol's framing, and reads
-// each. Where the framing gives out, all that is left is the last message.
-func (c *Codec) DecodeAll(b []byte, ctx wire.Context) iter.Seq[*Message] {
-	return func(yield func(*Message) bool) {
+// Split cuts plain bytes into messages by the protocol's framing. Where that gives
+// out, all that is left is the last message, with an error if it is not whole.
+func (c *Codec) Split(b []byte, ctx wire.Context) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
 		for len(b) > 0 {
 			size, err := c.Protocol.FrameSize(b, ctx)
 			switch {
@@ -65,14 +71,25 @@ func (c *Codec) DecodeAll(b []byte, ctx wire.Context) iter.Seq[*Message] {
 			case size > len(b):
 				size, err = len(b), fmt.Errorf("%w: it should have %d bytes", wire.ErrShort, size)
 			}
-			m := c.Decode(b[:size], ctx)
-			if m.Err == nil && err != nil { // no layout was there to notice
-				m.Err = &wire.Error{Bit: size * 8, Err: err}
+			if !yield(b[:size], err) {
+				return
+			}
+			b = b[size:]
+		}
+	}
+}
+
+// DecodeAll reads each message that [Codec.Split] finds.
+func (c *Codec) DecodeAll(b []byte, ctx wire.Context) iter.Seq[*Message] {
+	return func(yield func(*Message) bool) {
+		for message, cut := range c.Split(b, ctx) {
+			m := c.Decode(message, ctx)
+			if m.Err == nil && cut != nil { // no layout was there to notice
+				m.Err = &wire.Error{Bit: len(message) * 8, Err: cut}
 			}
 			if !yield(m) {
 				return
 			}
-			b = b[size:]
 		}
 	}
 }

@@ -19,9 +19,14 @@ var unknownData = &schema.Bytes{Extent: schema.Extent{Kind: schema.Rest}}
 // A decoder makes the same calls on its reader as generated code does, so that
 // the two fail at the same field.
 type decoder struct {
-	codec *Codec
-	r     *wire.Reader
-	nodes int
+	codec    *Codec
+	r        *wire.Reader
+	recalled []Fact
+
+	nodes   pool[Node]
+	records pool[record]
+	steps   []schema.Step
+	layouts map[layoutKey]layout
 }
 
 // A record is a struct or a message while it is being read.
@@ -48,10 +53,12 @@ func (rec *record) measurement(m *schema.Measure) *measurement {
 func (d *decoder) ok() bool { return d.r.Err() == nil }
 
 func (d *decoder) newNode(name, doc string, t schema.Type) *Node {
-	if d.nodes++; d.nodes > MaxFields {
+	if d.nodes.used > MaxFields {
 		d.r.Fail(name, fmt.Errorf("%w: the message has more than %d fields", wire.ErrTooLong, MaxFields))
 	}
-	return &Node{Name: name, Doc: doc, Type: t, Start: d.r.Pos()}
+	n := d.nodes.next()
+	*n = Node{Name: name, Doc: doc, Type: t, Start: d.r.Pos(), Children: n.Children[:0]}
+	return n
 }
 
 // adopt ends a node and adds it to its parent, unless it failed with nothing read.
@@ -70,7 +77,7 @@ func (d *decoder) since(before wire.Reader) wire.Bits {
 // the header.
 func (d *decoder) message(n *Node, g *schema.Group, given *uint64) *record {
 	n.Kind, n.Value = Nested, UnknownName
-	rec := &record{node: n, env: env{version: d.r.Context().Version}}
+	rec := d.newRecord(n)
 	from := d.r.Context().From
 
 	var steps []schema.Step
@@ -87,31 +94,29 @@ func (d *decoder) message(n *Node, g *schema.Group, given *uint64) *record {
 		if steps, unknown = d.identify(n, g); !d.ok() {
 			return rec
 		}
-		if *d.r, n.Children = start, nil; unknown != "" {
+		if *d.r, n.Children = start, n.Children[:0]; unknown != "" {
 			data := d.newNode("data", "", unknownData)
 			data.Value, data.Mark = d.r.Bytes(d.r.Left()/8, "data"), unknown
 			d.adopt(n, data)
 			return rec
 		}
 	}
-	m := steps[len(steps)-1].Member.Message
-	layout := m.Layout(steps)
-	if given != nil {
-		layout = layout.WithoutTags()
-	}
-	n.Value = m.Name
-	d.body(rec, layout)
+	layout := d.layout(steps, given != nil)
+	n.Value = layout.name
+	d.body(rec, layout.block)
 	return rec
 }
 
-// identify reads headers until one names a message, or says why none does.
+// identify reads headers until one names a message, or says why none does. The
+// steps are valid until its next call.
 func (d *decoder) identify(n *Node, g *schema.Group) (steps []schema.Step, unknown string) {
 	from := d.r.Context().From
 	if g == d.codec.Protocol.Root && !g.Routes[0].From.Has(from) {
 		return nil, "the " + from.String() + " sends nothing in this protocol"
 	}
+	steps = d.steps[:0]
 	for g != nil && d.ok() {
-		rec := &record{node: n, env: env{version: d.r.Context().Version}}
+		rec := d.newRecord(n)
 		var member *schema.Member
 		for _, stmt := range g.Header {
 			if m, ok := stmt.(*schema.Measure); ok && m.Frames() {
@@ -136,6 +141,7 @@ func (d *decoder) identify(n *Node, g *schema.Group) (steps []schema.Step, unkno
 		}
 		steps, g = append(steps, schema.Step{Group: g, Member: member}), member.Group
 	}
+	d.steps = steps
 	return steps, ""
 }
 
@@ -261,22 +267,24 @@ func (d *decoder) measure(rec *record, s *schema.Measure) *measurement {
 
 // filler reads bits without meaning, and keeps them if they are odd or not zeros.
 func (d *decoder) filler(rec *record, name string, size int, odd bool) *Node {
-	n := &Node{Name: name, Kind: Filler, Start: d.r.Pos()}
+	start := d.r.Pos()
 	bits := d.r.Bits(size, "padding")
-	if odd || slices.ContainsFunc(bits.Data, func(b byte) bool { return b != 0 }) {
-		n.Value = bits
-		n.keep("", bits)
-		d.adopt(rec.node, n)
+	if !odd && !slices.ContainsFunc(bits.Data, func(b byte) bool { return b != 0 }) {
+		return nil
 	}
+	n := &Node{Name: name, Kind: Filler, Start: start, Value: bits}
+	n.keep("", bits)
+	d.adopt(rec.node, n)
 	return n
 }
 
 // leftover reads what the fields have left of a frame.
 func (d *decoder) leftover(rec *record) {
-	spare, fill := rec.end()
-	if !d.ok() {
+	if !d.ok() || d.r.Left() == 0 {
+		rec.ends++
 		return
 	}
+	spare, fill := rec.end()
 	if bytes := d.r.Left() / 8; bytes > 0 {
 		d.filler(rec, spare, bytes*8, true).Mark = plural(bytes, "spare byte") + " after the last field"
 	}
@@ -307,7 +315,7 @@ func (d *decoder) field(rec *record, f *schema.Field) {
 		size = d.sized(rec, n, f)
 	}
 	if f.Opaque && n.count*schema.UnitBits(f.Type.(schema.Sequence)) >= 8 {
-		n.Mark = "the schema does not say what this holds"
+		n.Mark = MarkOpaque
 	}
 	if n.End = d.r.Pos(); d.ok() || len(n.Children) > 0 {
 		rec.node.Children = slices.Insert(rec.node.Children, at, n)
@@ -320,11 +328,16 @@ func (d *decoder) field(rec *record, f *schema.Field) {
 	}
 }
 
+const markAssumed = "assumed, since no earlier message has told it"
+
 func (d *decoder) recall(rec *record, n *Node, l *schema.Lookup) {
-	v, known := d.r.Context().Session.Recall(l.Table.Name, uint16(rec.eval(l.Key)))
-	if n.Value = uint64(v); !known {
-		n.Value, n.Mark = l.Table.Default, "assumed, since no earlier message has told it"
+	key := uint16(rec.eval(l.Key))
+	v, known := d.r.Context().Session.Recall(l.Table.Name, key)
+	if !known {
+		n.Value, n.Mark = l.Table.Default, markAssumed
+		return
 	}
+	n.Value, d.recalled = uint64(v), append(d.recalled, Fact{l.Table.Name, key, v})
 }
 
 func (d *decoder) defaulted(rec *record, n *Node, f *schema.Field) {

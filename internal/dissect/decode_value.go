@@ -54,12 +54,14 @@ func (d *decoder) composite(rec *record, n *Node, t schema.Type) {
 	switch t := t.(type) {
 	case *schema.StructRef:
 		n.Kind = Struct
-		d.body(&record{node: n, env: rec.call(t)}, t.Struct.Body)
+		inner := d.newRecord(n)
+		inner.bind(t, &rec.env)
+		d.body(inner, t.Struct.Body)
 	case *schema.GroupRef:
 		var given *uint64
 		if t.Tag != nil {
 			m := rec.measurement(t.Tag)
-			tag := rec.values[m.Name]
+			tag := rec.get(m.Name)
 			given, m.actual = &tag, int(tag)
 		}
 		if d.r.Nest(); d.ok() {
@@ -106,6 +108,9 @@ func markRange(n *Node, t schema.Type) {
 		n.Mark = MarkOutOfRange + ": not in " + base.Valid.Format(base)
 	}
 }
+
+// MarkOpaque is the mark of bytes whose meaning is not known.
+const MarkOpaque = "the schema does not say what this holds"
 
 // The starts of the marks that generated code has its own way to report.
 const (

@@ -13,12 +13,29 @@ import (
 // Encode returns the bytes of a line. Lengths are computed, whatever the line
 // says of them. An entry of "raw" is used only while it still means the value
 // that the line gives.
-func (c *Codec) Encode(line *Line) ([]byte, error) {
+func (c *Codec) Encode(line *Line) ([]byte, error) { return (&encoder{codec: c}).line(line) }
+
+// A Rebuilt is bytes that decode to the fields of a line, given the facts.
+type Rebuilt struct {
+	Bytes []byte
+	Facts []Fact
+	// Blanked is set if the line had a masked secret, in whose place the bytes
+	// have an empty one.
+	Blanked bool
+}
+
+// Rebuild is Encode for showing a line again, rather than for sending it.
+func (c *Codec) Rebuild(line *Line) (r Rebuilt, err error) {
+	r.Bytes, err = (&encoder{codec: c, rebuilt: &r}).line(line)
+	return r, err
+}
+
+func (e *encoder) line(line *Line) ([]byte, error) {
 	if line.failed {
-		return c.encodeFailed(line)
+		return e.codec.encodeFailed(line)
 	}
-	e := encoder{codec: c, raw: line.raw, w: wire.NewWriter(nil, line.context)}
-	e.leftover(e.message("", line.message, line.fields, c.Protocol.Root, nil), 0)
+	e.raw, e.marks, e.w = line.raw, line.marks, wire.NewWriter(nil, line.context)
+	e.leftover(e.message("", line.message, line.fields, e.codec.Protocol.Root, nil), 0)
 	b, err := e.w.Finish()
 	if failure := new(*wire.Error); errors.As(err, failure) {
 		(*failure).Bit = -1 // the user has a line before them, not bytes
@@ -40,9 +57,11 @@ func (c *Codec) encodeFailed(line *Line) ([]byte, error) {
 }
 
 type encoder struct {
-	codec *Codec
-	raw   map[string]wire.Bits
-	w     *wire.Writer
+	codec   *Codec
+	raw     map[string]wire.Bits
+	marks   map[string]string
+	w       *wire.Writer
+	rebuilt *Rebuilt // nil unless that is the job
 }
 
 // A draft is a struct or a message while it is being written.
@@ -239,8 +258,8 @@ func (e *encoder) measure(d *draft, m *schema.Measure) {
 		return
 	}
 	count := 0
-	if v, given := d.find(m.Target.Name); given && !e.masked(d, m.Target, v) {
-		count = e.count(d.pathOf(m.Target.Name), m.Target.Type.(schema.Sequence), v)
+	if v, given := d.find(m.Target.Name); given {
+		count = e.count(d.pathOf(m.Target.Name), m.Target.Type.(schema.Sequence), e.unmasked(d, m.Target, v))
 	}
 	v, wrong := e.wrongLength(d, m, count)
 	if !wrong {
@@ -271,15 +290,20 @@ func (e *encoder) patch(d *draft, m *schema.Measure, actual int) {
 	}
 }
 
-// masked fails if the line holds a mask in place of a secret.
-func (e *encoder) masked(d *draft, f *schema.Field, v any) bool {
+// unmasked returns a field's value. For a mask in place of a secret it fails or,
+// in rebuilding, returns a blank.
+func (e *encoder) unmasked(d *draft, f *schema.Field, v any) any {
 	path := d.pathOf(f.Name)
 	_, revealed := e.raw[path+keptRevealed]
-	if f.Secret == nil || v != mask || revealed || d.eval(f.Secret) == 0 {
-		return false
+	if f.Secret == nil || v != Mask || revealed || d.eval(f.Secret) == 0 {
+		return v
 	}
-	e.failf(path, "it is a masked secret; decode with --reveal, or put the value in")
-	return true
+	if e.rebuilt == nil {
+		e.failf(path, "it is a masked secret; decode with --reveal, or put the value in")
+	} else {
+		e.rebuilt.Blanked = true
+	}
+	return blank(f.Type)
 }
 
 func (e *encoder) field(d *draft, f *schema.Field) {
@@ -295,12 +319,15 @@ func (e *encoder) field(d *draft, f *schema.Field) {
 	default:
 		e.failf(path, "the field is missing")
 	}
-	if !e.ok() || e.masked(d, f, v) {
+	if v = e.unmasked(d, f, v); !e.ok() {
 		return
 	}
 	switch _, flagged := e.raw[path+keptFlag]; {
 	case f.Recall != nil:
 		d.set(f.Name, e.scalar(path, f.Type, v))
+		if e.rebuilt != nil && given && e.marks[path] != markAssumed {
+			e.rebuilt.Facts = append(e.rebuilt.Facts, Fact{f.Recall.Table.Name, uint16(d.eval(f.Recall.Key)), int64(d.get(f.Name))})
+		}
 	case f.Default != nil && !flagged && e.equal(path, f.Type, v, f.Default):
 		e.w.Bit(false)
 		d.set(f.Name, f.Default)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"net/netip"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -173,6 +174,32 @@ func jsonOf(t schema.Type, value schema.Value) any {
 		return fields
 	}
 	return value
+}
+
+// blank returns the least that a line can give for a type.
+func blank(t schema.Type) any {
+	switch t := t.(type) {
+	case *schema.Optional:
+		return nil
+	case *schema.Bool:
+		return false
+	case *schema.IPv4:
+		return netip.IPv4Unspecified().String()
+	case *schema.Text:
+		return ""
+	case *schema.List:
+		return slices.Repeat([]any{blank(t.Elem)}, t.N)
+	case schema.Sequence:
+		bits := t.Span().N * schema.UnitBits(t)
+		return formatBits(wire.Bits{Data: make([]byte, (bits+7)/8), Len: bits})
+	case *schema.StructRef:
+		fields := []wire.Field{}
+		for _, f := range t.Struct.Body.Fields() {
+			fields = append(fields, wire.Field{Name: f.Name, Value: blank(f.Type)})
+		}
+		return fields
+	}
+	return "0"
 }
 
 func (e *encoder) nested(d *draft, path string, t *schema.GroupRef, v any) {

@@ -53,7 +53,7 @@ func (c *Codec) checkExample(ds *schema.Diagnostics, m *schema.Message, example 
 		if n == nil {
 			ds.Add(want.Pos, "these bytes have no field "+want.Path, schema.Suggest(want.Path, slices.Sorted(maps.Keys(nodes)), "remove it, or correct the bytes"))
 		} else if !n.means(want) {
-			ds.Add(want.Pos, fmt.Sprintf("in these bytes %s is %s", want.Path, Options{Reveal: true}.appendNode(nil, n)), "correct the value, the bytes or the layout")
+			ds.Add(want.Pos, fmt.Sprintf("in these bytes %s is %s", want.Path, Options{Reveal: true}.AppendNode(nil, n)), "correct the value, the bytes or the layout")
 		}
 	}
 }

@@ -20,65 +20,76 @@ type Options struct {
 	Color   bool // in text
 }
 
-// mask stands for a secret.
-const mask = "***"
+// Mask stands for a secret.
+const Mask = "***"
 
 // AppendJSON appends the message as one line of JSON, without a line end.
 func (m *Message) AppendJSON(b []byte, o Options) []byte {
-	b = appendString(append(b, `{"protocol":`...), m.Protocol)
-	b = appendString(append(b, `,"from":`...), m.From.String())
-	b = appendString(append(b, `,"message":`...), m.Root.Value.(string))
-	b = strconv.AppendInt(append(b, `,"size":`...), int64(len(m.Bytes)), 10)
+	return append(m.AppendMembers(append(b, '{'), o), '}')
+}
+
+// AppendMembers is AppendJSON without the braces.
+func (m *Message) AppendMembers(b []byte, o Options) []byte {
+	b = AppendString(append(b, `"protocol":`...), m.Protocol)
+	b = AppendString(append(b, `,"from":`...), m.From.String())
+	b = AppendString(append(b, `,"message":`...), m.Root.Value.(string))
+	b = strconv.AppendInt(append(b, `,"size":`...), int64(m.Size), 10)
 	if m.Version != 0 {
-		b = appendString(append(b, `,"client_version":`...), m.Version.String())
+		b = AppendString(append(b, `,"client_version":`...), m.Version.String())
 	}
 	b = o.appendFields(append(b, `,"fields":`...), m.Root)
 	if m.Err != nil {
-		b = appendString(append(b, `,"error":`...), m.Err.Error())
-		b = appendString(append(b, `,"error_path":`...), m.Err.Path)
+		b = AppendString(append(b, `,"error":`...), m.Err.Error())
+		b = AppendString(append(b, `,"error_path":`...), m.Err.Path)
 		b = strconv.AppendInt(append(b, `,"error_offset":`...), int64(m.Err.Bit/8), 10)
 	}
-	marks, raw := m.annotations(o)
-	b = appendObject(b, "marks", marks)
-	b = appendObject(b, "raw", raw)
+	if m.Err != nil || m.Root.holds((*Node).annotated) {
+		names, marks, raw := m.annotations(o)
+		b = appendObject(appendObject(appendObject(b, "names", names), "marks", marks), "raw", raw)
+	}
 	if o.Reveal {
 		b = append(hex.AppendEncode(append(b, `,"hex":"`...), m.Bytes), '"')
 	}
-	return append(b, '}')
+	return b
 }
 
-// annotations returns the members of "marks" and of "raw", each after a comma.
-func (m *Message) annotations(o Options) (marks, raw []byte) {
+func (n *Node) annotated() bool { return n.Mark != "" || n.Label != "" || n.kept != nil || n.Secret }
+
+// annotations returns the members of "names", "marks" and "raw", each after a comma.
+func (m *Message) annotations(o Options) (names, marks, raw []byte) {
 	member := func(b []byte, key, value string) []byte {
-		return appendString(append(appendString(append(b, ','), key), ':'), value)
+		return AppendString(append(AppendString(append(b, ','), key), ':'), value)
 	}
 	masked := false
 	m.Root.walk(make([]byte, 0, 64), func(path []byte, n *Node) bool {
 		if masked = masked || n.Secret && !o.Reveal; n.Mark != "" {
 			marks = member(marks, string(path), n.Mark)
 		}
+		if n.Label != "" {
+			names = member(names, string(path), n.Label)
+		}
 		for _, k := range n.kept {
 			raw = member(raw, string(path)+k.suffix, formatBits(k.bits))
 		}
-		if n.Secret && n.Value == mask {
+		if n.Secret && n.Value == Mask {
 			raw = member(raw, string(path)+keptRevealed, "")
 		}
 		return true
 	})
 	switch {
 	case m.Err != nil && o.Reveal:
-		return marks, member(nil, keptMessage, hex.EncodeToString(m.Bytes))
+		return names, marks, member(nil, keptMessage, hex.EncodeToString(m.Bytes))
 	case m.Err != nil || masked: // junk and compressed bytes may hold the secret too
-		return marks, nil
+		return names, marks, nil
 	}
-	return marks, raw
+	return names, marks, raw
 }
 
 func appendObject(b []byte, key string, members []byte) []byte {
 	if members == nil {
 		return b
 	}
-	b = append(appendString(append(b, ','), key), ":{"...)
+	b = append(AppendString(append(b, ','), key), ":{"...)
 	return append(append(b, members[1:]...), '}')
 }
 
@@ -86,7 +97,7 @@ func (o Options) appendFields(b []byte, n *Node) []byte {
 	b = append(b, '{')
 	for _, child := range n.Children {
 		if child.HasValue() {
-			b = o.appendNode(append(appendString(appendComma(b), child.Name), ':'), child)
+			b = o.AppendNode(append(AppendString(appendComma(b), child.Name), ':'), child)
 		}
 	}
 	return append(b, '}')
@@ -100,19 +111,20 @@ func appendComma(b []byte) []byte {
 	return append(b, ',')
 }
 
-func (o Options) appendNode(b []byte, n *Node) []byte {
+// AppendNode appends a node's value as JSON.
+func (o Options) AppendNode(b []byte, n *Node) []byte {
 	switch {
 	case n.Secret && !o.Reveal:
-		return appendString(b, mask)
+		return AppendString(b, Mask)
 	case n.Kind == Struct:
 		return o.appendFields(b, n)
 	case n.Kind == Nested:
-		b = appendString(append(b, `{"message":`...), n.Value.(string))
+		b = AppendString(append(b, `{"message":`...), n.Value.(string))
 		return append(o.appendFields(append(b, `,"fields":`...), n), '}')
 	case n.Kind == List:
 		b = append(b, '[')
 		for _, item := range n.Children {
-			b = o.appendNode(appendComma(b), item)
+			b = o.AppendNode(appendComma(b), item)
 		}
 		return append(b, ']')
 	}
@@ -122,12 +134,12 @@ func (o Options) appendNode(b []byte, n *Node) []byte {
 	}
 	if enum, ok := n.Type.(*schema.Enum); ok && !o.Numeric {
 		if name, named := enum.Names.Spell(v); named {
-			return appendString(b, name)
+			return AppendString(b, name)
 		}
 	}
 	t := schema.IntOf(n.Type)
 	if t.Bits > 53 { // JavaScript and jq would round it
-		return appendString(b, t.Format(v))
+		return AppendString(b, t.Format(v))
 	}
 	return strconv.AppendInt(b, int64(v), 10)
 }
@@ -141,13 +153,13 @@ func appendValue(b []byte, v any) []byte {
 	case float64:
 		return appendFloat(b, v)
 	case string:
-		return appendString(b, v)
+		return AppendString(b, v)
 	case []byte:
 		return append(hex.AppendEncode(append(b, '"'), v), '"')
 	case wire.Bits:
-		return appendString(b, formatBits(v))
+		return AppendString(b, formatBits(v))
 	case netip.Addr:
-		return appendString(b, v.String())
+		return AppendString(b, v.String())
 	case []any:
 		b = append(b, '[')
 		for _, item := range v {
@@ -157,11 +169,11 @@ func appendValue(b []byte, v any) []byte {
 	case []wire.Field:
 		b = append(b, '{')
 		for _, f := range v {
-			b = appendValue(append(appendString(appendComma(b), f.Name), ':'), f.Value)
+			b = appendValue(append(AppendString(appendComma(b), f.Name), ':'), f.Value)
 		}
 		return append(b, '}')
 	}
-	return appendString(b, fmt.Sprint(v))
+	return AppendString(b, fmt.Sprint(v))
 }
 
 // nonFinite names a number that JSON lacks, as JavaScript does.
@@ -182,7 +194,7 @@ func nonFinite(v float64) string {
 func appendFloat(b []byte, v float64) []byte {
 	switch size := math.Abs(v); {
 	case nonFinite(v) != "":
-		return appendString(b, nonFinite(v))
+		return AppendString(b, nonFinite(v))
 	case v == 0 && math.Signbit(v):
 		return append(b, "-0.0"...) // "-0" is an integer, and so plain 0, to some readers
 	case size != 0 && (size < 1e-6 || size >= 1e21):
@@ -191,11 +203,15 @@ func appendFloat(b []byte, v float64) []byte {
 	return strconv.AppendFloat(b, v, 'f', -1, 64)
 }
 
-// appendString escapes all that is not printable, which is more than JSON asks:
+// AppendString appends text as JSON. It escapes all that is not printable, since
 // these lines are often read on a terminal.
-func appendString(b []byte, text string) []byte {
-	b = append(b, '"')
-	for _, r := range text {
+func AppendString(b []byte, text string) []byte {
+	plain := 0
+	for plain < len(text) && text[plain] >= ' ' && text[plain] < 0x7f && text[plain] != '"' && text[plain] != '\\' {
+		plain++
+	}
+	b = append(append(b, '"'), text[:plain]...)
+	for _, r := range text[plain:] {
 		switch {
 		case r == '"' || r == '\\':
 			b = append(b, '\\', byte(r))

@@ -19,8 +19,12 @@ type Line struct {
 	message  string
 	fields   any
 	raw      map[string]wire.Bits
+	marks    map[string]string
 	failed   bool
 }
+
+// Context returns the sender and the client version that the line gives.
+func (l *Line) Context() wire.Context { return l.context }
 
 // maxJSONDepth is above what a schema's nesting and an extern's can add up to.
 const maxJSONDepth = 2000
@@ -31,7 +35,7 @@ func ParseLine(text []byte) (*Line, error) {
 		Protocol, From, Message string
 		Version                 string `json:"client_version"`
 		Fields, Error           json.RawMessage
-		Raw                     map[string]string
+		Raw, Marks              map[string]string
 	}
 	if !utf8.Valid(text) {
 		return nil, errors.New("it is not UTF-8 text")
@@ -41,7 +45,7 @@ func ParseLine(text []byte) (*Line, error) {
 	}
 	line := &Line{
 		Protocol: keys.Protocol, message: keys.Message, fields: []wire.Field{}, raw: map[string]wire.Bits{},
-		failed: keys.Error != nil && string(keys.Error) != "null",
+		marks: keys.Marks, failed: keys.Error != nil && string(keys.Error) != "null",
 	}
 	switch strings.ToLower(keys.From) {
 	case "client":

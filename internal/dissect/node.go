@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,6 +34,7 @@ type Node struct {
 	Computed  bool   // a length or a count, which the encoder works out
 	Defaulted bool   // the value is the default, and was not sent
 	Mark      string // what is odd about the field, though no error
+	Label     string // the name that the value stands for on its connection
 
 	kept  []kept
 	count int // what a count of the field should hold
@@ -113,8 +115,24 @@ func (n *Node) walk(path []byte, visit func([]byte, *Node) bool) bool {
 	return true
 }
 
-func (n *Node) holdsSecret() bool {
-	return !n.walk(nil, func(_ []byte, node *Node) bool { return !node.Secret })
+// holds reports whether a node below n passes the test.
+func (n *Node) holds(test func(*Node) bool) bool {
+	return slices.ContainsFunc(n.Children, func(child *Node) bool { return test(child) || child.holds(test) })
+}
+
+// HoldsSecret reports whether there is a secret below n.
+func (n *Node) HoldsSecret() bool { return n.holds(func(n *Node) bool { return n.Secret }) }
+
+// HoldsMark reports whether anything below n is marked as odd.
+func (n *Node) HoldsMark() bool { return n.holds(func(n *Node) bool { return n.Mark != "" }) }
+
+// Forget drops all that is kept beside the values below n: junk, padding, spare
+// bytes and the sender's own compression.
+func (n *Node) Forget() {
+	n.kept, n.Children = nil, slices.DeleteFunc(n.Children, func(child *Node) bool { return child.Kind == Filler })
+	for _, child := range n.Children {
+		child.Forget()
+	}
 }
 
 func wholeBytes(b []byte) wire.Bits { return wire.Bits{Data: b, Len: len(b) * 8} }
@@ -161,7 +179,12 @@ func (f *fillerNames) end() (spare, fill string) {
 // An env holds the numbers that a layout's conditions depend on.
 type env struct {
 	version wire.Version
-	values  map[string]uint64
+	values  []binding // few, and seldom looked up
+}
+
+type binding struct {
+	name  string
+	value uint64
 }
 
 func (e *env) set(name string, value any) {
@@ -174,13 +197,19 @@ func (e *env) set(name string, value any) {
 	default:
 		return
 	}
-	if e.values == nil {
-		e.values = map[string]uint64{}
-	}
-	e.values[name] = number
+	e.values = append(e.values, binding{name, number})
 }
 
-func (e *env) Value(ref *schema.Ref) (uint64, bool) { return e.values[ref.Name], true }
+func (e *env) get(name string) uint64 {
+	for _, b := range slices.Backward(e.values) {
+		if b.name == name {
+			return b.value
+		}
+	}
+	return 0
+}
+
+func (e *env) Value(ref *schema.Ref) (uint64, bool) { return e.get(ref.Name), true }
 
 func (e *env) Has(f *schema.Feature) (has, known bool) { return e.version.AtLeast(f.Since), true }
 
@@ -192,10 +221,15 @@ func (e *env) eval(expr schema.Expr) uint64 {
 // call returns the env in which a struct's body starts.
 func (e *env) call(t *schema.StructRef) env {
 	inner := env{version: e.version}
-	for i, arg := range t.Args {
-		inner.set(t.Struct.Params[i].Name, e.eval(arg))
-	}
+	inner.bind(t, e)
 	return inner
+}
+
+// bind sets a struct's parameters to the arguments that its caller gives.
+func (e *env) bind(t *schema.StructRef, caller *env) {
+	for i, arg := range t.Args {
+		e.set(t.Struct.Params[i].Name, caller.eval(arg))
+	}
 }
 
 // branch returns the block that an if or a switch takes. For a value that no

@@ -33,6 +33,12 @@ func (o Options) paint(s style, text string) string {
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 }
 
+// Faint returns text in the colour of what matters least.
+func (o Options) Faint(text string) string { return o.paint(faint, text) }
+
+// Warning returns text in the colour of a mark.
+func (o Options) Warning(text string) string { return o.paint(yellow, text) }
+
 // A row is one line of a field tree. Its value is painted already.
 type row struct {
 	offset, name, value string
@@ -48,7 +54,7 @@ type tree struct {
 // AppendText appends the message as an aligned tree of its fields. An offset is
 // in bytes; "18.3" is bit 3 of byte 18, and "+4" is within inflated bytes.
 func (m *Message) AppendText(b []byte, o Options) []byte {
-	t := tree{Options: o, hideFiller: !o.Reveal && m.Root.holdsSecret()}
+	t := tree{Options: o, hideFiller: !o.Reveal && m.Root.HoldsSecret()}
 	t.children(m.Root, "", "")
 	if m.Err != nil {
 		name := m.Err.Path
@@ -58,7 +64,7 @@ func (m *Message) AppendText(b []byte, o Options) []byte {
 		t.rows = append(t.rows, row{offset("", m.Err.Bit), name, o.paint(red, m.Err.Err.Error()), red})
 	}
 
-	about := fmt.Sprintf("%s, from the %s, %s", m.Protocol, m.From, plural(len(m.Bytes), "byte"))
+	about := fmt.Sprintf("%s, from the %s, %s", m.Protocol, m.From, plural(m.Size, "byte"))
 	b = fmt.Appendf(b, "%s  %s\n", o.paint(bold, m.Root.Value.(string)), o.paint(faint, about))
 	offsetWidth, nameWidth := 0, 0
 	for _, r := range t.rows {
@@ -126,7 +132,7 @@ func (t *tree) node(n *Node, indent, name, base string) {
 	expand := false
 	switch {
 	case n.Secret && !t.Reveal, n.Kind == Filler && t.hideFiller:
-		r.value = t.paint(faint, mask)
+		r.value = t.paint(faint, Mask)
 	case n.Kind == Absent:
 		r.value = t.paint(faint, "absent")
 	case n.Kind == Framing:
@@ -145,6 +151,9 @@ func (t *tree) node(n *Node, indent, name, base string) {
 	}
 	if n.Kind == Filler {
 		r.name, r.nameStyle = indent+strings.Trim(name, "_0123456789"), faint
+	}
+	if n.Label != "" {
+		r.value += "  " + t.paint(green, strconv.Quote(n.Label))
 	}
 	if n.Defaulted {
 		r.value += "  " + t.paint(faint, "default")
