@@ -10,13 +10,16 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-// An Observer reads a connection between two others, from its first frame on, as
-// each of them would. It has no socket and no clock, and sends nothing.
+// An Observer reads a connection between two others, as each of them would. It has
+// no socket and no clock, and sends nothing.
 //
 // The zero Observer is ready for use. It is not safe for concurrent use.
 type Observer struct {
 	// MaxMessage is the size of the largest message. The default is 16 MiB.
 	MaxMessage int
+	// Late says that the start of the connection was missed. The first ordered
+	// message that is seen is then taken to be due.
+	Late bool
 
 	fromClient, fromServer reliable.Receiver
 	challenged, encrypted  bool
@@ -39,10 +42,7 @@ func (o *Observer) Feed(from wire.Side, datagram []byte) ([]Message, error) {
 	if err := d.Open(datagram); err != nil {
 		return nil, err
 	}
-	receiver := &o.fromServer
-	if from == wire.Client {
-		receiver = &o.fromClient
-	}
+	receiver := o.receiver(from)
 	receiver.MaxMessage = cmp.Or(o.MaxMessage, wire.MaxFrame)
 	var messages []Message
 	deliver := func(m reliable.Message) {
@@ -50,6 +50,9 @@ func (o *Observer) Feed(from wire.Side, datagram []byte) ([]Message, error) {
 		o.watchHandshake(from, m.Payload.Data)
 	}
 	for f := new(packet.Frame); d.Next(f); {
+		if o.Late {
+			receiver.Join(f)
+		}
 		if err := receiver.Add(f, deliver); err != nil {
 			return messages, fmt.Errorf("frame %d: %w", f.Number, err)
 		}
@@ -60,6 +63,23 @@ func (o *Observer) Feed(from wire.Side, datagram []byte) ([]Message, error) {
 // Held returns about how many bytes wait for a missing part or an earlier
 // message. If that is not 0 at the end of a capture, the capture has a gap.
 func (o *Observer) Held() int { return o.fromClient.Held() + o.fromServer.Held() }
+
+// Waiting returns how many whole messages from one side wait for an earlier one.
+func (o *Observer) Waiting(from wire.Side) int { return o.receiver(from).Early() }
+
+// Skip gives up on the messages that a capture has missed. It returns those that
+// waited for them, and how many are missing.
+func (o *Observer) Skip(from wire.Side) (messages []Message, missing int) {
+	missing = o.receiver(from).SkipMissing(func(m reliable.Message) { messages = append(messages, received(m)) })
+	return messages, missing
+}
+
+func (o *Observer) receiver(from wire.Side) *reliable.Receiver {
+	if from == wire.Client {
+		return &o.fromClient
+	}
+	return &o.fromServer
+}
 
 func (o *Observer) watchHandshake(from wire.Side, message []byte) {
 	if !packet.IsOwn(message[0]) {

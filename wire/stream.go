@@ -122,6 +122,13 @@ func (f *Framer) Pending(from Side) []byte {
 	return b.data[b.taken:]
 }
 
+// Discard drops the pending bytes from one side, so that the next Feed starts a
+// message.
+func (f *Framer) Discard(from Side) {
+	b := f.backlog(from)
+	b.taken = len(b.data)
+}
+
 // Wrap implements [Stream].
 func (f *Framer) Wrap(b []byte, _ Side, message []byte) ([]byte, error) {
 	return append(b, message...), nil

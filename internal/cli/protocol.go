@@ -13,6 +13,7 @@ import (
 	"github.com/retrowire/retrowire/internal/files"
 	"github.com/retrowire/retrowire/internal/games"
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/traffic"
 )
 
 // addChoiceFlag adds a flag that takes one of a few words, and completes them.
@@ -64,6 +65,20 @@ func openCodec(protocol, schemaPath string) (*dissect.Codec, error) {
 		return nil, err
 	}
 	return games.Codec(game)
+}
+
+// openProtocol is openCodec for reading traffic. A schema file that has a built-in
+// game's name gets that game's stream layer.
+func openProtocol(protocol, schemaPath string) (*traffic.Protocol, error) {
+	codec, err := openCodec(protocol, schemaPath)
+	if err != nil {
+		return nil, err
+	}
+	p := &traffic.Protocol{Codec: codec}
+	if game, err := games.Find(p.Name()); err == nil {
+		p.Tracker = game.NewTracker()
+	}
+	return p, nil
 }
 
 // loadCodec reads a schema file. One that has a built-in game's name, such as an

@@ -15,6 +15,7 @@ import (
 	"github.com/retrowire/retrowire/internal/games/zhelper"
 	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -36,6 +37,8 @@ type Game interface {
 	Schema() fs.FS
 	// Externs makes the types that the schema leaves to Go, by their names there.
 	Externs() map[string]func() wire.Extern
+	// NewTracker returns what is known of the game's traffic besides its schema.
+	NewTracker() traffic.Tracker
 }
 
 // A Hosted game has a server too.
@@ -74,6 +77,29 @@ func Codec(game Game) (*dissect.Codec, error) {
 		return nil, err
 	}
 	return &dissect.Codec{Protocol: p, Externs: game.Externs()}, nil
+}
+
+// Protocol returns what reads the game's traffic. One value serves all the
+// connections of a capture, a proxy or a server.
+func Protocol(game Game) (*traffic.Protocol, error) {
+	codec, err := Codec(game)
+	if err != nil {
+		return nil, err
+	}
+	return &traffic.Protocol{Codec: codec, Tracker: game.NewTracker()}, nil
+}
+
+// Protocols returns the [Protocol] of every game.
+func Protocols() ([]*traffic.Protocol, error) {
+	var all []*traffic.Protocol
+	for _, game := range All() {
+		p, err := Protocol(game)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, p)
+	}
+	return all, nil
 }
 
 // AllHosted returns the games that have a server.

@@ -1,0 +1,177 @@
+package traffic
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/retrowire/retrowire/internal/dissect"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// A Message is one whole, plain message that was seen on a connection. It holds
+// all that its decoding depends on, so it can be kept, and decoded at any time.
+//
+// One that a [Handler] is given is valid during that call: keep its Clone.
+type Message struct {
+	// Time is zero if the source has no times, and in the year 0 if it has no dates.
+	Time       time.Time
+	Connection *Connection
+	From       wire.Side
+	// Transport marks the transport's own messages, such as RakNet's pings.
+	Transport bool
+	Version   wire.Version
+	// Name is the message's name in the schema, or [dissect.UnknownName].
+	Name  string
+	Bytes []byte
+
+	extras  *Extras
+	scratch *Scratch
+}
+
+// Extras is what few messages have.
+type Extras struct {
+	// Guessed says why the message may not be what was sent. Whatever shows the
+	// message must show this too.
+	Guessed string
+	// Unknown says why the message has no name.
+	Unknown string
+	// Cut says that Bytes is only the start of the message.
+	Cut error
+	// Blanked says that Bytes is rebuilt without its secrets, which cannot be
+	// revealed. Size is then the true size.
+	Blanked bool
+	Size    int
+	// Facts are what earlier messages have told, as far as this one needs them.
+	Facts []dissect.Fact
+	// Names are what short ids stand for, by the paths of their fields.
+	Names map[string]string
+	// Redirect is where the message sends the client. If the host is given by name,
+	// it has only a port.
+	Redirect netip.AddrPort
+}
+
+// Extras returns what else is known about the message.
+func (m *Message) Extras() Extras {
+	if m.extras == nil {
+		return Extras{}
+	}
+	return *m.extras
+}
+
+// Amend returns the extras for changing. It is for those who make the message.
+func (m *Message) Amend() *Extras {
+	if m.extras == nil {
+		m.extras = new(Extras)
+	}
+	if m.scratch != nil {
+		m.scratch.tree = nil
+	}
+	return m.extras
+}
+
+// Size returns the number of bytes in the message.
+func (m *Message) Size() int {
+	if m.extras != nil && m.extras.Blanked {
+		return m.extras.Size
+	}
+	return len(m.Bytes)
+}
+
+// Clone returns a copy that stays valid, and is safe for concurrent use.
+func (m *Message) Clone() Message {
+	kept := *m
+	kept.Bytes, kept.scratch = slices.Clone(m.Bytes), nil
+	return kept
+}
+
+// Context returns the sender and the client's version.
+func (m *Message) Context() wire.Context { return wire.Context{From: m.From, Version: m.Version} }
+
+// Tree decodes the message. In a [Handler] or a [Scratch] that is done once, and
+// the result is valid as long as the message is.
+func (m *Message) Tree() *dissect.Message {
+	if m.scratch == nil {
+		return m.decode(new(dissect.Decoder))
+	}
+	if m.scratch.tree == nil {
+		m.scratch.tree = m.decode(&m.scratch.decoder)
+	}
+	return m.scratch.tree
+}
+
+func (m *Message) decode(d *dissect.Decoder) *dissect.Message {
+	ctx, codec, extras := m.Context(), m.Connection.Protocol.Codec, m.extras
+	if extras == nil {
+		return d.Decode(codec, m.Bytes, ctx)
+	}
+	ctx.Session = new(wire.Session)
+	remember(ctx.Session, extras.Facts)
+	tree := d.Decode(codec, m.Bytes, ctx)
+	if tree.Size = m.Size(); tree.Err == nil && extras.Cut != nil { // no layout was there to notice
+		tree.Err = &wire.Error{Bit: len(m.Bytes) * 8, Err: extras.Cut}
+	}
+	if extras.Names != nil {
+		for path, n := range tree.Root.All() {
+			n.Label = extras.Names[path]
+		}
+	}
+	return tree
+}
+
+func remember(session *wire.Session, facts []dissect.Fact) {
+	for _, f := range facts {
+		session.Remember(f.Table, f.Key, f.Value)
+	}
+}
+
+// A Scratch decodes many kept messages in the same memory. The zero Scratch is
+// ready, and is for one goroutine.
+type Scratch struct {
+	decoder dissect.Decoder
+	message Message
+	tree    *dissect.Message
+}
+
+// Load returns a copy of m whose Tree costs next to no memory. It is valid until
+// the next Load.
+func (s *Scratch) Load(m *Message) *Message {
+	s.message, s.tree = *m, nil
+	s.message.scratch = s
+	return &s.message
+}
+
+// A Notice tells of something that is no message: bytes that were lost, say.
+type Notice struct {
+	Time       time.Time
+	Connection *Connection // nil if it is about the whole input
+	Text       string
+	// Lost is set if some of the input could not be read.
+	Lost bool
+}
+
+// String returns the text after its place.
+func (n Notice) String() string {
+	var place []string
+	if n.Connection != nil && n.Connection.ID != 0 {
+		place = append(place, fmt.Sprint("connection ", n.Connection.ID))
+	}
+	if !n.Time.IsZero() {
+		place = append(place, "at "+string(appendTime(nil, n.Time, textTime)))
+	}
+	if place == nil {
+		return n.Text
+	}
+	return strings.Join(place, ", ") + ": " + n.Text
+}
+
+// A Handler takes what readers find. Those of one goroutine may share it.
+type Handler struct {
+	Message func(*Message)
+	Notice  func(Notice)
+
+	scratch Scratch
+	frames  []Message
+}

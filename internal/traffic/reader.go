@@ -1,0 +1,202 @@
+package traffic
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/retrowire/retrowire/internal/dissect"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// A Reader turns what passes over one connection into messages. It has no socket
+// and no clock, and is not safe for concurrent use.
+type Reader struct {
+	conn    *Connection
+	handler *Handler
+	session Session
+	// With neither of these, each datagram holds whole, plain messages.
+	stream    Stream
+	datagrams Datagrams
+
+	tables wire.Session
+	sides  [2]side
+	now    time.Time
+	said   string // the last notice, which is not repeated
+}
+
+// A side is the state of what one end sends.
+type side struct {
+	from wire.Side
+
+	last    string   // the name of the latest known message
+	recent  []byte   // whole messages since the bytes last ended between two
+	owed    int      // bytes still to come of a message that a gap has cut
+	salvage *salvage // nil while the framing is sure
+
+	waiting int // messages that wait for a missing datagram
+	since   time.Time
+}
+
+// NewReader returns a Reader at the start of a connection.
+func NewReader(c *Connection, h *Handler) *Reader {
+	p := c.Protocol
+	r := &Reader{conn: c, handler: h, sides: [2]side{{from: wire.Client}, {from: wire.Server}}}
+	if p.Tracker != nil {
+		r.session = p.Tracker.Track(c)
+	}
+	r.stream, _ = r.session.(Stream)
+	r.datagrams, _ = r.session.(Datagrams)
+	if r.stream == nil && p.Schema().Transport == "tcp" {
+		f := framer{wire.NewFramer(p.Schema().FrameSize)}
+		f.Version, r.stream = p.Version, f
+	}
+	return r
+}
+
+// A framer is the [Stream] of a protocol that has nothing but framing.
+type framer struct{ *wire.Framer }
+
+func (f framer) Skip(from wire.Side, _ int) bool {
+	f.Discard(from)
+	return true
+}
+
+// Connection returns the connection that is being read.
+func (r *Reader) Connection() *Connection { return r.conn }
+
+// Version returns the client's version, as far as the connection has told it.
+func (r *Reader) Version() wire.Version {
+	if r.stream == nil {
+		return r.conn.Protocol.Version
+	}
+	return r.stream.Context(wire.Client).Version
+}
+
+func (r *Reader) side(from wire.Side) *side { return &r.sides[from-wire.Client] }
+
+// Feed takes what one side has sent, as it was on the socket: the next bytes of a
+// TCP connection, or one datagram.
+func (r *Reader) Feed(at time.Time, from wire.Side, data []byte) {
+	switch r.now = at; {
+	case r.stream != nil:
+		r.feedStream(r.side(from), data)
+	case r.datagrams != nil:
+		r.feedDatagram(r.side(from), data)
+	default:
+		r.Split(at, from, data)
+	}
+}
+
+// Split takes plain messages that follow each other.
+func (r *Reader) Split(at time.Time, from wire.Side, data []byte) {
+	p := r.conn.Protocol
+	for message, cut := range p.Codec.Split(data, wire.Context{From: from, Version: p.Version}) {
+		m := Message{Time: at, From: from, Version: p.Version, Bytes: message}
+		if cut != nil {
+			m.Amend().Cut = cut
+		}
+		r.Take(m)
+	}
+}
+
+// Take takes one whole, plain message, as a log or a server has it. It fills in
+// the connection and the name.
+func (r *Reader) Take(m Message) {
+	m.Connection = r.conn
+	r.identify(&m)
+	r.deliver(&m)
+}
+
+func (r *Reader) identify(m *Message) {
+	var unknown string
+	if m.Name, unknown = r.handler.scratch.decoder.Identify(r.conn.Protocol.Codec, m.Bytes, m.Context()); unknown != "" {
+		m.Amend().Unknown = unknown
+	}
+}
+
+func (r *Reader) deliver(m *Message) {
+	scratch := &r.handler.scratch
+	m = scratch.Load(m)
+	if p := r.conn.Protocol; p.usesSession(m.Name) {
+		ctx := m.Context()
+		ctx.Session = &r.tables
+		remember(ctx.Session, m.Extras().Facts)
+		tree := scratch.decoder.Decode(p.Codec, m.Bytes, ctx)
+		if tree.Recalled != nil {
+			m.Amend().Facts = tree.Recalled
+		}
+	}
+	if r.session != nil {
+		r.session.Observe(m)
+	}
+	if m.Name != dissect.UnknownName {
+		r.side(m.From).last = m.Name
+	}
+	r.handler.Message(m)
+}
+
+// Late says that the start of the connection was missed. It comes before any Feed.
+func (r *Reader) Late(at time.Time) {
+	switch r.now = at; {
+	case r.stream != nil:
+		r.note("the capture begins in mid-stream, so its messages are found by trial and marked as guessed")
+		for i := range r.sides {
+			r.stream.Skip(r.sides[i].from, 0)
+			r.sides[i].salvage = &salvage{why: "the capture begins in mid-stream"}
+		}
+	case r.datagrams != nil:
+		r.note("the capture begins after this connection did; its earlier messages are missing")
+	}
+}
+
+// Gap says that n bytes of one side are missing here, and why. With UDP they are
+// the end of a datagram, which is not fed.
+func (r *Reader) Gap(at time.Time, from wire.Side, n int, why string) {
+	r.now = at
+	r.lost("%s from the %s %s", plural(n, "byte"), from, why)
+	if r.stream != nil {
+		r.skipGap(r.side(from), n)
+	}
+}
+
+// Close gives out what was held back, and says what is left unread.
+func (r *Reader) Close() {
+	for i := range r.sides {
+		if s := &r.sides[i]; r.stream != nil {
+			r.endStream(s)
+		} else if r.datagrams != nil {
+			r.release(s)
+		}
+	}
+	if r.datagrams != nil {
+		r.lostTo(r.datagrams.End())
+	}
+}
+
+func (r *Reader) note(format string, args ...any) { r.notify(false, fmt.Sprintf(format, args...)) }
+func (r *Reader) lost(format string, args ...any) { r.notify(true, fmt.Sprintf(format, args...)) }
+
+func (r *Reader) lostTo(err error) {
+	if err != nil {
+		r.notify(true, err.Error())
+	}
+}
+
+func (r *Reader) notify(lost bool, text string) {
+	r.handler.Notice(Notice{Time: r.now, Connection: r.conn, Text: text, Lost: lost})
+}
+
+// lostOnce is lostTo for trouble that every datagram or segment may repeat.
+func (r *Reader) lostOnce(err error) {
+	if err != nil && err.Error() != r.said {
+		r.said = err.Error()
+		r.lostTo(err)
+	}
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

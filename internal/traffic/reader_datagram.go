@@ -1,0 +1,34 @@
+package traffic
+
+import "time"
+
+// patience is how long messages wait for a datagram that has not been seen. A peer
+// that had missed it too would have got it again by then, or hung up.
+const patience = 15 * time.Second
+
+func (r *Reader) feedDatagram(s *side, datagram []byte) {
+	messages, err := r.datagrams.Feed(s.from, datagram)
+	r.takeAll(s, messages)
+	r.lostOnce(err)
+
+	waiting := r.datagrams.Waiting(s.from)
+	if s.waiting == 0 || waiting < s.waiting {
+		s.since = r.now
+	}
+	if s.waiting = waiting; r.now.Sub(s.since) > patience {
+		r.release(s)
+	}
+}
+
+func (r *Reader) release(s *side) {
+	messages, err := r.datagrams.Release(s.from)
+	r.lostTo(err)
+	r.takeAll(s, messages)
+	s.waiting = 0
+}
+
+func (r *Reader) takeAll(s *side, messages [][]byte) {
+	for _, message := range messages {
+		r.Take(Message{Time: r.now, From: s.from, Version: r.Version(), Bytes: message})
+	}
+}

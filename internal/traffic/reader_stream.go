@@ -1,0 +1,136 @@
+package traffic
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/retrowire/retrowire/internal/dissect"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// maxRecent bounds the bytes that are kept to explain a loss of framing.
+const maxRecent = 64 << 10
+
+func (r *Reader) feedStream(s *side, data []byte) {
+	if n := min(s.owed, len(data)); n > 0 {
+		r.stream.Skip(s.from, n)
+		s.owed, data = s.owed-n, data[n:]
+	}
+	r.stream.Feed(s.from, data)
+	r.drain(s)
+	if s.from == wire.Client { // a stream may hold the server's bytes until it knows the client
+		r.drain(r.side(wire.Server))
+	}
+}
+
+// drain delivers the whole messages of one side. It cuts them all before it gives
+// out the first, since an unknown id may show that some were cut wrongly.
+func (r *Reader) drain(s *side) {
+	if s.salvage != nil {
+		r.sift(s)
+		return
+	}
+	frames, doubtful := r.handler.frames[:0], false
+	var err error
+	for {
+		var message []byte
+		if message, err = r.stream.Next(s.from); message == nil {
+			break
+		}
+		f := Message{Time: r.now, Connection: r.conn, From: s.from, Version: r.Version(), Bytes: message}
+		r.identify(&f)
+		frames, doubtful = append(frames, f), doubtful || f.Name == dissect.UnknownName
+	}
+	r.handler.frames = frames
+	if (doubtful || err != nil) && r.blameVersion(s, frames) {
+		return
+	}
+	for i := range frames {
+		r.deliver(&frames[i])
+	}
+	pending := r.stream.Pending(s.from)
+	switch {
+	case err != nil && len(pending) == 0:
+		r.lostOnce(err)
+	case err != nil:
+		r.lost("the %s's stream lost its framing%s: %v", s.from, after(s.last), err)
+		r.startSalvage(s, "the framing was lost")
+	case doubtful && r.sizeless(&frames[len(frames)-1]):
+		last := &frames[len(frames)-1]
+		r.note("the %s's stream lost its framing%s: %s, so messages may hide in its %s",
+			s.from, after(s.last), last.Extras().Unknown, plural(len(last.Bytes), "byte"))
+		r.startSalvage(s, "an id of unknown size came before")
+	case len(pending) == 0 || len(s.recent) > maxRecent:
+		s.recent = nil
+	case len(r.conn.Protocol.Schema().Features) > 0:
+		for i := range frames {
+			s.recent = append(s.recent, frames[i].Bytes...)
+		}
+	}
+}
+
+func after(message string) string {
+	if message == "" {
+		return ""
+	}
+	return " after " + message
+}
+
+func (r *Reader) sizeless(f *Message) bool {
+	_, err := r.conn.Protocol.Schema().FrameSize(f.Bytes, f.Context())
+	return errors.Is(err, wire.ErrUnknownID)
+}
+
+// skipGap stays sure of the framing if the gap lies within a message of known size.
+func (r *Reader) skipGap(s *side, n int) {
+	if s.owed >= n {
+		r.stream.Skip(s.from, n)
+		s.owed -= n
+		return
+	}
+	unsure := s.salvage != nil || s.owed > 0
+	missing := r.deliverCut(s)
+	if exact := r.stream.Skip(s.from, n); exact && !unsure && n <= missing {
+		s.owed, s.recent = missing-n, nil
+	} else if s.owed = 0; s.salvage == nil {
+		r.startSalvage(s, "it follows a gap")
+	}
+	r.drain(r.side(s.from.Peer()))
+}
+
+func (r *Reader) endStream(s *side) {
+	if s.salvage == nil && len(r.stream.Pending(s.from)) > 0 && r.blameVersion(s, nil) {
+		r.endSalvage(s)
+		return
+	}
+	r.deliverCut(s)
+	r.stream.Skip(s.from, 0)
+	r.drain(r.side(s.from.Peer()))
+}
+
+// deliverCut gives out the start of a message whose rest will not come, and returns
+// the size of that rest if it is known.
+func (r *Reader) deliverCut(s *side) (missing int) {
+	if s.salvage != nil {
+		r.endSalvage(s)
+		return 0
+	}
+	return r.cut(s, r.stream.Pending(s.from))
+}
+
+func (r *Reader) cut(s *side, start []byte) (missing int) {
+	if len(start) == 0 {
+		return 0
+	}
+	m := Message{Time: r.now, From: s.from, Version: r.Version(), Bytes: slices.Clone(start)}
+	size, _ := r.conn.Protocol.Schema().FrameSize(start, m.Context())
+	if m.Amend().Cut = fmt.Errorf("%w: it should have %d bytes", wire.ErrShort, size); size == 0 {
+		m.Amend().Cut = fmt.Errorf("%w: it ends within its header", wire.ErrShort)
+	}
+	if s.salvage != nil {
+		m.Amend().Guessed = s.salvage.why
+	}
+	r.Take(m)
+	return max(size-len(start), 0)
+}
