@@ -1,0 +1,164 @@
+// Package filter is the language that selects messages, on the command line and in
+// the inspector. It has the syntax of expr-lang, and gives it a meaning that suits
+// messages: names are checked against the schemas, a field may be missing or occur
+// many times, and an enum equals both its name and its number.
+package filter
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+
+	"github.com/retrowire/retrowire/internal/traffic"
+)
+
+// MaxLength is the size of the longest filter, in bytes.
+const MaxLength = 16 << 10
+
+// A Scope is the names that a filter may use. It is safe for concurrent use.
+type Scope struct {
+	Protocols []*traffic.Protocol
+	// Reveal lets filters see secrets. Without it each is "***".
+	Reveal bool
+}
+
+// A Filter selects messages. It is safe for concurrent use, and nil selects all.
+type Filter struct{ test test }
+
+type test func(*traffic.Message) bool
+
+// Match reports whether the filter selects m.
+func (f *Filter) Match(m *traffic.Message) bool { return f == nil || f.test(m) }
+
+// Compile checks a filter. A blank one is nil, and a failure is an [*Error].
+func (s Scope) Compile(text string) (*Filter, error) {
+	if strings.TrimSpace(text) == "" {
+		return nil, nil
+	}
+	c := compiler{Scope: s, text: text}
+	root := c.parse()
+	if c.err != nil {
+		return nil, c.err
+	}
+	if test := c.condition(root); c.err == nil {
+		return &Filter{test}, nil
+	}
+	return nil, c.err
+}
+
+// An Error is a mistake in a filter.
+type Error struct {
+	Text     string
+	From, To int // in runes
+	Message  string
+}
+
+// Error returns the message, and below it the filter with the mistake underlined.
+func (e *Error) Error() string {
+	if e.Text == "" {
+		return e.Message
+	}
+	line := strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, e.Text)
+	return fmt.Sprintf("%s\n  %s\n  %*s%s", e.Message, line, e.From, "", strings.Repeat("^", max(e.To-e.From, 1)))
+}
+
+// A compiler keeps its first error. What it returns after that is not to be run.
+type compiler struct {
+	Scope
+	text string
+	err  *Error
+}
+
+func (c *compiler) failf(at file.Location, format string, args ...any) {
+	if c.err == nil {
+		c.err = &Error{Text: c.text, From: at.From, To: at.To, Message: fmt.Sprintf(format, args...)}
+	}
+}
+
+func (c *compiler) parse() ast.Node {
+	if len(c.text) > MaxLength {
+		c.err = &Error{Message: fmt.Sprintf("it is longer than the limit of %d KiB", MaxLength>>10)}
+		return nil
+	}
+	tree, err := parser.Parse(c.text)
+	if syntax, failed := errors.AsType[*file.Error](err); failed {
+		c.failf(syntax.Location, "%s", explain(syntax.Message))
+		return nil
+	}
+	return tree.Node
+}
+
+// explain rewords the parser's messages for the commonest slips.
+func explain(message string) string {
+	switch {
+	case strings.Contains(message, `Operator("=")`):
+		return "compare with ==, not ="
+	case strings.Contains(message, "EOF"), strings.Contains(message, "end of expression"):
+		return "it ends too soon"
+	case strings.Contains(message, "out of range"):
+		return "put a number as large as this in quotes"
+	}
+	return message
+}
+
+func (c *compiler) condition(n ast.Node) test {
+	switch n := n.(type) {
+	case *ast.BoolNode:
+		return func(*traffic.Message) bool { return n.Value }
+	case *ast.UnaryNode:
+		if isNot(n) {
+			return not(c.condition(n.Node))
+		}
+	case *ast.BinaryNode:
+		return c.binary(n)
+	case *ast.IdentifierNode, *ast.MemberNode:
+		return c.presence(n)
+	}
+	c.failf(n.Location(), `expected a condition, such as message == "Name" or x > 5`)
+	return nil
+}
+
+func isNot(n *ast.UnaryNode) bool { return n.Operator == "not" || n.Operator == "!" }
+
+func not(t test) test { return func(m *traffic.Message) bool { return !t(m) } }
+
+func (c *compiler) binary(n *ast.BinaryNode) test {
+	switch n.Operator {
+	case "and", "&&":
+		left, right := c.condition(n.Left), c.condition(n.Right)
+		return func(m *traffic.Message) bool { return left(m) && right(m) }
+	case "or", "||":
+		left, right := c.condition(n.Left), c.condition(n.Right)
+		return func(m *traffic.Message) bool { return left(m) || right(m) }
+	}
+	if left, ok := n.Left.(*ast.UnaryNode); ok && isNot(left) { // the parser binds "not" tighter than anyone means it
+		inner := *n
+		inner.Left = left.Node
+		return not(c.binary(&inner))
+	}
+	if !slices.Contains(operators, n.Operator) {
+		c.failf(n.Location(), "%s is not a comparison; use one of %s", n.Operator, strings.Join(operators, " "))
+		return nil
+	}
+	return c.comparison(n)
+}
+
+// presence is a name by itself: a message, a field that is there, or a flag that is set.
+func (c *compiler) presence(n ast.Node) test {
+	if name, ok := n.(*ast.IdentifierNode); ok && c.isMessage(name.Value) {
+		return c.kindOf(name.Value)
+	}
+	field := c.field(n)
+	return func(m *traffic.Message) bool { return field.any(m, value.isSet) }
+}
