@@ -54,7 +54,7 @@ local protocol_name, transport = %[2]s, %[3]s
 	return []byte(out.String())
 }
 
-var wordStart = regexp.MustCompile(`([a-z0-9])([A-Z])|([A-Z])([A-Z][a-z]{2})`)
+var wordStart = regexp.MustCompile(`([a-z])([A-Z])|([A-Z0-9])([A-Z][a-z])`)
 
 // Filter returns the name of a message or a group in Wireshark's display filters,
 // such as "uo.movement_rejection".

@@ -29,7 +29,7 @@ func (w *writer) attributes(f *schema.Field) string {
 		note(true, "A bit comes first: 0 means %s, and nothing follows.", code(value(f.Type, f.Default)))
 	}
 	if f.Preset != nil {
-		note(true, "Usually %s.", code(value(f.Type, f.Preset)))
+		note(true, "A new message has %s.", code(value(f.Type, f.Preset)))
 	}
 	if f.Recall != nil {
 		note(true, "Not sent: it is in %s under %s.", w.link(f.Recall.Table.Name), code(f.Recall.Key.Name))

@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	bytesPerRow = 12
-	shortestRun = 5 // of one byte, to be written as 00*5
+	bytesPerRow   = 12
+	shortestRun   = 5 // of one byte, to be written as 00*5
+	labelledItems = 3 // of a long list; the others share a label
 )
 
 // A labeller writes a row for each run of an example's bits.
@@ -55,6 +56,9 @@ func (l *labeller) children(parent *dissect.Node, path string) {
 		}
 		l.row(n.Start, "(padding)", "")
 		switch {
+		case parent.Kind == dissect.List && i == labelledItems && len(parent.Children) > i+1:
+			l.row(parent.Children[len(parent.Children)-1].End, fmt.Sprintf("%s[%d..%d]", path, i, len(parent.Children)-1), "")
+			return
 		case n.Kind == dissect.Filler:
 		case n.Inflated:
 			l.row(n.End, name, "compressed")

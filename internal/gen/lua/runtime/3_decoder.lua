@@ -105,6 +105,9 @@ function statements.tag(d, record, statement)
 	if member and not tagged then
 		d.pos, record.node[#record.node] = start, nil
 	end
+	if record.given and not member then
+		fail("no layout for %s", tostring(tag))
+	end
 	record.given = nil
 	if not member then
 		extend(record, unknown_body)

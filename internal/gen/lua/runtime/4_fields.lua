@@ -49,16 +49,32 @@ local function declare_all(layout, prefix, body)
 	end
 end
 
+-- unshadowed leaves out a header's tag or length whose name the message gives to a
+-- field. That one is then known by its group's name alone.
+local function unshadowed(message, header)
+	local kept = {}
+	message.shadowed = message.shadowed or {}
+	for _, statement in ipairs(header) do
+		local taken = statement.name and fields[message.filter .. "." .. statement.name]
+		if taken and taken.decl.kind == "field" and statement.kind ~= "field" then
+			message.shadowed[statement] = true
+		else
+			kept[#kept + 1] = statement
+		end
+	end
+	return kept
+end
+
 local function declare_layout(layout)
 	for _, group in pairs(layout.groups) do
 		declare_all(layout, group.filter, group.body)
 	end
 	for _, message in pairs(layout.messages) do
 		declare(layout, message.filter, message, { kind = "group" })
-		for _, name in ipairs(message.headers) do
-			declare_all(layout, message.filter, layout.groups[name].body)
-		end
 		declare_all(layout, message.filter, message.body)
+		for _, name in ipairs(message.headers) do
+			declare_all(layout, message.filter, unshadowed(message, layout.groups[name].body))
+		end
 	end
 end
 

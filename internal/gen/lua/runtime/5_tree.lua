@@ -87,7 +87,7 @@ function add_message(tree, root)
 	local item = tree:add(fields[message.filter].handle, range)
 	for _, node in ipairs(root) do
 		local own = message.filter .. "." .. node.decl.name
-		local shown = fields[own] and add_node(item, own, node)
+		local shown = fields[own] and not (message.shadowed or {})[node.decl] and add_node(item, own, node)
 		-- A header's field also has its group's name, which finds it in all messages.
 		local shared = node.group and add_node(item, node.group.filter .. "." .. node.decl.name, node)
 		if shown and shared then
@@ -111,9 +111,9 @@ end
 local function show(link, range)
 	local root = decode(link.layout, link, range)
 	local name = (root.message or unknown).name
-	local item = add_message(link.tree, root)
-	item:add(fields[message_path].handle, range, name):set_hidden()
-	item:add(fields[sender_path].handle, range, link.from):set_hidden()
+	add_message(link.tree, root)
+	link.tree:add(fields[message_path].handle, range, name):set_hidden()
+	link.tree:add(fields[sender_path].handle, range, link.from):set_hidden()
 	summarize(link, root.problem and name .. " [malformed]" or name)
 	if root.value and game.observe and not link.pinfo.visited then
 		game.observe(link, name, root.value)

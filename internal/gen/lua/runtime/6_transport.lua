@@ -1,7 +1,6 @@
 -- Connections and framing. A link is one direction of a connection, in one frame.
 
 local connections, followed = {}, {}
-local stream_field = Field.new(transport .. ".stream")
 local port_table = DissectorTable.get(transport .. ".port")
 
 local function length_at(reader, field)
@@ -73,12 +72,18 @@ end
 
 local last_summarized
 
+-- find_connection goes by addresses, since tcp.stream is not there on a first pass
+-- that builds no tree.
+local function find_connection(pinfo, to_server)
+	local source, target = tostring(pinfo.src) .. " " .. pinfo.src_port, tostring(pinfo.dst) .. " " .. pinfo.dst_port
+	local key = source < target and source .. " " .. target or target .. " " .. source
+	connections[key] = connections[key] or { server_address = to_server and target or source, session = {} }
+	return connections[key], connections[key].server_address == target and "client" or "server"
+end
+
 local function dissect(layout, tvb, pinfo, tree, server_port)
-	local stream = select(-1, stream_field()).value
-	connections[stream] = connections[stream] or { server_port = server_port, session = {} }
-	local connection = connections[stream]
-	local link = { layout = layout, connection = connection, pinfo = pinfo, tree = tree:add(proto, tvb()) }
-	link.from = pinfo.dst_port == connection.server_port and "client" or "server"
+	local connection, from = find_connection(pinfo, pinfo.dst_port == server_port)
+	local link = { layout = layout, connection = connection, from = from, pinfo = pinfo, tree = tree:add(proto, tvb()) }
 	link.tree:append_text(", from the " .. link.from)
 	set_version(link, connection.version)
 
