@@ -18,17 +18,6 @@ type character struct {
 	progress progress
 }
 
-// An item is a thing that a character owns.
-type item struct {
-	id   lu.ObjectID
-	lot  lu.LOT
-	slot uint16
-	worn bool
-}
-
-// The shirt and pants that match a look are in the game's database. These are red.
-var firstClothes = []lu.LOT{4069, 2508}
-
 // A place is where a character is. It is apart from the rest, since it changes
 // all the time.
 type place struct {

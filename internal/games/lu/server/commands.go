@@ -37,6 +37,7 @@ func commandTable() []command {
 
 		{admin: true, names: "dropcoins", usage: "N", help: "drop coins for you to pick up", run: (*connection).dropCoinsCommand},
 		{admin: true, names: "coins", usage: "N CAUSE", help: "gain or lose coins as mission, vendor, mail or another source", run: (*connection).coinsCommand},
+		{admin: true, names: "give", usage: "LOT [N]", help: "put an item, or N of it, into your bags", run: (*connection).giveCommand},
 		{admin: true, names: "score", usage: "N", help: "gain or lose score", run: (*connection).scoreCommand},
 		{admin: true, names: "teleport", usage: "X Y Z", help: "move within the zone", run: (*connection).teleportCommand},
 		{admin: true, names: "checkpoint", help: "arrive and come back to life where you stand", run: (*connection).checkpointCommand},

@@ -1,9 +1,32 @@
 package server
 
-import "github.com/retrowire/retrowire/protocol/lu"
+import (
+	"math"
 
-// deathLoss is a hundredth of the coins, from 1 to 10,000.
-func deathLoss(coins int64) int64 { return min(max(coins/100, 1), 10_000, coins) }
+	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
+	"github.com/retrowire/retrowire/protocol/lu"
+)
+
+// deathLoss returns what a death in a map takes of so many coins. Where the game's
+// database is silent, that is a hundredth, from 1 to 10,000, in the open worlds.
+func (s *Server) deathLoss(mapID uint16, coins int64) int64 {
+	zone, known := s.files.Zone(mapID)
+	if !known {
+		zone.LoseCoinsOnDeath = mapID%100 == 0
+	}
+	rule := s.files.WorldConfig()
+	if rule.CoinsLostMax == 0 {
+		rule = cdclient.WorldConfig{CoinsLostPercent: 0.01, CoinsLostMin: 1, CoinsLostMax: 10_000}
+	}
+	if !zone.LoseCoinsOnDeath || coins < int64(rule.CoinsLostMin) {
+		return 0
+	}
+	// As a float32, a hundredth is a little less, and would take 9 coins of 1,000.
+	const million = 1_000_000
+	share := min(max(int64(math.Round(float64(rule.CoinsLostPercent)*million)), 0), million)
+	loss := coins/million*share + coins%million*share/million
+	return min(max(loss, int64(rule.CoinsLostMin)), int64(rule.CoinsLostMax))
+}
 
 func (c *connection) smashPlayer(*lu.RequestSmashPlayer) error {
 	return c.die(lu.DeathCause{Killer: c.player.id})
@@ -30,11 +53,11 @@ func (c *connection) die(how lu.DeathCause) error {
 	death.ClientDeath, death.Cause = true, how
 	p.perform(death)
 
-	if !deathCostsCoins(p.place.Map) || p.coins == 0 {
+	if c.deathLoss(p.place.Map, p.coins) <= 0 {
 		return nil
 	}
 	return c.transact(func(t *transaction) {
-		loss := deathLoss(p.coins)
+		loss := c.deathLoss(p.place.Map, p.coins)
 		t.purse(p, cause{source: lu.LootSourceDeletion}).add(-loss)
 		t.then(func() { p.dropped += loss }) // The client seems to scatter them itself.
 	})

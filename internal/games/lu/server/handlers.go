@@ -78,6 +78,12 @@ func handled() []handler {
 		handle(playing, (*connection).reportBug),
 		handle(playing, (*connection).describeObject),
 
+		handle(playing, (*connection).equip),
+		handle(playing, (*connection).unequip),
+		handle(playing, (*connection).resyncEquipment),
+		handle(playing, (*connection).moveItem),
+		handle(playing, (*connection).discardItem),
+
 		handle(playing, (*connection).pickUpCoins),
 		handle(playing, (*connection).requestTrade),
 		handle(playing, (*connection).updateTrade),
@@ -109,9 +115,9 @@ func ignored() []handler {
 		ignore("there are no vendors", `BuyFromVendor SellToVendor RequestVendorStatusUpdate BuybackFromVendor CancelDonationOnPlayer`),
 		ignore("there are no missions", `RespondToMission HasBeenCollected RequestLinkedMission MissionDialogueOK
 			MissionDialogueCancelled SetMissionTypeState`),
-		ignore("items cannot be moved or used", `RemoveItemFromInventory EquipInventory UnEquipInventory PopEquippedItemsState
-			ResyncEquipment MoveItemInInventory MoveInventoryBatch MoveItemBetweenInventoryTypes
-			RequestMoveItemBetweenInventoryTypes UseNonEquipmentItem ClientItemConsumed SetConsumableItem`),
+		ignore("there is no vault, and an item stays in its own bag", `MoveInventoryBatch MoveItemBetweenInventoryTypes
+			RequestMoveItemBetweenInventoryTypes`),
+		ignore("items have no effects", `UseNonEquipmentItem ClientItemConsumed SetConsumableItem`),
 		ignore("no items are dropped, and there are no teams to tell", `PickupItem`),
 		ignore("there are no teams", `RoutedGeneralChatMessage RoutedTeamInvite RoutedTeamInviteResponse RoutedTeamLeave RoutedTeamGetStatus`),
 		ignore("there are no lists of friends", `RoutedAddFriendRequest RoutedAddFriendResponse RoutedGetFriendsList
@@ -133,7 +139,7 @@ func ignored() []handler {
 			ClientExitTamingMinigame RequestSetPetName CommandPet NotifyPet DespawnPet`),
 		ignore("there is no building", `SetBuildMode BuildModeSet BuildExitConfirmation StartBuildingWithItem DoneArrangingWithItem
 			ModuleAssemblyQueryData ModularAssemblyNIFCompleted ActivateBrickMode SetBBBAutosave BBBLoadItemRequest
-			BBBSaveRequest BBBResetMetadataSourceItem FetchModelMetadataRequest`),
+			BBBSaveRequest BBBResetMetadataSourceItem FetchModelMetadataRequest PopEquippedItemsState`),
 		ignore("there are no properties", `ControlBehaviors ResetPropertyBehaviors QueryPropertyData GetHotPropertyData
 			PropertyEntranceSync EnterProperty1 PropertyEditorBegin PropertyEditorEnd PropertyContentsFromClient
 			PlacePropertyModel UpdateModelFromClient DeleteModelFromClient UpdatePropertyPerformanceCost

@@ -63,6 +63,3 @@ var withoutRockets = []uint16{
 func landsBetween(from, to uint16) bool {
 	return from != to && !slices.Contains(withoutRockets, from) && !slices.Contains(withoutRockets, to)
 }
-
-// deathCostsCoins stands in for the game's table of zones: it is true of the open worlds.
-func deathCostsCoins(mapID uint16) bool { return mapID%100 == 0 }

@@ -31,6 +31,8 @@ type visit struct {
 	dead    bool
 	dropped int64 // coins that lie about for this player
 	offer   *offer
+	sold    []item      // the buyback bag, oldest first
+	rocket  lu.ObjectID // the item that they hold at a launchpad, if any
 }
 
 func (p *player) inSight() bool { return p.networkID != 0 }

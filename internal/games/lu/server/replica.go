@@ -61,7 +61,7 @@ func (p *player) construction() *lu.ReplicaConstruction {
 			Level:          wire.Some[uint32](level),
 			ForcedMovement: wire.Some(lu.ForcedMovement{}),
 			Character:      p.characterComponent(),
-			Inventory:      lu.Inventory{Items: wire.Some(p.worn())},
+			Inventory:      p.inventoryComponent(),
 		},
 	}
 	if p.jetpack {
@@ -119,13 +119,4 @@ func (p *player) stats() wire.Optional[lu.Stats] {
 		stats.Health, stats.Imagination = maxHealth, maxImagination
 	}
 	return wire.Some(stats)
-}
-
-func (ch *character) worn() (worn []lu.WornItem) {
-	for _, it := range ch.items {
-		if it.worn {
-			worn = append(worn, lu.WornItem{ID: it.id, LOT: it.lot, Count: wire.Some[uint32](1), Slot: wire.Some(it.slot), Bound: true})
-		}
-	}
-	return worn
 }

@@ -67,8 +67,8 @@ func (c *connection) listCharacters() error {
 			ID: ch.id, Name: ch.name, Look: ch.look, LastLogin: uint64(ch.progress.LastLogin),
 			Zone: lu.Zone{Map: ch.place.Map, Instance: ch.place.Instance},
 		}
-		for _, worn := range ch.worn() {
-			listed.Worn = append(listed.Worn, worn.LOT)
+		for _, worn := range outfit(ch.items, 0) {
+			listed.Worn = append(listed.Worn, worn.lot)
 		}
 		list.Characters = append(list.Characters, listed)
 	}

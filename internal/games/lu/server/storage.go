@@ -102,10 +102,10 @@ func (s storage) characters(ctx context.Context, account int64) ([]*character, e
 func (s storage) items(ctx context.Context, owner lu.ObjectID) (items []item, err error) {
 	err = s.each(ctx, func(row *sql.Rows) error {
 		var it item
-		err := row.Scan(&it.id, &it.lot, &it.slot, &it.worn)
+		err := row.Scan(&it.id, &it.lot, &it.bag, &it.slot, &it.count, &it.worn, &it.bound, &it.parts)
 		items = append(items, it)
 		return err
-	}, "SELECT id, lot, slot, worn FROM lu_items WHERE owner = ? ORDER BY id", owner)
+	}, "SELECT id, lot, bag, slot, count, worn, bound, parts FROM lu_items WHERE owner = ? ORDER BY id", owner)
 	return items, err
 }
 
@@ -131,21 +131,37 @@ func (s storage) create(ctx context.Context, account int64, name string, look lu
 		if err := mustChange(ctx, tx, errNameTaken, insert, id, account, name, fold(name), asJSON{look}); err != nil {
 			return err
 		}
-		for slot, lot := range firstClothes {
-			if err := addItem(ctx, tx, id, &item{lot: lot, slot: uint16(slot), worn: true}); err != nil {
+		clothes := []item{{lot: firstShirt, count: 1, worn: true}, {lot: firstPants, slot: 1, count: 1, worn: true}}
+		for i := range clothes {
+			if clothes[i].id, err = newID(ctx, tx); err != nil {
 				return err
 			}
 		}
-		return nil
+		return storeItems(ctx, tx, id, nil, clothes)
 	})
 }
 
-// addItem stores a new item, and gives it its id.
-func addItem(ctx context.Context, tx *sql.Tx, owner lu.ObjectID, it *item) (err error) {
-	if it.id, err = newID(ctx, tx); err == nil {
-		_, err = tx.ExecContext(ctx, "INSERT INTO lu_items (id, owner, lot, slot, worn) VALUES (?, ?, ?, ?, ?)", it.id, owner, it.lot, it.slot, it.worn)
+// storeItems writes the difference between what an owner had and has.
+func storeItems(ctx context.Context, tx *sql.Tx, owner lu.ObjectID, before, after []item) error {
+	gone := make(map[lu.ObjectID]item, len(before))
+	for _, it := range before {
+		gone[it.id] = it
 	}
-	return err
+	for _, it := range after {
+		if it != gone[it.id] {
+			const replace = "REPLACE INTO lu_items (id, owner, lot, bag, slot, count, worn, bound, parts) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+			if _, err := tx.ExecContext(ctx, replace, it.id, owner, it.lot, it.bag, it.slot, it.count, it.worn, it.bound, it.parts); err != nil {
+				return err
+			}
+		}
+		delete(gone, it.id)
+	}
+	for id := range gone {
+		if err := mustChange(ctx, tx, errGone, "DELETE FROM lu_items WHERE id = ?", id); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s storage) rename(ctx context.Context, account int64, id lu.ObjectID, name string) error {

@@ -3,15 +3,20 @@ package server
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/retrowire/retrowire/protocol/lu"
+	"github.com/retrowire/retrowire/wire"
 )
+
+var errBound = errors.New("the item is bound to its owner")
 
 // An offer is one player's side of a trade. The partner has one too.
 type offer struct {
 	trade   lu.ObjectID
 	partner *player
 	coins   int64
+	items   []item // each with the count that is offered
 	agreed  bool
 }
 
@@ -43,21 +48,50 @@ func (c *connection) requestTrade(m *lu.ClientTradeRequest) error {
 
 func (c *connection) updateTrade(m *lu.ClientTradeUpdate) error {
 	p := c.player
-	switch {
-	case p.offer == nil:
+	if p.offer == nil {
 		return nil
-	case m.Coins > uint64(p.coins):
+	}
+	items, err := p.checkOffer(m)
+	if err != nil {
 		p.cancelTrade(nil)
-		return fmt.Errorf("it offers %d coins of %d", m.Coins, p.coins)
-	case len(m.Items) > 0:
-		p.cancelTrade(nil)
-		return errors.New("items cannot be traded")
+		return err
 	}
 	other := p.offer.partner
-	p.offer.coins = int64(m.Coins)
+	p.offer.coins, p.offer.items = int64(m.Coins), items
 	p.offer.agreed, other.offer.agreed = false, false
-	other.tell(&lu.ServerTradeUpdate{Coins: m.Coins})
+	shown := &lu.ServerTradeUpdate{Coins: m.Coins}
+	for _, it := range items {
+		shown.Items = append(shown.Items, lu.TradeItem{
+			Key: it.id, ID: it.id, LOT: it.lot, Count: wire.Some(uint32(it.count)), Slot: wire.Some(it.slot),
+			Bag: wire.Some(it.bag), Config: it.config(),
+		})
+	}
+	other.tell(shown)
 	return nil
+}
+
+// checkOffer returns the items as the server knows them. Of each, only the id and the
+// count are the client's word.
+func (p *player) checkOffer(m *lu.ClientTradeUpdate) (items []item, err error) {
+	if m.Coins > uint64(p.coins) {
+		return nil, fmt.Errorf("it offers %d coins of %d", m.Coins, p.coins)
+	}
+	for _, offered := range m.Items {
+		it, owned := p.item(offered.ID)
+		n := int32(1)
+		if offered.Count.Present {
+			n = int32(offered.Count.Value)
+		}
+		switch {
+		case !owned || n < 1 || n > it.count || slices.ContainsFunc(items, withID(it.id)):
+			return nil, errTooFewItems
+		case it.bound:
+			return nil, errBound
+		}
+		it.count = n
+		items = append(items, it)
+	}
+	return items, nil
 }
 
 func (c *connection) acceptTrade(m *lu.ClientTradeAccept) error {
@@ -80,8 +114,10 @@ func (c *connection) acceptTrade(m *lu.ClientTradeAccept) error {
 		t.settle(other, theirs, mine)
 	})
 	if err != nil {
-		p.tell(&lu.ServerTradeCancel{})
-		other.tell(&lu.ServerTradeCancel{})
+		for _, side := range []*player{p, other} {
+			side.tell(&lu.ServerTradeCancel{})
+			side.notice("The trade is off: " + err.Error() + ".")
+		}
 	}
 	return err
 }
@@ -92,6 +128,14 @@ func (t *transaction) settle(p *player, gives, gets *offer) {
 	purse := t.purse(p, cause{source: lu.LootSourceTrade, trade: gives.trade})
 	purse.pay(gives.coins)
 	purse.add(gets.coins)
+	for _, it := range gives.items { // First, to make room.
+		if t.bags(p).take(it.id, it.count, lu.LootSourceTrade).bound { // It has been worn since.
+			t.refuse(errBound)
+		}
+	}
+	for _, it := range gets.items {
+		t.bags(p).add(it, lu.LootSourceTrade)
+	}
 }
 
 func (c *connection) leaveTrade(*lu.ClientTradeCancel) error {

@@ -14,62 +14,7 @@ import (
 var (
 	errTooFewCoins  = errors.New("there are too few coins")
 	errTooManyCoins = errors.New("no wallet holds that many coins")
-	errGone         = errors.New("the character is gone")
 )
-
-// A transaction is the one way in which what characters own changes: on disk all at
-// once, and only then in the world and before the players' eyes.
-type transaction struct {
-	server  *Server
-	writes  []func(context.Context, *sql.Tx) error
-	effects []func()
-	refusal error
-}
-
-// transact has plan draw up a transaction, and carries that out. No other runs
-// from the start of the plan to the last effect, so what the plan saw of coins and
-// items still holds then. After an error nothing has changed.
-func (s *Server) transact(plan func(*transaction)) error {
-	return s.withDisk(func(ctx context.Context) error {
-		t := &transaction{server: s}
-		s.locked(func() { plan(t) })
-		if t.refusal != nil {
-			return t.refusal
-		}
-		err := s.storage.commit(ctx, func(tx *sql.Tx) error {
-			for _, write := range t.writes {
-				if err := write(ctx, tx); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return fmt.Errorf("it cannot be saved: %w", err)
-		}
-		s.locked(func() {
-			for _, effect := range t.effects {
-				effect()
-			}
-		})
-		return nil
-	})
-}
-
-// refuse makes the whole transaction fail. The first reason counts.
-func (t *transaction) refuse(reason error) {
-	if t.refusal == nil {
-		t.refusal = reason
-	}
-}
-
-// write adds a change to the disk. It runs without the world's lock.
-func (t *transaction) write(change func(context.Context, *sql.Tx) error) {
-	t.writes = append(t.writes, change)
-}
-
-// then adds what happens after the commit. Effects keep their order.
-func (t *transaction) then(effect func()) { t.effects = append(t.effects, effect) }
 
 // A purse is one player's coins within a transaction.
 type purse struct {
@@ -80,9 +25,7 @@ type purse struct {
 // purse returns a player's coins, whose new total they will be told with its cause.
 // A transaction takes each player's once.
 func (t *transaction) purse(p *player, cause cause) *purse {
-	if t.server.players[p.id] != p { // They may be back, with coins that this p knows nothing of.
-		t.refuse(errGone)
-	}
+	t.involve(p)
 	u := &purse{t: t, coins: p.coins}
 	t.write(func(ctx context.Context, tx *sql.Tx) error {
 		return mustChange(ctx, tx, errGone, "UPDATE lu_characters SET coins = ? WHERE id = ?", u.coins, p.id)

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/retrowire/retrowire/protocol/lu"
+	"github.com/retrowire/retrowire/wire"
 )
 
 // An element is a node of the character's XML, which has no text.
@@ -99,15 +100,20 @@ func (ch *character) charXML(gm lu.GMLevel) element {
 }
 
 func (ch *character) inventoryXML() element {
-	bag := tag("in", "t", uint32(lu.BagItems))
+	contents := map[lu.Bag][]element{lu.BagItems: nil, lu.BagBricks: nil, lu.BagModels: nil}
 	for _, it := range ch.items {
-		worn := 0
-		if it.worn {
-			worn = 1
+		e := tag("i", "l", it.lot, "id", it.id, "s", it.slot, "c", it.count, "eq", wire.BoolByte(it.worn), "b", wire.BoolByte(it.bound))
+		if it.parts != "" {
+			e = e.with(tag("x", "ma", "0:"+strings.ReplaceAll(strings.TrimSuffix(it.parts, ";"), ";", "+")))
 		}
-		bag = bag.with(tag("i", "l", it.lot, "id", it.id, "s", it.slot, "eq", worn))
+		contents[it.bag] = append(contents[it.bag], e)
 	}
-	return tag("inv").with(tag("items").with(bag))
+	sizes, items := tag("bag"), tag("items")
+	for _, bag := range slices.Sorted(maps.Keys(contents)) {
+		sizes = sizes.with(tag("b", "t", uint32(bag), "m", slotsIn(bag)))
+		items = items.with(tag("in", "t", uint32(bag)).with(contents[bag]...))
+	}
+	return tag("inv").with(sizes, items)
 }
 
 // flagsXML packs the flags into words of 64.

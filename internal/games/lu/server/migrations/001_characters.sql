@@ -19,8 +19,12 @@ CREATE TABLE lu_items (
     id    INTEGER PRIMARY KEY,
     owner INTEGER NOT NULL REFERENCES lu_characters ON DELETE CASCADE,
     lot   INTEGER NOT NULL,
+    bag   INTEGER NOT NULL,
     slot  INTEGER NOT NULL,
-    worn  INTEGER NOT NULL
+    count INTEGER NOT NULL CHECK (count > 0),
+    worn  INTEGER NOT NULL,
+    bound INTEGER NOT NULL,
+    parts TEXT NOT NULL
 ) STRICT;
 CREATE INDEX lu_items_by_owner ON lu_items (owner);
 
