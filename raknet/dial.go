@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/retrowire/retrowire/internal/raknet/packet"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -39,7 +40,8 @@ func Connect(ctx context.Context, udp net.Conn, config Config) (*Conn, error) {
 	})
 	go socket.flushAll()
 	go func() {
-		c.abort(socket.read(func(datagram []byte, _ netip.AddrPort) { c.input(datagram) }, c.refused))
+		buffer := make([]byte, packet.MaxRead+1) // one more shows that it is too long
+		c.abort(socket.read(buffer, func(datagram []byte, _ netip.AddrPort) { c.input(datagram) }, c.refused))
 	}()
 	if err := c.handshake(ctx); err != nil {
 		c.abort(err)

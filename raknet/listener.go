@@ -14,6 +14,9 @@ import (
 // readBuffer holds a burst from many clients. The system may grant less.
 const readBuffer = 4 << 20
 
+// maxUDP holds any datagram, so that no stranger can make a read fail on Windows.
+const maxUDP = 64 << 10
+
 // A Listener is a server. All its connections share its socket, and end with it.
 type Listener struct {
 	config  *Config
@@ -49,14 +52,9 @@ func NewListener(udp net.PacketConn, config Config) (*Listener, error) {
 	if buffered, ok := udp.(interface{ SetReadBuffer(int) error }); ok {
 		_ = buffered.SetReadBuffer(readBuffer) // a smaller one only loses more
 	}
-	// Not by interface: a wrapper that embeds a UDPConn must see every datagram.
-	var p port = packetPort{udp}
-	if plain, ok := udp.(*net.UDPConn); ok {
-		p = plain
-	}
 	l := &Listener{
 		config:  complete,
-		socket:  newSocket(p),
+		socket:  newSocket(portOf(udp)),
 		addr:    udp.LocalAddr(),
 		backlog: make(chan *Conn, min(complete.MaxConns, 1<<16)),
 		closing: make(chan struct{}),
@@ -64,7 +62,7 @@ func NewListener(udp net.PacketConn, config Config) (*Listener, error) {
 	}
 	l.running.Go(l.socket.flushAll)
 	l.running.Go(func() {
-		err := l.socket.read(l.receive, func(error) {})
+		err := l.socket.read(make([]byte, maxUDP), l.receive, func(error) {})
 		for _, c := range l.stop(err) {
 			c.abort(err)
 		}

@@ -21,6 +21,17 @@ type port interface {
 	Close() error
 }
 
+// portOf takes a socket's own methods of a port, which allocate nothing. But a
+// wrapper that embeds a UDPConn only inherits those, and must see every datagram.
+func portOf(udp net.PacketConn) port {
+	_, plain := udp.(*net.UDPConn)
+	_, embeds := udp.(syscall.Conn)
+	if own, ok := udp.(port); ok && (plain || !embeds) {
+		return own
+	}
+	return packetPort{udp}
+}
+
 // A packetPort is a port made of any other [net.PacketConn].
 type packetPort struct{ net.PacketConn }
 
@@ -79,20 +90,32 @@ func newSocket(p port) *socket {
 	return s
 }
 
-// read hands out datagrams until the port fails for good. An error number from
-// the system is about one datagram, and goes to trouble: on Windows an overlong
-// one, and elsewhere, on a connected socket, one that we sent and that was
-// refused. Package net turns off Windows' reports of those (WSAECONNRESET).
-func (s *socket) read(receive func(datagram []byte, from netip.AddrPort), trouble func(error)) error {
-	buffer := make([]byte, packet.MaxRead+1) // one more shows that it is too long
-	for {
+// After so many failed reads in a row the fault is the socket's, such as a network
+// that is down, and to try again at once would take a whole core.
+const (
+	patientReads = 100
+	readPause    = 10 * time.Millisecond
+)
+
+// read hands out datagrams until the port fails for good. An error number from the
+// system is taken to be about one datagram, and goes to trouble: on Windows one that
+// is longer than the buffer, and elsewhere, on a connected socket, one that we sent
+// and that was refused. Package net turns off Windows' reports of those
+// (WSAECONNRESET, WSAENETRESET), but a caller's own socket may give them.
+func (s *socket) read(buffer []byte, receive func(datagram []byte, from netip.AddrPort), trouble func(error)) error {
+	for failures := 0; ; {
 		n, from, err := s.port.ReadFromUDPAddrPort(buffer)
 		if err == nil {
+			failures = 0
 			receive(buffer[:n], unmap(from))
-		} else if _, passing := errors.AsType[syscall.Errno](err); passing {
-			trouble(err)
-		} else {
+			continue
+		}
+		if _, passing := errors.AsType[syscall.Errno](err); !passing {
 			return err
+		}
+		trouble(err)
+		if failures++; failures > patientReads {
+			time.Sleep(readPause)
 		}
 	}
 }
