@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -16,7 +15,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/retrowire/retrowire/internal/config"
-	"github.com/retrowire/retrowire/internal/files"
 	"github.com/retrowire/retrowire/internal/games"
 	"github.com/retrowire/retrowire/internal/instance"
 )
@@ -27,6 +25,7 @@ type serveCommand struct {
 	settings   *pflag.FlagSet // the flags that are keys of the config file too
 	configFile string
 	readyFile  string
+	recording  *recording
 }
 
 func newServeCommand() *cobra.Command {
@@ -49,6 +48,7 @@ too: --zhelper-port is the key port in the table [zhelper]. A flag wins.`,
 	s.server.Flags(s.settings)
 	s.settings.StringVar(&s.readyFile, "ready-file", "",
 		"once everything listens, write the addresses and the console's token to this `file`")
+	s.recording = addRecordFlag(s.settings)
 	cmd.Flags().AddFlagSet(s.settings)
 	return cmd
 }
@@ -69,17 +69,20 @@ func (s *serveCommand) run(cmd *cobra.Command, args []string) (err error) {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
-	defer func() { err = errors.Join(err, s.server.Close(ctx)) }()
+	s.recording.watch(&s.server.Network.Tap)
+	defer func() { err = errors.Join(err, s.server.Close(ctx), s.recording.finish()) }()
 	if err := s.server.Start(ctx, s.data.dir, listening, log); err != nil {
 		return ignoreCanceled(err)
 	}
-	_, _ = fmt.Fprint(cmd.OutOrStdout(), welcome(s.server, s.data)) // The games run, read or not.
-	if s.readyFile != "" {
-		if err := s.writeReadyFile(); err != nil {
-			return fmt.Errorf("--ready-file: %w", err)
-		}
-		defer func() { _ = os.Remove(s.readyFile) }()
+	if err := s.recording.start(log); err != nil {
+		return err
 	}
+	_, _ = fmt.Fprint(cmd.OutOrStdout(), welcome(s.server, s.data)) // The games run, read or not.
+	withdraw, err := announce(s.readyFile, s.ready())
+	if err != nil {
+		return err
+	}
+	defer withdraw()
 
 	<-ctx.Done()
 	stop() // A second Ctrl-C ends the process at once.
@@ -133,16 +136,12 @@ func (s *serveCommand) loadConfig() error {
 	return nil
 }
 
-func (s *serveCommand) writeReadyFile() error {
+func (s *serveCommand) ready() map[string]string {
 	ready := map[string]string{"console": s.server.Console.Address, "console_token": s.server.Console.Token}
 	for _, game := range s.server.Games {
 		if endpoints := game.Endpoints(); len(endpoints) > 0 {
 			ready[game.Name] = endpoints[0].Address.String()
 		}
 	}
-	data, err := json.Marshal(ready)
-	if err != nil {
-		return err
-	}
-	return files.Write(s.readyFile, append(data, '\n'))
+	return ready
 }

@@ -78,6 +78,26 @@ func Replace(path string, fill func(*os.File) error) error {
 	return os.Rename(f.Name(), path)
 }
 
+// CreatePrivate opens an empty file that only its owner can read, for what is written
+// over a long time. A named pipe is opened as it is.
+func CreatePrivate(path string) (*os.File, error) {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, fmt.Errorf("cannot write %s: %w", path, Cause(err))
+	}
+	info, err := f.Stat()
+	if err == nil && info.Mode().IsRegular() {
+		if err = f.Chmod(0o600); err == nil {
+			err = f.Truncate(0)
+		}
+	}
+	if err != nil {
+		_ = f.Close()
+		return nil, fmt.Errorf("cannot make %s private: %w", path, Cause(err))
+	}
+	return f, nil
+}
+
 // Cause strips the system call and path from err, for a message that names the
 // file itself.
 func Cause(err error) error {

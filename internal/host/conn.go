@@ -5,12 +5,12 @@ import (
 	"crypto/cipher"
 	"errors"
 	"io"
-	"net"
 	"net/netip"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/retrowire/retrowire/internal/tap"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -28,13 +28,13 @@ type Conn struct {
 	visitor
 
 	listener *Listener
-	socket   *net.TCPConn
+	socket   *tap.Conn
 	messages *wire.Conn
 	queue    *queue
 	keys     atomic.Pointer[cipher.Stream]
 }
 
-func newConn(l *Listener, socket *net.TCPConn) *Conn {
+func newConn(l *Listener, socket *tap.Conn) *Conn {
 	c := &Conn{listener: l, socket: socket, queue: newQueue(l.protocol.QueueLimit, l.protocol.QueueBytes, l.prompt)}
 	if l.protocol.NewConn != nil {
 		c.messages = l.protocol.NewConn(socket, wire.Server)

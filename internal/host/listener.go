@@ -17,6 +17,7 @@ import (
 
 // A Protocol says how to serve one game's TCP clients.
 type Protocol struct {
+	Game string // its name, for the tap
 	// NewConn is the protocol package's function of that name. Without it, Serve
 	// calls [Conn.Speak].
 	NewConn func(io.ReadWriter, wire.Side) *wire.Conn
@@ -83,7 +84,7 @@ func (l *Listener) accept(ctx context.Context) {
 			}
 			time.Sleep(acceptRetry)
 		default:
-			c := newConn(l, socket.(*net.TCPConn))
+			c := newConn(l, l.network.Tap.TCP(l.protocol.Game, socket.(*net.TCPConn)))
 			l.running.Go(func() { c.run(ctx) })
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/retrowire/retrowire/internal/config"
+	"github.com/retrowire/retrowire/internal/tap"
 )
 
 // Why a port cannot be opened.
@@ -33,6 +34,9 @@ type Network struct {
 	PublicAddress string // this server's host as the Internet knows it, if that differs
 	PublicURL     string // the console behind a tunnel or a proxy, if it has one
 	ConsolePort   int    // the one that it has, once it listens
+
+	// Tap sees the bytes of every game's sockets.
+	Tap tap.Tap
 
 	publicIP netip.Addr
 

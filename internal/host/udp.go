@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"net/netip"
 	"sync"
 	"time"
@@ -15,6 +16,7 @@ import (
 
 // A UDPProtocol says how to serve one game's RakNet clients.
 type UDPProtocol struct {
+	Game   string // its name, for the tap
 	RakNet raknet.Config
 	// Serve runs on a goroutine of its own for each client. When it returns or
 	// panics, that connection closes.
@@ -38,9 +40,13 @@ type UDPListener struct {
 func (n *Network) ServeUDP(ctx context.Context, port int, protocol UDPProtocol, log *slog.Logger) (*UDPListener, error) {
 	address := n.address(port)
 	protocol.RakNet.MaxUnfinished = n.MaxUnfinished
-	socket, err := raknet.Listen(ctx, address, protocol.RakNet)
+	udp, err := new(net.ListenConfig).ListenPacket(ctx, "udp4", address)
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen on UDP %s: %w", address, listenCause(err))
+	}
+	socket, err := raknet.NewListener(n.Tap.UDP(protocol.Game, udp.(*net.UDPConn)), protocol.RakNet)
+	if err != nil {
+		return nil, err
 	}
 	l := &UDPListener{port: n.newPort(log), socket: socket, protocol: protocol}
 	ctx, l.stop = context.WithCancel(context.WithoutCancel(ctx))

@@ -108,6 +108,7 @@ func (s *Server) Open(ctx context.Context, env host.Env) (err error) {
 
 func (s *Server) listen(ctx context.Context, port int, service lu.ServiceID) (*host.UDPListener, error) {
 	return s.env.Network.ServeUDP(ctx, port, host.UDPProtocol{
+		Game: "lu",
 		RakNet: raknet.Config{
 			Password:   lu.Password,
 			MaxMessage: s.options.MaxMessage,

@@ -48,6 +48,7 @@ func (s *Server) Open(ctx context.Context, env host.Env) error {
 	s.characters = &characters{db: env.Store.DB, world: s.world}
 	s.relay.lifetime = s.options.KeyLifetime
 	s.listener, err = env.Network.Serve(ctx, s.options.Port, host.Protocol{
+		Game:        "uo",
 		Serve:       s.serve,
 		JoinTimeout: s.options.JoinTimeout,
 		QueueBytes:  s.options.QueueBytes,

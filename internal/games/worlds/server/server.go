@@ -50,6 +50,7 @@ func (s *Server) Open(ctx context.Context, env host.Env) (err error) {
 		}
 	}
 	s.listener, err = env.Network.Serve(ctx, s.options.Port, host.Protocol{
+		Game:        "worlds",
 		Serve:       s.serve,
 		JoinTimeout: s.options.HelloTimeout,
 		Gather:      true,

@@ -114,6 +114,7 @@ func (s *Server) listen(ctx context.Context, b *hostedBoard) (err error) {
 		return nil
 	}
 	b.listener, err = s.env.Network.Serve(ctx, b.port, host.Protocol{
+		Game:        "zhelper",
 		NewConn:     zhelper.NewConn,
 		Serve:       newTCPGate(b.board, s.options).serve,
 		JoinTimeout: s.options.JoinTimeout,

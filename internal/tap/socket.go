@@ -1,0 +1,103 @@
+package tap
+
+import (
+	"net"
+	"net/netip"
+
+	"github.com/retrowire/retrowire/wire"
+)
+
+// A Conn is the server's end of a TCP connection, tapped. What it writes is shown
+// before it is sent, so that no answer is ever seen ahead of its question.
+type Conn struct {
+	net.Conn // not the TCPConn, whose WriteTo would go round the tap
+	stream   stream
+}
+
+// TCP taps a connection that a server of the named protocol has accepted.
+func (t *Tap) TCP(protocol string, socket *net.TCPConn) *Conn {
+	flow := Flow{
+		Protocol: protocol,
+		Client:   unmap(socket.RemoteAddr().(*net.TCPAddr).AddrPort()),
+		Server:   unmap(socket.LocalAddr().(*net.TCPAddr).AddrPort()),
+	}
+	return &Conn{Conn: socket, stream: stream{tap: t, flow: flow}}
+}
+
+func unmap(a netip.AddrPort) netip.AddrPort { return netip.AddrPortFrom(a.Addr().Unmap(), a.Port()) }
+
+// Flow returns the connection's protocol and addresses.
+func (c *Conn) Flow() Flow { return c.stream.flow }
+
+func (c *Conn) Read(b []byte) (int, error) {
+	n, err := c.Conn.Read(b)
+	c.stream.pass(wire.Client, b[:n])
+	return n, err
+}
+
+func (c *Conn) Write(b []byte) (int, error) {
+	c.stream.pass(wire.Server, b)
+	return c.Conn.Write(b)
+}
+
+// CloseWrite tells the client that no more will come.
+func (c *Conn) CloseWrite() error { return c.Conn.(*net.TCPConn).CloseWrite() }
+
+// Close must come after the last Read and Write have returned.
+func (c *Conn) Close() error {
+	for _, w := range c.stream.tap.watching() {
+		w.end(c.stream.flow)
+	}
+	return c.Conn.Close()
+}
+
+// A PacketConn is a server's UDP socket, tapped as a [Conn] is.
+type PacketConn struct {
+	net.PacketConn
+	tap      *Tap
+	protocol string
+	local    netip.AddrPort
+}
+
+// UDP taps the socket of a server of the named protocol.
+func (t *Tap) UDP(protocol string, socket *net.UDPConn) *PacketConn {
+	return &PacketConn{socket, t, protocol, unmap(socket.LocalAddr().(*net.UDPAddr).AddrPort())}
+}
+
+// SetReadBuffer is the socket's.
+func (c *PacketConn) SetReadBuffer(bytes int) error {
+	return c.PacketConn.(*net.UDPConn).SetReadBuffer(bytes)
+}
+
+// ReadFromUDPAddrPort is ReadFrom without an allocation.
+func (c *PacketConn) ReadFromUDPAddrPort(b []byte) (int, netip.AddrPort, error) {
+	n, client, err := c.PacketConn.(*net.UDPConn).ReadFromUDPAddrPort(b)
+	if err == nil {
+		c.pass(client, wire.Client, b[:n])
+	}
+	return n, client, err
+}
+
+// WriteToUDPAddrPort is WriteTo without an allocation.
+func (c *PacketConn) WriteToUDPAddrPort(b []byte, client netip.AddrPort) (int, error) {
+	c.pass(client, wire.Server, b)
+	return c.PacketConn.(*net.UDPConn).WriteToUDPAddrPort(b, client)
+}
+
+// ReadFrom implements [net.PacketConn].
+func (c *PacketConn) ReadFrom(b []byte) (int, net.Addr, error) {
+	n, client, err := c.ReadFromUDPAddrPort(b)
+	return n, net.UDPAddrFromAddrPort(client), err
+}
+
+// WriteTo implements [net.PacketConn].
+func (c *PacketConn) WriteTo(b []byte, client net.Addr) (int, error) {
+	return c.WriteToUDPAddrPort(b, client.(*net.UDPAddr).AddrPort())
+}
+
+func (c *PacketConn) pass(client netip.AddrPort, from wire.Side, datagram []byte) {
+	for _, w := range c.tap.watching() {
+		flow := Flow{Protocol: c.protocol, UDP: true, Client: unmap(client), Server: c.local}
+		w.add(Event{Flow: flow, From: from, Data: datagram}, nil)
+	}
+}
