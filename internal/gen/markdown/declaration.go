@@ -51,7 +51,7 @@ func (w *writer) message(m *schema.Message) {
 	w.heading(m.Decl, "")
 	for _, route := range m.Routes {
 		layout := m.Layout(route.Steps)
-		w.paragraph("**Id** %s · **From** %s · **Size** %s", id(route.Steps), sender(route.From), w.sizes(layout))
+		w.paragraph("**Id** %s · **From** %s · **Size** %s", id(route.Steps), sender(route.From), w.sizes(asWritten(layout)))
 		w.layout(layout)
 	}
 	for i, example := range m.Examples {

@@ -68,7 +68,7 @@ func (w *writer) messageTable() {
 	for _, e := range entries {
 		summary, _, _ := strings.Cut(prose(e.Doc), ". ")
 		summary = strings.TrimPrefix(strings.TrimSuffix(summary, "."), e.Name+" ")
-		rows = append(rows, []string{id(e.Steps), w.link(e.Name), sender(e.Route.From), size(e.Layout(e.Steps).Length()), summary})
+		rows = append(rows, []string{id(e.Steps), w.link(e.Name), sender(e.Route.From), size(asWritten(e.Layout(e.Steps)).Length()), summary})
 	}
 	w.table([]string{"Id", "Message", "From", "Size", "It"}, rows)
 }

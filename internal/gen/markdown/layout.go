@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -41,10 +42,19 @@ func (t *layoutTable) block(b schema.Block, at schema.Length, indent string) {
 
 // after returns where a statement ends.
 func (t *layoutTable) after(stmt schema.Stmt, at schema.Length) schema.Length {
-	if m, ok := stmt.(*schema.Measure); ok { // A frame may be longer than its fields, but that moves none.
-		stmt = &schema.Constant{Type: m.Type}
+	return asWritten(schema.Block{&schema.Pad{Bits: int(at.Bits)}, stmt}).LengthAt(t.version)
+}
+
+// asWritten takes the lengths of a layout for plain numbers. A reader accepts a
+// frame that is longer than its fields, but no writer makes one.
+func asWritten(b schema.Block) schema.Block {
+	b = slices.Clone(b)
+	for i, stmt := range b {
+		if m, ok := stmt.(*schema.Measure); ok {
+			b[i] = &schema.Constant{Type: m.Type}
+		}
 	}
-	return schema.Block{&schema.Pad{Bits: int(at.Bits)}, stmt}.LengthAt(t.version)
+	return b
 }
 
 func (t *layoutTable) branches(stmt schema.Stmt, at schema.Length, indent string) {
