@@ -53,7 +53,7 @@ func TestABadMessageIsLoggedAndChangesNothing(t *testing.T) {
 // Other programs wrote these messages. Each is sent as the player's own, and then
 // cut short.
 func TestNoClientVectorEndsTheConnection(t *testing.T) {
-	w := start(t, func(o *server.Options) { o.FloodLimit = 1 << 26 })
+	w := start(t, unthrottled)
 	root, ann := w.meet()
 	for _, v := range vectors.Lines[struct{ From, Hex string }](t, "vectors/lu-messages.jsonl") {
 		data, err := hex.DecodeString(v.Hex)
