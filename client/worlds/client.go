@@ -42,6 +42,8 @@ type Config struct {
 
 	// OnAppear is called when a user comes into view. Their avatar follows later.
 	OnAppear func(c *Client, u User)
+	// OnMove is called when a user in view has moved or turned.
+	OnMove func(c *Client, u User)
 	// OnVanish is called when a user goes out of view.
 	OnVanish func(c *Client, u User)
 	// OnLine is called for each line of chat, this user's own among them, and for

@@ -95,7 +95,8 @@ func (c *Client) appear(l *link, name string, number worlds.Room, place worlds.P
 	d := c.inView[name]
 	switch room, known := c.rooms[number]; {
 	case d != nil && known:
-		d.Room, d.Place, d.link = room, place, l
+		d.Room, d.link = room, l
+		c.move(d, place, events)
 	case d != nil && d.link == l:
 		c.vanish(d, events)
 	case d == nil && known && name != "" && name != c.name:
@@ -104,6 +105,14 @@ func (c *Client) appear(l *link, name string, number worlds.Room, place worlds.P
 		if c.config.OnAppear != nil {
 			events.add(func() { c.config.OnAppear(c, u) })
 		}
+	}
+}
+
+func (c *Client) move(d *drone, to worlds.Place, events *events) {
+	d.Place = to
+	if c.config.OnMove != nil {
+		u := d.User
+		events.add(func() { c.config.OnMove(c, u) })
 	}
 }
 
@@ -126,11 +135,13 @@ func (c *Client) change(l *link, m worlds.Packet, events *events) {
 	case *worlds.RoomChng:
 		c.appear(l, d.Name, m.Room, m.Place, events)
 	case *worlds.LongLoc:
-		d.Place = m.Place
+		c.move(d, m.Place, events)
 	case *worlds.ShortLoc:
-		d.Place.X += int16(m.Dx)
-		d.Place.Y += int16(m.Dy)
-		d.Place.Direction = (d.Place.Direction%360 + int16(m.Turn) + 720) % 360
+		to := d.Place
+		to.X += int16(m.Dx)
+		to.Y += int16(m.Dy)
+		to.Direction = (to.Direction%360 + int16(m.Turn) + 720) % 360
+		c.move(d, to, events)
 	case *worlds.PropUpd:
 		for _, p := range m.Properties {
 			d.set(p.ID, p.Value)

@@ -58,6 +58,7 @@ func newRootCommand() *cobra.Command {
 	root.SetVersionTemplate(versionLine())
 	root.AddCommand(
 		newServeCommand(),
+		newBotCommand(),
 		newDecodeCommand(),
 		newEncodeCommand(),
 		newSchemaCommand(),

@@ -26,6 +26,7 @@ type serveCommand struct {
 	configFile string
 	readyFile  string
 	recording  *recording
+	demo       bool
 }
 
 func newServeCommand() *cobra.Command {
@@ -35,15 +36,16 @@ func newServeCommand() *cobra.Command {
 		Short: "Host games",
 		Long: `Host the named games, or all that have a server, until Ctrl-C.
 
-Every flag but --data and --config is a setting, which the config file can hold
-too: --zhelper-port is the key port in the table [zhelper]. A flag wins.`,
-		Example:   "  retrowire serve\n  retrowire serve zhelper --host 0.0.0.0",
+Every flag but --data, --config and --demo is a setting, which the config file can
+hold too: --zhelper-port is the key port in the table [zhelper]. A flag wins.`,
+		Example:   "  retrowire serve\n  retrowire serve --demo\n  retrowire serve zhelper --host 0.0.0.0",
 		ValidArgs: hostedNames(),
 		RunE:      s.run,
 	}
 	s.data = addDataFlag(cmd)
 	cmd.Flags().StringVar(&s.configFile, "config", "",
 		"TOML `file` of settings (default "+config.FileName+" in the data folder, if it is there)")
+	cmd.Flags().BoolVar(&s.demo, "demo", false, "let a few bots play each game, in a temporary data folder with open registration")
 
 	s.server.Flags(s.settings)
 	s.settings.StringVar(&s.readyFile, "ready-file", "",
@@ -59,11 +61,21 @@ func (s *serveCommand) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	s.server.BestEffort = len(args) == 0
+	if s.demo {
+		var remove func() error
+		if remove, err = s.useDemoFolder(cmd); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, remove()) }()
+	}
 	if err := s.loadConfig(); err != nil {
 		return err
 	}
 	if s.server.Network.Host == "" { // To package net, that would mean everyone.
 		return usageErrorf("the host is empty; give an address, or 0.0.0.0 to let other machines in")
+	}
+	if s.demo {
+		s.avoidBusyPorts()
 	}
 
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
@@ -76,6 +88,10 @@ func (s *serveCommand) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	if err := s.recording.start(log); err != nil {
 		return err
+	}
+	if s.demo {
+		s.server.StartBots(log)
+		_, _ = fmt.Fprint(cmd.OutOrStdout(), demoAdvice)
 	}
 	_, _ = fmt.Fprint(cmd.OutOrStdout(), welcome(s.server, s.data)) // The games run, read or not.
 	withdraw, err := announce(s.readyFile, s.ready())

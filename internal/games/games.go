@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/bot"
 	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/games/lu"
 	"github.com/retrowire/retrowire/internal/games/uo"
@@ -48,6 +49,8 @@ type Hosted interface {
 	Migrations() fs.FS
 	// NewService returns the server, with its default settings.
 	NewService() host.Service
+	// Bots tells how bots play it.
+	Bots() bot.Script
 }
 
 // A game WithAccounts has players log in.

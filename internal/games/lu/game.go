@@ -5,6 +5,8 @@ import (
 	"io/fs"
 
 	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/bot"
+	lubot "github.com/retrowire/retrowire/internal/games/lu/bot"
 	"github.com/retrowire/retrowire/internal/games/lu/server"
 	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/protocol/lu"
@@ -33,3 +35,6 @@ func (Game) Migrations() fs.FS { return server.Migrations() }
 
 // NewService returns the server, with its default settings.
 func (Game) NewService() host.Service { return server.New(server.DefaultOptions()) }
+
+// Bots returns how bots play the game.
+func (Game) Bots() bot.Script { return lubot.Script }

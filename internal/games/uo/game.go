@@ -5,6 +5,8 @@ import (
 	"io/fs"
 
 	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/bot"
+	uobot "github.com/retrowire/retrowire/internal/games/uo/bot"
 	"github.com/retrowire/retrowire/internal/games/uo/server"
 	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/protocol/uo"
@@ -35,3 +37,6 @@ func (Game) NewService() host.Service { return server.New(server.DefaultOptions(
 func (Game) AccountRules() account.Rules {
 	return account.Rules{Name: server.CheckText, Password: server.CheckText}
 }
+
+// Bots returns how bots play the game.
+func (Game) Bots() bot.Script { return uobot.Script }

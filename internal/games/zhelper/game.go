@@ -4,6 +4,8 @@ package zhelper
 import (
 	"io/fs"
 
+	"github.com/retrowire/retrowire/internal/bot"
+	zhelperbot "github.com/retrowire/retrowire/internal/games/zhelper/bot"
 	"github.com/retrowire/retrowire/internal/games/zhelper/server"
 	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/protocol/zhelper"
@@ -27,3 +29,6 @@ func (Game) Migrations() fs.FS { return server.Migrations() }
 
 // NewService returns the server, with its default settings.
 func (Game) NewService() host.Service { return server.New(server.DefaultOptions()) }
+
+// Bots returns how bots play the game.
+func (Game) Bots() bot.Script { return zhelperbot.Script }

@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"net"
+	"os"
+	"os/signal"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/bot"
+	"github.com/retrowire/retrowire/internal/config"
+	"github.com/retrowire/retrowire/internal/games"
+)
+
+const (
+	mostBots   = 50_000
+	longestRun = 7 * 24 * time.Hour
+)
+
+func newBotCommand() *cobra.Command {
+	options := bot.DefaultOptions()
+	var passwordStdin bool
+	cmd := &cobra.Command{
+		Use:   "bot GAME ADDR...",
+		Short: "Fill a server with bots that check what they are told",
+		Long: `Log bots in to a server of yours, let them play for a while, and report how fast it
+answered and what it got wrong. The exit status is 1 after any fault.
+
+ADDR is HOST:PORT, or HOST for the game's usual port. Several take the bots in turn.
+The bots need accounts, or a server with --open-registration.`,
+		Example: "  retrowire bot uo 127.0.0.1\n  retrowire bot worlds 127.0.0.1:6650 --count 200 --duration 2m --format json",
+		Args:    argsBetween(2, math.MaxInt),
+		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+			if len(args) > 0 {
+				return nil, cobra.ShellCompDirectiveNoFileComp
+			}
+			return hostedNames(), cobra.ShellCompDirectiveNoFileComp
+		},
+	}
+	flags := cmd.Flags()
+	flags.Var(config.Int(&options.Count, 1, mostBots), "count", "how many bots play (default: a few)")
+	flags.Var(config.Duration(&options.Duration, time.Millisecond, longestRun), "duration", "how long they play, once all are in")
+	flags.StringVar(&options.Name, "name", options.Name, "`prefix` of their names, to which a number from 1 is added")
+	flags.BoolVar(&passwordStdin, "password-stdin", false, "read their password from standard input (default password "+options.Password+")")
+	flags.Var(config.Int(&options.Group, 1, mostBots), "group", "how many share a spot, a room or a guild (default: by the game)")
+	flags.Var(config.Duration(&options.ChatPeriod, time.Second, longestRun), "chat-period", "about how long a bot is silent between two lines")
+	flags.Var(config.Duration(&options.Stay, time.Second, longestRun), "stay", "about how long a bot plays before it logs out and in again (default: all the run)")
+	flags.Var(config.Duration(&options.Timeout, 100*time.Millisecond, 10*time.Minute), "timeout", "how long the server has to answer before that is a fault")
+	flags.Lookup("stay").DefValue = "0"
+	format := addChoiceFlag(cmd, "format", "text", "a table, or one line of JSON", "text", "json")
+
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		names, err := chooseGames(args[:1])
+		if err != nil {
+			return err
+		}
+		game, _ := games.Find(names[0])
+		if options.Addresses, err = botAddresses(game, args[1:]); err != nil {
+			return err
+		} else if err := account.CheckName(fmt.Sprint(options.Name, options.Count)); err != nil {
+			return usageErrorf("--name: %w", err)
+		}
+		if passwordStdin {
+			if options.Password, err = readPassword(cmd, true); err != nil {
+				return err
+			}
+		}
+		return runBots(cmd, game.(games.Hosted).Bots(), options, *format == "json")
+	}
+	return cmd
+}
+
+func botAddresses(game games.Game, args []string) (addresses []string, _ error) {
+	for _, arg := range args {
+		host, port, err := net.SplitHostPort(arg)
+		if err != nil && (!strings.Contains(arg, ":") || net.ParseIP(strings.Trim(arg, "[]")) != nil) {
+			codec, err := games.Codec(game)
+			if err != nil {
+				return nil, err
+			}
+			host, port = strings.Trim(arg, "[]"), fmt.Sprint(codec.Protocol.Port)
+		}
+		if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 || host == "" {
+			return nil, usageErrorf("%q is no address; give HOST or HOST:PORT", arg)
+		}
+		address := net.JoinHostPort(host, port)
+		if slices.Contains(addresses, address) {
+			return nil, usageErrorf("%s is given twice; for more bots, use --count", address)
+		}
+		addresses = append(addresses, address)
+	}
+	return addresses, nil
+}
+
+func runBots(cmd *cobra.Command, script bot.Script, options bot.Options, asJSON bool) (err error) {
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	progress := botProgress{cmd: cmd, duration: options.Duration, terminal: term.IsTerminal(int(os.Stderr.Fd()))}
+	options.OnProgress = progress.show
+	report := bot.Run(ctx, script, options)
+	progress.erase()
+
+	if asJSON {
+		err = json.NewEncoder(cmd.OutOrStdout()).Encode(report)
+	} else {
+		err = report.WriteTable(cmd.OutOrStdout())
+	}
+	switch login := report.Faults[bot.FailedLogin].Err; {
+	case err != nil:
+		return err
+	case errors.Is(login, bot.ErrNoAccount):
+		return fmt.Errorf("a bot could not log in: %w. Start the server with --open-registration, "+
+			"or add the accounts %s1 to %[2]s%d and give their password with --password-stdin", bot.ErrNoAccount, options.Name, report.Bots)
+	case login != nil:
+		return login
+	case report.FaultCount > 0:
+		return fmt.Errorf("the bots found faults: %d", report.FaultCount)
+	case report.Connected == 0:
+		return errors.New("interrupted before any bot was in")
+	}
+	return nil
+}
+
+// botProgress keeps one line up to date on a terminal. Elsewhere it writes a line
+// for each phase, and one every ten seconds.
+type botProgress struct {
+	cmd      *cobra.Command
+	duration time.Duration
+	terminal bool
+
+	phase bot.Phase
+	shown time.Duration // in that phase
+	width int           // of the line on the terminal
+}
+
+func (b *botProgress) show(p bot.Progress) {
+	if !b.terminal && p.Phase == b.phase && (p.Elapsed-b.shown).Round(time.Second) < 10*time.Second {
+		return
+	}
+	b.phase, b.shown = p.Phase, p.Elapsed
+	elapsed := p.Elapsed.Round(time.Second).String()
+	if p.Phase == bot.Playing {
+		elapsed += " of " + b.duration.String()
+	}
+	line := fmt.Sprintf("%s: %s, online %d of %d, faults %d", p.Phase, elapsed, p.Online, p.Bots, p.Faults)
+	if !b.terminal {
+		b.cmd.PrintErrln(line)
+		return
+	}
+	b.width = max(b.width, len(line))
+	b.cmd.PrintErrf("\r%-*s", b.width, line)
+}
+
+func (b *botProgress) erase() {
+	if b.terminal {
+		b.cmd.PrintErrf("\r%*s\r", b.width, "")
+	}
+}

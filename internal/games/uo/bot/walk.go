@@ -1,0 +1,206 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	client "github.com/retrowire/retrowire/client/uo"
+	"github.com/retrowire/retrowire/internal/bot"
+	"github.com/retrowire/retrowire/protocol/uo"
+)
+
+// The pace of ClassicUO.
+const (
+	turnTime = 80 * time.Millisecond
+	runTime  = 200 * time.Millisecond
+	walkTime = 400 * time.Millisecond
+)
+
+const (
+	// spotRadius keeps a group within earshot of each other, which is 15 tiles.
+	spotRadius = 5
+	// spotSpacing keeps it out of the next one's sight, which is 18.
+	spotSpacing = 30
+	// longestWay is as far as a character from an earlier run goes to its spot.
+	longestWay = 400
+	directions = 8
+)
+
+var (
+	stepAnswer        = bot.Event{Name: "step", Missing: bot.NoAnswer}
+	resynchronization = bot.Event{Name: "resynchronize", Missing: bot.NoAnswer}
+)
+
+// The keys of those events.
+const (
+	lastStep    = "the answer to a step"
+	ownPosition = "its own position"
+)
+
+type tile struct{ x, y int }
+
+func (t tile) distance(u tile) int { return max(t.x-u.x, u.x-t.x, t.y-u.y, u.y-t.y) }
+
+func (t tile) beside(d uo.Direction) tile {
+	dx, dy := d.Offset()
+	return tile{t.x + dx, t.y + dy}
+}
+
+// towards returns the way that leads most directly to u.
+func (t tile) towards(u tile) (d uo.Direction) {
+	want := tile{t.x + cmp.Compare(u.x, t.x), t.y + cmp.Compare(u.y, t.y)}
+	for d < directions-1 && t.beside(d) != want {
+		d++
+	}
+	return d
+}
+
+// A place has no height, which a client without the map files does not know.
+type place struct {
+	tile
+	facing uo.Direction
+}
+
+func placeOf(p client.Position) place { return place{tile{p.X, p.Y}, p.Direction.Facing()} }
+
+func (p place) String() string { return fmt.Sprintf("%d,%d facing %v", p.x, p.y, p.facing) }
+
+// spotOf returns the nth spot of a city: its inn, and then ring after ring.
+func spotOf(inn tile, n int) tile {
+	var at tile
+	for leg, d := 2, uo.DirectionEast; n > 0; leg, d = leg+1, (d+2)%directions {
+		for range min(leg/2, n) {
+			at, n = at.beside(d), n-1
+		}
+	}
+	return tile{inn.x + at.x*spotSpacing, inn.y + at.y*spotSpacing}
+}
+
+// Settle runs to the group's spot by the nearest city. A bot that finds no way
+// there stays by itself.
+func (p *player) Settle(ctx context.Context) error {
+	at, _ := p.whereabouts()
+	p.spot = at.tile
+	if cities := p.Cities(); len(cities) > 0 {
+		innOf := func(c uo.City) tile { return tile{int(c.X), int(c.Y)} }
+		nearest := slices.MinFunc(cities, func(a, b uo.City) int { return at.distance(innOf(a)) - at.distance(innOf(b)) })
+		if spot := spotOf(innOf(nearest), p.Group/len(cities)); at.distance(spot) <= longestWay {
+			p.spot = spot
+		}
+	}
+	const detours = 20
+	giveUp := time.Now().Add(time.Duration(2*at.distance(p.spot)+detours) * runTime)
+	for at.distance(p.spot) > spotRadius && time.Now().Before(giveUp) {
+		next, err := p.step(ctx, time.Now(), p.travel)
+		if err != nil {
+			return err
+		}
+		time.Sleep(time.Until(next))
+		if err := p.Await(ctx, lastStep); err != nil {
+			return err
+		}
+		at, _ = p.whereabouts()
+	}
+	if at.distance(p.spot) > spotRadius {
+		p.spot = at.tile
+	}
+	p.circle = p.troupe.spots.At(p.spot)
+	p.Enter(p.circle)
+	return nil
+}
+
+// whereabouts is for when no step awaits its answer.
+func (p *player) whereabouts() (at place, blocked bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.at = p.next // A step that was never answered counts as taken, as it does for the client.
+	return p.at, p.blocked
+}
+
+// travel heads for the spot, and tries a few steps aside at a wall.
+func (p *player) travel(at place, blocked bool) uo.Direction {
+	if blocked {
+		p.heading, p.strideOn = rand.N[uo.Direction](directions), 4
+	}
+	if p.strideOn--; p.strideOn < 0 {
+		p.heading = at.towards(p.spot)
+	}
+	return p.heading | uo.DirectionRunning
+}
+
+// wander keeps within the spot.
+func (p *player) wander(at place, blocked bool) uo.Direction {
+	if p.strideOn--; blocked || p.strideOn <= 0 {
+		p.heading, p.strideOn = rand.N[uo.Direction](directions), 4+rand.N(8)
+	}
+	if at.beside(p.heading).distance(p.spot) > spotRadius {
+		p.heading = at.towards(p.spot)
+	}
+	return p.heading
+}
+
+// step turns or steps as choose says, and returns when the next is due. It first
+// waits for the answer to the last, so the bot always knows where it should be.
+func (p *player) step(ctx context.Context, due time.Time, choose func(at place, blocked bool) uo.Direction) (time.Time, error) {
+	if err := p.Await(ctx, lastStep); err != nil {
+		return due, err
+	}
+	at, blocked := p.whereabouts()
+	d := choose(at, blocked)
+	next, takes := place{at.tile, d.Facing()}, turnTime
+	if at.facing == next.facing {
+		next.tile, takes = at.beside(d), walkTime
+		if d&uo.DirectionRunning != 0 {
+			takes = runTime
+		}
+	}
+	p.mu.Lock()
+	p.next = next
+	p.trail.Add(next, due)
+	p.mu.Unlock()
+
+	p.Expect(stepAnswer, lastStep, due)
+	p.Sent()
+	err := p.Step(ctx, d)
+	return time.Now().Add(takes), err
+}
+
+func (p *player) accepted() {
+	p.mu.Lock()
+	p.at, p.blocked = p.next, false
+	p.mu.Unlock()
+	p.Got(lastStep)
+}
+
+// refused takes a step that is turned back for a wall, which is no fault.
+func (p *player) refused(at place) {
+	p.mu.Lock()
+	if p.trail != nil {
+		p.moveTo(at, at.tile == p.at.tile)
+		p.blocked = true
+	}
+	p.mu.Unlock()
+	p.GotAs("step_refused", lastStep)
+}
+
+func (p *player) placed(serial uo.Serial, at place) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.trail != nil && serial == p.serial {
+		p.moveTo(at, at == p.at || at == p.next)
+		p.Got(ownPosition)
+	}
+}
+
+// moveTo takes the server's word. The caller holds p.mu.
+func (p *player) moveTo(at place, expected bool) {
+	if !expected {
+		p.Fault(bot.WrongPosition, "was put at %v, having walked to %v", at, p.at)
+	}
+	p.at, p.next = at, at
+	p.trail.Add(at, time.Time{})
+}
