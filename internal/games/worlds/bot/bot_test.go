@@ -1,0 +1,68 @@
+package bot_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/retrowire/retrowire/internal/bot"
+	"github.com/retrowire/retrowire/internal/bot/bottest"
+	worldsbot "github.com/retrowire/retrowire/internal/games/worlds/bot"
+	"github.com/retrowire/retrowire/protocol/worlds"
+	"github.com/retrowire/retrowire/wire"
+)
+
+func TestBotsPlayInRooms(t *testing.T) {
+	t.Parallel()
+	options := bottest.Serve(t, "worlds")
+	options.Count, options.Group = 6, 2
+	report := bottest.WantClean(t, worldsbot.Script, options, "move_seen", "chat_echo")
+	if said, heard := report.Latencies["chat_echo"].Count, report.Latencies["chat_heard"].Count; heard != said {
+		t.Errorf("in rooms of two, %d lines were heard %d times", said, heard)
+	}
+}
+
+func TestComingAndGoingIsNoFault(t *testing.T) {
+	t.Parallel()
+	options := bottest.Serve(t, "worlds")
+	options.Count, options.Duration, options.Stay, options.ChatPeriod = 6, 4*time.Second, 500*time.Millisecond, 100*time.Millisecond
+	bottest.WantClean(t, worldsbot.Script, options, "chat_heard")
+}
+
+func TestFaults(t *testing.T) {
+	t.Parallel()
+	bottest.WantFaults(t, "worlds", worldsbot.Script, bottest.LyingTCP(worlds.NewConn), map[string]bottest.Case{
+		"a move to elsewhere": {Lie: inFrames(bottest.Alter(func(m *worlds.ShortLoc) { m.Dx += 3 })), Cause: bot.WrongPosition, Text: "not on its way"},
+		"moves lost":          {Lie: inFrames(loseMoves), Cause: bot.WrongPosition, Text: "who stands at"},
+		"a line garbled":      {Lie: bottest.Alter(func(m *worlds.Text) { m.Text += "?" }), Cause: bot.LostChat, Text: "the line"},
+		"logged out":          {Lie: logOutOnMove, Cause: bot.Dropped, Text: "logged the user out"},
+	})
+}
+
+func loseMoves(m wire.Message) wire.Message {
+	switch m.(type) {
+	case *worlds.ShortLoc, *worlds.LongLoc:
+		return nil
+	}
+	return m
+}
+
+func logOutOnMove(m wire.Message) wire.Message {
+	if inFrames(loseMoves)(m) == nil {
+		return &worlds.SessExit{ObjID: worlds.ObjID{Short: worlds.SelfID}}
+	}
+	return m
+}
+
+// inFrames applies a lie to a combined frame's entries too.
+func inFrames(lie bottest.Lie) bottest.Lie {
+	return func(m wire.Message) wire.Message {
+		if combined, ok := m.(*worlds.Combined); ok {
+			for _, entry := range combined.Entries {
+				if lie(entry) == nil {
+					return nil
+				}
+			}
+		}
+		return lie(m)
+	}
+}
