@@ -61,6 +61,7 @@ func newRootCommand() *cobra.Command {
 		newBotCommand(),
 		newDecodeCommand(),
 		newEncodeCommand(),
+		newProxyCommand(),
 		newSchemaCommand(),
 		newAccountCommand(),
 		newBoardCommand(),

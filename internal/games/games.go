@@ -15,6 +15,7 @@ import (
 	"github.com/retrowire/retrowire/internal/games/worlds"
 	"github.com/retrowire/retrowire/internal/games/zhelper"
 	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/proxy"
 	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/wire"
@@ -58,6 +59,13 @@ type WithAccounts interface {
 	Game
 	// AccountRules tells which names and passwords its client can send.
 	AccountRules() account.Rules
+}
+
+// A game WithProxyRules needs more of a proxy than that it passes bytes on.
+type WithProxyRules interface {
+	Game
+	// ProxyRules returns what keeps one connection's client on a proxy.
+	ProxyRules() proxy.Rules
 }
 
 // AccountRules returns the rules of every game that has accounts.

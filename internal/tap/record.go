@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/netip"
 	"slices"
-	"time"
 
 	"github.com/gopacket/gopacket"
 	"github.com/gopacket/gopacket/layers"
@@ -20,15 +19,15 @@ import (
 // it was too slow for.
 //
 // The payloads are the sockets' own. The IP, TCP and UDP headers around them are
-// made up, but for the addresses.
+// made up, but for the addresses. Each protocol has an interface, named as in
+// "retrowire:uo", by which it is known on any port.
 func Record(out io.Writer, w *Watcher, lost func(bytes int)) error {
-	file, err := pcapgo.NewNgWriterInterface(out,
-		pcapgo.NgInterface{Name: "retrowire", LinkType: layers.LinkTypeRaw, TimestampResolution: 9},
-		pcapgo.NgWriterOptions{SectionInfo: pcapgo.NgSectionInfo{Application: "retrowire"}})
+	file, err := pcapgo.NewNgWriterInterface(out, newInterface(application),
+		pcapgo.NgWriterOptions{SectionInfo: pcapgo.NgSectionInfo{Application: application}})
 	if err != nil {
 		return err
 	}
-	r := recorder{file: file, buffer: gopacket.NewSerializeBuffer(), streams: map[Flow]*sequence{}}
+	r := recorder{file: file, buffer: gopacket.NewSerializeBuffer(), interfaces: map[string]int{}, streams: map[Flow]*sequence{}}
 	for {
 		if err := cmp.Or(r.err, file.Flush()); err != nil {
 			return err
@@ -46,14 +45,21 @@ func Record(out io.Writer, w *Watcher, lost func(bytes int)) error {
 	}
 }
 
+const application = "retrowire"
+
+func newInterface(name string) pcapgo.NgInterface {
+	return pcapgo.NgInterface{Name: name, LinkType: layers.LinkTypeRaw, TimestampResolution: 9}
+}
+
 // maxSegment leaves room for the headers in an IP packet.
 const maxSegment = 32 << 10
 
 type recorder struct {
-	file    *pcapgo.NgWriter
-	buffer  gopacket.SerializeBuffer
-	streams map[Flow]*sequence
-	err     error
+	file       *pcapgo.NgWriter
+	buffer     gopacket.SerializeBuffer
+	interfaces map[string]int // by protocol
+	streams    map[Flow]*sequence
+	err        error
 }
 
 // A sequence numbers the bytes of one TCP connection.
@@ -65,9 +71,12 @@ type sequence struct {
 }
 
 func (r *recorder) record(e *Event) {
+	if _, known := r.interfaces[e.Flow.Protocol]; !known && r.err == nil {
+		r.interfaces[e.Flow.Protocol], r.err = r.file.AddInterface(newInterface(application + ":" + e.Flow.Protocol))
+	}
 	if e.Flow.UDP {
 		from, to := e.Flow.ends(e.From)
-		r.write(e.Time, from, to, &layers.UDP{SrcPort: layers.UDPPort(from.Port()), DstPort: layers.UDPPort(to.Port())}, e.Data)
+		r.write(e, from, to, &layers.UDP{SrcPort: layers.UDPPort(from.Port()), DstPort: layers.UDPPort(to.Port())}, e.Data)
 		return
 	}
 	s := r.streams[e.Flow]
@@ -105,7 +114,7 @@ func (r *recorder) segment(e *Event, s *sequence, side wire.Side, tcp layers.TCP
 	if *next += uint32(len(data)); tcp.SYN || tcp.FIN {
 		*next++
 	}
-	r.write(e.Time, from, to, &tcp, data)
+	r.write(e, from, to, &tcp, data)
 }
 
 func (f Flow) ends(sender wire.Side) (from, to netip.AddrPort) {
@@ -136,7 +145,7 @@ func ipHeader(from, to netip.Addr, carries layers.IPProtocol) network {
 	return &layers.IPv6{Version: 6, HopLimit: hops, NextHeader: carries, SrcIP: source[:], DstIP: destination[:]}
 }
 
-func (r *recorder) write(at time.Time, from, to netip.AddrPort, header transport, data []byte) {
+func (r *recorder) write(e *Event, from, to netip.AddrPort, header transport, data []byte) {
 	carries := layers.IPProtocolTCP
 	if header.LayerType() == layers.LayerTypeUDP {
 		carries = layers.IPProtocolUDP
@@ -148,5 +157,6 @@ func (r *recorder) write(at time.Time, from, to netip.AddrPort, header transport
 		return
 	}
 	packet := r.buffer.Bytes()
-	r.err = cmp.Or(r.err, r.file.WritePacket(gopacket.CaptureInfo{Timestamp: at, CaptureLength: len(packet), Length: len(packet)}, packet))
+	info := gopacket.CaptureInfo{Timestamp: e.Time, InterfaceIndex: r.interfaces[e.Flow.Protocol], CaptureLength: len(packet), Length: len(packet)}
+	r.err = cmp.Or(r.err, r.file.WritePacket(info, packet))
 }

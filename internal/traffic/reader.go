@@ -159,6 +159,9 @@ func (r *Reader) Gap(at time.Time, from wire.Side, n int, why string) {
 	}
 }
 
+// SkipWhole passes over n bytes of TCP that are known to be whole messages.
+func (r *Reader) SkipWhole(from wire.Side, n int) { r.stream.Skip(from, n) }
+
 // Close gives out what was held back, and says what is left unread.
 func (r *Reader) Close() {
 	for i := range r.sides {

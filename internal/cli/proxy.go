@@ -1,0 +1,193 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/retrowire/retrowire/internal/filter"
+	"github.com/retrowire/retrowire/internal/games"
+	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/proxy"
+	"github.com/retrowire/retrowire/internal/tap"
+	"github.com/retrowire/retrowire/internal/traffic"
+	"github.com/retrowire/retrowire/wire"
+)
+
+type proxyCommand struct {
+	schemaPath       *string
+	listen, upstream string
+	version          string
+	readyFile        string
+	quiet            bool
+	display          *display
+	recording        *recording
+	tap              tap.Tap
+}
+
+func newProxyCommand() *cobra.Command {
+	c := new(proxyCommand)
+	cmd := &cobra.Command{
+		Use:   "proxy (GAME | --schema FILE) --listen ADDR --upstream ADDR",
+		Short: "Show a game's traffic live, from between its client and its server",
+		Long: `Relay clients to a server, and print what they say to each other, until Ctrl-C.
+
+Point the client at --listen. What cannot be decoded is passed on unchanged. When
+the server sends a client on to another, the proxy opens a port for that one and
+sends the client there.`,
+		Example: `  retrowire proxy uo --listen 127.0.0.1:2593 --upstream shard.example.org:2593
+  retrowire proxy lu --upstream 192.0.2.7 --filter 'not transport' --record lu.pcapng
+  retrowire proxy --schema mygame.wire --listen 7001 --upstream 7000 --format json`,
+		Args:      argsBetween(0, 1),
+		ValidArgs: games.Names(),
+		RunE:      c.run,
+	}
+	flags := cmd.Flags()
+	c.schemaPath, c.display, c.recording = addSchemaFlag(cmd), addDisplayFlags(cmd), addRecordFlag(flags)
+	flags.StringVar(&c.listen, "listen", "", "the `address` that clients connect to (default: 127.0.0.1, and the game's port)")
+	flags.StringVar(&c.upstream, "upstream", "", "the server's `address`; without a port, the game's is taken")
+	flags.StringVar(&c.version, "client-version", "", "the client's `version`, whatever it says itself")
+	flags.StringVar(&c.readyFile, "ready-file", "", "once the proxy listens, write its address to this `file`")
+	flags.BoolVar(&c.quiet, "quiet", false, "print no messages")
+	return cmd
+}
+
+func (c *proxyCommand) run(cmd *cobra.Command, args []string) (err error) {
+	protocol, err := c.protocol(args)
+	if err != nil {
+		return err
+	}
+	options, err := c.options(protocol)
+	if err != nil {
+		return err
+	}
+	shown, err := c.display.compileFilter(protocol)
+	if err != nil {
+		return err
+	}
+
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	options.Log = log
+	if !c.quiet {
+		finish := c.print(c.display.newPrinter(cmd), protocol, shown, log)
+		defer func() { err = errors.Join(err, finish()) }()
+	}
+	c.recording.watch(&c.tap)
+	relay, err := proxy.Start(ctx, options)
+	if errors.Is(err, proxy.ErrLoop) {
+		return usageErrorf("%w; give --listen another port than the server's", err)
+	} else if err != nil {
+		return ignoreCanceled(err)
+	}
+	defer func() {
+		relay.Close()
+		err = errors.Join(err, c.recording.finish())
+	}()
+	if err := c.recording.start(log); err != nil {
+		return err
+	}
+	address := host.Reachable(relay)
+	cmd.PrintErrf("Relaying %s to %s. Point the client at %v, and press Ctrl-C to stop.\n", protocol.Name(), options.Upstream, address)
+	if !address.Addr().IsLoopback() || address.String() != relay.Addr().String() {
+		cmd.PrintErrln("Other machines can connect too. Redirects open further ports, which a firewall must let through.")
+	}
+	withdraw, err := announce(c.readyFile, map[string]string{protocol.Name(): address.String()})
+	if err != nil {
+		return err
+	}
+	defer withdraw()
+
+	<-ctx.Done()
+	stop() // A second Ctrl-C ends the process at once.
+	return nil
+}
+
+func (c *proxyCommand) protocol(args []string) (*traffic.Protocol, error) {
+	game := cmp.Or(args...)
+	if game == "" && *c.schemaPath == "" {
+		return nil, usageErrorf("name a game (%s), or give --schema FILE", strings.Join(games.Names(), ", "))
+	}
+	if _, err := games.Find(game); game != "" && err != nil {
+		return nil, usageErrorf("%w", err)
+	}
+	protocol, err := openProtocol(game, *c.schemaPath)
+	if err == nil && c.version != "" {
+		if protocol.Version, err = wire.ParseVersion(c.version); err != nil {
+			return nil, usageErrorf("--client-version: %v", err)
+		}
+	}
+	return protocol, err
+}
+
+func (c *proxyCommand) options(protocol *traffic.Protocol) (o proxy.Options, err error) {
+	o = proxy.Options{Protocol: protocol.Name(), UDP: protocol.Schema().Transport == "udp", Tap: &c.tap}
+	game, _ := games.Find(protocol.Name()) // A schema with a game's name is an edited copy.
+	if game, ok := game.(games.WithProxyRules); ok {
+		o.Rules = game.ProxyRules
+	}
+	if c.upstream == "" {
+		return o, usageErrorf("give the server's address as --upstream HOST:PORT")
+	}
+	var ok bool
+	if o.Upstream, ok = completeAddress(c.upstream, protocol.Schema().Port); !ok || strings.HasSuffix(o.Upstream, ":0") {
+		return o, usageErrorf("--upstream %q: give HOST:PORT, a host or a port, with a port from 1 to 65535", c.upstream)
+	}
+	if o.Listen, ok = completeAddress(cmp.Or(c.listen, thisMachine), protocol.Schema().Port); !ok {
+		return o, usageErrorf("--listen %q: give HOST:PORT, a host or a port, with a port up to 65535", c.listen)
+	}
+	return o, nil
+}
+
+const thisMachine = "127.0.0.1"
+
+// completeAddress makes a "host:port" of an address that may lack either. To package
+// net an empty host would mean everyone; here that takes 0.0.0.0.
+func completeAddress(text string, usualPort int) (address string, ok bool) {
+	name, port, err := net.SplitHostPort(text)
+	switch {
+	case err == nil:
+	case strings.Trim(text, "0123456789") == "":
+		name, port = "", text
+	default:
+		name, port = strings.Trim(text, "[]"), strconv.Itoa(usualPort)
+	}
+	_, err = strconv.ParseUint(port, 10, 16)
+	return net.JoinHostPort(cmp.Or(name, thisMachine), port), err == nil && !strings.ContainsAny(name, "/, ")
+}
+
+// print shows the tap's messages until finish is called.
+func (c *proxyCommand) print(printer *traffic.Printer, protocol *traffic.Protocol, shown *filter.Filter, log *slog.Logger) (finish func() error) {
+	watcher, done := c.tap.Watch(), make(chan struct{})
+	flush := func() { _ = printer.Flush() } // It keeps its error.
+	go func() {
+		defer close(done)
+		tap.Decoder{
+			Protocols: []*traffic.Protocol{protocol},
+			Message: func(m *traffic.Message) {
+				if shown.Match(m) {
+					printer.Print(m)
+				}
+			},
+			Notice: func(n traffic.Notice) {
+				flush()
+				log.Warn(n.String())
+			},
+			Flush: flush,
+		}.Run(watcher)
+	}()
+	return func() error {
+		watcher.Close()
+		<-done
+		return printer.Flush()
+	}
+}

@@ -1,0 +1,86 @@
+package proxy
+
+import (
+	"errors"
+	"net"
+	"net/netip"
+	"strconv"
+	"strings"
+
+	"github.com/retrowire/retrowire/wire"
+)
+
+// A Route takes the place to which a server sends a client, and returns the address
+// of the proxy's port for it. If there is none, the redirect is to stay as it is.
+type Route func(host string, port uint16) (via netip.AddrPort, ok bool)
+
+// maxEntrances is far more than the room or world servers of any game.
+const maxEntrances = 256
+
+var errTooManyServers = errors.New("the server has named over " + strconv.Itoa(maxEntrances) + " others")
+
+// route returns the Route of a client that has reached e at our address local, and
+// is relayed to server.
+func (p *Proxy) route(e *entrance, local netip.Addr, server netip.AddrPort) Route {
+	return func(host string, port uint16) (netip.AddrPort, bool) {
+		if port == 0 { // a refusal, which sends nobody anywhere
+			return netip.AddrPort{}, false
+		}
+		target, next := net.JoinHostPort(meaning(host, server.Addr()), strconv.Itoa(int(port))), e
+		if target != server.String() {
+			var err error
+			if next, err = p.entranceFor(target, local); err != nil {
+				p.complain("a redirect takes a client off the proxy", "to", target, "err", err)
+				return netip.AddrPort{}, false
+			}
+		}
+		return netip.AddrPortFrom(local, next.address.Port()), true
+	}
+}
+
+// meaning returns the host that a server means. One that says "localhost" means
+// itself, and must not get to point the proxy at the ports of this machine.
+func meaning(host string, server netip.Addr) string {
+	ip, _ := netip.ParseAddr(host)
+	if ip = ip.Unmap(); host == "" || strings.EqualFold(host, "localhost") || ip.IsUnspecified() || ip.IsLoopback() && !server.IsLoopback() {
+		return server.String()
+	}
+	return host
+}
+
+// entranceFor returns the port that stands for a server, which it opens if need be.
+func (p *Proxy) entranceFor(target string, local netip.Addr) (*entrance, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	// A server may have been given the proxy's address as its public one.
+	if address, _ := netip.ParseAddrPort(target); target == p.Upstream || p.main.isAt(address) || address == netip.AddrPortFrom(local, p.main.address.Port()) {
+		return p.main, nil
+	}
+	if e := p.entrances[target]; e != nil {
+		return e, nil
+	}
+	if len(p.entrances) == maxEntrances {
+		return nil, errTooManyServers
+	}
+	e, err := p.open(netip.AddrPortFrom(p.main.address.Addr(), 0).String(), target)
+	if err != nil {
+		return nil, err
+	}
+	p.entrances[target] = e
+	p.Log.Info("following a redirect", "listen", e.address, "upstream", target)
+	return e, nil
+}
+
+// isAt reports whether an address is plainly the entrance's own.
+func (e *entrance) isAt(a netip.AddrPort) bool {
+	return a == e.address || a.Port() == e.address.Port() && e.address.Addr().IsUnspecified() && a.Addr().IsLoopback()
+}
+
+// Encode returns the bytes of a server's rewritten message, or else the original.
+func Encode(m wire.Message, original []byte) []byte {
+	rewritten, err := m.Append(nil, wire.Context{From: wire.Server})
+	if err != nil {
+		return original
+	}
+	return rewritten
+}
