@@ -54,20 +54,20 @@ func TestALateWatcherReadsAnEncryptedConnection(t *testing.T) {
 		l.send(t, from, data)
 	}
 	exchange := func(times int) {
-		say(wire.Client, &uo.Ping{Sequence: 1}, times)
-		say(wire.Server, &uo.Ping{Sequence: 1}, times)
+		say(wire.Client, &uo.PingRequest{}, times)
+		say(wire.Server, &uo.PingAck{}, times)
 	}
 	say(wire.Client, &uo.GameLogin{Key: 0x01020304, Account: "ann", Password: "secret"}, 1)
 	exchange(10)
 	soon := on.Watch()
 	exchange(1)
-	wantLines(t, decoded(t, soon, true), "1 client Ping", "1 server Ping")
+	wantLines(t, decoded(t, soon, true), "1 client PingRequest", "1 server PingAck")
 
 	exchange(1000)
 	late, atAProxy := on.Watch(), on.Watch()
 	exchange(1)
-	wantLines(t, decoded(t, late, true), "1 client Ping?", "1 server Ping")
-	wantLines(t, decoded(t, atAProxy, false), "1 client Ping?", "1 server Ping?")
+	wantLines(t, decoded(t, late, true), "1 client PingRequest?", "1 server PingAck")
+	wantLines(t, decoded(t, atAProxy, false), "1 client PingRequest?", "1 server PingAck?")
 }
 
 func TestAClientMayComeBackFromTheSamePort(t *testing.T) {
@@ -77,7 +77,7 @@ func TestAClientMayComeBackFromTheSamePort(t *testing.T) {
 	const (
 		knock   = "0900"
 		request = "4a40000000000000124804332e3235204e4431"
-		playing = "4a404000000000001218250100" // frame 1, reliable
+		playing = "4a400000004000001218250100" // frame 1, reliable
 	)
 	for _, text := range []string{knock, knock, request, playing, request, knock, request} {
 		datagram, err := hex.DecodeString(text)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/retrowire/retrowire/internal/gen/lua/luatest"
 	"github.com/retrowire/retrowire/internal/tap"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -19,14 +20,12 @@ func tshark(t *testing.T, path string, args ...string) string {
 	t.Helper()
 	out, err := exec.Command("tshark", append([]string{"-n", "-r", path, "-T", "fields",
 		"-o", "ip.check_checksum:true", "-o", "tcp.check_checksum:true", "-o", "udp.check_checksum:true"}, args...)...).Output()
-	if errors.Is(err, exec.ErrNotFound) && os.Getenv("CI") == "" {
-		t.Skip("tshark is not installed")
-	}
 	check(t, err)
 	return string(out)
 }
 
 func TestWiresharkOpensARecording(t *testing.T) {
+	luatest.Require(t)
 	var on tap.Tap
 	w, l := on.Watch(), tcpLine(t, &on, "game")
 	large := strings.Repeat("0123456789", 10_000)
