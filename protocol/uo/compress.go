@@ -20,15 +20,20 @@ func Compress(dst, packet []byte) []byte {
 // in registers.
 func compress(out, packet []byte) (size int) {
 	var w codeWriter
+	out[0] = 0 // As a store would leave it.
 	i := 0
 	for ; i < len(packet)-7; i += 8 {
 		word := binary.LittleEndian.Uint64(packet[i : i+8])
 		if word == 0 { // Padding, of which packets are full.
-			w = w.add(eightZeros).store(out)
+			w = w.storeEightZeros(out)
 			continue
 		}
-		w = w.add(pairCodes[uint16(word)]).add(pairCodes[uint16(word>>16)]).store(out)
-		w = w.add(pairCodes[uint16(word>>32)]).add(pairCodes[word>>48]).store(out)
+		w = w.add(pairCodes[uint16(word)]).add(pairCodes[uint16(word>>16)])
+		third, fourth := pairCodes[uint16(word>>32)], pairCodes[word>>48]
+		if uint8(w.bits+uint32(third+fourth)) > mostPending {
+			w = w.store(out)
+		}
+		w = w.add(third).add(fourth).store(out)
 	}
 	if i < len(packet)-3 {
 		word := binary.LittleEndian.Uint32(packet[i : i+4])
@@ -47,8 +52,6 @@ func compress(out, packet []byte) (size int) {
 // A packedCode is a run of bits, above a byte that counts them.
 type packedCode uint32
 
-const eightZeros packedCode = 16 // A zero byte's code is two zero bits.
-
 func (c code) packed() packedCode { return packedCode(c.value)<<8 | packedCode(c.bits) }
 
 // pairCodes has the codes of any two bytes, the first in the low half of the
@@ -62,7 +65,9 @@ func init() {
 	}
 }
 
-// A codeWriter gathers up to 57 bits between stores.
+const mostPending = 63
+
+// A codeWriter gathers up to mostPending bits between stores.
 type codeWriter struct {
 	pending uint64 // in its low bits
 	bits    uint32 // how many, in its low byte; add leaves junk above that
@@ -78,4 +83,11 @@ func (w codeWriter) add(c packedCode) codeWriter {
 func (w codeWriter) store(out []byte) codeWriter {
 	binary.BigEndian.PutUint64(out[w.at:w.at+8], w.pending<<(-w.bits&63))
 	return codeWriter{w.pending, w.bits % 8, w.at + uint(uint8(w.bits)/8)}
+}
+
+// storeEightZeros must follow a store, which has filled up the unfinished byte
+// with zero bits. A zero byte's code is two more of those.
+func (w codeWriter) storeEightZeros(out []byte) codeWriter {
+	binary.BigEndian.PutUint16(out[w.at+1:w.at+3], 0)
+	return codeWriter{0, w.bits, w.at + 2}
 }

@@ -119,13 +119,15 @@ func TestHuffmanDoesNotAllocate(t *testing.T) {
 func FuzzHuffman(f *testing.F) {
 	f.Add([]byte{}, uint8(0))
 	f.Add(make([]byte, 67), uint8(2))
+	f.Add(slices.Concat([]byte("Aldous F"), make([]byte, 16), []byte("\x00W\x00e\x00l\x00l"), make([]byte, 9)), uint8(3))
 	for symbol, c := range codes[:endOfPacket] {
 		if c.bits == longestCode {
 			f.Add(bytes.Repeat([]byte{byte(symbol)}, symbol), uint8(symbol))
 		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte, size uint8) {
-		compressed := Compress([]byte("kept"), data)
+		used := append([]byte("kept"), bytes.Repeat([]byte{0xff}, 2*len(data)+16)...) // Spare capacity need not be zero.
+		compressed := Compress(used[:4], data)
 		if want := compressByBit([]byte("kept"), data); !bytes.Equal(compressed, want) {
 			t.Fatalf("compressed to %x, want %x", compressed, want)
 		}
