@@ -1,9 +1,9 @@
 // Package lu is a headless LEGO Universe 1.10.64 client. It logs in, makes and plays
-// characters, follows them from zone to zone, moves, chats, runs a guild, and keeps
-// a live list of the players around.
+// characters, follows them from zone to zone, moves, chats, runs a guild, uses vendors
+// and launchpads, and keeps a live list of the players and objects around.
 //
-// It reads none of the game's files, so it knows no scenery and no object but
-// players. It cannot join a server that asks for RakNet's encryption.
+// It reads none of the game's files, so it knows no scenery, and of an object little
+// but its LOT. It cannot join a server that asks for RakNet's encryption.
 package lu
 
 import (
@@ -55,7 +55,8 @@ type Config struct {
 // A RefusedError is the server's no to a request.
 type RefusedError struct {
 	// Reason is a [lu.LoginResult], [lu.CreateResult], [lu.RenameResult],
-	// [lu.GuildCreateResult] or [lu.GuildInviteResult]; or nil if the answer has none.
+	// [lu.GuildCreateResult], [lu.GuildInviteResult] or [lu.VendorResult]; or nil if
+	// the answer has none.
 	Reason fmt.Stringer
 	// Text is what the server has to say about a login, if anything.
 	Text string

@@ -71,6 +71,7 @@ type visit struct {
 	self    Player
 	selfKey lu.NetworkID
 	others  map[lu.NetworkID]Player
+	objects map[lu.NetworkID]Object
 	coins   int64
 	saved   string
 }
@@ -104,6 +105,7 @@ func (v *view) apply(m wire.Message) wire.Message {
 		}
 	case *lu.ReplicaDestruction:
 		delete(v.others, m.NetworkID)
+		delete(v.objects, m.NetworkID)
 	}
 	return nil
 }
@@ -150,6 +152,10 @@ func (v *view) load(entries []lu.LDFEntry) {
 
 func (v *view) construct(m *lu.ReplicaConstruction) {
 	if m.LOT != lu.PlayerLOT {
+		if v.objects == nil {
+			v.objects = make(map[lu.NetworkID]Object)
+		}
+		v.objects[m.NetworkID] = Object{ID: m.ObjectID, LOT: m.LOT, Components: m.UnknownComponents}
 		return
 	}
 	p := Player{

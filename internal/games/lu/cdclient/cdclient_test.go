@@ -3,6 +3,7 @@ package cdclient_test
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient/cdclienttest"
+	"github.com/retrowire/retrowire/protocol/lu"
 )
 
 type table = cdclienttest.Table
@@ -169,4 +171,26 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("written anew, %+v is read as %+v, %v", tables, again, err)
 		}
 	})
+}
+
+func TestComponentSets(t *testing.T) {
+	var registry []cdclient.Component
+	for lot, types := range map[lu.LOT][]cdclient.ComponentType{
+		10: {2, 73, 16, 3, 35, 31}, 11: {1, 5, 7, 9, 17, 60, 67}, 12: {3, 48, 2, 999},
+	} {
+		for _, kind := range types {
+			registry = append(registry, cdclient.Component{LOT: lot, Type: kind})
+		}
+	}
+	d := cdclient.New(cdclient.Tables{ComponentsRegistry: registry})
+	for lot, want := range map[lu.LOT]string{
+		10: "simple_physics|vendor|render <nil>",
+		11: "controllable_physics|destroyable|inventory|script|skills|combat_ai <nil>",
+		12: "0 LOT 12 has a component that retrowire cannot write: quick build (48), unknown (999)",
+		13: "0 the game's database has no LOT 13",
+	} {
+		if got := fmt.Sprintln(d.ComponentSet(lot)); got != want+"\n" {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
 }

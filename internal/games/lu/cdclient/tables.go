@@ -1,6 +1,11 @@
 package cdclient
 
-import "github.com/retrowire/retrowire/protocol/lu"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/retrowire/retrowire/protocol/lu"
+)
 
 // Tables are the rows that the server uses, in the file's order. Each field is named
 // as its table is, and a row's tags name its columns. A file may lack a table or column
@@ -46,6 +51,18 @@ type Item struct {
 	EquipLocation   string `fdb:"equipLocation,optional"`
 	BindOnPickup    bool   `fdb:"isBOP,optional"`
 	BindOnEquip     bool   `fdb:"isBOE,optional"`
+}
+
+// OtherCosts returns the items that one of these costs, and false if they cannot be read.
+func (it Item) OtherCosts() (costs []Stack, readable bool) {
+	for text := range strings.FieldsFuncSeq(it.ItemCosts, func(r rune) bool { return r == ',' || r == ' ' }) {
+		var s Stack
+		if _, err := fmt.Sscanf(text+"\n", "%d:%d\n", &s.LOT, &s.Count); err != nil {
+			return nil, false
+		}
+		costs = append(costs, s)
+	}
+	return costs, true
 }
 
 // A Vendor sells what its loot matrix holds.
