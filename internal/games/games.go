@@ -68,6 +68,13 @@ type WithProxyRules interface {
 	ProxyRules() proxy.Rules
 }
 
+// The traffic of a game WithFiles says more to one who has the game's own files.
+type WithFiles interface {
+	Game
+	// NewTrackerWithFiles is NewTracker with the files in a folder.
+	NewTrackerWithFiles(dir string) (traffic.Tracker, error)
+}
+
 // AccountRules returns the rules of every game that has accounts.
 func AccountRules() []account.Rules {
 	var all []account.Rules

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 
+	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
 	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/raknet"
@@ -14,7 +15,9 @@ import (
 // NewTracker returns what is known of the game's traffic besides its schema.
 func (Game) NewTracker() traffic.Tracker { return tracker{} }
 
-type tracker struct{}
+type tracker struct {
+	files *cdclient.Database // may be nil
+}
 
 const usualAuthPort, usualWorldPort = 1001, 3000
 
@@ -22,7 +25,9 @@ func (tracker) Ports() []uint16 { return []uint16{usualWorldPort} }
 
 func (tracker) AddressFields() []string { return []string{"host", "world_host", "chat_host"} }
 
-func (tracker) Track(c *traffic.Connection) traffic.Session { return &session{server: c.Server} }
+func (t tracker) Track(c *traffic.Connection) traffic.Session {
+	return &session{server: c.Server, objects: objects{t.files, make(map[lu.NetworkID]lu.ComponentSet)}}
+}
 
 // Opens looks for either of the requests with which a RakNet client starts.
 func (tracker) Opens(first []byte) bool {
@@ -43,6 +48,7 @@ func (tracker) Opens(first []byte) bool {
 type session struct {
 	server   netip.AddrPort
 	observer raknet.Observer
+	objects  objects
 	fed      bool
 	// A connection whose handshake was missed may be encrypted, until a datagram has
 	// a size that the cipher's blocks cannot add up to.
@@ -114,6 +120,7 @@ func (s *session) End() error {
 
 // Observe marks RakNet's own messages, and follows the client to its world.
 func (s *session) Observe(m *traffic.Message) {
+	s.objects.explain(m)
 	if m.Transport = (raknet.Message{Data: m.Bytes}).IsTransport(); m.Name != "LoginResponse" && m.Name != "TransferToWorld" {
 		return
 	}

@@ -11,8 +11,9 @@ type character struct {
 	name    string
 	look    lu.Look
 	// Only a [transaction] changes these.
-	coins int64
-	items []item
+	coins    int64
+	items    []item
+	missions map[int32]record
 	// Whoever changes these calls [player.changed] or [player.keep].
 	place    place
 	progress progress

@@ -13,6 +13,9 @@ import (
 
 // equip puts an item on, in the place of what was worn there.
 func (c *connection) equip(m *lu.EquipInventory) error {
+	if c.player.launchIfAtPad(m.ItemToEquip) {
+		return nil
+	}
 	return c.transact(func(t *transaction) {
 		b := t.bags(c.player)
 		it := b.stack(m.ItemToEquip)

@@ -90,6 +90,16 @@ func handled() []handler {
 		handle(playing, (*connection).acceptTrade),
 		handle(playing, (*connection).leaveTrade),
 
+		handle(playing, (*connection).use),
+		handle(playing, (*connection).tellStock).alsoToObjects(),
+		handle(playing, (*connection).buy).alsoToObjects(),
+		handle(playing, (*connection).sell).alsoToObjects(),
+		handle(playing, (*connection).buyBack).alsoToObjects(),
+		handle(playing, (*connection).offerLinkedMission).alsoToObjects(),
+		handle(playing, (*connection).chooseReward).alsoToObjects(),
+		handle(playing, (*connection).confirmMission).alsoToObjects(),
+		handle(playing, (*connection).fireEvent).alsoToObjects(),
+
 		handle(playing, (*connection).createGuild),
 		handle(playing, (*connection).inviteToGuild),
 		handle(playing, (*connection).answerGuild),
@@ -110,11 +120,10 @@ func ignored() []handler {
 			ChatGuildCreate ChatGuildInvite ChatGuildInviteResponse ChatGuildLeave ChatGuildKick ChatGuildGetAll
 			ChatGuildSetRank ChatGuildDisband`),
 		ignore("everyone in an instance is always in sight", `ToggleGhostReferenceOverride SetGhostReferencePosition ModifyGhostingDistance`),
-		ignore("there is nothing to use", `RequestUse FireEventServerSide ServerTerminateInteraction UsedInformationPlaque
-			MessageBoxRespond ChoiceBoxRespond BounceNotification`),
-		ignore("there are no vendors", `BuyFromVendor SellToVendor RequestVendorStatusUpdate BuybackFromVendor CancelDonationOnPlayer`),
-		ignore("there are no missions", `RespondToMission HasBeenCollected RequestLinkedMission MissionDialogueOK
-			MissionDialogueCancelled SetMissionTypeState`),
+		ignore("closing a window changes nothing", `ServerTerminateInteraction MissionDialogueCancelled`),
+		ignore("the game's scripts are not run", `UsedInformationPlaque MessageBoxRespond ChoiceBoxRespond BounceNotification`),
+		ignore("no vendor takes donations", `CancelDonationOnPlayer`),
+		ignore("there are no collectibles and no achievements", `HasBeenCollected SetMissionTypeState`),
 		ignore("there is no vault, and an item stays in its own bag", `MoveInventoryBatch MoveItemBetweenInventoryTypes
 			RequestMoveItemBetweenInventoryTypes`),
 		ignore("items have no effects", `UseNonEquipmentItem ClientItemConsumed SetConsumableItem`),

@@ -31,7 +31,9 @@ func (s *Server) takeSeat(mapID uint16) *instance {
 }
 
 // hasObject reports whether the id is that of something here that is no player.
-func (in *instance) hasObject(id lu.ObjectID) bool { return id == zoneControlID }
+func (in *instance) hasObject(id lu.ObjectID) bool {
+	return id == zoneControlID || in.object(id) != nil
+}
 
 // player returns the one with the id, or nil unless they can be seen here.
 func (in *instance) player(id lu.ObjectID) *player {
@@ -79,6 +81,7 @@ func (p *player) appear() {
 			p.send(other.construction())
 		}
 	}
+	p.showObjects()
 }
 
 // leaveInstance ends the player's visit, if there is one.

@@ -30,6 +30,8 @@ type visit struct {
 	landing bool // by rocket, and the client has not yet said that it is done
 	dead    bool
 	dropped int64 // coins that lie about for this player
+	choice  choice
+	launch  launch
 	offer   *offer
 	sold    []item      // the buyback bag, oldest first
 	rocket  lu.ObjectID // the item that they hold at a launchpad, if any

@@ -49,6 +49,7 @@ type Server struct {
 	connections map[int64]*connection   // likewise, to the world port
 	players     map[lu.ObjectID]*player // in a zone, or between two
 	instances   map[uint16][]*instance  // by map, in the order of their numbers
+	objects     map[uint16][]*object    // by map, oldest first
 	unsaved     map[*character]part
 	lastPassing lu.ObjectID
 }
@@ -91,6 +92,9 @@ func (s *Server) Open(ctx context.Context, env host.Env) (err error) {
 		return nil
 	}
 	if err := s.openFiles(); err != nil {
+		return err
+	}
+	if err := s.loadObjects(ctx); err != nil {
 		return err
 	}
 	s.guilds = guild.NewHall(s.options.Guilds, guildStorage{s.storage}, guildOutbox{s})

@@ -91,7 +91,9 @@ func (s storage) characters(ctx context.Context, account int64) ([]*character, e
 		return row.Scan(&ch.id, &ch.name, asJSON{&ch.look}, &ch.coins, asJSON{&ch.place}, asJSON{&ch.progress})
 	}, "SELECT id, name, look, coins, place, progress FROM lu_characters WHERE account = ? ORDER BY id", account)
 	for i := 0; err == nil && i < len(own); i++ {
-		own[i].items, err = s.items(ctx, own[i].id)
+		if own[i].items, err = s.items(ctx, own[i].id); err == nil {
+			own[i].missions, err = s.missions(ctx, own[i].id)
+		}
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot load the account's characters: %w", err)

@@ -72,7 +72,7 @@ func (ch *character) xml(gm lu.GMLevel) string {
 		tag("dest", "hm", maxHealth, "hc", maxHealth, "im", maxImagination, "ic", maxImagination, "am", 0, "ac", 0, "d", 0),
 		ch.inventoryXML(),
 		tag("lvl", "l", level, "cv", 1, "sb", runSpeed),
-	).withList("flag", ch.flagsXML()).withList("res", ch.checkpointsXML()).write(&out)
+	).withList("flag", ch.flagsXML()).withList("res", ch.checkpointsXML()).withList("mis", ch.missionsXML()).write(&out)
 	return out.String()
 }
 

@@ -1,0 +1,80 @@
+package server_test
+
+import (
+	"testing"
+
+	"github.com/retrowire/retrowire/protocol/lu"
+)
+
+const classicRocket = "1:14454;1:4714;1:4715;"
+
+func zonePlayer(pad lu.ObjectID) *lu.FireEventServerSide {
+	return &lu.FireEventServerSide{Subject: pad, Args: "ZonePlayer", Param3: 1900}
+}
+
+func (p *player) wantLanding(build string) {
+	p.t.Helper()
+	self := p.Self()
+	equal(p.t, "the landing", []any{p.Zone().Map, self.Transition, self.Rocket, p.saved("char")[0]["lcbp"]},
+		[]any{uint16(1100), lu.TransitionArriving, build, build})
+}
+
+func TestLaunchAndLand(t *testing.T) {
+	w := start(t, withTown(t))
+	root, ann := w.meet()
+	launchpad := root.spawn(pad)
+	root.do("rocket ann")
+	rocket := next[*lu.AddItemToInventoryClientSync](ann)
+	equal(t, "the rocket", []any{rocket.Item, rocket.Bag}, []any{lu.LOT(6416), lu.BagModels})
+	ann.drain()
+
+	ann.use(launchpad)
+	got := ann.expectNames("FireEventClientSide ChangeObjectWorldState ReplicaSerialization")
+	equal(t, "the event", *got[0].(*lu.FireEventClientSide),
+		lu.FireEventClientSide{Subject: launchpad, Args: "RocketEquipped", Object: rocket.ItemID, Param2: -1, Sender: ann.id})
+	seen := root.expectNames("ChangeObjectWorldState ReplicaSerialization")
+	equal(t, "what Root sees", *seen[0].(*lu.ChangeObjectWorldState), lu.ChangeObjectWorldState{Subject: rocket.ItemID, NewState: lu.WorldStateAttached})
+	equal(t, "what Ann holds", wornIn(seen)[2], 6416)
+
+	const build = "1:4713;1:4714;1:4715;"
+	check(t, ann.Launch(w.ctx, launchpad, build))
+	ann.wantLanding(build)
+	equal(t, "the rocket that is kept", ann.saved("x"), []map[string]string{{"ma": "0:1:14454+1:4714+1:4715"}})
+}
+
+func TestALaunchByTakingTheRocketOut(t *testing.T) {
+	root := start(t, withTown(t)).join("Root")
+	launchpad := root.spawn(pad)
+	root.command("rocket")
+	takeOut := &lu.EquipInventory{ItemToEquip: next[*lu.AddItemToInventoryClientSync](root).ItemID}
+	root.step(14)
+	root.send(takeOut)
+	root.expect()
+	root.step(-2)
+	root.send(takeOut, zonePlayer(launchpad))
+	root.arrive()
+	root.wantLanding(classicRocket)
+}
+
+func TestNoLaunchOnTheClientsWord(t *testing.T) {
+	root := start(t, withTown(t)).join("Root")
+	launchpad, other, closed := root.spawn(pad), root.spawn(pad), root.spawn(closedPad)
+	root.use(launchpad)
+	root.expectNotice("You need a rocket")
+	root.command("rocket")
+	rocket := next[*lu.AddItemToInventoryClientSync](root).ItemID
+	root.use(closed)
+	root.expectNotice("zone 7")
+	root.send(zonePlayer(launchpad), zonePlayer(closed))
+	root.expect()
+
+	root.use(launchpad)
+	root.drain()
+	root.send(zonePlayer(other), &lu.FireEventServerSide{Subject: launchpad, Args: "Other"})
+	root.step(30)
+	root.send(zonePlayer(launchpad))
+	root.expect()
+	root.step(-30)
+	root.send(&lu.RemoveItemFromInventory{Confirmed: true, ItemID: rocket, Count: 1}, zonePlayer(launchpad))
+	root.expectNames("ReplicaSerialization")
+}
