@@ -52,6 +52,9 @@ func (a accountCommands) onAccount(verb, short string, run func(cmd *cobra.Comma
 func (a accountCommands) add() *cobra.Command {
 	var admin, fromStdin bool
 	cmd := a.onAccount("add", "Add an account", func(cmd *cobra.Command, name string) error {
+		if err := a.data.mustBeClear(); err != nil { // before the password is typed
+			return err
+		}
 		password, err := readPassword(cmd, fromStdin)
 		if err != nil {
 			return err

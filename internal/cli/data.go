@@ -16,7 +16,13 @@ import (
 )
 
 // A dataFlag is --data: the absolute path of the data folder.
-type dataFlag struct{ dir string }
+type dataFlag struct {
+	dir   string
+	given bool
+}
+
+// serviceDataDir is the data folder of the service that the .deb installs.
+var serviceDataDir = "/var/lib/retrowire"
 
 func defaultDataDir() string { return filepath.Join(xdg.DataHome, "retrowire") }
 
@@ -36,11 +42,29 @@ func (d *dataFlag) Set(path string) (err error) {
 		return usageErrorf("give the path of a folder")
 	}
 	d.dir, err = filepath.Abs(path)
+	d.given = true
 	return err
+}
+
+// mustBeClear keeps a command that was meant for the service from the caller's own data.
+func (d *dataFlag) mustBeClear() error {
+	if d.given || !hasService() {
+		return nil
+	}
+	return fmt.Errorf("this machine has the retrowire service, so say whose data you mean: "+
+		"run this with sudo -u retrowire and --data %s for the service's, or with --data %s for your own", serviceDataDir, d.dir)
+}
+
+func hasService() bool {
+	_, err := os.Stat(serviceDataDir)
+	return err == nil
 }
 
 // mustExist keeps a mistyped path from becoming a new, empty data folder.
 func (d *dataFlag) mustExist() error {
+	if err := d.mustBeClear(); err != nil {
+		return err
+	}
 	if !store.Exists(d.dir) {
 		return fmt.Errorf("there is no data in %s; give the server's data folder with --data", d.dir)
 	}
@@ -49,6 +73,9 @@ func (d *dataFlag) mustExist() error {
 
 // call runs one operator action on the folder, as [console.Access.Call] does.
 func (d *dataFlag) call(cmd *cobra.Command, method, path string, request, result any) error {
+	if err := d.mustBeClear(); err != nil {
+		return err
+	}
 	return instance.Operate(cmd.Context(), d.dir, func(api console.Access) error {
 		return api.Call(cmd.Context(), method, path, request, result)
 	})

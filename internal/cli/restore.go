@@ -18,6 +18,9 @@ is damaged, or from a newer version, changes nothing.`,
 	}
 	data := addDataFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := data.mustBeClear(); err != nil {
+			return err
+		}
 		kept, err := instance.Restore(cmd.Context(), data.dir, args[0])
 		if err != nil {
 			return err

@@ -22,10 +22,13 @@ const (
 
 // Main runs the command in os.Args, and returns its exit status.
 func Main() int {
-	cmd, err := newRootCommand().ExecuteC()
+	root := NewRootCommand()
+	linger := serveOnDoubleClick(root)
+	cmd, err := root.ExecuteC()
 	if err == nil {
 		return exitDone
 	}
+	defer linger()
 	printError(cmd, err)
 	if errors.As(err, new(runError)) && !errors.As(err, new(usageError)) {
 		return exitFailed
@@ -47,7 +50,8 @@ func printError(cmd *cobra.Command, err error) {
 	}
 }
 
-func newRootCommand() *cobra.Command {
+// NewRootCommand returns the tree of all commands.
+func NewRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "retrowire",
 		Short:         "Speak, host and inspect the network protocols of legacy games",

@@ -53,7 +53,7 @@ func accountAdvice(accounts *account.Registry, data *dataFlag) string {
 	if accounts.Count() == 0 {
 		add += " --admin"
 	}
-	if data.dir != defaultDataDir() {
+	if data.dir != defaultDataDir() || hasService() {
 		add += ` --data "` + data.dir + `"`
 	}
 	switch {

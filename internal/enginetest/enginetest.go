@@ -183,10 +183,15 @@ func compareErrors(m *dissect.Message, err error) error {
 	case !failed:
 	case m.Err != nil && failure.Path == m.Err.Path:
 		return nil
-	case strings.Contains(failure.Error(), "modified UTF-8") && (m.Err != nil || markAt(m.Root, failure.Path) == dissect.MarkBadText):
-		return nil // the one difference: the run-time engine keeps bad text, and reads on
+	case readsOnPastBadText(m, failure):
+		return nil
 	}
 	return fmt.Errorf("generated code gives the error %w", err)
+}
+
+// readsOnPastBadText is the one difference: the run-time engine keeps such text.
+func readsOnPastBadText(m *dissect.Message, generated *wire.Error) bool {
+	return strings.Contains(generated.Error(), "modified UTF-8") && (m.Err != nil || markAt(m.Root, generated.Path) == dissect.MarkBadText)
 }
 
 func (e Engines) compareFraming(data []byte, ctx wire.Context) error {

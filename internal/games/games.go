@@ -54,7 +54,7 @@ type Hosted interface {
 	Bots() bot.Script
 }
 
-// A game WithAccounts has players log in.
+// WithAccounts is a game whose players log in.
 type WithAccounts interface {
 	Game
 	// AccountRules tells which names and passwords its client can send.
