@@ -1,179 +1,131 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
-	"iter"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
-	"github.com/retrowire/retrowire/internal/dissect"
-	"github.com/retrowire/retrowire/internal/files"
-	"github.com/retrowire/retrowire/internal/hexdump"
+	"github.com/retrowire/retrowire/internal/capture"
+	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/wire"
 )
 
+// A decoding is one run of the decode command.
+type decoding struct {
+	cmd    *cobra.Command
+	source *sourceFlags
+	plain  plainInput
+	from   *string
+	output *decodeOutput
+}
+
 func newDecodeCommand() *cobra.Command {
-	var input plainInput
-	var options dissect.Options
 	cmd := &cobra.Command{
 		Use:   "decode [FILE]",
-		Short: "Show the fields of a game's messages",
-		Long: `Show the fields of plain messages: no compression, cipher or RakNet framing.
+		Short: "Show the messages of a capture, a packet log or some hex",
+		Long: `Show a game's messages, field by field.
 
-The bytes come from --hex, --hex-file or --raw; otherwise hex is read from FILE
-or standard input. Hex may be plain, source code, or a dump from xxd, hexdump -C
-or Wireshark. Several messages of a TCP game may follow each other.`,
-		Example: `  retrowire decode --protocol uo --from server --hex '21 05 05d8 065c 02 fb'
-  xxd packet.bin | retrowire decode --schema mygame.wire --from client --format json`,
+FILE, or standard input, may be a pcap or pcapng capture, a packet log of ClassicUO,
+Razor or ModernUO, a zip of LEGO Universe messages, or this command's own JSON lines.
+The game is told by its port or its first bytes.
+
+Plain messages, with no compression, cipher or RakNet framing, may be given as hex
+or raw bytes. They need --protocol or --schema, and --from.`,
+		Example: `  retrowire decode session.pcapng
+  tcpdump -U -w - port 2593 | retrowire decode - --filter 'from == "client"'
+  retrowire decode visit.zip --filter SetCurrency --values loot_type
+  retrowire decode session.pcap --schema mygame.wire --port 7777 --stats
+  retrowire decode --protocol uo --from server --hex '21 05 05d8 065c 02 fb'`,
 		Args: argsBetween(0, 1),
 	}
-	protocol, schemaPath := addProtocolFlag(cmd), addSchemaFlag(cmd)
-	from := addChoiceFlag(cmd, "from", "", "who sent the messages", "client", "server")
-	format := addChoiceFlag(cmd, "format", "text", "a field tree, or a line of JSON for each message", "text", "json")
+	d := &decoding{cmd: cmd, source: addSourceFlags(cmd), output: addDecodeOutputFlags(cmd)}
+	d.from = addChoiceFlag(cmd, "from", "", "who sent plain messages", "client", "server")
 	flags := cmd.Flags()
-	flags.StringVar(&input.hex, "hex", "", "the bytes, as hex `text`")
-	flags.StringVar(&input.hexFile, "hex-file", "", "a `file` of hex; - is standard input")
-	flags.StringVar(&input.rawFile, "raw", "", "a `file` of the bytes themselves; - is standard input")
-	version := flags.String("client-version", "", "the client's `version`, where layouts depend on it (default: the newest)")
-	flags.BoolVar(&options.Numeric, "numeric", false, "show enums and flags as numbers")
-	flags.BoolVar(&options.Reveal, "reveal", false, "show passwords and keys, and in JSON the whole message as hex")
-
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		ctx, err := decodeContext(*from, *version)
-		if err != nil {
-			return err
-		}
-		codec, err := openCodec(*protocol, *schemaPath)
-		if err != nil {
-			return err
-		}
-		data, err := input.read(cmd, args)
-		if err != nil {
-			return err
-		}
-		options.Color = wantsColor(cmd.OutOrStdout())
-		return printMessages(cmd.OutOrStdout(), codec.DecodeAll(data, ctx), *format, options)
+	flags.StringVar(&d.plain.hex, "hex", "", "plain messages, as hex `text`")
+	flags.StringVar(&d.plain.hexFile, "hex-file", "", "a `file` of hex; - is standard input")
+	flags.StringVar(&d.plain.rawFile, "raw", "", "a `file` of the bytes themselves; - is standard input")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		return quietOnClosedPipe(func() error { return d.run(args) })
 	}
 	return cmd
 }
 
-func decodeContext(from, version string) (ctx wire.Context, err error) {
-	ctx = wire.Context{From: wire.Client, Session: new(wire.Session)}
-	switch from {
-	case "":
-		return ctx, usageErrorf("say who sent the bytes, with --from client or --from server")
-	case "server":
-		ctx.From = wire.Server
+func (d *decoding) run(args []string) error {
+	protocols, err := d.source.protocols()
+	if err != nil {
+		return err
 	}
-	if version != "" {
-		if ctx.Version, err = wire.ParseVersion(version); err != nil {
-			return ctx, usageErrorf("--client-version: %v", err)
+	if err := d.output.start(protocols); err != nil {
+		return err
+	}
+	switch given := d.plain.given(d.cmd); {
+	case given+len(args) > 1:
+		return usageErrorf("give only one of FILE, --hex, --hex-file and --raw; hex with spaces needs quotes")
+	case given == 1:
+		err = d.readPlain(func() ([]byte, error) { return d.plain.read(d.cmd) })
+	default:
+		err = d.readFile(cmp.Or(append(args, "-")...))
+	}
+	return d.output.finish(err)
+}
+
+func (d *decoding) readFile(path string) error {
+	in, err := openInput(d.cmd, path)
+	if err != nil {
+		return err
+	}
+	defer in.close()
+	recorded, err := capture.Open(in)
+	if err != nil {
+		return in.blame(err)
+	}
+	switch text := recorded.Unknown(); {
+	case text == nil && *d.from != "":
+		return usageErrorf("%s tells who sent each message; to see one side's, give --filter 'from == %q'", in.name, *d.from)
+	case text == nil:
+		if in.beforeRead = d.output.printer.Flush; !d.output.scrolls() {
+			in.showProgress()
 		}
+		return in.blame(recorded.Read(d.source.options, d.output.handler(in.notify)))
+	case *d.from != "":
+		return d.readPlain(func() ([]byte, error) {
+			data, err := readHex(text)
+			return data, in.blame(err)
+		})
+	default:
+		if data, err := readHex(text); err != nil {
+			return in.blame(errors.New(capture.ErrUnknownFormat.Error() + "; nor is it hex: " + err.Error()))
+		} else if len(data) == 0 {
+			return in.blame(errors.New("it is empty"))
+		}
+		return errNoSender
 	}
-	return ctx, nil
+}
+
+var errNoSender = usageErrorf("say who sent the bytes, with --from client or --from server")
+
+func (d *decoding) readPlain(read func() ([]byte, error)) error {
+	from := map[string]wire.Side{"client": wire.Client, "server": wire.Server}[*d.from]
+	if from == 0 {
+		return errNoSender
+	} else if !d.source.options.Chosen {
+		return errNoProtocol()
+	}
+	data, err := read()
+	if err != nil {
+		return err
+	} else if len(data) == 0 {
+		return errors.New("the input holds no bytes")
+	}
+	loose := &traffic.Connection{Protocol: d.source.options.Protocols[0]}
+	traffic.NewReader(loose, d.output.handler(nil)).Split(time.Time{}, from, data)
+	return nil
 }
 
 func wantsColor(out io.Writer) bool {
-	file, ok := out.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-}
-
-func printMessages(out io.Writer, messages iter.Seq[*dissect.Message], format string, options dissect.Options) error {
-	w := bufio.NewWriter(out)
-	var first error
-	count, failed := 0, 0
-	for m := range messages {
-		b := w.AvailableBuffer()
-		switch count++; {
-		case format == "json":
-			b = append(m.AppendJSON(b, options), '\n')
-		case count > 1:
-			b = m.AppendText(append(b, '\n'), options)
-		default:
-			b = m.AppendText(b, options)
-		}
-		if _, err := w.Write(b); err != nil {
-			return err
-		}
-		if m.Err != nil {
-			failed++
-			first = cmp.Or(first, fmt.Errorf("message %d (%s) did not decode: %w", count, m.Root.Value, m.Err))
-		}
-	}
-	if failed > 1 {
-		first = fmt.Errorf("%w; nor did %d more", first, failed-1)
-	}
-	return errors.Join(w.Flush(), first)
-}
-
-// A plainInput is where the bytes of plain messages come from.
-type plainInput struct{ hex, hexFile, rawFile string }
-
-func (in plainInput) read(cmd *cobra.Command, args []string) (data []byte, err error) {
-	changed := cmd.Flags().Changed
-	sources := len(args)
-	for _, flag := range []string{"hex", "hex-file", "raw"} {
-		if changed(flag) {
-			sources++
-		}
-	}
-	switch {
-	case sources > 1:
-		return nil, usageErrorf("give only one of FILE, --hex, --hex-file and --raw; hex with spaces needs quotes")
-	case changed("hex") && in.hex != "-":
-		if data, err = hexdump.Parse(in.hex); err != nil {
-			err = fmt.Errorf("--hex, %w", err)
-		}
-	case changed("raw"):
-		data, err = readInput(cmd, in.rawFile, readRaw)
-	case changed("hex-file"):
-		data, err = readInput(cmd, in.hexFile, readHex)
-	default:
-		data, err = readInput(cmd, cmp.Or(append(args, "-")...), readHex)
-	}
-	if err == nil && len(data) == 0 {
-		err = errors.New("the input holds no bytes")
-	}
-	return data, err
-}
-
-func readInput(cmd *cobra.Command, path string, read func(io.Reader) ([]byte, error)) ([]byte, error) {
-	in, name := cmd.InOrStdin(), "standard input"
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, describeFileError(path, err)
-		}
-		defer func() { _ = file.Close() }()
-		in, name = file, path
-	} else if file, ok := in.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		cmd.PrintErrln("Paste the input, and end it with Ctrl-D (on Windows, Ctrl-Z and Enter).")
-	}
-	data, err := read(in)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, files.Cause(err))
-	}
-	return data, nil
-}
-
-func readRaw(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, hexdump.MaxBytes+1))
-	if len(data) > hexdump.MaxBytes {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", hexdump.MaxBytes>>20)
-	}
-	return data, err
-}
-
-func readHex(r io.Reader) ([]byte, error) {
-	text, err := files.ReadText(r, hexdump.MaxBytes)
-	if err != nil {
-		return nil, err
-	}
-	return hexdump.Parse(string(text))
+	return isTerminal(out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }

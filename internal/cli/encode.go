@@ -1,9 +1,6 @@
 package cli
 
 import (
-	"bufio"
-	"bytes"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -12,9 +9,6 @@ import (
 	"github.com/retrowire/retrowire/internal/files"
 	"github.com/retrowire/retrowire/internal/games"
 )
-
-// maxLine holds the largest message with its raw and hex forms beside it.
-const maxLine = 256 << 20
 
 func newEncodeCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -44,47 +38,20 @@ and a field that has a default may be left out.`,
 
 // encodeLines goes on after a bad line, so that one run reports them all.
 func encodeLines(cmd *cobra.Command, codecs codecSet) error {
-	lines := bufio.NewScanner(files.Text(cmd.InOrStdin()))
-	lines.Buffer(nil, maxLine)
-	lines.Split(scanObjects)
-	next, failed := 1, 0
-	for lines.Scan() {
-		number := next
-		if next += 1 + bytes.Count(lines.Bytes(), []byte("\n")); len(bytes.TrimSpace(lines.Bytes())) == 0 {
-			continue
+	failed := false
+	err := dissect.EachLine(files.Text(cmd.InOrStdin()), func(number int, text []byte) error {
+		data, err := codecs.encode(text)
+		if err == nil {
+			return report(cmd, "%x", data)
 		}
-		data, err := codecs.encode(lines.Bytes())
-		if err != nil {
-			failed++
-			cmd.PrintErrf("retrowire: line %d: %v\n", number, err)
-		} else if err := report(cmd, "%x", data); err != nil {
-			return err
-		}
-	}
-	switch {
-	case errors.Is(lines.Err(), bufio.ErrTooLong):
-		return fmt.Errorf("line %d is longer than the limit of %d MiB", next, maxLine>>20)
-	case lines.Err() == nil && failed > 0:
+		failed = true
+		cmd.PrintErrf("retrowire: line %d: %v\n", number, err)
+		return nil
+	})
+	if err == nil && failed {
 		return errReported
 	}
-	return lines.Err()
-}
-
-// scanObjects splits into lines, but keeps together an object that jq has spread
-// from a "{" on its own line to a "}" at the start of another.
-func scanObjects(data []byte, atEOF bool) (advance int, token []byte, err error) {
-	advance, token, err = bufio.ScanLines(data, atEOF)
-	if string(token) != "{" {
-		return advance, token, err
-	}
-	end := bytes.Index(data, []byte("\n}")) + 1
-	if end == 0 && !atEOF {
-		return 0, nil, nil
-	}
-	if advance, token, err = bufio.ScanLines(data[end:], atEOF); token == nil {
-		return 0, nil, err
-	}
-	return end + advance, data[:end+len(token)], err
+	return err
 }
 
 // A codecSet holds codecs by protocol name, and loads a game's when it is first met.

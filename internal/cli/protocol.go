@@ -58,13 +58,17 @@ func openCodec(protocol, schemaPath string) (*dissect.Codec, error) {
 	case schemaPath != "":
 		return loadCodec(schemaPath)
 	case protocol == "":
-		return nil, usageErrorf("name a game with --protocol %s, or a schema file", strings.Join(games.Names(), "|"))
+		return nil, errNoProtocol()
 	}
 	game, err := games.Find(protocol)
 	if err != nil {
 		return nil, err
 	}
 	return games.Codec(game)
+}
+
+func errNoProtocol() error {
+	return usageErrorf("name a game with --protocol %s, or a schema file", strings.Join(games.Names(), "|"))
 }
 
 // openProtocol is openCodec for reading traffic. A schema file that has a built-in

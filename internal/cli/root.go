@@ -65,6 +65,7 @@ func NewRootCommand() *cobra.Command {
 		newBotCommand(),
 		newDecodeCommand(),
 		newEncodeCommand(),
+		newScrubCommand(),
 		newProxyCommand(),
 		newSchemaCommand(),
 		newAccountCommand(),

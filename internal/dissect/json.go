@@ -2,6 +2,7 @@ package dissect
 
 import (
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"math"
 	"net/netip"
@@ -150,6 +151,8 @@ func appendValue(b []byte, v any) []byte {
 		return append(b, "null"...)
 	case bool:
 		return strconv.AppendBool(b, v)
+	case json.Number:
+		return append(b, v...)
 	case float64:
 		return appendFloat(b, v)
 	case string:

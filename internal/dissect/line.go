@@ -20,7 +20,11 @@ type Line struct {
 	fields   any
 	raw      map[string]wire.Bits
 	marks    map[string]string
-	failed   bool
+	size     int
+
+	failed               bool
+	failure, failurePath string
+	failureOffset        int
 }
 
 // Context returns the sender and the client version that the line gives.
@@ -35,6 +39,9 @@ func ParseLine(text []byte) (*Line, error) {
 		Protocol, From, Message string
 		Version                 string `json:"client_version"`
 		Fields, Error           json.RawMessage
+		Size                    json.RawMessage
+		Path                    json.RawMessage `json:"error_path"`
+		Offset                  json.RawMessage `json:"error_offset"`
 		Raw, Marks              map[string]string
 	}
 	if !utf8.Valid(text) {
@@ -47,6 +54,9 @@ func ParseLine(text []byte) (*Line, error) {
 		Protocol: keys.Protocol, message: keys.Message, fields: []wire.Field{}, raw: map[string]wire.Bits{},
 		marks: keys.Marks, failed: keys.Error != nil && string(keys.Error) != "null",
 	}
+	// These only describe the message, so one that is missing or odd does no harm.
+	_, _ = json.Unmarshal(keys.Size, &line.size), json.Unmarshal(keys.Error, &line.failure)
+	_, _ = json.Unmarshal(keys.Path, &line.failurePath), json.Unmarshal(keys.Offset, &line.failureOffset)
 	switch strings.ToLower(keys.From) {
 	case "client":
 		line.context.From = wire.Client

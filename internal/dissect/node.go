@@ -135,6 +135,9 @@ func (n *Node) Forget() {
 	}
 }
 
+// Blank gives a leaf the least value of its type.
+func (n *Node) Blank() { n.Value = blank(n.Type) }
+
 func wholeBytes(b []byte) wire.Bits { return wire.Bits{Data: b, Len: len(b) * 8} }
 
 // formatBits returns hex and, if the last byte is not full, "/" and the number

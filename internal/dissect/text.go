@@ -81,7 +81,9 @@ func (m *Message) AppendText(b []byte, o Options) []byte {
 }
 
 func offset(base string, bit int) string {
-	if bit%8 == 0 {
+	if bit == nowhere {
+		return ""
+	} else if bit%8 == 0 {
 		return base + strconv.Itoa(bit/8)
 	}
 	return fmt.Sprintf("%s%d.%d", base, bit/8, bit%8)

@@ -3,6 +3,7 @@ package filter
 import (
 	"cmp"
 	"encoding/hex"
+	"encoding/json"
 	"math"
 	"net/netip"
 	"strconv"
@@ -112,6 +113,9 @@ func valueOf(n *dissect.Node, reveal bool) (v value) {
 		}
 	case float64:
 		v = value{kinds: numeric, float: held}
+	case json.Number:
+		v.kinds = numeric
+		v.float, _ = held.Float64()
 	case bool:
 		v = truth(held)
 	case string:

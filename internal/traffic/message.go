@@ -36,6 +36,8 @@ type Extras struct {
 	// Guessed says why the message may not be what was sent. Whatever shows the
 	// message must show this too.
 	Guessed string
+	// Note is what its source says about it.
+	Note string
 	// Unknown says why the message has no name.
 	Unknown string
 	// Cut says that Bytes is only the start of the message.
@@ -51,6 +53,18 @@ type Extras struct {
 	// Redirect is where the message sends the client. If the host is given by name,
 	// it has only a port.
 	Redirect netip.AddrPort
+
+	told *dissect.Message
+}
+
+// NoteHidden is the note on a message of which a log gives only the id and size.
+const NoteHidden = "the log hides its bytes"
+
+// Tell makes m a message that has no bytes, and is only known as a tree.
+func (m *Message) Tell(tree *dissect.Message) {
+	extras := m.Amend()
+	extras.told, extras.Blanked, extras.Size = tree, true, tree.Size
+	m.Name, m.Bytes = tree.Root.Value.(string), nil
 }
 
 // Extras returns what else is known about the message.
@@ -106,6 +120,8 @@ func (m *Message) decode(d *dissect.Decoder) *dissect.Message {
 	ctx, codec, extras := m.Context(), m.Connection.Protocol.Codec, m.extras
 	if extras == nil {
 		return d.Decode(codec, m.Bytes, ctx)
+	} else if extras.told != nil {
+		return extras.told
 	}
 	ctx.Session = new(wire.Session)
 	remember(ctx.Session, extras.Facts)
@@ -174,4 +190,29 @@ type Handler struct {
 
 	scratch Scratch
 	frames  []Message
+}
+
+// Deliver hands over a message that has come through no [Reader], and names it.
+func (h *Handler) Deliver(m *Message) {
+	if m.Name == "" {
+		h.identify(m)
+	}
+	h.Message(h.scratch.Load(m))
+}
+
+func (h *Handler) identify(m *Message) {
+	var unknown string
+	if m.Name, unknown = h.scratch.decoder.Identify(m.Connection.Protocol.Codec, m.Bytes, m.Context()); unknown != "" {
+		m.Amend().Unknown = unknown
+	}
+}
+
+// Note gives a notice about the whole input.
+func (h *Handler) Note(format string, args ...any) {
+	h.Notice(Notice{Text: fmt.Sprintf(format, args...)})
+}
+
+// Lost is Note for some of the input that could not be read.
+func (h *Handler) Lost(format string, args ...any) {
+	h.Notice(Notice{Text: fmt.Sprintf(format, args...), Lost: true})
 }

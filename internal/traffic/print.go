@@ -62,6 +62,9 @@ func (m *Message) AppendJSON(b []byte, o dissect.Options) []byte {
 	if m.extras != nil && m.extras.Guessed != "" {
 		b = dissect.AppendString(append(b, `,"guessed":`...), m.extras.Guessed)
 	}
+	if m.extras != nil && m.extras.Note != "" {
+		b = dissect.AppendString(append(b, `,"note":`...), m.extras.Note)
+	}
 	return append(b, '}')
 }
 
@@ -90,11 +93,16 @@ func (m *Message) AppendText(b []byte, o dissect.Options) []byte {
 	if place != nil {
 		b = append(append(b, o.Faint(string(place))...), '\n')
 	}
-	if guessed := m.Extras().Guessed; guessed != "" {
-		quoted := strconv.Quote(guessed) // it may come from a file
-		b = append(append(b, o.Warning("? guessed: "+quoted[1:len(quoted)-1])...), '\n')
-	}
+	b = appendRemark(appendRemark(b, "? guessed: ", m.Extras().Guessed, o), "note: ", m.Extras().Note, o)
 	return m.Tree().AppendText(b, m.options(o))
+}
+
+func appendRemark(b []byte, label, text string, o dissect.Options) []byte {
+	if text == "" {
+		return b
+	}
+	quoted := strconv.Quote(text) // it may come from a file
+	return append(append(b, o.Warning(label+quoted[1:len(quoted)-1])...), '\n')
 }
 
 // A Printer writes messages as text or as JSON lines. It keeps its first error for

@@ -67,11 +67,14 @@ func usesSession(block schema.Block, seen map[*schema.Struct]bool) bool {
 	})
 }
 
+// PayloadsName is the name of the protocol of [Payloads].
+const PayloadsName = "unknown"
+
 // Payloads returns the protocol of an unknown game: each segment or datagram is a
 // message named Payload.
 func Payloads() *Protocol {
 	p, err := schema.Parse(&schema.Source{Text: `
-		protocol unknown {
+		protocol ` + PayloadsName + ` {
 			transport udp
 			port 1
 			endian big
@@ -128,6 +131,8 @@ type Datagrams interface {
 	// Feed returns the messages that a datagram completes or releases. They may come
 	// with an error, and feeding goes on.
 	Feed(from wire.Side, datagram []byte) ([][]byte, error)
+	// Restarts reports whether a datagram begins a new connection, and so ends this one.
+	Restarts(from wire.Side, datagram []byte) bool
 	// Waiting returns how many whole messages wait for an earlier one.
 	Waiting(from wire.Side) int
 	// Release gives up on the missing messages, and returns those that waited. Its

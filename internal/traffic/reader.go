@@ -18,10 +18,11 @@ type Reader struct {
 	stream    Stream
 	datagrams Datagrams
 
-	tables wire.Session
-	sides  [2]side
-	now    time.Time
-	said   string // the last notice, which is not repeated
+	tables  wire.Session
+	sides   [2]side
+	now     time.Time
+	notices int
+	said    string // the last notice, which is not repeated
 }
 
 // A side is the state of what one end sends.
@@ -103,15 +104,8 @@ func (r *Reader) Split(at time.Time, from wire.Side, data []byte) {
 // the connection and the name.
 func (r *Reader) Take(m Message) {
 	m.Connection = r.conn
-	r.identify(&m)
+	r.handler.identify(&m)
 	r.deliver(&m)
-}
-
-func (r *Reader) identify(m *Message) {
-	var unknown string
-	if m.Name, unknown = r.handler.scratch.decoder.Identify(r.conn.Protocol.Codec, m.Bytes, m.Context()); unknown != "" {
-		m.Amend().Unknown = unknown
-	}
 }
 
 func (r *Reader) deliver(m *Message) {
@@ -149,14 +143,36 @@ func (r *Reader) Late(at time.Time) {
 	}
 }
 
-// Gap says that n bytes of one side are missing here, and why. With UDP they are
-// the end of a datagram, which is not fed.
+// FeedCut is Feed and then Gap, for a packet that lacks its end.
+func (r *Reader) FeedCut(at time.Time, from wire.Side, data []byte, missing int, why string) {
+	s := r.side(from)
+	switch r.now = at; {
+	case r.stream != nil:
+		r.feedStream(s, data)
+	case len(data) == 0:
+	case r.datagrams != nil:
+		messages, _ := r.datagrams.Feed(from, data) // its last frame is cut, as is said below
+		r.takeAll(s, messages)
+	default:
+		m := Message{Time: at, From: from, Version: r.Version(), Bytes: data}
+		m.Amend().Cut = fmt.Errorf("%w: it should have %d bytes", wire.ErrShort, len(data)+missing)
+		r.Take(m)
+	}
+	r.Gap(at, from, missing, why)
+}
+
+// Gap says that n bytes of one side are missing here, and why.
 func (r *Reader) Gap(at time.Time, from wire.Side, n int, why string) {
 	r.now = at
-	r.lost("%s from the %s %s", plural(n, "byte"), from, why)
+	r.lost("%s from the %s: %s", Plural(n, "byte"), from, why)
 	if r.stream != nil {
 		r.skipGap(r.side(from), n)
 	}
+}
+
+// Restarts reports whether a datagram begins a new connection between the same ends.
+func (r *Reader) Restarts(from wire.Side, datagram []byte) bool {
+	return r.datagrams != nil && r.datagrams.Restarts(from, datagram)
 }
 
 // SkipWhole passes over n bytes of TCP that are known to be whole messages.
@@ -174,6 +190,9 @@ func (r *Reader) Close() {
 	if r.datagrams != nil {
 		r.lostTo(r.datagrams.End())
 	}
+	if unsaid := r.notices - maxNotices; unsaid > 0 {
+		r.handler.Notice(Notice{Connection: r.conn, Text: Plural(unsaid, "more notice") + " of the kind", Lost: true})
+	}
 }
 
 func (r *Reader) note(format string, args ...any) { r.notify(false, fmt.Sprintf(format, args...)) }
@@ -185,8 +204,13 @@ func (r *Reader) lostTo(err error) {
 	}
 }
 
+// maxNotices is how many one connection gives before they are only counted.
+const maxNotices = 50
+
 func (r *Reader) notify(lost bool, text string) {
-	r.handler.Notice(Notice{Time: r.now, Connection: r.conn, Text: text, Lost: lost})
+	if r.notices++; r.notices <= maxNotices {
+		r.handler.Notice(Notice{Time: r.now, Connection: r.conn, Text: text, Lost: lost})
+	}
 }
 
 // lostOnce is lostTo for trouble that every datagram or segment may repeat.
@@ -197,7 +221,8 @@ func (r *Reader) lostOnce(err error) {
 	}
 }
 
-func plural(n int, noun string) string {
+// Plural returns a number and a noun that agree.
+func Plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

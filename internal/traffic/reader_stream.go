@@ -39,7 +39,7 @@ func (r *Reader) drain(s *side) {
 			break
 		}
 		f := Message{Time: r.now, Connection: r.conn, From: s.from, Version: r.Version(), Bytes: message}
-		r.identify(&f)
+		r.handler.identify(&f)
 		frames, doubtful = append(frames, f), doubtful || f.Name == dissect.UnknownName
 	}
 	r.handler.frames = frames
@@ -59,7 +59,7 @@ func (r *Reader) drain(s *side) {
 	case doubtful && r.sizeless(&frames[len(frames)-1]):
 		last := &frames[len(frames)-1]
 		r.note("the %s's stream lost its framing%s: %s, so messages may hide in its %s",
-			s.from, after(s.last), last.Extras().Unknown, plural(len(last.Bytes), "byte"))
+			s.from, after(s.last), last.Extras().Unknown, Plural(len(last.Bytes), "byte"))
 		r.startSalvage(s, "an id of unknown size came before")
 	case len(pending) == 0 || len(s.recent) > maxRecent:
 		s.recent = nil

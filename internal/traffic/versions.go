@@ -38,7 +38,7 @@ func (r *Reader) blameVersion(s *side, frames []Message) bool {
 	name, _ := r.handler.scratch.decoder.Identify(r.conn.Protocol.Codec, plain[at:at+otherSize], other)
 	r.lost("the %s's stream lost its framing%s: %s was taken to have %s, as for client %v. With %d it would have held, "+
 		"as for clients %s; name the client's with --client-version",
-		s.from, lastGood(s.last), name, plural(usedSize, "byte"), used.Version, otherSize, describeVersions(layouts, holding))
+		s.from, lastGood(s.last), name, Plural(usedSize, "byte"), used.Version, otherSize, describeVersions(layouts, holding))
 
 	r.stream.Skip(s.from, 0)
 	v := &salvage{why: "the client's version seems to be wrong", bytes: plain[max(next, at+otherSize):]}
@@ -121,12 +121,12 @@ func (r *Reader) Fit(m *Message) {
 		size, _ := r.try(m.Bytes, wire.Context{From: m.From, Version: version}, true)
 		return size == len(m.Bytes)
 	}
-	if m.Version = r.Version(); m.Version != 0 || fits(0) {
+	if fits(0) {
 		return
 	}
 	layouts := r.conn.Protocol.Schema().Versions()
 	if i := slices.IndexFunc(layouts, fits); i > 0 {
 		m.Version = layouts[i]
-		m.Amend().Guessed = fmt.Sprintf("read as from a client before %v, whose layout it fits", layouts[i-1])
+		m.Amend().Note = fmt.Sprintf("read as from a client before %v, whose layout it fits", layouts[i-1])
 	}
 }

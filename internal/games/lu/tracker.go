@@ -37,7 +37,7 @@ func (tracker) Opens(first []byte) bool {
 	}
 	switch m, _ := lu.Decode(messages[0].Data, wire.Context{From: wire.Client}); m := m.(type) {
 	case *lu.OpenConnectionRequest:
-		return len(first) == 2
+		return len(first) == offlineSize
 	case *lu.ConnectionRequest:
 		return m.Password == lu.Password
 	}
@@ -50,14 +50,25 @@ type session struct {
 	observer raknet.Observer
 	objects  objects
 	fed      bool
+	framed   int // datagrams since the offline ones
 	// A connection whose handshake was missed may be encrypted, until a datagram has
 	// a size that the cipher's blocks cannot add up to.
 	mayBeEncrypted bool
 }
 
-const cipherBlock = 16
+const offlineSize, cipherBlock = 2, 16
+
+// Restarts looks for a request to connect that is too late to be a repeat of the first:
+// a client keeps its port when it comes back to a world.
+func (s *session) Restarts(from wire.Side, datagram []byte) bool {
+	const handshake = 4
+	return from == wire.Client && len(datagram) == offlineSize && s.framed > handshake && tracker{}.Opens(datagram)
+}
 
 func (s *session) Feed(from wire.Side, datagram []byte) ([][]byte, error) {
+	if len(datagram) > offlineSize {
+		s.framed++
+	}
 	if !s.fed {
 		s.fed, s.observer.Late = true, !tracker{}.Opens(datagram)
 		s.mayBeEncrypted = s.observer.Late

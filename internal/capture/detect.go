@@ -1,0 +1,132 @@
+package capture
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/retrowire/retrowire/internal/traffic"
+)
+
+// A game shows itself within this many of its client's bytes. No flow stays undecided
+// for more chunks than that, or for a backlog larger than maxBacklog.
+const openingSize, maxBacklog = 256, 4 << 10
+
+// decide makes the flow a game's connection or passes it over, if enough of it has
+// been seen. If no more will come, that is enough.
+func (f *flow) decide(final bool) {
+	named, client := f.byPort()
+	switch t := f.table; {
+	case len(f.backlog) == 0 && named != nil: // a game's connection that said nothing
+		t.enter(f, finished)
+		return
+	case len(f.backlog) == 0, len(t.Ports) > 0 && client == unknownEnd:
+		f.passOver()
+		return
+	case named != nil && f.greeted:
+		f.play(named, client, false)
+		return
+	}
+	if p, opener := f.byOpening(named); p != nil {
+		f.play(p, opener, false)
+		return
+	}
+	switch t := f.table; {
+	case !final && !f.udp && !f.saidEnough():
+	case named != nil:
+		f.play(named, client, true)
+	case client != unknownEnd:
+		if t.payloads == nil {
+			t.payloads = traffic.Payloads()
+		}
+		f.play(t.payloads, client, false)
+	default:
+		f.passOver()
+	}
+}
+
+// byPort returns the protocol and the client that the ports tell of. With a port that
+// the user has given there may be a client and no protocol.
+func (f *flow) byPort() (named *traffic.Protocol, client int) {
+	t, clients := f.table, f.clients()
+	if p := t.protocol(f.recorded); p != nil && len(t.Ports) == 0 {
+		return p, clients[0]
+	}
+	for _, client := range clients {
+		switch server := f.server(client); {
+		case !slices.Contains(t.Ports, server.port):
+		case !t.Chosen:
+			return cmp.Or(t.protocol(f.recorded), t.usual(server)), client
+		case isUDP(t.Protocols[0]) == f.udp:
+			return t.Protocols[0], client
+		}
+	}
+	for _, client := range clients {
+		if p := t.usual(f.server(client)); p != nil && len(t.Ports) == 0 {
+			return p, client
+		}
+	}
+	for _, client := range clients {
+		if p := t.redirects[f.server(client)]; p != nil {
+			return p, client
+		}
+	}
+	return nil, unknownEnd
+}
+
+// clients returns the ends that may be the client, the likelier first.
+func (f *flow) clients() []int {
+	if f.greeted {
+		return []int{f.client}
+	}
+	return []int{f.first, 1 - f.first}
+}
+
+func (f *flow) server(client int) service { return service{f.udp, f.ends[1-client].Port()} }
+
+// usual returns the protocol whose servers mostly have a port.
+func (t *table) usual(s service) *traffic.Protocol {
+	for _, p := range t.Protocols {
+		if isUDP(p) == s.udp && (p.Schema().Port == int(s.port) || p.Tracker != nil && slices.Contains(p.Tracker.Ports(), s.port)) {
+			return p
+		}
+	}
+	return nil
+}
+
+// byOpening returns the protocol that starts as the latest sender has. If the ports
+// name one, no other is tried.
+func (f *flow) byOpening(named *traffic.Protocol) (*traffic.Protocol, int) {
+	sender := f.backlog[len(f.backlog)-1].sender
+	if !slices.Contains(f.clients(), sender) {
+		return nil, unknownEnd
+	}
+	var first []byte
+	for _, c := range f.backlog {
+		if c.sender == sender {
+			if first = append(first, c.data[:min(len(c.data), openingSize)]...); c.missing > 0 {
+				break
+			}
+		}
+	}
+	for _, p := range f.table.Protocols {
+		if (named == nil || p == named) && isUDP(p) == f.udp && p.Tracker != nil && len(first) > 0 && p.Tracker.Opens(first) {
+			return p, sender
+		}
+	}
+	return nil, unknownEnd
+}
+
+// saidEnough reports whether an opening would have shown by now. In every game the
+// server answers only a whole one.
+func (f *flow) saidEnough() bool {
+	var said [2]int
+	answered := false
+	for _, c := range f.backlog {
+		said[c.sender] += len(c.data) + c.missing
+		answered = answered || said[1-c.sender] > 0 && (!f.greeted || c.sender != f.client)
+	}
+	if f.greeted {
+		return answered || said[f.client] >= openingSize || said[1-f.client] >= maxBacklog || len(f.backlog) > openingSize
+	}
+	return answered || max(said[0], said[1]) >= openingSize
+}

@@ -1,0 +1,139 @@
+package capture
+
+import (
+	"container/list"
+	"slices"
+	"time"
+
+	"github.com/retrowire/retrowire/internal/traffic"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// A flow is the packets between two ends, which are numbered as its key has them.
+type flow struct {
+	flowKey
+	table    *table
+	number   int
+	stage    stage
+	place    *list.Element
+	recorded string // the protocol that a recording names
+
+	first   int       // the end that was seen first
+	client  int       // or unknownEnd
+	greeted bool      // TCP's handshake was seen
+	packets int       // that have not been counted as other traffic
+	last    time.Time // of its latest packet
+	halves  [2]half
+
+	backlog []chunk         // while undecided
+	reader  *traffic.Reader // while playing
+}
+
+const unknownEnd = -1
+
+type stage int
+
+const (
+	undecided stage = iota
+	playing
+	finished // and kept only to know its retransmissions
+	passedOver
+	stages
+)
+
+// A chunk is a datagram, or the next part of a TCP stream: bytes, and then some that
+// are missing.
+type chunk struct {
+	time    time.Time
+	sender  int
+	data    []byte
+	missing int
+	why     string
+}
+
+const (
+	whySnapped = "cut off by the capture's snap length"
+	whyMissed  = "missing from the capture"
+)
+
+// endsBefore reports whether p begins another connection between the same ends.
+func (f *flow) endsBefore(p *packet, sender int) bool {
+	if p.tcp == nil {
+		return f.reader != nil && f.reader.Restarts(f.side(sender), p.payload)
+	}
+	h := &f.halves[sender]
+	return p.tcp.SYN && !p.tcp.ACK && (f.stage == finished || h.ended || h.started && h.start != p.tcp.Seq+1)
+}
+
+func (f *flow) add(p *packet, sender int) {
+	f.last = p.time
+	switch f.packets++; {
+	case f.stage == passedOver:
+		f.table.other.count(f)
+	case f.stage == finished:
+	case p.tcp != nil:
+		f.segment(p, sender)
+	default:
+		f.take(chunk{p.time, sender, p.payload, p.cut, whySnapped})
+	}
+}
+
+func (f *flow) side(end int) wire.Side {
+	if end == f.client {
+		return wire.Client
+	}
+	return wire.Server
+}
+
+func (f *flow) take(c chunk) {
+	switch {
+	case len(c.data) == 0 && c.missing == 0:
+	case f.stage == undecided:
+		f.backlog = append(f.backlog, c)
+		if f.decide(false); f.stage == undecided {
+			f.backlog[len(f.backlog)-1].data = slices.Clone(c.data)
+		}
+	case f.stage != playing:
+	case c.missing > 0:
+		f.reader.FeedCut(c.time, f.side(c.sender), c.data, c.missing, c.why)
+	default:
+		f.reader.Feed(c.time, f.side(c.sender), c.data)
+	}
+}
+
+// play makes the flow a connection, and reads what it has held back.
+func (f *flow) play(p *traffic.Protocol, client int, late bool) {
+	t := f.table
+	t.connections++
+	f.client = client
+	f.reader = traffic.NewReader(&traffic.Connection{ID: t.connections, Protocol: p, Client: f.ends[client], Server: f.ends[1-client]}, &t.handler)
+	t.enter(f, playing)
+	if late {
+		f.reader.Late(f.backlog[0].time)
+	}
+	for _, c := range f.backlog {
+		f.take(c)
+	}
+	f.backlog = nil
+}
+
+func (f *flow) passOver() {
+	f.table.enter(f, passedOver)
+	f.table.other.count(f)
+	f.backlog = nil
+}
+
+// close gives out all that waits.
+func (f *flow) close() {
+	if !f.udp {
+		f.flush()
+	}
+	if f.stage == undecided {
+		f.decide(true)
+	}
+	if f.stage == playing {
+		f.reader.Close()
+		f.reader = nil
+		f.table.enter(f, finished)
+	}
+}

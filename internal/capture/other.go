@@ -1,0 +1,86 @@
+package capture
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/retrowire/retrowire/internal/traffic"
+)
+
+// otherTraffic counts the packets that are no game's.
+type otherTraffic struct {
+	packets  map[service]int
+	unread   int    // frames with no TCP or UDP packet, or with a fragment of one
+	recorded string // a protocol that a recording names, and that is not at hand
+}
+
+func (o *otherTraffic) count(f *flow) {
+	if o.packets == nil {
+		o.packets = map[service]int{}
+	}
+	server := service{f.udp, min(f.ends[0].Port(), f.ends[1].Port())}
+	if f.greeted {
+		server = f.server(f.client)
+	}
+	o.packets[server] += f.packets
+	f.packets, o.recorded = 0, cmp.Or(o.recorded, f.recorded)
+}
+
+func (s service) String() string {
+	if s.udp {
+		return fmt.Sprint("UDP ", s.port)
+	}
+	return fmt.Sprint("TCP ", s.port)
+}
+
+// busiest lists the ports with the most packets, and returns the first.
+func (o *otherTraffic) busiest() (list string, first service, total int) {
+	const shown = 8
+	services := slices.SortedFunc(maps.Keys(o.packets), func(a, b service) int {
+		return cmp.Or(cmp.Compare(o.packets[b], o.packets[a]), cmp.Compare(a.port, b.port), strings.Compare(a.String(), b.String()))
+	})
+	var parts []string
+	for i, s := range services {
+		if total += o.packets[s]; i < shown {
+			parts = append(parts, fmt.Sprintf("%v (%s)", s, traffic.Plural(o.packets[s], "packet")))
+		}
+	}
+	if len(services) > shown {
+		parts = append(parts, fmt.Sprintf("and %d more", len(services)-shown))
+	}
+	return strings.Join(parts, ", "), services[0], total
+}
+
+// report tells of the other traffic. If there was nothing else, that is an error.
+func (t *table) report() error {
+	switch {
+	case t.other.packets != nil:
+	case t.connections > 0 && t.other.unread > 0:
+		t.caller.Note("passed over %s that are not TCP or UDP", traffic.Plural(t.other.unread, "packet"))
+		return nil
+	case t.connections > 0:
+		return nil
+	case t.begun > 0:
+		return errors.New("its connections carry no data")
+	default:
+		return errors.New("it holds no TCP or UDP packets")
+	}
+	ports, first, total := t.other.busiest()
+	switch {
+	case t.connections > 0:
+		t.caller.Note("passed over %s of other traffic: %s", traffic.Plural(total+t.other.unread, "packet"), ports)
+		return nil
+	case t.other.recorded != "" && t.protocol(t.other.recorded) == nil && !t.Chosen:
+		return fmt.Errorf("it is a recording of %q; give that protocol's file with --schema", t.other.recorded)
+	case t.Chosen:
+		p := t.Protocols[0]
+		return fmt.Errorf("found no traffic of %s, which goes over %s. The ports are %s. Give the server's with --port N",
+			p.Name(), strings.ToUpper(p.Schema().Transport), ports)
+	}
+	return fmt.Errorf("found no game's traffic. The ports are %s. Give the server's, as in --port %d, to see the payloads, "+
+		"and add --protocol GAME or --schema FILE to decode them", ports, first.port)
+}

@@ -1,0 +1,107 @@
+package capture
+
+import (
+	"cmp"
+	"container/list"
+	"maps"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/retrowire/retrowire/internal/traffic"
+)
+
+// A table holds a capture's flows. It forgets the longest idle of a kind when it has
+// too many of that kind, so that no flood of others pushes a game's flows out.
+type table struct {
+	Options
+	caller  *traffic.Handler
+	handler traffic.Handler // follows redirects on the way to the caller
+
+	flows       map[flowKey]*flow
+	byStage     [stages]list.List // of *flow, the longest idle first
+	now         time.Time
+	begun       int // flows
+	connections int
+	heldBytes   int // of segments that wait for a gap to fill
+
+	redirects map[service]*traffic.Protocol
+	payloads  *traffic.Protocol
+	other     otherTraffic
+}
+
+// mostFlows is how many flows are kept at each stage.
+var mostFlows = [stages]int{undecided: 4096, playing: 16384, finished: 1024, passedOver: 4096}
+
+// A flowKey names a flow by its ends, the lower first.
+type flowKey struct {
+	ends [2]netip.AddrPort
+	udp  bool
+}
+
+// A service is a server's port.
+type service struct {
+	udp  bool
+	port uint16
+}
+
+func isUDP(p *traffic.Protocol) bool { return p.Schema().Transport == "udp" }
+
+func newTable(o Options, h *traffic.Handler) *table {
+	t := &table{Options: o, caller: h, flows: map[flowKey]*flow{}, redirects: map[service]*traffic.Protocol{}}
+	t.handler.Notice = h.Notice
+	t.handler.Message = func(m *traffic.Message) {
+		if port := m.Extras().Redirect.Port(); port != 0 {
+			t.redirects[service{isUDP(m.Connection.Protocol), port}] = m.Connection.Protocol
+		}
+		h.Message(m)
+	}
+	return t
+}
+
+// add takes a packet. If it is a recording's, protocol is what that says it is in.
+func (t *table) add(p *packet, protocol string) {
+	t.now = p.time
+	key, sender := flowKey{[2]netip.AddrPort{p.from, p.to}, p.tcp == nil}, 0
+	if p.from.Compare(p.to) > 0 {
+		key.ends, sender = [2]netip.AddrPort{p.to, p.from}, 1
+	}
+	f := t.flows[key]
+	if f != nil && f.endsBefore(p, sender) {
+		t.forget(f)
+		f = nil
+	}
+	if f == nil {
+		t.begun++
+		f = &flow{flowKey: key, table: t, number: t.begun, first: sender, client: unknownEnd, recorded: protocol}
+		t.flows[key] = f
+		t.enter(f, undecided)
+	}
+	t.byStage[f.stage].MoveToBack(f.place)
+	f.add(p, sender)
+	for stage := range t.byStage {
+		for flows := &t.byStage[stage]; flows.Len() > mostFlows[stage]; {
+			t.forget(flows.Front().Value.(*flow))
+		}
+	}
+}
+
+func (t *table) enter(f *flow, s stage) {
+	if f.place != nil {
+		t.byStage[f.stage].Remove(f.place)
+	}
+	f.stage, f.place = s, t.byStage[s].PushBack(f)
+}
+
+func (t *table) forget(f *flow) {
+	f.close()
+	t.byStage[f.stage].Remove(f.place)
+	delete(t.flows, f.flowKey)
+}
+
+// close ends all flows, in the order in which they began.
+func (t *table) close() {
+	for _, f := range slices.SortedFunc(maps.Values(t.flows), func(a, b *flow) int { return cmp.Compare(a.number, b.number) }) {
+		t.forget(f)
+	}
+}

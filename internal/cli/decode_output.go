@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os/signal"
+	"runtime"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/retrowire/retrowire/internal/dissect"
+	"github.com/retrowire/retrowire/internal/filter"
+	"github.com/retrowire/retrowire/internal/tally"
+	"github.com/retrowire/retrowire/internal/traffic"
+)
+
+// A decodeOutput prints the messages that pass the filter, or sums them up.
+type decodeOutput struct {
+	cmd        *cobra.Command
+	format     *string
+	options    dissect.Options
+	filterText string
+	stats      bool
+	values     []string
+
+	filter  *filter.Filter
+	printer *traffic.Printer
+	tallies []tally.Tally
+
+	seen, selected, failed int
+	firstFailure           error
+	lost                   bool
+}
+
+func addDecodeOutputFlags(cmd *cobra.Command) *decodeOutput {
+	o := &decodeOutput{cmd: cmd}
+	o.format = addChoiceFlag(cmd, "format", "text", "a field tree, or a line of JSON for each message", "text", "json")
+	flags := cmd.Flags()
+	flags.StringVar(&o.filterText, "filter", "", "only the messages for which this `condition` holds, as in: message == \"Name\" and x > 5")
+	flags.BoolVar(&o.stats, "stats", false, "count messages and their bytes by name, and unknown ones by id")
+	flags.StringArrayVar(&o.values, "values", nil, "count how often each value of a `field` occurs; may be repeated")
+	flags.BoolVar(&o.options.Numeric, "numeric", false, "show enums and flags as numbers")
+	flags.BoolVar(&o.options.Reveal, "reveal", false, "show passwords and keys, and in JSON the whole message as hex")
+	return o
+}
+
+func (o *decodeOutput) start(protocols []*traffic.Protocol) (err error) {
+	scope := filter.Scope{Protocols: protocols, Reveal: o.options.Reveal}
+	if o.filter, err = scope.Compile(o.filterText); err != nil {
+		return usageErrorf("--filter: %v", err)
+	}
+	if o.stats {
+		o.tallies = append(o.tallies, new(tally.Stats))
+	}
+	for _, field := range o.values {
+		values, err := tally.NewValues(scope, field, o.options)
+		if err != nil {
+			return usageErrorf("--values: %v", err)
+		}
+		o.tallies = append(o.tallies, values)
+	}
+	o.options.Color = wantsColor(o.cmd.OutOrStdout())
+	o.printer = traffic.NewPrinter(o.cmd.OutOrStdout(), *o.format == "json", o.options)
+	return nil
+}
+
+// scrolls reports whether messages are printed where a progress bar would be, or to a
+// pager that may be.
+func (o *decodeOutput) scrolls() bool {
+	return o.tallies == nil && !isPlainFile(o.cmd.OutOrStdout())
+}
+
+func (o *decodeOutput) handler(notify func(traffic.Notice)) *traffic.Handler {
+	return &traffic.Handler{Message: o.take, Notice: func(n traffic.Notice) {
+		if o.lost = o.lost || n.Lost; o.printer.Flush() == nil { // so that it stands among its messages
+			notify(n)
+		}
+	}}
+}
+
+func (o *decodeOutput) take(m *traffic.Message) {
+	if o.seen++; !o.filter.Match(m) {
+		return
+	}
+	if o.selected++; m.Tree().Err != nil {
+		if o.failed++; o.failed == 1 {
+			o.firstFailure = fmt.Errorf("message %d (%s) did not decode: %s", o.selected, m.Name, m.Tree().Err.Error())
+		}
+	}
+	for _, t := range o.tallies {
+		t.Add(m)
+	}
+	if o.tallies == nil {
+		o.printer.Print(m)
+	}
+}
+
+// finish writes what is left, and returns what the command ends with.
+func (o *decodeOutput) finish(readErr error) error {
+	if err := o.printer.Flush(); err != nil {
+		return err
+	}
+	if readErr == nil || o.seen > 0 {
+		if err := o.writeTallies(); err != nil {
+			return err
+		}
+	}
+	switch {
+	case readErr != nil:
+		return readErr
+	case o.failed > 1:
+		return fmt.Errorf("%w; nor did %d more", o.firstFailure, o.failed-1)
+	case o.failed == 1:
+		return o.firstFailure
+	case o.seen > 0 && o.selected == 0:
+		o.cmd.PrintErrf("retrowire: the filter selects none of %s\n", traffic.Plural(o.seen, "message"))
+	}
+	if o.lost {
+		return errReported
+	}
+	return nil
+}
+
+func (o *decodeOutput) writeTallies() (err error) {
+	out := o.cmd.OutOrStdout()
+	for i, t := range o.tallies {
+		switch {
+		case err != nil:
+		case *o.format == "json":
+			err = t.WriteJSON(out)
+		case i > 0:
+			_, _ = fmt.Fprintln(out)
+			fallthrough
+		default:
+			err = t.WriteText(out)
+		}
+	}
+	return err
+}
+
+// quietOnClosedPipe takes a reader that has had enough, such as head, for no failure.
+func quietOnClosedPipe(run func() error) error {
+	const windowsBrokenPipe, windowsNoData = syscall.Errno(109), syscall.Errno(232)
+	signal.Ignore(syscall.SIGPIPE)
+	err := run()
+	if errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, windowsBrokenPipe) || errors.Is(err, windowsNoData)) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/retrowire/retrowire/internal/files"
+	"github.com/retrowire/retrowire/internal/traffic"
+)
+
+// An input is a file or standard input that is read as it comes.
+type input struct {
+	cmd  *cobra.Command
+	name string
+	r    io.Reader
+	// beforeRead, if set, is called whenever reading may have to wait.
+	beforeRead func() error
+	stop       func()
+
+	size, done int64 // of a plain file
+	barDue     time.Time
+	bar        *progressbar.ProgressBar
+}
+
+func openInput(cmd *cobra.Command, path string) (*input, error) {
+	in := &input{cmd: cmd, name: "standard input", r: cmd.InOrStdin(), stop: func() {}}
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, describeFileError(path, err)
+		}
+		in.name, in.r, in.stop = path, file, func() { _ = file.Close() }
+	}
+	if isTerminal(in.r) {
+		cmd.PrintErrln("Paste the input, and end it with Ctrl-D (on Windows, Ctrl-Z and Enter).")
+	} else if file, ok := in.r.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			in.size = info.Size()
+		} else if err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+			in.endOnInterrupt()
+		}
+	}
+	return in, nil
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// endOnInterrupt makes Ctrl-C end a pipe rather than the program, so that all that
+// tcpdump has written is still shown or summed up. A second one ends the program.
+func (in *input) endOnInterrupt() {
+	const lastWords = 500 * time.Millisecond
+	source, closeSource := in.r, in.stop
+	r, w := io.Pipe()
+	go func() {
+		_, err := io.Copy(w, source)
+		w.CloseWithError(err)
+	}()
+	interrupted, stop := signal.NotifyContext(in.cmd.Context(), os.Interrupt)
+	context.AfterFunc(interrupted, func() {
+		stop()
+		time.AfterFunc(lastWords, func() { _ = w.Close() })
+	})
+	in.r, in.stop = r, func() {
+		stop()
+		closeSource()
+	}
+}
+
+// showProgress draws a bar on a terminal, if the file turns out to take long.
+func (in *input) showProgress() {
+	if in.size > 0 && isTerminal(in.cmd.ErrOrStderr()) && os.Getenv("TERM") != "dumb" {
+		in.barDue = time.Now().Add(500 * time.Millisecond)
+	}
+}
+
+func (in *input) Read(b []byte) (int, error) {
+	if in.beforeRead != nil {
+		if err := in.beforeRead(); err != nil {
+			return 0, err
+		}
+	}
+	if in.bar == nil && !in.barDue.IsZero() && time.Now().After(in.barDue) {
+		in.bar = progressbar.NewOptions64(in.size+1, // it may grow, and must not finish by itself
+			progressbar.OptionSetWriter(in.cmd.ErrOrStderr()), progressbar.OptionSetPredictTime(false),
+			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetDescription("Reading"))
+	}
+	if in.bar != nil {
+		_ = in.bar.Set64(min(in.done, in.size))
+	}
+	n, err := in.r.Read(b)
+	in.done += int64(n)
+	return n, err
+}
+
+func (in *input) clearBar() {
+	if in.bar != nil {
+		_ = in.bar.Clear()
+	}
+}
+
+func (in *input) notify(n traffic.Notice) {
+	in.clearBar()
+	in.cmd.PrintErrln("retrowire:", n)
+}
+
+func (in *input) close() {
+	in.clearBar()
+	in.stop()
+}
+
+// blame puts the input's name before an error.
+func (in *input) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", in.name, files.Cause(err))
+}
+
+// isPlainFile reports whether a stream is neither a terminal nor a pipe.
+func isPlainFile(stream any) bool {
+	file, ok := stream.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode()&os.ModeNamedPipe == 0 && !isTerminal(file)
+}

@@ -1,0 +1,102 @@
+package scrub
+
+import (
+	"encoding/binary"
+	"fmt"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/retrowire/retrowire/internal/schema"
+)
+
+// standIns numbers values in the order in which they are met, so a stand-in says
+// nothing of its value.
+type standIns struct {
+	secrets, hosts numbering[string]
+	numbers        numbering[uint64]
+	addresses      numbering[netip.Addr]
+	// recent holds the latest secrets, which are looked for in other text too.
+	recent []string
+}
+
+type numbering[T comparable] map[T]uint32
+
+func (n *numbering[T]) of(v T) uint32 {
+	if *n == nil {
+		*n = numbering[T]{}
+	}
+	if (*n)[v] == 0 {
+		(*n)[v] = uint32(len(*n) + 1)
+	}
+	return (*n)[v]
+}
+
+// A secret shorter than shortestSought would be found in any text.
+const shortestSought, mostSought = 4, 64
+
+func (s *standIns) secret(text string) string {
+	if len(text) >= shortestSought && !slices.Contains(s.recent, text) {
+		s.recent = append(s.recent[max(len(s.recent)+1-mostSought, 0):], text)
+	}
+	return fmt.Sprint("secret", s.secrets.of(text))
+}
+
+// number serves secrets and addresses alike, since a key may come back as a seed.
+func (s *standIns) number(v uint64, t schema.Type) uint64 {
+	if v == 0 {
+		return 0
+	}
+	return min(uint64(s.numbers.of(v)), schema.IntOf(t).Limits().High)
+}
+
+// address gives one from 198.18.0.0/15 or 3fff::/20, which no real host has. Those that
+// mean "none" stay.
+func (s *standIns) address(a netip.Addr) netip.Addr {
+	if !a.IsValid() || a.IsUnspecified() || a == netip.AddrFrom4([4]byte{255, 255, 255, 255}) {
+		return a
+	}
+	n := s.addresses.of(a)
+	if a.Is4() {
+		return netip.AddrFrom4([4]byte(binary.BigEndian.AppendUint32(nil, 198<<24|18<<16|n%(1<<17))))
+	}
+	bytes := [16]byte{0x3f, 0xff}
+	binary.BigEndian.PutUint32(bytes[12:], n)
+	return netip.AddrFrom16(bytes)
+}
+
+func (s *standIns) endpoint(e netip.AddrPort) netip.AddrPort {
+	return netip.AddrPortFrom(s.address(e.Addr()), e.Port())
+}
+
+func (s *standIns) host(name string) string {
+	if a, err := netip.ParseAddr(name); err == nil {
+		return s.address(a).String()
+	} else if name == "" {
+		return ""
+	}
+	return fmt.Sprintf("host%d.example", s.hosts.of(strings.ToLower(name)))
+}
+
+// inText finds a link's user and host, and what may be an IPv4 or an IPv6 address.
+var inText = regexp.MustCompile(`://(?:[^\s/@]*@)?([\w.-]*)|\d+(?:\.\d+){3,}|[[:xdigit:]]*(?::[[:xdigit:]]*){2,}(?:\.\d+){0,3}`)
+
+// text replaces the secrets and addresses within free text.
+func (s *standIns) text(text string) string {
+	for _, secret := range s.recent {
+		if strings.Contains(text, secret) {
+			text = strings.ReplaceAll(text, secret, s.secret(secret))
+		}
+	}
+	return inText.ReplaceAllStringFunc(text, func(found string) string {
+		if strings.HasPrefix(found, "://") {
+			return "://" + s.host(inText.FindStringSubmatch(found)[1])
+		} else if a, err := netip.ParseAddr(found); err == nil {
+			return s.address(a).String()
+		} else if last := strings.LastIndexByte(found, ':'); last >= 0 && strings.Contains(found, ".") { // "1:2:" before IPv4
+			return found[:last+1] + s.text(found[last+1:])
+		}
+		return found
+	})
+}

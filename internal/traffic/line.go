@@ -1,0 +1,85 @@
+package traffic
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/netip"
+
+	"github.com/retrowire/retrowire/internal/dissect"
+)
+
+// A LineParser reads back what [Message.AppendJSON] writes.
+type LineParser struct {
+	// Protocol finds a protocol by its name.
+	Protocol func(name string) (*Protocol, error)
+
+	connections map[Connection]*Connection
+}
+
+// maxLineConnections bounds the connections that a LineParser shares among messages.
+const maxLineConnections = 4096
+
+// Parse returns the message of one line. Its bytes are rebuilt from its fields, so
+// an edit shows.
+func (p *LineParser) Parse(text []byte) (m Message, err error) {
+	line, err := dissect.ParseLine(text)
+	if err != nil {
+		return m, err
+	}
+	var keys struct {
+		Time, Guessed, Note string
+		Connection          int
+		Client, Server      netip.AddrPort
+		Transport           bool
+		Names               map[string]string
+	}
+	if err := json.Unmarshal(text, &keys); err != nil {
+		return m, err
+	}
+	protocol, err := p.Protocol(line.Protocol)
+	if err != nil {
+		return m, err
+	}
+	m = Message{
+		Connection: p.connection(Connection{keys.Connection, protocol, keys.Client, keys.Server}),
+		From:       line.Context().From, Version: line.Context().Version, Transport: keys.Transport,
+	}
+	if keys.Time != "" {
+		if m.Time, err = ParseTime(keys.Time); err != nil {
+			return m, fmt.Errorf(`"time": %w`, err)
+		}
+	}
+	if keys.Guessed != "" || keys.Note != "" || keys.Names != nil {
+		m.extras = &Extras{Guessed: keys.Guessed, Note: keys.Note, Names: keys.Names}
+	}
+	return m, m.rebuild(line)
+}
+
+func (m *Message) rebuild(line *dissect.Line) error {
+	codec := m.Connection.Protocol.Codec
+	rebuilt, err := codec.Rebuild(line)
+	if told := line.Told(); err != nil && (told.Err != nil || m.Extras().Note == NoteHidden) {
+		m.Tell(told)
+		return nil
+	} else if err != nil {
+		return err
+	} else if told.Err != nil {
+		m.Amend().Cut = told.Err.Err
+	} else if rebuilt.Blanked {
+		m.Amend().Blanked, m.Amend().Size = true, told.Size
+	}
+	if m.Bytes = rebuilt.Bytes; rebuilt.Facts != nil {
+		m.Amend().Facts = rebuilt.Facts
+	}
+	return nil
+}
+
+func (p *LineParser) connection(c Connection) *Connection {
+	if p.connections[c] == nil {
+		if len(p.connections) == maxLineConnections || p.connections == nil {
+			p.connections = map[Connection]*Connection{}
+		}
+		p.connections[c] = &c
+	}
+	return p.connections[c]
+}
