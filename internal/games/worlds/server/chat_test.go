@@ -2,8 +2,10 @@ package server_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"github.com/retrowire/retrowire/internal/account"
@@ -136,6 +138,19 @@ func TestAUserWhoDoesNotReadIsDroppedAlone(t *testing.T) {
 	})
 	_ = deaf.socket.Close()
 	ann.expect()
+}
+
+func TestAFloodIsSlowedAndNotLost(t *testing.T) {
+	t.Parallel()
+	s := serve(t, "--worlds-flood-limit=4096") // The first 64 KiB pass at once.
+	ann, bob := s.login("Ann"), s.login("Bob")
+	const lines, frameSize = 340, 200
+	start := time.Now()
+	ann.do(slices.Repeat([]wire.Message{whisper("Bob", strings.Repeat("x", frameSize-9))}, lines)...)
+	if took, least := time.Since(start), (lines*frameSize-64<<10)*time.Second/4096; took < least {
+		t.Errorf("the flood passed in %v, where the limit takes %v", took, least)
+	}
+	equal(t, len(bob.news()), lines)
 }
 
 func TestUsersAreToldOfTheEnd(t *testing.T) {

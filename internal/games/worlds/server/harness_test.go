@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"maps"
+	"math"
 	"net"
 	"os"
 	"reflect"
@@ -259,6 +260,14 @@ func (c *client) read() bool {
 	return true
 }
 
+// hear reads until there are that many packets of news, or to the end.
+func (c *client) hear(count int) {
+	c.t.Helper()
+	for open := true; open && len(c.heard) < count; {
+		open = c.read()
+	}
+}
+
 // until reads to the packet that a request waits for, which is not news.
 func (c *client) until(found func(wire.Message) bool) {
 	c.t.Helper()
@@ -301,8 +310,7 @@ func (c *client) news() (heard []string) {
 // expect waits for as many packets as it is given, and allows no others.
 func (c *client) expect(want ...string) {
 	c.t.Helper()
-	for len(c.heard) < len(want) && c.read() {
-	}
+	c.hear(len(want))
 	if got := c.news(); !slices.Equal(got, want) {
 		c.t.Fatalf("%s heard %q\nwant %q", c.name, got, want)
 	}
@@ -311,8 +319,7 @@ func (c *client) expect(want ...string) {
 // expectEnd is expect for the last packets before the server hangs up.
 func (c *client) expectEnd(want ...string) {
 	c.t.Helper()
-	for c.read() {
-	}
+	c.hear(math.MaxInt)
 	_ = c.socket.Close()
 	if !slices.Equal(c.heard, want) {
 		c.t.Fatalf("%s heard %q\nwant %q", c.name, c.heard, want)
@@ -322,7 +329,8 @@ func (c *client) expectEnd(want ...string) {
 // hangUp returns once the server has let the user go.
 func (c *client) hangUp() {
 	_ = c.socket.(*net.TCPConn).CloseWrite()
-	for !c.t.Failed() && c.read() {
+	if !c.t.Failed() {
+		c.hear(math.MaxInt)
 	}
 	_ = c.socket.Close()
 }

@@ -141,8 +141,7 @@ func TestACrowdSharesFramesAndOutgrowsShortIDs(t *testing.T) {
 	for i, c := range crowd {
 		c.send(move(int16(i+1), 0, 0, 0))
 	}
-	for len(ann.heard) < len(crowd) && ann.read() {
-	}
+	ann.hear(len(crowd))
 	if ann.frames >= len(crowd)/2 {
 		t.Errorf("130 moves took %d frames", ann.frames)
 	}
