@@ -112,7 +112,9 @@ func (s *simulation) create(name string) {
 func (s *simulation) enter(name string) error {
 	id := s.ids[name]
 	_, online := s.shown[id]
-	s.shown[id] = s.shown[id]
+	if !online {
+		s.shown[id] = 0
+	}
 	err := s.hall.Enter(context.Background(), id, name, lu.Zone{Map: 1000})
 	if err != nil && !online {
 		delete(s.shown, id)

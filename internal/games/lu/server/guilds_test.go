@@ -5,8 +5,10 @@ import (
 	"testing"
 	"time"
 
+	client "github.com/retrowire/retrowire/client/lu"
 	"github.com/retrowire/retrowire/internal/games/lu/server"
 	"github.com/retrowire/retrowire/protocol/lu"
+	"github.com/retrowire/retrowire/wire"
 )
 
 // guild returns the named players, as the leader and the recruits of Bricks, with
@@ -253,6 +255,25 @@ func TestGuildPresenceAndChatAcrossZones(t *testing.T) {
 	wantPresence(false, false)
 	check(t, root.Play(w.ctx, "Root"))
 	wantPresence(true, false)
+}
+
+func TestAnInvitationWaitsForOneWhoIsBetweenZones(t *testing.T) {
+	w := start(t)
+	ann := w.guild("Ann")[0]
+	w.join("Root")
+	invited := make(chan error, 1)
+	root, err := client.Dial(w.ctx, w.address, client.Config{Account: "Root", Password: password, OnMessage: func(_ *client.Client, m wire.Message) {
+		if _, leaving := m.(*lu.TransferToWorld); leaving {
+			invited <- ann.Invite(w.ctx, "Root")
+		}
+	}})
+	check(t, err)
+	defer root.Close()
+	check(t, root.Play(w.ctx, "Root"))
+	invitation, err := client.Expect[*lu.GuildInvite](w.ctx, root, func() error { return root.Command("zone 1100") })
+	check(t, err)
+	check(t, <-invited)
+	equal(t, "the invitation", *invitation, lu.GuildInvite{InviterName: "Ann", GuildName: "Bricks"})
 }
 
 func TestAGuildChangeThatCannotBeSavedIsNotAnnounced(t *testing.T) {

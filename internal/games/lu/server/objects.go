@@ -18,8 +18,9 @@ const (
 	objectIDs lu.ObjectID = 0x0400_4000_0000_0000
 	// objectNetworkIDs begin above those of the largest instance's players.
 	objectNetworkIDs lu.NetworkID = 0x1000
-	maxObjects                    = 1000 // in one map
 )
+
+const maxObjects = 1000 // in one map
 
 // An object is what an admin has placed. It stands in every instance of its map, and
 // never changes.
@@ -58,13 +59,12 @@ func (s *Server) loadObjects(ctx context.Context) error {
 		if err := row.Scan(&number, &mapID, &lot, asJSON{&at}); err != nil {
 			return err
 		}
-		o, err := s.newObject(lot, at)
-		if err != nil {
-			leftOut[err.Error()]++
-			return nil
+		if o, refusal := s.newObject(lot, at); refusal != nil {
+			leftOut[refusal.Error()]++
+		} else {
+			o.id = objectIDs + number
+			s.place(o, mapID)
 		}
-		o.id = objectIDs + number
-		s.place(o, mapID)
 		return nil
 	}, "SELECT number, map, lot, placement FROM lu_objects ORDER BY number")
 	if err != nil {
