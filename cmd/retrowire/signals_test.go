@@ -32,11 +32,12 @@ type server struct {
 	changes chan zhelper.Packet
 }
 
-func startServer(t *testing.T, data string) *server {
+func startServer(t *testing.T, data string, flags ...string) *server {
 	t.Helper()
 	readyFile := filepath.Join(t.TempDir(), "ready.json")
 	s := &server{changes: make(chan zhelper.Packet, 100)}
 	s.Cmd = exec.CommandContext(t.Context(), "retrowire", "serve", "--data", data, "--random-ports", "--ready-file", readyFile)
+	s.Args = append(s.Args, flags...)
 	s.Stdout, s.Stderr = &s.output, &s.output
 	check(t, s.Start())
 	t.Cleanup(func() { _ = s.Wait() })

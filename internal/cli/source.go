@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/spf13/cobra"
@@ -15,6 +16,7 @@ import (
 type sourceFlags struct {
 	protocol, schemaPath, version *string
 	ports                         *[]uint
+	files                         map[string]*string // the folders of games, by their names
 
 	options capture.Options // once the protocols are loaded
 }
@@ -24,7 +26,29 @@ func addSourceFlags(cmd *cobra.Command) *sourceFlags {
 	s.ports = cmd.Flags().UintSlice("port", nil, "read only connections to this server `port`; may be repeated")
 	cmd.Flags().Lookup("port").DefValue = ""
 	s.version = cmd.Flags().String("client-version", "", "the client's `version`, where layouts depend on it (default: what it says, or else the newest)")
+	s.files = make(map[string]*string)
+	for _, game := range games.All() {
+		if _, ok := game.(games.WithFiles); ok {
+			s.files[game.Name()] = cmd.Flags().String(game.Name()+"-files", "", "the `folder` of that game's client, whose files tell more of what its messages hold")
+		}
+	}
 	return s
+}
+
+// useFiles gives a protocol the game's own files, if they are named.
+func (s *sourceFlags) useFiles(p *traffic.Protocol) error {
+	dir := s.files[p.Name()]
+	if dir == nil || *dir == "" {
+		return nil
+	}
+	game, err := games.Find(p.Name())
+	if err == nil {
+		p.Tracker, err = game.(games.WithFiles).NewTrackerWithFiles(*dir)
+	}
+	if err != nil {
+		return fmt.Errorf("--%s-files: %w", p.Name(), err)
+	}
+	return nil
 }
 
 // protocols returns the one that is named, or else every game's.
@@ -55,6 +79,9 @@ func (s *sourceFlags) protocols() ([]*traffic.Protocol, error) {
 		return nil, err
 	}
 	for _, p := range o.Protocols {
+		if err := s.useFiles(p); err != nil {
+			return nil, err
+		}
 		if o.Chosen || len(p.Schema().Features) > 0 {
 			p.Version = version
 		}

@@ -197,7 +197,7 @@ func (h *Handler) Deliver(m *Message) {
 	if m.Name == "" {
 		h.identify(m)
 	}
-	h.Message(h.scratch.Load(m))
+	h.Message(m.Connection.Protocol.explain(h.scratch.Load(m)))
 }
 
 func (h *Handler) identify(m *Message) {

@@ -107,6 +107,19 @@ type Tracker interface {
 	AddressFields() []string
 }
 
+// An Explainer is a [Tracker] that knows of a message what no traffic tells.
+type Explainer interface {
+	// Explain may add to a message's facts, before the handler sees it.
+	Explain(m *Message)
+}
+
+func (p *Protocol) explain(m *Message) *Message {
+	if explainer, ok := p.Tracker.(Explainer); ok {
+		explainer.Explain(m)
+	}
+	return m
+}
+
 // A Session follows one connection. If the game's messages are not plain on the
 // wire, it is a [Stream] or [Datagrams] too.
 type Session interface {

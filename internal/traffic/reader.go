@@ -126,7 +126,7 @@ func (r *Reader) deliver(m *Message) {
 	if m.Name != dissect.UnknownName {
 		r.side(m.From).last = m.Name
 	}
-	r.handler.Message(m)
+	r.handler.Message(r.conn.Protocol.explain(m))
 }
 
 // Late says that the start of the connection was missed. It comes before any Feed.

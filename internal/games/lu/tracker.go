@@ -25,9 +25,7 @@ func (tracker) Ports() []uint16 { return []uint16{usualWorldPort} }
 
 func (tracker) AddressFields() []string { return []string{"host", "world_host", "chat_host"} }
 
-func (t tracker) Track(c *traffic.Connection) traffic.Session {
-	return &session{server: c.Server, objects: objects{t.files, make(map[lu.NetworkID]lu.ComponentSet)}}
-}
+func (tracker) Track(c *traffic.Connection) traffic.Session { return &session{server: c.Server} }
 
 // Opens looks for either of the requests with which a RakNet client starts.
 func (tracker) Opens(first []byte) bool {
@@ -48,7 +46,6 @@ func (tracker) Opens(first []byte) bool {
 type session struct {
 	server   netip.AddrPort
 	observer raknet.Observer
-	objects  objects
 	fed      bool
 	framed   int // datagrams since the offline ones
 	// A connection whose handshake was missed may be encrypted, until a datagram has
@@ -131,7 +128,6 @@ func (s *session) End() error {
 
 // Observe marks RakNet's own messages, and follows the client to its world.
 func (s *session) Observe(m *traffic.Message) {
-	s.objects.explain(m)
 	if m.Transport = (raknet.Message{Data: m.Bytes}).IsTransport(); m.Name != "LoginResponse" && m.Name != "TransferToWorld" {
 		return
 	}

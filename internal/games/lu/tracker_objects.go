@@ -16,36 +16,19 @@ func (Game) NewTrackerWithFiles(dir string) (traffic.Tracker, error) {
 	return tracker{files}, err
 }
 
-// whitelisted are the components that an object keeps when it is constructed with
-// componentWhitelist, as models on a property are.
-const whitelisted = lu.ComponentSetControllablePhysics | lu.ComponentSetSimplePhysics | lu.ComponentSetDestroyable | lu.ComponentSetRender
-
-// objects are those that one client has been shown.
-type objects struct {
-	files *cdclient.Database
-	sets  map[lu.NetworkID]lu.ComponentSet
-}
-
-// explain gives the decoder the components of the object that m is about. Those of
+// Explain gives the decoder the components of the object that m is about. Those of
 // an object that has one of unknown layout stay bits.
-func (o *objects) explain(m *traffic.Message) {
-	if o.files == nil || m.Name != "ReplicaConstruction" && m.Name != "ReplicaSerialization" {
+func (t tracker) Explain(m *traffic.Message) {
+	if t.files == nil || m.Name != "ReplicaConstruction" && m.Name != "ReplicaSerialization" {
 		return
 	}
-	field := m.Tree().Root.Field("network_id")
-	if field == nil {
+	root := m.Tree().Root
+	if root.Field("component_set") == nil { // It is a player, or cut short.
 		return
 	}
-	number, _ := field.Value.(uint64)
-	id := lu.NetworkID(number)
-	packet, _ := lu.Decode(m.Bytes, m.Context())
-	if construction, ok := packet.(*lu.ReplicaConstruction); ok {
-		o.sets[id], _ = o.files.ComponentSet(construction.LOT)
-		if slices.ContainsFunc(construction.Config.Value.Entries, func(e lu.LDFEntry) bool { return e.Key == "componentWhitelist" && e.Int32 == 1 }) {
-			o.sets[id] &= whitelisted
-		}
-	}
-	if set := o.sets[id]; set != 0 {
+	id, _ := root.Field("network_id").Value.(uint64)
+	lot, _ := root.Field("lot").Value.(uint64)
+	if set, err := t.files.ComponentSet(lu.LOT(lot)); err == nil {
 		m.Amend().Facts = append(slices.Clip(m.Extras().Facts), dissect.Fact{Table: "component_sets", Key: uint16(id), Value: int64(set)})
 	}
 }
