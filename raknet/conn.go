@@ -86,18 +86,28 @@ func (c *Conn) failure() error {
 
 // Send queues a copy of a message. It waits only while the backlog is full.
 func (c *Conn) Send(ctx context.Context, m Message) error {
-	return c.send(m, false, func() error { return c.writing.wait(ctx, c.writable) })
+	return c.send(false, func() error { return c.writing.wait(ctx, c.writable) }, m)
 }
 
 // TrySend is Send for those who must never wait, such as the loop of a server.
 // It makes no system call of its own, and ignores the deadline. If the backlog is
 // full it returns [ErrBacklog], and the connection goes on without the message.
-func (c *Conn) TrySend(m Message) error { return c.send(m, false, c.checkRoom) }
+// Of several messages it takes all or none, and they share datagrams.
+func (c *Conn) TrySend(messages ...Message) error { return c.send(false, c.checkRoom, messages...) }
+
+// Backlog returns how many bytes wait to be sent or acknowledged, as
+// [Config.MaxBacklog] counts them. A server can spare a peer that is behind what
+// will soon be outdated.
+func (c *Conn) Backlog() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.session.link.Queued()
+}
 
 // TrySendSoon is TrySend for a message that nobody is waiting for, such as
 // another player's move. While the socket is busy it is held back for up to
 // 100 ms, to share a datagram with those that follow. The order never changes.
-func (c *Conn) TrySendSoon(m Message) error { return c.send(m, true, c.checkRoom) }
+func (c *Conn) TrySendSoon(m Message) error { return c.send(true, c.checkRoom, m) }
 
 func (c *Conn) checkRoom() error {
 	if !c.writable() {
@@ -116,10 +126,14 @@ func (c *Conn) Write(b []byte) (int, error) {
 
 func (c *Conn) writable() bool { return c.session.hasRoom() || c.session.state > open }
 
-func (c *Conn) send(m Message, canWait bool, findRoom func() error) error {
-	out, err := m.outgoing(c.session.config.MaxMessage)
-	if err != nil {
-		return err
+func (c *Conn) send(canWait bool, findRoom func() error, messages ...Message) error {
+	batch := make([]reliable.Message, 0, 32) // on the stack, as a rule
+	for _, m := range messages {
+		out, err := m.outgoing(c.session.config.MaxMessage)
+		if err != nil {
+			return err
+		}
+		batch = append(batch, out)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -134,7 +148,9 @@ func (c *Conn) send(m Message, canWait bool, findRoom func() error) error {
 	if canWait && (c.session.link.Waiting() || !c.socket.prompt.AllowN(c.start.Add(now), 1)) {
 		sendBy = now + gatherTime
 	}
-	c.session.send(now, sendBy, out)
+	for _, out := range batch {
+		c.session.send(now, sendBy, out)
+	}
 	c.plan(now)
 	return nil
 }

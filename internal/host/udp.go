@@ -114,16 +114,20 @@ func (c *UDPConn) Receive() ([]byte, error) {
 	return m.Data, context.Cause(c.ctx)
 }
 
-// Send queues a copy of a message, reliable and ordered.
-func (c *UDPConn) Send(message []byte) { c.send(c.link.TrySend, message) }
-
-// SendSoon is Send for a message that nobody is waiting for, as in [Conn.SendSoon].
-func (c *UDPConn) SendSoon(message []byte) { c.send(c.link.TrySendSoon, message) }
-
-// send leaves other failures to the reader, who meets them after it has handled
-// what the client sent before.
-func (c *UDPConn) send(try func(raknet.Message) error, message []byte) {
-	if len(message) > 0 && c.ctx.Err() == nil && errors.Is(try(raknet.Message{Data: message}), raknet.ErrBacklog) {
+// Send queues copies of messages, reliable and ordered, and skips an empty one. Those
+// of one call share datagrams.
+func (c *UDPConn) Send(messages ...[]byte) {
+	batch := make([]raknet.Message, 0, 32) // on the stack, as a rule
+	for _, data := range messages {
+		if len(data) > 0 {
+			batch = append(batch, raknet.Message{Data: data})
+		}
+	}
+	// The reader meets any other failure, after it has handled what the client sent before.
+	if len(batch) > 0 && c.ctx.Err() == nil && errors.Is(c.link.TrySend(batch...), raknet.ErrBacklog) {
 		c.Close(errQueueFull)
 	}
 }
+
+// Backlog is [raknet.Conn.Backlog].
+func (c *UDPConn) Backlog() int { return c.link.Backlog() }

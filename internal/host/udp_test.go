@@ -31,7 +31,7 @@ func serveUDPEcho(t *testing.T, n *Network) (*UDPListener, chan error) {
 				panic("a bug")
 			case "flood":
 				for c.Context().Err() == nil {
-					c.SendSoon(message)
+					c.Send(message, message)
 				}
 			}
 			c.Send(message)

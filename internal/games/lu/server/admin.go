@@ -104,15 +104,10 @@ func (c *connection) scoreCommand(args string) error {
 
 func (c *connection) teleportCommand(args string) error {
 	xyz, err := parseFloats(args, 3)
-	if err != nil {
-		return err
+	if err == nil {
+		c.player.teleport(lu.Vec3{X: xyz[0], Y: xyz[1], Z: xyz[2]})
 	}
-	p, m := c.player, lu.NewTeleport()
-	m.Position = lu.Vec3{X: xyz[0], Y: xyz[1], Z: xyz[2]}
-	m.IgnoreY = m.Position.Y == 0
-	p.tell(m)
-	p.moveTo(lu.Motion{Frame: lu.Frame{Position: m.Position, Rotation: p.frame.Rotation}, Teleport: true})
-	return nil
+	return err
 }
 
 func (c *connection) checkpointCommand(args string) error {

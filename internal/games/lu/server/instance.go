@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -15,6 +14,7 @@ type instance struct {
 	zone   lu.Zone
 	seats  int       // that are taken, by those who are still loading too
 	seen   []*player // those who have loaded, in the order in which they did
+	rounds rounds
 }
 
 // takeSeat finds room in the first instance of a map that has any, or makes one.
@@ -23,7 +23,7 @@ func (s *Server) takeSeat(mapID uint16) *instance {
 	i := slices.IndexFunc(all, func(in *instance) bool { return in.seats < s.options.InstanceSize })
 	if i < 0 {
 		i = len(all)
-		all = append(all, &instance{server: s, zone: lu.Zone{Map: mapID, Instance: uint16(i + 1)}})
+		all = append(all, &instance{server: s, rounds: newRounds(), zone: lu.Zone{Map: mapID, Instance: uint16(i + 1)}})
 		s.instances[mapID] = all
 	}
 	all[i].seats++
@@ -45,14 +45,10 @@ func (in *instance) player(id lu.ObjectID) *player {
 
 // broadcast sends a message to all who are here but one, who may be nil.
 func (in *instance) broadcast(m wire.Message, except *player) {
-	in.sendEach((*host.UDPConn).Send, m, except)
-}
-
-func (in *instance) sendEach(send func(*host.UDPConn, []byte), m wire.Message, except *player) {
 	packet := in.server.encode(m)
 	for _, p := range in.seen {
 		if p != except {
-			send(p.conn, packet)
+			p.conn.Send(packet)
 		}
 	}
 }
@@ -72,7 +68,7 @@ func (in *instance) freeNetworkID() lu.NetworkID {
 // appear shows the player and those who are here to each other.
 func (p *player) appear() {
 	in := p.instance
-	p.networkID = in.freeNetworkID()
+	p.networkID, p.trail.told = in.freeNetworkID(), in.rounds.moves
 	in.seen = append(in.seen, p)
 	p.send(zoneControl())
 	in.broadcast(p.construction(), nil)

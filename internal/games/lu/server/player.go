@@ -25,6 +25,7 @@ type visit struct {
 	networkID lu.NetworkID // 0 until the client has loaded the zone
 
 	frame   lu.Frame
+	trail   trail
 	gravity float32
 	jetpack bool
 	landing bool // by rocket, and the client has not yet said that it is done

@@ -1,16 +1,10 @@
 package server
 
 import (
-	"errors"
-	"math"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/protocol/lu"
-	"github.com/retrowire/retrowire/wire"
 )
-
-var errNotANumber = errors.New("a coordinate is no finite number")
 
 // loadZone has the client load the zone that its character is in, or heading for.
 func (c *connection) loadZone() error {
@@ -46,35 +40,6 @@ func (c *connection) playerLoaded(*lu.PlayerLoaded) error {
 	p.tell(&lu.RestoreToPostLoadStats{})
 	p.tellCheckpoint()
 	return nil
-}
-
-func (c *connection) move(m *lu.PositionUpdate) error {
-	f := &m.Frame
-	rotation := lu.Vec3{X: f.Rotation.X, Y: f.Rotation.Y, Z: f.Rotation.Z}
-	if !finite(f.Position, rotation, lu.Vec3{X: f.Rotation.W}, f.Velocity.Value, f.AngularVelocity.Value,
-		f.Platform.Value.Position, f.Platform.Value.Velocity.Value) {
-		return errNotANumber
-	}
-	c.player.moveTo(lu.Motion{Frame: *f})
-	return nil
-}
-
-// moveTo notes where the player is, and shows it to the others.
-func (p *player) moveTo(motion lu.Motion) {
-	p.frame = motion.Frame
-	p.place.Position, p.place.Rotation = p.frame.Position, p.frame.Rotation
-	p.changed(placePart)
-	m := lu.NewReplicaSerialization()
-	m.NetworkID, m.Player.Physics.Motion = p.networkID, wire.Some(motion)
-	p.instance.sendEach((*host.UDPConn).SendSoon, m, p)
-}
-
-func finite(vectors ...lu.Vec3) bool {
-	var sum float64 // It has room for any float32s.
-	for _, v := range vectors {
-		sum += float64(v.X) + float64(v.Y) + float64(v.Z)
-	}
-	return !math.IsNaN(sum) && !math.IsInf(sum, 0)
 }
 
 // headFor puts the character where it will arrive in a map.
