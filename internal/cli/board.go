@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
@@ -28,11 +29,13 @@ func newBoardCommand() *cobra.Command {
 		Short: "Manage the shared ZHelper boards",
 		Long: `Manage the shared ZHelper boards, whether or not the server is running.
 
-Each board has its own port. The one named default is always there. What reset,
-import and remove replace is kept among the data folder's backups.`,
+Each board has its own port for ZHelper, and two links for browsers: one to play
+and one to watch. The board named default is always there. What reset, import
+and remove replace is kept among the data folder's backups.`,
 	}
 	b := boardCommands{addDataFlag(cmd)}
-	cmd.AddCommand(b.list(), b.add(), b.remove(), b.reset(), b.kick(), b.export(), b.importFile())
+	cmd.AddCommand(b.list(), b.add(), b.remove(), b.reset(), b.kick(), b.export(), b.importFile(),
+		b.relink(), b.lock(), b.unlock())
 	for _, sub := range cmd.Commands() {
 		sub.Args = cobra.MatchAll(sub.Args, boardNameFirst)
 	}
@@ -49,11 +52,11 @@ func boardNameFirst(_ *cobra.Command, args []string) error {
 func (b boardCommands) list() *cobra.Command {
 	return listing[boards.BoardInfo]{
 		route:   func() string { return boards.Route },
-		heading: "BOARD\tPORT\tPLAYERS",
+		heading: "BOARD\tPORT\tEDIT LINK\tVIEW LINK\tPLAYERS",
 		row: func(board boards.BoardInfo) string {
-			return fmt.Sprintf("%s\t%d\t%s", board.Name, board.Port, describePlayers(board))
+			return fmt.Sprintf("%s\t%s\t%s\t%s\t%s", board.Name, describePort(board), board.EditLink, board.ViewLink, describePlayers(board))
 		},
-	}.command(b.data, "list", "List the boards, with their ports and players")
+	}.command(b.data, "list", "List the boards, with their ports, links and players")
 }
 
 func (b boardCommands) add() *cobra.Command {
@@ -64,15 +67,23 @@ func (b boardCommands) add() *cobra.Command {
 		Args:              argsBetween(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if request.NoPort && request.Port != 0 {
+				return usageErrorf("give --port or --no-port, but not both")
+			}
 			request.Name = args[0]
 			var added boards.BoardInfo
 			if err := b.data.call(cmd, http.MethodPost, boards.Route, request, &added); err != nil {
 				return err
 			}
-			return report(cmd, "Added board %s, on port %d, in %s.", added.Name, added.Port, b.data.dir)
+			where := fmt.Sprint("on port ", added.Port)
+			if request.NoPort {
+				where = "for browsers alone"
+			}
+			return report(cmd, "Added board %s, %s, in %s.\n%s", added.Name, where, b.data.dir, describeLinks(added))
 		},
 	}
 	cmd.Flags().Var(config.Port(&request.Port), "port", "the board's TCP port (default: the first free one after the default board's)")
+	cmd.Flags().BoolVar(&request.NoPort, "no-port", false, "give it no port, so that only its links open it")
 	return cmd
 }
 
@@ -220,15 +231,23 @@ func readBoardFile(stdin io.Reader, path string) ([]byte, error) {
 }
 
 func describePlayers(board boards.BoardInfo) string {
-	switch {
-	case board.Address == "":
-		return "(not being served)"
-	case len(board.Players) == 0:
-		return "(nobody)"
-	}
 	var players []string
 	for _, player := range board.Players {
 		players = append(players, fmt.Sprintf("%d %q", player.Slot, player.Name))
 	}
-	return strings.Join(players, ", ")
+	text := cmp.Or(strings.Join(players, ", "), "(nobody)")
+	if board.Port != 0 && board.Address == "" {
+		text = "(not being served)"
+	}
+	if board.Locked {
+		text += " (locked)"
+	}
+	return text
+}
+
+func describePort(board boards.BoardInfo) string {
+	if board.Port == 0 {
+		return "none"
+	}
+	return fmt.Sprint(board.Port)
 }

@@ -157,6 +157,9 @@ func (s *serveCommand) ready() map[string]string {
 	for _, game := range s.server.Games {
 		if endpoints := game.Endpoints(); len(endpoints) > 0 {
 			ready[game.Name] = endpoints[0].Address.String()
+			for _, link := range endpoints[0].Links {
+				ready[link.Key] = link.URL
+			}
 		}
 	}
 	return ready

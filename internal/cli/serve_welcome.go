@@ -33,6 +33,9 @@ func welcome(server *instance.Instance, data *dataFlag) string {
 	_, _ = fmt.Fprintf(table, "  console\t%s\tIts operator API is for this machine alone.\n\n", server.Console.Address)
 	_ = table.Flush() // A Builder does not fail.
 	for _, e := range endpoints {
+		for _, link := range e.Links {
+			fmt.Fprintf(&text, "%s:\n    %s\n\n", link.Label, link.URL)
+		}
 		if e.Setup != "" {
 			text.WriteString(e.Setup + "\n")
 		}

@@ -1,10 +1,12 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"net/netip"
 	"net/url"
 	"strconv"
@@ -85,4 +87,39 @@ func (n *Network) ConsoleURL(path Path) string {
 		return strings.TrimRight(n.PublicURL, "/")
 	}
 	return "http://" + n.HostPort(path, n.ConsolePort)
+}
+
+// LinkBase returns the base of the links that the operator passes on, with no
+// final slash.
+func (n *Network) LinkBase() string {
+	if n.PublicURL != "" {
+		return strings.TrimRight(n.PublicURL, "/")
+	}
+	name := cmp.Or(n.PublicAddress, n.Host)
+	if net.ParseIP(name).IsUnspecified() {
+		name = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(name, strconv.Itoa(n.ConsolePort))
+}
+
+// OwnOrigin reports whether a request comes from one of this server's pages, or
+// from no page at all. A proxy may have rewritten the Host, so the public URL
+// counts too.
+func (n *Network) OwnOrigin(r *http.Request) bool {
+	header := r.Header.Get("Origin")
+	if header == "" {
+		return true
+	}
+	origin, err := url.Parse(header)
+	if err != nil || origin.Host == "" {
+		return false
+	}
+	public, err := url.Parse(n.PublicURL)
+	return strings.EqualFold(origin.Host, r.Host) || err == nil && originOf(origin) == originOf(public)
+}
+
+// originOf leaves out the usual port, as browsers do.
+func originOf(u *url.URL) string {
+	usual := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	return u.Scheme + "://" + strings.ToLower(strings.TrimSuffix(u.Host, usual))
 }

@@ -53,4 +53,12 @@ type Endpoint struct {
 	Advice      string         // what to type into the game
 	Setup       string         // whole lines, for what is too long to be Advice
 	UsesConsole bool           // players reach the console's port too
+	Links       []Link         // to the game's pages
+}
+
+// A Link is a page that the operator is to open or pass on.
+type Link struct {
+	Key   string // in the ready file
+	Label string // what to open it for
+	URL   string
 }

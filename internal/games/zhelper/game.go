@@ -12,6 +12,8 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
+//go:generate go run ../../gen/tsgen ../../../protocol/zhelper ../../../web/src/board/schema.gen.ts
+
 // Game is ZHelper 4, a co-op tracker for The Legend of Zelda.
 type Game struct{}
 

@@ -42,6 +42,7 @@ func (b *board) mapFor(key *zhelper.DungeonMapRequest) uint8 {
 	palettes.Palettes = b.state.AutoPalettes
 	b.broadcast(latestPalettes, palettes)
 	b.broadcast(nil, b.state.Summary())
+	b.showCells(nil, cellAt("color", dungeon), cellAt("start", dungeon+1))
 	return dungeon
 }
 

@@ -28,6 +28,17 @@ type board struct {
 	mu      sync.Mutex
 	state   contents
 	players [zhelper.MaxPlayers]player // nil in a free slot
+	locked  bool                       // against names that hold no slot
+	// game counts the replacements of state, so that a mark made offline does not
+	// land on another run's board.
+	game int64
+
+	// These are for pages, and are not saved.
+	pages          []*page
+	feed           []change
+	previous       *contents // what the last replacement did away with
+	lastColors     [zhelper.MaxPlayers]zhelper.Color
+	shownLocations [zhelper.MaxPlayers]zhelper.Location
 }
 
 // contents is a board as a value. All of it is saved, but for the Board's
@@ -39,11 +50,12 @@ type contents struct {
 	entrances [zhelper.Dungeons]uint8
 	// lastNames says who last held each slot, and so whose its markers are.
 	lastNames [zhelper.MaxPlayers]string
+	extras    extras
 }
 
 func emptyContents() contents { return contents{Board: zhelper.NewBoard()} }
 
-func newBoard(c contents) *board { return &board{state: c} }
+func newBoard(c contents) *board { return &board{state: c, shownLocations: c.Locations} }
 
 func (b *board) snapshot() contents {
 	b.mu.Lock()
@@ -82,15 +94,20 @@ func (b *board) handle(p player, m zhelper.Packet) (queued bool, err error) {
 // The sender gets it too (unconfirmed): otherwise two players who set one cell
 // at the same time would each end with the other's value.
 func (b *board) relay(slot int, update zhelper.Packet) (queued bool, err error) {
-	cell := cellOf(update)
-	if cell == nil {
+	name, number := markOf(update)
+	if name == "" {
 		return false, nil
 	}
+	was, now := b.state.valueOf(name), value{number: number}
 	if err := b.apply(update); err != nil {
 		return false, err
 	}
 	update.SetSender(int8(slot))
-	return b.broadcast(cell, update), nil
+	queued = b.broadcast(name, update)
+	if was != now && b.showChange(slot, change{Cell: name, Value: now, Was: was}, map[cell]value{name: now}) {
+		queued = true
+	}
+	return queued, nil
 }
 
 func (b *board) setAutoLevel(p player, m *zhelper.SetAutoLevel) error {
@@ -101,6 +118,8 @@ func (b *board) setAutoLevel(p player, m *zhelper.SetAutoLevel) error {
 		p.SendLatest(latestLevels, encode(levels))
 	} else {
 		b.broadcast(latestLevels, levels)
+		level := cellAt("auto_level", m.Map)
+		b.showCells(level, level)
 	}
 	return err
 }
@@ -113,37 +132,47 @@ func (b *board) apply(m zhelper.Packet) error {
 	return nil
 }
 
-// reset empties the board. Its players stay.
-func (b *board) reset() {
+// reset empties the board. Its players and its settings stay.
+func (b *board) reset(by person) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	empty := emptyContents()
-	empty.lastNames = b.state.lastNames
-	b.adopt(empty)
+	empty.lastNames, empty.extras = b.state.lastNames, b.state.extras.settings()
+	b.adopt(empty, "reset", by)
 	b.broadcast(nil, zhelper.NewReset())
 	b.tellPlayers()
 }
 
 // replace takes on other contents, and tells of them by a sync: an update must
 // come from a player.
-func (b *board) replace(c contents) {
+func (b *board) replace(c contents, event string, by person) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.adopt(c)
+	b.adopt(c, event, by)
 	for _, packet := range b.state.Sync() {
 		b.broadcast(nil, packet)
 	}
 }
 
-func (b *board) adopt(c contents) {
+func (b *board) adopt(c contents, event string, by person) {
 	c.Players, c.Locations = b.state.Players, b.state.Locations
-	b.state = c
+	b.previous, b.state = new(b.state), c
 	for slot, p := range b.players {
 		if p != nil {
 			b.remember(slot)
 		}
 	}
+	b.game++
 	b.unsaved.Store(true)
+	b.feed = nil
+	b.record(change{Event: event, By: by})
+	b.show(latestBoard, news{Board: b.whole(), Players: b.people()})
+}
+
+func (b *board) superseded() *contents {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.previous
 }
 
 func (b *board) tellPositions() {
@@ -152,6 +181,10 @@ func (b *board) tellPositions() {
 	positions := zhelper.NewPlayerPositions()
 	positions.Locations = b.state.Locations
 	b.broadcast(latestPositions, positions)
+	if b.shownLocations != b.state.Locations {
+		b.shownLocations = b.state.Locations
+		b.show(latestPositions, news{Locations: b.locations()})
+	}
 }
 
 func (b *board) ping() {

@@ -18,6 +18,7 @@ type boardFile struct {
 	Overworld   overworldFile `json:"overworld"`
 	Dungeons    []dungeonFile `json:"dungeons"`
 	ClassicMaps []gridFile    `json:"classic_maps"`
+	Browser     extras        `json:"browser,omitempty"`
 }
 
 const (
@@ -69,6 +70,7 @@ func fileOf(c *contents) boardFile {
 		Format:    fileFormat,
 		Version:   fileVersion,
 		Slots:     namedCells{},
+		Browser:   c.extras,
 		Items:     nameCells(c.Items[:]),
 		Hints:     nameCells(c.Hints[:]),
 		Overworld: overworldFile{unless(c.OverworldStart, empty.OverworldStart), gridOf(c.OverworldIcons[:], c.OverworldMarkers[:])},

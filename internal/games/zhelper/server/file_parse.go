@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -103,6 +104,19 @@ func (l *loader) load(f *boardFile) {
 	for i, grid := range f.ClassicMaps {
 		l.loadClassicMap(fmt.Sprintf("classic_maps[%d]", i), uint8(i), grid)
 	}
+	l.loadExtras(f.Browser)
+}
+
+func (l *loader) loadExtras(written extras) {
+	cells := extras{}
+	for name, v := range inOrder(written) {
+		if name = cell(strings.ToLower(string(name))); name.kind() != "note" {
+			v.text = strings.ToLower(v.text)
+		}
+		l.fail("browser", checkExtra(name, v))
+		cells[name] = v
+	}
+	l.extras = l.extras.with(cells)
 }
 
 func (l *loader) loadOverworld(f overworldFile) {
@@ -201,8 +215,8 @@ func (l *loader) fail(path string, err error) {
 }
 
 // inOrder makes the error that a file gives the same on every try.
-func inOrder[M ~map[uint8]V, V any](cells M) iter.Seq2[uint8, V] {
-	return func(yield func(uint8, V) bool) {
+func inOrder[M ~map[K]V, K cmp.Ordered, V any](cells M) iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
 		for _, cell := range slices.Sorted(maps.Keys(cells)) {
 			if !yield(cell, cells[cell]) {
 				return

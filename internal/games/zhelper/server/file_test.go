@@ -4,6 +4,7 @@ import (
 	"bytes"
 	_ "embed"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"strings"
 	"testing"
@@ -17,6 +18,10 @@ import (
 //
 //go:embed testdata/board_v1.json
 var boardV1 string
+
+func sameContents(a, b contents) bool {
+	return a.Board == b.Board && a.entrances == b.entrances && a.lastNames == b.lastNames && maps.Equal(a.extras, b.extras)
+}
 
 func TestTheFileFormatHolds(t *testing.T) {
 	t.Parallel()
@@ -39,7 +44,7 @@ func TestAFileAsEditorsSaveIt(t *testing.T) {
 		"letter case":  strings.NewReplacer("dead_woods", "Dead_Woods", "overworld", "OVERWORLD").Replace(boardV1),
 		"UTF-16":       "\xff\xfe" + strings.Join(strings.Split(boardV1, ""), "\x00") + "\x00",
 	} {
-		if got, err := parseFile(strings.NewReader(text)); got != want || err != nil {
+		if got, err := parseFile(strings.NewReader(text)); !sameContents(got, want) || err != nil {
 			t.Errorf("%s: got another board, or %v", name, err)
 		}
 	}
@@ -87,7 +92,7 @@ func FuzzParseFile(f *testing.F) {
 		for _, packet := range c.Sync() {
 			check(t, packet.Validate(wire.Context{}))
 		}
-		if again, err := parseFile(bytes.NewReader(formatFile(&c))); again != c || err != nil {
+		if again, err := parseFile(bytes.NewReader(formatFile(&c))); !sameContents(again, c) || err != nil {
 			t.Errorf("it came back as another board, or with %v", err)
 		}
 	})
@@ -132,7 +137,7 @@ func FuzzPlay(f *testing.F) {
 		}
 		b.leave(sender)
 		b.leave(watcher)
-		if stored, err := parseFile(bytes.NewReader(formatFile(&b.state))); stored != b.state || err != nil {
+		if stored, err := parseFile(bytes.NewReader(formatFile(&b.state))); !sameContents(stored, b.state) || err != nil {
 			t.Errorf("the disk has another board, or %v", err)
 		}
 	})

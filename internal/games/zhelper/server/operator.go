@@ -19,10 +19,13 @@ const Route = "/api/zhelper/boards"
 
 // BoardInfo describes a board to the operator.
 type BoardInfo struct {
-	Name    string       `json:"name"`
-	Port    int          `json:"port"`
-	Address string       `json:"address,omitempty"` // while it is being served
-	Players []PlayerInfo `json:"players"`
+	Name     string       `json:"name"`
+	Port     int          `json:"port"`              // 0 for a board that only browsers reach
+	Address  string       `json:"address,omitempty"` // while it is being served
+	Players  []PlayerInfo `json:"players"`
+	Locked   bool         `json:"locked"`
+	EditLink string       `json:"edit_link"`
+	ViewLink string       `json:"view_link"`
 }
 
 // PlayerInfo describes a player to the operator.
@@ -33,8 +36,9 @@ type PlayerInfo struct {
 
 // An AddRequest asks for a new board.
 type AddRequest struct {
-	Name string `json:"name"`
-	Port int    `json:"port,omitempty"` // without it, the server chooses
+	Name   string `json:"name"`
+	Port   int    `json:"port,omitempty"` // without it, the server chooses
+	NoPort bool   `json:"no_port,omitempty"`
 }
 
 // A KickRequest names a player in one of two ways.
@@ -48,6 +52,9 @@ type Replaced struct {
 	Board string `json:"board"`
 	Kept  string `json:"kept"` // the path of a file that can be imported
 }
+
+// operator is who the feed says did what this file does.
+var operator = person{Name: "The host"}
 
 var validName = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_-]{0,31}$`)
 
@@ -67,6 +74,9 @@ func (s *Server) Routes(api *http.ServeMux) {
 	api.Handle("DELETE "+Route+"/{board}", console.Action(s.remove))
 	api.Handle("POST "+Route+"/{board}/reset", console.Action(s.reset))
 	api.Handle("POST "+Route+"/{board}/kick", console.Action(s.kick))
+	api.Handle("POST "+Route+"/{board}/links", console.Action(s.replaceLinks))
+	api.Handle("PUT "+Route+"/{board}/lock", console.Action(s.lock))
+	api.Handle("DELETE "+Route+"/{board}/lock", console.Action(s.lock))
 	api.Handle("GET "+Route+"/{board}/export", console.Action(s.export))
 	api.Handle("POST "+Route+"/{board}/import", console.Action(s.importFile))
 }
@@ -82,7 +92,10 @@ func (s *Server) list(*http.Request) (any, error) {
 }
 
 func (b *hostedBoard) info() BoardInfo {
-	info := BoardInfo{Name: b.name, Port: b.port, Players: []PlayerInfo{}}
+	info := BoardInfo{Name: b.name, Port: b.port, Players: []PlayerInfo{}, EditLink: b.links.to(b.links.edit), ViewLink: b.links.to(b.links.view)}
+	b.mu.Lock()
+	info.Locked = b.locked
+	b.mu.Unlock()
 	if b.listener != nil {
 		info.Port, info.Address = int(b.listener.Addr().Port()), b.listener.Addr().String()
 	}
@@ -103,17 +116,21 @@ func (s *Server) add(r *http.Request) (any, error) {
 	if request.Port < 0 || request.Port > math.MaxUint16 {
 		return nil, console.Errorf(http.StatusBadRequest, "a port is from 1 to %d", math.MaxUint16)
 	}
-	b := &hostedBoard{board: newBoard(emptyContents()), name: strings.ToLower(request.Name)}
+	if request.NoPort && request.Port != 0 {
+		return nil, console.Errorf(http.StatusBadRequest, "give a port or ask for none, but not both")
+	}
+	b := s.newHostedBoard(strings.ToLower(request.Name), emptyContents())
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.boards[b.name] != nil {
 		return nil, console.Errorf(http.StatusConflict, "there is a board named %s already; choose another name, or reset that one", b.name)
 	}
-	if err := s.assignPort(r.Context(), b, request.Port); err != nil {
+	b.links = newLinks(s.boards[DefaultBoard].links.base)
+	if err := s.assignPort(r.Context(), b, request); err != nil {
 		return nil, console.Errorf(http.StatusConflict, "%v", host.AdvisePort(err, "choose another with --port"))
 	}
-	if err := s.write(r.Context(), map[*hostedBoard]contents{b: b.snapshot()}); err != nil {
+	if err := s.write(r.Context(), b); err != nil {
 		b.close()
 		return nil, fmt.Errorf("cannot save the new board: %w", err)
 	}
@@ -122,14 +139,17 @@ func (s *Server) add(r *http.Request) (any, error) {
 	return b.info(), nil
 }
 
-// assignPort has b listen on the wanted port or, for 0, on the first free one
+// assignPort has b listen on the wanted port, on none, or on the first free one
 // after the default board's.
-func (s *Server) assignPort(ctx context.Context, b *hostedBoard, wanted int) error {
+func (s *Server) assignPort(ctx context.Context, b *hostedBoard, request AddRequest) error {
+	if request.NoPort {
+		return s.listen(ctx, b)
+	}
 	owners := make(map[int]string)
 	for _, other := range s.boards {
 		owners[other.port] = other.name
 	}
-	if wanted != 0 {
+	if wanted := request.Port; wanted != 0 {
 		if owner := owners[wanted]; owner != "" {
 			return fmt.Errorf("port %d belongs to board %s; choose another with --port", wanted, owner)
 		}
@@ -169,20 +189,45 @@ func (s *Server) remove(r *http.Request) (any, error) {
 
 func (s *Server) reset(r *http.Request) (any, error) {
 	return s.supersede(r, "reset", func(b *hostedBoard) error {
-		b.reset()
+		b.reset(operator)
 		return s.save(r.Context())
 	})
 }
 
 func (s *Server) importFile(r *http.Request) (any, error) {
-	imported, err := parseFile(r.Body)
+	imported, err := readImport(r)
 	if err != nil {
-		return nil, console.Errorf(http.StatusBadRequest, "cannot import the file, and the board is as it was: %v", err)
+		return nil, err
 	}
 	return s.supersede(r, "import", func(b *hostedBoard) error {
-		b.replace(imported)
+		b.replace(imported, "import", operator)
 		return s.save(r.Context())
 	})
+}
+
+func readImport(r *http.Request) (contents, error) {
+	imported, err := parseFile(r.Body)
+	if err != nil {
+		err = console.Errorf(http.StatusBadRequest, "cannot import the file, and the board is as it was: %v", err)
+	}
+	return imported, err
+}
+
+func (s *Server) lock(r *http.Request) (any, error) {
+	return s.change(r, func(b *hostedBoard) { b.setLocked(r.Method == http.MethodPut) })
+}
+
+// change runs an action on a board's settings, and saves them.
+func (s *Server) change(r *http.Request, act func(*hostedBoard)) (any, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	b, err := s.find(r)
+	if err != nil {
+		return nil, err
+	}
+	act(b)
+	b.unsaved.Store(true)
+	return b.info(), s.save(r.Context())
 }
 
 // supersede runs an action that does away with a board's contents, once they are
@@ -194,10 +239,9 @@ func (s *Server) supersede(r *http.Request, action string, act func(*hostedBoard
 	if err != nil {
 		return nil, err
 	}
-	old := b.snapshot()
-	kept, err := s.env.Store.Keep("board-"+b.name+"-before-"+action, ".json", formatFile(&old))
+	kept, err := s.keep(b, action)
 	if err != nil {
-		return nil, fmt.Errorf("cannot keep a copy of the board, so it is as it was: %w", err)
+		return nil, err
 	}
 	if err := act(b); err != nil {
 		return nil, err

@@ -1,5 +1,5 @@
-// Package server hosts ZHelper 4 boards, each on a port of its own. None of it
-// has been tried against the original program.
+// Package server hosts ZHelper 4 boards, each on a port of its own and in the
+// browser. None of it has been tried against the original program.
 package server
 
 import (
@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/protocol/zhelper"
@@ -23,22 +25,40 @@ type Server struct {
 	env     host.Env
 
 	// mu puts saving and the operator's actions in one order. It is held over
-	// disk writes, so no player ever takes it.
+	// disk writes, so no mark ever takes it.
 	mu     sync.Mutex
 	boards map[string]*hostedBoard
+	closed bool
 
+	openPages  sync.WaitGroup
 	stopSaving func()
 }
 
 // A hostedBoard is a board with its place in the server.
 type hostedBoard struct {
 	*board
-	name string
-	port int // as stored; with random ports the listener has another
+	name  string
+	port  int // as stored, and 0 for none; with random ports the listener has another
+	links links
+
+	// pace holds senders to less than the rate at which queues drain, after a
+	// burst that fits in one. Otherwise one client could overflow everyone's. It
+	// is the board's and not the client's, so that reconnecting gains nothing.
+	pace         *rate.Limiter
+	replacements *rate.Limiter // by players
 
 	// These are nil while the board is not being served.
 	listener   *host.Listener
 	stopTimers func()
+}
+
+func (s *Server) newHostedBoard(name string, c contents) *hostedBoard {
+	return &hostedBoard{
+		board:        newBoard(c),
+		name:         name,
+		pace:         rate.NewLimiter(rate.Every(max(s.options.WriteGap*4/3, time.Millisecond)), s.options.QueueLimit*9/10),
+		replacements: rate.NewLimiter(rate.Every(replacementGap), replacementBurst),
+	}
 }
 
 // New returns a server that is not yet open.
@@ -57,6 +77,9 @@ func (s *Server) Open(ctx context.Context, env host.Env) error {
 			s.closeBoards()
 			return fmt.Errorf("ZHelper board %s: %w", b.name, host.AdvisePort(err, otherPortAdvice(b.name)))
 		}
+	}
+	if env.Public != nil {
+		s.pageRoutes(env.Public)
 	}
 	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, env.Log)
 	return nil
@@ -78,10 +101,17 @@ func (s *Server) Endpoints() []host.Endpoint {
 		if b.listener != nil {
 			address := b.listener.Addr()
 			endpoints = append(endpoints, host.Endpoint{
-				Label:   "zhelper board " + b.name,
-				Address: address,
-				Advice:  fmt.Sprintf("In ZHelper 4, connect to %s, port %d.", address.Addr(), address.Port()),
+				Label:       "zhelper board " + b.name,
+				Address:     address,
+				Advice:      fmt.Sprintf("In ZHelper 4, connect to %s, port %d.", address.Addr(), address.Port()),
+				UsesConsole: true,
 			})
+		}
+	}
+	if l := s.boards[DefaultBoard].links; len(endpoints) > 0 {
+		endpoints[0].Links = []host.Link{
+			{Key: "board_edit", Label: "To play on the default board in a browser", URL: l.to(l.edit)},
+			{Key: "board_view", Label: "To watch it", URL: l.to(l.view)},
 		}
 	}
 	return endpoints
@@ -92,8 +122,10 @@ func (s *Server) Close(ctx context.Context) error {
 	s.stopSaving()
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.closed = true
 	_ = s.save(ctx) // In case the process is killed while players linger.
 	s.closeBoards()
+	s.openPages.Wait()
 	return s.save(ctx)
 }
 
@@ -113,20 +145,25 @@ func (s *Server) listen(ctx context.Context, b *hostedBoard) (err error) {
 	if s.env.Network == nil {
 		return nil
 	}
-	b.listener, err = s.env.Network.Serve(ctx, b.port, host.Protocol{
+	if b.port != 0 || b.name == DefaultBoard { // Its 0 is a setting, and means any.
+		if b.listener, err = s.serveTCP(ctx, b); err != nil {
+			return err
+		}
+	}
+	b.stopTimers = host.Background(func(ctx context.Context) { b.runTimers(ctx, s.options) })
+	return nil
+}
+
+func (s *Server) serveTCP(ctx context.Context, b *hostedBoard) (*host.Listener, error) {
+	return s.env.Network.Serve(ctx, b.port, host.Protocol{
 		Game:        "zhelper",
 		NewConn:     zhelper.NewConn,
-		Serve:       newTCPGate(b.board, s.options).serve,
+		Serve:       (&tcpGate{b, s.options.SilenceTimeout}).serve,
 		JoinTimeout: s.options.JoinTimeout,
 		WriteGap:    s.options.WriteGap,
 		QueueLimit:  s.options.QueueLimit,
 		Farewell:    encode(zhelper.NewDisconnect()),
 	}, s.env.Log.With("board", b.name))
-	if err != nil {
-		return err
-	}
-	b.stopTimers = host.Background(func(ctx context.Context) { b.runTimers(ctx, s.options) })
-	return nil
 }
 
 // closeBoards closes them side by side, as each waits a moment for its players.
@@ -139,11 +176,16 @@ func (s *Server) closeBoards() {
 }
 
 func (b *hostedBoard) close() {
-	if b.listener != nil {
-		b.stopTimers()
-		b.listener.Close()
-		b.listener, b.stopTimers = nil, nil
+	for _, p := range b.audience() {
+		p.end(errClosing)
 	}
+	if b.stopTimers != nil {
+		b.stopTimers()
+	}
+	if b.listener != nil {
+		b.listener.Close()
+	}
+	b.listener, b.stopTimers = nil, nil
 }
 
 func (b *hostedBoard) runTimers(ctx context.Context, options Options) {

@@ -12,6 +12,7 @@ import (
 
 var (
 	errBoardFull = errors.New("the board is full")
+	errLocked    = errors.New("the board is locked against newcomers")
 	errKicked    = errors.New("kicked by the operator")
 )
 
@@ -22,8 +23,9 @@ func (b *board) join(p player, who zhelper.Player) (PlayerInfo, error) {
 	who.Name = cleanName(who.Name)
 	slot, found := b.slotOf(p)
 	if !found {
-		if slot, found = b.freeSlot(who.Name); !found {
-			return PlayerInfo{}, errBoardFull
+		var err error
+		if slot, err = b.freeSlot(who.Name); err != nil {
+			return PlayerInfo{}, err
 		}
 	}
 	if who.Name == "" { // Without a name or a colour, the slot would look free.
@@ -70,6 +72,23 @@ func (b *board) seats() []seat {
 	return seats
 }
 
+func (b *board) seatOf(p player) (who person, seated bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if slot, seated := b.slotOf(p); seated {
+		return b.people()[slot], true
+	}
+	return person{}, false
+}
+
+func (b *board) setLocked(locked bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.locked = locked
+	b.unsaved.Store(true)
+	b.show(latestLock, news{Locked: &locked})
+}
+
 func (b *board) kick(p player) {
 	p.Close(errKicked)
 	b.leave(p)
@@ -80,14 +99,22 @@ func (b *board) slotOf(p player) (slot int, found bool) {
 	return slot, slot >= 0
 }
 
-// freeSlot prefers the slot that has this name's markers.
-func (b *board) freeSlot(name string) (slot int, found bool) {
+// freeSlot prefers the slot that has this name's markers. A locked board gives
+// no other.
+func (b *board) freeSlot(name string) (int, error) {
 	for slot, last := range b.state.lastNames {
 		if name != "" && last == name && b.players[slot] == nil {
-			return slot, true
+			return slot, nil
 		}
 	}
-	return b.slotOf(nil)
+	switch slot, found := b.slotOf(nil); {
+	case b.locked:
+		return 0, errLocked
+	case !found:
+		return 0, errBoardFull
+	default:
+		return slot, nil
+	}
 }
 
 // remember makes this the slot to which its player's name comes back.
@@ -98,7 +125,7 @@ func (b *board) remember(slot int) {
 			b.state.lastNames[other] = ""
 		}
 	}
-	b.state.lastNames[slot] = name
+	b.state.lastNames[slot], b.lastColors[slot] = name, b.state.Players[slot].Color
 	b.unsaved.Store(true)
 }
 
@@ -106,6 +133,7 @@ func (b *board) tellPlayers() {
 	changed := zhelper.NewPlayersChanged()
 	changed.Players = b.state.Players
 	b.broadcast(latestPlayers, changed)
+	b.show(latestPlayers, news{Players: b.people()})
 }
 
 // cleanName keeps what is safe to show on any client: whole characters from the
@@ -114,9 +142,11 @@ func (b *board) tellPlayers() {
 func cleanName(name string) string {
 	whole := strings.ToValidUTF8(name[:min(len(name), zhelper.MaxName)], "")
 	return strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+		if isUnshowable(r) {
 			return -1
 		}
 		return r
 	}, whole)
 }
+
+func isUnshowable(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }

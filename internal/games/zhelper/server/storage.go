@@ -11,6 +11,8 @@ import (
 //go:embed migrations/*.sql
 var embedded embed.FS
 
+const columns = "name, port, contents, edit_secret, view_secret, link_base, locked, game"
+
 // Migrations returns the SQL files that make the server's tables.
 func Migrations() fs.FS {
 	migrations, _ := fs.Sub(embedded, "migrations") // Fails only for a malformed name.
@@ -26,17 +28,17 @@ func (s *Server) Save(ctx context.Context) error {
 
 // save writes every board that has changed, in one commit.
 func (s *Server) save(ctx context.Context) error {
-	changed := make(map[*hostedBoard]contents)
+	var changed []*hostedBoard
 	for _, b := range s.boards {
 		if b.unsaved.Swap(false) {
-			changed[b] = b.snapshot()
+			changed = append(changed, b)
 		}
 	}
 	if len(changed) == 0 {
 		return nil
 	}
-	if err := s.write(ctx, changed); err != nil {
-		for b := range changed {
+	if err := s.write(ctx, changed...); err != nil {
+		for _, b := range changed {
 			b.unsaved.Store(true)
 		}
 		return fmt.Errorf("cannot save the ZHelper boards: %w", err)
@@ -44,20 +46,32 @@ func (s *Server) save(ctx context.Context) error {
 	return nil
 }
 
-func (s *Server) write(ctx context.Context, boards map[*hostedBoard]contents) error {
+func (s *Server) write(ctx context.Context, boards ...*hostedBoard) error {
 	tx, err := s.env.Store.DB.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	for b, c := range boards {
-		const upsert = `INSERT INTO zhelper_boards (name, port, contents) VALUES (?, ?, ?)
-			ON CONFLICT (name) DO UPDATE SET port = excluded.port, contents = excluded.contents`
-		if _, err := tx.ExecContext(ctx, upsert, b.name, b.port, string(formatFile(&c))); err != nil {
+	for _, b := range boards {
+		b.mu.Lock()
+		c, locked, game := b.state, b.locked, b.game
+		b.mu.Unlock()
+		if _, err := tx.ExecContext(ctx, "REPLACE INTO zhelper_boards ("+columns+") VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+			b.name, b.port, string(formatFile(&c)), b.links.edit, b.links.view, b.links.base, locked, game); err != nil {
 			return err
 		}
 	}
 	return tx.Commit()
+}
+
+// keep copies a board into the backups before an action, and returns the path.
+func (s *Server) keep(b *hostedBoard, action string) (string, error) {
+	old := b.snapshot()
+	kept, err := s.env.Store.Keep("board-"+b.name+"-before-"+action, ".json", formatFile(&old))
+	if err != nil {
+		return "", fmt.Errorf("cannot keep a copy of the board, so it is as it was: %w", err)
+	}
+	return kept, nil
 }
 
 func (s *Server) erase(ctx context.Context, name string) error {
@@ -73,43 +87,48 @@ func (s *Server) load(ctx context.Context) error {
 	}
 	b, stored := s.boards[DefaultBoard]
 	if !stored {
-		b = &hostedBoard{board: newBoard(emptyContents()), name: DefaultBoard}
+		b = s.newHostedBoard(DefaultBoard, emptyContents())
 		s.boards[DefaultBoard] = b
 	}
-	if stored && s.env.Network == nil {
-		return nil
+	if !stored || s.env.Network != nil {
+		b.port = s.options.Port
 	}
-	b.port = s.options.Port
-	b.unsaved.Store(true)
 	for _, other := range s.boards {
-		if other != b && other.port == b.port {
+		if other != b && other.port == b.port && b.port != 0 {
 			return fmt.Errorf("port %d belongs to ZHelper board %s; choose another with --zhelper-port", b.port, other.name)
 		}
+		if other.links.edit == "" {
+			other.links = newLinks(unservedBase)
+			other.unsaved.Store(true)
+		}
+		if s.env.Network != nil {
+			other.links.base = s.env.Network.LinkBase()
+			other.unsaved.Store(true)
+		}
 	}
-	return nil
+	return s.save(ctx) // A link is on disk before anyone is told of it.
 }
 
 func (s *Server) read(ctx context.Context) error {
-	rows, err := s.env.Store.DB.QueryContext(ctx, "SELECT name, port, contents FROM zhelper_boards")
+	rows, err := s.env.Store.DB.QueryContext(ctx, "SELECT "+columns+" FROM zhelper_boards")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = rows.Close() }()
 	for rows.Next() {
-		var b hostedBoard
+		b := s.newHostedBoard("", emptyContents())
 		var text string
-		if err := rows.Scan(&b.name, &b.port, &text); err != nil {
+		if err := rows.Scan(&b.name, &b.port, &text, &b.links.edit, &b.links.view, &b.links.base, &b.locked, &b.game); err != nil {
 			return err
 		}
-		c, err := parseFile(strings.NewReader(text))
+		b.state, err = parseFile(strings.NewReader(text))
 		if err == nil {
 			err = CheckName(b.name) // It will be part of a file's name.
 		}
 		if err != nil {
 			return fmt.Errorf("board %q: %w", b.name, err)
 		}
-		b.board = newBoard(c)
-		s.boards[b.name] = &b
+		s.boards[b.name] = b
 	}
 	return rows.Err()
 }

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 	"github.com/retrowire/retrowire/wire"
@@ -15,17 +13,8 @@ import (
 
 // A tcpGate lets TCP clients onto one board.
 type tcpGate struct {
-	board          *board
+	board          *hostedBoard
 	silenceTimeout time.Duration
-	// updates holds senders to less than the pace at which queues drain, after a
-	// burst that fits in one. Otherwise one client could overflow everyone's. It
-	// is the board's and not the client's, so that reconnecting gains nothing.
-	updates *rate.Limiter
-}
-
-func newTCPGate(b *board, options Options) *tcpGate {
-	pace := rate.Every(max(options.WriteGap*4/3, time.Millisecond))
-	return &tcpGate{b, options.SilenceTimeout, rate.NewLimiter(pace, options.QueueLimit*9/10)}
 }
 
 // A tcpClient is what the server knows of one connection.
@@ -87,6 +76,6 @@ func (c *tcpClient) play(m zhelper.Packet) {
 		c.conn.Complain("dropped a packet", "packet", m.WireInfo().Name, "err", err)
 	}
 	if queued {
-		_ = c.updates.Wait(c.conn.Context()) // It fails only as the connection closes.
+		_ = c.board.pace.Wait(c.conn.Context()) // It fails only as the connection closes.
 	}
 }

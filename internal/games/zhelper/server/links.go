@@ -1,0 +1,79 @@
+package server
+
+import (
+	"crypto/rand"
+	"crypto/subtle"
+	"fmt"
+	"net/http"
+
+	"github.com/retrowire/retrowire/internal/console"
+)
+
+// links open a board in a browser. Neither secret says anything of the other.
+type links struct {
+	edit, view string
+	// base is stored only for commands that run without a server.
+	base string
+}
+
+func newLinks(base string) links { return links{edit: rand.Text(), view: rand.Text(), base: base} }
+
+// to puts a secret after the "#", which reaches no proxy's log.
+func (l links) to(secret string) string { return l.base + pageRoute + "#" + secret }
+
+// unservedBase is where the links lead until a server has had settings of its own.
+var unservedBase = fmt.Sprint("http://127.0.0.1:", console.DefaultPort)
+
+// A LinksRequest says which of a board's links to replace.
+type LinksRequest struct {
+	Edit bool `json:"edit,omitempty"`
+	View bool `json:"view,omitempty"`
+}
+
+// boardOf returns the board that a secret opens, or nil.
+func (s *Server) boardOf(secret string) (_ *hostedBoard, editable bool) {
+	for _, b := range s.boards {
+		if editable := sameSecret(secret, b.links.edit); editable || sameSecret(secret, b.links.view) {
+			return b, editable
+		}
+	}
+	return nil, false
+}
+
+func sameSecret(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
+
+// replaceLinks also closes the pages that came by the old ones.
+func (s *Server) replaceLinks(r *http.Request) (any, error) {
+	var request LinksRequest
+	if err := console.ReadJSON(r, &request); err != nil {
+		return nil, err
+	}
+	if request == (LinksRequest{}) {
+		return nil, console.Errorf(http.StatusBadRequest, "say which link to replace: edit, view or both")
+	}
+	return s.change(r, func(b *hostedBoard) {
+		if request.Edit {
+			b.links.edit = rand.Text()
+		}
+		if request.View {
+			b.links.view = rand.Text()
+		}
+		for _, p := range b.audience() {
+			switch {
+			case p.editable && request.Edit, !p.editable && request.View:
+				p.end(errLinkReplaced)
+				b.release(p)
+			case request.View: // It has the old view link to hand out.
+				p.tell(news{Welcome: s.welcomeFor(p)})
+			}
+		}
+	})
+}
+
+func (s *Server) welcomeFor(p *page) *welcome {
+	greeting := &welcome{Name: p.board.name, Editable: p.editable, ViewSecret: p.board.links.view}
+	if network := s.env.Network; network.PublicURL != "" || network.PublicAddress != "" {
+		greeting.LinkBase = network.LinkBase()
+	}
+	return greeting
+}

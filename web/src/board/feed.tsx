@@ -1,0 +1,45 @@
+import { Component } from "preact";
+import { Panel } from "../shared/controls";
+import { feed, players } from "./board";
+import { Icon } from "./icon";
+import { choiceOf } from "./palettes";
+import { Badge } from "./people";
+import { describePlace, describeValue } from "./places";
+import type { Change } from "./protocol";
+
+const events = { reset: "Reset the board", import: "Imported a board", restore: "Brought back the old board" };
+const timeOfDay = new Intl.DateTimeFormat([], { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+
+export function Feed() {
+	return (
+		<Panel title="Activity" class="feed">
+			<ol>
+				{feed.value.toReversed().map((change) => (
+					<Line key={change} change={change} />
+				))}
+				{feed.value.length === 0 && <li class="empty">Each mark shows here, with who made it.</li>}
+			</ol>
+		</Panel>
+	);
+}
+
+/** A line is drawn once, and not again for each that follows it. */
+class Line extends Component<{ change: Change }> {
+	shouldComponentUpdate = () => false;
+
+	render({ change }: { change: Change }) {
+		const { by, time, event, cell = "", value } = change;
+		const art = choiceOf(cell, value)?.art;
+		const [what, where] = event ? [events[event], ""] : [describeValue(change), describePlace(cell)];
+		return (
+			<li title={`${by.name}: ${what}${where && ` · ${where}`}`}>
+				<Badge slot={players.value.findIndex(({ name }) => name === by.name)} who={by} />
+				<span class="picture">{art && <Icon art={art} vertical={cell.startsWith("vertical")} />}</span>
+				<span class="truncate">
+					{what} <span class="muted">{where}</span>
+				</span>
+				<time class="muted">{timeOfDay.format(time)}</time>
+			</li>
+		);
+	}
+}

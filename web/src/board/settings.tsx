@@ -1,0 +1,118 @@
+import { useRef } from "preact/hooks";
+import { Button, Switch } from "../shared/controls";
+import { Confirm, Dialog } from "../shared/dialog";
+import { complain, toast } from "../shared/toast";
+import { saveFile } from "../shared/transfer";
+import { cells, locked, playing, restorable, welcome } from "./board";
+import { set } from "./edits";
+import { quests } from "./places";
+import { wheelSteps } from "./pointer";
+import { ask } from "./session";
+import { closeDialog, dialog } from "./windows";
+
+const replaceBoard = (action: string, done: string, file?: File) =>
+	ask("POST", action, file).then(() => {
+		closeDialog();
+		toast(done);
+	}, complain);
+
+const exportBoard = () =>
+	ask("POST", "export")
+		.then(async (response) => saveFile(`${welcome.value?.name}-board.json`, await response.blob()))
+		.catch(complain);
+
+export function SettingsDialog() {
+	const chooser = useRef<HTMLInputElement>(null);
+	const disabled = !playing.value;
+	const cellSwitch = (cell: string) => ({
+		disabled,
+		on: cells.get(cell) !== 0,
+		onChange: (on: boolean) => set(cell, Number(on)),
+	});
+	const importFile = (input: HTMLInputElement) => {
+		const file = input.files?.[0];
+		if (file) replaceBoard("import", "Imported the board.", file).then(() => (input.value = ""));
+	};
+	return (
+		<Dialog title="Settings" class="settings" onClose={closeDialog}>
+			<h3 class="caption">For everyone on the board</h3>
+			<div class="row">
+				<span class="segments">
+					{Object.entries(quests).map(([name, label]) => {
+						const value = name === "0" ? 0 : name;
+						return (
+							<Button
+								key={name}
+								disabled={disabled}
+								pressed={cells.get("quest") === value}
+								onClick={() => set("quest", value)}
+							>
+								{label}
+							</Button>
+						);
+					})}
+				</span>
+				quest
+			</div>
+			<Switch
+				label="Mirrored overworld"
+				help="Flips the regions and the dimmed screens. Marks stay."
+				{...cellSwitch("mirrored")}
+			/>
+			<Switch label="Race mode" help="Hints light nothing up, and screens are not counted." {...cellSwitch("race")} />
+			<Switch
+				label="Locked"
+				help="Only the names that hold a slot can join."
+				disabled={disabled}
+				on={locked.value}
+				onChange={(on) => ask(on ? "PUT" : "DELETE", "lock").catch(complain)}
+			/>
+			<div class="row wrap">
+				<Button glyph="download" onClick={exportBoard}>
+					Export
+				</Button>
+				<Button glyph="upload" disabled={disabled} onClick={() => chooser.current?.click()}>
+					Import
+				</Button>
+				<Button glyph="restart" disabled={disabled} onClick={() => (dialog.value = "reset")}>
+					Reset
+				</Button>
+				{restorable.value && (
+					<Button
+						glyph="undo"
+						disabled={disabled}
+						onClick={() => replaceBoard("restore", "Brought back the old board.")}
+					>
+						Bring back the old board
+					</Button>
+				)}
+				<input ref={chooser} type="file" accept=".json" hidden onChange={(event) => importFile(event.currentTarget)} />
+			</div>
+			<h3 class="caption">For you</h3>
+			<Switch
+				label="The wheel steps through marks"
+				help="Turn it off to scroll with the pointer over a map."
+				on={wheelSteps.value}
+				onChange={(on) => (wheelSteps.value = on)}
+			/>
+			<div class="row wrap">
+				<Button disabled={disabled} onClick={() => (dialog.value = "join")}>
+					Change name or colour
+				</Button>
+			</div>
+		</Dialog>
+	);
+}
+
+export function ResetDialog() {
+	return (
+		<Confirm
+			title="Reset the board?"
+			action="Reset for everyone"
+			onClose={closeDialog}
+			onConfirm={() => replaceBoard("reset", "Reset the board.")}
+		>
+			This empties it for every player. The old board is kept, and Settings can bring it back.
+		</Confirm>
+	);
+}

@@ -1,0 +1,54 @@
+import { Button } from "../shared/controls";
+import { Dialog } from "../shared/dialog";
+import { complain, toast } from "../shared/toast";
+import { copyText } from "../shared/transfer";
+import { mySlot, playing, welcome } from "./board";
+import { overlays } from "./overlay";
+import { secret } from "./session";
+import { closeDialog } from "./windows";
+
+const copy = (link: string, name: string) => copyText(link).then(() => toast(`Copied the ${name}.`), complain);
+
+/** No link is ever in the document, since the page may be on a stream. */
+export function ShareDialog() {
+	if (!welcome.value) return null;
+	const { editable, viewSecret, linkBase } = welcome.value;
+	const here = location.origin + location.pathname;
+	const page = linkBase ? `${linkBase}/board` : here;
+	const local = !linkBase && /^(localhost|127\.[\d.]+|\[::1])$/.test(location.hostname);
+	// OBS runs beside this browser, so an overlay takes the way that this page came by.
+	const overlay = (panel: string) => {
+		const player = panel === "items" && playing.value ? `&player=${mySlot.value}` : "";
+		return `${here}?overlay=${panel}${player}#${viewSecret}`;
+	};
+	return (
+		<Dialog title="Share" class="share" onClose={closeDialog}>
+			<p class="muted">Links are copied and never shown, so this is safe on a stream.</p>
+			<div class="row wrap">
+				{editable && (
+					<Button tone="primary" glyph="copy" onClick={() => copy(`${page}#${secret}`, "link to play")}>
+						Copy the link to play
+					</Button>
+				)}
+				<Button glyph="eye" onClick={() => copy(`${page}#${viewSecret}`, "link to watch")}>
+					Copy the link to watch
+				</Button>
+			</div>
+			{local && (
+				<p class="muted">
+					These work on this machine alone. To invite others, open the board by an address that they can reach, or start
+					the server with --public-address or --public-url.
+				</p>
+			)}
+			<h3 class="caption">Overlays for OBS</h3>
+			<p class="muted">Add a Browser source, and paste one as its URL. It is transparent, and fills any size.</p>
+			<div class="row wrap">
+				{Object.entries(overlays).map(([panel, { label }]) => (
+					<Button key={panel} glyph="copy" onClick={() => copy(overlay(panel), "overlay's link")}>
+						{label}
+					</Button>
+				))}
+			</div>
+		</Dialog>
+	);
+}
