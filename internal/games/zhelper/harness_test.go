@@ -1,0 +1,214 @@
+package zhelper_test
+
+// The tests of this package drive the tracker in Chromium.
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	client "github.com/retrowire/retrowire/client/zhelper"
+	"github.com/retrowire/retrowire/internal/browsertest"
+	"github.com/retrowire/retrowire/internal/games/zhelper/server"
+	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/pages"
+	"github.com/retrowire/retrowire/internal/store"
+	"github.com/retrowire/retrowire/protocol/zhelper"
+)
+
+func TestMain(m *testing.M) { browsertest.Main(m) }
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// A site is a server that can be restarted behind the same addresses.
+type site struct {
+	t      testing.TB
+	dir    string
+	server *server.Server
+	api    *http.ServeMux
+	public atomic.Pointer[http.ServeMux]
+	stop   func()
+}
+
+func newSite(t testing.TB) *site {
+	s := &site{t: t, dir: t.TempDir()}
+	s.start()
+	t.Cleanup(func() { s.stop() })
+	return s
+}
+
+func (s *site) start() {
+	folder, err := store.Lock(s.dir)
+	check(s.t, err)
+	data, err := folder.Open(s.t.Context(), store.Migrations{"zhelper": server.Migrations()})
+	check(s.t, err)
+	network, public := host.NewNetwork(), http.NewServeMux()
+	network.RandomPorts = true
+	public.Handle(pages.AssetRoute, pages.Assets())
+	s.server, s.api = server.New(server.DefaultOptions()), http.NewServeMux()
+	check(s.t, s.server.Open(s.t.Context(), host.Env{Store: data, Log: slog.New(slog.DiscardHandler), Network: network, Public: public}))
+	s.server.Routes(s.api)
+	s.public.Store(public)
+	s.stop = sync.OnceFunc(func() {
+		check(s.t, s.server.Close(context.Background()))
+		check(s.t, data.Close())
+		check(s.t, folder.Unlock())
+	})
+}
+
+// operate calls the operator API on the default board.
+func (s *site) operate(method, action, body string) string {
+	s.t.Helper()
+	answer := httptest.NewRecorder()
+	s.api.ServeHTTP(answer, httptest.NewRequestWithContext(s.t.Context(), method, server.Route+"/default/"+action, strings.NewReader(body)))
+	if answer.Code != http.StatusOK {
+		s.t.Fatalf("%s: %s", action, answer.Body)
+	}
+	return answer.Body.String()
+}
+
+// secret returns that of the link with this key in the ready file.
+func (s *site) secret(key string) string {
+	for _, link := range s.server.Endpoints()[0].Links {
+		if u, err := url.Parse(link.URL); err == nil && link.Key == key {
+			return u.Fragment
+		}
+	}
+	s.t.Fatalf("there is no link %s", key)
+	return ""
+}
+
+// A line is one page's way to the site, which can be cut.
+type line struct {
+	url string
+
+	mu      sync.Mutex
+	sockets []net.Conn
+	down    bool
+}
+
+func (s *site) newLine() *line {
+	l := new(line)
+	front := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		l.mu.Lock()
+		refused := l.down && r.Header.Get("Upgrade") != ""
+		l.mu.Unlock()
+		if refused {
+			http.Error(w, "the line is down", http.StatusBadGateway)
+		} else {
+			s.public.Load().ServeHTTP(w, r)
+		}
+	}))
+	front.Config.ConnState = func(conn net.Conn, state http.ConnState) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if state == http.StateHijacked {
+			l.sockets = append(l.sockets, conn)
+		}
+	}
+	front.Start()
+	s.t.Cleanup(front.Close)
+	l.url = front.URL
+	return l
+}
+
+func (l *line) setDown(down bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.down = down; down {
+		for _, socket := range l.sockets {
+			_ = socket.Close()
+		}
+	}
+}
+
+// A tab is the tracker in a browser.
+type tab struct {
+	*browsertest.Page
+	line *line
+}
+
+type setup = chromedp.Action[chromedp.Void]
+
+var phone = chromedp.EmulateViewport(390, 844, chromedp.EmulateMobile, chromedp.EmulateTouch, chromedp.EmulateScale(2))
+
+func (s *site) open(query, key string, setups ...setup) tab {
+	s.t.Helper()
+	l := s.newLine()
+	return tab{browsertest.Open(s.t, l.url+"/board"+query+"#"+s.secret(key), setups...), l}
+}
+
+// knock opens the edit link and gives a name, by the keyboard alone.
+func (s *site) knock(name string, setups ...setup) tab {
+	s.t.Helper()
+	p := s.open("", "board_edit", setups...)
+	p.WaitFor("input[name=name]:focus")
+	p.Type(name + kb.Enter)
+	return p
+}
+
+func (s *site) play(name string, setups ...setup) tab {
+	s.t.Helper()
+	p := s.knock(name, setups...)
+	p.WaitText(".status", "Live")
+	return p
+}
+
+func (s *site) watch(setups ...setup) tab {
+	s.t.Helper()
+	p := s.open("", "board_view", setups...)
+	p.WaitText(".status", "Watching")
+	return p
+}
+
+// dial joins as ZHelper does.
+func (s *site) dial(name string, color zhelper.Color) *client.Client {
+	s.t.Helper()
+	c, err := client.Dial(s.t.Context(), s.server.Endpoints()[0].Address.String(), client.Config{Name: name, Color: color})
+	check(s.t, err)
+	s.t.Cleanup(func() { _ = c.Close() })
+	return c
+}
+
+func at(cell string) string { return fmt.Sprintf("[data-cell=%q]", cell) }
+
+// pick sets a cell in two clicks.
+func (p tab) pick(cell, label string) {
+	p.Click(at(cell))
+	p.WaitFor(".picker[open]")
+	p.Press(label)
+	p.WaitGone(".picker")
+}
+
+// shows waits until a cell's accessible name has the words.
+func (p tab) shows(cell, words string) {
+	p.WaitFor(fmt.Sprintf("%s[aria-label*=%q]", at(cell), words))
+}
+
+func (p tab) showsBlank(cell string) { p.WaitFor(at(cell) + ".blank") }
+
+func awaitBoard(t testing.TB, c *client.Client, what string, holds func(zhelper.Board) bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(c.Board()); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("the TCP client never saw %s", what)
+		}
+	}
+}
