@@ -25,12 +25,11 @@ func (s *site) reachMidgame() {
 		juno.SetHint(7, zhelper.RegionGraveyard),
 		tobi.SetOverworldIcon(0x1c, zhelper.OverworldIconSecret100),
 		tobi.SetItem(3, zhelper.ItemRedRing),
-		juno.SetDungeonIcon(6, 1, zhelper.DungeonIconBlank),
-		tobi.SetOverworldMarker(0x0b, true),
+		tobi.SetOverworldMarker(0x5e, true),
 		juno.SetItem(6, zhelper.ItemBook),
 		tobi.SetDungeonMarker(4, 27, true),
-		tobi.SetLocation(zhelper.Location{Screen: 0x1a, Area: zhelper.AreaOverworld, Map: zhelper.None, Room: zhelper.None}),
-		juno.SetLocation(zhelper.Location{Screen: 0x45, Area: zhelper.AreaDungeon, Map: 4, Room: 35}),
+		tobi.SetLocation(zhelper.Location{Screen: 0x1e, Area: zhelper.AreaOverworld, Map: zhelper.None, Room: zhelper.None}),
+		juno.SetLocation(zhelper.Location{Screen: 0x45, Area: zhelper.AreaDungeon, Map: 4, Room: 36}),
 	} {
 		check(s.t, err)
 	}

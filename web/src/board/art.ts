@@ -112,8 +112,8 @@ export const roomArt: ArtOf<typeof DungeonIcon> = {
 export const doorArt: ArtOf<typeof Door> = {
 	unknown: undefined,
 	wall: { hue: "red", turns: true, line: "M12 2v20" },
-	passage: { hue: "steel", turns: true, fill: "M-4 8.5h32v7H-4z" },
-	shutter: { hue: "teal", turns: true, fill: "M-4 8.5h9.5v7H-4zM18.5 8.5H28v7h-9.5z", line: "M9 4v16m6-16v16" },
+	passage: { hue: "steel", turns: true, fill: "M-24 8.5h72v7h-72z" },
+	shutter: { hue: "teal", turns: true, fill: "M-24 8.5H5.5v7H-24zM18.5 8.5H48v7H18.5z", line: "M9 4v16m6-16v16" },
 	shutter_forward: { hue: "teal", turns: true, fill: "M1 8.5h9V3l13 9-13 9v-5.5H1z" },
 	shutter_backward: { hue: "teal", turns: true, fill: "M23 8.5h-9V3L1 12l13 9v-5.5h9z" },
 	walkthrough: { hue: "violet", turns: true, fill: [3.5, 12, 20.5].map((x) => circle(x, 12, 3)).join("") },

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { classes } from "../shared/controls";
 import { cells, flashes, markerOn, slots, startAt } from "./board";
 import { type Art, drawings } from "./drawings";
-import { lit, visitors } from "./highlights";
+import { lit, picked, visitors } from "./highlights";
 import { Icon } from "./icon";
 import { choiceOf, paletteOf } from "./palettes";
 import { Badge, cssColor } from "./people";
@@ -42,7 +42,7 @@ export function CellButton({ cell, class: name, stop, remark, ghost, children }:
 	return (
 		<button
 			type="button"
-			class={classes("cell", name, state, isStart && "start", lit.get(cell) && "lit")}
+			class={classes("cell", name, state, isStart && "start", lit.get(cell) && "lit", picked.get(cell) && "picked")}
 			data-cell={cell}
 			data-value={value}
 			tabIndex={stop ? 0 : -1}

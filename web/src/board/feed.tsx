@@ -36,7 +36,7 @@ class Line extends Component<{ change: Change }> {
 				<Badge slot={players.value.findIndex(({ name }) => name === by.name)} who={by} />
 				<span class="picture">{art && <Icon art={art} vertical={cell.startsWith("vertical")} />}</span>
 				<span class="truncate">
-					{what} <span class="muted">{where}</span>
+					{what} <span class="muted">{where && `· ${where}`}</span>
 				</span>
 				<time class="muted">{timeOfDay.format(time)}</time>
 			</li>

@@ -7,10 +7,12 @@ import { isNumberedStair, levelShownBy } from "./palettes";
 import { type Cell, cellAt, partsOf } from "./protocol";
 import { OverworldIcon, rooms, screens } from "./schema.gen";
 import { SignalMap } from "./signal-map";
+import { picking } from "./windows";
 
 /** The cell or the tab ("map/3") that was last hovered, touched or focused. Hotkeys act on it. */
 export const pointed = signal("");
 export const lit = new SignalMap(false);
+export const picked = new SignalMap(false);
 /** The slots of the players who are on each cell and on each map, as digits, so that equal lists compare equal. */
 export const visitors = new SignalMap("");
 
@@ -42,6 +44,7 @@ function relatives(cell: Cell): string[] {
 }
 
 effect(() => lit.replace(new Map(relatives(pointed.value).map((place) => [place, true]))));
+effect(() => picked.replace(new Map([[picking.value ?? "", true]])));
 
 effect(() => {
 	const found = new Map<string, string>();

@@ -68,6 +68,8 @@ function LevelCard({ level }: { level: number }) {
 	const { first, second, heart } = boxesOf(level);
 	const entrance = entranceOf(level);
 	const hint = choiceIn(hintPalette, numberAt("hint", level - 1));
+	const blockers = range(blockersPerLevel).map((i) => cellAt("blocker", level - 1, i));
+	const vacant = blockers.find((cell) => !cells.get(cell));
 	return (
 		<div class="card">
 			<h3 class="title">
@@ -84,14 +86,11 @@ function LevelCard({ level }: { level: number }) {
 				<CellButton cell={cellAt("hint", level - 1)} class="hint">
 					<span class="truncate">{hint?.label ?? "Hint"}</span>
 				</CellButton>
-				{range(blockersPerLevel).map((i) => (
-					<CellButton
-						key={i}
-						cell={cellAt("blocker", level - 1, i)}
-						class="blocker"
-						ghost={i === 0 ? stopSign : undefined}
-					/>
-				))}
+				{blockers
+					.filter((cell) => cells.get(cell) || cell === vacant)
+					.map((cell) => (
+						<CellButton key={cell} cell={cell} class="blocker" ghost={stopSign} />
+					))}
 			</div>
 		</div>
 	);
@@ -117,8 +116,11 @@ function Box({ box, ghost }: { box: number; ghost?: Art }) {
 	);
 }
 
+/** The other players who have something. */
 function Owners({ has }: { has: (slot: number) => boolean }) {
-	return inCompany.value ? <Badges slots={slots.filter(has)} says=" has it" /> : null;
+	return inCompany.value ? (
+		<Badges slots={slots.filter((slot) => slot !== mySlot.value && has(slot))} says=" has it" />
+	) : null;
 }
 
 /** Level 9 has no triforce, so its place says that the game is won. */

@@ -26,9 +26,17 @@ export function Minimap({ map, detailed }: { map: number; detailed?: boolean }) 
 			{ icon: numberAt("vertical_door", map, door), d: `M${x(door) + 12} ${y(door) + 28}h8v8h-8z` },
 		].filter(({ icon }) => !solid.includes(icon));
 	});
+	// Dungeons grow from the bottom, so leaving out the empty rows above makes the icons larger.
+	const top = detailed ? Math.min(side / 2, ...known.map(y)) : 0;
 	return (
-		<svg class="minimap" viewBox={`0 0 ${side} ${side}`} aria-hidden="true">
-			<path class="unknown" d={range(rooms).map(square).join("")} />
+		<svg class="minimap" viewBox={`0 ${top} ${side} ${side - top}`} aria-hidden="true">
+			<path
+				class="unknown"
+				d={range(rooms)
+					.filter((room) => y(room) >= top)
+					.map(square)
+					.join("")}
+			/>
 			<path class="known" d={known.map(square).join("")} />
 			{ways.map(({ icon, d }) => (
 				<path key={d} class={`way ${detailed ? choiceIn(doorPalette, icon)?.art?.hue : ""}`} d={d} />
@@ -38,7 +46,8 @@ export function Minimap({ map, detailed }: { map: number; detailed?: boolean }) 
 				known.map((room) => {
 					const choice = choiceIn(roomPalette, iconOf(room));
 					return (
-						choice?.art && (
+						choice?.art &&
+						choice.value !== roomPalette.crossed && (
 							<g
 								key={room}
 								class={`icon ${choice.art.hue}`}

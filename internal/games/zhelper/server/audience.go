@@ -4,6 +4,7 @@ package server
 // told.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,6 +15,8 @@ import (
 
 const (
 	feedLength = 100
+	// forgottenColor is for who left before the server started.
+	forgottenColor = 0xa0a0a0
 	// maxPages is for each of a board's two links, so that viewers cannot crowd
 	// out players.
 	maxPages = 200
@@ -134,7 +137,7 @@ func (b *board) people() []person {
 	for slot, p := range b.state.Players {
 		people[slot] = person{Name: p.Name, Color: p.Color}
 		if b.players[slot] == nil {
-			people[slot] = person{Name: b.state.lastNames[slot], Color: b.lastColors[slot], Away: true}
+			people[slot] = person{Name: b.state.lastNames[slot], Color: cmp.Or(b.lastColors[slot], forgottenColor), Away: true}
 		}
 	}
 	return people
