@@ -1,0 +1,169 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"runtime/metrics"
+	"runtime/pprof"
+	"syscall"
+	"time"
+
+	"github.com/retrowire/retrowire/internal/cli"
+)
+
+// Each process that is measured is this program again, in a role. So it can be
+// asked what only its own runtime knows, and the product needs no such door.
+const (
+	roleVariable  = "RETROWIRE_LOADTEST_ROLE"
+	retrowireRole = "retrowire"
+	relayRole     = "relay"
+	driverRole    = "driver"
+)
+
+// A question asks a child for a sample, and for what else is set.
+type question struct {
+	Collect     bool   // garbage, first
+	CPUProfile  string // begins one
+	HeapProfile string // and ends the CPU profile
+}
+
+// A sample is a process's use of the machine so far.
+type sample struct {
+	At          time.Time
+	CPU         time.Duration
+	Resident    int64 // bytes
+	Live        int64 // bytes of heap and stacks, as of the last collection
+	Goroutines  int
+	RelayWrites int64
+}
+
+// cores returns how many were in use since an earlier sample.
+func (s sample) cores(since sample) float64 {
+	return (s.CPU - since.CPU).Seconds() / s.At.Sub(since.At).Seconds()
+}
+
+// playRole does not return if this process is a child.
+func playRole() {
+	role := os.Getenv(roleVariable)
+	if role == "" {
+		return
+	}
+	go func() { exit(answer(os.NewFile(3, "questions"), os.NewFile(4, "samples"))) }()
+	if role == retrowireRole {
+		os.Exit(cli.Main())
+	}
+	var t traffic
+	if err := json.Unmarshal([]byte(os.Args[1]), &t); err != nil {
+		exit(err)
+	} else if role == relayRole {
+		exit(t.relay())
+	}
+	exit(t.drive())
+}
+
+func exit(err error) {
+	fmt.Fprintln(os.Stderr, err)
+	os.Exit(1)
+}
+
+// answer fails when the parent has gone, so that no child outlives it.
+func answer(questions, samples *os.File) error {
+	for in, out := json.NewDecoder(questions), json.NewEncoder(samples); ; {
+		var q question
+		if err := in.Decode(&q); err != nil {
+			return err
+		}
+		s, err := takeSample(q.Collect)
+		if err := errors.Join(err, q.profile(), out.Encode(s)); err != nil {
+			return err
+		}
+	}
+}
+
+func takeSample(collect bool) (sample, error) {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		return sample{}, err
+	}
+	s := sample{At: time.Now(), CPU: time.Duration(usage.Utime.Nano() + usage.Stime.Nano()), RelayWrites: relayWrites.Load()}
+	statm, err := os.ReadFile("/proc/self/statm")
+	if err != nil {
+		return s, err
+	}
+	_, err = fmt.Sscan(string(statm), new(int64), &s.Resident)
+	s.Resident *= int64(os.Getpagesize())
+
+	if collect {
+		runtime.GC()
+	}
+	memory := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	metrics.Read(memory)
+	s.Live, s.Goroutines = int64(memory[0].Value.Uint64()+memory[1].Value.Uint64()), runtime.NumGoroutine()
+	return s, err
+}
+
+func (q question) profile() error {
+	if q.CPUProfile != "" {
+		file, err := os.Create(q.CPUProfile) // It is open until the process ends.
+		if err != nil {
+			return err
+		}
+		return pprof.StartCPUProfile(file)
+	} else if q.HeapProfile == "" {
+		return nil
+	}
+	pprof.StopCPUProfile()
+	var heap bytes.Buffer
+	return errors.Join(pprof.WriteHeapProfile(&heap), os.WriteFile(q.HeapProfile, heap.Bytes(), 0o644))
+}
+
+// A child is a process in a role.
+type child struct {
+	*exec.Cmd
+	questions, samples *os.File
+	// err is the first failure to get a sample. Those from then on are zero.
+	err error
+}
+
+func newChild(ctx context.Context, role string, args ...string) *child {
+	cmd := exec.CommandContext(ctx, "/proc/self/exe", args...)
+	cmd.Env = append(os.Environ(), roleVariable+"="+role)
+	return &child{Cmd: cmd}
+}
+
+func (c *child) start() error {
+	theirQuestions, questions, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	samples, theirSamples, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	c.questions, c.samples, c.ExtraFiles = questions, samples, []*os.File{theirQuestions, theirSamples}
+	return errors.Join(c.Start(), theirQuestions.Close(), theirSamples.Close())
+}
+
+func (c *child) ask(q question) (s sample) {
+	if c.err != nil {
+		return s
+	}
+	if err := errors.Join(json.NewEncoder(c.questions).Encode(q), json.NewDecoder(c.samples).Decode(&s)); err != nil {
+		c.err = fmt.Errorf("%.20s ended early: %w", c.Args[1], err)
+	}
+	return s
+}
+
+// stop ends the process, if it has not ended.
+func (c *child) stop() {
+	_ = c.Process.Kill()
+	_, _, _ = c.Wait(), c.questions.Close(), c.samples.Close()
+}

@@ -1,0 +1,208 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/retrowire/retrowire/internal/bot"
+)
+
+// A load is a number of players of one game.
+type load struct {
+	name, game     string
+	players, group int
+	udp, boards    bool
+	// answer and others are the latencies of a player's own request, and of the news
+	// of it.
+	answer, others string
+}
+
+var loads = []load{
+	{name: "uo", game: "uo", players: 5000, group: 11, answer: "step", others: bot.MoveSeen},
+	{name: "uo-crowd", game: "uo", players: 300, group: math.MaxInt16, answer: "step", others: bot.MoveSeen},
+	{name: "worlds", game: "worlds", players: 5000, group: 25, answer: bot.ChatEcho.Name, others: bot.MoveSeen},
+	{name: "lu", game: "lu", players: 1000, group: 10, udp: true, answer: bot.ChatEcho.Name, others: bot.MoveSeen},
+	{name: "zhelper", game: "zhelper", players: 1600, group: 8, boards: true, answer: "mark_echo", others: "mark_seen"},
+}
+
+func (l load) String() string { return fmt.Sprintf("%s with %d players", l.name, l.players) }
+
+func (l load) scaled(by float64) load {
+	l.players = max(int(math.Round(float64(l.players)*by)), 2)
+	return l
+}
+
+// A loadResult is one row of the tables.
+type loadResult struct {
+	load
+	report bot.Report
+
+	serverCores, botCores, relayCores float64
+	relayWrites                       float64 // a second
+	loginCPU                          time.Duration
+	live, resident                    int64 // bytes more than with no players
+	goroutinesLeft                    int
+}
+
+func (h *harness) measureLoad(ctx context.Context, l load) (loadResult, error) {
+	r, err := h.measureServer(ctx, l)
+	if err != nil {
+		return r, err
+	}
+	t, err := trafficOf(l, r.report.Socket)
+	if err != nil {
+		return r, err
+	}
+	h.tell("%v: the relay", l)
+	r.relayCores, r.relayWrites, err = h.measureRelay(ctx, t)
+	return r, err
+}
+
+func (h *harness) measureServer(ctx context.Context, l load) (r loadResult, _ error) {
+	s, err := startServer(ctx)
+	if err != nil {
+		return r, err
+	}
+	defer s.stop()
+	addresses, err := s.addresses(ctx, l)
+	if err != nil {
+		return r, err
+	}
+	empty := s.atRest()
+
+	h.tell("%v: logging in", l)
+	// The bots play on past the last sample, so that it still finds them there.
+	const overtime = 2 * time.Second
+	b, err := startBots(ctx, l, addresses, "--duration", (h.duration + overtime).String())
+	if err != nil {
+		return r, err
+	}
+	defer b.stop()
+	b.await(bot.Settling)
+	loggedIn := s.ask(question{})
+	b.await(bot.Playing)
+
+	h.tell("%v: playing", l)
+	first, botsFirst := s.ask(question{CPUProfile: h.profile(l, "server.cpu")}), b.ask(question{CPUProfile: h.profile(l, "bots.cpu")})
+	if err := sleep(ctx, h.duration); err != nil {
+		return r, err
+	}
+	botsLast := b.ask(question{HeapProfile: h.profile(l, "bots.heap")})
+	last := s.ask(question{Collect: true, HeapProfile: h.profile(l, "server.heap")})
+
+	r = loadResult{
+		load: l, serverCores: last.cores(first), botCores: botsLast.cores(botsFirst), loginCPU: loggedIn.CPU - empty.CPU,
+		live: last.Live - empty.Live, resident: last.Resident - empty.Resident,
+	}
+	if r.report, err = b.report(); err == nil && b.err != nil {
+		err = fmt.Errorf("%w, with the faults %v", b.err, r.report.Faults)
+	}
+	r.goroutinesLeft = s.goroutinesLeft(ctx, empty)
+	return r, cmp.Or(s.err, err)
+}
+
+func (h *harness) profile(l load, kind string) string {
+	if h.profiles == "" {
+		return ""
+	}
+	return filepath.Join(h.profiles, fmt.Sprintf("%s-%d-%s", l.name, l.players, kind))
+}
+
+type idleResult struct {
+	resident int64
+	cores    float64
+}
+
+func (h *harness) measureIdle(ctx context.Context) (*idleResult, error) {
+	h.tell("idle")
+	s, err := startServer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer s.stop()
+	first := s.ask(question{})
+	err = sleep(ctx, h.duration)
+	last := s.ask(question{})
+	if err := cmp.Or(err, s.err); err != nil {
+		return nil, err
+	}
+	return &idleResult{last.Resident, last.cores(first)}, nil
+}
+
+type churnResult struct {
+	players        int
+	duration       time.Duration
+	reports        []bot.Report
+	live           []int64 // bytes more than with no players, after each fifth of the time
+	goroutinesLeft int
+}
+
+// measureChurn has a tenth of each game's load on one server. The whole would
+// spend the machine on passwords.
+func (h *harness) measureChurn(ctx context.Context) (*churnResult, error) {
+	const visits, parts = 10, 5
+	s, err := startServer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer s.stop()
+	r := &churnResult{duration: h.churn}
+	var games []load
+	var addresses [][]string
+	for _, l := range loads {
+		if l.name != l.game {
+			continue
+		}
+		l = l.scaled(h.scale / 10)
+		at, err := s.addresses(ctx, l)
+		if err != nil {
+			return nil, err
+		}
+		games, addresses, r.players = append(games, l), append(addresses, at), r.players+l.players
+	}
+	empty := s.atRest()
+
+	h.tell("churn with %d players: logging in", r.players)
+	var crowds []*bots
+	for i, l := range games {
+		// They are stopped below, since each game has its own time of starting.
+		b, err := startBots(ctx, l, addresses[i], "--duration", (h.churn + time.Hour).String(), "--stay", max(h.churn/visits, time.Second).String())
+		if err != nil {
+			return nil, err
+		}
+		defer b.stop()
+		b.await(bot.Playing)
+		crowds = append(crowds, b)
+	}
+	h.tell("churn with %d players: playing", r.players)
+	signal := func(sig syscall.Signal) {
+		for _, b := range crowds {
+			_ = b.Process.Signal(sig) // If they have ended, the report tells why.
+		}
+	}
+	for range parts {
+		if err := sleep(ctx, h.churn/parts); err != nil {
+			return nil, err
+		}
+		signal(syscall.SIGSTOP) // No login is then under way.
+		r.live = append(r.live, s.atRest().Live-empty.Live)
+		signal(syscall.SIGCONT)
+	}
+	signal(syscall.SIGINT)
+	for _, b := range crowds {
+		report, err := b.report()
+		if err != nil {
+			return nil, err
+		}
+		r.reports = append(r.reports, report)
+	}
+	r.goroutinesLeft = s.goroutinesLeft(ctx, empty)
+	return r, s.err
+}

@@ -1,0 +1,198 @@
+//go:build linux
+
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"net/netip"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/retrowire/retrowire/internal/bot"
+)
+
+const bufferSize = 4096
+
+// relayWrites shows that the relay has kept up.
+var relayWrites atomic.Int64
+
+// traffic is what a server did on its sockets, with no game in it.
+type traffic struct {
+	UDP     bool
+	Clients int
+	Address string // of the relay, once it listens
+
+	Period          time.Duration // between two writes of one client
+	InSize, OutSize int           // of a client's write, and of the relay's
+	FanOut          float64       // writes of the relay for each of a client
+}
+
+// trafficOf takes each read of a bot for one write of the server. A bot that is
+// behind reads several at once, so the error is in the relay's favour.
+func trafficOf(l load, bots bot.Socket) (traffic, error) {
+	if bots.Writes == 0 || bots.Reads == 0 {
+		return traffic{}, errors.New("the bots made no traffic for the relay to copy")
+	}
+	size := func(bytes, calls float64) int { return min(max(int(bytes/calls+0.5), 1), bufferSize) }
+	return traffic{
+		UDP: l.udp, Clients: l.players, Period: time.Duration(float64(l.players) / bots.Writes * float64(time.Second)),
+		InSize: size(bots.BytesWritten, bots.Writes), OutSize: size(bots.BytesRead, bots.Reads), FanOut: bots.Reads / bots.Writes,
+	}, nil
+}
+
+// measureRelay returns the cores that the relay used, and its writes a second.
+func (h *harness) measureRelay(ctx context.Context, t traffic) (cores, writes float64, err error) {
+	relay, address, err := t.start(ctx, relayRole)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer relay.stop()
+	t.Address = address
+	driver, _, err := t.start(ctx, driverRole)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer driver.stop()
+
+	_ = sleep(ctx, t.Period) // Every client has begun by then.
+	first := relay.ask(question{})
+	err = sleep(ctx, h.duration)
+	last := relay.ask(question{})
+	driver.ask(question{})
+	writes = float64(last.RelayWrites-first.RelayWrites) / last.At.Sub(first.At).Seconds()
+	return last.cores(first), writes, cmp.Or(err, relay.err, driver.err)
+}
+
+// start returns once the child is ready, with the line by which it says so.
+func (t traffic) start(ctx context.Context, role string) (*child, string, error) {
+	argument, err := json.Marshal(t)
+	if err != nil {
+		return nil, "", err
+	}
+	c := newChild(ctx, role, string(argument))
+	var complaint strings.Builder
+	c.Stderr = &complaint
+	out, err := c.StdoutPipe()
+	if err != nil {
+		return nil, "", err
+	} else if err := c.start(); err != nil {
+		return nil, "", err
+	}
+	line, err := bufio.NewReader(out).ReadString('\n')
+	if err != nil {
+		c.stop()
+		return nil, "", fmt.Errorf("the %s did not start: %s", role, complaint.String())
+	}
+	return c, strings.TrimSpace(line), nil
+}
+
+// A fan spreads a reader's writes over the clients.
+type fan struct {
+	traffic
+	owed float64
+}
+
+// spread answers n bytes from a client: to that one first, and then to the next.
+func (f *fan) spread(n, from int, write func(to int)) {
+	f.owed += f.FanOut * float64(n) / float64(f.InSize)
+	writes := int(f.owed)
+	f.owed -= float64(writes)
+	for i := range writes {
+		write((from + i) % f.Clients)
+	}
+	relayWrites.Add(int64(writes))
+}
+
+// relay writes from the goroutine that reads, with no queue, lock or timer.
+func (t traffic) relay() error {
+	if t.UDP {
+		return t.relayUDP()
+	}
+	listener, err := net.Listen("tcp4", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	fmt.Println(listener.Addr())
+	clients := make([]net.Conn, t.Clients)
+	for i := range clients {
+		if clients[i], err = listener.Accept(); err != nil {
+			return err
+		}
+	}
+	failed, out := make(chan error), make([]byte, t.OutSize)
+	for i, client := range clients {
+		go func() {
+			for f, in := (fan{t, rand.Float64()}), make([]byte, bufferSize); ; {
+				n, err := client.Read(in)
+				if err != nil {
+					failed <- err
+				}
+				f.spread(n, i, func(to int) { _, _ = clients[to].Write(out) }) // That one's reader meets a failure too.
+			}
+		}()
+	}
+	return <-failed
+}
+
+func (t traffic) relayUDP() error {
+	socket, err := net.ListenUDP("udp4", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		return err
+	}
+	fmt.Println(socket.LocalAddr())
+	var clients []netip.AddrPort
+	numbers := make(map[netip.AddrPort]int)
+	for f, in, out := (fan{traffic: t}), make([]byte, bufferSize), make([]byte, t.OutSize); ; {
+		n, from, err := socket.ReadFromUDPAddrPort(in)
+		if err != nil {
+			return err
+		}
+		number, known := numbers[from]
+		if !known {
+			number = len(clients)
+			numbers[from], clients = number, append(clients, from)
+		}
+		f.spread(n, number, func(to int) { _, _ = socket.WriteToUDPAddrPort(out, clients[to%len(clients)]) })
+	}
+}
+
+// drive is the relay's clients.
+func (t traffic) drive() error {
+	network := "tcp4"
+	if t.UDP {
+		network = "udp4"
+	}
+	clients := make([]net.Conn, t.Clients)
+	for i := range clients {
+		var err error
+		if clients[i], err = net.Dial(network, t.Address); err != nil {
+			return err
+		}
+	}
+	failed, out := make(chan error), make([]byte, t.InSize)
+	for _, client := range clients {
+		go func() {
+			for in := make([]byte, bufferSize); ; {
+				if _, err := client.Read(in); err != nil {
+					failed <- err
+				}
+			}
+		}()
+		go func() {
+			time.Sleep(rand.N(t.Period))
+			for ticks := time.Tick(t.Period); ; <-ticks {
+				_, _ = client.Write(out) // The reader meets a failure too.
+			}
+		}()
+	}
+	fmt.Println("connected")
+	return <-failed
+}

@@ -1,0 +1,117 @@
+//go:build linux
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"text/tabwriter"
+
+	"github.com/retrowire/retrowire/internal/bot"
+)
+
+// results are all that has been measured.
+type results struct {
+	idle  *idleResult
+	loads []loadResult
+	churn *churnResult
+}
+
+// A column has a heading, and a cell for each load.
+type column struct {
+	heading, format string
+	value           func(loadResult) any
+}
+
+var tables = [][]column{
+	{
+		{"Messages/s", "%.0f", func(r loadResult) any { return r.report.Messages }},
+		{"Writes/s", "%.0f", func(r loadResult) any { return r.report.Socket.Reads }},
+		{"Relay's writes/s", "%.0f", func(r loadResult) any { return r.relayWrites }},
+		{"Server cores", "%.3f", func(r loadResult) any { return r.serverCores }},
+		{"Relay cores", "%.3f", func(r loadResult) any { return r.relayCores }},
+		{"Server/relay", "%.2f", func(r loadResult) any { return r.serverCores / r.relayCores }},
+		{"µs/s a player", "%.0f", func(r loadResult) any { return r.each(r.serverCores * 1e6) }},
+		{"Bots' cores", "%.3f", func(r loadResult) any { return r.botCores }},
+	},
+	{
+		{"Answer p50 ms", "%.1f", func(r loadResult) any { return r.report.Latencies[r.answer].P50 }},
+		{"Answer p99 ms", "%.1f", func(r loadResult) any { return r.report.Latencies[r.answer].P99 }},
+		{"Others p99 ms", "%.1f", func(r loadResult) any { return r.report.Latencies[r.others].P99 }},
+		{"Live KB a player", "%.1f", func(r loadResult) any { return r.each(float64(r.live) / 1000) }},
+		{"Resident KB a player", "%.1f", func(r loadResult) any { return r.each(float64(r.resident) / 1000) }},
+		{"Faults", "%d", func(r loadResult) any { return r.report.FaultCount }},
+		{"Goroutines left", "%d", func(r loadResult) any { return r.goroutinesLeft }},
+	},
+	{
+		{"Logins/s", "%.0f", func(r loadResult) any { return float64(r.report.Connected) / r.report.LoginSeconds }},
+		{"Login p50 ms", "%.0f", func(r loadResult) any { return r.report.Latencies[bot.Login].P50 }},
+		{"Login p99 ms", "%.0f", func(r loadResult) any { return r.report.Latencies[bot.Login].P99 }},
+		{"Server CPU ms a login", "%.1f", func(r loadResult) any { return r.each(r.loginCPU.Seconds() * 1000) }},
+	},
+}
+
+func (r loadResult) each(total float64) float64 { return total / float64(r.players) }
+
+// write gives Markdown that also reads well as it is.
+func (r *results) write(w io.Writer) error {
+	out := tabwriter.NewWriter(w, 0, 0, 1, ' ', 0)
+	add := func(format string, args ...any) { _, _ = fmt.Fprintf(out, format, args...) } // Flush tells.
+	for _, columns := range tables {
+		if len(r.loads) == 0 {
+			break
+		}
+		heading, rule := "| Load\t| Players\t", "|---\t|---:\t"
+		for _, c := range columns {
+			heading, rule = heading+"| "+c.heading+"\t", rule+"|---:\t"
+		}
+		add("%s|\n%s|\n", heading, rule)
+		for _, row := range r.loads {
+			add("| %s\t| %d\t", row.name, row.players)
+			for _, c := range columns {
+				add("| "+c.format+"\t", c.value(row))
+			}
+			add("|\n")
+		}
+		add("\n")
+	}
+	if r.idle != nil {
+		add("Idle, with every game: %.1f MiB resident, %.4f cores.\n\n", float64(r.idle.resident)/(1<<20), r.idle.cores)
+	}
+	if c := r.churn; c != nil {
+		var logins int64
+		var faults int
+		for _, report := range c.reports {
+			logins, faults = logins+report.Latencies[bot.Login].Count, faults+report.FaultCount
+		}
+		add("Churn, with %d players for %v: %d logins, %d faults, %d goroutines left.\nLive KB a player, after each fifth:",
+			c.players, c.duration, logins, faults, c.goroutinesLeft)
+		for _, live := range c.live {
+			add(" %.1f", float64(live)/1000/float64(c.players))
+		}
+		add(".\n")
+	}
+	return out.Flush()
+}
+
+// faults returns what fails the command. No figure does.
+func (r *results) faults() (err error) {
+	note := func(part any, goroutinesLeft int, reports ...bot.Report) {
+		for _, report := range reports {
+			for cause, f := range report.Faults {
+				err = errors.Join(err, fmt.Errorf("%v: %d of %s, the first %s", part, f.Count, cause, f.First))
+			}
+		}
+		if goroutinesLeft > 0 {
+			err = errors.Join(err, fmt.Errorf("%v: %d goroutines were left", part, goroutinesLeft))
+		}
+	}
+	for _, row := range r.loads {
+		note(row.load, row.goroutinesLeft, row.report)
+	}
+	if r.churn != nil {
+		note(churnPart, r.churn.goroutinesLeft, r.churn.reports...)
+	}
+	return err
+}
