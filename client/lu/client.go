@@ -105,6 +105,23 @@ type Client struct {
 type link struct {
 	socket   *raknet.Conn
 	messages *lu.Conn
+	// earlier is closed once the links before this one have ended.
+	earlier <-chan struct{}
+}
+
+// retire hangs up, and returns a channel that is closed once this link and all earlier
+// ones have ended.
+func (l link) retire() <-chan struct{} {
+	ended := make(chan struct{})
+	l.hangUp()
+	go func() {
+		defer close(ended)
+		if l.socket != nil {
+			_ = l.socket.Close()
+			<-l.earlier
+		}
+	}()
+	return ended
 }
 
 // Send sends any message that a client may send. If it is a game message with no
@@ -140,10 +157,8 @@ func (c *Client) Wait() error {
 // the program may then exit.
 func (c *Client) Close() error {
 	c.stop(net.ErrClosed)
-	heard := make(chan error, 1)
-	go func() { heard <- c.link().socket.Close() }()
 	select {
-	case <-heard:
+	case <-c.link().retire():
 	case <-time.After(closeTimeout):
 	}
 	return nil

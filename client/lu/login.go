@@ -84,7 +84,7 @@ func (c *Client) connect(address string, service lu.ServiceID, opening wire.Mess
 		return err
 	}
 	context.AfterFunc(c.ctx, socket.Disconnect)
-	next := link{socket, lu.NewConn(socket, wire.Client)}
+	next := link{socket: socket, messages: lu.NewConn(socket, wire.Client)}
 	answer, err := next.shakeHands()
 	if err == nil && answer.Sender != service {
 		err = fmt.Errorf("that is the port of the service %v, not of %v", answer.Sender, service)
@@ -97,10 +97,9 @@ func (c *Client) connect(address string, service lu.ServiceID, opening wire.Mess
 	}
 
 	c.shared.Lock()
-	last := c.shared.link
+	next.earlier = c.shared.link.retire()
 	c.shared.link = next
 	c.shared.Unlock()
-	last.hangUp()
 	return c.handle(answer)
 }
 
