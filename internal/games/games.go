@@ -61,7 +61,7 @@ type WithAccounts interface {
 	AccountRules() account.Rules
 }
 
-// A game WithProxyRules needs more of a proxy than that it passes bytes on.
+// WithProxyRules is a game that needs more of a proxy than to pass bytes on.
 type WithProxyRules interface {
 	Game
 	// ProxyRules returns what keeps one connection's client on a proxy.

@@ -11,6 +11,7 @@ import (
 	"net/netip"
 	"strings"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"go.uber.org/goleak"
@@ -212,6 +213,35 @@ func TestRakNetKeepsMessagesAndFollowsATransfer(t *testing.T) {
 	if _, err := server.Receive(t.Context()); !errors.Is(err, io.EOF) {
 		t.Errorf("after the client has left, the server gets %v", err)
 	}
+}
+
+func TestAClientIsLetGoIfTheServerRefusesTheProxy(t *testing.T) {
+	upstream, err := raknet.Listen(t.Context(), "127.0.0.1:0", raknet.Config{Password: "another"})
+	check(t, err)
+	defer upstream.Close()
+	p := start(t, upstream.Addr(), lu.Game{}.ProxyRules)
+	client, err := raknet.Dial(t.Context(), p.Addr().String(), *lu.Game{}.ProxyRules().RakNet)
+	check(t, err)
+	if _, err := own(t, client).Receive(t.Context()); !errors.Is(err, io.EOF) {
+		t.Errorf("the client gets %v", err)
+	}
+}
+
+// FuzzRewriting holds that with nowhere to send a client, no byte changes or is lost.
+func FuzzRewriting(f *testing.F) {
+	f.Add(unhex("0a000001 80 61%s 70%[1]s ff", strings.Repeat("00", 29)), unhex("73 01 8c 7f000001 0001 01020304 a8"))
+	f.Add([]byte{}, unhex("0f 01 1a 03 572352 0003 7f000001 0001 00 01"))
+	f.Fuzz(func(t *testing.T, fromClient, fromServer []byte) {
+		for _, rules := range []proxy.Rules{worlds.Game{}.ProxyRules(), uo.Game{}.ProxyRules()} {
+			if rules.Hear != nil {
+				rules.Hear(fromClient)
+			}
+			nowhere := func(string, uint16) (netip.AddrPort, bool) { return netip.AddrPort{}, false }
+			got, err := io.ReadAll(proxy.Rewritten(rules, iotest.HalfReader(bytes.NewReader(fromServer)), nowhere))
+			check(t, err)
+			wantBytes(t, got, fromServer)
+		}
+	})
 }
 
 func TestEachUDPClientGetsItsOwnAnswers(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,7 +30,7 @@ func (p *Proxy) route(e *entrance, local netip.Addr, server netip.AddrPort) Rout
 		target, next := net.JoinHostPort(meaning(host, server.Addr()), strconv.Itoa(int(port))), e
 		if target != server.String() {
 			var err error
-			if next, err = p.entranceFor(target, local); err != nil {
+			if next, err = p.entranceFor(target); err != nil {
 				p.complain("a redirect takes a client off the proxy", "to", target, "err", err)
 				return netip.AddrPort{}, false
 			}
@@ -49,11 +50,11 @@ func meaning(host string, server netip.Addr) string {
 }
 
 // entranceFor returns the port that stands for a server, which it opens if need be.
-func (p *Proxy) entranceFor(target string, local netip.Addr) (*entrance, error) {
+func (p *Proxy) entranceFor(target string) (*entrance, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	// A server may have been given the proxy's address as its public one.
-	if address, _ := netip.ParseAddrPort(target); target == p.Upstream || p.main.isAt(address) || address == netip.AddrPortFrom(local, p.main.address.Port()) {
+	if address, _ := netip.ParseAddrPort(target); target == p.Upstream || p.main.isAt(address) {
 		return p.main, nil
 	}
 	if e := p.entrances[target]; e != nil {
@@ -71,9 +72,19 @@ func (p *Proxy) entranceFor(target string, local netip.Addr) (*entrance, error) 
 	return e, nil
 }
 
-// isAt reports whether an address is plainly the entrance's own.
+// isAt reports whether an address leads to the entrance itself.
 func (e *entrance) isAt(a netip.AddrPort) bool {
-	return a == e.address || a.Port() == e.address.Port() && e.address.Addr().IsUnspecified() && a.Addr().IsLoopback()
+	if a.Port() != e.address.Port() {
+		return false
+	}
+	if a == e.address || a.Addr().IsUnspecified() {
+		return true
+	}
+	own, _ := net.InterfaceAddrs() // without them, a loop ends at the limit of clients
+	return e.address.Addr().IsUnspecified() && (a.Addr().IsLoopback() || slices.ContainsFunc(own, func(own net.Addr) bool {
+		prefix, _ := netip.ParsePrefix(own.String())
+		return prefix.Addr() == a.Addr()
+	}))
 }
 
 // Encode returns the bytes of a server's rewritten message, or else the original.

@@ -22,6 +22,24 @@ func TestAFarServerCannotMeanThisMachine(t *testing.T) {
 	}
 }
 
+func TestLoopsAreSeen(t *testing.T) {
+	for _, c := range []struct {
+		listen, upstream string
+		loop             bool
+	}{
+		{"127.0.0.1:7", "127.0.0.1:7", true},
+		{"127.0.0.1:7", "0.0.0.0:7", true},
+		{"0.0.0.0:7", "127.0.0.2:7", true},
+		{"127.0.0.1:7", "127.0.0.2:7", false},
+		{"0.0.0.0:7", "127.0.0.1:8", false},
+		{"0.0.0.0:7", "203.0.113.77:7", false},
+	} {
+		if e := (entrance{address: netip.MustParseAddrPort(c.listen)}); e.isAt(netip.MustParseAddrPort(c.upstream)) != c.loop {
+			t.Errorf("wrong about %+v", c)
+		}
+	}
+}
+
 // No client connects here, so the addresses are never dialed.
 func TestRedirectsOpenOnlySoManyPorts(t *testing.T) {
 	server := netip.MustParseAddrPort("127.0.0.1:1")

@@ -62,7 +62,7 @@ func (p *Proxy) joinTCP(client *tap.Conn, e *entrance) error {
 	}
 	if rules.Rewrite != nil {
 		route := p.route(e, client.Flow().Server.Addr(), addrPort(server.RemoteAddr()))
-		fromServer = &rewriter{source: server, framer: wire.NewFramer(rules.Size), rewrite: func(m []byte) []byte { return rules.Rewrite(m, route) }}
+		fromServer = rules.rewritten(server, route)
 	}
 	var upward sync.WaitGroup
 	upward.Go(func() { pour(server, fromClient, broken) })
@@ -94,7 +94,11 @@ func (h hearer) Write(b []byte) (int, error) {
 	return len(b), nil
 }
 
-// A rewriter reads a server's bytes as the client is to get them.
+// rewritten reads a server's bytes as the client is to get them.
+func (r Rules) rewritten(server io.Reader, route Route) io.Reader {
+	return &rewriter{source: server, framer: wire.NewFramer(r.Size), rewrite: func(m []byte) []byte { return r.Rewrite(m, route) }}
+}
+
 type rewriter struct {
 	source  io.Reader
 	framer  *wire.Framer // nil once the rest passes as it is

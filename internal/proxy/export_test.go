@@ -1,0 +1,3 @@
+package proxy
+
+var Rewritten = Rules.rewritten
