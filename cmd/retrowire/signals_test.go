@@ -27,7 +27,7 @@ func check(t *testing.T, err error) {
 type server struct {
 	*exec.Cmd
 	ready   map[string]string
-	output  strings.Builder
+	log     strings.Builder
 	player  *tracker.Client
 	changes chan zhelper.Packet
 }
@@ -38,7 +38,7 @@ func startServer(t *testing.T, data string, flags ...string) *server {
 	s := &server{changes: make(chan zhelper.Packet, 100)}
 	s.Cmd = exec.CommandContext(t.Context(), "retrowire", "serve", "--data", data, "--random-ports", "--ready-file", readyFile)
 	s.Args = append(s.Args, flags...)
-	s.Stdout, s.Stderr = &s.output, &s.output
+	s.Stderr = &s.log
 	check(t, s.Start())
 	t.Cleanup(func() { _ = s.Wait() })
 
@@ -84,8 +84,8 @@ func TestASignalTellsTheClientsSavesAndExitsWell(t *testing.T) {
 				t.Errorf("the player got %v", err)
 			}
 			check(t, s.Wait())
-			if output := s.output.String(); strings.Contains(output, s.ready["console_token"]) {
-				t.Errorf("the token was printed:\n%s", output)
+			if log := s.log.String(); strings.Contains(log, s.ready["console_token"]) {
+				t.Errorf("the token was logged:\n%s", log)
 			}
 			wantRaft(t, data)
 		})

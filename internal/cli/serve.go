@@ -27,6 +27,7 @@ type serveCommand struct {
 	readyFile  string
 	recording  *recording
 	demo       bool
+	open       bool
 }
 
 func newServeCommand() *cobra.Command {
@@ -36,9 +37,9 @@ func newServeCommand() *cobra.Command {
 		Short: "Host games",
 		Long: `Host the named games, or all that have a server, until Ctrl-C.
 
-Every flag but --data, --config and --demo is a setting, which the config file can
-hold too: --zhelper-port is the key port in the table [zhelper]. A flag wins.`,
-		Example:   "  retrowire serve\n  retrowire serve --demo\n  retrowire serve zhelper --host 0.0.0.0",
+Every flag but --data, --config, --demo and --open is a setting, which the config file
+can hold too: --zhelper-port is the key port in the table [zhelper]. A flag wins.`,
+		Example:   "  retrowire serve\n  retrowire serve --demo --open\n  retrowire serve zhelper --host 0.0.0.0",
 		ValidArgs: hostedNames(),
 		RunE:      s.run,
 	}
@@ -46,6 +47,7 @@ hold too: --zhelper-port is the key port in the table [zhelper]. A flag wins.`,
 	cmd.Flags().StringVar(&s.configFile, "config", "",
 		"TOML `file` of settings (default "+config.FileName+" in the data folder, if it is there)")
 	cmd.Flags().BoolVar(&s.demo, "demo", false, "let a few bots play each game, in a temporary data folder with open registration")
+	cmd.Flags().BoolVar(&s.open, "open", false, "open the console in the browser")
 
 	s.server.Flags(s.settings)
 	s.settings.StringVar(&s.readyFile, "ready-file", "",
@@ -99,6 +101,9 @@ func (s *serveCommand) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	defer withdraw()
+	if s.open {
+		openInBrowser(cmd, s.server.Console.Link(""))
+	}
 
 	<-ctx.Done()
 	stop() // A second Ctrl-C ends the process at once.

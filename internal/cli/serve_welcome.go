@@ -30,8 +30,8 @@ func welcome(server *instance.Instance, data *dataFlag) string {
 	for _, e := range endpoints {
 		_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\n", e.Label, e.Address, e.Advice)
 	}
-	_, _ = fmt.Fprintf(table, "  console\t%s\tIts operator API is for this machine alone.\n\n", server.Console.Address)
 	_ = table.Flush() // A Builder does not fail.
+	fmt.Fprintf(&text, "\nThe console, for you alone:\n    %s\n\n", server.Console.Link(""))
 	for _, e := range endpoints {
 		for _, link := range e.Links {
 			fmt.Fprintf(&text, "%s:\n    %s\n\n", link.Label, link.URL)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/host"
 )
 
 // Where the operator API has the accounts, and the admins' log.
@@ -38,7 +39,7 @@ type ChangedAccount struct {
 type accountRoutes struct{ *account.Registry }
 
 // AccountRoutes adds the operator's actions on accounts.
-func AccountRoutes(api *http.ServeMux, registry *account.Registry) {
+func AccountRoutes(api host.Router, registry *account.Registry) {
 	const one = AccountsRoute + "/{name}"
 	a := accountRoutes{registry}
 	api.Handle("GET "+AccountsRoute, Action(func(*http.Request) (any, error) { return a.List(), nil }))

@@ -1,24 +1,40 @@
-// Package console is the operator's HTTP port: the server, the helpers with
-// which games add their routes, and the client that the command line uses.
+// Package console is the operator's HTTP port: the server and its access rules,
+// the helpers with which games add their routes, and the client that the command
+// line uses. It needs no data folder.
 package console
 
 import (
 	"context"
 	"crypto/rand"
-	"crypto/subtle"
+	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
-	"net/netip"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/spf13/pflag"
+
+	"github.com/retrowire/retrowire/internal/config"
 	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/pages"
 )
 
 // DefaultPort is the console's port unless a setting says otherwise.
 const DefaultPort = 8420
+
+// Options are a console's settings.
+type Options struct {
+	Port   int  // 0 for any that is free
+	Remote bool // the token is good from other machines, and through a proxy
+}
+
+// Flags declares the settings.
+func (o *Options) Flags(flags *pflag.FlagSet) {
+	flags.Var(config.Port(&o.Port), "console-port", "port of the console's pages and API")
+	flags.BoolVar(&o.Remote, "console-remote", o.Remote,
+		"take the console's token from other machines too, and through a tunnel or proxy")
+}
 
 // Access is all that a client needs to act as the operator.
 type Access struct {
@@ -26,39 +42,75 @@ type Access struct {
 	Token   string `json:"token"`
 }
 
-// A Server is a running console.
+// Link returns what opens one of the operator's pages. The token follows "#", so
+// that it reaches no log and no other site.
+func (a Access) Link(page string) string { return "http://" + a.Address + "/" + page + "#" + a.Token }
+
+// A Server is a console. Its routes, pages and checks are added before Start.
 type Server struct {
 	Access
+	// Operator takes the routes that need the token, and Public those for anyone.
+	Operator, Public host.Router
 
-	http    *http.Server
-	running sync.WaitGroup
+	options  Options
+	network  *host.Network
+	listener net.Listener
+	http     *http.Server
+	running  sync.WaitGroup
+	endAll   context.CancelFunc // ends the context of every request
+
+	root, operator *http.ServeMux
+	routes         []Route
+	pages          []Page
+	checks         []check
 }
 
-// Serve takes over the listener. Those who have the new server's token may use
-// api, and anyone may use public.
-func Serve(listener net.Listener, api, public http.Handler, log *slog.Logger) *Server {
-	s := &Server{Access: Access{Address: host.Reachable(listener).String(), Token: rand.Text()}}
-	routes := http.NewServeMux()
-	routes.Handle("/api/", s.operatorOnly(api))
-	routes.Handle("/", public)
+// Listen opens the console's port on the network, and makes a new token. Call
+// Close afterwards, with or without Start.
+func Listen(ctx context.Context, network *host.Network, options Options, log *slog.Logger) (*Server, error) {
+	listener, err := network.ListenTCP(ctx, options.Port)
+	if err != nil {
+		return nil, fmt.Errorf("console: %w", host.AdvisePort(err, "choose another with --console-port"))
+	}
+	address := host.Reachable(listener)
+	network.ConsolePort = int(address.Port())
+
+	requests, endAll := context.WithCancel(context.WithoutCancel(ctx))
+	s := &Server{
+		Access:  Access{Address: address.String(), Token: rand.Text()},
+		options: options, network: network, listener: listener, endAll: endAll,
+		root: http.NewServeMux(), operator: http.NewServeMux(),
+	}
 	s.http = &http.Server{
-		Handler:           noSniffing(routes),
+		Handler:           noSniffing(s.root),
+		BaseContext:       func(net.Listener) context.Context { return requests },
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,
 		MaxHeaderBytes:    16 << 10,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelError),
 	}
-	s.running.Go(func() { _ = s.http.Serve(listener) })
-	return s
+	s.Operator, s.Public = router{s, ForOperator}, router{s, ForAnyone}
+	s.root.Handle("/api/", s.operatorOnly(s.operator)) // Not even which routes exist is told without the token.
+	s.Public.Handle(pages.AssetRoute, pages.Assets())
+	s.Public.HandleFunc("GET /healthz", s.serveHealth)
+	s.Operator.Handle("GET /api/pages", Action(func(*http.Request) (any, error) { return s.pages, nil }))
+	return s, nil
+}
+
+// Start begins to answer.
+func (s *Server) Start() {
+	s.running.Go(func() { _ = s.http.Serve(s.listener) })
 }
 
 // Close gives the requests under way a moment to finish.
 func (s *Server) Close(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
 	if s.http.Shutdown(ctx) != nil {
 		_ = s.http.Close()
 	}
+	_ = s.listener.Close() // Shutdown has done it, if there was a Start.
+	s.endAll()
 	s.running.Wait()
 }
 
@@ -67,36 +119,4 @@ func noSniffing(next http.Handler) http.Handler {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		next.ServeHTTP(w, r)
 	})
-}
-
-func (s *Server) operatorOnly(api http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", "no-store")
-		switch {
-		case !fromThisMachine(r):
-			WriteError(w, Errorf(http.StatusForbidden, "the operator API answers only the machine that it runs on"))
-		case !s.hasToken(r):
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			WriteError(w, Errorf(http.StatusUnauthorized,
-				"send the token from console.json in the data folder, as Authorization: Bearer TOKEN"))
-		default:
-			api.ServeHTTP(w, r)
-		}
-	})
-}
-
-func (s *Server) hasToken(r *http.Request) bool {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(token), []byte(s.Token)) == 1
-}
-
-// fromThisMachine also holds for a console that listens on a LAN address alone,
-// which its own machine reaches from that address.
-func fromThisMachine(r *http.Request) bool {
-	remote, err := netip.ParseAddrPort(r.RemoteAddr)
-	if err != nil {
-		return false
-	}
-	local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
-	return remote.Addr().IsLoopback() || ok && remote.Addr().Unmap() == local.AddrPort().Addr().Unmap()
 }

@@ -3,13 +3,14 @@ package console
 import (
 	"errors"
 	"log/slog"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"go.uber.org/goleak"
+
+	"github.com/retrowire/retrowire/internal/host"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -20,12 +21,11 @@ type greeting struct {
 
 func serveGreetings(t *testing.T) *Server {
 	t.Helper()
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	s, err := Listen(t.Context(), host.NewNetwork(), Options{}, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}
-	api := http.NewServeMux()
-	api.Handle("POST /api/greet", Action(func(r *http.Request) (any, error) {
+	s.Operator.Handle("POST /api/greet", Action(func(r *http.Request) (any, error) {
 		var g greeting
 		if err := ReadJSON(r, &g); err != nil {
 			return nil, err
@@ -35,7 +35,7 @@ func serveGreetings(t *testing.T) *Server {
 		}
 		return greeting{"hello " + g.Name}, nil
 	}))
-	s := Serve(listener, api, http.NotFoundHandler(), slog.New(slog.DiscardHandler))
+	s.Start()
 	t.Cleanup(func() { s.Close(t.Context()) })
 	return s
 }

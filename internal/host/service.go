@@ -24,7 +24,7 @@ type Service interface {
 	// failure there is nothing to close.
 	Open(ctx context.Context, env Env) error
 	// Routes adds the operator's actions, under /api/GAME/.
-	Routes(api *http.ServeMux)
+	Routes(api Router)
 	// Endpoints tells what listens where. The first is the game's main address.
 	Endpoints() []Endpoint
 	// Save writes what is not yet on disk.
@@ -42,7 +42,13 @@ type Env struct {
 	// alone.
 	Network *Network
 	// Public takes the routes on the console's port that need no token.
-	Public *http.ServeMux
+	Public Router
+}
+
+// A Router takes routes on the console's port, as an [http.ServeMux] does.
+type Router interface {
+	Handle(pattern string, handler http.Handler)
+	HandleFunc(pattern string, handler func(http.ResponseWriter, *http.Request))
 }
 
 // An Endpoint is an address of a game, as the operator is told of it.

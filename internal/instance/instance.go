@@ -17,11 +17,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/retrowire/retrowire/internal/account"
-	"github.com/retrowire/retrowire/internal/config"
 	"github.com/retrowire/retrowire/internal/console"
 	"github.com/retrowire/retrowire/internal/games"
 	"github.com/retrowire/retrowire/internal/host"
-	"github.com/retrowire/retrowire/internal/pages"
 	"github.com/retrowire/retrowire/internal/store"
 )
 
@@ -34,8 +32,9 @@ type Instance struct {
 	// Games has every game that can be hosted. One that does not listen is open
 	// all the same, so that the operator's actions reach its data.
 	Games []Game
-	// AccountOptions are settings, as those of Network are.
+	// AccountOptions and ConsoleOptions are settings, as those of Network are.
 	AccountOptions account.Options
+	ConsoleOptions console.Options
 	// BestEffort lets Start go on without a game whose port the system keeps from
 	// this user.
 	BestEffort bool
@@ -44,7 +43,6 @@ type Instance struct {
 	Console  *console.Server
 	LeftOut  []error // why, for each game that BestEffort did without
 
-	consolePort int
 	// undo holds what Close must do, last first.
 	undo []func(context.Context) error
 }
@@ -57,7 +55,8 @@ type Game struct {
 
 // New returns an Instance with the default settings.
 func New() *Instance {
-	in := &Instance{Network: host.NewNetwork(), AccountOptions: account.DefaultOptions(), consolePort: console.DefaultPort}
+	in := &Instance{Network: host.NewNetwork(), AccountOptions: account.DefaultOptions()}
+	in.ConsoleOptions.Port = console.DefaultPort
 	for _, game := range games.AllHosted() {
 		in.Games = append(in.Games, Game{game.Name(), game.NewService()})
 	}
@@ -68,7 +67,7 @@ func New() *Instance {
 func (in *Instance) Flags(flags *pflag.FlagSet) {
 	in.Network.Flags(flags)
 	in.AccountOptions.Flags(flags)
-	flags.Var(config.Port(&in.consolePort), "console-port", "port of the console and its operator API")
+	in.ConsoleOptions.Flags(flags)
 	for _, game := range in.Games {
 		game.Flags(flags)
 	}
@@ -132,26 +131,23 @@ func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []
 	}
 
 	// The console's port opens first, since games tell their clients of it.
-	listener, err := in.Network.ListenTCP(ctx, in.consolePort)
-	if err != nil {
-		return nil, fmt.Errorf("console: %w", host.AdvisePort(err, "choose another with --console-port"))
+	if in.Console, err = console.Listen(ctx, in.Network, in.ConsoleOptions, log); err != nil {
+		return nil, err
 	}
-	in.onClose(func(context.Context) error {
-		_ = listener.Close() // The console has done it, if it came to run.
-		return nil
+	var opened []Game
+	in.onClose(func(ctx context.Context) error {
+		in.Console.Close(ctx)
+		return closeGames(ctx, opened)
 	})
-	in.Network.ConsolePort = int(host.Reachable(listener).Port())
 
-	api, public := http.NewServeMux(), http.NewServeMux()
-	public.Handle(pages.AssetRoute, pages.Assets())
+	in.Console.AddPage(console.Page{Title: "Overview"}, "console")
+	api := in.Console.Operator
 	console.AccountRoutes(api, in.Accounts)
 	api.HandleFunc("GET "+BackupRoute, func(w http.ResponseWriter, r *http.Request) { in.serveBackup(w, r, data) })
-	var opened []Game
-	in.onClose(func(ctx context.Context) error { return closeGames(ctx, opened) })
 	for _, game := range in.Games {
 		env := host.Env{Store: data, Accounts: in.Accounts, Log: log.With("game", game.Name)}
 		if slices.Contains(listening, game.Name) {
-			env.Network, env.Public = in.Network, public
+			env.Network, env.Public = in.Network, in.Console.Public
 		}
 		err := game.Open(ctx, env)
 		if in.BestEffort && errors.Is(err, host.ErrPortForbidden) {
@@ -165,12 +161,7 @@ func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []
 		opened = append(opened, game)
 		game.Routes(api)
 	}
-
-	in.Console = console.Serve(listener, api, public, log)
-	in.onClose(func(ctx context.Context) error {
-		in.Console.Close(ctx)
-		return nil
-	})
+	in.Console.Start()
 	return data, nil
 }
 

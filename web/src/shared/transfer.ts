@@ -19,14 +19,14 @@ export function saveFile(name: string, contents: Blob) {
 	setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-/** Calls a route of the server, and throws a refusal as an Error with the server's words. */
+/** Calls a route of the server, and throws a refusal as an Error with the server's words, and the status as its cause. */
 export async function call(method: string, route: string, token: string, body?: BodyInit): Promise<Response> {
 	const response = await fetch(route, { method, body, headers: { Authorization: `Bearer ${token}` } }).catch(() => {
 		throw new Error("The server cannot be reached.");
 	});
 	if (response.ok) return response;
 	const refusal: { error?: string } = await response.json().catch(() => ({}));
-	throw new Error(sentence(refusal.error ?? `the server answered ${response.status}`));
+	throw new Error(sentence(refusal.error ?? `the server answered ${response.status}`), { cause: response.status });
 }
 
 /** Turns one of the server's errors into a sentence. */

@@ -12,7 +12,6 @@ package server
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"sync"
 	"time"
 
@@ -137,7 +136,7 @@ func (s *Server) encode(m wire.Message) []byte {
 }
 
 // Routes implements [host.Service].
-func (s *Server) Routes(api *http.ServeMux) {
+func (s *Server) Routes(api host.Router) {
 	api.Handle("GET /api/lu/bug-reports", console.Action(s.listBugReports))
 	api.Handle("DELETE /api/lu/bug-reports/{id}", console.Action(s.deleteBugReport))
 }

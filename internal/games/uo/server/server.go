@@ -6,7 +6,6 @@ package server
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"strings"
 
 	"github.com/retrowire/retrowire/internal/games/uo/terrain"
@@ -78,7 +77,7 @@ func (s *Server) loadTerrain() (terrain.Atlas, error) {
 }
 
 // Routes implements [host.Service]. The shard's admins act from within the game.
-func (*Server) Routes(*http.ServeMux) {}
+func (*Server) Routes(host.Router) {}
 
 // Endpoints implements [host.Service].
 func (s *Server) Endpoints() []host.Endpoint {

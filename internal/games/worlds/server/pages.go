@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"github.com/retrowire/retrowire/internal/host"
 )
 
 // Where the console's port has what the client asks its upgrade server and its
@@ -19,7 +21,7 @@ const (
 // without asking.
 const codeword = "welcome"
 
-func (s *Server) addPages(public *http.ServeMux) {
+func (s *Server) addPages(public host.Router) {
 	public.HandleFunc("GET "+filesPath+"/{file...}", s.serveFile)
 	// Any other answer to getavlist.pl would replace the client's own list of avatars.
 	public.HandleFunc("GET "+scriptsPath+"/", http.NotFound)

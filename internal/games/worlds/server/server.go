@@ -5,7 +5,6 @@ package server
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"os"
 	"sync"
 
@@ -67,7 +66,7 @@ func (s *Server) Open(ctx context.Context, env host.Env) (err error) {
 }
 
 // Routes implements [host.Service]. The operator's actions are those on accounts.
-func (s *Server) Routes(*http.ServeMux) {}
+func (s *Server) Routes(host.Router) {}
 
 // Endpoints implements [host.Service].
 func (s *Server) Endpoints() []host.Endpoint {

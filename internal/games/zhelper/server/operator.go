@@ -68,7 +68,7 @@ func CheckName(name string) error {
 }
 
 // Routes implements [host.Service].
-func (s *Server) Routes(api *http.ServeMux) {
+func (s *Server) Routes(api host.Router) {
 	api.Handle("GET "+Route, console.Action(s.list))
 	api.Handle("POST "+Route, console.Action(s.add))
 	api.Handle("DELETE "+Route+"/{board}", console.Action(s.remove))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/retrowire/retrowire/internal/console"
+	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/internal/pages"
 )
 
@@ -20,7 +21,7 @@ const (
 )
 
 // pageRoutes adds the tracker, and what it asks for beside its socket.
-func (s *Server) pageRoutes(public *http.ServeMux) {
+func (s *Server) pageRoutes(public host.Router) {
 	public.Handle("GET "+pageRoute, pages.Page("board", "Zelda 1 tracker"))
 	public.HandleFunc("GET "+pageRoute+"/socket", s.servePage)
 	public.Handle("POST "+pageRoute+"/export", console.Action(s.exportForPage))

@@ -1,0 +1,27 @@
+import { signal } from "@preact/signals";
+import { takeSecret } from "./secret";
+import { call } from "./transfer";
+
+/** The console's token. It lasts for one run of the server, so every tab of this origin may know it. */
+const token = takeSecret("console", "localStorage");
+
+/** What a Socket to one of the operator's routes offers as its protocols. */
+export const socketProtocols = ["retrowire", `bearer.${token}`];
+
+/** True once the server has refused the token. */
+export const lockedOut = signal(false);
+
+/** Calls one of the operator's routes, with a body as it is. */
+export async function request(method: string, route: string, body?: BodyInit): Promise<Response> {
+	try {
+		return await call(method, route, token, body);
+	} catch (error) {
+		if (error instanceof Error && error.cause === 401) lockedOut.value = true;
+		throw error;
+	}
+}
+
+/** Calls one of the operator's routes, with JSON both ways. */
+export async function api<T>(method: string, route: string, body?: unknown): Promise<T> {
+	return (await request(method, route, body === undefined ? undefined : JSON.stringify(body))).json();
+}
