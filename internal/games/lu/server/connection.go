@@ -46,6 +46,8 @@ type connection struct {
 	done    chan struct{} // closed once it has let go of its character
 	// successor brings the account's next connection.
 	successor chan *connection
+	// visits bounds the log lines of a client that enters and leaves without end.
+	visits rate.Sometimes
 
 	// The world's lock guards these.
 	stage    stage
@@ -57,6 +59,7 @@ type connection struct {
 
 func (s *Server) serve(conn *host.UDPConn, service lu.ServiceID) {
 	c := &connection{Server: s, conn: conn, service: service, stage: arriving, done: make(chan struct{}), successor: make(chan *connection, 1)}
+	c.visits = rate.Sometimes{First: 20, Interval: 10 * time.Second}
 	if service == lu.ServiceIDAuth {
 		c.stage = loggingIn
 	}
@@ -144,6 +147,6 @@ func (c *connection) logOut(reason error) {
 	p.leaveInstance()
 	delete(c.players, p.id)
 	c.player, c.stage = nil, selecting
-	c.conn.Log.Info("left", "character", p.name, "reason", reason)
+	c.visits.Do(func() { c.conn.Log.Info("left", "character", p.name, "reason", reason) })
 	c.unlocked(func() { c.guilds.Exit(p.id) })
 }

@@ -34,7 +34,7 @@ type link struct {
 
 func (w *world) dial(address string, opening ...wire.Message) link {
 	w.t.Helper()
-	socket, err := raknet.Dial(w.ctx, address, raknet.Config{Password: lu.Password})
+	socket, err := raknet.Dial(w.ctx, address, raknet.Config{Password: lu.Password, MaxMessage: 16 << 20})
 	check(w.t, err)
 	w.t.Cleanup(func() { _ = socket.Close() })
 	check(w.t, socket.SetDeadline(time.Now().Add(patience)))
@@ -204,4 +204,24 @@ func TestAnAccountReachesOnlyItsOwnCharacters(t *testing.T) {
 	ann.wantEnd(lu.DisconnectReasonCharacterNotFound)
 	check(t, bob.BackToSelection(w.ctx))
 	equal(t, "the name", bob.Characters()[0].Name, "Bob")
+}
+
+func TestATextOverTheLimitIsDroppedAndTheConnectionStays(t *testing.T) {
+	w := start(t)
+	ann := w.join("Ann")
+	m := ann.raw(850, "00000000 01005000") // ParseChatMessage, of 0x500001 units
+	m.Data = append(m.Data, strings.Repeat("/\x00", 0x500001)...)
+	key, address := w.key("Ann")
+	read[*lu.Handshake](w.dial(address, key, m, lu.NewHandshake()))
+	w.wantLog("dropped a malformed message")
+}
+
+func TestComingAndGoingDoesNotFloodTheLog(t *testing.T) {
+	w := start(t)
+	ann := w.join("Ann")
+	for range 50 {
+		check(t, errors.Join(ann.BackToSelection(w.ctx), ann.Play(w.ctx, "Ann")))
+	}
+	w.wantLog("msg=joined")
+	equal(t, "the log is short", strings.Count(w.log.String(), "\n") < 30, true)
 }

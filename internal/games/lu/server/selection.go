@@ -142,6 +142,6 @@ func (c *connection) play(id lu.ObjectID) error {
 	p.progress.LastLogin = time.Now().Unix()
 	p.changed(progressPart)
 	c.player, c.players[id] = p, p
-	c.conn.Log.Info("joined", "account", p.session.Account().Name, "character", p.name)
+	c.visits.Do(func() { c.conn.Log.Info("joined", "account", p.session.Account().Name, "character", p.name) })
 	return c.loadZone()
 }

@@ -110,14 +110,13 @@ func (s *Server) Open(ctx context.Context, env host.Env) (err error) {
 }
 
 func (s *Server) listen(ctx context.Context, port int, service lu.ServiceID) (*host.UDPListener, error) {
+	limits := raknet.Config{Password: lu.Password, MaxMessage: s.options.MaxMessage, MaxBacklog: s.options.QueueBytes, MaxConns: s.options.MaxConnections}
+	if service == lu.ServiceIDAuth { // Strangers come here, and a login takes a kilobyte.
+		limits.MaxMessage, limits.MaxBacklog = 64<<10, 64<<10
+	}
 	return s.env.Network.ServeUDP(ctx, port, host.UDPProtocol{
-		Game: "lu",
-		RakNet: raknet.Config{
-			Password:   lu.Password,
-			MaxMessage: s.options.MaxMessage,
-			MaxBacklog: s.options.QueueBytes,
-			MaxConns:   s.options.MaxConnections,
-		},
+		Game:        "lu",
+		RakNet:      limits,
 		Serve:       func(conn *host.UDPConn) { s.serve(conn, service) },
 		JoinTimeout: s.options.JoinTimeout,
 		Farewell:    s.encode(&lu.DisconnectNotify{Reason: lu.DisconnectReasonServerShutdown}),
