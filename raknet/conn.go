@@ -86,14 +86,14 @@ func (c *Conn) failure() error {
 
 // Send queues a copy of a message. It waits only while the backlog is full.
 func (c *Conn) Send(ctx context.Context, m Message) error {
-	return c.send(false, func() error { return c.writing.wait(ctx, c.writable) }, m)
+	return c.send(func() error { return c.writing.wait(ctx, c.writable) }, m)
 }
 
 // TrySend is Send for those who must never wait, such as the loop of a server.
 // It makes no system call of its own, and ignores the deadline. If the backlog is
 // full it returns [ErrBacklog], and the connection goes on without the message.
 // Of several messages it takes all or none, and they share datagrams.
-func (c *Conn) TrySend(messages ...Message) error { return c.send(false, c.checkRoom, messages...) }
+func (c *Conn) TrySend(messages ...Message) error { return c.send(c.checkRoom, messages...) }
 
 // Backlog returns how many bytes wait to be sent or acknowledged, as
 // [Config.MaxBacklog] counts them. A server can spare a peer that is behind what
@@ -103,11 +103,6 @@ func (c *Conn) Backlog() int {
 	defer c.mu.Unlock()
 	return c.session.link.Queued()
 }
-
-// TrySendSoon is TrySend for a message that nobody is waiting for, such as
-// another player's move. While the socket is busy it is held back for up to
-// 100 ms, to share a datagram with those that follow. The order never changes.
-func (c *Conn) TrySendSoon(m Message) error { return c.send(true, c.checkRoom, m) }
 
 func (c *Conn) checkRoom() error {
 	if !c.writable() {
@@ -126,7 +121,7 @@ func (c *Conn) Write(b []byte) (int, error) {
 
 func (c *Conn) writable() bool { return c.session.hasRoom() || c.session.state > open }
 
-func (c *Conn) send(canWait bool, findRoom func() error, messages ...Message) error {
+func (c *Conn) send(findRoom func() error, messages ...Message) error {
 	batch := make([]reliable.Message, 0, 32) // on the stack, as a rule
 	for _, m := range messages {
 		out, err := m.outgoing(c.session.config.MaxMessage)
@@ -144,12 +139,8 @@ func (c *Conn) send(canWait bool, findRoom func() error, messages ...Message) er
 		return err
 	}
 	now := c.now()
-	var sendBy time.Duration
-	if canWait && (c.session.link.Waiting() || !c.socket.prompt.AllowN(c.start.Add(now), 1)) {
-		sendBy = now + gatherTime
-	}
 	for _, out := range batch {
-		c.session.send(now, sendBy, out)
+		c.session.send(now, out)
 	}
 	c.plan(now)
 	return nil

@@ -317,29 +317,6 @@ func TestACrowdFromOneAddressJoinsAtOnce(t *testing.T) {
 	})
 }
 
-func TestNewsGathersOnlyOnABusySocket(t *testing.T) {
-	onLAN(t, func(t *testing.T, n *lan) {
-		client, server := n.join(n.listen(lu))
-		start := time.Now()
-		check(t, server.TrySendSoon(raknet.Message{Data: message(0, 20)}))
-		wantMessage(t, client, message(0, 20))
-		wantElapsed(t, start, lanDelay, lanDelay)
-
-		const count = 5000
-		n.sentBy(serverAddr)
-		for i := range count {
-			check(t, server.TrySendSoon(raknet.Message{Data: message(i, 20)}))
-			time.Sleep(20 * time.Microsecond)
-		}
-		for i := range count {
-			wantMessage(t, client, message(i, 20))
-		}
-		if datagrams := len(n.sentBy(serverAddr)); datagrams > count/5 {
-			t.Errorf("%d messages took %d datagrams", count, datagrams)
-		}
-	})
-}
-
 func TestLoopback(t *testing.T) {
 	address := loopbackEcho(t)
 	for i := range 4 {

@@ -152,9 +152,8 @@ func (s *session) take() Message {
 
 func (s *session) hasRoom() bool { return s.link.Queued() < s.config.MaxBacklog }
 
-// send queues a message that may wait for company until sendBy, which is 0 for none.
-func (s *session) send(now, sendBy time.Duration, m reliable.Message) {
-	s.link.Send(now, sendBy, m)
+func (s *session) send(now time.Duration, m reliable.Message) {
+	s.link.Send(now, m)
 	if s.state == open && m.Reliability.IsReliable() {
 		s.alarm = now + keepAlive
 	}
@@ -162,7 +161,7 @@ func (s *session) send(now, sendBy time.Duration, m reliable.Message) {
 
 func (s *session) sendOwn(m wire.Message, reliability packet.Reliability) {
 	data := packet.Encode(m)
-	s.send(s.now, 0, reliable.Message{Payload: wire.Bits{Data: data, Len: len(data) * 8}, Reliability: reliability})
+	s.send(s.now, reliable.Message{Payload: wire.Bits{Data: data, Len: len(data) * 8}, Reliability: reliability})
 }
 
 // close begins a clean end.

@@ -8,8 +8,6 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/retrowire/retrowire/internal/raknet/packet"
 	"github.com/retrowire/retrowire/raknet/internal/ring"
 )
@@ -61,20 +59,11 @@ func addrPort(a net.Addr) netip.AddrPort {
 
 func unmap(a netip.AddrPort) netip.AddrPort { return netip.AddrPortFrom(a.Addr().Unmap(), a.Port()) }
 
-// Writes are most of a busy server's work. So a socket spends only so many on
-// messages that can wait, and past that lets them gather.
-const (
-	promptWrites = 2000 // a second
-	promptBurst  = 500
-	gatherTime   = 100 * time.Millisecond
-)
-
 // A socket is a port with one goroutine that reads it, and one that writes for
 // all its connections. So no sender waits for the network, and whatever is sent
 // while the writer is busy shares a datagram.
 type socket struct {
-	port   port
-	prompt *rate.Limiter
+	port port
 
 	ready struct {
 		sync.Mutex // may be taken while a Conn's is held
@@ -85,7 +74,7 @@ type socket struct {
 }
 
 func newSocket(p port) *socket {
-	s := &socket{port: p, prompt: rate.NewLimiter(promptWrites, promptBurst)}
+	s := &socket{port: p}
 	s.ready.L = &s.ready.Mutex
 	return s
 }

@@ -89,7 +89,7 @@ func TestBadPartsEndTheConnection(t *testing.T) {
 func TestTheLargestMessageArrivesBehindALoss(t *testing.T) {
 	n := newNetwork(t, 1, path{loss: .05, delay: ms})
 	for range 3 {
-		n.a.Send(0, 0, ordered(testMaxMessage))
+		n.a.Send(0, ordered(testMaxMessage))
 	}
 	if n.run(Never); len(n.b.got) != 3 {
 		t.Errorf("%d of 3 came", len(n.b.got))
@@ -149,7 +149,7 @@ func TestGapsInNumbersAreBounded(t *testing.T) {
 // Counting through these ranges would take hours.
 func TestHugeAckRanges(t *testing.T) {
 	e := newEnd()
-	e.Send(0, 0, ordered(100_000))
+	e.Send(0, ordered(100_000))
 	e.drain(0)
 	unsent := e.Queued() - e.out.span
 	everything := datagramOf(&packet.Acks{Ranges: slices.Repeat([]packet.Range{{High: math.MaxUint32}, {Low: 9, High: 1}}, 80)})
@@ -165,7 +165,7 @@ func TestHugeAckRanges(t *testing.T) {
 
 func TestAPeerThatNeverAcknowledges(t *testing.T) {
 	e := newEnd()
-	e.Send(time.Second, 0, ordered(testMaxMessage))
+	e.Send(time.Second, ordered(testMaxMessage))
 	for now := time.Second; now < e.TimesOutAt(); now = e.Due() {
 		e.drain(now)
 	}
@@ -177,7 +177,7 @@ func TestAPeerThatNeverAcknowledges(t *testing.T) {
 func TestAPeerThatAcknowledgesAllButTheFirst(t *testing.T) {
 	e := newEnd()
 	for range 4 {
-		e.Send(0, 0, ordered(testMaxMessage))
+		e.Send(0, ordered(testMaxMessage))
 	}
 	for now := time.Duration(0); now < e.TimesOutAt(); now += 10 * ms {
 		e.drain(now)
@@ -206,8 +206,8 @@ func TestOwedAcksAreBounded(t *testing.T) {
 func TestOnlyTheRightEchoLiftsTheLimitOnAStranger(t *testing.T) {
 	const origin = 123_456_789
 	e := &end{Link: NewLink(Options{MaxMessage: testMaxMessage, Origin: origin})}
-	e.Send(0, 0, ordered(20))
-	e.Send(0, 0, ordered(100_000))
+	e.Send(0, ordered(20))
+	e.Send(0, ordered(100_000))
 	var in, out int
 	ackAll := func(now time.Duration, echo uint32) {
 		datagram := datagramOf(&packet.Acks{Echo: echo, Ranges: []packet.Range{{High: math.MaxUint32}}})

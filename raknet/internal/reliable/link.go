@@ -90,11 +90,7 @@ func (l *Link) TimesOutAt() time.Duration {
 
 // Send queues a message, whose payload it keeps. The payload must not be empty,
 // nor have bytes to spare. The caller bounds [Link.Queued].
-// Until sendBy, which may be 0, the message waits for others to share its datagram.
-func (l *Link) Send(now, sendBy time.Duration, m Message) { l.out.push(now, sendBy, m) }
-
-// Waiting reports whether any message has yet to be sent for the first time.
-func (l *Link) Waiting() bool { return l.out.unsent > 0 }
+func (l *Link) Send(now time.Duration, m Message) { l.out.push(now, m) }
 
 // Input takes a datagram from the peer. What cannot be read of it counts as
 // lost. An error wraps [ErrLimit], and is the end of the connection.
@@ -148,18 +144,10 @@ func (l *Link) fitting(used int) *outgoing {
 	return nil
 }
 
-// framesDue returns when there are frames to send.
-func (l *Link) framesDue() time.Duration {
-	if f := l.fitting(packet.HeaderSize(0)); f != nil {
-		return l.out.sendAt(f)
-	}
-	return Never
-}
-
 // Output appends to b the next datagram that is due, or returns nil.
 func (l *Link) Output(now time.Duration, b []byte) []byte {
 	l.out.findLosses(now)
-	if !l.acks.areDue(now) && now < l.framesDue() {
+	if !l.acks.areDue(now) && l.fitting(packet.HeaderSize(0)) == nil {
 		return nil
 	}
 	var receipt packet.Receipt
@@ -187,9 +175,12 @@ func (l *Link) Output(now time.Duration, b []byte) []byte {
 
 // Due returns when to call Output next, which may be in the past, or [Never].
 func (l *Link) Due() time.Duration {
-	due := l.framesDue()
+	if l.fitting(packet.HeaderSize(0)) != nil {
+		return 0
+	}
+	due := Never
 	if f := l.out.firstUndone(&l.out.flying); f != nil {
-		due = min(due, l.out.lostAt(f))
+		due = l.out.lostAt(f)
 	}
 	if len(l.acks.ranges) > 0 {
 		due = min(due, l.acks.due)

@@ -74,8 +74,8 @@ func (n *network) exchange(count int) {
 	var fromA, fromB []Message
 	for i := range count {
 		fromA, fromB = append(fromA, randomMessage(n.random, i)), append(fromB, randomMessage(n.random, i))
-		n.a.Send(n.now, n.now+time.Duration(n.random.IntN(3))*50*ms, fromA[i])
-		n.b.Send(n.now, 0, fromB[i])
+		n.a.Send(n.now, fromA[i])
+		n.b.Send(n.now, fromB[i])
 		if n.random.IntN(10) == 0 {
 			n.run(n.now + time.Duration(n.random.IntN(200))*ms)
 		}
@@ -83,7 +83,7 @@ func (n *network) exchange(count int) {
 	n.run(Never)
 	checkPromises(n.t, fromA, n.b.got)
 	checkPromises(n.t, fromB, n.a.got)
-	if left := n.a.Queued() + n.b.Queued() + n.a.Held() + n.b.Held() + n.a.out.inFlight + n.b.out.inFlight + n.a.out.unsent; left != 0 {
+	if left := n.a.Queued() + n.b.Queued() + n.a.Held() + n.b.Held() + n.a.out.inFlight + n.b.out.inFlight; left != 0 {
 		n.t.Errorf("%d bytes are left over", left)
 	}
 }
@@ -132,7 +132,7 @@ func TestEveryCountWrapsAround(t *testing.T) {
 func TestCongestionControlFillsABottleneckWithoutFloodingIt(t *testing.T) {
 	const size, rate = 1 << 20, 100_000
 	n := newNetwork(t, 1, path{delay: 25 * ms, bytesPerSecond: rate, maxQueueing: 100 * ms})
-	n.a.Send(0, 0, ordered(size))
+	n.a.Send(0, ordered(size))
 	n.run(Never)
 	ideal := size * time.Second / rate
 	if len(n.b.got) != 1 || n.now > ideal*12/10 || n.a.sentBytes > size*12/10 {
@@ -142,41 +142,12 @@ func TestCongestionControlFillsABottleneckWithoutFloodingIt(t *testing.T) {
 
 func TestAnOvertakenFrameIsResentBeforeItsTimeout(t *testing.T) {
 	n := newNetwork(t, 1, path{delay: 10 * ms})
-	n.a.Send(0, 0, ordered(10))
+	n.a.Send(0, ordered(10))
 	n.a.drain(0) // lost
-	n.a.Send(0, 0, ordered(10))
+	n.a.Send(0, ordered(10))
 	n.run(50 * ms)
 	if len(n.b.got) != 2 {
 		t.Errorf("%d of 2 have come", len(n.b.got))
-	}
-}
-
-func TestMessagesWaitForCompany(t *testing.T) {
-	const deadline = 100 * ms
-	for name, test := range map[string]struct {
-		then      func(*end)
-		due       time.Duration
-		delivered int
-	}{
-		"until the first one's deadline": {func(e *end) { e.Send(ms, deadline+ms, ordered(50)) }, deadline, 2},
-		"until one cannot wait":          {func(e *end) { e.Send(ms, 0, ordered(50)) }, 0, 2},
-		"until a datagram is full": {func(e *end) {
-			for range 20 {
-				e.Send(ms, deadline+ms, ordered(50))
-			}
-		}, 0, 19},
-	} {
-		e, peer := newEnd(), newEnd()
-		e.Send(0, deadline, ordered(50))
-		if e.drain(ms) != nil {
-			t.Errorf("%s: it did not wait", name)
-		}
-		test.then(e)
-		due := e.Due()
-		sent := e.drain(max(due, ms))
-		if len(sent) != 1 || peer.Input(due, sent[0], peer) != nil || due != test.due || len(peer.got) != test.delivered {
-			t.Errorf("%s: at %v, %d datagrams brought %d messages", name, due, len(sent), len(peer.got))
-		}
 	}
 }
 
@@ -216,7 +187,7 @@ func TestAFullSinkDelaysAndLosesNothing(t *testing.T) {
 	n := newNetwork(t, 1, path{delay: ms})
 	n.b.full = true
 	for range 100 {
-		n.a.Send(0, 0, ordered(500))
+		n.a.Send(0, ordered(500))
 	}
 	n.run(5 * time.Second)
 	if len(n.b.got) != 0 {
@@ -235,7 +206,7 @@ func FuzzLink(f *testing.F) {
 	f.Add(datagramOf(nil, part), datagramOf(nil, other), datagramOf(&packet.Acks{Ranges: []packet.Range{{Low: 1, High: 9}}}))
 	f.Fuzz(func(t *testing.T, first, second, third []byte) {
 		e := newEnd()
-		e.Send(0, 0, ordered(30_000))
+		e.Send(0, ordered(30_000))
 		for i, datagram := range [][]byte{first, second, third, first} {
 			now := time.Duration(i) * 200 * ms
 			if e.drain(now); e.Due() <= now {

@@ -23,7 +23,6 @@ type sender struct {
 	sent   int // how many of frames have been sent
 	span   int // the cost of those
 	queued int // the cost of all
-	unsent int // the bytes that the others will take in datagrams
 
 	flying   ring.Queue[uint32] // numbers, in order of their latest sending
 	lost     ring.Queue[uint32] // numbers to send again
@@ -41,7 +40,6 @@ type sender struct {
 
 type outgoing struct {
 	packet.Frame
-	sendBy  time.Duration // until when it may wait for company
 	sentAt  time.Duration
 	sending uint32
 	sends   uint8
@@ -50,14 +48,11 @@ type outgoing struct {
 }
 
 // push queues a message, whose payload it keeps.
-func (s *sender) push(now, sendBy time.Duration, m Message) {
+func (s *sender) push(now time.Duration, m Message) {
 	if s.frames.Len() == 0 {
 		s.progressAt = now
 	}
-	for i := s.frames.Len() - 1; i >= s.sent && s.frames.At(i).sendBy > sendBy; i-- {
-		s.frames.At(i).sendBy = sendBy // it goes first, so it must not hold this one up
-	}
-	f := outgoing{Frame: packet.Frame{Reliability: m.Reliability, Channel: m.Channel, Payload: m.Payload}, sendBy: sendBy}
+	f := outgoing{Frame: packet.Frame{Reliability: m.Reliability, Channel: m.Channel, Payload: m.Payload}}
 	switch next := &s.channels[m.Channel]; {
 	case m.Reliability == packet.ReliabilityReliableOrdered:
 		f.Index = next.ordered
@@ -96,7 +91,6 @@ func (s *sender) pushParts(f outgoing) {
 func (s *sender) pushFrame(f outgoing) {
 	f.Number = s.base + uint32(s.frames.Len())
 	s.frames.Push(f)
-	s.unsent += f.Size()
 	s.queued += Cost(f.Payload)
 }
 
@@ -125,21 +119,12 @@ func (s *sender) peek() *outgoing {
 	return nil
 }
 
-// sendAt returns when the frame that peek returned is worth a datagram.
-func (s *sender) sendAt(f *outgoing) time.Duration {
-	if f.sends > 0 || s.unsent > maxPayload {
-		return 0
-	}
-	return f.sendBy
-}
-
 // take notes that the frame which peek returned has been sent.
 func (s *sender) take(now time.Duration, f *outgoing) {
 	if f.sends > 0 {
 		s.lost.Pop()
 	} else {
 		s.sent++
-		s.unsent -= f.Size()
 		s.span += Cost(f.Payload)
 	}
 	if !f.Reliability.IsReliable() {
