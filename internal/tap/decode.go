@@ -36,7 +36,6 @@ type decoding struct {
 	handler  traffic.Handler
 	tcp, udp map[Flow]*reading
 	count    int
-	current  *reading
 	swept    time.Time
 	muted    bool
 }
@@ -44,11 +43,8 @@ type decoding struct {
 // A reading is the state of one connection.
 type reading struct {
 	*traffic.Reader
-	passed [2]int64
-
-	heard     time.Time
-	firstSize int  // of the first datagram
-	playing   bool // it has had a message that is not the transport's
+	passed [2]int64  // over TCP, by side
+	heard  time.Time // over UDP
 }
 
 // Run decodes until w is closed.
@@ -85,9 +81,6 @@ func (s *decoding) flush() {
 }
 
 func (s *decoding) message(m *traffic.Message) {
-	if s.current != nil && !m.Transport {
-		s.current.playing = true
-	}
 	if !s.muted {
 		s.Message(m)
 	}
@@ -150,7 +143,7 @@ func (s *decoding) catchUp(r *reading, e *Event) {
 
 func (s *decoding) datagram(e *Event) {
 	r := s.udp[e.Flow]
-	if r != nil && r.reopenedBy(e) {
+	if r != nil && r.Restarts(e.From, e.Data) {
 		r.Close()
 		delete(s.udp, e.Flow)
 		r = nil
@@ -162,20 +155,12 @@ func (s *decoding) datagram(e *Event) {
 		if r = s.begin(s.udp, e.Flow); r == nil {
 			return
 		}
-		if r.firstSize = len(e.Data); len(s.udp) == maxUDP {
+		if len(s.udp) == maxUDP {
 			s.Notice(traffic.Notice{Time: e.Time, Lost: true, Text: fmt.Sprintf("over %d addresses are sending datagrams; further ones are not shown", maxUDP)})
 		}
 	}
-	s.current, r.heard = r, e.Time
+	r.heard = e.Time
 	r.Feed(e.Time, e.From, e.Data)
-	s.current = nil
-}
-
-// reopenedBy reports whether a client starts afresh from the same port. A datagram
-// larger than the first may be a later step of the handshake, sent again.
-func (r *reading) reopenedBy(e *Event) bool {
-	tracker := r.Connection().Protocol.Tracker
-	return r.playing && tracker != nil && e.From == wire.Client && len(e.Data) <= r.firstSize && tracker.Opens(e.Data)
 }
 
 func (s *decoding) sweep(now time.Time) {

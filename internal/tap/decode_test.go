@@ -79,7 +79,7 @@ func TestAClientMayComeBackFromTheSamePort(t *testing.T) {
 		request = "4a40000000000000124804332e3235204e4431"
 		playing = "4a400000004000001218250100" // frame 1, reliable
 	)
-	for _, text := range []string{knock, knock, request, playing, request, knock, request} {
+	for _, text := range []string{knock, knock, request, playing, request, playing, playing, knock, request} {
 		datagram, err := hex.DecodeString(text)
 		check(t, err)
 		_, err = client.Write(datagram)

@@ -11,6 +11,7 @@ import (
 	"github.com/gopacket/gopacket/layers"
 	"github.com/gopacket/gopacket/pcapgo"
 
+	"github.com/retrowire/retrowire/internal/capture"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -72,7 +73,7 @@ type sequence struct {
 
 func (r *recorder) record(e *Event) {
 	if _, known := r.interfaces[e.Flow.Protocol]; !known && r.err == nil {
-		r.interfaces[e.Flow.Protocol], r.err = r.file.AddInterface(newInterface(application + ":" + e.Flow.Protocol))
+		r.interfaces[e.Flow.Protocol], r.err = r.file.AddInterface(newInterface(capture.InterfacePrefix + e.Flow.Protocol))
 	}
 	if e.Flow.UDP {
 		from, to := e.Flow.ends(e.From)
