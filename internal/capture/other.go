@@ -14,7 +14,6 @@ import (
 // otherTraffic counts the packets that are no game's.
 type otherTraffic struct {
 	packets  map[service]int
-	unread   int    // frames with no TCP or UDP packet, or with a fragment of one
 	recorded string // a protocol that a recording names, and that is not at hand
 }
 
@@ -55,12 +54,13 @@ func (o *otherTraffic) busiest() (list string, first service, total int) {
 	return strings.Join(parts, ", "), services[0], total
 }
 
-// report tells of the other traffic. If there was nothing else, that is an error.
-func (t *table) report() error {
+// report tells of the other traffic, and of the frames with neither TCP nor UDP. If
+// there was nothing else, that is an error.
+func (t *table) report(foreign int) error {
 	switch {
 	case t.other.packets != nil:
-	case t.connections > 0 && t.other.unread > 0:
-		t.caller.Note("passed over %s that are not TCP or UDP", traffic.Plural(t.other.unread, "packet"))
+	case t.connections > 0 && foreign > 0:
+		t.caller.Note("passed over %s of other traffic, neither TCP nor UDP", traffic.Plural(foreign, "packet"))
 		return nil
 	case t.connections > 0:
 		return nil
@@ -72,7 +72,7 @@ func (t *table) report() error {
 	ports, first, total := t.other.busiest()
 	switch {
 	case t.connections > 0:
-		t.caller.Note("passed over %s of other traffic: %s", traffic.Plural(total+t.other.unread, "packet"), ports)
+		t.caller.Note("passed over %s of other traffic: %s", traffic.Plural(total+foreign, "packet"), ports)
 		return nil
 	case t.other.recorded != "" && t.protocol(t.other.recorded) == nil && !t.Chosen:
 		return fmt.Errorf("it is a recording of %q; give that protocol's file with --schema", t.other.recorded)

@@ -37,6 +37,7 @@ type unpacker struct {
 	fragmentBytes int // taken since the last sweep
 	swept         time.Time
 	unjoined      int
+	foreign       int // frames with neither TCP nor UDP
 	unknownLinks  map[layers.LinkType]bool
 }
 
@@ -59,6 +60,14 @@ const linkTypeRawMost, linkTypeRawOpenBSD = 12, 14
 // unpack returns nil if the frame does not end a TCP or UDP packet.
 func (u *unpacker) unpack(kind layers.LinkType, frame []byte, at time.Time) *packet {
 	u.packet.time = at
+	p := u.link(kind, frame)
+	if p == nil {
+		u.foreign++
+	}
+	return p
+}
+
+func (u *unpacker) link(kind layers.LinkType, frame []byte) *packet {
 	var next gopacket.LayerType
 	switch kind {
 	case layers.LinkTypeEthernet:
@@ -94,6 +103,7 @@ func (u *unpacker) ip(data []byte) *packet {
 		ip := &u.ip4
 		if ip.Flags&layers.IPv4MoreFragments != 0 || ip.FragOffset != 0 {
 			if ip = u.join(data); ip == nil {
+				u.foreign-- // it is too soon to say
 				return nil
 			}
 		}

@@ -58,8 +58,6 @@ func readPackets(file gopacket.ZeroCopyPacketDataSource, linkOf func(index int) 
 			link := linkOf(info.InterfaceIndex)
 			if p := unpacker.unpack(link.kind, frame, info.Timestamp); p != nil {
 				table.add(p, link.protocol)
-			} else {
-				table.other.unread++
 			}
 			continue
 		}
@@ -72,6 +70,6 @@ func readPackets(file gopacket.ZeroCopyPacketDataSource, linkOf func(index int) 
 		default:
 			return fmt.Errorf("packet %d and all after it cannot be read: %w", number, err)
 		}
-		return table.report()
+		return table.report(unpacker.foreign)
 	}
 }

@@ -24,6 +24,7 @@ type Protocol struct {
 
 	once     sync.Once
 	stateful map[string]bool
+	layouts  []wire.Version
 }
 
 // Name returns the protocol's name, as commands and JSON spell it.
@@ -32,19 +33,25 @@ func (p *Protocol) Name() string { return p.Schema().Name }
 // Schema returns the protocol's checked schema.
 func (p *Protocol) Schema() *schema.Protocol { return p.Codec.Protocol }
 
+func (p *Protocol) study() {
+	p.layouts, p.stateful = p.Schema().Versions(), map[string]bool{}
+	for _, m := range p.Schema().Messages {
+		if usesSession(m.Body, map[*schema.Struct]bool{}) {
+			p.stateful[m.Name] = true
+		}
+	}
+}
+
+// versions returns one client version for each set of layouts, the newest first.
+func (p *Protocol) versions() []wire.Version {
+	p.once.Do(p.study)
+	return p.layouts
+}
+
 // usesSession reports whether a message leaves something for later ones, or takes
 // what earlier ones have left.
 func (p *Protocol) usesSession(message string) bool {
-	p.once.Do(func() {
-		for _, m := range p.Schema().Messages {
-			if usesSession(m.Body, map[*schema.Struct]bool{}) {
-				if p.stateful == nil {
-					p.stateful = map[string]bool{}
-				}
-				p.stateful[m.Name] = true
-			}
-		}
-	})
+	p.once.Do(p.study)
 	return p.stateful[message]
 }
 

@@ -29,8 +29,8 @@ type Reader struct {
 type side struct {
 	from wire.Side
 
-	last    string   // the name of the latest known message
-	recent  []byte   // whole messages since the bytes last ended between two
+	last    string // the name of the latest known message
+	doubt   doubt
 	owed    int      // bytes still to come of a message that a gap has cut
 	salvage *salvage // nil while the framing is sure
 

@@ -9,9 +9,6 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-// maxRecent bounds the bytes that are kept to explain a loss of framing.
-const maxRecent = 64 << 10
-
 func (r *Reader) feedStream(s *side, data []byte) {
 	if n := min(s.owed, len(data)); n > 0 {
 		r.stream.Skip(s.from, n)
@@ -31,42 +28,40 @@ func (r *Reader) drain(s *side) {
 		r.sift(s)
 		return
 	}
-	frames, doubtful := r.handler.frames[:0], false
-	var err error
-	for {
-		var message []byte
-		if message, err = r.stream.Next(s.from); message == nil {
-			break
-		}
-		f := Message{Time: r.now, Connection: r.conn, From: s.from, Version: r.Version(), Bytes: message}
-		r.handler.identify(&f)
-		frames, doubtful = append(frames, f), doubtful || f.Name == dissect.UnknownName
-	}
-	r.handler.frames = frames
-	if (doubtful || err != nil) && r.blameVersion(s, frames) {
+	frames, err := r.cutFrames(s)
+	pending := r.stream.Pending(s.from)
+	senseless := err != nil || slices.ContainsFunc(frames, func(m Message) bool { return m.Name == dissect.UnknownName })
+	if r.doubtVersion(s, frames, senseless) {
 		return
 	}
 	for i := range frames {
 		r.deliver(&frames[i])
 	}
-	pending := r.stream.Pending(s.from)
 	switch {
 	case err != nil && len(pending) == 0:
 		r.lostOnce(err)
 	case err != nil:
 		r.lost("the %s's stream lost its framing%s: %v", s.from, after(s.last), err)
 		r.startSalvage(s, "the framing was lost")
-	case doubtful && r.sizeless(&frames[len(frames)-1]):
+	case senseless && r.sizeless(&frames[len(frames)-1]):
 		last := &frames[len(frames)-1]
 		r.note("the %s's stream lost its framing%s: %s, so messages may hide in its %s",
 			s.from, after(s.last), last.Extras().Unknown, Plural(len(last.Bytes), "byte"))
 		r.startSalvage(s, "an id of unknown size came before")
-	case len(pending) == 0 || len(s.recent) > maxRecent:
-		s.recent = nil
-	case len(r.conn.Protocol.Schema().Features) > 0:
-		for i := range frames {
-			s.recent = append(s.recent, frames[i].Bytes...)
+	}
+}
+
+// cutFrames returns the messages that were held back, and the stream's new ones.
+func (r *Reader) cutFrames(s *side) ([]Message, error) {
+	frames := append(r.handler.frames[:0], s.doubt.held...)
+	for {
+		message, err := r.stream.Next(s.from)
+		if message == nil {
+			r.handler.frames = frames
+			return frames, err
 		}
+		frames = append(frames, Message{Time: r.now, Connection: r.conn, From: s.from, Version: r.Version(), Bytes: message})
+		r.handler.identify(&frames[len(frames)-1])
 	}
 }
 
@@ -92,7 +87,7 @@ func (r *Reader) skipGap(s *side, n int) {
 	unsure := s.salvage != nil || s.owed > 0
 	missing := r.deliverCut(s)
 	if exact := r.stream.Skip(s.from, n); exact && !unsure && n <= missing {
-		s.owed, s.recent = missing-n, nil
+		s.owed = missing - n
 	} else if s.owed = 0; s.salvage == nil {
 		r.startSalvage(s, "it follows a gap")
 	}
@@ -100,7 +95,7 @@ func (r *Reader) skipGap(s *side, n int) {
 }
 
 func (r *Reader) endStream(s *side) {
-	if s.salvage == nil && len(r.stream.Pending(s.from)) > 0 && r.blameVersion(s, nil) {
+	if s.salvage == nil && len(r.stream.Pending(s.from)) > 0 && r.blameVersion(s, s.doubt.held) {
 		r.endSalvage(s)
 		return
 	}
@@ -116,6 +111,10 @@ func (r *Reader) deliverCut(s *side) (missing int) {
 		r.endSalvage(s)
 		return 0
 	}
+	for i := range s.doubt.held {
+		r.deliver(&s.doubt.held[i])
+	}
+	s.doubt = doubt{}
 	return r.cut(s, r.stream.Pending(s.from))
 }
 

@@ -35,7 +35,7 @@ const (
 )
 
 func (r *Reader) startSalvage(s *side, why string) {
-	s.salvage, s.recent = &salvage{why: why}, nil
+	s.salvage, s.doubt = &salvage{why: why}, doubt{}
 	r.sift(s)
 }
 

@@ -8,45 +8,119 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
+// A doubt is what one side keeps in case its messages are being cut to the sizes of
+// the wrong client version.
+type doubt struct {
+	// shown is the messages given out since a segment last ended between two, and
+	// before is the name of the one before them.
+	shown  []byte
+	before string
+	// held is messages that wait for the next segment, since under another version
+	// each of theirs would have ended between two. With what is pending, they are size bytes.
+	held           []Message
+	size, segments int
+}
+
+// maxShown bounds the bytes that are kept to explain a loss of framing.
+const maxShown = 64 << 10
+
+// doubtVersion reports whether it has taken over one side's latest frames, to hold
+// them back or to blame the version for them.
+func (r *Reader) doubtVersion(s *side, frames []Message, senseless bool) bool {
+	d, pending := &s.doubt, r.stream.Pending(s.from)
+	if len(r.conn.Protocol.Schema().Features) == 0 || !senseless && (len(pending) == 0 || len(pending) > maxShown) {
+		*d = doubt{}
+		return false
+	}
+	fresh := join(nil, frames, pending)
+	if len(fresh) == d.size && !senseless { // nothing has come since
+		return true
+	}
+	odd := !senseless && len(fresh) < maxShown && r.wholeOtherwise(s, fresh)
+	if (senseless || odd && d.segments == convincing) && r.blameVersion(s, frames) {
+		return true
+	} else if odd {
+		for i := len(d.held); i < len(frames); i++ {
+			d.held = append(d.held, frames[i].Clone())
+		}
+		d.size, d.segments = len(fresh), d.segments+1
+		return true
+	}
+	d.held, d.size, d.segments = nil, 0, 0
+	if len(d.shown) == 0 || len(d.shown) > maxShown {
+		d.shown, d.before = nil, s.last
+	}
+	d.shown = append(d.shown, fresh[:len(fresh)-len(pending)]...)
+	return false
+}
+
+func join(b []byte, frames []Message, pending []byte) []byte {
+	for i := range frames {
+		b = append(b, frames[i].Bytes...)
+	}
+	return append(b, pending...)
+}
+
+// wholeOtherwise reports whether some version's sizes add up to exactly these bytes.
+func (r *Reader) wholeOtherwise(s *side, plain []byte) bool {
+	p := r.conn.Protocol
+	return slices.ContainsFunc(p.versions(), func(version wire.Version) bool {
+		rest := plain
+		for len(rest) > 0 {
+			size, err := p.Schema().FrameSize(rest, wire.Context{From: s.from, Version: version})
+			if err != nil || size == 0 || size > len(rest) {
+				return false
+			}
+			rest = rest[size:]
+		}
+		return true
+	})
+}
+
 // blameVersion is called when one side's latest frames make no sense. If they would
 // under other client versions, it delivers those up to the first that is cut
 // differently, says so, and leaves the rest to salvage.
 func (r *Reader) blameVersion(s *side, frames []Message) bool {
-	schema := r.conn.Protocol.Schema()
-	if len(schema.Features) == 0 {
-		return false
-	}
-	plain := slices.Clone(s.recent)
-	for i := range frames {
-		plain = append(plain, frames[i].Bytes...)
-	}
-	plain = append(plain, r.stream.Pending(s.from)...)
-
+	shown := s.doubt.shown
+	plain := join(slices.Clone(shown), frames, r.stream.Pending(s.from))
 	used := wire.Context{From: s.from, Version: r.Version()}
-	layouts := schema.Versions()
+	layouts := r.conn.Protocol.versions()
 	holding := r.holding(plain, used, layouts)
 	if holding == nil {
 		return false
 	}
 	other := wire.Context{From: s.from, Version: layouts[holding[0]]}
 	at, usedSize, otherSize := r.divergence(plain, used, other)
-	next := len(s.recent)
+	next := len(shown)
 	for i := 0; i < len(frames) && next < at; i++ {
 		r.deliver(&frames[i])
 		next += len(frames[i].Bytes)
 	}
+	if at < len(shown) { // too late: some that were cut wrongly have been shown
+		s.last = s.doubt.before
+		for message := range r.conn.Protocol.Codec.Split(plain[:at], used) {
+			s.last, _ = r.handler.scratch.decoder.Identify(r.conn.Protocol.Codec, message, used)
+		}
+	}
 	name, _ := r.handler.scratch.decoder.Identify(r.conn.Protocol.Codec, plain[at:at+otherSize], other)
-	r.lost("the %s's stream lost its framing%s: %s was taken to have %s, as for client %v. With %d it would have held, "+
+	r.lost("the %s's stream lost its framing%s: %s was taken to have %s, as for %s. With %d it would have held, "+
 		"as for clients %s; name the client's with --client-version",
-		s.from, lastGood(s.last), name, Plural(usedSize, "byte"), used.Version, otherSize, describeVersions(layouts, holding))
+		s.from, lastGood(s.last), name, Plural(usedSize, "byte"), describeClient(used.Version), otherSize, describeVersions(layouts, holding))
 
 	r.stream.Skip(s.from, 0)
 	v := &salvage{why: "the client's version seems to be wrong", bytes: plain[max(next, at+otherSize):]}
-	s.salvage, s.recent = v, nil
+	s.salvage, s.doubt = v, doubt{}
 	if v.propose(0, true); r.seek(s, false) && !r.follow(s) {
 		r.endSalvage(s)
 	}
 	return true
+}
+
+func describeClient(v wire.Version) string {
+	if v == 0 {
+		return "the newest client"
+	}
+	return "client " + v.String()
 }
 
 func lastGood(message string) string {
@@ -124,7 +198,7 @@ func (r *Reader) Fit(m *Message) {
 	if fits(0) {
 		return
 	}
-	layouts := r.conn.Protocol.Schema().Versions()
+	layouts := r.conn.Protocol.versions()
 	if i := slices.IndexFunc(layouts, fits); i > 0 {
 		m.Version = layouts[i]
 		m.Amend().Note = fmt.Sprintf("read as from a client before %v, whose layout it fits", layouts[i-1])
