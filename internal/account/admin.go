@@ -2,7 +2,6 @@ package account
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"time"
 )
@@ -22,7 +21,7 @@ type Deed struct {
 // Record adds to the admins' log what an admin did within a game, and sets its
 // time. The methods below record themselves, under the name given as by.
 func (r *Registry) Record(ctx context.Context, deed Deed) error {
-	return r.commit(ctx, &deed, func(context.Context, *sql.Tx) error { return nil })
+	return r.commit(ctx, &deed)
 }
 
 // Add makes an account, whether or not registration is open.

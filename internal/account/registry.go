@@ -49,6 +49,9 @@ type Registry struct {
 	cost    cost
 	gate    *gate
 
+	// spending is held from finding an invitation to using it up. It is taken before
+	// changing.
+	spending sync.Mutex
 	// changing puts all changes in one order, and is held over their disk writes.
 	changing sync.Mutex
 	onRemove []func(Account)
@@ -187,7 +190,7 @@ func (r *Registry) hash(ctx context.Context, password string) (hash string, err 
 }
 
 // create makes an account. Without a deed, it is its owner's own doing.
-func (r *Registry) create(ctx context.Context, a Account, hash string, deed *Deed) (*entry, error) {
+func (r *Registry) create(ctx context.Context, a Account, hash string, deed *Deed, also ...step) (*entry, error) {
 	r.changing.Lock()
 	defer r.changing.Unlock()
 	if other := r.find(a.Name); other != nil {
@@ -198,7 +201,7 @@ func (r *Registry) create(ctx context.Context, a Account, hash string, deed *Dee
 	}
 	a.Created = time.Now().UTC().Truncate(time.Second)
 	rec := &record{Account: a, hash: hash}
-	if err := r.commit(ctx, deed, rec.save); err != nil {
+	if err := r.commit(ctx, deed, append(also, rec.save)...); err != nil {
 		return nil, err
 	}
 	rec.renewWelcome()
@@ -213,7 +216,11 @@ func (r *Registry) update(ctx context.Context, e *entry, deed *Deed, edit func(*
 	old := e.Load()
 	rec := *old
 	edit(&rec)
-	if err := r.commit(ctx, deed, rec.save); err != nil {
+	change := []step{rec.save}
+	if rec.hash != old.hash { // No older link may undo a new password.
+		change = append(change, execute("DELETE FROM invitations WHERE account = ?", rec.ID))
+	}
+	if err := r.commit(ctx, deed, change...); err != nil {
 		return err
 	}
 	if ban := rec.Ban.ifInForce(); ban != nil {

@@ -24,9 +24,19 @@ func Migrations() fs.FS {
 	return migrations
 }
 
+// A step is a part of a commit.
+type step func(context.Context, *sql.Tx) error
+
+func execute(statement string, args ...any) step {
+	return func(ctx context.Context, tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, statement, args...)
+		return err
+	}
+}
+
 // commit writes a change together with its line of the admins' log, if it has
 // one. It finishes even if ctx ends, so that memory and disk stay in step.
-func (r *Registry) commit(ctx context.Context, deed *Deed, change func(context.Context, *sql.Tx) error) (err error) {
+func (r *Registry) commit(ctx context.Context, deed *Deed, change ...step) (err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("cannot save the accounts: %w", err)
@@ -40,8 +50,10 @@ func (r *Registry) commit(ctx context.Context, deed *Deed, change func(context.C
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	if err := change(ctx, tx); err != nil {
-		return err
+	for _, write := range change {
+		if err := write(ctx, tx); err != nil {
+			return err
+		}
 	}
 	if deed != nil {
 		const insert = "INSERT INTO admin_log (time, admin, action, target, detail) VALUES (?, ?, ?, ?, ?)"

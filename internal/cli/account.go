@@ -28,6 +28,7 @@ is added to the admins' log.`,
 	a := accountCommands{addDataFlag(cmd)}
 	cmd.AddCommand(
 		a.add(), a.passwd(), a.admin(), a.remove(), a.list(), a.log(),
+		a.invite(), a.invitations(), a.uninvite(),
 		a.impose("mute", "Muted", "Keep an account from speaking, in every game"),
 		a.impose("ban", "Banned", "Disconnect an account, and keep it out of every game"),
 		a.lift("mute", "Let a muted account speak again"),

@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/retrowire/retrowire/internal/instance"
+
 	"github.com/retrowire/retrowire/internal/schema"
 )
 
@@ -55,7 +57,7 @@ func NewRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "retrowire",
 		Short:         "Speak, host and inspect the network protocols of legacy games",
-		Version:       version(),
+		Version:       instance.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

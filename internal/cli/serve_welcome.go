@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"net"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -36,8 +35,11 @@ func welcome(server *instance.Instance, data *dataFlag) string {
 		for _, link := range e.Links {
 			fmt.Fprintf(&text, "%s:\n    %s\n\n", link.Label, link.URL)
 		}
-		if e.Setup != "" {
-			text.WriteString(e.Setup + "\n")
+		if e.Paste.Lines != "" {
+			fmt.Fprintf(&text, "%s:\n\n%s\n", e.Paste.Where, e.Paste.Lines)
+		}
+		if e.Note != "" {
+			text.WriteString(e.Note + "\n\n")
 		}
 	}
 	for _, reason := range server.LeftOut {
@@ -46,7 +48,7 @@ func welcome(server *instance.Instance, data *dataFlag) string {
 	if needAccounts {
 		text.WriteString(accountAdvice(server.Accounts, data) + "\n")
 	}
-	text.WriteString(networkAdvice(server.Network, endpoints))
+	text.WriteString(server.NetworkAdvice())
 	text.WriteString("Press Ctrl-C to stop.\n")
 	return text.String()
 }
@@ -66,44 +68,4 @@ func accountAdvice(accounts *account.Registry, data *dataFlag) string {
 		return "There are no accounts yet. Start with --open-registration, or make the first in another terminal:\n\n" + add + "\n"
 	}
 	return "Registration is closed. To add a player:\n\n" + add + "\n"
-}
-
-func networkAdvice(network *host.Network, endpoints []host.Endpoint) string {
-	var text strings.Builder
-	var ports []string
-	for _, e := range endpoints {
-		transport := "TCP "
-		if e.UDP {
-			transport = "UDP "
-		}
-		ports = append(ports, fmt.Sprint(transport, e.Address.Port()))
-	}
-	if network.PublicURL == "" && slices.ContainsFunc(endpoints, func(e host.Endpoint) bool { return e.UsesConsole }) {
-		ports = append(ports, fmt.Sprint("TCP ", network.ConsolePort))
-	}
-	switch {
-	case net.ParseIP(network.Host).IsUnspecified():
-		fmt.Fprintf(&text, "Others on your network use %s in the place of 127.0.0.1.\n", lanAddresses())
-	case endpoints[0].Address.Addr().IsLoopback():
-		text.WriteString("Only this machine can connect. To let others in, start with --host 0.0.0.0.\n")
-	}
-	fmt.Fprintf(&text, "For players on the Internet, forward %s on your router", strings.Join(ports, ", "))
-	if network.PublicAddress == "" {
-		text.WriteString(", and give its address as --public-address")
-	}
-	return text.String() + ".\n"
-}
-
-func lanAddresses() string {
-	var found []string
-	interfaces, _ := net.InterfaceAddrs() // The wording below does without.
-	for _, address := range interfaces {
-		if network, ok := address.(*net.IPNet); ok && network.IP.To4() != nil && network.IP.IsGlobalUnicast() {
-			found = append(found, network.IP.String())
-		}
-	}
-	if len(found) == 0 {
-		return "this machine's address"
-	}
-	return strings.Join(found, " or ")
 }

@@ -3,9 +3,10 @@ package cli
 import (
 	"fmt"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/retrowire/retrowire/internal/instance"
 )
 
 func newVersionCommand() *cobra.Command {
@@ -22,13 +23,5 @@ func newVersionCommand() *cobra.Command {
 }
 
 func versionLine() string {
-	return fmt.Sprintf("retrowire %s (%s, %s/%s)\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
-}
-
-// version returns what the Go toolchain stamped from the tag or the commit.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
+	return fmt.Sprintf("retrowire %s (%s, %s/%s)\n", instance.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

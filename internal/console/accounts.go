@@ -110,7 +110,8 @@ func accountRefusal(err error) error {
 		return Errorf(http.StatusNotFound, "%v; 'retrowire account list' shows them all", err)
 	case errors.Is(err, account.ErrTaken):
 		return Errorf(http.StatusConflict, "%v; choose another, or give that one a new password with 'retrowire account passwd'", err)
-	case errors.Is(err, account.ErrBadName), errors.Is(err, account.ErrBadPassword), errors.Is(err, account.ErrBadSanction):
+	case errors.Is(err, account.ErrBadName), errors.Is(err, account.ErrBadPassword), errors.Is(err, account.ErrBadSanction),
+		errors.Is(err, account.ErrBadInvitation):
 		return Errorf(http.StatusBadRequest, "%v", err)
 	}
 	return err

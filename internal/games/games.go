@@ -46,6 +46,8 @@ type Game interface {
 // A Hosted game has a server too.
 type Hosted interface {
 	Game
+	// Title is how people spell the game.
+	Title() string
 	// Migrations holds the game's tables, as numbered goose SQL files.
 	Migrations() fs.FS
 	// NewService returns the server, with its default settings.

@@ -29,15 +29,16 @@ type Conn struct {
 
 	listener *Listener
 	socket   *tap.Conn
+	metered  meteredSocket
 	messages *wire.Conn
 	queue    *queue
 	keys     atomic.Pointer[cipher.Stream]
 }
 
 func newConn(l *Listener, socket *tap.Conn) *Conn {
-	c := &Conn{listener: l, socket: socket, queue: newQueue(l.protocol.QueueLimit, l.protocol.QueueBytes, l.prompt)}
+	c := &Conn{listener: l, socket: socket, metered: meteredSocket{socket, l.meter}, queue: newQueue(l.protocol.QueueLimit, l.protocol.QueueBytes, l.prompt)}
 	if l.protocol.NewConn != nil {
-		c.messages = l.protocol.NewConn(socket, wire.Server)
+		c.messages = l.protocol.NewConn(c.metered, wire.Server)
 	}
 	c.begin(&l.port, addrPort(socket.LocalAddr()).Addr(), addrPort(socket.RemoteAddr()), l.protocol.JoinTimeout, c.interrupt)
 	return c
@@ -46,7 +47,7 @@ func newConn(l *Listener, socket *tap.Conn) *Conn {
 // Speak gives the connection its stream layer, for a game that must keep hold of
 // that. Call it before the first Receive.
 func (c *Conn) Speak(stream wire.Stream, decode wire.DecodeFunc) {
-	c.messages = wire.NewConn(c.socket, wire.Server, stream, decode)
+	c.messages = wire.NewConn(c.metered, wire.Server, stream, decode)
 }
 
 // Encrypt hands over a key stream for all that is written from now on. Call it
@@ -71,6 +72,7 @@ func (c *Conn) Receive() (wire.Message, error) {
 	if reason := context.Cause(c.ctx); reason != nil {
 		return nil, reason
 	}
+	c.port.meter.messages.Add(1)
 	return m, err
 }
 
@@ -160,6 +162,6 @@ func (c *Conn) put(own []byte) error {
 	if keys := c.keys.Load(); keys != nil {
 		(*keys).XORKeyStream(own, own)
 	}
-	_, err := c.socket.Write(own)
+	_, err := c.metered.Write(own)
 	return err
 }

@@ -54,7 +54,7 @@ func (n *Network) Serve(ctx context.Context, port int, protocol Protocol, log *s
 	if err != nil {
 		return nil, err
 	}
-	l := &Listener{port: n.newPort(log), socket: socket, protocol: protocol, prompt: rate.NewLimiter(promptWrites, promptBurst)}
+	l := &Listener{port: n.newPort(protocol.Game, log), socket: socket, protocol: protocol, prompt: rate.NewLimiter(promptWrites, promptBurst)}
 	ctx, l.stop = context.WithCancel(context.WithoutCancel(ctx))
 	l.running.Go(func() { l.accept(ctx) })
 	return l, nil

@@ -40,6 +40,11 @@ type Network struct {
 
 	publicIP netip.Addr
 
+	meters struct {
+		sync.Mutex
+		byGame map[string]*meter
+	}
+
 	unfinished struct {
 		sync.Mutex
 		byAddress map[netip.Addr][]*visitor // oldest first
@@ -50,6 +55,7 @@ type Network struct {
 func NewNetwork() *Network {
 	n := &Network{Host: "127.0.0.1", MaxUnfinished: 256}
 	n.unfinished.byAddress = make(map[netip.Addr][]*visitor)
+	n.meters.byGame = make(map[string]*meter)
 	return n
 }
 

@@ -15,7 +15,7 @@ import (
 )
 
 // A Service is one game's server. Its methods are called in the order given
-// here, but Save may come at any time between Open and Close.
+// here, but those from Endpoints to Save may come at any time between Open and Close.
 type Service interface {
 	// Flags declares the settings, each with the game's name and a dash in front.
 	// They are keys of the config file too.
@@ -27,6 +27,11 @@ type Service interface {
 	Routes(api Router)
 	// Endpoints tells what listens where. The first is the game's main address.
 	Endpoints() []Endpoint
+	// Players returns those who are online, in no order.
+	Players() []Player
+	// Kick disconnects the player with that id, and returns their name. It is called
+	// only while the game listens.
+	Kick(id string) (name string, err error)
 	// Save writes what is not yet on disk.
 	Save(ctx context.Context) error
 	// Close tells the clients, waits for them to go, and saves.
@@ -53,18 +58,25 @@ type Router interface {
 
 // An Endpoint is an address of a game, as the operator is told of it.
 type Endpoint struct {
-	Label       string         // what is there
-	Address     netip.AddrPort // as this machine reaches it
-	UDP         bool           // and not TCP
-	Advice      string         // what to type into the game
-	Setup       string         // whole lines, for what is too long to be Advice
-	UsesConsole bool           // players reach the console's port too
-	Links       []Link         // to the game's pages
+	Label       string         `json:"label"`           // what is there
+	Address     netip.AddrPort `json:"address"`         // as this machine reaches it
+	UDP         bool           `json:"udp"`             // and not TCP
+	Advice      string         `json:"advice"`          // what to type into the game
+	Paste       Paste          `json:"paste,omitzero"`  // for what is too long to be Advice
+	Note        string         `json:"note,omitempty"`  // what else to know
+	UsesConsole bool           `json:"-"`               // players reach the console's port too
+	Links       []Link         `json:"links,omitempty"` // to the game's pages
+}
+
+// A Paste is what a player puts into a file of the game's client.
+type Paste struct {
+	Where string `json:"where"` // a sentence that lacks its colon
+	Lines string `json:"lines"`
 }
 
 // A Link is a page that the operator is to open or pass on.
 type Link struct {
-	Key   string // in the ready file
-	Label string // what to open it for
-	URL   string
+	Key   string `json:"key"`   // in the ready file
+	Label string `json:"label"` // what to open it for
+	URL   string `json:"url"`
 }

@@ -48,7 +48,7 @@ func (n *Network) ServeUDP(ctx context.Context, port int, protocol UDPProtocol, 
 	if err != nil {
 		return nil, err
 	}
-	l := &UDPListener{port: n.newPort(log), socket: socket, protocol: protocol}
+	l := &UDPListener{port: n.newPort(protocol.Game, log), socket: socket, protocol: protocol}
 	ctx, l.stop = context.WithCancel(context.WithoutCancel(ctx))
 	l.running.Go(func() { l.accept(ctx) })
 	return l, nil
@@ -110,6 +110,9 @@ func (c *UDPConn) Receive() ([]byte, error) {
 		c.Close(errHungUp)
 	} else if err != nil {
 		c.Close(err)
+	} else {
+		c.port.meter.messages.Add(1)
+		c.port.meter.received.Add(int64(len(m.Data)))
 	}
 	return m.Data, context.Cause(c.ctx)
 }
@@ -118,11 +121,14 @@ func (c *UDPConn) Receive() ([]byte, error) {
 // of one call share datagrams.
 func (c *UDPConn) Send(messages ...[]byte) {
 	batch := make([]raknet.Message, 0, 32) // on the stack, as a rule
+	size := 0
 	for _, data := range messages {
 		if len(data) > 0 {
 			batch = append(batch, raknet.Message{Data: data})
+			size += len(data)
 		}
 	}
+	c.port.meter.sent.Add(int64(size))
 	// The reader meets any other failure, after it has handled what the client sent before.
 	if len(batch) > 0 && c.ctx.Err() == nil && errors.Is(c.link.TrySend(batch...), raknet.ErrBacklog) {
 		c.Close(errQueueFull)

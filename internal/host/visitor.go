@@ -27,13 +27,14 @@ var (
 type port struct {
 	network *Network
 	log     *slog.Logger
+	meter   *meter
 	// complaints bounds the log lines that clients cause, however often they
 	// come back.
 	complaints *rate.Limiter
 }
 
-func (n *Network) newPort(log *slog.Logger) port {
-	return port{network: n, log: log, complaints: rate.NewLimiter(1, 100)}
+func (n *Network) newPort(game string, log *slog.Logger) port {
+	return port{network: n, log: log, meter: n.meterOf(game), complaints: rate.NewLimiter(1, 100)}
 }
 
 // A visitor is the life of a client's connection, whatever carries its messages.
@@ -60,6 +61,7 @@ func (c *visitor) begin(p *port, local netip.Addr, remote netip.AddrPort, joinTi
 	c.complaints = rate.Sometimes{First: 10, Interval: 10 * time.Second}
 	c.ctx, c.cancel = context.WithCancelCause(context.Background())
 	c.silence = time.AfterFunc(joinTimeout, func() { c.Close(errTimeout) })
+	p.meter.countOpen()
 	p.network.addUnfinished(c)
 }
 
@@ -76,6 +78,7 @@ func (c *visitor) ExpectWithin(d time.Duration) { c.silence.Reset(d) }
 // Complain logs something that the client did wrong, unless that would flood
 // the log.
 func (c *visitor) Complain(message string, args ...any) {
+	c.port.meter.errors[refusedInput].Add(1)
 	c.complaints.Do(func() {
 		if c.port.complaints.Allow() {
 			c.Log.Warn(message, args...)
@@ -91,6 +94,7 @@ func (c *visitor) Context() context.Context { return c.ctx }
 // to go out before the farewell. Only the first reason counts.
 func (c *visitor) Close(reason error) {
 	c.closing.Do(func() {
+		c.port.meter.countClose(reason)
 		c.cancel(reason)
 		c.interrupt()
 	})

@@ -8,7 +8,6 @@ import (
 
 	"github.com/retrowire/retrowire/internal/bot"
 	"github.com/retrowire/retrowire/internal/games"
-	"github.com/retrowire/retrowire/internal/host"
 )
 
 // StartBots has a few bots play each game that listens, until Close. They are
@@ -26,15 +25,11 @@ func (in *Instance) StartBots(log *slog.Logger) {
 		}
 		options := options
 		options.Addresses = []string{endpoints[0].Address.String()}
-		stop := host.Background(func(ctx context.Context) {
+		in.untilClose(func(ctx context.Context) {
 			// Other faults may be the operator's doing, such as a kick.
 			if failed := bot.Run(ctx, game.Bots(), options).Faults[bot.FailedLogin]; failed.Count > 0 {
 				log.Warn("a demo bot could not log in", "game", game.Name(), "err", failed.Err)
 			}
-		})
-		in.onClose(func(context.Context) error {
-			stop()
-			return nil
 		})
 	}
 }

@@ -8,8 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
-	"os"
 	"slices"
 	"time"
 
@@ -22,9 +20,6 @@ import (
 	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/internal/store"
 )
-
-// BackupRoute is where the operator API gives a copy of the database.
-const BackupRoute = "/api/backup"
 
 // An Instance is the one process that holds a data folder.
 type Instance struct {
@@ -43,22 +38,21 @@ type Instance struct {
 	Console  *console.Server
 	LeftOut  []error // why, for each game that BestEffort did without
 
+	started time.Time
+	history history
 	// undo holds what Close must do, last first.
 	undo []func(context.Context) error
 }
 
-// A Game is a game's server, with the game's name.
-type Game struct {
-	Name string
-	host.Service
-}
+// A Game is a game's server, with the game's names.
+type Game = console.Game
 
 // New returns an Instance with the default settings.
 func New() *Instance {
 	in := &Instance{Network: host.NewNetwork(), AccountOptions: account.DefaultOptions()}
 	in.ConsoleOptions.Port = console.DefaultPort
 	for _, game := range games.AllHosted() {
-		in.Games = append(in.Games, Game{game.Name(), game.NewService()})
+		in.Games = append(in.Games, Game{Name: game.Name(), Title: game.Title(), Service: game.NewService()})
 	}
 	return in
 }
@@ -91,17 +85,26 @@ func (in *Instance) Start(ctx context.Context, dir string, listening []string, l
 	if err != nil {
 		return err
 	}
+	if err := in.Accounts.SetLinkBase(ctx, in.Network.LinkBase()); err != nil {
+		log.Error("new invitations may lead to an old address", "err", err)
+	}
 	if err := publish(dir, in.Console.Access); err != nil {
 		return err
 	}
 	in.onClose(func(context.Context) error { return withdraw(dir) })
 
-	stopCopying := host.Background(func(ctx context.Context) { data.CopyDaily(ctx, log) })
+	in.untilClose(func(ctx context.Context) { data.CopyDaily(ctx, log) })
+	in.untilClose(in.keepHistory)
+	return nil
+}
+
+// untilClose runs work on a goroutine, which Close ends and waits for.
+func (in *Instance) untilClose(work func(context.Context)) {
+	stop := host.Background(work)
 	in.onClose(func(context.Context) error {
-		stopCopying()
+		stop()
 		return nil
 	})
-	return nil
 }
 
 // Close tells every client, saves and frees the data folder. It finishes even
@@ -120,6 +123,7 @@ func (in *Instance) onClose(undo func(context.Context) error) { in.undo = append
 
 // open takes over the folder, and opens its store, the games and the console.
 func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []string, log *slog.Logger) (*store.Store, error) {
+	in.started = time.Now().UTC().Truncate(time.Second)
 	in.onClose(func(context.Context) error { return folder.Unlock() })
 	data, err := folder.Open(ctx, migrations())
 	if err != nil {
@@ -140,10 +144,6 @@ func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []
 		return closeGames(ctx, opened)
 	})
 
-	in.Console.AddPage(console.Page{Title: "Overview"}, "console")
-	api := in.Console.Operator
-	console.AccountRoutes(api, in.Accounts)
-	api.HandleFunc("GET "+BackupRoute, func(w http.ResponseWriter, r *http.Request) { in.serveBackup(w, r, data) })
 	for _, game := range in.Games {
 		env := host.Env{Store: data, Accounts: in.Accounts, Log: log.With("game", game.Name)}
 		if slices.Contains(listening, game.Name) {
@@ -159,8 +159,9 @@ func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []
 			return nil, err
 		}
 		opened = append(opened, game)
-		game.Routes(api)
+		game.Routes(in.Console.Operator)
 	}
+	in.furnishConsole(data, log)
 	in.Console.Start()
 	return data, nil
 }
@@ -172,22 +173,6 @@ func closeGames(ctx context.Context, opened []Game) error {
 		closing.Go(func() error { return game.Close(ctx) })
 	}
 	return closing.Wait()
-}
-
-func (in *Instance) serveBackup(w http.ResponseWriter, r *http.Request, data *store.Store) {
-	for _, game := range in.Games {
-		if err := game.Save(r.Context()); err != nil {
-			console.WriteError(w, err)
-			return
-		}
-	}
-	err := data.Snapshot(r.Context(), func(snapshot *os.File) {
-		w.Header().Set("Content-Type", "application/vnd.sqlite3")
-		http.ServeContent(w, r, "", time.Time{}, snapshot)
-	})
-	if err != nil {
-		console.WriteError(w, err)
-	}
 }
 
 func migrations() store.Migrations {

@@ -19,6 +19,9 @@ type Game struct{}
 // Name returns "lu".
 func (Game) Name() string { return "lu" }
 
+// Title returns "LEGO Universe".
+func (Game) Title() string { return "LEGO Universe" }
+
 // Schema returns the protocol's schema.
 func (Game) Schema() fs.FS { return lu.Schema }
 

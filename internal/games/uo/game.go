@@ -19,6 +19,9 @@ type Game struct{}
 // Name returns "uo".
 func (Game) Name() string { return "uo" }
 
+// Title returns "Ultima Online".
+func (Game) Title() string { return "Ultima Online" }
+
 // Schema returns the protocol's schema.
 func (Game) Schema() fs.FS { return uo.Schema }
 

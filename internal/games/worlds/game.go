@@ -19,6 +19,9 @@ type Game struct{}
 // Name returns "worlds".
 func (Game) Name() string { return "worlds" }
 
+// Title returns "Worlds".
+func (Game) Title() string { return "Worlds" }
+
 // Schema returns the protocol's schema.
 func (Game) Schema() fs.FS { return worlds.Schema }
 

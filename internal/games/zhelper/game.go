@@ -20,6 +20,9 @@ type Game struct{}
 // Name returns "zhelper".
 func (Game) Name() string { return "zhelper" }
 
+// Title returns "ZHelper".
+func (Game) Title() string { return "ZHelper" }
+
 // Schema returns the protocol's schema.
 func (Game) Schema() fs.FS { return zhelper.Schema }
 

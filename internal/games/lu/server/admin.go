@@ -59,8 +59,8 @@ func parseSource(text string) (lu.LootSource, error) {
 
 func parseMap(text string) (uint16, error) {
 	id, err := parseInt(text, 0, math.MaxUint16)
-	if err == nil && checksums[uint16(id)] == 0 {
-		err = fmt.Errorf("there is no zone %d; choose from %v", id, slices.Sorted(maps.Keys(checksums)))
+	if err == nil && zones[uint16(id)].checksum == 0 {
+		err = fmt.Errorf("there is no zone %d; choose from %v", id, slices.Sorted(maps.Keys(zones)))
 	}
 	return uint16(id), err
 }
@@ -151,10 +151,7 @@ func (c *connection) announceCommand(text string) error {
 		return errUsage
 	}
 	if c.maySay(text) {
-		m := &lu.LocalizedAnnouncementServerToSingleClient{Title: "Announcement", Body: text, ShowAnnouncement: true, ShowInChat: true}
-		for _, p := range c.players {
-			p.tell(m)
-		}
+		c.announce(text)
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func (s *Server) isLaunchpad(o *object) bool {
 func (s *Server) destination(pad *object) (uint16, error) {
 	row, _ := s.files.Launchpad(pad.lot)
 	id := cmp.Or(max(row.TargetZone, 0), row.DefaultZone)
-	if id < 0 || id > math.MaxUint16 || checksums[uint16(id)] == 0 {
+	if id < 0 || id > math.MaxUint16 || zones[uint16(id)].checksum == 0 {
 		return 0, fmt.Errorf("it leads to zone %d, which this server does not have", id)
 	}
 	return uint16(id), nil

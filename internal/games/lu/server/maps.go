@@ -9,41 +9,44 @@ import (
 // firstMap is the Venture Explorer, where new characters start.
 const firstMap = 1000
 
-// checksums has the maps that can be entered. The client refuses one whose files
-// give another sum. All but 1450's rest on one source.
-var checksums = map[uint16]uint32{
-	1000: 0x20B8087C, // Venture Explorer
-	1001: 0x26680A3C, // Return to the Venture Explorer
-	1100: 0x49525511, // Avant Gardens
-	1101: 0x538214E2, // Avant Gardens Survival
-	1102: 0x0FD403DA, // Spider Queen
-	1150: 0x0FD403DA, // Block Yard
-	1151: 0x0A890303, // Avant Grove
-	1152: 0x030E00E0, // the large property of Avant Gardens
-	1200: 0xDA1E6B30, // Nimbus Station
-	1201: 0x476E1330, // Pet Cove
-	1203: 0x10FC0502, // Vertigo Loop
-	1204: 0x07D40258, // Battle of Nimbus Station
-	1250: 0x058D0191, // Nimbus Rock
-	1251: 0x094F045D, // Nimbus Isle
-	1300: 0x12EAC290, // Gnarled Forest
-	1302: 0x0B7702EF, // Cannon Cove
-	1350: 0x04B6015C, // Chantey Shanty
-	1400: 0x8519760D, // Forbidden Valley
-	1401: 0x06A801AA, // Forbidden Valley Siege
-	1402: 0x02F50187, // Dragon Battle
-	1403: 0x81850F4E, // Dragonmaw Chasm
-	1450: 0x03F00126, // Raven Bluff
-	1600: 0x07C202EE, // Starbase 3001
-	1601: 0x02320106, // Deep Freeze
-	1602: 0x0793037F, // Robot City
-	1603: 0x043B01AD, // Moon Base
-	1604: 0x181507DD, // Portabello
-	1700: 0x02040138, // LEGO Club
-	1800: 0x4B17A399, // Crux Prime
-	1900: 0x9E4AF43C, // Nexus Tower
-	2000: 0x4D692C74, // Ninjago Monastery
-	2001: 0x09EB00EF, // Battle against Frakjaw
+// zones has the maps that can be entered. The client refuses one whose files give
+// another checksum. All but 1450's rest on one source.
+var zones = map[uint16]struct {
+	checksum uint32
+	name     string
+}{
+	1000: {0x20B8087C, "Venture Explorer"},
+	1001: {0x26680A3C, "Return to the Venture Explorer"},
+	1100: {0x49525511, "Avant Gardens"},
+	1101: {0x538214E2, "Avant Gardens Survival"},
+	1102: {0x0FD403DA, "Spider Queen"},
+	1150: {0x0FD403DA, "Block Yard"},
+	1151: {0x0A890303, "Avant Grove"},
+	1152: {0x030E00E0, "Avant Gardens, large property"},
+	1200: {0xDA1E6B30, "Nimbus Station"},
+	1201: {0x476E1330, "Pet Cove"},
+	1203: {0x10FC0502, "Vertigo Loop"},
+	1204: {0x07D40258, "Battle of Nimbus Station"},
+	1250: {0x058D0191, "Nimbus Rock"},
+	1251: {0x094F045D, "Nimbus Isle"},
+	1300: {0x12EAC290, "Gnarled Forest"},
+	1302: {0x0B7702EF, "Cannon Cove"},
+	1350: {0x04B6015C, "Chantey Shanty"},
+	1400: {0x8519760D, "Forbidden Valley"},
+	1401: {0x06A801AA, "Forbidden Valley Siege"},
+	1402: {0x02F50187, "Dragon Battle"},
+	1403: {0x81850F4E, "Dragonmaw Chasm"},
+	1450: {0x03F00126, "Raven Bluff"},
+	1600: {0x07C202EE, "Starbase 3001"},
+	1601: {0x02320106, "Deep Freeze"},
+	1602: {0x0793037F, "Robot City"},
+	1603: {0x043B01AD, "Moon Base"},
+	1604: {0x181507DD, "Portabello"},
+	1700: {0x02040138, "LEGO Club"},
+	1800: {0x4B17A399, "Crux Prime"},
+	1900: {0x9E4AF43C, "Nexus Tower"},
+	2000: {0x4D692C74, "Ninjago Monastery"},
+	2001: {0x09EB00EF, "Battle against Frakjaw"},
 }
 
 // startOf returns where a newcomer stands. For the other maps only the game's files

@@ -94,7 +94,7 @@ func (c *connection) modifyZoneStatistic(m *lu.ModifyPlayerZoneStatistic) error 
 	if mapID == 0 {
 		mapID = p.place.Map
 	}
-	if zoneStatistics[m.StatName] == "" || checksums[mapID] == 0 {
+	if zoneStatistics[m.StatName] == "" || zones[mapID].checksum == 0 {
 		return fmt.Errorf("map %d has no statistic %.40q", mapID, m.StatName)
 	}
 	zone, value := p.progress.ZoneStatistics[mapID], int64(m.StatValue)

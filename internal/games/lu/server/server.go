@@ -136,6 +136,7 @@ func (s *Server) encode(m wire.Message) []byte {
 
 // Routes implements [host.Service].
 func (s *Server) Routes(api host.Router) {
+	api.Handle("GET /api/lu/guilds", console.Action(s.listGuilds))
 	api.Handle("GET /api/lu/bug-reports", console.Action(s.listBugReports))
 	api.Handle("DELETE /api/lu/bug-reports/{id}", console.Action(s.deleteBugReport))
 }
@@ -146,13 +147,16 @@ func (s *Server) Endpoints() []host.Endpoint {
 		return nil
 	}
 	auth := s.authPort.Addr()
-	setup := fmt.Sprintf("For LEGO Universe, set these in boot.cfg, in the client's folder:\n\nAUTHSERVERIP=0:%s,\nUGCUSE3DSERVICES=7:0,\n",
-		s.env.Network.HostName(host.Path{Local: auth.Addr(), Remote: host.Internet}))
+	login := host.Endpoint{Label: "lu", Address: auth, UDP: true, Advice: "In LEGO Universe, use the boot.cfg lines below."}
+	login.Paste = host.Paste{
+		Where: "For LEGO Universe, set these in boot.cfg, in the client's folder",
+		Lines: fmt.Sprintf("AUTHSERVERIP=0:%s,\nUGCUSE3DSERVICES=7:0,\n", s.env.Network.HostName(host.Path{Local: auth.Addr(), Remote: host.Internet})),
+	}
 	if auth.Port() != lu.DefaultPort {
-		setup += fmt.Sprintf("\nAn unchanged client asks for port %d, so that must lead to %d.\n", lu.DefaultPort, auth.Port())
+		login.Note = fmt.Sprintf("An unchanged client asks for port %d, so that must lead to %d.", lu.DefaultPort, auth.Port())
 	}
 	return []host.Endpoint{
-		{Label: "lu", Address: auth, UDP: true, Advice: "In LEGO Universe, use the boot.cfg lines below.", Setup: setup},
+		login,
 		{Label: "lu world", Address: s.worldPort.Addr(), UDP: true, Advice: "Clients are sent here after the login."},
 	}
 }

@@ -13,7 +13,7 @@ func (c *connection) loadZone() error {
 	p.frame = lu.Frame{Position: p.place.Position, Rotation: p.place.Rotation, OnGround: true}
 	p.place.Instance = p.instance.zone.Instance
 	c.stage = loading
-	c.send(&lu.LoadStaticZone{Zone: p.instance.zone, Checksum: checksums[p.place.Map], Position: p.place.Position})
+	c.send(&lu.LoadStaticZone{Zone: p.instance.zone, Checksum: zones[p.place.Map].checksum, Position: p.place.Position})
 	return c.enterHall()
 }
 

@@ -62,7 +62,7 @@ func (s *Server) Open(ctx context.Context, env host.Env) error {
 
 func (s *Server) loadTerrain() (terrain.Atlas, error) {
 	if s.options.Files == "" {
-		s.ground = "The UO world is level ground. For walls and heights, give the game's folder as --uo-files.\n"
+		s.ground = "The UO world is level ground. For walls and heights, give the game's folder as --uo-files."
 		return terrain.Level(), nil
 	}
 	atlas, err := terrain.Load(s.options.Files)
@@ -72,12 +72,9 @@ func (s *Server) loadTerrain() (terrain.Atlas, error) {
 			names = append(names, m.Name)
 		}
 	}
-	s.ground = fmt.Sprintf("The UO world has %s, from %s.\n", strings.Join(names, ", "), s.options.Files)
+	s.ground = fmt.Sprintf("The UO world has %s, from %s.", strings.Join(names, ", "), s.options.Files)
 	return atlas, err
 }
-
-// Routes implements [host.Service]. The shard's admins act from within the game.
-func (*Server) Routes(host.Router) {}
 
 // Endpoints implements [host.Service].
 func (s *Server) Endpoints() []host.Endpoint {
@@ -89,7 +86,11 @@ func (s *Server) Endpoints() []host.Endpoint {
 		Label:   "uo",
 		Address: address,
 		Advice:  fmt.Sprintf("In ClassicUO, set ip to %s and port to %d.", address.Addr(), address.Port()),
-		Setup:   s.ground,
+		Paste: host.Paste{
+			Where: "For Ultima Online, set these in ClassicUO's settings.json",
+			Lines: fmt.Sprintf("\"ip\": %q,\n\"port\": %d,\n", s.env.Network.HostName(host.Path{Local: address.Addr(), Remote: host.Internet}), address.Port()),
+		},
+		Note: s.ground,
 	}}
 }
 

@@ -31,6 +31,14 @@ type facet struct {
 	oldWidth      int // in the files of older clients, if it has grown since
 }
 
+// MapName returns the name of a map by its number, or "" if there is no such map.
+func MapName(number int) string {
+	if number >= len(facets) {
+		return ""
+	}
+	return facets[number].name
+}
+
 // An Atlas holds the maps by number. Map 0 is always there, and any other may
 // be nil.
 type Atlas [len(facets)]*Map

@@ -1,6 +1,8 @@
 package world
 
 import (
+	"slices"
+
 	"github.com/retrowire/retrowire/internal/games/uo/terrain"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
@@ -14,19 +16,21 @@ type city struct {
 
 func (c city) place() Place { return Place{uo.MapFelucca, c.at} }
 
-// settleCities returns the cities, at the heights that the map gives them.
 // Britain is first, since ClassicUO offers the first and friends should meet.
+var startingCities = []city{
+	{"Britain", "Sweet Dreams Inn", 1075074, terrain.Point{X: 1496, Y: 1628, Z: 10}},
+	{"Yew", "The Empath Abbey", 1075072, terrain.Point{X: 633, Y: 858}},
+	{"Minoc", "The Barnacle", 1075073, terrain.Point{X: 2476, Y: 413, Z: 15}},
+	{"Moonglow", "The Scholars Inn", 1075075, terrain.Point{X: 4408, Y: 1168}},
+	{"Trinsic", "The Traveler's Inn", 1075076, terrain.Point{X: 1845, Y: 2745}},
+	{"Jhelom", "The Mercenary Inn", 1075078, terrain.Point{X: 1374, Y: 3826}},
+	{"Skara Brae", "The Falconer's Inn", 1075079, terrain.Point{X: 618, Y: 2234}},
+	{"Vesper", "The Ironwood Inn", 1075080, terrain.Point{X: 2771, Y: 976}},
+}
+
+// settleCities returns the cities, at the heights that the map gives them.
 func settleCities(felucca *terrain.Map) []city {
-	cities := []city{
-		{"Britain", "Sweet Dreams Inn", 1075074, terrain.Point{X: 1496, Y: 1628, Z: 10}},
-		{"Yew", "The Empath Abbey", 1075072, terrain.Point{X: 633, Y: 858}},
-		{"Minoc", "The Barnacle", 1075073, terrain.Point{X: 2476, Y: 413, Z: 15}},
-		{"Moonglow", "The Scholars Inn", 1075075, terrain.Point{X: 4408, Y: 1168}},
-		{"Trinsic", "The Traveler's Inn", 1075076, terrain.Point{X: 1845, Y: 2745}},
-		{"Jhelom", "The Mercenary Inn", 1075078, terrain.Point{X: 1374, Y: 3826}},
-		{"Skara Brae", "The Falconer's Inn", 1075079, terrain.Point{X: 618, Y: 2234}},
-		{"Vesper", "The Ironwood Inn", 1075080, terrain.Point{X: 2771, Y: 976}},
-	}
+	cities := slices.Clone(startingCities)
 	for i, c := range cities {
 		if at, ok := felucca.Settle(c.at); ok {
 			cities[i].at = at

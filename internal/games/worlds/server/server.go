@@ -65,7 +65,7 @@ func (s *Server) Open(ctx context.Context, env host.Env) (err error) {
 	return nil
 }
 
-// Routes implements [host.Service]. The operator's actions are those on accounts.
+// Routes implements [host.Service]. Worlds has none but those of every game.
 func (s *Server) Routes(host.Router) {}
 
 // Endpoints implements [host.Service].
@@ -80,13 +80,11 @@ func (s *Server) Endpoints() []host.Endpoint {
 		Label:   "worlds",
 		Address: address,
 		Advice:  "In WorldsPlayer, use the override.ini below.",
-		Setup: fmt.Sprintf(`For Worlds, write this into override.ini, beside worlds.ini in the client's folder:
-
-[Runtime]
-WorldServer=worldserver://%s
-UpgradeServer=%s
-ScriptServer=%s/
-`, s.env.Network.HostPort(path, int(address.Port())), web+filesPath, web+scriptsPath),
+		Paste: host.Paste{
+			Where: "For Worlds, write this into override.ini, beside worlds.ini in the client's folder",
+			Lines: fmt.Sprintf("[Runtime]\nWorldServer=worldserver://%s\nUpgradeServer=%s\nScriptServer=%s/\n",
+				s.env.Network.HostPort(path, int(address.Port())), web+filesPath, web+scriptsPath),
+		},
 		UsesConsole: true,
 	}}
 }

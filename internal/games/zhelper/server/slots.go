@@ -57,7 +57,8 @@ func (b *board) leave(p player) {
 // A seat is a slot that is held.
 type seat struct {
 	PlayerInfo
-	player player
+	player   player
+	location zhelper.Location
 }
 
 func (b *board) seats() []seat {
@@ -66,7 +67,7 @@ func (b *board) seats() []seat {
 	var seats []seat
 	for slot, p := range b.players {
 		if p != nil {
-			seats = append(seats, seat{PlayerInfo{Slot: slot, Name: b.state.Players[slot].Name}, p})
+			seats = append(seats, seat{PlayerInfo{Slot: slot, Name: b.state.Players[slot].Name}, p, b.state.Locations[slot]})
 		}
 	}
 	return seats

@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/console"
+)
+
+func (a accountCommands) invite() *cobra.Command {
+	var request console.NewInvitation
+	var term termFlag
+	cmd := &cobra.Command{
+		Use:   "invite [NAME]",
+		Short: "Make a link on which a friend chooses a name and password",
+		Long: `Make a link on which a friend chooses a name and password or, given the NAME of
+an account, a new password for it. The link works once, and is shown only now.`,
+		Example:           "  retrowire account invite --note 'for Ann'\n  retrowire account invite ann --for 12h",
+		Args:              argsBetween(0, 1),
+		ValidArgsFunction: a.complete,
+	}
+	cmd.Flags().BoolVar(&request.Admin, "admin", false, "make the new account an admin")
+	cmd.Flags().StringVar(&request.Note, "note", "", "`text` that reminds you whom it is for")
+	cmd.Flags().Var(&term, "for", "how long it lasts, such as 30m, 12h or 30d (default 7d)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 1 {
+			if request.Account = args[0]; request.Admin || request.Account == "" {
+				return usageErrorf("give an account's NAME for a new password, or --admin for a new account, or neither")
+			}
+			if err := a.data.mustExist(); err != nil {
+				return err
+			}
+		}
+		if term != 0 {
+			request.Expires = time.Now().Add(time.Duration(term))
+		}
+		var made console.MadeInvitation
+		if err := a.data.call(cmd, http.MethodPost, console.InvitationsRoute, request, &made); err != nil {
+			return err
+		}
+		cmd.PrintErrf("Made invitation %d, for %s, in %s.\nIt works once, until %s UTC, while the server is running.\n",
+			made.ID, describePurpose(made.Invitation), a.data.dir, made.Expires.Format(time.DateTime))
+		if link, err := url.Parse(made.Link); err == nil && net.ParseIP(link.Hostname()).IsLoopback() {
+			cmd.PrintErrf("For another machine, serve with --host 0.0.0.0, and write this one's address in the place of %s.\n", link.Hostname())
+		}
+		return report(cmd, "%s", made.Link)
+	}
+	return cmd
+}
+
+func describePurpose(i account.Invitation) string {
+	switch {
+	case i.Account != "":
+		return "a new password of " + i.Account
+	case i.Admin:
+		return "a new admin"
+	}
+	return "a new account"
+}
+
+func (a accountCommands) invitations() *cobra.Command {
+	return listing[account.Invitation]{
+		route:   func() string { return console.InvitationsRoute },
+		heading: "ID\tFOR\tUNTIL (UTC)\tNOTE",
+		row: func(i account.Invitation) string {
+			return fmt.Sprintf("%d\t%s\t%s\t%s", i.ID, describePurpose(i), i.Expires.Format(time.DateTime), i.Note)
+		},
+	}.command(a.data, "invitations", "List the invitations that are still open")
+}
+
+func (a accountCommands) uninvite() *cobra.Command {
+	return &cobra.Command{
+		Use:               "uninvite ID",
+		Short:             "Withdraw an invitation",
+		Args:              argsBetween(1, 1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			id, err := strconv.ParseInt(args[0], 10, 64)
+			if err != nil {
+				return usageErrorf("give the invitation's number, as 'retrowire account invitations' shows it")
+			}
+			if err := a.data.mustExist(); err != nil {
+				return err
+			}
+			var withdrawn account.Invitation
+			if err := a.data.call(cmd, http.MethodDelete, fmt.Sprint(console.InvitationsRoute, "/", id), nil, &withdrawn); err != nil {
+				return err
+			}
+			return report(cmd, "Withdrew invitation %d, for %s, in %s.", id, describePurpose(withdrawn), a.data.dir)
+		},
+	}
+}
