@@ -9,7 +9,7 @@ import { OverworldIcon, rooms, screens } from "./schema.gen";
 import { SignalMap } from "./signal-map";
 import { picking } from "./windows";
 
-/** The cell or the tab ("map/3") that was last hovered, touched or focused. Hotkeys act on it. */
+/** The cell or the tab ("map/3") that was last hovered, touched or focused. */
 export const pointed = signal("");
 export const lit = new SignalMap(false);
 export const picked = new SignalMap(false);

@@ -1,10 +1,10 @@
 // Arrow keys move among the cells, and hotkeys act on the one that is hovered or focused.
 import { holdingOf, mySlot } from "./board";
 import { choose, redo, set, toggle, toggleMarker, toggleStart, undo } from "./edits";
-import { pointed } from "./highlights";
 import { boundTo, type CommandID, commands, nameOfKey } from "./hotkeys";
 import { dungeonView, showMap, shownMap } from "./levels";
 import { paletteOf } from "./palettes";
+import { aimedAt } from "./pointer";
 import { type Cell, kindOf } from "./protocol";
 import { dungeons } from "./schema.gen";
 import { toggleTimer } from "./timer";
@@ -55,8 +55,7 @@ function handle(event: KeyboardEvent): boolean {
 	}
 	const key = nameOfKey(event);
 	if (!key || event.repeat) return false;
-	// A map that has been turned away from leaves the pointer on a cell that is no longer shown.
-	const cell = picking.value ?? (elementOf(pointed.value) ? pointed.value : "");
+	const cell = picking.value ?? aimedAt()?.dataset.cell ?? "";
 	const choice = boundTo(key, paletteOf(cell)?.choices ?? []);
 	const command = boundTo(key, commands)?.id ?? (key === "Delete" ? "erase" : undefined);
 	if (choice) choose(cell, choice.value);
@@ -68,7 +67,7 @@ function handle(event: KeyboardEvent): boolean {
 
 /** Focuses the nearest button that way, in the same zone. Doors count only with Shift. */
 function move([dx, dy]: [number, number], toDoors: boolean): boolean {
-	const from = (!picking.value && elementOf(pointed.value)) || document.activeElement;
+	const from = (!picking.value && aimedAt()) || document.activeElement;
 	const zone = from?.closest("[data-zone]");
 	if (!from || !zone) return false;
 	const origin = centerOf(from);

@@ -29,7 +29,7 @@ export function Minimap({ map, detailed }: { map: number; detailed?: boolean }) 
 	// Dungeons grow from the bottom, so leaving out the empty rows above makes the icons larger.
 	const top = detailed ? Math.min(side / 2, ...known.map(y)) : 0;
 	return (
-		<svg class="minimap" viewBox={`0 ${top} ${side} ${side - top}`} aria-hidden="true">
+		<svg class="minimap" preserveAspectRatio="xMidYMax" viewBox={`0 ${top} ${side} ${side - top}`} aria-hidden="true">
 			<path
 				class="unknown"
 				d={range(rooms)

@@ -1,5 +1,4 @@
 // Mouse and touch, for all cells at once.
-import { effect } from "@preact/signals";
 import { stored } from "../shared/stored";
 import { cells, playing } from "./board";
 import { cross, mayEdit, set, toggleMarker } from "./edits";
@@ -36,9 +35,15 @@ let stroke: Stroke | undefined;
 const cellOf = (target: EventTarget | null) =>
 	target instanceof Element ? target.closest<HTMLElement>("[data-cell]")?.dataset.cell : undefined;
 
+let aim: HTMLElement | null = null;
+
+/** What was last hovered, touched or focused. It is an element, since a room's stays as the map changes. */
+export const aimedAt = () => (aim?.isConnected ? aim : null);
+
 function point(target: EventTarget | null) {
 	if (picking.value || !(target instanceof Element)) return;
-	pointed.value = cellOf(target) ?? target.closest<HTMLElement>("[data-place]")?.dataset.place ?? "";
+	aim = target.closest("[data-cell], [data-place]");
+	pointed.value = aim?.dataset.cell ?? aim?.dataset.place ?? "";
 }
 
 export function listenToPointer() {
@@ -54,15 +59,8 @@ export function listenToPointer() {
 	// After a long press a finger paints, where it would scroll.
 	addEventListener("touchmove", (event) => stroke?.acted && event.preventDefault(), { passive: false });
 	addEventListener("wheel", turnWheel, { passive: false });
-	addEventListener("scroll", () => (wheel.scrolling = true), { capture: true });
-	// A room's button stays as the map changes, and is then another cell.
-	effect(() => {
-		void shownMap.value;
-		const focused = cellOf(document.activeElement) === pointed.peek();
-		setTimeout(() =>
-			point(focused ? document.activeElement : document.querySelector("[data-cell]:hover, [data-place]:hover")),
-		);
-	});
+	addEventListener("scroll", () => (wheel.scrolling = true));
+	shownMap.subscribe(() => setTimeout(() => point(aimedAt())));
 }
 
 function press(event: PointerEvent) {

@@ -54,7 +54,7 @@ export interface News {
 	players?: Person[];
 	locations?: Location[];
 	locked?: boolean;
-	seat?: { slot: number; refusal?: string };
+	seat?: { slot: number; name?: string; refusal?: string };
 	answer?: { id: number; refusal?: string };
 }
 

@@ -126,6 +126,8 @@ function hear(news: News) {
 		redraw(cell);
 	}
 	if (news.change) announce(news.change);
+	// The server may have chosen or tidied the name, and only that one leads back to this slot.
+	if (news.seat?.name && playingAs.value) playingAs.value = { ...playingAs.value, name: news.seat.name };
 	if (news.seat) takeSeat(news.seat.slot, news.seat.refusal);
 	if (news.answer) settle((mark) => mark.id === news.answer?.id, news.answer.refusal);
 }

@@ -105,7 +105,7 @@ func startIn(t *testing.T, dir string, tune ...func(*Options)) *testServer {
 	s := &testServer{Server: New(options), t: t, dir: dir, api: http.NewServeMux(), log: new(strings.Builder)}
 	network := host.NewNetwork()
 	network.RandomPorts = true
-	check(t, s.Open(t.Context(), host.Env{Store: data, Log: slog.New(slog.NewTextHandler(s.log, nil)), Network: network}))
+	check(t, s.Open(t.Context(), host.Env{Store: data, Log: slog.New(slog.NewTextHandler(s.log, nil)), Network: network, Public: http.NewServeMux()}))
 	s.Routes(s.api)
 	s.stop = sync.OnceFunc(func() {
 		check(t, s.Close(context.Background()))

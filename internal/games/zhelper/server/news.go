@@ -86,6 +86,7 @@ type location struct {
 
 type seating struct {
 	Slot    int    `json:"slot"`
+	Name    string `json:"name,omitempty"`
 	Refusal string `json:"refusal,omitempty"` // why the slot is nobody's
 }
 

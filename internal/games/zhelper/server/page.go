@@ -183,7 +183,7 @@ func (p *page) join(who person) {
 		p.Close(err)
 		return
 	}
-	p.tell(news{Seat: &seating{Slot: joined.Slot}})
+	p.tell(news{Seat: &seating{Slot: joined.Slot, Name: joined.Name}})
 	if !wasSeated {
 		p.log.Info("joined in a browser", "board", p.board.name, "player", joined.Name, "slot", joined.Slot)
 	}

@@ -1,0 +1,347 @@
+package server
+
+// These tests are what the real page never says. Those in Chromium are in the
+// package above.
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/coder/websocket"
+
+	"github.com/retrowire/retrowire/protocol/zhelper"
+)
+
+// A socket stands in for a page.
+type socket struct {
+	*testServer
+	conn  *websocket.Conn
+	pass  string
+	heard *bytes.Buffer
+	news  *[]news
+}
+
+func (s *testServer) dialPage(origin string) (socket, error) {
+	front := httptest.NewServer(s.env.Public)
+	s.t.Cleanup(front.Close)
+	//nolint:bodyclose // Dial closes it.
+	conn, _, err := websocket.Dial(s.t.Context(), front.URL+"/board/socket", &websocket.DialOptions{
+		HTTPClient: front.Client(), HTTPHeader: http.Header{"Origin": {strings.ReplaceAll(origin, "OWN", front.URL)}},
+	})
+	if err == nil {
+		conn.SetReadLimit(-1)
+		s.t.Cleanup(func() { _ = conn.CloseNow() })
+	}
+	return socket{s, conn, rand.Text(), new(bytes.Buffer), new([]news)}, err
+}
+
+func (s *testServer) defaultBoard() BoardInfo {
+	return operate[[]BoardInfo](s, http.MethodGet, "", "")[0]
+}
+
+func (s *testServer) openPage(link string, pass ...string) socket {
+	s.t.Helper()
+	p, err := s.dialPage("OWN")
+	check(s.t, err)
+	if len(pass) > 0 {
+		p.pass = pass[0]
+	}
+	_, secret, _ := strings.Cut(link, "#")
+	p.say(`{"hello": {"secret": %q, "pass": %q}}`, secret, p.pass)
+	return p
+}
+
+func (p socket) say(format string, args ...any) {
+	p.t.Helper()
+	check(p.t, p.conn.Write(p.t.Context(), websocket.MessageText, fmt.Appendf(nil, format, args...)))
+}
+
+func (p socket) read() error {
+	ctx, cancel := context.WithTimeout(p.t.Context(), patience)
+	defer cancel()
+	_, text, err := p.conn.Read(ctx)
+	if err != nil {
+		return err
+	}
+	p.heard.Write(text)
+	*p.news = nil
+	return json.Unmarshal(text, p.news)
+}
+
+func (p socket) await(wanted func(news) bool) news {
+	p.t.Helper()
+	for {
+		for len(*p.news) == 0 {
+			check(p.t, p.read())
+		}
+		next := (*p.news)[0]
+		if *p.news = (*p.news)[1:]; wanted(next) {
+			return next
+		}
+	}
+}
+
+func (p socket) awaitSeat() seating { return *p.await(func(n news) bool { return n.Seat != nil }).Seat }
+
+func (p socket) sit(name string) seating {
+	p.say(`{"join": {"name": %q}}`, name)
+	return p.awaitSeat()
+}
+
+// mark returns the refusal, if there is one.
+func (p socket) mark(cell, rest string) string {
+	p.say(`{"mark": {"cell": %q, "value": %s}}`, cell, rest)
+	return p.await(func(n news) bool { return n.Answer != nil }).Answer.Refusal
+}
+
+func (p socket) expectClose(want websocket.StatusCode) {
+	p.t.Helper()
+	var err error
+	for err == nil {
+		err = p.read()
+	}
+	if websocket.CloseStatus(err) != want {
+		p.t.Errorf("got %v, want a close with %v", err, want)
+	}
+}
+
+func (p socket) call(method, action string) int {
+	request, answer := httptest.NewRequestWithContext(p.t.Context(), method, "/board/"+action, strings.NewReader(boardV1)), httptest.NewRecorder()
+	request.Header.Set("Authorization", "Bearer "+p.pass)
+	p.env.Public.ServeHTTP(answer, request)
+	return answer.Code
+}
+
+func (p socket) expectPowerless() {
+	p.t.Helper()
+	if refusal := p.mark("screen/1", "2"); refusal != errNotSeated.Error() {
+		p.t.Errorf("a mark got %q", refusal)
+	}
+	for _, route := range []string{"POST import", "POST reset", "POST restore", "PUT lock", "DELETE lock"} {
+		if method, action, _ := strings.Cut(route, " "); p.call(method, action) != http.StatusForbidden {
+			p.t.Errorf("%s was not forbidden", route)
+		}
+	}
+}
+
+func TestAViewLinkChangesNothingAndLeadsNowhere(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	board := s.defaultBoard()
+	viewer := s.openPage(board.ViewLink)
+	if seat := viewer.sit("Eve"); seat.Slot != zhelper.Nobody {
+		t.Errorf("a viewer got %+v", seat)
+	}
+	viewer.expectPowerless()
+	_, exported := s.request(http.MethodGet, "/default/export", "")
+	if _, secret, _ := strings.Cut(board.EditLink, "#"); strings.Contains(viewer.heard.String()+exported, secret) {
+		t.Error("a viewer can learn the edit link")
+	}
+	viewer.pass = ""
+	if status := viewer.call(http.MethodPost, "export"); status != http.StatusForbidden {
+		t.Errorf("an export without a pass got %d", status)
+	}
+}
+
+func TestAPagesMarksPassTheChecks(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	p := s.openPage(s.defaultBoard().EditLink)
+	p.sit("Ann")
+	tcp := s.join("Link", 1)
+	for _, test := range []struct{ cell, rest, want string }{
+		{"screen/128", "1", "no cell"},
+		{"screen/01", "1", "no cell"},
+		{"screen/1/0", "1", "no cell"},
+		{"room/0", "1", "no cell"},
+		{"room/0/64", "1", "no cell"},
+		{"nothing", "1", "no cell"},
+		{"note/8/0", `"x"`, "no cell"},
+		{"screen/1", "39", "out of range"},
+		{"start/1", "64", "out of range"},
+		{"screen/1", "257", "cannot be set"},
+		{"screen/1", `"cleared"`, "cannot be set"},
+		{"screen_marker/1/0", "2", "cannot be set"},
+		{"auto_level/0", "1", "cannot be set"},
+		{"box/0/0", `"lost"`, "cannot be set"},
+		{"timer", "9007199254740993", "cannot be set"},
+		{"note/0/0", `"a\nb"`, "one line"},
+		{"note/0/0", `"` + strings.Repeat("é", maxNoteLength+1) + `"`, "200 characters"},
+		{"screen/1", `1, "if": 5`, errOvertaken.Error()},
+		{"screen/1", `1, "game": 7`, errOtherGame.Error()},
+	} {
+		if got := p.mark(test.cell, test.rest); !strings.Contains(got, test.want) {
+			t.Errorf("%s = %.20s: got %q, want %q", test.cell, test.rest, got, test.want)
+		}
+	}
+	if refusal := p.mark("note/0/0", `"hello"`) + p.mark("number/2", "-1"); refusal != "" {
+		t.Error(refusal)
+	}
+	tcp.expect("6b 00 02 ff")
+	tcp.expectNothing()
+}
+
+func TestTheSocketChecksItsOrigin(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	s.env.Network.PublicURL = "https://Games.example:443/zelda"
+	for origin, allowed := range map[string]bool{
+		"OWN": true, "https://games.example": true, "http://games.example": false, "https://other.example": false, "null": false,
+	} {
+		if _, err := s.dialPage(origin); (err == nil) != allowed {
+			t.Errorf("%s: %v", origin, err)
+		}
+	}
+}
+
+func TestAPageThatBreaksALimitIsClosed(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	link := s.defaultBoard().ViewLink
+	s.openPage("#guess").expectClose(statusFinal)
+	s.openPage("#").expectClose(statusFinal)
+
+	p := s.openPage(link)
+	p.say("[")
+	p.expectClose(websocket.StatusUnsupportedData)
+
+	p = s.openPage(link)
+	p.say(`{"join": {"name": %q}}`, strings.Repeat("x", maxRequestSize))
+	p.expectClose(websocket.StatusMessageTooBig)
+
+	p = s.openPage(link)
+	for range 5 * requestBurst {
+		if p.conn.Write(t.Context(), websocket.MessageText, []byte(`{"mark": {}}`)) != nil {
+			break
+		}
+	}
+	p.expectClose(websocket.StatusPolicyViolation)
+}
+
+func TestALockedBoardAdmitsOnlyItsOwnPlayers(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	link := s.defaultBoard().EditLink
+	s.join("Link", 0)
+	ann := s.openPage(link)
+	ann.sit("Ann")
+	if status := ann.call(http.MethodPut, "lock"); status != http.StatusOK {
+		t.Fatalf("a player's lock got %d", status)
+	}
+	check(t, ann.conn.CloseNow())
+	s.stop()
+
+	s = startIn(t, s.dir)
+	eve := s.openPage(link)
+	if seat := eve.sit("Eve"); seat.Refusal != errLocked.Error() {
+		t.Errorf("a newcomer got %+v", seat)
+	}
+	eve.expectPowerless()
+	stranger := s.connect()
+	stranger.send("00 ff" + playerBytes("Eve"))
+	stranger.expectEnd()
+	if seat := s.openPage(link).sit("Ann"); seat.Slot != 1 {
+		t.Errorf("Ann came back to %+v", seat)
+	}
+	operate[BoardInfo](s, http.MethodDelete, "/default/lock", "")
+	if seat := eve.sit("Eve"); seat.Refusal != "" {
+		t.Errorf("after the lock, a newcomer got %+v", seat)
+	}
+}
+
+func TestAPageTakesOverFromItsDeadConnection(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	link := s.defaultBoard().EditLink
+	dead := s.openPage(link)
+	dead.sit("Ann")
+	alive := s.openPage(link, dead.pass)
+	if seat := alive.sit("Ann"); seat.Slot != 0 {
+		t.Errorf("Ann came back to %+v", seat)
+	}
+	dead.expectClose(statusFinal)
+
+	operate[PlayerInfo](s, http.MethodPost, "/default/kick", `{"name": "Ann"}`)
+	if seat := alive.awaitSeat(); seat.Refusal != errKicked.Error() {
+		t.Errorf("a kick gave %+v", seat)
+	}
+	alive.expectPowerless()
+}
+
+func TestReplacingALinkClosesItsPagesAlone(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	old := operate[BoardInfo](s, http.MethodPost, "", `{"name": "web", "no_port": true}`)
+	if old.Port != 0 || old.Address != "" || len(s.Endpoints()) != 1 {
+		t.Errorf("the board has a port: %+v", old)
+	}
+	player, viewer := s.openPage(old.EditLink), s.openPage(old.ViewLink)
+	player.sit("Ann")
+	viewer.sit("Eve")
+	now := operate[BoardInfo](s, http.MethodPost, "/web/links", `{"view": true}`)
+	viewer.expectClose(statusFinal)
+	s.openPage(old.ViewLink).expectClose(statusFinal)
+	told := player.await(func(n news) bool { return n.Welcome != nil }).Welcome
+	if now.EditLink != old.EditLink || !strings.HasSuffix(now.ViewLink, "#"+told.ViewSecret) {
+		t.Errorf("the links are %+v, and the player was told %+v", now, told)
+	}
+	s.stop()
+	player.expectClose(websocket.StatusGoingAway)
+	if _, secret, _ := strings.Cut(old.EditLink, "#"); strings.Contains(s.log.String(), secret) {
+		t.Error("a secret was logged")
+	}
+}
+
+func TestAPlayerCanReplaceTheBoardOnlySoOften(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	p := s.openPage(s.defaultBoard().EditLink)
+	p.sit("Ann")
+	p.mark("quest", `"mixed"`)
+	p.mark("note/0/0", `"old"`)
+	for i := range replacementBurst {
+		if status := p.call(http.MethodPost, "reset"); status != http.StatusOK {
+			t.Fatalf("reset %d got %d", i, status)
+		}
+	}
+	if status := p.call(http.MethodPost, "import"); status != http.StatusTooManyRequests {
+		t.Errorf("one more got %d", status)
+	}
+	if cells := p.await(func(n news) bool { return n.Board != nil }).Board.Cells; cells["quest"].text != "mixed" || cells["note/0/0"].text != "" {
+		t.Errorf("a reset left %v", cells)
+	}
+}
+
+// Whatever a page asks for, a TCP client ends with the server's board, and so
+// does the disk.
+func FuzzMark(f *testing.F) {
+	for _, seed := range []string{`"room/8/63", "value": 33`, `"color/1", "value": 4294967295`, `"note/7/23", "value": "é"`, `"triforce/8/7", "value": 1`} {
+		f.Add([]byte(`{"mark": {"cell": ` + seed + `}}`))
+	}
+	f.Fuzz(func(t *testing.T, text []byte) {
+		var r request
+		if json.Unmarshal(text, &r) != nil || r.Mark == nil {
+			return
+		}
+		b, tcp := newBoard(emptyContents()), &mirror{t: t}
+		_, err := b.join(tcp, zhelper.Player{})
+		check(t, err)
+		if _, err := b.mark(tcp, *r.Mark); err == nil && b.state.cells()[r.Mark.Cell] != r.Mark.Value {
+			t.Error("the mark was accepted, and is not on the board")
+		}
+		if tcp.board != b.state.Board {
+			t.Error("the client has another board")
+		}
+		b.leave(tcp)
+		if stored, err := parseFile(bytes.NewReader(formatFile(&b.state))); !sameContents(stored, b.state) || err != nil {
+			t.Errorf("the disk has another board, or %v", err)
+		}
+	})
+}
