@@ -88,5 +88,5 @@ export function Visitors({ place }: { place: string }) {
 
 export function Flash({ place }: { place: string }) {
 	const change = flashes.get(place);
-	return change ? <i key={change.time} class="flash" style={{ color: cssColor(change.by.color) }} /> : null;
+	return change ? <i class="flash" style={{ color: cssColor(change.by.color) }} /> : null;
 }

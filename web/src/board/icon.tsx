@@ -10,7 +10,13 @@ interface IconProps {
 
 export function Icon({ art, label, vertical }: IconProps) {
 	return (
-		<svg class={classes("icon", art.hue)} viewBox="0 0 24 24" role="img" aria-label={label} aria-hidden={!label}>
+		<svg
+			class={classes("icon", art.hue, art.turns && "turns")}
+			viewBox="0 0 24 24"
+			role="img"
+			aria-label={label}
+			aria-hidden={!label}
+		>
 			{label && <title>{label}</title>}
 			<Shapes art={art} vertical={vertical} />
 		</svg>

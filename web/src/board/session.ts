@@ -30,7 +30,7 @@ interface Mark {
 /** Fewer than the server takes in one burst. */
 const maxUnanswered = 500;
 const feedLength = 100;
-const flashTime = 1400;
+const flashTime = 900;
 /** Three of the server's heartbeats. */
 const patience = 15_000;
 
