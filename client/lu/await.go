@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -101,9 +102,13 @@ func (c *Client) wake(m wire.Message) {
 	c.shared.watchers = slices.DeleteFunc(c.shared.watchers, func(w *watcher) bool {
 		// One that began while m was with the callbacks must not take it for an answer.
 		wanted := w.wants == nil || w.since < c.shared.received && w.wants(m)
-		if wanted {
-			w.found <- m
+		if !wanted {
+			return false
 		}
-		return wanted
+		if update, ok := m.(*lu.ReplicaSerialization); ok && c.config.ReuseUpdates {
+			m = new(*update)
+		}
+		w.found <- m
+		return true
 	})
 }

@@ -50,6 +50,9 @@ type Config struct {
 	// OnMessage is called for every message from the server, on all connections,
 	// once the client has taken it in.
 	OnMessage func(c *Client, m wire.Message)
+	// ReuseUpdates spares the garbage collector in a crowded zone. A
+	// [*lu.ReplicaSerialization] is then valid only until OnMessage returns.
+	ReuseUpdates bool
 }
 
 // A RefusedError is the server's no to a request.

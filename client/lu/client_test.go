@@ -117,6 +117,21 @@ func TestViewFollowsTheServer(t *testing.T) {
 	equal(s, "others", len(c.Players()), 0)
 }
 
+func TestAnExpectedUpdateOutlastsReuse(t *testing.T) {
+	s := newScript(t)
+	c := s.play(player.Config{ReuseUpdates: true})
+	level := func(n uint32) wire.Message {
+		m := lu.NewReplicaSerialization()
+		m.NetworkID, m.Player.Level = 3, wire.Some(n)
+		return m
+	}
+	first, err := player.Expect[*lu.ReplicaSerialization](s.ctx, c, func() error { s.send(level(4)); return nil })
+	s.must(err)
+	s.tell(c, level(5), s.recorded("ReplicaSerialization", 0), s.recorded("ReplicaSerialization", 1))
+	equal(s, "the first level", first.Player.Level, wire.Some[uint32](4))
+	equal(s, "position", c.Self().Position, lu.Vec3{X: -620.5, Y: 613.375, Z: -40.75})
+}
+
 func TestTransferForgetsTheZone(t *testing.T) {
 	s := newScript(t)
 	c := s.play(player.Config{})

@@ -85,6 +85,9 @@ func (c *Client) connect(address string, service lu.ServiceID, opening wire.Mess
 	}
 	context.AfterFunc(c.ctx, socket.Disconnect)
 	next := link{socket: socket, messages: lu.NewConn(socket, wire.Client)}
+	if c.config.ReuseUpdates {
+		next.messages.ReuseUpdates()
+	}
 	answer, err := next.shakeHands()
 	if err == nil && answer.Sender != service {
 		err = fmt.Errorf("that is the port of the service %v, not of %v", answer.Sender, service)

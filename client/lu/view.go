@@ -3,7 +3,6 @@ package lu
 import (
 	"cmp"
 	"encoding/xml"
-	"maps"
 	"slices"
 
 	"github.com/retrowire/retrowire/protocol/lu"
@@ -28,8 +27,12 @@ func (c *Client) Self() Player { return read(c, func(v *view) Player { return v.
 
 // Players returns the others in the zone, by id.
 func (c *Client) Players() []Player {
-	return read(c, func(v *view) []Player {
-		return slices.SortedFunc(maps.Values(v.others), func(a, b Player) int { return cmp.Compare(a.ID, b.ID) })
+	return read(c, func(v *view) (players []Player) {
+		for _, p := range v.others {
+			players = append(players, *p)
+		}
+		slices.SortFunc(players, func(a, b Player) int { return cmp.Compare(a.ID, b.ID) })
+		return players
 	})
 }
 
@@ -70,7 +73,7 @@ type visit struct {
 	ready   bool
 	self    Player
 	selfKey lu.NetworkID
-	others  map[lu.NetworkID]Player
+	others  map[lu.NetworkID]*Player
 	objects map[lu.NetworkID]Object
 	coins   int64
 	saved   string
@@ -99,9 +102,9 @@ func (v *view) apply(m wire.Message) wire.Message {
 		v.construct(m)
 	case *lu.ReplicaSerialization:
 		if other, known := v.others[m.NetworkID]; known {
-			v.others[m.NetworkID] = other.with(&m.Player)
+			other.update(&m.Player)
 		} else if m.NetworkID == v.selfKey {
-			v.self = v.self.with(&m.Player)
+			v.self.update(&m.Player)
 		}
 	case *lu.ReplicaDestruction:
 		delete(v.others, m.NetworkID)
@@ -161,19 +164,20 @@ func (v *view) construct(m *lu.ReplicaConstruction) {
 	p := Player{
 		ID: m.ObjectID, Name: m.Name, Frame: lu.NewFrame(), GMLevel: m.GMLevel.Value,
 		Transition: m.Player.Character.Transition, Rocket: m.Player.Character.Rocket,
-	}.with(&m.Player)
+	}
+	p.update(&m.Player)
 	if p.ID == v.self.ID {
 		v.self, v.selfKey = p, m.NetworkID
 		return
 	}
 	if v.others == nil {
-		v.others = make(map[lu.NetworkID]Player)
+		v.others = make(map[lu.NetworkID]*Player)
 	}
-	v.others[m.NetworkID] = p
+	v.others[m.NetworkID] = &p
 }
 
-// with returns the player as changed by the components that are present.
-func (p Player) with(components *lu.Player) Player {
+// update takes in the components that are present.
+func (p *Player) update(components *lu.Player) {
 	if motion := components.Physics.Motion; motion.Present {
 		p.Frame = motion.Value.Frame
 	}
@@ -183,5 +187,4 @@ func (p Player) with(components *lu.Player) Player {
 	if social := components.Character.Social; social.Present {
 		p.GuildID, p.GuildName = social.Value.GuildID, social.Value.GuildName
 	}
-	return p
 }

@@ -17,11 +17,17 @@ const Password = "3.25 ND1"
 type Conn struct {
 	link    *raknet.Conn
 	as      wire.Side
-	session wire.Session // the reader's own
+	session wire.Session          // the reader's own
+	update  *ReplicaSerialization // nil unless it is reused
 }
 
 // NewConn returns a Conn that speaks LEGO Universe over link as the given side.
 func NewConn(link *raknet.Conn, as wire.Side) *Conn { return &Conn{link: link, as: as} }
+
+// ReuseUpdates has [Conn.ReadMessage] decode each [*ReplicaSerialization] into the
+// same value, which is then valid until the next read. They are most of what a
+// client gets, and take 2 KB each. Call it before the first read.
+func (c *Conn) ReuseUpdates() { c.update = new(ReplicaSerialization) }
 
 // ReadMessage returns the peer's next message: a [*wire.Unknown] if the schema does
 // not have its id. A [*wire.Error] concerns that message alone, and reading may go
@@ -31,7 +37,11 @@ func (c *Conn) ReadMessage() (wire.Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Decode(m.Data, wire.Context{From: c.as.Peer(), Session: &c.session})
+	coding := wire.Context{From: c.as.Peer(), Session: &c.session}
+	if c.update != nil && c.update.Decode(m.Data, coding) == nil {
+		return c.update, nil
+	}
+	return Decode(m.Data, coding)
 }
 
 // WriteMessage sends m, reliable and ordered. It refuses a message that only the

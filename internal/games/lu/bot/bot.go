@@ -73,7 +73,7 @@ func (t *troupe) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
 // enter plays the account's first character, or makes one.
 func (p *player) enter(ctx context.Context) (err error) {
 	p.Client, err = client.Dial(ctx, p.Address, client.Config{
-		Account: p.Name, Password: p.Password, Dialer: p.Dialer, OnMessage: p.receive, OnChat: p.hear,
+		Account: p.Name, Password: p.Password, Dialer: p.Dialer, OnMessage: p.receive, OnChat: p.hear, ReuseUpdates: true,
 	})
 	if refusal, ok := errors.AsType[*client.RefusedError](err); ok &&
 		(refusal.Reason == lu.LoginResultWrongNameOrPassword || refusal.Reason == lu.LoginResultWrongPassword) {
