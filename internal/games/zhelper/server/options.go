@@ -38,7 +38,7 @@ func DefaultOptions() Options {
 		SilenceTimeout: time.Minute,
 		PositionPeriod: 500 * time.Millisecond,
 		PingPeriod:     5 * time.Second,
-		SavePeriod:     250 * time.Millisecond,
+		SavePeriod:     500 * time.Millisecond,
 	}
 }
 
