@@ -9,9 +9,6 @@ import (
 	"time"
 )
 
-// pollPeriod is how often a bot looks again at something that it waits for.
-const pollPeriod = 20 * time.Millisecond
-
 // A Bot is one visit of one bot, from its login to its logout.
 type Bot struct {
 	Name, Password string
@@ -28,6 +25,7 @@ type Bot struct {
 
 	mu       sync.Mutex
 	expected []expectation // the oldest first
+	arrived  chan struct{} // closed when the next of them comes; nil if nobody waits
 }
 
 // An expectation is something that the server owes a bot.
@@ -82,6 +80,10 @@ func (b *Bot) take(key any) (e expectation, found bool) {
 	if i >= 0 {
 		e = b.expected[i]
 		b.expected = slices.Delete(b.expected, i, i+1)
+		if b.arrived != nil {
+			close(b.arrived)
+			b.arrived = nil
+		}
 	}
 	return e, i >= 0
 }
@@ -104,17 +106,22 @@ func (b *Bot) awaitAll(ctx context.Context) error {
 	})
 }
 
-// waitUntil calls done with b.mu held.
+// waitUntil calls done with b.mu held. That must be true if nothing is expected.
 func (b *Bot) waitUntil(ctx context.Context, done func() bool) error {
 	for {
 		b.mu.Lock()
-		b.expire()
-		finished := done()
-		b.mu.Unlock()
-		if finished {
+		if b.expire(); done() {
+			b.mu.Unlock()
 			return nil
-		} else if err := sleep(ctx, pollPeriod); err != nil {
-			return err
+		}
+		arrived, oldest := make(chan struct{}), b.expected[0].due
+		b.arrived = arrived
+		b.mu.Unlock()
+		select {
+		case <-arrived:
+		case <-time.After(b.Patience() - time.Since(oldest)):
+		case <-ctx.Done():
+			return context.Cause(ctx)
 		}
 	}
 }
@@ -128,7 +135,7 @@ func (b *Bot) countOverdue() {
 
 func (b *Bot) expire() {
 	b.expected = slices.DeleteFunc(b.expected, func(e expectation) bool {
-		overdue := time.Since(e.due) > b.Patience()
+		overdue := time.Since(e.due) >= b.Patience()
 		if overdue {
 			b.Fault(e.Missing, "waited %v for %v", b.Patience(), e.key)
 		}

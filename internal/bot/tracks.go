@@ -82,7 +82,7 @@ func (t *Tracks[K, P]) Saw(b *Bot, id K, at P) {
 // stands, and counts a fault if it never does.
 func (t *Tracks[K, P]) Compare(ctx context.Context, b *Bot, c *Circle, view func() map[K]P) error {
 	deadline := time.Now().Add(b.Patience())
-	for pause := pollPeriod; ; pause = min(2*pause, time.Second) {
+	for pause := 20 * time.Millisecond; ; pause = min(2*pause, time.Second) {
 		difference := t.difference(b, c, view())
 		if difference == nil {
 			return nil

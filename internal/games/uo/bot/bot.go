@@ -29,6 +29,7 @@ var phrases = []string{
 
 type troupe struct {
 	tracks bot.Tracks[uo.Serial, place]
+	towns  bot.Index[tile, town] // by inn
 	spots  bot.Index[tile, bot.Circle]
 }
 

@@ -21,7 +21,7 @@ func TestBotsPlayAndComeBack(t *testing.T) {
 	}
 }
 
-// The ninth group is the second in Britain.
+// There are eight cities, so two groups start in Britain.
 func TestGroupsAreOutOfEachOthersSight(t *testing.T) {
 	t.Parallel()
 	options := bottest.Serve(t, "uo")

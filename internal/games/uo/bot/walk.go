@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"time"
 
 	client "github.com/retrowire/retrowire/client/uo"
@@ -69,6 +70,22 @@ func placeOf(p client.Position) place { return place{tile{p.X, p.Y}, p.Direction
 
 func (p place) String() string { return fmt.Sprintf("%d,%d facing %v", p.x, p.y, p.facing) }
 
+// A town gives out its spots in the order in which groups come, since not every
+// server starts a character in the city that it asks for.
+type town struct {
+	mu     sync.Mutex
+	groups []int
+}
+
+func (t *town) turnOf(group int) int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !slices.Contains(t.groups, group) {
+		t.groups = append(t.groups, group)
+	}
+	return slices.Index(t.groups, group)
+}
+
 // spotOf returns the nth spot of a city: its inn, and then ring after ring.
 func spotOf(inn tile, n int) tile {
 	var at tile
@@ -87,8 +104,8 @@ func (p *player) Settle(ctx context.Context) error {
 	p.spot = at.tile
 	if cities := p.Cities(); len(cities) > 0 {
 		innOf := func(c uo.City) tile { return tile{int(c.X), int(c.Y)} }
-		nearest := slices.MinFunc(cities, func(a, b uo.City) int { return at.distance(innOf(a)) - at.distance(innOf(b)) })
-		if spot := spotOf(innOf(nearest), p.Group/len(cities)); at.distance(spot) <= longestWay {
+		inn := innOf(slices.MinFunc(cities, func(a, b uo.City) int { return at.distance(innOf(a)) - at.distance(innOf(b)) }))
+		if spot := spotOf(inn, p.troupe.towns.At(inn).turnOf(p.Group)); at.distance(spot) <= longestWay {
 			p.spot = spot
 		}
 	}
