@@ -32,11 +32,12 @@ var errNotANumber = errors.New("a coordinate is no finite number")
 type rounds struct {
 	budget  *rate.Limiter // datagrams
 	planned bool
-	moves   uint64 // so far; it numbers them
+	moves   uint64                   // so far; it numbers them
+	shown   *lu.ReplicaSerialization // reused for each move, since it takes 2 KB
 }
 
 func newRounds() rounds {
-	return rounds{budget: rate.NewLimiter(rate.Every(roundGap/roundCost), promptBurst)}
+	return rounds{budget: rate.NewLimiter(rate.Every(roundGap/roundCost), promptBurst), shown: lu.NewReplicaSerialization()}
 }
 
 // A trail is one player's part in the rounds.
@@ -55,7 +56,7 @@ func (c *connection) move(m *lu.PositionUpdate) error {
 	}
 	p, in := c.player, c.player.instance
 	p.standAt(*f)
-	shown := lu.NewReplicaSerialization()
+	shown := in.rounds.shown
 	shown.NetworkID, shown.Player.Physics.Motion = p.networkID, wire.Some(lu.Motion{Frame: *f})
 	in.rounds.moves++
 	p.trail.latest, p.trail.number = c.encode(shown), in.rounds.moves
