@@ -91,12 +91,13 @@ func (r *run) watch(phase Phase, end *barrier) (took time.Duration) {
 func (r *run) launch(ctx context.Context, bots *sync.WaitGroup) {
 	for i := range r.Count {
 		s := &seat{run: r, index: i}
-		if r.logins.Acquire(ctx, 1) != nil {
+		switch {
+		case r.logins.Acquire(ctx, 1) != nil:
 			s.retire()
-		} else if r.tally.count(FailedLogin) >= mostFailedLogins {
+		case r.tally.count(FailedLogin) >= mostFailedLogins:
 			r.logins.Release(1)
 			s.retire()
-		} else {
+		default:
 			bots.Go(func() { s.live(ctx) })
 		}
 	}

@@ -101,8 +101,11 @@ func (h *harness) measureServer(ctx context.Context, l load) (r loadResult, _ er
 		load: l, serverCores: last.cores(first), botCores: botsLast.cores(botsFirst), loginCPU: loggedIn.CPU - empty.CPU,
 		live: last.Live - empty.Live, resident: last.Resident - empty.Resident,
 	}
-	if r.report, err = b.report(); err == nil && b.err != nil {
-		err = fmt.Errorf("%w, with the faults %v", b.err, r.report.Faults)
+	if b.err != nil { // They had ended, on a machine too busy to measure on.
+		r.botCores = math.NaN()
+	}
+	if r.report, err = b.report(); err == nil && r.report.Connected < l.players {
+		err = fmt.Errorf("only %d got in: %s", r.report.Connected, r.report.Faults[bot.FailedLogin].First)
 	}
 	r.goroutinesLeft = s.goroutinesLeft(ctx, empty)
 	return r, cmp.Or(s.err, err)
