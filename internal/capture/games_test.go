@@ -216,3 +216,11 @@ func TestUOSplitAnywhere(t *testing.T) {
 		}
 	}
 }
+
+func TestUOLoginCutShort(t *testing.T) {
+	all := uoSession(t, "7.0.95.0", false, uoAck)
+	r := read(t, snapped(40+36, all)).expect("1>LoginServerSeed 1>AccountLogin! 1<PlayServerAck 2>GameLogin! 2<MovementAcknowledgment", "snap length")
+	if lines := r.json(dissect.Options{}); !strings.Contains(lines, `{"account":"Ann"}`) || strings.Contains(lines, "hunt") {
+		t.Errorf("got %s", lines)
+	}
+}

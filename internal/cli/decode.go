@@ -87,10 +87,7 @@ func (d *decoding) readFile(path string) error {
 	case text == nil && *d.from != "":
 		return usageErrorf("%s tells who sent each message; to see one side's, give --filter 'from == %q'", in.name, *d.from)
 	case text == nil:
-		if in.beforeRead = d.output.printer.Flush; !d.output.scrolls() {
-			in.showProgress()
-		}
-		return in.blame(recorded.Read(d.source.options, d.output.handler(in.notify)))
+		return in.blame(recorded.Read(d.source.options, d.output.follow(in)))
 	case *d.from != "":
 		return d.readPlain(func() ([]byte, error) {
 			data, err := readHex(text)

@@ -24,9 +24,10 @@ type decodeOutput struct {
 	stats      bool
 	values     []string
 
-	filter  *filter.Filter
-	printer *traffic.Printer
-	tallies []tally.Tally
+	filter      *filter.Filter
+	printer     *traffic.Printer
+	tallies     []tally.Tally
+	beforePrint func()
 
 	seen, selected, failed int
 	firstFailure           error
@@ -34,7 +35,7 @@ type decodeOutput struct {
 }
 
 func addDecodeOutputFlags(cmd *cobra.Command) *decodeOutput {
-	o := &decodeOutput{cmd: cmd}
+	o := &decodeOutput{cmd: cmd, beforePrint: func() {}}
 	o.format = addChoiceFlag(cmd, "format", "text", "a field tree, or a line of JSON for each message", "text", "json")
 	flags := cmd.Flags()
 	flags.StringVar(&o.filterText, "filter", "", "only the messages for which this `condition` holds, as in: message == \"Name\" and x > 5")
@@ -65,10 +66,18 @@ func (o *decodeOutput) start(protocols []*traffic.Protocol) (err error) {
 	return nil
 }
 
-// scrolls reports whether messages are printed where a progress bar would be, or to a
-// pager that may be.
-func (o *decodeOutput) scrolls() bool {
-	return o.tallies == nil && !isPlainFile(o.cmd.OutOrStdout())
+// follow returns the handler for an input's messages, and keeps them abreast of it
+// and clear of its progress bar.
+func (o *decodeOutput) follow(in *input) *traffic.Handler {
+	in.beforeRead = o.printer.Flush
+	out := o.cmd.OutOrStdout()
+	if isTerminal(out) {
+		o.beforePrint = in.clearBar
+	}
+	if o.tallies != nil || !isPipe(out) { // a pager may be drawing where the bar would be
+		in.showProgress()
+	}
+	return o.handler(in.notify)
 }
 
 func (o *decodeOutput) handler(notify func(traffic.Notice)) *traffic.Handler {
@@ -92,6 +101,7 @@ func (o *decodeOutput) take(m *traffic.Message) {
 		t.Add(m)
 	}
 	if o.tallies == nil {
+		o.beforePrint()
 		o.printer.Print(m)
 	}
 }

@@ -27,6 +27,7 @@ type input struct {
 
 	size, done int64 // of a plain file
 	barDue     time.Time
+	drawn      bool
 	bar        *progressbar.ProgressBar
 }
 
@@ -41,11 +42,11 @@ func openInput(cmd *cobra.Command, path string) (*input, error) {
 	}
 	if isTerminal(in.r) {
 		cmd.PrintErrln("Paste the input, and end it with Ctrl-D (on Windows, Ctrl-Z and Enter).")
+	} else if isPipe(in.r) {
+		in.endOnInterrupt()
 	} else if file, ok := in.r.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 			in.size = info.Size()
-		} else if err == nil && info.Mode()&os.ModeNamedPipe != 0 {
-			in.endOnInterrupt()
 		}
 	}
 	return in, nil
@@ -80,7 +81,7 @@ func (in *input) endOnInterrupt() {
 // showProgress draws a bar on a terminal, if the file turns out to take long.
 func (in *input) showProgress() {
 	if in.size > 0 && isTerminal(in.cmd.ErrOrStderr()) && os.Getenv("TERM") != "dumb" {
-		in.barDue = time.Now().Add(500 * time.Millisecond)
+		in.barDue = time.Now().Add(250 * time.Millisecond)
 	}
 }
 
@@ -96,7 +97,7 @@ func (in *input) Read(b []byte) (int, error) {
 			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetDescription("Reading"))
 	}
 	if in.bar != nil {
-		_ = in.bar.Set64(min(in.done, in.size))
+		_, in.drawn = in.bar.Set64(min(in.done, in.size)), true
 	}
 	n, err := in.r.Read(b)
 	in.done += int64(n)
@@ -104,8 +105,8 @@ func (in *input) Read(b []byte) (int, error) {
 }
 
 func (in *input) clearBar() {
-	if in.bar != nil {
-		_ = in.bar.Clear()
+	if in.drawn {
+		_, in.drawn = in.bar.Clear(), false
 	}
 }
 
@@ -127,12 +128,11 @@ func (in *input) blame(err error) error {
 	return fmt.Errorf("%s: %w", in.name, files.Cause(err))
 }
 
-// isPlainFile reports whether a stream is neither a terminal nor a pipe.
-func isPlainFile(stream any) bool {
+func isPipe(stream any) bool {
 	file, ok := stream.(*os.File)
 	if !ok {
 		return false
 	}
 	info, err := file.Stat()
-	return err == nil && info.Mode()&os.ModeNamedPipe == 0 && !isTerminal(file)
+	return err == nil && info.Mode()&os.ModeNamedPipe != 0
 }

@@ -41,7 +41,7 @@ func (p *LineParser) Parse(text []byte) (m Message, err error) {
 		return m, err
 	}
 	m = Message{
-		Connection: p.connection(Connection{keys.Connection, protocol, keys.Client, keys.Server}),
+		Connection: p.connection(Connection{keys.Connection, protocol, withoutZone(keys.Client), withoutZone(keys.Server)}),
 		From:       line.Context().From, Version: line.Context().Version, Transport: keys.Transport,
 	}
 	if keys.Time != "" {
@@ -72,6 +72,11 @@ func (m *Message) rebuild(line *dissect.Line) error {
 		m.Amend().Facts = rebuilt.Facts
 	}
 	return nil
+}
+
+// withoutZone drops the one part of an address that may be any text.
+func withoutZone(a netip.AddrPort) netip.AddrPort {
+	return netip.AddrPortFrom(a.Addr().WithZone(""), a.Port())
 }
 
 func (p *LineParser) connection(c Connection) *Connection {

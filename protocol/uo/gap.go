@@ -2,22 +2,39 @@ package uo
 
 import "github.com/retrowire/retrowire/wire"
 
-// Pending returns the plain bytes from one side that Next has not handed out.
-func (s *Stream) Pending(from wire.Side) []byte { return s.framer.Pending(from) }
+// Pending returns the plain bytes from one side that Next has not handed out. The
+// start of a login is taken to be plain if its id is.
+func (s *Stream) Pending(from wire.Side) []byte {
+	pending := s.framer.Pending(from)
+	if len(pending) == 0 && from == wire.Client && s.loginBegun() != 0 {
+		return s.fromClient.held
+	}
+	return pending
+}
+
+// loginBegun returns the id of the login that the held bytes seem to start, or 0.
+func (s *Stream) loginBegun() byte {
+	if held := s.fromClient.held; s.stage == awaitingLogin && len(held) > 0 && (held[0] == idAccountLogin || held[0] == idGameLogin) {
+		return held[0]
+	}
+	return 0
+}
 
 // Skip is for reading a capture with gaps. It drops the pending bytes and passes
 // over n that are missing, keeping the cipher's place. What is fed next is taken to
 // start a packet.
 //
 // A connection whose login has not been seen is taken to be in the clear and,
-// unless it began with a [LoginServerSeed], a game connection.
+// unless it began like a login connection, a game connection.
 func (s *Stream) Skip(from wire.Side, n int) {
 	if s.stage != opened {
 		if s.fromClient.err != nil {
 			return
 		}
+		login := s.loginBegun()
+		game := login == idGameLogin || login == 0 && (s.stage == awaitingSeed || s.bare)
 		s.direction(from).held = nil
-		_ = s.open(opening{seed: s.seed, game: s.stage == awaitingSeed || s.bare}) // Only a cipher can be refused.
+		_ = s.open(opening{seed: s.seed, game: game}) // Only a cipher can be refused.
 	}
 	s.framer.Discard(from)
 	d := s.direction(from)
