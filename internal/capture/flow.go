@@ -26,15 +26,19 @@ type flow struct {
 	halves  [2]half
 
 	backlog []chunk         // while undecided
-	reader  *traffic.Reader // while playing
+	reader  *traffic.Reader // while it is a game's connection
 }
 
 const unknownEnd = -1
+
+// shortFlow is the number of packets from which a connection is likely to last.
+const shortFlow = 16
 
 type stage int
 
 const (
 	undecided stage = iota
+	begun           // a game's connection, as many are that stay short and are never closed
 	playing
 	finished // and kept only to know its retransmissions
 	passedOver
@@ -67,7 +71,10 @@ func (f *flow) endsBefore(p *packet, sender int) bool {
 
 func (f *flow) add(p *packet, sender int) {
 	f.last = p.time
-	switch f.packets++; {
+	if f.packets++; f.stage == begun && f.packets >= shortFlow {
+		f.table.enter(f, playing)
+	}
+	switch {
 	case f.stage == passedOver:
 		f.table.other.count(f)
 	case f.stage == finished:
@@ -93,7 +100,7 @@ func (f *flow) take(c chunk) {
 		if f.decide(false); f.stage == undecided {
 			f.backlog[len(f.backlog)-1].data = slices.Clone(c.data)
 		}
-	case f.stage != playing:
+	case f.reader == nil:
 	case c.missing > 0:
 		f.reader.FeedCut(c.time, f.side(c.sender), c.data, c.missing, c.why)
 	default:
@@ -107,7 +114,7 @@ func (f *flow) play(p *traffic.Protocol, client int, late bool) {
 	t.connections++
 	f.client = client
 	f.reader = traffic.NewReader(&traffic.Connection{ID: t.connections, Protocol: p, Client: f.ends[client], Server: f.ends[1-client]}, &t.handler)
-	t.enter(f, playing)
+	t.enter(f, begun)
 	if late {
 		f.reader.Late(f.backlog[0].time)
 	}
@@ -131,7 +138,7 @@ func (f *flow) close() {
 	if f.stage == undecided {
 		f.decide(true)
 	}
-	if f.stage == playing {
+	if f.reader != nil {
 		f.reader.Close()
 		f.reader = nil
 		f.table.enter(f, finished)

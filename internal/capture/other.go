@@ -64,7 +64,7 @@ func (t *table) report(foreign int) error {
 		return nil
 	case t.connections > 0:
 		return nil
-	case t.begun > 0:
+	case t.numbered > 0:
 		return errors.New("its connections carry no data")
 	default:
 		return errors.New("it holds no TCP or UDP packets")

@@ -21,7 +21,7 @@ type table struct {
 	flows       map[flowKey]*flow
 	byStage     [stages]list.List // of *flow, the longest idle first
 	now         time.Time
-	begun       int // flows
+	numbered    int // flows
 	connections int
 	heldBytes   int // of segments that wait for a gap to fill
 
@@ -31,7 +31,7 @@ type table struct {
 }
 
 // mostFlows is how many flows are kept at each stage.
-var mostFlows = [stages]int{undecided: 4096, playing: 16384, finished: 1024, passedOver: 4096}
+var mostFlows = [stages]int{undecided: 4096, begun: 4096, playing: 32768, finished: 1024, passedOver: 4096}
 
 // A flowKey names a flow by its ends, the lower first.
 type flowKey struct {
@@ -72,8 +72,8 @@ func (t *table) add(p *packet, protocol string) {
 		f = nil
 	}
 	if f == nil {
-		t.begun++
-		f = &flow{flowKey: key, table: t, number: t.begun, first: sender, client: unknownEnd, recorded: protocol}
+		t.numbered++
+		f = &flow{flowKey: key, table: t, number: t.numbered, first: sender, client: unknownEnd, recorded: protocol}
 		t.flows[key] = f
 		t.enter(f, undecided)
 	}

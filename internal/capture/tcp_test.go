@@ -106,7 +106,7 @@ func TestPortsAreUsedAgain(t *testing.T) {
 }
 
 func TestMemoryDoesNotGrowWithConnections(t *testing.T) {
-	const few, many = 20_000, 40_000
+	const few, many = 6_000, 18_000
 	var file bytes.Buffer
 	w := capturetest.NewWriter(&file, layers.LinkTypeRaw)
 	for i := range many { // none is ever closed

@@ -58,7 +58,7 @@ func isTerminal(stream any) bool {
 }
 
 // endOnInterrupt makes Ctrl-C end a pipe rather than the program, so that all that
-// tcpdump has written is still shown or summed up. A second one ends the program.
+// tcpdump has written is still shown or summed up. A later one ends the program.
 func (in *input) endOnInterrupt() {
 	const lastWords = 500 * time.Millisecond
 	source, closeSource := in.r, in.stop
@@ -69,8 +69,9 @@ func (in *input) endOnInterrupt() {
 	}()
 	interrupted, stop := signal.NotifyContext(in.cmd.Context(), os.Interrupt)
 	context.AfterFunc(interrupted, func() {
+		time.Sleep(lastWords)
 		stop()
-		time.AfterFunc(lastWords, func() { _ = w.Close() })
+		_ = w.Close()
 	})
 	in.r, in.stop = r, func() {
 		stop()

@@ -23,10 +23,11 @@ type decoder struct {
 	r        *wire.Reader
 	recalled []Fact
 
-	nodes   pool[Node]
-	records pool[record]
-	steps   []schema.Step
-	layouts map[layoutKey]layout
+	nodes    pool[Node]
+	records  pool[record]
+	measures pool[measurement]
+	steps    []schema.Step
+	layouts  map[layoutKey]layout
 }
 
 // A record is a struct or a message while it is being read.
@@ -248,7 +249,8 @@ func (d *decoder) stmt(rec *record, stmt schema.Stmt) {
 
 func (d *decoder) measure(rec *record, s *schema.Measure) *measurement {
 	start := *d.r
-	m := &measurement{Measure: s, node: d.newNode(s.Name, s.Doc, s.Type)}
+	m := d.measures.next()
+	*m = measurement{Measure: s, node: d.newNode(s.Name, s.Doc, s.Type)}
 	v := d.integer(m.node, "", s.Type, s.Name)
 	m.node.Computed = true
 	if m.node.Value = v; s.Frames() {

@@ -46,6 +46,7 @@ func (d *Decoder) start(c *Codec, b []byte, ctx wire.Context) (root *Node) {
 	d.codec, d.r, d.recalled = c, &d.reader, nil
 	d.nodes.reset()
 	d.records.reset()
+	d.measures.reset()
 	return d.newNode("", "", nil)
 }
 

@@ -12,6 +12,9 @@ const (
 	// convincing is a likeness that noise all but never has: its mean is 23, and
 	// its standard deviation 4. A login in ASCII has from 56 to 122.
 	convincing = 48
+	// certain is a likeness in the clear that spares setting up the ciphers, which
+	// costs more than all the rest of a login.
+	certain = 90
 )
 
 // releases lists the versions whose keys are tried after a bare seed. Those up

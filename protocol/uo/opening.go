@@ -69,6 +69,10 @@ func (s *Stream) readOpening() error {
 	if s.stage == awaitingSeed || len(held) == 0 {
 		return nil
 	}
+	if len(held) >= sampleSize && s.loginBegun() != 0 && likeness(held[:sampleSize]) >= certain {
+		s.game = held[0] == idGameLogin
+		return s.open(s.opening)
+	}
 	if s.readings == nil {
 		s.readings = s.opening.readings(held[0])
 	}
