@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
 	"testing"
 
 	"github.com/gopacket/gopacket/layers"
@@ -83,10 +82,12 @@ func measure(b *testing.B, messages int, mark, name string, args ...string) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		found := 0
+		found, peak := 0, 0
 		for lines := bufio.NewScanner(out); lines.Scan(); {
 			if bytes.Contains(lines.Bytes(), []byte(mark)) {
-				found++
+				if found++; found%1000 == 0 {
+					peak = max(peak, peakKiB(cmd.Process.Pid))
+				}
 			}
 		}
 		if err := cmd.Wait(); err != nil || found != messages {
@@ -94,6 +95,15 @@ func measure(b *testing.B, messages int, mark, name string, args ...string) {
 		}
 		state := cmd.ProcessState
 		b.ReportMetric(float64(messages)/(state.UserTime()+state.SystemTime()).Seconds(), "messages/cpu-s")
-		b.ReportMetric(float64(state.SysUsage().(*syscall.Rusage).Maxrss)/1024, "peak-MiB")
+		b.ReportMetric(float64(peak)/1024, "peak-MiB")
 	}
+}
+
+// peakKiB returns the most that a running process has had resident. Its rusage would
+// include that of its parent.
+func peakKiB(pid int) (peak int) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, line, _ := bytes.Cut(status, []byte("VmHWM:"))
+	_, _ = fmt.Sscan(string(line), &peak)
+	return peak
 }

@@ -58,14 +58,16 @@ func (p *LineParser) Parse(text []byte) (m Message, err error) {
 func (m *Message) rebuild(line *dissect.Line) error {
 	codec := m.Connection.Protocol.Codec
 	rebuilt, err := codec.Rebuild(line)
-	if told := line.Told(); err != nil && (told.Err != nil || m.Extras().Note == NoteHidden) {
+	told := line.Told()
+	switch hasNoBytes := err != nil && (told.Err != nil || m.Extras().Note == NoteHidden); {
+	case hasNoBytes:
 		m.Tell(told)
 		return nil
-	} else if err != nil {
+	case err != nil:
 		return err
-	} else if told.Err != nil {
+	case told.Err != nil:
 		m.Amend().Cut = told.Err.Err
-	} else if rebuilt.Blanked {
+	case rebuilt.Blanked:
 		m.Amend().Blanked, m.Amend().Size = true, told.Size
 	}
 	if m.Bytes = rebuilt.Bytes; rebuilt.Facts != nil {
