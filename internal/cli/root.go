@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retrowire/retrowire/internal/instance"
-
 	"github.com/retrowire/retrowire/internal/schema"
 )
 

@@ -1,7 +1,68 @@
 import "../shared/base.css";
-import { render } from "preact";
-import { Shell } from "../shared/shell";
+import "../shared/form.css";
+import "./styles/layout.css";
+import "./styles/tables.css";
+import "./styles/charts.css";
+import "./styles/scenes.css";
+import { type FunctionComponent, render } from "preact";
+import { Glyph } from "../shared/glyph";
+import { currentPage, Shell } from "../shared/shell";
 import { followTheme } from "../shared/theme";
+import { Accounts } from "./accounts";
+import { PlainGame } from "./game";
+import { trouble, useLive } from "./live";
+import { AdminLog } from "./log";
+import { LegoUniverse } from "./lu";
+import { Overview } from "./overview";
+import type { Game, Status } from "./types";
+import { UltimaOnline } from "./uo";
+import { Windows } from "./windows";
+import { Worlds } from "./worlds";
+import { ZHelper } from "./zhelper";
+
+const gamePages: Record<string, FunctionComponent<{ game: Game }>> = {
+	zhelper: ZHelper,
+	worlds: Worlds,
+	uo: UltimaOnline,
+	lu: LegoUniverse,
+};
+
+function Page({ status }: { status: Status }) {
+	const game = status.games.find(({ name }) => name === currentPage);
+	if (game) {
+		const GamePage = gamePages[game.name] ?? PlainGame;
+		return <GamePage game={game} />;
+	}
+	if (currentPage === "accounts") return <Accounts status={status} />;
+	return currentPage === "log" ? <AdminLog /> : <Overview status={status} />;
+}
+
+function Console() {
+	const status = useLive<Status>("api/status", 2000);
+	const alarms = [
+		...(trouble.value ? [`${trouble.value} What is shown may be out of date.`] : []),
+		...(status?.problems ?? []).map(({ part, cause }) => `A problem with the ${part}: ${cause}`),
+	];
+	return (
+		<main>
+			<div class="page">
+				{alarms.map((text) => (
+					<p key={text} class="alarm row" role="alert">
+						<Glyph name="alert" />
+						{text}
+					</p>
+				))}
+				{status && <Page status={status} />}
+			</div>
+			<Windows />
+		</main>
+	);
+}
 
 followTheme();
-render(<Shell>{null}</Shell>, document.body);
+render(
+	<Shell>
+		<Console />
+	</Shell>,
+	document.body,
+);

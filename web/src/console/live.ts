@@ -1,0 +1,61 @@
+import { effect, signal } from "@preact/signals";
+import { useEffect, useState } from "preact/hooks";
+import { api } from "../shared/operator";
+import { complain, toast } from "../shared/toast";
+
+/** Why the latest question to the server failed, or nothing. */
+export const trouble = signal("");
+
+/** Counts the changes that this page has asked for. Each makes everything be fetched again. */
+const changes = signal(0);
+
+/** Runs work now, after each change, and with a pause between runs while the tab is seen, until it is stopped. */
+export function repeat(work: (current: () => boolean) => Promise<void>, pause: number): () => void {
+	return effect(() => {
+		void changes.value;
+		let current = true;
+		let timer = 0;
+		const run = async () => {
+			try {
+				await work(() => current);
+				trouble.value = "";
+			} catch (error) {
+				trouble.value = error instanceof Error ? error.message : String(error);
+			}
+			wait();
+		};
+		const wait = () => {
+			if (current) timer = setTimeout(() => (document.hidden ? wait() : run()), pause);
+		};
+		timer = setTimeout(run);
+		return () => {
+			current = false;
+			clearTimeout(timer);
+		};
+	});
+}
+
+/** Returns what a route answers, kept up to date; undefined until the first answer. */
+export function useLive<T>(route: string, pause = 3000): T | undefined {
+	const [value, setValue] = useState<T>();
+	useEffect(
+		() =>
+			repeat(async (current) => {
+				const answer = await api<T>("GET", route);
+				if (current()) setValue(answer);
+			}, pause),
+		[route, pause],
+	);
+	return value;
+}
+
+/** Waits for a change on the server, and has the page show its effects. */
+export function settled<T>(request: Promise<T>): Promise<T> {
+	return request.finally(() => changes.value++);
+}
+
+/** Asks the server for a change. */
+export const change = <T>(method: string, route: string, body?: unknown) => settled(api<T>(method, route, body));
+
+/** Says how some work ended. */
+export const report = (work: Promise<unknown>, done: string) => work.then(() => toast(done), complain);

@@ -1,0 +1,194 @@
+import { Button, Panel, Switch } from "../shared/controls";
+import { request } from "../shared/operator";
+import { toast } from "../shared/toast";
+import { saveFile } from "../shared/transfer";
+import { tint } from "./format";
+import { GameHeading, usePlayers } from "./game";
+import { change, report, settled, useLive } from "./live";
+import { Action, CopyButton, Empty, glyphs, Swatch } from "./parts";
+import { Kick } from "./players";
+import type { Game, Player } from "./types";
+import { ask, Field, Form, openWindow, Tick } from "./windows";
+
+interface Board {
+	name: string;
+	address?: string;
+	locked: boolean;
+	edit_link: string;
+	view_link: string;
+}
+
+const boardsRoute = "api/zhelper/boards";
+const routeOf = (board: Board, part = "") => `${boardsRoute}/${board.name}${part}`;
+const keptInBackups = "What it holds now is kept among the data folder's backups.";
+
+export function ZHelper({ game }: { game: Game }) {
+	const players = usePlayers(game);
+	const boards = useLive<Board[]>(boardsRoute);
+	return (
+		<>
+			<GameHeading game={game} players={players}>
+				<Button glyph={glyphs.add} onClick={() => openWindow(<AddBoard />)}>
+					Add a board
+				</Button>
+			</GameHeading>
+			{boards?.map((board) => (
+				<BoardPanel key={board.name} board={board} players={players?.filter((p) => p.area === board.name) ?? []} />
+			))}
+		</>
+	);
+}
+
+function BoardPanel({ board, players }: { board: Board; players: Player[] }) {
+	const { name } = board;
+	const lock = (on: boolean) =>
+		report(change(on ? "PUT" : "DELETE", routeOf(board, "/lock")), `${on ? "Locked" : "Unlocked"} ${name}.`);
+	const reset = () =>
+		ask(`Reset ${name}?`, `It is emptied for a new game, and its players stay. ${keptInBackups}`, "Reset", () =>
+			report(change("POST", routeOf(board, "/reset")), `Reset ${name}.`),
+		);
+	const remove = () =>
+		ask(`Remove ${name}?`, `Its players are disconnected, and its links stop working. ${keptInBackups}`, "Remove", () =>
+			report(change("DELETE", routeOf(board)), `Removed ${name}.`),
+		);
+	const save = async () => saveFile(`${name}.json`, await (await request("GET", routeOf(board, "/export"))).blob());
+	const actions = (
+		<span class="actions">
+			<Action on={name} onClick={() => report(save(), `Exported ${name}.`)}>
+				Export
+			</Action>
+			<Action on={name} onClick={() => openWindow(<ImportBoard board={board} />)}>
+				Import
+			</Action>
+			<Action on={name} onClick={() => openWindow(<ReplaceLinks board={board} />)}>
+				New links
+			</Action>
+			<Action on={name} danger onClick={reset}>
+				Reset
+			</Action>
+			{name !== "default" && (
+				<Action on={name} danger onClick={remove}>
+					Remove
+				</Action>
+			)}
+		</span>
+	);
+	return (
+		<Panel title={`Board ${name}`} class="board" aside={actions}>
+			<div class="sides">
+				<Overworld players={players} />
+				<ul class="seats">
+					{players.map((player) => (
+						<li key={player.id} class="row">
+							<Swatch of={player.id} />
+							{player.name}
+							<span class="muted truncate">{player.detail}</span>
+							<Kick game="zhelper" player={player} />
+						</li>
+					))}
+					{players.length === 0 && <Empty>Nobody is on this board.</Empty>}
+				</ul>
+				<div class="column">
+					<Link url={board.edit_link} purpose="play" board={name} />
+					<Link url={board.view_link} purpose="watch" board={name} />
+					{board.address && (
+						<div class="paste link">
+							<span>
+								<span class="muted">In ZHelper 4:</span> <code>{board.address}</code>
+							</span>
+							<CopyButton text={board.address} what={`address of ${name}`} />
+						</div>
+					)}
+					<Switch label="Locked" help="Only those who have played on it can join." on={board.locked} onChange={lock} />
+				</div>
+			</div>
+		</Panel>
+	);
+}
+
+/** Opens by the way that this page came, since the public address may not be reachable from here. */
+function Link({ url, purpose, board }: { url: string; purpose: string; board: string }) {
+	return (
+		<div class="paste link">
+			<a href={`board${new URL(url).hash}`} target="_blank" rel="noreferrer">
+				The link to {purpose}
+			</a>
+			<CopyButton text={url} what={`link to ${purpose} ${board}`} />
+		</div>
+	);
+}
+
+const screens = { across: 16, down: 8 };
+
+/** Each player's last screen of the overworld. */
+function Overworld({ players }: { players: Player[] }) {
+	const place = (screen: number, of: number) => (100 * (screen + 0.5)) / of;
+	return (
+		<div class="ground overworld">
+			<div class="grid">
+				{players.map(
+					({ id, name, position: at }) =>
+						at && (
+							<span
+								key={id}
+								class="dot"
+								style={{ ...tint(id), translate: `${place(at.x, screens.across)}cqw ${place(at.y, screens.down)}cqh` }}
+							>
+								<b>{name}</b>
+							</span>
+						),
+				)}
+			</div>
+		</div>
+	);
+}
+
+function AddBoard() {
+	const add = async (field: (name: string) => string) => {
+		const port = field("port").trim();
+		if (!/^\d*$/.test(port)) throw new Error("The port must be a number.");
+		await change("POST", boardsRoute, { name: field("name").trim(), port: Number(port), no_port: !!field("no_port") });
+		toast("Added the board.");
+	};
+	return (
+		<Form title="Add a board" action="Add" onSubmit={add}>
+			<Field label="Name" name="name" required maxLength={32} />
+			<Field label="Port" name="port" maxLength={5} help="Without one, it gets the next that is free." />
+			<Tick name="no_port" label="No port: only its links open it" />
+		</Form>
+	);
+}
+
+function ImportBoard({ board }: { board: Board }) {
+	let file: File | undefined;
+	const send = async () => {
+		await settled(request("POST", routeOf(board, "/import"), file));
+		toast(`Imported ${board.name}.`);
+	};
+	return (
+		<Form title={`Replace ${board.name} with a file?`} action="Import" tone="danger" onSubmit={send}>
+			<p>{keptInBackups}</p>
+			<input
+				type="file"
+				accept=".json"
+				required
+				aria-label="An exported board"
+				onChange={(event) => (file = event.currentTarget.files?.[0])}
+			/>
+		</Form>
+	);
+}
+
+function ReplaceLinks({ board }: { board: Board }) {
+	const replace = async (field: (name: string) => string) => {
+		await change("POST", routeOf(board, "/links"), { edit: !!field("edit"), view: !!field("view") });
+		toast("Made new links.");
+	};
+	return (
+		<Form title={`Replace the links of ${board.name}?`} action="Replace" tone="danger" onSubmit={replace}>
+			<p>The old ones stop working, and the pages that came by them close.</p>
+			<Tick name="edit" label="The link to play" checked />
+			<Tick name="view" label="The link to watch, which overlays use too" checked />
+		</Form>
+	);
+}
