@@ -115,14 +115,19 @@ func (n *lan) newAddr(machine byte) netip.AddrPort {
 func (s *lanSocket) ReadFrom(b []byte) (int, net.Addr, error) {
 	select {
 	case a := <-s.arrivals:
-		select {
-		case <-time.After(time.Until(a.at)):
-			return copy(b, a.data), net.UDPAddrFromAddrPort(a.from), nil
-		case <-s.closed:
+		// In a bubble a timer that is already due runs at once, on its maker's thread.
+		// Two of those at a time crash the race detector of Go 1.26.
+		if wait := time.Until(a.at); wait > 0 {
+			select {
+			case <-time.After(wait):
+			case <-s.closed:
+				return 0, nil, net.ErrClosed
+			}
 		}
+		return copy(b, a.data), net.UDPAddrFromAddrPort(a.from), nil
 	case <-s.closed:
+		return 0, nil, net.ErrClosed
 	}
-	return 0, nil, net.ErrClosed
 }
 
 func (s *lanSocket) WriteTo(b []byte, to net.Addr) (int, error) {
