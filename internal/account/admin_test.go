@@ -129,7 +129,7 @@ func TestAChangeThatCannotBeSavedIsNotMade(t *testing.T) {
 	t.Parallel()
 	r := open(t, quickOptions(), "Ann")
 	ann, before := login(t, r, "Ann"), r.List()
-	check(t, failure(r.db.ExecContext(t.Context(), "DROP TABLE admin_log")))
+	check(t, failure(r.store.DB.ExecContext(t.Context(), "DROP TABLE admin_log")))
 	for _, err := range []error{
 		failure(r.Add(t.Context(), Operator, "Bob", password, false)),
 		failure(r.SetBan(t.Context(), Operator, "Ann", new(Sanction))),

@@ -17,7 +17,7 @@ func TestPasswordsAreStoredAsSaltedArgon2id(t *testing.T) {
 	t.Parallel()
 	r := open(t, DefaultOptions(), "Ann", "Bob")
 	var ann, bob string
-	check(t, r.db.QueryRowContext(t.Context(), "SELECT min(password), max(password) FROM accounts").Scan(&ann, &bob))
+	check(t, r.store.DB.QueryRowContext(t.Context(), "SELECT min(password), max(password) FROM accounts").Scan(&ann, &bob))
 	if ann == bob || !strings.HasPrefix(ann, "$argon2id$v=19$m=19456,t=2,p=1$") {
 		t.Errorf("one password is stored as %s and %s", ann, bob)
 	}

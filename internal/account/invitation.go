@@ -142,7 +142,7 @@ func (r *Registry) openInvitation(ctx context.Context, condition string, arg any
 }
 
 func (r *Registry) openInvitations(ctx context.Context, condition string, args ...any) ([]Invitation, error) {
-	rows, err := r.db.QueryContext(ctx, `SELECT i.id, coalesce(a.name, ''), i.admin, note, expires
+	rows, err := r.store.DB.QueryContext(ctx, `SELECT i.id, coalesce(a.name, ''), i.admin, note, expires
 		FROM invitations i LEFT JOIN accounts a ON a.id = i.account
 		WHERE `+condition+` AND expires > ? ORDER BY i.id`, append(args, time.Now().Unix())...)
 	if err != nil {
@@ -169,6 +169,6 @@ func (r *Registry) SetLinkBase(ctx context.Context, url string) error {
 
 // LinkBase returns what was last noted, or "" if nothing was.
 func (r *Registry) LinkBase(ctx context.Context) (url string, err error) {
-	err = r.db.QueryRowContext(ctx, "SELECT url FROM invitation_base").Scan(&url)
+	err = r.store.DB.QueryRowContext(ctx, "SELECT url FROM invitation_base").Scan(&url)
 	return url, err
 }

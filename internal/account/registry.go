@@ -2,7 +2,6 @@ package account
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -14,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/retrowire/retrowire/internal/config"
+	"github.com/retrowire/retrowire/internal/store"
 )
 
 // Options are what the operator, or a test, may tune.
@@ -44,7 +44,7 @@ func (o *Options) Flags(flags *pflag.FlagSet) {
 type Registry struct {
 	options Options
 	rules   []Rules
-	db      *sql.DB
+	store   *store.Store
 	log     *slog.Logger
 	cost    cost
 	gate    *gate
@@ -86,8 +86,8 @@ func (rec *record) current() Account {
 
 // Open loads the accounts from a database that has had [Migrations]. There is
 // nothing to close.
-func Open(ctx context.Context, db *sql.DB, options Options, log *slog.Logger, rules ...Rules) (*Registry, error) {
-	r := &Registry{options: options, rules: rules, db: db, log: log, cost: standardCost, gate: newGate(options.Hashers, options.FreeFailures)}
+func Open(ctx context.Context, data *store.Store, options Options, log *slog.Logger, rules ...Rules) (*Registry, error) {
+	r := &Registry{options: options, rules: rules, store: data, log: log, cost: standardCost, gate: newGate(options.Hashers, options.FreeFailures)}
 	if options.WeakHashes {
 		r.cost.kibibytes = 8
 	}

@@ -45,23 +45,18 @@ func (r *Registry) commit(ctx context.Context, deed *Deed, change ...step) (err 
 		}
 	}()
 	ctx = context.WithoutCancel(ctx)
-	tx, err := r.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	for _, write := range change {
-		if err := write(ctx, tx); err != nil {
-			return err
-		}
-	}
 	if deed != nil {
-		const insert = "INSERT INTO admin_log (time, admin, action, target, detail) VALUES (?, ?, ?, ?, ?)"
-		if _, err := tx.ExecContext(ctx, insert, time.Now().Unix(), deed.Admin, deed.Action, deed.Target, deed.Detail); err != nil {
-			return err
-		}
+		change = append(change, execute("INSERT INTO admin_log (time, admin, action, target, detail) VALUES (?, ?, ?, ?, ?)",
+			time.Now().Unix(), deed.Admin, deed.Action, deed.Target, deed.Detail))
 	}
-	return tx.Commit()
+	return r.store.Commit(ctx, func(tx *sql.Tx) error {
+		for _, write := range change {
+			if err := write(ctx, tx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 // save gives a new record its id.
@@ -85,7 +80,7 @@ func (rec *record) erase(ctx context.Context, tx *sql.Tx) error {
 }
 
 func (r *Registry) load(ctx context.Context) error {
-	rows, err := r.db.QueryContext(ctx, "SELECT id, name, password, admin, created, mute, ban FROM accounts")
+	rows, err := r.store.DB.QueryContext(ctx, "SELECT id, name, password, admin, created, mute, ban FROM accounts")
 	if err != nil {
 		return err
 	}
@@ -110,7 +105,7 @@ func (r *Registry) load(ctx context.Context) error {
 // Log returns the last lines of the admins' log, oldest first.
 func (r *Registry) Log(ctx context.Context, last int) ([]Deed, error) {
 	const query = "SELECT time, admin, action, target, detail FROM (SELECT * FROM admin_log ORDER BY id DESC LIMIT ?) ORDER BY id"
-	rows, err := r.db.QueryContext(ctx, query, last)
+	rows, err := r.store.DB.QueryContext(ctx, query, last)
 	if err != nil {
 		return nil, err
 	}

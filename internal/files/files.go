@@ -75,7 +75,14 @@ func Replace(path string, fill func(*os.File) error) error {
 	if err := errors.Join(f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	return os.Rename(f.Name(), path)
+	if err := os.Rename(f.Name(), path); err != nil {
+		return err
+	}
+	// The new name outlasts a power cut once its folder is synced, where that can be done.
+	if dir, err := os.Open(filepath.Dir(path)); err == nil {
+		_, _ = dir.Sync(), dir.Close()
+	}
+	return nil
 }
 
 // CreatePrivate opens an empty file that only its owner can read, for what is written

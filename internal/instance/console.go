@@ -1,6 +1,7 @@
 package instance
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 	"os"
@@ -16,6 +17,7 @@ const BackupRoute = "/api/backup"
 
 // furnishConsole adds the routes and pages that are no one game's. The games are open.
 func (in *Instance) furnishConsole(data *store.Store, log *slog.Logger) {
+	in.Console.AddCheck("storage", func(context.Context) error { return data.Fault() })
 	api := in.Console.Operator
 	api.Handle("GET /api/status", console.Action(in.status))
 	api.Handle("GET /api/history", console.Action(in.history.list))

@@ -93,6 +93,7 @@ func (in *Instance) Start(ctx context.Context, dir string, listening []string, l
 	}
 	in.onClose(func(context.Context) error { return withdraw(dir) })
 
+	in.untilClose(func(ctx context.Context) { data.Watch(ctx, log) })
 	in.untilClose(func(ctx context.Context) { data.CopyDaily(ctx, log) })
 	in.untilClose(in.keepHistory)
 	return nil
@@ -130,7 +131,7 @@ func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []
 		return nil, err
 	}
 	in.onClose(func(context.Context) error { return data.Close() })
-	if in.Accounts, err = account.Open(ctx, data.DB, in.AccountOptions, log, games.AccountRules()...); err != nil {
+	if in.Accounts, err = account.Open(ctx, data, in.AccountOptions, log, games.AccountRules()...); err != nil {
 		return nil, err
 	}
 

@@ -16,6 +16,7 @@ import (
 
 // The labels of the database's copies.
 const (
+	snapshot        = "snapshot"
 	daily           = "daily"
 	beforeMigration = "before-migration"
 	beforeRestore   = "before-restore" // Never pruned: it may be the only copy of its data.
@@ -26,7 +27,7 @@ const copiesKept = 7
 // Snapshot makes a consistent copy of the database while it is in use. The copy
 // exists until use returns.
 func (s *Store) Snapshot(ctx context.Context, use func(*os.File)) error {
-	f, err := os.CreateTemp(s.backupPath(""), ".snapshot")
+	f, err := os.CreateTemp(s.backupPath(""), "."+snapshot)
 	if err != nil {
 		return err
 	}
@@ -72,6 +73,18 @@ func (s *Store) rotate(ctx context.Context, label, path string) error {
 		err = errors.Join(err, os.Remove(s.backupPath(old.Name())))
 	}
 	return err
+}
+
+// sweep removes the halves of copies that a crash has left.
+func (f *Folder) sweep() {
+	entries, _ := os.ReadDir(f.backupPath("")) // They only take up room.
+	for _, entry := range entries {
+		for _, label := range []string{snapshot, daily, beforeMigration} {
+			if strings.HasPrefix(entry.Name(), "."+label) {
+				_ = os.Remove(f.backupPath(entry.Name()))
+			}
+		}
+	}
 }
 
 func copyTo(ctx context.Context, db *sql.DB, path string) error {

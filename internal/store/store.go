@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -18,14 +20,24 @@ import (
 const applicationID = 0x52745772
 
 // WAL lets a backup read while games write. With FULL, a commit that has
-// returned survives a power cut. Immediate transactions wait for their turn,
-// where deferred ones would fail on meeting another writer.
-const readWrite = "_busy_timeout=5000&_journal_mode=WAL&_synchronous=FULL&_foreign_keys=1&_txlock=immediate"
+// returned survives a power cut; on macOS that takes fullfsync too. Immediate
+// transactions wait for a lock, where deferred ones would fail on meeting it. The
+// log grows for as long as anyone reads, and only its size limit shrinks it again.
+var readWrite = fmt.Sprint("_busy_timeout=", lockPatience.Milliseconds(),
+	"&_journal_mode=WAL&_synchronous=FULL&_pragma=fullfsync(1)&_pragma=journal_size_limit(8388608)&_foreign_keys=1&_txlock=immediate")
+
+// maxConnections bounds the files and caches that a crowd's reads can open.
+const maxConnections = 8
 
 // A Store is a locked data folder with its database open and up to date.
 type Store struct {
 	*Folder
+	// DB is for reading. Changes go through [Store.Commit].
 	DB *sql.DB
+
+	turn   sync.Mutex // to write
+	fault  atomic.Pointer[error]
+	failed chan struct{} // wakes Watch; holds one signal
 }
 
 // Open opens the folder's database, which it makes on first use. Before it
@@ -39,7 +51,9 @@ func (f *Folder) Open(ctx context.Context, migrations Migrations) (*Store, error
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{Folder: f, DB: db}
+	db.SetMaxOpenConns(maxConnections)
+	f.sweep()
+	s := &Store{Folder: f, DB: db, failed: make(chan struct{}, 1)}
 	if err := s.migrate(ctx, migrations, fresh); err != nil {
 		_ = db.Close()
 		if isDamage(err) {
@@ -54,7 +68,8 @@ func (f *Folder) Open(ctx context.Context, migrations Migrations) (*Store, error
 // Close closes the database. The folder stays locked.
 func (s *Store) Close() error { return s.DB.Close() }
 
-// touchDatabase makes the file, because SQLite would let anyone read it.
+// touchDatabase makes the file, because SQLite would let anyone read it. It must
+// come before SQLite has the file: to close any handle drops the process's locks.
 func (f *Folder) touchDatabase() (fresh bool, err error) {
 	file, err := os.OpenFile(f.databasePath(), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
@@ -79,7 +94,14 @@ func openDatabase(path, options string) (*sql.DB, error) {
 }
 
 func isDamage(err error) bool {
-	const primaryCode = 0xff
-	failure, ok := errors.AsType[*sqlite.Error](err)
-	return ok && (failure.Code()&primaryCode == sqlite3.SQLITE_CORRUPT || failure.Code()&primaryCode == sqlite3.SQLITE_NOTADB)
+	return resultCode(err) == sqlite3.SQLITE_CORRUPT || resultCode(err) == sqlite3.SQLITE_NOTADB
+}
+
+// resultCode returns SQLite's primary code, or 0 if the error is not SQLite's.
+func resultCode(err error) int {
+	const primary = 0xff
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code() & primary
+	}
+	return 0
 }

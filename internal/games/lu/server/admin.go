@@ -96,8 +96,9 @@ func (c *connection) scoreCommand(args string) error {
 	if p := c.player; err == nil {
 		n = max(n, -p.progress.Score)
 		p.progress.Score += n
-		p.keep(progressPart)
-		p.tell(&lu.ModifyLEGOScore{Score: n})
+		if err = p.keepOrUndo(func() { p.progress.Score -= n }); err == nil {
+			p.tell(&lu.ModifyLEGOScore{Score: n})
+		}
 	}
 	return err
 }
@@ -115,8 +116,11 @@ func (c *connection) checkpointCommand(args string) error {
 		return errUsage
 	}
 	p := c.player
-	p.progress.Checkpoints = put(p.progress.Checkpoints, p.place.Map, p.frame.Position)
-	p.keep(progressPart)
+	former := p.progress.Checkpoints
+	p.progress.Checkpoints = put(maps.Clone(former), p.place.Map, p.frame.Position)
+	if err := p.keepOrUndo(func() { p.progress.Checkpoints = former }); err != nil {
+		return err
+	}
 	p.tellCheckpoint()
 	return nil
 }
@@ -159,8 +163,11 @@ func (c *connection) announceCommand(text string) error {
 func (c *connection) gmCommand(args string) error {
 	n, err := parseInt(args, 0, int64(lu.GMLevelOperator))
 	if p, level := c.player, lu.GMLevel(n); err == nil {
+		former := p.progress.GMLevel
 		p.progress.GMLevel = level
-		p.keep(progressPart)
+		if err := p.keepOrUndo(func() { p.progress.GMLevel = former }); err != nil {
+			return err
+		}
 		p.tell(&lu.SetGMLevel{Override: true, Level: level})
 		p.tell(&lu.UpdateChatMode{Level: level})
 		p.update(lu.Player{Character: lu.Character{Status: p.status()}}, nil)

@@ -115,3 +115,14 @@ func TestWhatADeathCosts(t *testing.T) {
 		}
 	}
 }
+
+func TestAFlagThatCannotBeSavedIsNotConfirmed(t *testing.T) {
+	w := start(t)
+	ann := w.join("Ann")
+	mend := w.breakTable("UPDATE ON lu_characters")
+	check(t, ann.Send(&lu.SetFlag{Flag: true, FlagID: 7}))
+	ann.expect()
+	mend()
+	check(t, ann.Send(&lu.SetFlag{Flag: true, FlagID: 7}))
+	ann.expect(&lu.NotifyClientFlagChange{Subject: ann.id, Flag: true, FlagID: 7})
+}

@@ -40,12 +40,12 @@ func (s guildStorage) load(ctx context.Context, id string, arg lu.ObjectID) (*gu
 }
 
 func (s guildStorage) HasCharacter(ctx context.Context, name string) (found bool, err error) {
-	err = s.db.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM lu_characters WHERE folded_name = ?)", fold(name)).Scan(&found)
+	err = s.DB.QueryRowContext(ctx, "SELECT EXISTS (SELECT 1 FROM lu_characters WHERE folded_name = ?)", fold(name)).Scan(&found)
 	return found, err
 }
 
 func (s guildStorage) Found(ctx context.Context, name string, leader guild.Member) (id guild.ID, err error) {
-	err = s.commit(ctx, func(tx *sql.Tx) error {
+	err = s.storage.Commit(ctx, func(tx *sql.Tx) error {
 		if id, err = newID(ctx, tx); err != nil {
 			return err
 		}
@@ -59,7 +59,7 @@ func (s guildStorage) Found(ctx context.Context, name string, leader guild.Membe
 }
 
 func (s guildStorage) Commit(ctx context.Context, id guild.ID, change guild.Change) error {
-	return s.commit(ctx, func(tx *sql.Tx) error {
+	return s.storage.Commit(ctx, func(tx *sql.Tx) error {
 		for _, m := range change.Put {
 			if err := putMember(ctx, tx, id, m); err != nil {
 				return err

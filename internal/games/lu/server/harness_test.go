@@ -82,7 +82,7 @@ func startIn(t *testing.T, dir string, tune ...func(*server.Options)) *world {
 	check(t, err)
 	accounts := account.DefaultOptions()
 	accounts.WeakHashes = true
-	env.Accounts, err = account.Open(w.ctx, env.Store.DB, accounts, env.Log)
+	env.Accounts, err = account.Open(w.ctx, env.Store, accounts, env.Log)
 	check(t, err)
 
 	s := server.New(options)

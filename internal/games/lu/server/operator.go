@@ -111,7 +111,9 @@ func (s *Server) SendToStart(ctx context.Context, id string) (name string, err e
 	if err := s.flush(ctx, func(ch *character) bool { return ch.id == who }); err != nil { // Or the old place would follow.
 		return "", err
 	}
-	err = s.storage.db.QueryRowContext(ctx, "UPDATE lu_characters SET place = ? WHERE id = ? RETURNING name", asJSON{start}, who).Scan(&name)
+	err = s.storage.Commit(ctx, func(tx *sql.Tx) error {
+		return tx.QueryRowContext(ctx, "UPDATE lu_characters SET place = ? WHERE id = ? RETURNING name", asJSON{start}, who).Scan(&name)
+	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return "", host.ErrNoPlayer
 	}

@@ -39,13 +39,15 @@ func (c *connection) setFlag(m *lu.SetFlag) error {
 	case set == m.Flag:
 		return nil
 	case set:
-		p.progress.Flags = slices.Delete(flags, i, i+1)
+		p.progress.Flags = slices.Concat(flags[:i], flags[i+1:])
 	case len(flags) >= c.options.MaxFlags:
 		return fmt.Errorf("the character has %d flags; see --lu-max-flags", len(flags))
 	default:
-		p.progress.Flags = slices.Insert(flags, i, m.FlagID)
+		p.progress.Flags = slices.Concat(flags[:i], []int32{m.FlagID}, flags[i:])
 	}
-	p.keep(progressPart)
+	if err := p.keepOrUndo(func() { p.progress.Flags = flags }); err != nil {
+		return err
+	}
 	p.tell(&lu.NotifyClientFlagChange{Flag: m.Flag, FlagID: m.FlagID})
 	return nil
 }

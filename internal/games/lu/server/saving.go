@@ -12,11 +12,22 @@ func (p *player) changed(parts part) { p.server.unsaved[p.character] |= parts }
 
 // keep saves parts of the character, and waits for that. If it fails, the change
 // stands, and is saved when the disk allows.
-func (p *player) keep(parts part) {
+func (p *player) keep(parts part) { _ = p.save(parts) } // The next periodic save reports it.
+
+// keepOrUndo is keep for progress that is to be confirmed.
+func (p *player) keepOrUndo(undo func()) error {
+	err := p.save(progressPart)
+	if err != nil {
+		undo()
+		p.changed(progressPart) // Another save may have come in between.
+	}
+	return err
+}
+
+func (p *player) save(parts part) error {
 	p.changed(parts)
-	s := p.server
-	_ = s.withDisk(func(ctx context.Context) error { // The next periodic save reports it.
-		return s.flush(ctx, func(ch *character) bool { return ch == p.character })
+	return p.server.withDisk(func(ctx context.Context) error {
+		return p.server.flush(ctx, func(ch *character) bool { return ch == p.character })
 	})
 }
 
@@ -53,7 +64,7 @@ func (s *Server) flush(ctx context.Context, wanted func(*character) bool) error 
 	if len(snapshots) == 0 {
 		return nil
 	}
-	err := s.storage.commit(ctx, func(tx *sql.Tx) error {
+	err := s.storage.Commit(ctx, func(tx *sql.Tx) error {
 		update, err := tx.PrepareContext(ctx, "UPDATE lu_characters SET place = ?, progress = coalesce(?, progress) WHERE id = ?")
 		for i := 0; err == nil && i < len(snapshots); i++ {
 			_, err = update.ExecContext(ctx, asJSON{snapshots[i].place}, snapshots[i].progress, snapshots[i].of.id)

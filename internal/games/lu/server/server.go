@@ -86,7 +86,7 @@ func (s *Server) unlocked(wait func()) {
 
 // Open implements [host.Service].
 func (s *Server) Open(ctx context.Context, env host.Env) (err error) {
-	s.env, s.storage = env, storage{env.Store.DB}
+	s.env, s.storage = env, storage{env.Store}
 	if env.Network == nil {
 		return nil
 	}

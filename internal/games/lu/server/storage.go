@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/retrowire/retrowire/internal/store"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
@@ -23,7 +24,7 @@ func Migrations() fs.FS {
 
 // storage is the characters' SQL. Ids are passed as int64, since a client may name
 // one with the top bit set, which package sql refuses.
-type storage struct{ db *sql.DB }
+type storage struct{ *store.Store }
 
 // asJSON is a column that holds the JSON of what v points to.
 type asJSON struct{ v any }
@@ -38,22 +39,9 @@ func (j asJSON) Scan(column any) error {
 	return json.Unmarshal([]byte(text), j.v)
 }
 
-// commit makes all of write's changes, or none.
-func (s storage) commit(ctx context.Context, write func(*sql.Tx) error) error {
-	tx, err := s.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	if err := write(tx); err != nil {
-		return err
-	}
-	return tx.Commit()
-}
-
 // each calls scan for every row of a query.
 func (s storage) each(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := s.db.QueryContext(ctx, query, args...)
+	rows, err := s.DB.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
 	}
@@ -113,7 +101,7 @@ func (s storage) items(ctx context.Context, owner lu.ObjectID) (items []item, er
 
 // create makes a character in its first clothes, and names it if name is empty.
 func (s storage) create(ctx context.Context, account int64, name string, look lu.Look) error {
-	return s.commit(ctx, func(tx *sql.Tx) error {
+	return s.Commit(ctx, func(tx *sql.Tx) error {
 		var count int
 		if err := tx.QueryRowContext(ctx, "SELECT count(*) FROM lu_characters WHERE account = ?", account).Scan(&count); err != nil {
 			return err
@@ -167,7 +155,7 @@ func storeItems(ctx context.Context, tx *sql.Tx, owner lu.ObjectID, before, afte
 }
 
 func (s storage) rename(ctx context.Context, account int64, id lu.ObjectID, name string) error {
-	return s.commit(ctx, func(tx *sql.Tx) error {
+	return s.Commit(ctx, func(tx *sql.Tx) error {
 		err := mustChange(ctx, tx, errNotOwned, "UPDATE lu_characters SET name = ? WHERE id = ? AND account = ?", name, int64(id), account)
 		if err != nil {
 			return err
@@ -177,7 +165,7 @@ func (s storage) rename(ctx context.Context, account int64, id lu.ObjectID, name
 }
 
 func (s storage) delete(ctx context.Context, account int64, id lu.ObjectID) error {
-	return s.commit(ctx, func(tx *sql.Tx) error {
+	return s.Commit(ctx, func(tx *sql.Tx) error {
 		return mustChange(ctx, tx, errNotOwned, "DELETE FROM lu_characters WHERE id = ? AND account = ?", int64(id), account)
 	})
 }

@@ -29,7 +29,7 @@ type transaction struct {
 func (s *Server) transact(plan func(*transaction)) error {
 	return s.withDisk(func(ctx context.Context) error {
 		t := &transaction{server: s}
-		err := s.storage.commit(ctx, func(tx *sql.Tx) error { return t.run(ctx, tx, plan) })
+		err := s.storage.Commit(ctx, func(tx *sql.Tx) error { return t.run(ctx, tx, plan) })
 		if t.refusal != nil {
 			return t.refusal
 		} else if err != nil {

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/retrowire/retrowire/internal/games/uo/world"
+	"github.com/retrowire/retrowire/internal/store"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 
@@ -34,7 +35,7 @@ func Migrations() fs.FS {
 
 // characters moves characters between the database and the world.
 type characters struct {
-	db    *sql.DB
+	store *store.Store
 	world *world.World
 
 	// mu keeps a character from being loaded while its last changes are on their
@@ -45,7 +46,7 @@ type characters struct {
 
 // slots returns an account's list of characters.
 func (cs *characters) slots(ctx context.Context, accountID int64) ([]uo.CharacterSlot, error) {
-	rows, err := cs.db.QueryContext(ctx, "SELECT slot, name FROM uo_characters WHERE account_id = ? AND slot < ?", accountID, slotCount)
+	rows, err := cs.store.DB.QueryContext(ctx, "SELECT slot, name FROM uo_characters WHERE account_id = ? AND slot < ?", accountID, slotCount)
 	if err != nil {
 		return nil, err
 	}
@@ -86,17 +87,18 @@ func (cs *characters) add(ctx context.Context, accountID int64, slot int, c *wor
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (name_key) DO NOTHING`
 	l := &c.Look
-	result, err := cs.db.ExecContext(ctx, insert, accountID, slot, c.Name, world.NameKey(c.Name),
-		l.Race, l.Female, l.SkinHue, l.HairStyle, l.HairHue, l.BeardStyle, l.BeardHue, l.ShirtHue, l.TrousersHue,
-		c.Strength, c.Dexterity, c.Intelligence, c.Skills[:], c.Map, c.X, c.Y, c.Z, c.Facing, c.Notoriety, c.Speed, c.SkillLocks[:])
-	if err != nil {
-		return 0, err
-	}
-	added, err := result.RowsAffected()
-	if err == nil && added == 0 {
-		err = errNameTaken
-	}
-	return slot, err
+	return slot, cs.store.Commit(ctx, func(tx *sql.Tx) error {
+		result, err := tx.ExecContext(ctx, insert, accountID, slot, c.Name, world.NameKey(c.Name),
+			l.Race, l.Female, l.SkinHue, l.HairStyle, l.HairHue, l.BeardStyle, l.BeardHue, l.ShirtHue, l.TrousersHue,
+			c.Strength, c.Dexterity, c.Intelligence, c.Skills[:], c.Map, c.X, c.Y, c.Z, c.Facing, c.Notoriety, c.Speed, c.SkillLocks[:])
+		if err != nil {
+			return err
+		}
+		if added, _ := result.RowsAffected(); added == 0 { // SQLite always knows.
+			return errNameTaken
+		}
+		return nil
+	})
 }
 
 func (cs *characters) load(ctx context.Context, accountID, slot int64) (c world.Character, err error) {
@@ -106,7 +108,7 @@ func (cs *characters) load(ctx context.Context, accountID, slot int64) (c world.
 		FROM uo_characters WHERE account_id = ? AND slot = ?`
 	var skills, locks []byte
 	l := &c.Look
-	err = cs.db.QueryRowContext(ctx, query, accountID, slot).Scan(&c.Serial, &c.Name,
+	err = cs.store.DB.QueryRowContext(ctx, query, accountID, slot).Scan(&c.Serial, &c.Name,
 		&l.Race, &l.Female, &l.SkinHue, &l.HairStyle, &l.HairHue, &l.BeardStyle, &l.BeardHue, &l.ShirtHue, &l.TrousersHue,
 		&c.Strength, &c.Dexterity, &c.Intelligence, &skills, &c.Map, &c.X, &c.Y, &c.Z, &c.Facing, &c.Notoriety, &c.Speed, &locks)
 	if errors.Is(err, sql.ErrNoRows) {
@@ -137,8 +139,7 @@ func (cs *characters) remove(ctx context.Context, accountID, slot int64) (name s
 	if cs.world.Playing(c.Name) {
 		return "", world.ErrInWorld
 	}
-	_, err = cs.db.ExecContext(ctx, "DELETE FROM uo_characters WHERE serial = ?", c.Serial)
-	return c.Name, err
+	return c.Name, cs.store.Exec(ctx, "DELETE FROM uo_characters WHERE serial = ?", c.Serial)
 }
 
 // save writes all that play has changed, in one commit.
@@ -153,20 +154,17 @@ func (cs *characters) save(ctx context.Context) error {
 
 // update passes over a character that has been deleted since it changed.
 func (cs *characters) update(ctx context.Context, changed []world.Character) error {
-	tx, err := cs.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	update, err := tx.PrepareContext(ctx, `UPDATE uo_characters
+	return cs.store.Commit(ctx, func(tx *sql.Tx) error {
+		update, err := tx.PrepareContext(ctx, `UPDATE uo_characters
 		SET map = ?, x = ?, y = ?, z = ?, facing = ?, notoriety = ?, speed_mode = ?, skill_locks = ? WHERE serial = ?`)
-	if err != nil {
-		return err
-	}
-	for _, c := range changed {
-		if _, err := update.ExecContext(ctx, c.Map, c.X, c.Y, c.Z, c.Facing, c.Notoriety, c.Speed, c.SkillLocks[:], c.Serial); err != nil {
+		if err != nil {
 			return err
 		}
-	}
-	return tx.Commit()
+		for _, c := range changed {
+			if _, err := update.ExecContext(ctx, c.Map, c.X, c.Y, c.Z, c.Facing, c.Notoriety, c.Speed, c.SkillLocks[:], c.Serial); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

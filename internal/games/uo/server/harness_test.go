@@ -74,7 +74,7 @@ func startIn(t *testing.T, dir string, tune ...func(*Options)) *shard {
 	check(t, err)
 	accounts := account.DefaultOptions()
 	accounts.WeakHashes = true
-	env.Accounts, err = account.Open(t.Context(), env.Store.DB, accounts, env.Log)
+	env.Accounts, err = account.Open(t.Context(), env.Store, accounts, env.Log)
 	check(t, err)
 	check(t, s.Open(t.Context(), env))
 	s.stop = sync.OnceFunc(func() {

@@ -97,8 +97,10 @@ func (s *Server) SendToStart(ctx context.Context, id string) (name string, err e
 	defer s.characters.mu.Unlock()
 	serial := serialOf(id)
 	start := s.world.SendToStart(serial)
-	err = s.env.Store.DB.QueryRowContext(ctx, "UPDATE uo_characters SET map = ?, x = ?, y = ?, z = ? WHERE serial = ? RETURNING name",
-		start.Map, start.X, start.Y, start.Z, serial).Scan(&name)
+	err = s.env.Store.Commit(ctx, func(tx *sql.Tx) error {
+		return tx.QueryRowContext(ctx, "UPDATE uo_characters SET map = ?, x = ?, y = ?, z = ? WHERE serial = ? RETURNING name",
+			start.Map, start.X, start.Y, start.Z, serial).Scan(&name)
+	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return "", host.ErrNoPlayer
 	}

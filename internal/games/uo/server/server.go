@@ -44,7 +44,7 @@ func (s *Server) Open(ctx context.Context, env host.Env) error {
 		return fmt.Errorf("--uo-files: %w", err)
 	}
 	s.world = world.New(atlas)
-	s.characters = &characters{db: env.Store.DB, world: s.world}
+	s.characters = &characters{store: env.Store, world: s.world}
 	s.relay.lifetime = s.options.KeyLifetime
 	s.listener, err = env.Network.Serve(ctx, s.options.Port, host.Protocol{
 		Game:        "uo",

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"database/sql"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -27,7 +28,7 @@ func (s *Server) Save(ctx context.Context) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	if err := s.write(ctx, changes); err != nil {
+	if err := s.env.Store.Commit(ctx, func(tx *sql.Tx) error { return write(ctx, tx, changes) }); err != nil {
 		s.world.markUnsaved(changes)
 		return fmt.Errorf("cannot save the state of the Worlds rooms: %w", err)
 	}
@@ -48,12 +49,7 @@ func (w *world) markUnsaved(changes []storedValue) {
 	}
 }
 
-func (s *Server) write(ctx context.Context, changes []storedValue) error {
-	tx, err := s.env.Store.DB.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
+func write(ctx context.Context, tx *sql.Tx, changes []storedValue) (err error) {
 	for _, v := range changes {
 		if kept(v.Property) {
 			const replace = "REPLACE INTO worlds_room_state (room, property, flags, access, value, author) VALUES (?, ?, ?, ?, ?, ?)"
@@ -65,7 +61,7 @@ func (s *Server) write(ctx context.Context, changes []storedValue) error {
 			return err
 		}
 	}
-	return tx.Commit()
+	return nil
 }
 
 // load takes all that is stored, even if the limits have been lowered since.

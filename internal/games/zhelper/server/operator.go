@@ -225,6 +225,9 @@ func (s *Server) change(r *http.Request, act func(*hostedBoard)) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.prepare(r.Context(), b); err != nil {
+		return nil, err
+	}
 	act(b)
 	b.unsaved.Store(true)
 	return b.info(), s.save(r.Context())
@@ -239,7 +242,7 @@ func (s *Server) supersede(r *http.Request, action string, act func(*hostedBoard
 	if err != nil {
 		return nil, err
 	}
-	kept, err := s.keep(b, action)
+	kept, err := s.keep(r.Context(), b, action)
 	if err != nil {
 		return nil, err
 	}

@@ -32,6 +32,9 @@ func (s *Server) pageRoutes(public host.Router) {
 	public.Handle("POST "+pageRoute+"/restore", s.forPlayer(s.restoreForPlayer))
 	for _, method := range []string{http.MethodPut, http.MethodDelete} {
 		public.Handle(method+" "+pageRoute+"/lock", s.forPlayer(func(r *http.Request, b *hostedBoard, _ person) error {
+			if err := s.prepare(r.Context(), b); err != nil {
+				return err
+			}
 			b.setLocked(r.Method == http.MethodPut)
 			return s.save(r.Context())
 		}))
@@ -118,7 +121,7 @@ func (s *Server) replaceForPlayer(r *http.Request, b *hostedBoard, action string
 	if !b.replacements.Allow() {
 		return console.Errorf(http.StatusTooManyRequests, "the board has been replaced too often; try again in a minute")
 	}
-	kept, err := s.keep(b, action)
+	kept, err := s.keep(r.Context(), b, action)
 	if err != nil {
 		return err
 	}

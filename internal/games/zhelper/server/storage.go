@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"database/sql"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -47,25 +48,34 @@ func (s *Server) save(ctx context.Context) error {
 }
 
 func (s *Server) write(ctx context.Context, boards ...*hostedBoard) error {
-	tx, err := s.env.Store.DB.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	for _, b := range boards {
-		b.mu.Lock()
-		c, locked, game := b.state, b.locked, b.game
-		b.mu.Unlock()
-		if _, err := tx.ExecContext(ctx, "REPLACE INTO zhelper_boards ("+columns+") VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-			b.name, b.port, string(formatFile(&c)), b.links.edit, b.links.view, b.links.base, locked, game); err != nil {
-			return err
+	return s.env.Store.Commit(ctx, func(tx *sql.Tx) error {
+		for _, b := range boards {
+			b.mu.Lock()
+			c, locked, game := b.state, b.locked, b.game
+			b.mu.Unlock()
+			if _, err := tx.ExecContext(ctx, "REPLACE INTO zhelper_boards ("+columns+") VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+				b.name, b.port, string(formatFile(&c)), b.links.edit, b.links.view, b.links.base, locked, game); err != nil {
+				return err
+			}
 		}
+		return nil
+	})
+}
+
+// prepare saves a board before an action, which is thus refused while the disk
+// fails. Once players have seen it, it could not be taken back.
+func (s *Server) prepare(ctx context.Context, b *hostedBoard) error {
+	if err := s.write(ctx, b); err != nil {
+		return fmt.Errorf("cannot save the board, so it is as it was: %w", err)
 	}
-	return tx.Commit()
+	return nil
 }
 
 // keep copies a board into the backups before an action, and returns the path.
-func (s *Server) keep(b *hostedBoard, action string) (string, error) {
+func (s *Server) keep(ctx context.Context, b *hostedBoard, action string) (string, error) {
+	if err := s.prepare(ctx, b); err != nil {
+		return "", err
+	}
 	old := b.snapshot()
 	kept, err := s.env.Store.Keep("board-"+b.name+"-before-"+action, ".json", formatFile(&old))
 	if err != nil {
@@ -75,8 +85,7 @@ func (s *Server) keep(b *hostedBoard, action string) (string, error) {
 }
 
 func (s *Server) erase(ctx context.Context, name string) error {
-	_, err := s.env.Store.DB.ExecContext(ctx, "DELETE FROM zhelper_boards WHERE name = ?", name)
-	return err
+	return s.env.Store.Exec(ctx, "DELETE FROM zhelper_boards WHERE name = ?", name)
 }
 
 // load reads the boards, and makes the default one if it is missing. Its port

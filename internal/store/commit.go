@@ -1,0 +1,146 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// lockPatience is how long a write waits for another program to let go of the
+// database.
+const lockPatience = 5 * time.Second
+
+const probePeriod = time.Second
+
+// Commit makes all of write's changes and has them on disk, or makes none. Every
+// change to the database comes this way, and so takes its turn: SQLite's own wait
+// is a series of sleeps, in which a writer can be passed over again and again.
+// The end of ctx does not cut the commit short.
+func (s *Store) Commit(ctx context.Context, write func(*sql.Tx) error) error {
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	return s.commit(context.WithoutCancel(ctx), write)
+}
+
+// Exec is [Store.Commit] for one statement.
+func (s *Store) Exec(ctx context.Context, statement string, args ...any) error {
+	return s.Commit(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, statement, args...)
+		return err
+	})
+}
+
+// commit notes a failure that is the disk's. Its caller has the turn.
+func (s *Store) commit(ctx context.Context, write func(*sql.Tx) error) (err error) {
+	defer func() {
+		if cause := diskFault(err); cause != "" {
+			fault := fmt.Errorf("%s: %w", cause, err)
+			err = fault
+			s.fault.Store(&fault)
+			select {
+			case s.failed <- struct{}{}:
+			default:
+			}
+		}
+	}()
+	conn, err := s.DB.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close() }()
+	if s.Fault() != nil { // Or each who is in line would wait out the same lock.
+		if err := setPatience(ctx, conn, 0); err != nil {
+			return err
+		}
+		defer func() { _ = setPatience(ctx, conn, lockPatience) }()
+	}
+
+	tx, err := conn.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := write(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+func setPatience(ctx context.Context, conn *sql.Conn, d time.Duration) error {
+	_, err := conn.ExecContext(ctx, fmt.Sprint("PRAGMA busy_timeout = ", d.Milliseconds()))
+	return err
+}
+
+// diskFault words an error that is not the fault of what was to be written.
+func diskFault(err error) string {
+	switch resultCode(err) {
+	case sqlite3.SQLITE_BUSY:
+		return "another program has locked the database"
+	case sqlite3.SQLITE_FULL:
+		return "the disk is full"
+	case sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN:
+		return "the disk refuses to write"
+	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
+		return "the database is damaged"
+	}
+	return ""
+}
+
+// Fault returns why the disk last refused a commit, until [Store.Watch] has seen
+// it take writes again.
+func (s *Store) Fault() error {
+	if fault := s.fault.Load(); fault != nil {
+		return *fault
+	}
+	return nil
+}
+
+// Watch logs when saving begins to fail and when it works again, until ctx ends.
+func (s *Store) Watch(ctx context.Context, log *slog.Logger) {
+	for {
+		select {
+		case <-s.failed:
+		case <-ctx.Done():
+			return
+		}
+		log.Error("nothing can be saved; what must be is refused until that is mended", "folder", s.dir, "err", s.Fault())
+		for s.Fault() != nil {
+			select {
+			case <-time.After(probePeriod):
+				if s.probe(context.WithoutCancel(ctx)) {
+					log.Info("saving works again")
+				}
+			case <-ctx.Done():
+				return
+			}
+		}
+	}
+}
+
+// probe ends the fault if there is room for a large write. A small one proves
+// nothing, since it fits where a failed one has made the log longer.
+func (s *Store) probe(ctx context.Context) (mended bool) {
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	run := func(statements string) error {
+		return s.commit(ctx, func(tx *sql.Tx) error {
+			_, err := tx.ExecContext(ctx, statements)
+			return err
+		})
+	}
+	const drop = "DROP TABLE IF EXISTS write_probe;"
+	if errors.Join(run(drop+"CREATE TABLE write_probe AS SELECT zeroblob(256 << 10) AS filler"), run(drop)) != nil {
+		return false
+	}
+	s.fault.Store(nil)
+	select {
+	case <-s.failed: // That was a part of this fault.
+	default:
+	}
+	return true
+}
