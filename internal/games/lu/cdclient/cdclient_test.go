@@ -80,7 +80,7 @@ func TestLookups(t *testing.T) {
 		{d.Tasks(30), []cdclient.MissionTask{{30, 4, 104, 1}, {30, 0, 7, 5}}},
 		{row(d.Launchpad(104)), cdclient.Launchpad{ID: 3, TargetZone: 1100, DefaultZone: 1000, TargetScene: "Café"}},
 		{d.WorldConfig(), cdclient.WorldConfig{VendorBuyMultiplier: 0.25, CoinsLostMax: 10000}},
-		{row(d.Zone(1100)), cdclient.Zone{Map: 1100, File: "a.luz", LoseCoinsOnDeath: true}},
+		{row(d.Zone(1100)), cdclient.Zone{Map: 1100, File: "a.luz", LoseCoinsOnDeath: new(true)}},
 	} {
 		if !reflect.DeepEqual(c[0], c[1]) {
 			t.Errorf("got %+v, want %+v", c[0], c[1])

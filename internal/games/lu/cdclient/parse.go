@@ -81,6 +81,9 @@ func appender(rows reflect.Value, columns []string) (func([]cell) error, error) 
 func (c cell) store(field reflect.Value) error {
 	switch isText := c.kind == kindText || c.kind == kindLongText; {
 	case c.kind == kindNull:
+	case field.Kind() == reflect.Pointer:
+		field.Set(reflect.New(field.Type().Elem()))
+		return c.store(field.Elem())
 	case isText && field.Kind() == reflect.String:
 		field.SetString(latin1(c.text))
 	case isText:

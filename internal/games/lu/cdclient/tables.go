@@ -158,5 +158,5 @@ type WorldConfig struct {
 type Zone struct {
 	Map              int32  `fdb:"zoneID"`
 	File             string `fdb:"zoneName"`
-	LoseCoinsOnDeath bool   `fdb:"PlayerLoseCoinsOnDeath,optional"`
+	LoseCoinsOnDeath *bool  `fdb:"PlayerLoseCoinsOnDeath,optional"` // nil if the database does not say
 }

@@ -208,8 +208,11 @@ func (c *connection) describeObject(m *lu.RequestServerObjectInfo) error {
 	if target := p.instance.player(m.TargetForReport); target != nil {
 		at := target.frame.Position
 		p.notice(fmt.Sprintf("%d is the player %s, at %g %g %g, with %d coins.", target.id, target.name, at.X, at.Y, at.Z, target.coins))
+	} else if o := p.instance.object(m.TargetForReport); o != nil {
+		at := o.placement.Position
+		p.notice(fmt.Sprintf("%d is of LOT %d, at %g %g %g.", o.id, o.lot, at.X, at.Y, at.Z))
 	} else {
-		p.notice(fmt.Sprintf("%d is no player in this zone.", m.TargetForReport))
+		p.notice(fmt.Sprintf("%d is nothing in this zone.", m.TargetForReport))
 	}
 	return nil
 }

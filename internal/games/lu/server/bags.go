@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -49,20 +50,19 @@ func (b *bags) add(it item, source lu.LootSource) {
 		b.t.refuse(errBadCount)
 	}
 	k := b.t.server.kindOf(it.lot)
-	empty := item{lot: it.lot, bag: k.bag(), bound: it.bound || k.BindOnPickup, parts: it.parts}
-	if it.parts != "" {
-		empty.bag = lu.BagModels
+	empty, size := item{lot: it.lot, bag: k.bag(), bound: it.bound || k.BindOnPickup}, k.stackSize()
+	if it.lot == rocketLOT { // Wherever it comes from, it must be fit to fly.
+		empty.bag, empty.parts, size = lu.BagModels, cmp.Or(it.parts, classicRocket), 1
 	}
 	hasRoom := func(stack item) bool {
-		return stack.lot == empty.lot && stack.bag == empty.bag && stack.bound == empty.bound &&
-			stack.parts == "" && empty.parts == "" && stack.count < k.stackSize()
+		return stack.lot == empty.lot && stack.bag == empty.bag && stack.bound == empty.bound && stack.count < size
 	}
 	for left := it.count; left > 0 && b.t.refusal == nil; {
 		i := slices.IndexFunc(b.items, hasRoom)
 		if i < 0 {
 			i, b.items = len(b.items), b.newStack(b.items, empty)
 		}
-		n := min(left, k.stackSize()-b.items[i].count)
+		n := min(left, size-b.items[i].count)
 		b.items[i].count += n
 		b.tellAdded(b.items[i], n, source)
 		left -= n

@@ -96,11 +96,11 @@ func TestWhatADeathCosts(t *testing.T) {
 	t.Parallel()
 	files := cdclienttest.Folder(t, cdclient.Tables{
 		WorldConfig: []cdclient.WorldConfig{{CoinsLostPercent: 0.1, CoinsLostMin: 5, CoinsLostMax: 50}},
-		ZoneTable:   []cdclient.Zone{{Map: 1100}, {Map: 1101, LoseCoinsOnDeath: true}},
+		ZoneTable:   []cdclient.Zone{{Map: 1100, LoseCoinsOnDeath: new(false)}, {Map: 1101, LoseCoinsOnDeath: new(true)}, {Map: 1200}},
 	})
 	for files, losses := range map[string][]struct{ zone, coins, loss int64 }{
 		"":    {{1100, 0, 0}, {1100, 1, 1}, {1100, 199, 1}, {1100, 200, 2}, {1100, 1 << 62, 10_000}, {1101, 500, 0}},
-		files: {{1100, 500, 0}, {1101, 4, 0}, {1101, 5, 5}, {1101, 300, 30}, {1101, 9000, 50}},
+		files: {{1100, 500, 0}, {1101, 4, 0}, {1101, 5, 5}, {1101, 300, 30}, {1101, 9000, 50}, {1200, 300, 30}},
 	} {
 		root := startIn(t, t.TempDir(), func(o *server.Options) { o.Files = files }).join("Root")
 		for _, c := range losses {

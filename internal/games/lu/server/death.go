@@ -1,8 +1,6 @@
 package server
 
 import (
-	"math"
-
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
@@ -10,22 +8,18 @@ import (
 // deathLoss returns what a death in a map takes of so many coins. Where the game's
 // database is silent, that is a hundredth, from 1 to 10,000, in the open worlds.
 func (s *Server) deathLoss(mapID uint16, coins int64) int64 {
-	zone, known := s.files.Zone(mapID)
-	if !known {
-		zone.LoseCoinsOnDeath = mapID%100 == 0
+	applies := mapID%100 == 0
+	if zone, _ := s.files.Zone(mapID); zone.LoseCoinsOnDeath != nil {
+		applies = *zone.LoseCoinsOnDeath
 	}
 	rule := s.files.WorldConfig()
 	if rule.CoinsLostMax == 0 {
 		rule = cdclient.WorldConfig{CoinsLostPercent: 0.01, CoinsLostMin: 1, CoinsLostMax: 10_000}
 	}
-	if !zone.LoseCoinsOnDeath || coins < int64(rule.CoinsLostMin) {
+	if !applies || coins < int64(rule.CoinsLostMin) {
 		return 0
 	}
-	// As a float32, a hundredth is a little less, and would take 9 coins of 1,000.
-	const million = 1_000_000
-	share := min(max(int64(math.Round(float64(rule.CoinsLostPercent)*million)), 0), million)
-	loss := coins/million*share + coins%million*share/million
-	return min(max(loss, int64(rule.CoinsLostMin)), int64(rule.CoinsLostMax))
+	return min(max(scaled(coins, rule.CoinsLostPercent), int64(rule.CoinsLostMin)), int64(rule.CoinsLostMax), coins)
 }
 
 func (c *connection) smashPlayer(*lu.RequestSmashPlayer) error {

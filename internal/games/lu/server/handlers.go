@@ -76,7 +76,7 @@ func handled() []handler {
 		handle(playing, (*connection).modifyZoneStatistic),
 		handle(playing, (*connection).showLeaderboard).alsoToObjects(),
 		handle(playing, (*connection).reportBug),
-		handle(playing, (*connection).describeObject),
+		handle(playing, (*connection).describeObject).alsoToObjects(),
 
 		handle(playing, (*connection).equip),
 		handle(playing, (*connection).unequip),

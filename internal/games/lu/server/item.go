@@ -53,12 +53,12 @@ const (
 // A kind is what all the items of one LOT have in common.
 type kind struct{ cdclient.Item }
 
-// kindOf knows the few items that the server hands out even without the game's
+// kindOf knows the first clothes even without the game's
 // database. Any other that is not there is kept, one to a slot.
 func (s *Server) kindOf(lot lu.LOT) kind {
 	row, known := s.files.Item(lot)
 	if !known {
-		row.Type = map[lu.LOT]int32{firstShirt: chestType, firstPants: legsType, rocketLOT: modelType}[lot]
+		row.Type = map[lu.LOT]int32{firstShirt: chestType, firstPants: legsType}[lot]
 	}
 	return kind{row}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// classicRocket is the build that /rocket gives.
+	// classicRocket is the build of a new rocket.
 	classicRocket = "1:14454;1:4714;1:4715;"
 	// equipReach is how near to a launchpad a rocket must be taken out, to start a launch.
 	equipReach = 13
@@ -108,6 +108,6 @@ func (c *connection) rocketCommand(name string) error {
 		to = here[i]
 	}
 	return c.transact(func(t *transaction) {
-		t.bags(to).add(item{lot: rocketLOT, count: 1, parts: classicRocket}, lu.LootSourceModeration)
+		t.bags(to).add(item{lot: rocketLOT, count: 1}, lu.LootSourceModeration)
 	})
 }

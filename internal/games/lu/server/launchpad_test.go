@@ -24,17 +24,17 @@ func TestLaunchAndLand(t *testing.T) {
 	root, ann := w.meet()
 	launchpad := root.spawn(pad)
 	root.do("rocket ann")
-	rocket := next[*lu.AddItemToInventoryClientSync](ann)
-	equal(t, "the rocket", []any{rocket.Item, rocket.Bag}, []any{lu.LOT(6416), lu.BagModels})
+	given := next[*lu.AddItemToInventoryClientSync](ann)
+	equal(t, "the rocket", []any{given.Item, given.Bag}, []any{rocket, lu.BagModels})
 	ann.drain()
 
 	ann.use(launchpad)
 	got := ann.expectNames("FireEventClientSide ChangeObjectWorldState ReplicaSerialization")
 	equal(t, "the event", *got[0].(*lu.FireEventClientSide),
-		lu.FireEventClientSide{Subject: launchpad, Args: "RocketEquipped", Object: rocket.ItemID, Param2: -1, Sender: ann.id})
+		lu.FireEventClientSide{Subject: launchpad, Args: "RocketEquipped", Object: given.ItemID, Param2: -1, Sender: ann.id})
 	seen := root.expectNames("ChangeObjectWorldState ReplicaSerialization")
-	equal(t, "what Root sees", *seen[0].(*lu.ChangeObjectWorldState), lu.ChangeObjectWorldState{Subject: rocket.ItemID, NewState: lu.WorldStateAttached})
-	equal(t, "what Ann holds", wornIn(seen)[2], 6416)
+	equal(t, "what Root sees", *seen[0].(*lu.ChangeObjectWorldState), lu.ChangeObjectWorldState{Subject: given.ItemID, NewState: lu.WorldStateAttached})
+	equal(t, "what Ann holds", wornIn(seen)[2], rocket)
 
 	const build = "1:4713;1:4714;1:4715;"
 	check(t, ann.Launch(w.ctx, launchpad, build))
@@ -62,7 +62,7 @@ func TestNoLaunchOnTheClientsWord(t *testing.T) {
 	root.use(launchpad)
 	root.expectNotice("You need a rocket")
 	root.command("rocket")
-	rocket := next[*lu.AddItemToInventoryClientSync](root).ItemID
+	given := next[*lu.AddItemToInventoryClientSync](root).ItemID
 	root.use(closed)
 	root.expectNotice("zone 7")
 	root.send(zonePlayer(launchpad), zonePlayer(closed))
@@ -75,6 +75,42 @@ func TestNoLaunchOnTheClientsWord(t *testing.T) {
 	root.send(zonePlayer(launchpad))
 	root.expect()
 	root.step(-30)
-	root.send(&lu.RemoveItemFromInventory{Confirmed: true, ItemID: rocket, Count: 1}, zonePlayer(launchpad))
+	root.send(&lu.RemoveItemFromInventory{Confirmed: true, ItemID: given, Count: 1}, zonePlayer(launchpad))
 	root.expectNames("ReplicaSerialization")
+}
+
+func TestARocketFromAnySourceCanFly(t *testing.T) {
+	root := start(t, withTown(t)).join("Root")
+	launchpad := root.spawn(pad)
+	root.command("give %d 2", rocket)
+	for _, m := range root.expectNames("AddItemToInventoryClientSync AddItemToInventoryClientSync") {
+		equal(t, "the bag", m.(*lu.AddItemToInventoryClientSync).Bag, lu.BagModels)
+	}
+	root.use(launchpad)
+	root.send(zonePlayer(launchpad))
+	root.arrive()
+	root.wantLanding(classicRocket)
+	equal(t, "rockets with parts", len(root.saved("x")), 2)
+}
+
+func TestAZoneIsEnteredAtItsOldestLaunchpad(t *testing.T) {
+	root := start(t, withTown(t)).join("Root")
+	visit := func(zone int) lu.Vec3 {
+		root.command("zone %d", zone)
+		root.arrive()
+		return root.Self().Position
+	}
+	start := root.Self().Position
+	root.do("teleport 9 9 9")
+	root.spawn(pad)
+	equal(t, "the way into an empty zone", visit(1200), lu.Vec3{})
+	for x, lot := range []lu.LOT{grocer, pad, closedPad} {
+		root.do("teleport %d 5 6", x)
+		root.spawn(lot)
+	}
+	equal(t, "the way into the first zone", visit(1000), start)
+	equal(t, "the way into a zone with pads", visit(1200), lu.Vec3{X: 1, Y: 5, Z: 6})
+	root.do("teleport 7 8 9")
+	root.do("checkpoint")
+	equal(t, "the way in with a checkpoint", visit(1200), lu.Vec3{X: 7, Y: 8, Z: 9})
 }

@@ -26,6 +26,8 @@ const (
 	token // worth nothing
 	pie   // 3 pears
 	gem   // not sold
+
+	rocket lu.LOT = 6416
 )
 
 // The town's missions.
@@ -47,6 +49,7 @@ func withTown(t *testing.T) func(*server.Options) {
 		ItemComponent: []cdclient.Item{
 			{ID: int32(pear), BaseValue: 25, StackSize: 5}, {ID: int32(cloak), BaseValue: 10, CurrencyLOT: token, AltCurrencyCost: 2},
 			{ID: int32(token), StackSize: 99}, {ID: int32(pie), BaseValue: -1, ItemCosts: "207:3"}, {ID: int32(gem), BaseValue: 1000},
+			{ID: int32(rocket), StackSize: 9},
 		},
 		MissionNPCComponent: []cdclient.MissionNPC{
 			{ID: int32(mayor), Mission: errand, Offers: true}, {ID: int32(baker), Mission: errand, Accepts: true},
@@ -65,7 +68,7 @@ func withTown(t *testing.T) func(*server.Options) {
 	}
 	for lot, types := range map[lu.LOT][]cdclient.ComponentType{
 		grocer: {2, 16, 35, 3}, discounter: {3, 16}, mayor: {1, 2, 5, 7, 9, 17, 60, 73}, baker: {3, 73}, pad: {2, 3, 67}, closedPad: {3, 67},
-		quickBuild: {3, 48}, pear: {11}, cloak: {11}, token: {11}, pie: {11}, gem: {11},
+		quickBuild: {3, 48}, pear: {11}, cloak: {11}, token: {11}, pie: {11}, gem: {11}, rocket: {11},
 	} {
 		for _, kind := range types {
 			tables.ComponentsRegistry = append(tables.ComponentsRegistry, cdclient.Component{LOT: lot, Type: kind, ID: int32(lot)})
@@ -181,4 +184,13 @@ func TestNoObjectIsGuessed(t *testing.T) {
 	root = startIn(t, t.TempDir()).join("Root")
 	root.command("spawn %d", grocer)
 	root.expectNotice("--lu-files")
+}
+
+func TestADeveloperCanAskAboutAnObject(t *testing.T) {
+	root := start(t, withTown(t)).join("Root")
+	root.do("gm 8")
+	root.do("teleport 1 2 3")
+	vendor := root.spawn(grocer)
+	root.send(&lu.RequestServerObjectInfo{Subject: vendor, TargetForReport: vendor})
+	root.expectNotice("is of LOT 200, at 1 2 3")
 }

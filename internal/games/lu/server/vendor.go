@@ -75,15 +75,9 @@ func (s shop) cause() cause {
 	return cause{source: lu.LootSourceVendor, vendor: s.id, vendorLOT: s.lot}
 }
 
-// scaled returns floor(value × scalar × count). That is worked out in 32 bits, as the
-// database's scalars are: with more, ten times its 0.7 would come to 6.
-func scaled(value int32, scalar float32, count int32) int64 {
-	return int64(min(max(float32(value)*scalar*float32(count), 0), 1<<62))
-}
-
 // scaledEach rounds the price of one, and multiplies that.
 func scaledEach(value int32, scalar float32, count int32) int64 {
-	return min(scaled(value, scalar, 1), math.MaxUint32) * int64(count)
+	return min(scaled(int64(value), scalar), math.MaxUint32) * int64(count)
 }
 
 // tokens returns how many of the item's CurrencyLOT go with its price in coins.
@@ -138,7 +132,7 @@ func (c *connection) buy(m *lu.BuyFromVendor) error {
 		} else if !readable || row.BaseValue < 0 && costs == nil && n == 0 {
 			t.refuse(errNoValue)
 		}
-		t.purse(c.player, at.cause()).pay(scaled(row.BaseValue, at.BuyScalar, m.Count))
+		t.purse(c.player, at.cause()).pay(scaled(int64(row.BaseValue)*int64(m.Count), at.BuyScalar))
 		b := t.bags(c.player)
 		if n > 0 {
 			b.takeLOT(row.CurrencyLOT, n, lu.LootSourceVendor)
@@ -180,6 +174,6 @@ func (c *connection) buyBack(m *lu.BuybackFromVendor) error {
 			b.takeLOT(row.CurrencyLOT, n, lu.LootSourceVendor)
 		}
 		b.buyBack(m.Item, m.Count)
-		t.purse(c.player, at.cause()).pay(scaled(row.BaseValue, at.SellScalar, m.Count))
+		t.purse(c.player, at.cause()).pay(scaled(int64(row.BaseValue)*int64(m.Count), at.SellScalar))
 	})
 }

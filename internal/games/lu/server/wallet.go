@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 
 	"github.com/retrowire/retrowire/protocol/lu"
 )
@@ -58,6 +59,20 @@ func (u *purse) pay(n int64) {
 		return
 	}
 	u.coins -= n
+}
+
+// scaled returns floor(n × scalar), within what a wallet holds. The database's scalar
+// counts as the decimal that its author typed: as a float32, ten times 0.7 is under 7.
+func scaled(n int64, scalar float32) int64 {
+	typed, _ := new(big.Rat).SetString(fmt.Sprint(scalar)) // The database has only finite ones.
+	product := new(big.Int).Mul(big.NewInt(n), typed.Num())
+	switch product.Quo(product, typed.Denom()); {
+	case product.Sign() < 0:
+		return 0
+	case !product.IsInt64():
+		return math.MaxInt64
+	}
+	return product.Int64()
 }
 
 // A cause is why coins change. Of its details, only those that go with the source

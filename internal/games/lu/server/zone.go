@@ -1,6 +1,7 @@
 package server
 
 import (
+	"slices"
 	"time"
 
 	"github.com/retrowire/retrowire/protocol/lu"
@@ -46,6 +47,10 @@ func (c *connection) playerLoaded(*lu.PlayerLoaded) error {
 func (p *player) headFor(mapID uint16) {
 	p.place.Map = mapID
 	p.place.Position, p.place.Rotation = startOf(mapID)
+	objects := p.server.objects[mapID]
+	if i := slices.IndexFunc(objects, p.server.isLaunchpad); i >= 0 && mapID != firstMap { // An admin has stood there.
+		p.place.Position = objects[i].placement.Position
+	}
 	if checkpoint, ok := p.progress.Checkpoints[mapID]; ok {
 		p.place.Position = checkpoint
 	}

@@ -30,7 +30,7 @@ func Folder(t testing.TB, tables cdclient.Tables) string {
 }
 
 // A Table is any table. A value is nil, or of the kind int32, int64, float32, bool or
-// string.
+// string, or a pointer to one.
 type Table struct {
 	Name    string
 	Columns []string
@@ -125,7 +125,7 @@ func (f *file) body(table Table) uint32 {
 }
 
 func (f *file) cell(value any) (kind, word uint32) {
-	switch v := reflect.ValueOf(value); v.Kind() {
+	switch v := reflect.Indirect(reflect.ValueOf(value)); v.Kind() {
 	case reflect.Invalid:
 		return 0, 0
 	case reflect.Int32:
