@@ -1,11 +1,11 @@
 package server
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/retrowire/retrowire/protocol/lu"
@@ -16,54 +16,6 @@ const (
 	standInVendor    lu.ObjectID = 0x0400_4000_0000_0000
 	standInVendorLOT lu.LOT      = 1867
 )
-
-func parseInt(text string, least, most int64) (int64, error) {
-	n, err := strconv.ParseInt(text, 10, 64)
-	if err != nil || n < least || n > most {
-		return 0, errUsage
-	}
-	return n, nil
-}
-
-// parseFloats takes exactly count finite numbers.
-func parseFloats(text string, count int) (numbers []float32, err error) {
-	for word := range strings.FieldsSeq(text) {
-		n, err := strconv.ParseFloat(word, 32)
-		if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
-			return nil, errUsage
-		}
-		numbers = append(numbers, float32(n))
-	}
-	if len(numbers) != count {
-		return nil, errUsage
-	}
-	return numbers, nil
-}
-
-// parseSource takes a source's name in any case, with or without its underscore, or
-// its number.
-func parseSource(text string) (lu.LootSource, error) {
-	bare := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
-	if bare(text) == "death" {
-		return lu.LootSourceDeletion, nil
-	}
-	var names []string
-	for source := range lu.LootSourceRelocate + 1 {
-		if bare(text) == bare(source.String()) || text == strconv.Itoa(int(source)) {
-			return source, nil
-		}
-		names = append(names, source.String())
-	}
-	return 0, fmt.Errorf("the causes are death, %s", strings.Join(names, ", "))
-}
-
-func parseMap(text string) (uint16, error) {
-	id, err := parseInt(text, 0, math.MaxUint16)
-	if err == nil && zones[uint16(id)].checksum == 0 {
-		err = fmt.Errorf("there is no zone %d; choose from %v", id, slices.Sorted(maps.Keys(zones)))
-	}
-	return uint16(id), err
-}
 
 func (c *connection) dropCoinsCommand(args string) error {
 	n, err := parseInt(args, 1, math.MaxInt32)
@@ -199,20 +151,37 @@ func (c *connection) jetpackCommand(args string) error {
 	return nil
 }
 
-// describeObject answers a developer's question about an object in the zone.
-func (c *connection) describeObject(m *lu.RequestServerObjectInfo) error {
-	p := c.player
-	if p.gmLevel() < lu.GMLevelDeveloper {
-		return fmt.Errorf("it needs GM level %d", lu.GMLevelDeveloper)
+func (c *connection) giveCommand(args string) error {
+	words := append(strings.Fields(args), "1")
+	if len(words) < 2 || len(words) > 3 {
+		return errUsage
 	}
-	if target := p.instance.player(m.TargetForReport); target != nil {
-		at := target.frame.Position
-		p.notice(fmt.Sprintf("%d is the player %s, at %g %g %g, with %d coins.", target.id, target.name, at.X, at.Y, at.Z, target.coins))
-	} else if o := p.instance.object(m.TargetForReport); o != nil {
-		at := o.placement.Position
-		p.notice(fmt.Sprintf("%d is of LOT %d, at %g %g %g.", o.id, o.lot, at.X, at.Y, at.Z))
-	} else {
-		p.notice(fmt.Sprintf("%d is nothing in this zone.", m.TargetForReport))
+	lot, err := parseInt(words[0], 0, math.MaxInt32)
+	if err != nil {
+		return err
 	}
-	return nil
+	n, err := parseInt(words[1], 1, math.MaxInt32)
+	if err != nil {
+		return err
+	}
+	if _, known := c.files.Item(lu.LOT(lot)); !known {
+		return fmt.Errorf("the game's database, which --lu-files names, has no item of LOT %d", lot)
+	}
+	return c.transact(func(t *transaction) {
+		t.bags(c.player).add(item{lot: lu.LOT(lot), count: int32(n)}, lu.LootSourceModeration)
+	})
+}
+
+func (c *connection) rocketCommand(name string) error {
+	to := c.player
+	if here := to.instance.seen; name != "" {
+		i := slices.IndexFunc(here, func(p *player) bool { return strings.EqualFold(p.name, name) })
+		if i < 0 {
+			return errors.New("nobody of that name is here")
+		}
+		to = here[i]
+	}
+	return c.transact(func(t *transaction) {
+		t.bags(to).add(item{lot: rocketLOT, count: 1}, lu.LootSourceModeration)
+	})
 }

@@ -90,6 +90,8 @@ func (c *connection) obey(m *lu.ParseChatMessage) error {
 		return nil
 	case err != nil:
 		p.notice("/" + name + " failed: " + err.Error() + ".")
+		c.conn.Complain("a command failed", "command", cmd.name(), "character", p.name, "err", err)
+		return nil
 	case cmd.admin:
 		deed := account.Deed{Admin: a.Name, Action: "lu " + cmd.name(), Target: p.name, Detail: args}
 		c.unlocked(func() { err = c.env.Accounts.Record(context.Background(), deed) })

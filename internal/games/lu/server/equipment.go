@@ -3,9 +3,7 @@ package server
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
@@ -107,26 +105,5 @@ func (c *connection) discardItem(m *lu.RemoveItemFromInventory) error {
 	return c.transact(func(t *transaction) {
 		b := t.bags(c.player)
 		b.split(&b.items, m.ItemID, int32(m.Count))
-	})
-}
-
-func (c *connection) giveCommand(args string) error {
-	words := append(strings.Fields(args), "1")
-	if len(words) < 2 || len(words) > 3 {
-		return errUsage
-	}
-	lot, err := parseInt(words[0], 0, math.MaxInt32)
-	if err != nil {
-		return err
-	}
-	n, err := parseInt(words[1], 1, math.MaxInt32)
-	if err != nil {
-		return err
-	}
-	if _, known := c.files.Item(lu.LOT(lot)); !known {
-		return fmt.Errorf("the game's database, which --lu-files names, has no item of LOT %d", lot)
-	}
-	return c.transact(func(t *transaction) {
-		t.bags(c.player).add(item{lot: lu.LOT(lot), count: int32(n)}, lu.LootSourceModeration)
 	})
 }

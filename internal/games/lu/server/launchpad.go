@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/retrowire/retrowire/protocol/lu"
 )
@@ -96,18 +94,4 @@ func (c *connection) fireEvent(m *lu.FireEventServerSide) error {
 		c.transfer(mapID)
 	}
 	return err
-}
-
-func (c *connection) rocketCommand(name string) error {
-	to := c.player
-	if here := to.instance.seen; name != "" {
-		i := slices.IndexFunc(here, func(p *player) bool { return strings.EqualFold(p.name, name) })
-		if i < 0 {
-			return errors.New("nobody of that name is here")
-		}
-		to = here[i]
-	}
-	return c.transact(func(t *transaction) {
-		t.bags(to).add(item{lot: rocketLOT, count: 1}, lu.LootSourceModeration)
-	})
 }

@@ -1,8 +1,6 @@
 package server
 
 import (
-	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"maps"
@@ -33,26 +31,6 @@ type record struct {
 type choice struct {
 	mission int32
 	item    lu.LOT
-}
-
-func (s storage) missions(ctx context.Context, character lu.ObjectID) (map[int32]record, error) {
-	all := make(map[int32]record)
-	return all, s.each(ctx, func(row *sql.Rows) error {
-		var id int32
-		var r record
-		err := row.Scan(&id, asJSON{&r})
-		all[id] = r
-		return err
-	}, "SELECT mission, record FROM lu_missions WHERE character = ?", character)
-}
-
-// note makes r the player's record of a mission.
-func (t *transaction) note(p *player, mission int32, r record) {
-	t.write(func(ctx context.Context, tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, "REPLACE INTO lu_missions (character, mission, record) VALUES (?, ?, ?)", p.id, mission, asJSON{r})
-		return err
-	})
-	t.then(func() { p.missions[mission] = r })
 }
 
 // announce tells the player a mission's state, in its turn among the effects.
@@ -194,37 +172,4 @@ func (t *transaction) completeMission(p *player, id int32) {
 		b.add(item{lot: reward.LOT, count: reward.Count}, lu.LootSourceMission)
 	}
 	t.announce(p, id, lu.MissionStateComplete)
-}
-
-func (t *transaction) addScore(p *player, n int64) {
-	total := p.progress.Score + n
-	t.write(func(ctx context.Context, tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, "UPDATE lu_characters SET progress = json_set(progress, '$.score', ?) WHERE id = ?", total, p.id)
-		return err
-	})
-	t.then(func() {
-		p.progress.Score = total
-		p.tell(&lu.ModifyLEGOScore{Score: n, SourceType: lu.LootSourceMission})
-	})
-}
-
-// missionsXML returns the lists of finished and of current missions, or nothing.
-func (ch *character) missionsXML() []element {
-	if len(ch.missions) == 0 {
-		return nil
-	}
-	done, current := tag("done"), tag("cur")
-	for _, id := range slices.Sorted(maps.Keys(ch.missions)) {
-		r := ch.missions[id]
-		if r.State == lu.MissionStateComplete {
-			done = done.with(tag("m", "id", id, "cct", 1, "cts", r.Completed))
-			continue
-		}
-		m := tag("m", "id", id, "o", r.Order)
-		for _, talks := range r.Talks {
-			m = m.with(tag("sv", "v", talks))
-		}
-		current = current.with(m)
-	}
-	return []element{done, current}
 }

@@ -186,6 +186,12 @@ func TestNoObjectIsGuessed(t *testing.T) {
 	root.expectNotice("--lu-files")
 }
 
+func TestAFailedCommandIsLoggedByItsName(t *testing.T) {
+	w := start(t)
+	w.join("Root").do("SPAWN 1867")
+	w.wantLog(`command=spawn character=Root err="that needs the game's database`)
+}
+
 func TestADeveloperCanAskAboutAnObject(t *testing.T) {
 	root := start(t, withTown(t)).join("Root")
 	root.do("gm 8")

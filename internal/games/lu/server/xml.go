@@ -135,3 +135,24 @@ func (ch *character) checkpointsXML() (all []element) {
 	}
 	return all
 }
+
+// missionsXML returns the lists of finished and of current missions, or nothing.
+func (ch *character) missionsXML() []element {
+	if len(ch.missions) == 0 {
+		return nil
+	}
+	done, current := tag("done"), tag("cur")
+	for _, id := range slices.Sorted(maps.Keys(ch.missions)) {
+		r := ch.missions[id]
+		if r.State == lu.MissionStateComplete {
+			done = done.with(tag("m", "id", id, "cct", 1, "cts", r.Completed))
+			continue
+		}
+		m := tag("m", "id", id, "o", r.Order)
+		for _, talks := range r.Talks {
+			m = m.with(tag("sv", "v", talks))
+		}
+		current = current.with(m)
+	}
+	return []element{done, current}
+}
