@@ -75,10 +75,13 @@ func (c *connection) transfer(mapID uint16) {
 // player, who so stays online.
 func (c *connection) handOver() {
 	var next *connection
+	banned := make(chan struct{})
+	defer c.login.session.OnEnd(func(error) { close(banned) })()
 	c.unlocked(func() {
 		select {
 		case next = <-c.successor:
 		case <-time.After(time.Until(c.arriveBy)):
+		case <-banned:
 		case <-c.closing:
 		}
 	})

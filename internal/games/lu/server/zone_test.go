@@ -56,6 +56,21 @@ func TestATransferThatIsNotFollowedCountsAsALogout(t *testing.T) {
 	w.wantLog("silent for too long")
 }
 
+func TestABanReachesOneWhoIsBetweenZones(t *testing.T) {
+	w := start(t, func(o *server.Options) { o.TransferTimeout = time.Hour })
+	root, ann := w.meet()
+	check(t, errors.Join(ann.CreateGuild(w.ctx, "Bricks"), ann.Invite(w.ctx, "Root"), root.AcceptInvite(w.ctx)))
+	key, address := w.key("Root")
+	w.dial(address, key, &lu.CharacterLoginRequest{CharacterID: root.id}, new(lu.LevelLoadComplete),
+		&lu.ParseChatMessage{Subject: root.id, Text: "/zone 1200"})
+	next[*lu.ReplicaConstruction](ann)
+	next[*lu.ReplicaDestruction](ann)
+
+	_, err := w.accounts.SetBan(w.ctx, "test", "Root", new(account.Sanction))
+	check(t, err)
+	equal(t, "Root is online", next[*lu.GuildLoginLogout](ann).Online, false)
+}
+
 func TestInstancesFillInTurnAndKeepToThemselves(t *testing.T) {
 	w := start(t, func(o *server.Options) { o.InstanceSize = 2 })
 	root, ann := w.meet()
