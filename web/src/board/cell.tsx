@@ -42,23 +42,33 @@ export function CellButton({ cell, class: name, stop, remark, ghost, children }:
 	return (
 		<button
 			type="button"
-			class={classes("cell", name, state, isStart && "start", lit.get(cell) && "lit", picked.get(cell) && "picked")}
+			class={classes(
+				"cell",
+				name,
+				state,
+				isStart && "start",
+				visitors.get(cell) && "visited",
+				lit.get(cell) && "lit",
+				picked.get(cell) && "picked",
+			)}
 			data-cell={cell}
 			data-value={value}
 			tabIndex={stop ? 0 : -1}
 			aria-label={label}
 			title={label}
 		>
-			{art && <Icon art={art} vertical={kindOf(cell) === "vertical_door"} />}
-			{children}
-			{isStart && (
-				<span class="flag">
-					<Icon art={drawings.flag} />
-				</span>
-			)}
-			<Badges slots={markers} says="'s marker" />
-			<Visitors place={cell} />
-			<Flash place={cell} />
+			<span class="face">
+				{art && <Icon art={art} vertical={kindOf(cell) === "vertical_door"} />}
+				{children}
+				{isStart && (
+					<span class="flag">
+						<Icon art={drawings.flag} />
+					</span>
+				)}
+				<Badges slots={markers} says="'s marker" />
+				<Visitors place={cell} />
+				<Flash place={cell} />
+			</span>
 		</button>
 	);
 }

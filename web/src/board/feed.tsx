@@ -1,3 +1,4 @@
+import { signal } from "@preact/signals";
 import { Component } from "preact";
 import { Panel } from "../shared/controls";
 import { feed, players } from "./board";
@@ -10,15 +11,28 @@ import type { Change } from "./protocol";
 const events = { reset: "Reset the board", import: "Imported a board", restore: "Brought back the old board" };
 const timeOfDay = new Intl.DateTimeFormat([], { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 
+// Moving every line down costs more than drawing a mark. So the feed waits, and takes several changes at once.
+const lag = 250;
+const shown = signal<Change[]>([]);
+let due = 0;
+feed.subscribe(() => {
+	due ||= setTimeout(() => {
+		due = 0;
+		shown.value = feed.value;
+	}, lag);
+});
+
 export function Feed() {
 	return (
 		<Panel title="Activity" class="feed">
-			<ol>
-				{feed.value.toReversed().map((change) => (
-					<Line key={change} change={change} />
-				))}
-				{feed.value.length === 0 && <li class="empty">Each mark shows here, with who made it.</li>}
-			</ol>
+			<div class="window">
+				<ol>
+					{shown.value.toReversed().map((change) => (
+						<Line key={change} change={change} />
+					))}
+					{shown.value.length === 0 && <li class="empty">Each mark shows here, with who made it.</li>}
+				</ol>
+			</div>
 		</Panel>
 	);
 }

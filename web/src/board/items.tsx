@@ -143,9 +143,11 @@ function Triforce({ level }: { level: number }) {
 			title={describePlace(mine)}
 			onClick={() => toggle(mine)}
 		>
-			<Icon art={prizeOf(level)} />
-			<Owners has={has} />
-			<Flash place={cellAt("triforce", level - 1)} />
+			<span class="face">
+				<Icon art={prizeOf(level)} />
+				<Owners has={has} />
+				<Flash place={cellAt("triforce", level - 1)} />
+			</span>{" "}
 		</button>
 	);
 }

@@ -29,7 +29,7 @@ interface Mark {
 
 /** Fewer than the server takes in one burst. */
 const maxUnanswered = 500;
-const feedLength = 100;
+const feedLength = 50;
 const flashTime = 900;
 /** Three of the server's heartbeats. */
 const patience = 15_000;

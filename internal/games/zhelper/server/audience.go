@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	feedLength = 100
+	feedLength = 50
 	// forgottenColor is for who left before the server started.
 	forgottenColor = 0xa0a0a0
 	// maxPages is for each of a board's two links, so that viewers cannot crowd
