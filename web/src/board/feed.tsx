@@ -14,10 +14,12 @@ const timeOfDay = new Intl.DateTimeFormat([], { hour: "2-digit", minute: "2-digi
 // Moving every line down costs more than drawing a mark. So the feed waits, and takes several changes at once.
 const lag = 250;
 const shown = signal<Change[]>([]);
-let due = 0;
+let due = false;
 feed.subscribe(() => {
-	due ||= setTimeout(() => {
-		due = 0;
+	if (due) return;
+	due = true;
+	setTimeout(() => {
+		due = false;
 		shown.value = feed.value;
 	}, lag);
 });

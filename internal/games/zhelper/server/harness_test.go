@@ -76,11 +76,11 @@ func playerBytes(name string) string {
 
 type testServer struct {
 	*Server
-	t    *testing.T
-	dir  string
-	api  *http.ServeMux
-	log  *strings.Builder // to be read after stop
-	stop func()
+	t           *testing.T
+	dir         string
+	api, public *http.ServeMux
+	log         *strings.Builder // to be read after stop
+	stop        func()
 }
 
 // start runs a server that sends nothing unasked and leaves no gaps, unless
@@ -102,10 +102,10 @@ func startIn(t *testing.T, dir string, tune ...func(*Options)) *testServer {
 	data, err := folder.Open(t.Context(), store.Migrations{"zhelper": Migrations()})
 	check(t, err)
 
-	s := &testServer{Server: New(options), t: t, dir: dir, api: http.NewServeMux(), log: new(strings.Builder)}
+	s := &testServer{Server: New(options), t: t, dir: dir, api: http.NewServeMux(), public: http.NewServeMux(), log: new(strings.Builder)}
 	network := host.NewNetwork()
 	network.RandomPorts = true
-	check(t, s.Open(t.Context(), host.Env{Store: data, Log: slog.New(slog.NewTextHandler(s.log, nil)), Network: network, Public: http.NewServeMux()}))
+	check(t, s.Open(t.Context(), host.Env{Store: data, Log: slog.New(slog.NewTextHandler(s.log, nil)), Network: network, Public: s.public}))
 	s.Routes(s.api)
 	s.stop = sync.OnceFunc(func() {
 		check(t, s.Close(context.Background()))

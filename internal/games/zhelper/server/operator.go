@@ -54,7 +54,7 @@ type Replaced struct {
 }
 
 // operator is who the feed says did what this file does.
-var operator = person{Name: "The host"}
+var operator = person{Name: "Host"}
 
 var validName = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_-]{0,31}$`)
 

@@ -29,7 +29,7 @@ type socket struct {
 }
 
 func (s *testServer) dialPage(origin string) (socket, error) {
-	front := httptest.NewServer(s.env.Public)
+	front := httptest.NewServer(s.public)
 	s.t.Cleanup(front.Close)
 	//nolint:bodyclose // Dial closes it.
 	conn, _, err := websocket.Dial(s.t.Context(), front.URL+"/board/socket", &websocket.DialOptions{
@@ -115,7 +115,7 @@ func (p socket) expectClose(want websocket.StatusCode) {
 func (p socket) call(method, action string) int {
 	request, answer := httptest.NewRequestWithContext(p.t.Context(), method, "/board/"+action, strings.NewReader(boardV1)), httptest.NewRecorder()
 	request.Header.Set("Authorization", "Bearer "+p.pass)
-	p.env.Public.ServeHTTP(answer, request)
+	p.public.ServeHTTP(answer, request)
 	return answer.Code
 }
 
