@@ -11,6 +11,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/retrowire/retrowire/internal/files"
 	"github.com/retrowire/retrowire/internal/traffic"
@@ -28,7 +29,7 @@ type Options struct {
 }
 
 func (o Options) protocol(name string) *traffic.Protocol {
-	if i := slices.IndexFunc(o.Protocols, func(p *traffic.Protocol) bool { return p.Name() == name }); i >= 0 {
+	if i := slices.IndexFunc(o.Protocols, func(p *traffic.Protocol) bool { return strings.EqualFold(p.Name(), name) }); i >= 0 {
 		return o.Protocols[i]
 	}
 	return nil

@@ -48,7 +48,7 @@ func ParseLine(text []byte) (*Line, error) {
 		return nil, errors.New("it is not UTF-8 text")
 	}
 	if err := json.Unmarshal(text, &keys); err != nil {
-		return nil, describeJSONError(err)
+		return nil, DescribeJSONError(err)
 	}
 	line := &Line{
 		Protocol: keys.Protocol, message: keys.Message, fields: []wire.Field{}, raw: map[string]wire.Bits{},
@@ -82,7 +82,8 @@ func ParseLine(text []byte) (*Line, error) {
 	return line, err
 }
 
-func describeJSONError(err error) error {
+// DescribeJSONError rewords a failure to unmarshal a line for its author.
+func DescribeJSONError(err error) error {
 	var wrongType *json.UnmarshalTypeError
 	switch {
 	case !errors.As(err, &wrongType):

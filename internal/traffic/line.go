@@ -34,7 +34,7 @@ func (p *LineParser) Parse(text []byte) (m Message, err error) {
 		Names               map[string]string
 	}
 	if err := json.Unmarshal(text, &keys); err != nil {
-		return m, err
+		return m, dissect.DescribeJSONError(err)
 	}
 	protocol, err := p.Protocol(line.Protocol)
 	if err != nil {
