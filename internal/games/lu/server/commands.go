@@ -87,16 +87,15 @@ func (c *connection) obey(m *lu.ParseChatMessage) error {
 	switch {
 	case errors.Is(err, errUsage):
 		p.notice("Usage: " + cmd.String())
-		return nil
 	case err != nil:
 		p.notice("/" + name + " failed: " + err.Error() + ".")
 		c.conn.Complain("a command failed", "command", cmd.name(), "character", p.name, "err", err)
-		return nil
 	case cmd.admin:
 		deed := account.Deed{Admin: a.Name, Action: "lu " + cmd.name(), Target: p.name, Detail: args}
 		c.unlocked(func() { err = c.env.Accounts.Record(context.Background(), deed) })
+		return err
 	}
-	return err
+	return nil
 }
 
 func (c *connection) help(string) error {
