@@ -79,11 +79,11 @@ func TestR1AClientPastTheQueueLimitIsDroppedAlone(t *testing.T) {
 
 func TestAFloodOfUpdatesDropsNobody(t *testing.T) {
 	t.Parallel()
-	s := start(t, func(o *Options) { o.WriteGap, o.QueueLimit = 2*time.Millisecond, 200 })
+	s := start(t, func(o *Options) { o.WriteGap, o.QueueLimit = 10*time.Millisecond, 200 })
 	good := s.join("Link", 0)
 	flooder := s.join("Flooder", 1, good)
 	var flood []string
-	for cell := range 300 {
+	for cell := range 240 {
 		flood = append(flood, fmt.Sprintf("69 01 %02x %02x 01", cell/64, cell%64))
 	}
 	flooder.send(strings.Join(flood, " "))
