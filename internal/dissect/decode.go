@@ -384,6 +384,8 @@ func (d *decoder) inflated(rec *record, n *Node, f *schema.Field) (size, packed 
 	}
 	start, at := *d.r, len(rec.node.Children)
 	frame := d.r.Inflate(packed, f.Inflated, f.Name)
+	inside := *d.r
+	n.Plain = inside.Bytes(inside.Left()/8, "")
 	size = d.sized(rec, n, f)
 	d.leftover(rec)
 	d.r.Leave(frame)

@@ -23,6 +23,7 @@ type Node struct {
 	// that is Inflated, from the start of the inflated bytes.
 	Start, End int
 	Inflated   bool
+	Plain      []byte // the inflated bytes
 
 	// Value is a uint64 (two's complement if the type is signed), float64, bool,
 	// string, []byte, wire.Bits or netip.Addr; what an extern reports; or the name

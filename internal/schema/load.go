@@ -14,11 +14,15 @@ import (
 // MaxSourceSize is the size in bytes of the largest schema file.
 const MaxSourceSize = 1 << 20
 
-// Parse checks a protocol that is all in one source. Mistakes come as
+// Parse checks the protocol that one or more sources make up. Mistakes come as
 // [Diagnostics].
-func Parse(source *Source) (*Protocol, error) {
+func Parse(sources ...*Source) (*Protocol, error) {
 	var ds Diagnostics
-	return check([]*fileSyntax{parse(source, &ds)}, ds)
+	files := make([]*fileSyntax, len(sources))
+	for i, source := range sources {
+		files[i] = parse(source, &ds)
+	}
+	return check(files, ds)
 }
 
 // LoadFS checks the protocol that the .wire files at the top of fsys make up.
@@ -27,16 +31,15 @@ func LoadFS(fsys fs.FS) (*Protocol, error) {
 	if err != nil || len(names) == 0 {
 		return nil, errors.Join(err, errors.New("there is no .wire file"))
 	}
-	var ds Diagnostics
-	files := make([]*fileSyntax, len(names))
+	sources := make([]*Source, len(names))
 	for i, name := range names {
 		text, err := fs.ReadFile(fsys, name)
 		if err != nil {
 			return nil, err
 		}
-		files[i] = parse(NewSource(name, string(text)), &ds)
+		sources[i] = NewSource(name, string(text))
 	}
-	return check(files, ds)
+	return Parse(sources...)
 }
 
 // Load checks the protocol that a file belongs to. As in a Go package, the
