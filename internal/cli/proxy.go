@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"log/slog"
 	"net"
@@ -13,9 +14,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/retrowire/retrowire/internal/console"
 	"github.com/retrowire/retrowire/internal/filter"
 	"github.com/retrowire/retrowire/internal/games"
 	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/inspector"
 	"github.com/retrowire/retrowire/internal/proxy"
 	"github.com/retrowire/retrowire/internal/tap"
 	"github.com/retrowire/retrowire/internal/traffic"
@@ -28,6 +31,8 @@ type proxyCommand struct {
 	version          string
 	readyFile        string
 	quiet            bool
+	inspect, open    bool
+	console          *inspectorConsole
 	display          *display
 	recording        *recording
 	tap              tap.Tap
@@ -42,7 +47,7 @@ func newProxyCommand() *cobra.Command {
 
 Point the client at --listen. What cannot be decoded is passed on unchanged. When
 the server sends a client on to another, the proxy opens a port for that one and
-sends the client there.`,
+sends the client there. The link that it prints shows the same in the browser.`,
 		Example: `  retrowire proxy uo --listen 127.0.0.1:2593 --upstream shard.example.org:2593
   retrowire proxy lu --upstream 192.0.2.7 --filter 'not transport' --record lu.pcapng
   retrowire proxy --schema mygame.wire --listen 7001 --upstream 7000 --format json`,
@@ -55,8 +60,11 @@ sends the client there.`,
 	flags.StringVar(&c.listen, "listen", "", "the `address` that clients connect to (default: 127.0.0.1, and the game's port)")
 	flags.StringVar(&c.upstream, "upstream", "", "the server's `address`; without a port, the game's is taken")
 	flags.StringVar(&c.version, "client-version", "", "the client's `version`, whatever it says itself")
-	flags.StringVar(&c.readyFile, "ready-file", "", "once the proxy listens, write its address to this `file`")
+	flags.StringVar(&c.readyFile, "ready-file", "", "once the proxy listens, write its address, and the inspector's, to this `file`")
 	flags.BoolVar(&c.quiet, "quiet", false, "print no messages")
+	flags.BoolVar(&c.inspect, "inspect", true, "keep the latest messages for the browser; --inspect=false opens no page")
+	flags.BoolVar(&c.open, "open", false, "open the inspector in the browser")
+	c.console = addInspectorFlags(cmd)
 	return cmd
 }
 
@@ -82,6 +90,15 @@ func (c *proxyCommand) run(cmd *cobra.Command, args []string) (err error) {
 		finish := c.print(c.display.newPrinter(cmd), protocol, shown, log)
 		defer func() { err = errors.Join(err, finish()) }()
 	}
+	ready, link := map[string]string{}, ""
+	if c.inspect {
+		server, finish, err := c.startInspector(ctx, protocol, log)
+		if err != nil {
+			return ignoreCanceled(err)
+		}
+		defer finish()
+		ready, link = readyConsole(server), server.Link(inspector.ListPage)
+	}
 	c.recording.watch(&c.tap)
 	relay, err := proxy.Start(ctx, options)
 	if errors.Is(err, proxy.ErrLoop) {
@@ -101,7 +118,14 @@ func (c *proxyCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if !address.Addr().IsLoopback() || address.String() != relay.Addr().String() {
 		cmd.PrintErrln("Other machines can connect too. Redirects open further ports, which a firewall must let through.")
 	}
-	withdraw, err := announce(c.readyFile, map[string]string{protocol.Name(): address.String()})
+	if c.inspect {
+		cmd.PrintErrf("The inspector, for you alone:\n    %s\n", link)
+	}
+	if c.inspect && c.open {
+		openInBrowser(cmd, link)
+	}
+	ready[protocol.Name()] = address.String()
+	withdraw, err := announce(c.readyFile, ready)
 	if err != nil {
 		return err
 	}
@@ -163,6 +187,23 @@ func completeAddress(text string, usualPort int) (address string, ok bool) {
 	}
 	_, err = strconv.ParseUint(port, 10, 16)
 	return net.JoinHostPort(cmp.Or(name, thisMachine), port), err == nil && !strings.ContainsAny(name, "/, ")
+}
+
+// startInspector shows the tap's messages in the browser until finish is called.
+func (c *proxyCommand) startInspector(ctx context.Context, protocol *traffic.Protocol, log *slog.Logger) (_ *console.Server, finish func(), err error) {
+	own := &traffic.Protocol{Codec: protocol.Codec, Version: protocol.Version}
+	if game, err := games.Find(own.Name()); err == nil {
+		own.Tracker = game.NewTracker() // The printer's has met each connection already.
+	}
+	shown := inspector.ForTap(inspector.Tapped{Tap: &c.tap, Protocols: func() ([]*traffic.Protocol, error) { return []*traffic.Protocol{own}, nil }})
+	server, err := c.console.start(ctx, shown, log)
+	if err != nil {
+		return nil, nil, err
+	}
+	return server, func() {
+		server.Close(ctx)
+		shown.Close()
+	}, shown.WatchAlways()
 }
 
 // print shows the tap's messages until finish is called.

@@ -67,6 +67,7 @@ func NewRootCommand() *cobra.Command {
 		newDecodeCommand(),
 		newEncodeCommand(),
 		newScrubCommand(),
+		newInspectCommand(),
 		newProxyCommand(),
 		newSchemaCommand(),
 		newAccountCommand(),

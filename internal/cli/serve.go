@@ -158,7 +158,7 @@ func (s *serveCommand) loadConfig() error {
 }
 
 func (s *serveCommand) ready() map[string]string {
-	ready := map[string]string{"console": s.server.Console.Address, "console_token": s.server.Console.Token}
+	ready := readyConsole(s.server.Console)
 	for _, game := range s.server.Games {
 		if endpoints := game.Endpoints(); len(endpoints) > 0 {
 			ready[game.Name] = endpoints[0].Address.String()

@@ -19,7 +19,7 @@ func (s *serveCommand) useDemoFolder(cmd *cobra.Command) (remove func() error, _
 	if cmd.Flags().Changed("data") {
 		cmd.PrintErrf("The demo has a folder of its own, and leaves %s alone.\n", s.data.dir)
 	}
-	s.server.AccountOptions.OpenRegistration = true
+	s.server.AccountOptions.OpenRegistration, s.server.InspectAlways = true, true
 	return func() error { return os.RemoveAll(dir) }, s.data.Set(dir)
 }
 

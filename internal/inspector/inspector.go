@@ -20,8 +20,8 @@ const (
 
 // The memory that messages may take, past which the oldest go.
 const (
-	LiveLimit = 160 << 20
-	FileLimit = 2 << 30
+	liveLimit    = 160 << 20
+	captureLimit = 2000 << 20
 )
 
 // An Inspector is the messages of one capture or tap, and the routes that show them.
@@ -36,23 +36,24 @@ type Inspector struct {
 	live    *live // nil for a capture
 }
 
-// ForCapture returns an Inspector for what [Inspector.Read] is about to be given.
-func ForCapture(name string, protocols []*traffic.Protocol) *Inspector {
-	in := &Inspector{name: name, protocols: func() ([]*traffic.Protocol, error) { return protocols, nil }}
-	in.history.limit, in.searches.workers = FileLimit, runtime.GOMAXPROCS(0)
+// ForCapture returns an Inspector that is empty until [Inspector.Read].
+func ForCapture(protocols []*traffic.Protocol) *Inspector {
+	in := &Inspector{protocols: func() ([]*traffic.Protocol, error) { return protocols, nil }}
+	in.history.limit, in.searches.workers = captureLimit, runtime.GOMAXPROCS(0)
 	return in
 }
 
-// Read keeps what read gives its handler, and shows its failure as a notice. Pages
-// see each message as soon as it is there.
-func (in *Inspector) Read(read func(*traffic.Handler) error) error {
+// Read runs read in the background, keeps what it gives its handler, and shows its
+// failure as a notice. It is called once, before Mount.
+func (in *Inspector) Read(name string, read func(*traffic.Handler) error) {
+	in.name = name
 	in.reading.Store(true)
-	defer in.reading.Store(false)
-	err := read(&traffic.Handler{Message: in.history.add, Notice: in.history.note})
-	if err != nil {
-		in.history.note(traffic.Notice{Text: err.Error(), Lost: true})
-	}
-	return err
+	go func() {
+		defer in.reading.Store(false)
+		if err := read(&traffic.Handler{Message: in.history.add, Notice: in.history.note}); err != nil {
+			in.history.note(traffic.Notice{Text: err.Error(), Lost: true})
+		}
+	}()
 }
 
 // Mount adds the pages and their routes to a console.

@@ -39,7 +39,7 @@ type live struct {
 // minutes after the last has closed, it watches nothing and holds nothing.
 func ForTap(source Tapped) *Inspector {
 	in := &Inspector{protocols: sync.OnceValues(source.Protocols), live: &live{Tapped: source}}
-	in.history.limit, in.searches.workers = LiveLimit, max(1, runtime.GOMAXPROCS(0)/2) // The rest are the games'.
+	in.history.limit, in.searches.workers = liveLimit, max(1, runtime.GOMAXPROCS(0)/2) // The rest are the games'.
 	return in
 }
 

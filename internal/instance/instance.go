@@ -18,6 +18,7 @@ import (
 	"github.com/retrowire/retrowire/internal/console"
 	"github.com/retrowire/retrowire/internal/games"
 	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/inspector"
 	"github.com/retrowire/retrowire/internal/store"
 )
 
@@ -30,6 +31,8 @@ type Instance struct {
 	// AccountOptions and ConsoleOptions are settings, as those of Network are.
 	AccountOptions account.Options
 	ConsoleOptions console.Options
+	// InspectAlways has the inspector keep traffic even while no page is open.
+	InspectAlways bool
 	// BestEffort lets Start go on without a game whose port the system keeps from
 	// this user.
 	BestEffort bool
@@ -62,6 +65,7 @@ func (in *Instance) Flags(flags *pflag.FlagSet) {
 	in.Network.Flags(flags)
 	in.AccountOptions.Flags(flags)
 	in.ConsoleOptions.Flags(flags)
+	flags.BoolVar(&in.InspectAlways, "inspect-always", false, "keep the latest traffic for the inspector from the start, and not only while it is open")
 	for _, game := range in.Games {
 		game.Flags(flags)
 	}
@@ -145,6 +149,17 @@ func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []
 		return closeGames(ctx, opened)
 	})
 
+	traffic := inspector.ForTap(inspector.Tapped{Tap: &in.Network.Tap, Protocols: games.Protocols, WholeWrites: true})
+	in.onClose(func(context.Context) error {
+		traffic.Close()
+		return nil
+	})
+	if in.InspectAlways {
+		if err := traffic.WatchAlways(); err != nil {
+			return nil, err
+		}
+	}
+
 	for _, game := range in.Games {
 		env := host.Env{Store: data, Accounts: in.Accounts, Log: log.With("game", game.Name)}
 		if slices.Contains(listening, game.Name) {
@@ -163,6 +178,7 @@ func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []
 		game.Routes(in.Console.Operator)
 	}
 	in.furnishConsole(data, log)
+	traffic.Mount(in.Console)
 	in.Console.Start()
 	return data, nil
 }

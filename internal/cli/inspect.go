@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"sync"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/retrowire/retrowire/internal/config"
+	"github.com/retrowire/retrowire/internal/console"
+	"github.com/retrowire/retrowire/internal/filter"
+	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/inspector"
+	"github.com/retrowire/retrowire/internal/traffic"
+)
+
+type inspectCommand struct {
+	source          *sourceFlags
+	console         *inspectorConsole
+	filter          string
+	readyFile       string
+	open, workbench bool
+}
+
+func newInspectCommand() *cobra.Command {
+	c := new(inspectCommand)
+	cmd := &cobra.Command{
+		Use:   "inspect FILE",
+		Short: "Look through a capture or a packet log in the browser",
+		Long: `Open a capture, a packet log or decode's JSON lines in the browser, until Ctrl-C.
+With - it reads standard input, and shows messages as they come.`,
+		Example: `  retrowire inspect session.pcapng
+  retrowire inspect --schema mygame.wire --port 7000 mygame.pcap
+  tcpdump -U -w - port 2593 | retrowire inspect -
+  retrowire inspect --workbench`,
+		Args: argsBetween(0, 1),
+		RunE: c.run,
+	}
+	c.source, c.console = addSourceFlags(cmd), addInspectorFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&c.filter, "filter", "", "keep only the messages for which this `expression` holds")
+	flags.StringVar(&c.readyFile, "ready-file", "", "once the page can be opened, write its address and token to this `file`")
+	flags.BoolVar(&c.open, "open", true, "start the browser; with --open=false, only print the link")
+	flags.BoolVar(&c.workbench, "workbench", false, "open the workbench, which needs no FILE")
+	return cmd
+}
+
+func (c *inspectCommand) run(cmd *cobra.Command, args []string) error {
+	path, page := cmp.Or(args...), inspector.ListPage
+	if c.workbench {
+		page = inspector.WorkbenchPage
+	} else if path == "" {
+		return usageErrorf("name a capture or a log, or give --workbench to work on hex and a schema")
+	}
+	protocols, err := c.source.protocols()
+	if err != nil {
+		return err
+	}
+	kept, err := (&display{filter: c.filter}).compileFilter(protocols...)
+	if err != nil {
+		return err
+	}
+
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	shown := inspector.ForCapture(protocols)
+	if path != "" {
+		if err := c.read(ctx, cmd, path, kept, shown); err != nil {
+			return ignoreCanceled(err)
+		}
+	}
+	server, err := c.console.start(ctx, shown, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
+	if err != nil {
+		return ignoreCanceled(err)
+	}
+	defer server.Close(ctx)
+	cmd.PrintErrln("The inspector is at this link, until you press Ctrl-C:")
+	_, _ = fmt.Fprintln(cmd.OutOrStdout(), server.Link(page)) // It runs, read or not.
+	withdraw, err := announce(c.readyFile, readyConsole(server))
+	if err != nil {
+		return err
+	}
+	defer withdraw()
+	if c.open {
+		openInBrowser(cmd, server.Link(page))
+	}
+	<-ctx.Done()
+	return nil
+}
+
+// read returns at a file's first message, and reads the rest in the background. So
+// what is no capture fails here, and not in a browser.
+func (c *inspectCommand) read(ctx context.Context, cmd *cobra.Command, path string, kept *filter.Filter, shown *inspector.Inspector) error {
+	name, begun, failed := filepath.Base(path), make(chan struct{}), make(chan error, 1)
+	begin := sync.OnceFunc(func() { close(begun) })
+	if path == "-" {
+		name = "standard input"
+	}
+	shown.Read(name, func(h *traffic.Handler) error {
+		if path == "-" && !isPlainFile(cmd.InOrStdin()) {
+			begin() // Its first message may be long in coming.
+		}
+		err := c.source.read(cmd, path, &traffic.Handler{
+			Message: func(m *traffic.Message) {
+				if begin(); kept.Match(m) {
+					h.Message(m)
+				}
+			},
+			Notice: func(n traffic.Notice) {
+				if h.Notice(n); !isClosed(begun) {
+					cmd.PrintErrln("retrowire:", n)
+				}
+			},
+		})
+		if !isClosed(begun) {
+			failed <- cmp.Or(err, fmt.Errorf("%s has no messages to show", path))
+		} else if err != nil {
+			cmd.PrintErrln("retrowire:", err)
+		}
+		return err
+	})
+	select {
+	case <-begun:
+		return nil
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
+// An inspectorConsole is a console on this machine that has an inspector and no more.
+type inspectorConsole struct{ options console.Options }
+
+func addInspectorFlags(cmd *cobra.Command) *inspectorConsole {
+	c := new(inspectorConsole)
+	cmd.Flags().Var(config.Port(&c.options.Port), "console-port", "port of the inspector's page (default: any that is free)")
+	return c
+}
+
+func (c *inspectorConsole) start(ctx context.Context, shown *inspector.Inspector, log *slog.Logger) (*console.Server, error) {
+	server, err := console.Listen(ctx, host.NewNetwork(), c.options, log)
+	if err != nil {
+		return nil, err
+	}
+	shown.Mount(server)
+	server.Public.Handle("GET /{$}", http.RedirectHandler(inspector.ListPage, http.StatusFound))
+	server.Start()
+	return server, nil
+}
+
+func readyConsole(server *console.Server) map[string]string {
+	return map[string]string{"console": server.Address, "console_token": server.Token}
+}

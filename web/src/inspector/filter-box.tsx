@@ -1,0 +1,154 @@
+import { signal } from "@preact/signals";
+import { useEffect, useRef } from "preact/hooks";
+import { classes, IconButton } from "../shared/controls";
+import { Glyph } from "../shared/glyph";
+import { api } from "../shared/operator";
+import { stored } from "../shared/stored";
+import { complain } from "../shared/toast";
+import { sentence } from "../shared/transfer";
+import { oneAtATime } from "./api";
+import { glyphs } from "./format";
+import { filter } from "./traffic";
+
+/** Its places count characters, and not the UTF-16 units that an input does. */
+interface Assistance {
+	from: number;
+	completions: { text: string; kind: string; doc?: string }[];
+	mistake?: { from: number; to: number; message: string };
+}
+
+const text = stored("inspector.filter", "", "sessionStorage");
+const assistance = signal<(Assistance & { before: string; after: string }) | undefined>(undefined);
+const suggesting = signal(false);
+/** The completion that the arrow keys have reached, or -1. */
+const chosen = signal(-1);
+let caret = text.peek().length;
+
+const check = oneAtATime(async () => {
+	const typed = { before: text.peek().slice(0, caret), after: text.peek().slice(caret) };
+	const answer = await api<Assistance>("POST", "api/inspector/filter", typed).catch(complain);
+	if (!answer || typed.before + typed.after !== text.peek()) return;
+	assistance.value = { ...answer, ...typed };
+	chosen.value = -1;
+	if (!answer.mistake) filter.value = text.peek().trim();
+});
+
+export function setFilter(next: string, at = next.length) {
+	text.value = next;
+	caret = at;
+	void check();
+}
+
+export function FilterBox() {
+	const input = useRef<HTMLInputElement>(null);
+	const help = assistance.value;
+	const fresh = help && help.before + help.after === text.value;
+	const typedPart = help && [...help.before].slice(help.from).join("");
+	const offered = suggesting.value && help ? help.completions.filter((c) => c.text !== typedPart) : [];
+	const mistake = fresh && offered.length === 0 ? help.mistake : undefined;
+
+	useEffect(() => {
+		void check();
+		const focus = (event: KeyboardEvent) => {
+			if (event.key !== "/" || event.target === input.current) return;
+			event.preventDefault();
+			input.current?.select();
+		};
+		addEventListener("keydown", focus);
+		return () => removeEventListener("keydown", focus);
+	}, []);
+
+	const complete = (index: number) => {
+		const [completion, box] = [offered[index], input.current];
+		if (!completion || !help || !fresh || !box) return;
+		const before = [...help.before].slice(0, help.from).join("") + completion.text;
+		box.value = before + help.after.replace(/^\w*"?/, "");
+		box.setSelectionRange(before.length, before.length);
+		suggesting.value = false;
+		setFilter(box.value, before.length);
+	};
+
+	const onKeyDown = (event: KeyboardEvent) => {
+		const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+		if (by && offered.length > 0) {
+			chosen.value = (Math.max(chosen.value, by < 0 ? 0 : -1) + by + offered.length) % offered.length;
+			document.getElementById(`completion-${chosen.value}`)?.scrollIntoView({ block: "nearest" });
+		} else if (by) {
+			suggesting.value = true;
+			setFilter(text.value, input.current?.selectionStart ?? undefined);
+		} else if (offered.length > 0 && (event.key === "Tab" || (event.key === "Enter" && chosen.value >= 0))) {
+			complete(Math.max(chosen.value, 0));
+		} else if (event.key === "Enter" || event.key === "Escape") {
+			if (offered.length === 0 && !help?.mistake) document.querySelector<HTMLElement>(".rows")?.focus();
+			suggesting.value = false;
+		} else {
+			return;
+		}
+		event.preventDefault();
+	};
+
+	return (
+		<div class={classes("filter", mistake && "wrong")}>
+			<Glyph name={glyphs.filter} />
+			<input
+				ref={input}
+				value={text.value}
+				placeholder={'Filter, such as  from == "server" and size > 20'}
+				role="combobox"
+				aria-label="Filter"
+				aria-expanded={offered.length > 0}
+				aria-controls="completions"
+				aria-activedescendant={`completion-${chosen.value}`}
+				aria-invalid={Boolean(mistake)}
+				spellcheck={false}
+				autocomplete="off"
+				autocapitalize="off"
+				onInput={({ currentTarget: { value, selectionStart } }) => {
+					suggesting.value = /([\w."']|==\s*)$/.test(value.slice(0, selectionStart ?? undefined));
+					setFilter(value, selectionStart ?? undefined);
+				}}
+				onBlur={() => (suggesting.value = false)}
+				onKeyDown={onKeyDown}
+			/>
+			{text.value ? <IconButton glyph="close" label="Clear the filter" onClick={() => setFilter("")} /> : <kbd>/</kbd>}
+			{offered.length > 0 && (
+				<div id="completions" class="popup" role="listbox" aria-label="Completions">
+					{offered.map(({ text, kind, doc }, i) => (
+						<div
+							key={text}
+							id={`completion-${i}`}
+							role="option"
+							tabIndex={-1}
+							aria-selected={i === chosen.value}
+							onMouseDown={(event) => {
+								event.preventDefault();
+								complete(i);
+							}}
+						>
+							<span class="kind" data-kind={kind}>
+								{kind}
+							</span>
+							<code>{text}</code>
+							<span class="muted truncate">{doc}</span>
+						</div>
+					))}
+				</div>
+			)}
+			{mistake && <Mistake {...mistake} />}
+		</div>
+	);
+}
+
+function Mistake({ from, to, message }: NonNullable<Assistance["mistake"]>) {
+	const characters = [...text.value];
+	return (
+		<div class="popup mistake" role="alert">
+			<code>
+				{characters.slice(0, from).join("")}
+				<u>{characters.slice(from, Math.max(to, from + 1)).join("") || " "}</u>
+				{characters.slice(Math.max(to, from + 1)).join("")}
+			</code>
+			<p>{sentence(message).replace(/\?\.$/, "?")}</p>
+		</div>
+	);
+}
