@@ -19,7 +19,8 @@ interface Assistance {
 
 const text = stored("inspector.filter", "", "sessionStorage");
 const assistance = signal<(Assistance & { before: string; after: string }) | undefined>(undefined);
-const suggesting = signal(false);
+/** While typing, only a name that is begun is completed. The arrow keys ask for whatever may follow. */
+const suggesting = signal<"no" | "typing" | "asked">("no");
 /** The completion that the arrow keys have reached, or -1. */
 const chosen = signal(-1);
 let caret = text.peek().length;
@@ -44,7 +45,9 @@ export function FilterBox() {
 	const help = assistance.value;
 	const fresh = help && help.before + help.after === text.value;
 	const typedPart = help && [...help.before].slice(help.from).join("");
-	const offered = suggesting.value && help ? help.completions.filter((c) => c.text !== typedPart) : [];
+	const begun = Boolean(typedPart) || /([a-z_\]]\.|[=!]=\s*)$/i.test(help?.before ?? "");
+	const wanted = suggesting.value === "asked" || (suggesting.value === "typing" && begun);
+	const offered = wanted && help ? help.completions.filter((c) => c.text !== typedPart) : [];
 	const mistake = fresh && offered.length === 0 ? help.mistake : undefined;
 
 	useEffect(() => {
@@ -64,7 +67,7 @@ export function FilterBox() {
 		const before = [...help.before].slice(0, help.from).join("") + completion.text;
 		box.value = before + help.after.replace(/^\w*"?/, "");
 		box.setSelectionRange(before.length, before.length);
-		suggesting.value = false;
+		suggesting.value = "no";
 		setFilter(box.value, before.length);
 	};
 
@@ -74,13 +77,13 @@ export function FilterBox() {
 			chosen.value = (Math.max(chosen.value, by < 0 ? 0 : -1) + by + offered.length) % offered.length;
 			document.getElementById(`completion-${chosen.value}`)?.scrollIntoView({ block: "nearest" });
 		} else if (by) {
-			suggesting.value = true;
+			suggesting.value = "asked";
 			setFilter(text.value, input.current?.selectionStart ?? undefined);
 		} else if (offered.length > 0 && (event.key === "Tab" || (event.key === "Enter" && chosen.value >= 0))) {
 			complete(Math.max(chosen.value, 0));
 		} else if (event.key === "Enter" || event.key === "Escape") {
 			if (offered.length === 0 && !help?.mistake) document.querySelector<HTMLElement>(".rows")?.focus();
-			suggesting.value = false;
+			suggesting.value = "no";
 		} else {
 			return;
 		}
@@ -104,10 +107,10 @@ export function FilterBox() {
 				autocomplete="off"
 				autocapitalize="off"
 				onInput={({ currentTarget: { value, selectionStart } }) => {
-					suggesting.value = /([\w."']|==\s*)$/.test(value.slice(0, selectionStart ?? undefined));
+					suggesting.value = "typing";
 					setFilter(value, selectionStart ?? undefined);
 				}}
-				onBlur={() => (suggesting.value = false)}
+				onBlur={() => (suggesting.value = "no")}
 				onKeyDown={onKeyDown}
 			/>
 			{text.value ? <IconButton glyph="close" label="Clear the filter" onClick={() => setFilter("")} /> : <kbd>/</kbd>}
