@@ -124,6 +124,7 @@ func TestProxiesAndRecordings(t *testing.T) {
 		t.Run(game, func(t *testing.T) {
 			proxy := startRecorder(t, "proxy", game, "--listen", "0", "--upstream", server.ready[game], "--format", "json", "--reveal")
 			_ = p.play(ctx, t, proxy.ready[game]).Close()
+			awaitInspected(t, proxy.ready, p.last)
 			recorded := proxy.finish(t)
 			printed := proxy.stdout.String()
 			if !strings.Contains(printed, `"message":"`+p.last+`"`) {

@@ -103,11 +103,9 @@ func (c *inspectCommand) read(ctx context.Context, cmd *cobra.Command, path stri
 	begin := sync.OnceFunc(func() { close(begun) })
 	if path == "-" {
 		name = "standard input"
+		begin() // Its first message may be long in coming.
 	}
 	shown.Read(name, func(h *traffic.Handler) error {
-		if path == "-" && !isPlainFile(cmd.InOrStdin()) {
-			begin() // Its first message may be long in coming.
-		}
 		err := c.source.read(cmd, path, &traffic.Handler{
 			Message: func(m *traffic.Message) {
 				if begin(); kept.Match(m) {

@@ -100,15 +100,12 @@ interface CellProps {
 const overlaps = (span: Span | undefined, { buffer, start, end }: Span) =>
 	span?.buffer === buffer && Math.max(span.start, start) < Math.min(span.end, end);
 
-const tint = (colour: string | undefined, percent: number) =>
-	`color-mix(in srgb, ${colour ?? "var(--text)"} ${percent}%, transparent)`;
-
 function colourOfBit({ anatomy, buffer, lit }: CellProps, bit: number): string {
 	const span = { buffer, start: bit, end: bit + 1 };
 	const leaf = anatomy.leavesIn(span)[0];
 	const colour = leaf ? anatomy.hues[leaf.field] : anatomy.isUnread(buffer, bit) ? "var(--red)" : undefined;
-	if (overlaps(lit, span)) return tint(colour ?? "var(--muted)", 100);
-	return colour ? tint(colour, 17) : "transparent";
+	if (overlaps(lit, span)) return colour ?? "var(--muted)";
+	return colour ? `color-mix(in srgb, ${colour} 21%, transparent)` : "transparent";
 }
 
 /** Paints each eighth of a cell as its bit. */

@@ -15,7 +15,7 @@ import { Tree } from "./tree";
 const binary = stored("inspector.binary", false);
 
 /** The width in pixels from which the hex has long rows. */
-const roomy = 1020;
+const roomy = 960;
 
 interface MessageViewProps {
 	detail: Detail;

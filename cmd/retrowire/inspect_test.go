@@ -1,0 +1,72 @@
+package main
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/retrowire/retrowire/internal/console"
+)
+
+type listing struct {
+	Rows                  []struct{ Message string }
+	End, Kept, Unsearched int
+}
+
+func accessIn(ready map[string]string) console.Access {
+	return console.Access{Address: ready["console"], Token: ready["console_token"]}
+}
+
+func listMessages(t testing.TB, access console.Access, query string) (l listing) {
+	t.Helper()
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+access.Address+"/api/inspector/messages?"+query, nil)
+	request.Header.Set("Authorization", "Bearer "+access.Token)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if err := json.NewDecoder(response.Body).Decode(&l); err != nil || response.StatusCode != http.StatusOK {
+		t.Fatalf("%s: %s, %v", query, response.Status, err)
+	}
+	return l
+}
+
+// awaitInspected returns once the inspector has a message of that name.
+func awaitInspected(t *testing.T, ready map[string]string, message string) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); listMessages(t, accessIn(ready), "filter="+message).End == 0; time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("the inspector never shows %s", message)
+		}
+	}
+}
+
+func TestInspectShowsAPipeAsItComes(t *testing.T) {
+	t.Parallel()
+	readyFile := filepath.Join(t.TempDir(), "ready.json")
+	cmd := exec.CommandContext(t.Context(), "retrowire", "inspect", "-", "--filter", "not PingRequest", "--open=false", "--ready-file", readyFile)
+	pipe, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = cmd.Wait() })
+	ready, err := awaitReady(readyFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, _ = io.WriteString(pipe, `{"protocol":"uo","from":"client","message":"PingRequest","fields":{"sequence":1}}
+{"protocol":"uo","from":"client","message":"PlayServer","fields":{"index":2}}
+`)
+	awaitInspected(t, ready, "PlayServer")
+	if l := listMessages(t, accessIn(ready), ""); l.Kept != 1 {
+		t.Errorf("it keeps %d messages", l.Kept)
+	}
+}
