@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"io"
 	"net/http"
 	"os/exec"
@@ -23,15 +22,8 @@ func accessIn(ready map[string]string) console.Access {
 
 func listMessages(t testing.TB, access console.Access, query string) (l listing) {
 	t.Helper()
-	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+access.Address+"/api/inspector/messages?"+query, nil)
-	request.Header.Set("Authorization", "Bearer "+access.Token)
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
+	if err := access.Call(t.Context(), http.MethodGet, "/api/inspector/messages?"+query, nil, &l); err != nil {
 		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	if err := json.NewDecoder(response.Body).Decode(&l); err != nil || response.StatusCode != http.StatusOK {
-		t.Fatalf("%s: %s, %v", query, response.Status, err)
 	}
 	return l
 }
