@@ -21,6 +21,11 @@ type Config struct {
 	// than its size, and the last one may go over. The default is 1 MiB.
 	MaxBacklog int
 
+	// MaxHeld is how many bytes all of a server's connections together may hold of
+	// messages that are incomplete, out of turn or unread. Past that, the one that
+	// holds the most is ended. The default is 64 MiB, or four times MaxMessage if that is more.
+	MaxHeld int
+
 	// MaxConns is how many connections a server holds. The default is 4,096.
 	MaxConns int
 
@@ -37,11 +42,12 @@ func (c Config) complete() (*Config, error) {
 	if len(c.Password) > maxPassword {
 		return nil, fmt.Errorf("raknet: the password has %d bytes, where the limit is %d", len(c.Password), maxPassword)
 	}
-	if least := min(c.MaxMessage, c.MaxBacklog, c.MaxConns, c.MaxUnfinished); least < 0 {
+	if least := min(c.MaxMessage, c.MaxBacklog, c.MaxHeld, c.MaxConns, c.MaxUnfinished); least < 0 {
 		return nil, fmt.Errorf("raknet: a limit cannot be %d", least)
 	}
 	c.MaxMessage = cmp.Or(c.MaxMessage, 4<<20)
 	c.MaxBacklog = cmp.Or(c.MaxBacklog, 1<<20)
+	c.MaxHeld = cmp.Or(c.MaxHeld, max(64<<20, 4*c.MaxMessage))
 	c.MaxConns = cmp.Or(c.MaxConns, 4096)
 	c.MaxUnfinished = cmp.Or(c.MaxUnfinished, 256)
 	return &c, nil

@@ -34,14 +34,31 @@ func (c *Conn) wakeWaiters() {
 }
 
 // progress is what a socket's owner needs to know of a session.
-type progress struct{ opened, proven, ended bool }
+type progress struct {
+	opened, proven, ended bool
+	held                  int
+}
 
 func (c *Conn) input(datagram []byte) (p progress) {
 	c.update(func(now time.Duration) {
 		c.session.input(now, datagram)
-		p = progress{c.session.opened, c.session.link.Proven(), c.session.state == ended}
+		p = progress{c.session.opened, c.session.link.Proven(), c.session.state == ended, c.session.held()}
 	})
 	return p
+}
+
+func (c *Conn) held() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.session.held()
+}
+
+// shed is abort that also forgets what has not been read.
+func (c *Conn) shed(reason error) {
+	c.update(func(now time.Duration) {
+		c.session.end(reason)
+		c.session.close(now)
+	})
 }
 
 // abort ends the connection without a word to the peer.

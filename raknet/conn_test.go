@@ -216,6 +216,30 @@ func TestASilentPeerTimesOut(t *testing.T) {
 	})
 }
 
+func TestWhoHoldsTheMostGoesWhenAServerIsOutOfRoom(t *testing.T) {
+	onLAN(t, func(t *testing.T, n *lan) {
+		config := lu
+		config.MaxHeld = 100_000
+		l := n.listen(config)
+		hoarder, fromHoarder := n.join(l)
+		modest, fromModest := n.join(l)
+		send := func(c *raknet.Conn, size int) {
+			check(t, c.TrySend(raknet.Message{Data: message(1, size)}))
+			time.Sleep(time.Second)
+		}
+		send(hoarder, 70_000)
+		wantMessage(t, fromHoarder, message(1, 70_000))
+		send(modest, 40_000) // What has been read no longer counts.
+		wantMessage(t, fromModest, message(1, 40_000))
+
+		send(hoarder, 70_000)
+		send(modest, 40_000)
+		wantMessage(t, fromModest, message(1, 40_000))
+		_, err := fromHoarder.Receive(t.Context())
+		wantError(t, err, raknet.ErrLimit)
+	})
+}
+
 func TestASlowPeerHoldsUpNobody(t *testing.T) {
 	onLAN(t, func(t *testing.T, n *lan) {
 		l := n.listen(lu)

@@ -34,7 +34,8 @@ var (
 )
 
 var (
-	errPeerLeft = fmt.Errorf("raknet: the peer has disconnected: %w", net.ErrClosed)
-	errEvicted  = errors.New("raknet: the unfinished connection made room for a newer one")
-	errNotTaken = errors.New("raknet: too many connections wait for Accept")
+	errPeerLeft  = fmt.Errorf("raknet: the peer has disconnected: %w", net.ErrClosed)
+	errEvicted   = errors.New("raknet: the unfinished connection made room for a newer one")
+	errHoldsMost = fmt.Errorf("%w: the server is out of room, and this connection held the most", ErrLimit)
+	errNotTaken  = errors.New("raknet: too many connections wait for Accept")
 )

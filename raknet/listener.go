@@ -156,7 +156,18 @@ func (l *Listener) route(datagram []byte, from netip.AddrPort) wire.Message {
 		p = l.peers.add(newConn(l.socket, newSession(l.config, wire.Server, addrPort(l.addr), from), l.forget))
 	}
 	l.advance(p, p.conn.input(datagram))
+	l.keepWithinBudget()
 	return nil
+}
+
+func (l *Listener) keepWithinBudget() {
+	if l.peers.held <= l.config.MaxHeld {
+		return
+	}
+	if most := l.peers.recount(); l.peers.held > l.config.MaxHeld {
+		most.conn.shed(errHoldsMost)
+		l.peers.remove(most)
+	}
 }
 
 // answer returns the answer to an offline request from p, which is nil for a stranger.
@@ -191,6 +202,7 @@ func (l *Listener) makeRoom(ip netip.Addr) bool {
 }
 
 func (l *Listener) advance(p *peer, now progress) {
+	l.peers.note(p, now.held)
 	if now.opened && !p.offered {
 		p.offered = true
 		select {

@@ -10,6 +10,7 @@ import (
 type peer struct {
 	conn    *Conn
 	offered bool          // to Accept
+	held    int           // as last noted
 	waiting *list.Element // its place among the unfinished, or nil
 }
 
@@ -21,10 +22,11 @@ type peers struct {
 	byAddress      map[netip.AddrPort]*peer
 	unfinished     *list.List             // oldest first
 	unfinishedByIP map[netip.Addr][]*peer // likewise
+	held           int                    // by them all
 }
 
 func newPeers() peers {
-	return peers{make(map[netip.AddrPort]*peer), list.New(), make(map[netip.Addr][]*peer)}
+	return peers{make(map[netip.AddrPort]*peer), list.New(), make(map[netip.Addr][]*peer), 0}
 }
 
 func (ps *peers) add(c *Conn) *peer {
@@ -52,7 +54,23 @@ func (ps *peers) finish(p *peer) {
 
 func (ps *peers) remove(p *peer) {
 	ps.finish(p)
+	ps.note(p, 0)
 	delete(ps.byAddress, p.address())
+}
+
+func (ps *peers) note(p *peer, held int) {
+	ps.held += held - p.held
+	p.held = held
+}
+
+// recount notes what has been read meanwhile, and returns the peer that holds the most.
+func (ps *peers) recount() (most *peer) {
+	for _, p := range ps.byAddress {
+		if ps.note(p, p.conn.held()); most == nil || p.held > most.held {
+			most = p
+		}
+	}
+	return most
 }
 
 func (ps *peers) finished() int { return len(ps.byAddress) - ps.unfinished.Len() }

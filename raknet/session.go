@@ -150,6 +150,9 @@ func (s *session) take() Message {
 	return received(m)
 }
 
+// held returns the cost of all that has been received and not taken.
+func (s *session) held() int { return s.link.Held() + s.inboxCost }
+
 func (s *session) hasRoom() bool { return s.link.Queued() < s.config.MaxBacklog }
 
 func (s *session) send(now time.Duration, m reliable.Message) {

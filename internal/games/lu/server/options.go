@@ -18,7 +18,8 @@ type Options struct {
 	Guilds              guild.Settings
 
 	MaxConnections int // on each port
-	MaxMessage     int // in bytes, as are the next two
+	MaxMessage     int // in bytes, as are the next three
+	MaxHeld        int // by all the clients of a port
 	QueueBytes     int
 	FloodLimit     int // a second
 	MaxText        int // UTF-16 units that one player may have kept, or passed on
@@ -40,6 +41,7 @@ func DefaultOptions() Options {
 		Guilds:          guild.DefaultSettings(),
 		MaxConnections:  4096,
 		MaxMessage:      12 << 20, // The protocol's longest text takes 10 MiB.
+		MaxHeld:         64 << 20,
 		QueueBytes:      4 << 20,
 		FloodLimit:      128 << 10,
 		MaxText:         4096,
@@ -64,6 +66,8 @@ func (s *Server) Flags(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&o.Guilds.DeniedWords, "lu-guild-deny", o.Guilds.DeniedWords, "`words`, between commas, that no new guild's name may have")
 	flags.Var(config.Int(&o.MaxConnections, 1, 1_000_000), "lu-max-connections", "connections to each LEGO Universe port")
 	flags.Var(config.Int(&o.MaxMessage, 1<<20, 64<<20), "lu-max-message", "bytes in one message, past which a LEGO Universe client is dropped")
+	flags.Var(config.Int(&o.MaxHeld, 4<<20, 1<<30), "lu-max-held",
+		"bytes of unfinished and unread messages on one LEGO Universe port, past which the client with the most is dropped")
 	flags.Var(config.Int(&o.QueueBytes, 64<<10, 1<<30), "lu-queue-bytes", "unsent bytes past which a LEGO Universe client is dropped")
 	flags.Var(config.Int(&o.FloodLimit, 16<<10, 64<<20), "lu-flood-limit", "bytes a second that are taken from one LEGO Universe client; more must wait")
 	flags.Var(config.Int(&o.MaxText, 256, 30_000), "lu-max-text", "characters in a LEGO Universe chat line, rocket or bug report")

@@ -110,7 +110,10 @@ func (s *Server) Open(ctx context.Context, env host.Env) (err error) {
 }
 
 func (s *Server) listen(ctx context.Context, port int, service lu.ServiceID) (*host.UDPListener, error) {
-	limits := raknet.Config{Password: lu.Password, MaxMessage: s.options.MaxMessage, MaxBacklog: s.options.QueueBytes, MaxConns: s.options.MaxConnections}
+	limits := raknet.Config{
+		Password: lu.Password, MaxConns: s.options.MaxConnections,
+		MaxMessage: s.options.MaxMessage, MaxBacklog: s.options.QueueBytes, MaxHeld: s.options.MaxHeld,
+	}
 	if service == lu.ServiceIDAuth { // Strangers come here, and a login takes a kilobyte.
 		limits.MaxMessage, limits.MaxBacklog = 64<<10, 64<<10
 	}
