@@ -55,6 +55,7 @@ type Server struct {
 	options  Options
 	network  *host.Network
 	listener net.Listener
+	log      *slog.Logger
 	http     *http.Server
 	running  sync.WaitGroup
 	endAll   context.CancelFunc // ends the context of every request
@@ -78,16 +79,12 @@ func Listen(ctx context.Context, network *host.Network, options Options, log *sl
 	requests, endAll := context.WithCancel(context.WithoutCancel(ctx))
 	s := &Server{
 		Access:  Access{Address: address.String(), Token: rand.Text()},
-		options: options, network: network, listener: listener, endAll: endAll,
+		options: options, network: network, listener: listener, log: log, endAll: endAll,
 		root: http.NewServeMux(), operator: http.NewServeMux(),
 	}
 	s.http = &http.Server{
-		Handler:           noSniffing(s.root),
-		BaseContext:       func(net.Listener) context.Context { return requests },
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       time.Minute,
-		MaxHeaderBytes:    16 << 10,
-		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelError),
+		Handler:     noSniffing(s.root),
+		BaseContext: func(net.Listener) context.Context { return requests },
 	}
 	s.Operator, s.Public = router{s, ForOperator}, router{s, ForAnyone}
 	s.root.Handle("/api/", s.operatorOnly(s.operator)) // Not even which routes exist is told without the token.
@@ -99,7 +96,7 @@ func Listen(ctx context.Context, network *host.Network, options Options, log *sl
 
 // Start begins to answer.
 func (s *Server) Start() {
-	s.running.Go(func() { _ = s.http.Serve(s.listener) })
+	s.running.Go(func() { _ = s.network.ServeWeb(s.http, s.listener, s.log) })
 }
 
 // Close gives the requests under way a moment to finish.

@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/retrowire/retrowire/internal/host"
 )
 
 // forwardingHeaders are what proxies and tunnels add. Any other that starts with
@@ -45,6 +47,7 @@ func (s *Server) operatorOnly(next http.Handler) http.Handler {
 			WriteError(w, Errorf(http.StatusUnauthorized,
 				"send the token, which ends the console's link and is in console.json in the data folder, as Authorization: Bearer TOKEN"))
 		default:
+			host.AdmitRequest(r)
 			next.ServeHTTP(w, r)
 		}
 	}))

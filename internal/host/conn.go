@@ -124,7 +124,7 @@ func (c *Conn) run(listening context.Context) {
 		_, _ = io.Copy(io.Discard, c.socket)
 	}
 	_ = c.socket.Close()
-	c.listener.network.removeUnfinished(&c.visitor)
+	c.end()
 }
 
 // write takes a packet only once the gap has passed, so that a newer one can

@@ -79,9 +79,7 @@ func (l *Listener) accept(ctx context.Context) {
 		case errors.Is(err, net.ErrClosed):
 			return
 		case err != nil: // Such as too many open files, which passes.
-			if l.complaints.Allow() {
-				l.log.Error("cannot accept a connection", "err", err)
-			}
+			l.log.Error("cannot accept a connection", "err", err)
 			time.Sleep(acceptRetry)
 		default:
 			c := newConn(l, l.network.Tap.TCP(l.protocol.Game, socket.(*net.TCPConn)))

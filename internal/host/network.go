@@ -8,10 +8,10 @@ import (
 	"net/netip"
 	"os"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -30,10 +30,14 @@ var (
 type Network struct {
 	Host          string // the address or name to listen on
 	RandomPorts   bool   // every listener takes a free port, whatever it asks for
-	MaxUnfinished int    // connections from one address that are not yet admitted
 	PublicAddress string // this server's host as the Internet knows it, if that differs
 	PublicURL     string // the console behind a tunnel or a proxy, if it has one
 	ConsolePort   int    // the one that it has, once it listens
+
+	MaxUnfinished int           // connections from one address that are not yet admitted
+	MaxPerAddress int           // those that are
+	LogLimit      int           // lines a minute of each level, for one port
+	WebTimeout    time.Duration // for a request on the console's port, and for each write of its answer
 
 	// Tap sees the bytes of every game's sockets.
 	Tap tap.Tap
@@ -45,16 +49,13 @@ type Network struct {
 		byGame map[string]*meter
 	}
 
-	unfinished struct {
-		sync.Mutex
-		byAddress map[netip.Addr][]*visitor // oldest first
-	}
+	crowds crowds
 }
 
 // NewNetwork returns a Network that only this machine can reach.
 func NewNetwork() *Network {
-	n := &Network{Host: "127.0.0.1", MaxUnfinished: 256}
-	n.unfinished.byAddress = make(map[netip.Addr][]*visitor)
+	n := &Network{Host: "127.0.0.1", MaxUnfinished: 256, MaxPerAddress: 2048, LogLimit: 100, WebTimeout: time.Minute}
+	n.crowds.byAddress = make(map[netip.Addr]crowd)
 	n.meters.byGame = make(map[string]*meter)
 	return n
 }
@@ -69,6 +70,11 @@ func (n *Network) Flags(flags *pflag.FlagSet) {
 	flags.BoolVar(&n.RandomPorts, "random-ports", n.RandomPorts, "give every listener a free port")
 	flags.Var(config.Int(&n.MaxUnfinished, 1, 65536), "max-unfinished",
 		"connections that one address may hold before they join; past that its oldest goes")
+	flags.Var(config.Int(&n.MaxPerAddress, 1, 1_000_000), "max-per-address",
+		"connections that have joined from one address, loopback aside; past that its newest is refused")
+	flags.Var(config.Int(&n.LogLimit, 1, 1_000_000), "log-limit", "lines a minute of each level that the clients of one port can put into the log")
+	flags.Var(config.Duration(&n.WebTimeout, time.Second, time.Hour), "console-timeout",
+		"time that a client of the console's port may take over a request, stay idle, or leave its answer unread")
 }
 
 // ListenTCP opens a port.
@@ -136,28 +142,4 @@ func Reachable(listener interface{ Addr() net.Addr }) netip.AddrPort {
 func addrPort(tcpOrUDP net.Addr) netip.AddrPort {
 	address := tcpOrUDP.(interface{ AddrPort() netip.AddrPort }).AddrPort()
 	return netip.AddrPortFrom(address.Addr().Unmap(), address.Port())
-}
-
-// addUnfinished makes room by closing the address's oldest connection, so that
-// someone who shares an address with a flood can still get in.
-func (n *Network) addUnfinished(c *visitor) {
-	n.unfinished.Lock()
-	defer n.unfinished.Unlock()
-	held := append(n.unfinished.byAddress[c.Path.Remote], c)
-	if len(held) > n.MaxUnfinished {
-		held[0].Close(errEvicted)
-		held = slices.Delete(held, 0, 1)
-	}
-	n.unfinished.byAddress[c.Path.Remote] = held
-}
-
-func (n *Network) removeUnfinished(c *visitor) {
-	n.unfinished.Lock()
-	defer n.unfinished.Unlock()
-	held := slices.DeleteFunc(n.unfinished.byAddress[c.Path.Remote], func(other *visitor) bool { return other == c })
-	if len(held) == 0 {
-		delete(n.unfinished.byAddress, c.Path.Remote)
-	} else {
-		n.unfinished.byAddress[c.Path.Remote] = held
-	}
 }

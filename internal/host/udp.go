@@ -100,7 +100,7 @@ func (c *UDPConn) run(listening context.Context, protocol *UDPProtocol) {
 		_ = c.link.TrySend(raknet.Message{Data: protocol.Farewell})
 	}
 	c.link.Disconnect()
-	c.port.network.removeUnfinished(&c.visitor)
+	c.end()
 }
 
 // Receive returns the client's next message, or why the connection is closing.

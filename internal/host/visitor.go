@@ -18,6 +18,7 @@ var (
 	errTimeout     = errors.New("the client was silent for too long")
 	errQueueFull   = errors.New("the client fell too far behind")
 	errEvicted     = errors.New("its address has too many unfinished connections")
+	errCrowded     = errors.New("its address has too many connections; see --max-per-address")
 	errPortClosing = errors.New("the server is closing")
 	errPanic       = errors.New("internal error")
 	errServed      = errors.New("the server had no more to say")
@@ -26,15 +27,12 @@ var (
 // A port is what the clients of one listener share.
 type port struct {
 	network *Network
-	log     *slog.Logger
+	log     *slog.Logger // limited
 	meter   *meter
-	// complaints bounds the log lines that clients cause, however often they
-	// come back.
-	complaints *rate.Limiter
 }
 
 func (n *Network) newPort(game string, log *slog.Logger) port {
-	return port{network: n, log: log, meter: n.meterOf(game), complaints: rate.NewLimiter(1, 100)}
+	return port{network: n, log: n.LimitLog(log), meter: n.meterOf(game)}
 }
 
 // A visitor is the life of a client's connection, whatever carries its messages.
@@ -45,6 +43,7 @@ type visitor struct {
 	Path Path
 
 	port       *port
+	standing   standing
 	silence    *time.Timer
 	complaints rate.Sometimes
 
@@ -62,14 +61,17 @@ func (c *visitor) begin(p *port, local netip.Addr, remote netip.AddrPort, joinTi
 	c.ctx, c.cancel = context.WithCancelCause(context.Background())
 	c.silence = time.AfterFunc(joinTimeout, func() { c.Close(errTimeout) })
 	p.meter.countOpen()
-	p.network.addUnfinished(c)
+	p.network.count(c, unfinished)
 }
+
+// end is for when the socket is closed.
+func (c *visitor) end() { c.port.network.count(c, uncounted) }
 
 // Admit says that the client has joined, which frees it from the time and the
 // number that unfinished connections are allowed.
 func (c *visitor) Admit() {
 	c.silence.Stop()
-	c.port.network.removeUnfinished(c)
+	c.port.network.count(c, admitted)
 }
 
 // ExpectWithin closes the connection unless it is called again within d.
@@ -79,11 +81,7 @@ func (c *visitor) ExpectWithin(d time.Duration) { c.silence.Reset(d) }
 // the log.
 func (c *visitor) Complain(message string, args ...any) {
 	c.port.meter.errors[refusedInput].Add(1)
-	c.complaints.Do(func() {
-		if c.port.complaints.Allow() {
-			c.Log.Warn(message, args...)
-		}
-	})
+	c.complaints.Do(func() { c.Log.Warn(message, args...) })
 }
 
 // Context ends when the connection begins to close, with the reason as its
@@ -106,9 +104,7 @@ func (c *visitor) serve(listening context.Context, game func()) {
 	defer func() {
 		if value := recover(); value != nil {
 			c.Close(errPanic)
-			if c.port.complaints.Allow() {
-				c.Log.Error("dropped a client after a panic; please report this", "panic", value, "stack", string(debug.Stack()))
-			}
+			c.Log.Error("dropped a client after a panic; please report this", "panic", value, "stack", string(debug.Stack()))
 		}
 		c.Close(errServed)
 		c.silence.Stop()

@@ -17,20 +17,16 @@ const (
 	feedLength = 50
 	// forgottenColor is for who left before the server started.
 	forgottenColor = 0xa0a0a0
-	// maxPages is for each of a board's two links, so that viewers cannot crowd
-	// out players.
-	maxPages = 200
 )
 
 var (
-	errCrowded   = fmt.Errorf("this link is open in %d pages, which is the limit", maxPages)
 	errNotSeated = errors.New("only a player can change the board")
 	errOtherGame = errors.New("the board has been reset or replaced")
 	errOvertaken = errors.New("someone else has changed it")
 )
 
 // admit tells p the whole board, and from then on of every change.
-func (b *board) admit(p *page, greeting *welcome) error {
+func (b *board) admit(p *page, greeting *welcome, maxPages int) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	alike := 0
@@ -38,7 +34,7 @@ func (b *board) admit(p *page, greeting *welcome) error {
 		alike += int(oneIf(other.editable == p.editable))
 	}
 	if alike >= maxPages {
-		return errCrowded
+		return fmt.Errorf("this link is open in %d pages, which is the limit", maxPages)
 	}
 	b.pages = append(b.pages, p)
 	p.tell(news{

@@ -17,6 +17,10 @@ type Options struct {
 	// two that arrive in one of its frames, of about 18 ms, is unconfirmed.
 	WriteGap   time.Duration
 	QueueLimit int
+	PacketRate int // a second, from one client
+	PageRate   int // likewise, from one page
+	// MaxPages is for each of a board's two links, so that viewers cannot crowd out players.
+	MaxPages int
 
 	JoinTimeout time.Duration
 	// SilenceTimeout binds only a client that has answered a ping, since the
@@ -34,6 +38,9 @@ func DefaultOptions() Options {
 		Port:           zhelper.DefaultPort,
 		WriteGap:       25 * time.Millisecond,
 		QueueLimit:     1000,
+		PacketRate:     1000,
+		PageRate:       100,
+		MaxPages:       200,
 		JoinTimeout:    10 * time.Second,
 		SilenceTimeout: time.Minute,
 		PositionPeriod: 500 * time.Millisecond,
@@ -50,6 +57,9 @@ func (s *Server) Flags(flags *pflag.FlagSet) {
 		"least time between two packets to one ZHelper client; 0 for none")
 	flags.Var(config.Int(&o.QueueLimit, 200, 20000), "zhelper-queue-limit",
 		"unsent packets past which a ZHelper client is dropped")
+	flags.Var(config.Int(&o.PacketRate, 100, 1_000_000), "zhelper-packet-rate", "packets a second that are read from one ZHelper client")
+	flags.Var(config.Int(&o.PageRate, 20, 10_000), "zhelper-page-rate", "messages a second past which a tracker's page is closed")
+	flags.Var(config.Int(&o.MaxPages, zhelper.MaxPlayers, 10_000), "zhelper-max-pages", "pages in which one link of a board may be open")
 	flags.Var(config.Duration(&o.JoinTimeout, time.Second, time.Hour), "zhelper-join-timeout",
 		"time that a ZHelper client has to send its handshake")
 	flags.Var(config.Duration(&o.SilenceTimeout, 2*o.PingPeriod, time.Hour), "zhelper-silence-timeout",

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -22,7 +21,6 @@ import (
 // is offline.
 const (
 	maxRequestSize = 4 << 10
-	requestRate    = 100 // a second
 	requestBurst   = 600
 	maxUnsentNews  = 4000
 	minPassLength  = 16
@@ -42,7 +40,7 @@ var (
 	errSuperseded   = websocket.CloseError{Code: statusFinal, Reason: "the page has connected again"}
 	errClosing      = websocket.CloseError{Code: websocket.StatusGoingAway, Reason: "the board is closing"}
 	errBehind       = websocket.CloseError{Code: websocket.StatusTryAgainLater, Reason: "the page fell too far behind"}
-	errTooFast      = websocket.CloseError{Code: websocket.StatusPolicyViolation, Reason: fmt.Sprint("more than ", requestRate, " messages a second")}
+	errTooFast      = websocket.CloseError{Code: websocket.StatusPolicyViolation, Reason: "too many messages in a second"}
 	errNoRequest    = websocket.CloseError{Code: websocket.StatusUnsupportedData, Reason: "that is not a message of this page"}
 
 	errViewOnly = errors.New("this link is for watching")
@@ -89,7 +87,7 @@ func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
 		return // Accept has answered.
 	}
 	conn.SetReadLimit(maxRequestSize)
-	p := &page{conn: conn, outbox: host.NewOutbox(maxUnsentNews), log: s.env.Log.With("client", r.RemoteAddr)}
+	p := &page{conn: conn, outbox: host.NewOutbox(maxUnsentNews), log: s.pageLog.With("client", r.RemoteAddr)}
 	p.ctx, p.end = context.WithCancelCause(context.Background())
 
 	// A call whose context ends cuts the connection, so the close frame gets a head start.
@@ -106,9 +104,10 @@ func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
 		p.end(err)
 		return
 	}
+	host.AdmitRequest(r)
 	defer s.openPages.Done()
 	defer p.board.release(p)
-	p.end(p.listen(calls))
+	p.end(p.listen(calls, s.options.PageRate))
 }
 
 // greet reads the page's hello, and admits it to the board of its link.
@@ -135,7 +134,7 @@ func (s *Server) greet(ctx context.Context, p *page) error {
 		earlier.board.release(earlier)
 	}
 	p.pass = first.Hello.Pass
-	if err := p.board.admit(p, s.welcomeFor(p)); err != nil {
+	if err := p.board.admit(p, s.welcomeFor(p), s.options.MaxPages); err != nil {
 		return websocket.CloseError{Code: websocket.StatusTryAgainLater, Reason: err.Error()}
 	}
 	s.openPages.Add(1)
@@ -151,8 +150,8 @@ func (p *page) read(ctx context.Context) (r request, err error) {
 }
 
 // listen returns why the page is to close.
-func (p *page) listen(ctx context.Context) error {
-	allowance := rate.NewLimiter(requestRate, requestBurst)
+func (p *page) listen(ctx context.Context, perSecond int) error {
+	allowance := rate.NewLimiter(rate.Limit(perSecond), requestBurst)
 	for {
 		r, err := p.read(ctx)
 		switch {

@@ -22,6 +22,7 @@ const (
 
 // pageRoutes adds the tracker, and what it asks for beside its socket.
 func (s *Server) pageRoutes(public host.Router) {
+	s.pageLog = s.env.Network.LimitLog(s.env.Log)
 	public.Handle("GET "+pageRoute, pages.Page("board", "Zelda 1 tracker"))
 	public.HandleFunc("GET "+pageRoute+"/socket", s.servePage)
 	public.Handle("POST "+pageRoute+"/export", console.Action(s.exportForPage))
@@ -76,7 +77,7 @@ func (s *Server) forPlayer(act func(r *http.Request, b *hostedBoard, by person) 
 		}
 		err = act(r, p.board, by)
 		if err != nil && !errors.As(err, new(*console.Error)) { // It may name the host's folders.
-			s.env.Log.Error("a player's action failed", "board", p.board.name, "err", err)
+			s.pageLog.Error("a player's action failed", "board", p.board.name, "err", err)
 			err = errors.New("the server cannot write to its disk; its log says more")
 		}
 		return struct{}{}, err

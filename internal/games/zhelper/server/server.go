@@ -5,6 +5,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"maps"
 	"slices"
 	"sync"
@@ -23,6 +24,7 @@ const DefaultBoard = "default"
 type Server struct {
 	options Options
 	env     host.Env
+	pageLog *slog.Logger
 
 	// mu puts saving and the operator's actions in one order. It is held over
 	// disk writes, so no mark ever takes it.
@@ -158,7 +160,7 @@ func (s *Server) serveTCP(ctx context.Context, b *hostedBoard) (*host.Listener, 
 	return s.env.Network.Serve(ctx, b.port, host.Protocol{
 		Game:        "zhelper",
 		NewConn:     zhelper.NewConn,
-		Serve:       (&tcpGate{b, s.options.SilenceTimeout}).serve,
+		Serve:       (&tcpGate{b, s.options.SilenceTimeout, s.options.PacketRate}).serve,
 		JoinTimeout: s.options.JoinTimeout,
 		WriteGap:    s.options.WriteGap,
 		QueueLimit:  s.options.QueueLimit,

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 	"github.com/retrowire/retrowire/wire"
@@ -15,6 +17,7 @@ import (
 type tcpGate struct {
 	board          *hostedBoard
 	silenceTimeout time.Duration
+	packetRate     int
 }
 
 // A tcpClient is what the server knows of one connection.
@@ -28,7 +31,8 @@ type tcpClient struct {
 func (g *tcpGate) serve(conn *host.Conn) {
 	c := &tcpClient{tcpGate: g, conn: conn}
 	defer g.board.leave(conn)
-	for conn.Context().Err() == nil {
+	const burstSeconds = 5
+	for pace := rate.NewLimiter(rate.Limit(g.packetRate), burstSeconds*g.packetRate); pace.Wait(conn.Context()) == nil; {
 		if m, err := conn.Receive(); err == nil {
 			c.handle(m)
 		} else if errors.As(err, new(*wire.Error)) {
