@@ -1,0 +1,158 @@
+//go:build unix
+
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"sync"
+	"testing"
+	"time"
+)
+
+var slack = flag.Duration("slack", 2*time.Second, "what a busy machine may add to the second within which positions are saved")
+
+// A habit is one player, who makes numbered changes to one thing on the server.
+type habit struct {
+	name string
+	// lags is whether the server promises to save within a second, and not before it answers.
+	lags  bool
+	pause time.Duration // between changes
+	// state is what join finds after n changes.
+	state func(n int) string
+	// join logs in until ctx ends. Its change returns once the server has confirmed it.
+	join func(ctx context.Context, s *process) (found string, change func(n int) error, err error)
+}
+
+// A ledger is what a habit's player has been told, which the server is then held to.
+type ledger struct {
+	habit
+	mu           sync.Mutex
+	found, tried int
+	confirmed    []time.Time // of the changes after those found
+	mayLoseAfter time.Time
+	oldestLost   time.Duration // before a crash
+	total        int
+	ended        error // why it has stopped changing, if not for being told to
+}
+
+// audit finds how many of the changes the server has, and goes on from there.
+func (l *ledger) audit(found string) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	n := l.tried
+	for n >= l.found && l.state(n) != found {
+		n--
+	}
+	if n < l.found {
+		return fmt.Errorf("%s: the server has %q, which is nothing from %q to %q", l.name, found, l.state(l.found), l.state(l.tried))
+	}
+	if lost := l.confirmed[min(n-l.found, len(l.confirmed)):]; len(lost) > 0 {
+		if !lost[0].After(l.mayLoseAfter) {
+			return fmt.Errorf("%s: the server has %q, and has lost %d confirmed changes", l.name, found, len(lost))
+		}
+		l.oldestLost = max(l.oldestLost, l.mayLoseAfter.Add(time.Second+*slack).Sub(lost[0]))
+	}
+	l.found, l.tried, l.confirmed, l.ended = n, n, nil, nil
+	return nil
+}
+
+func (l *ledger) keepChanging(ctx context.Context, change func(n int) error) {
+	for n, err := l.found+1, error(nil); err == nil && ctx.Err() == nil; n++ {
+		l.tried = n
+		err = change(n)
+		l.mu.Lock()
+		if err == nil {
+			l.confirmed, l.total = append(l.confirmed, time.Now()), l.total+1
+		} else if ctx.Err() == nil {
+			l.ended = err
+		}
+		l.mu.Unlock()
+		time.Sleep(l.pause)
+	}
+}
+
+func (l *ledger) progress() (confirmed int, ended error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.confirmed), l.ended
+}
+
+// A crowd has every habit.
+type crowd struct {
+	t       *testing.T
+	ledgers []*ledger
+}
+
+// play holds the server to the ledgers, and then has all the players make changes until stop.
+func (c crowd) play(s *process) (stop func()) {
+	c.t.Helper()
+	ctx, cancel := context.WithTimeout(c.t.Context(), 10*patience)
+	var joining, playing sync.WaitGroup
+	stop = func() { cancel(); playing.Wait() }
+	c.t.Cleanup(stop)
+	for _, l := range c.ledgers {
+		joining.Go(func() {
+			found, change, err := l.join(ctx, s)
+			if err != nil {
+				c.t.Errorf("%s: cannot join: %v", l.name, err)
+			} else if err := l.audit(found); err != nil {
+				c.t.Error(err)
+			} else {
+				playing.Go(func() { l.keepChanging(ctx, change) })
+			}
+		})
+	}
+	if joining.Wait(); c.t.Failed() {
+		c.t.Fatalf("the server's log:\n%s", s.log())
+	}
+	return stop
+}
+
+// thrive waits until each player has had some more changes confirmed.
+func (c crowd) thrive(changes int) {
+	c.t.Helper()
+	var goals []int
+	for _, l := range c.ledgers {
+		confirmed, _ := l.progress()
+		goals = append(goals, confirmed+changes)
+	}
+	for i, l := range c.ledgers {
+		await(c.t, l.name+" to go on", func() bool {
+			confirmed, ended := l.progress()
+			if ended != nil {
+				c.t.Fatalf("%s: %v", l.name, ended)
+			}
+			return confirmed >= goals[i]
+		})
+	}
+}
+
+// crash kills the server, and notes what it may lose by that.
+func (c crowd) crash(s *process, stop func()) {
+	killed := time.Now()
+	s.kill()
+	stop()
+	for _, l := range c.ledgers {
+		if l.mayLoseAfter = time.Now(); l.lags {
+			l.mayLoseAfter = killed.Add(-time.Second - *slack)
+		}
+	}
+}
+
+// mayLoseAfter allows the loss of all that was confirmed after a time, and nothing else.
+func (c crowd) mayLoseAfter(at time.Time) {
+	for _, l := range c.ledgers {
+		l.mayLoseAfter = at
+	}
+}
+
+func await(t *testing.T, what string, condition func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(2 * patience); !condition(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("waited in vain for", what)
+		}
+	}
+}

@@ -1,0 +1,107 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"log/slog"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/console"
+	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
+	"github.com/retrowire/retrowire/internal/games/lu/cdclient/cdclienttest"
+	"github.com/retrowire/retrowire/internal/instance"
+)
+
+const (
+	sesame = "sesame-1"
+	brick  = 3 // its LOT
+)
+
+// A site is a data folder, and what a server needs beside it.
+type site struct {
+	t           *testing.T
+	data, files string
+}
+
+// newSite has an admin's account for each habit and guest, with a hash that is quick to check.
+func newSite(t *testing.T) site {
+	s := site{t, t.TempDir(), cdclienttest.Folder(t, cdclient.Tables{
+		ComponentsRegistry: []cdclient.Component{{LOT: brick, Type: cdclient.ItemType}},
+		ItemComponent:      []cdclient.Item{{Type: 1}},
+	})}
+	in := instance.New()
+	in.Network.RandomPorts, in.AccountOptions.WeakHashes = true, true
+	defer func() { check(t, in.Close(t.Context())) }()
+	check(t, in.Start(t.Context(), s.data, nil, slog.New(slog.DiscardHandler)))
+	for name := range strings.FieldsSeq("Maker Walker Builder Earner Founder Buyer Seller Runner Painter Flooder Hoarder Chaos") {
+		_, err := in.Accounts.Add(t.Context(), account.Operator, name, sesame, true)
+		check(t, err)
+	}
+	return s
+}
+
+// run runs a command on the data folder, and returns all that it printed.
+func (s site) run(args ...string) (string, error) {
+	cmd := exec.CommandContext(s.t.Context(), "retrowire", append(args, "--data", s.data)...)
+	cmd.Stdin = strings.NewReader(sesame + "\n")
+	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
+
+// A process is a server whose log can be read while it runs.
+type process struct {
+	cmd       *exec.Cmd
+	readyFile string
+	ready     map[string]string
+	api       console.Access
+
+	mu     sync.Mutex
+	stderr bytes.Buffer
+}
+
+func (s site) launch(flags ...string) *process {
+	s.t.Helper()
+	p := &process{readyFile: filepath.Join(s.t.TempDir(), "ready.json")}
+	p.cmd = exec.Command("retrowire", "serve", "--data", s.data, "--lu-files", s.files, "--random-ports", "--ready-file", p.readyFile)
+	p.cmd.Args, p.cmd.Stderr = append(p.cmd.Args, flags...), p
+	check(s.t, p.cmd.Start())
+	s.t.Cleanup(p.kill)
+	return p
+}
+
+func (s site) serve(flags ...string) *process {
+	s.t.Helper()
+	p := s.launch(flags...)
+	var err error
+	if p.ready, err = awaitReady(p.readyFile); err != nil {
+		s.t.Fatalf("%v:\n%s", err, p.log())
+	}
+	p.api = console.Access{Address: p.ready["console"], Token: p.ready["console_token"]}
+	return p
+}
+
+func (p *process) kill() { _, _ = p.cmd.Process.Kill(), p.cmd.Wait() }
+
+func (p *process) Write(b []byte) (int, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.stderr.Write(b)
+}
+
+func (p *process) log() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.stderr.String()
+}
+
+// until closes a client when ctx ends.
+func until(ctx context.Context, client interface{ Close() error }) {
+	context.AfterFunc(ctx, func() { _ = client.Close() })
+}
