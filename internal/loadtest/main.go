@@ -22,7 +22,10 @@ import (
 )
 
 // The parts that are no load.
-const idlePart, churnPart = "idle", "churn"
+const loginsPart, idlePart, churnPart = "logins", "idle", "churn"
+
+// loginSample is how many players of each game log in at the real cost.
+const loginSample = 100
 
 // A harness is one run of the command.
 type harness struct {
@@ -47,11 +50,11 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, out, progress io.Writer) error {
-	parts := []string{idlePart}
+	var parts []string
 	for _, l := range loads {
 		parts = append(parts, l.name)
 	}
-	parts = append(parts, churnPart)
+	parts = append(parts, loginsPart, idlePart, churnPart)
 
 	h := &harness{out: out, progress: progress}
 	flags := pflag.NewFlagSet("loadtest", pflag.ContinueOnError)
@@ -84,11 +87,6 @@ func run(ctx context.Context, args []string, out, progress io.Writer) error {
 }
 
 func (h *harness) measure(ctx context.Context, all *results) (err error) {
-	if slices.Contains(h.only, idlePart) {
-		if all.idle, err = h.measureIdle(ctx); err != nil {
-			return fmt.Errorf("idle: %w", err)
-		}
-	}
 	for _, l := range loads {
 		if !slices.Contains(h.only, l.name) {
 			continue
@@ -103,6 +101,22 @@ func (h *harness) measure(ctx context.Context, all *results) (err error) {
 				return fmt.Errorf("%v: %w", l, err)
 			}
 			all.loads = append(all.loads, row)
+		}
+	}
+	for _, l := range loads {
+		if !slices.Contains(h.only, loginsPart) || l.name != l.game {
+			continue
+		}
+		l.players = loginSample
+		row, err := h.measureLogins(ctx, l.scaled(h.scale))
+		if err != nil {
+			return fmt.Errorf("logins to %s: %w", l.game, err)
+		}
+		all.logins = append(all.logins, row)
+	}
+	if slices.Contains(h.only, idlePart) {
+		if all.idle, err = h.measureIdle(ctx); err != nil {
+			return fmt.Errorf("idle: %w", err)
 		}
 	}
 	if slices.Contains(h.only, churnPart) {

@@ -27,6 +27,7 @@ func TestEachKindOfPart(t *testing.T) {
 		"uo":      `\| uo +\| 5 +(` + positive + `){3}\|`,
 		"lu":      `\| lu +\| 2 +(` + positive + `){3}\|`,
 		"zhelper": `\| zhelper +\| 10 +(` + positive + `){3}\|`,
+		"logins":  `\| worlds +\| 2 +(` + positive + `){5}\|`,
 		"churn":   `8 players for 1s: \d+ logins, 0 faults, 0 goroutines left`,
 	} {
 		all.Go(func() {

@@ -46,8 +46,7 @@ type loadResult struct {
 
 	serverCores, botCores, relayCores float64
 	relayWrites                       float64 // a second
-	loginCPU                          time.Duration
-	live, resident                    int64 // bytes more than with no players
+	live, resident                    int64   // bytes more than with no players
 	goroutinesLeft                    int
 }
 
@@ -66,7 +65,7 @@ func (h *harness) measureLoad(ctx context.Context, l load) (loadResult, error) {
 }
 
 func (h *harness) measureServer(ctx context.Context, l load) (r loadResult, _ error) {
-	s, err := startServer(ctx)
+	s, err := startServer(ctx, l)
 	if err != nil {
 		return r, err
 	}
@@ -85,8 +84,6 @@ func (h *harness) measureServer(ctx context.Context, l load) (r loadResult, _ er
 		return r, err
 	}
 	defer b.stop()
-	b.await(bot.Settling)
-	loggedIn := s.ask(question{})
 	b.await(bot.Playing)
 
 	h.tell("%v: playing", l)
@@ -98,7 +95,7 @@ func (h *harness) measureServer(ctx context.Context, l load) (r loadResult, _ er
 	last := s.ask(question{Collect: true, HeapProfile: h.profile(l, "server.heap")})
 
 	r = loadResult{
-		load: l, serverCores: last.cores(first), botCores: botsLast.cores(botsFirst), loginCPU: loggedIn.CPU - empty.CPU,
+		load: l, serverCores: last.cores(first), botCores: botsLast.cores(botsFirst),
 		live: last.Live - empty.Live, resident: last.Resident - empty.Resident,
 	}
 	if b.err != nil { // They had ended, on a machine too busy to measure on.
@@ -116,6 +113,41 @@ func (h *harness) profile(l load, kind string) string {
 		return ""
 	}
 	return filepath.Join(h.profiles, fmt.Sprintf("%s-%d-%s", l.name, l.players, kind))
+}
+
+// A loginResult is a row of the table of logins.
+type loginResult struct {
+	load
+	report   bot.Report
+	cpu      time.Duration
+	resident int64 // bytes, some time after the players have gone
+}
+
+// measureLogins has new players make their accounts, at the real cost of hashing.
+func (h *harness) measureLogins(ctx context.Context, l load) (r loginResult, _ error) {
+	h.tell("%v: logins", l)
+	s, err := startServer(ctx)
+	if err != nil {
+		return r, err
+	}
+	defer s.stop()
+	addresses, err := s.addresses(ctx, l)
+	if err != nil {
+		return r, err
+	}
+	empty := s.atRest()
+	b, err := startBots(ctx, l, addresses, "--duration", "1s")
+	if err != nil {
+		return r, err
+	}
+	defer b.stop()
+	b.await(bot.Settling)
+	r = loginResult{load: l, cpu: s.ask(question{}).CPU - empty.CPU}
+	if r.report, err = b.report(); err == nil {
+		err = sleep(ctx, h.duration/10)
+	}
+	r.resident = s.ask(question{}).Resident
+	return r, cmp.Or(s.err, err)
 }
 
 type idleResult struct {
@@ -147,8 +179,8 @@ type churnResult struct {
 	goroutinesLeft int
 }
 
-// measureChurn has a tenth of each game's load on one server. The whole would
-// spend the machine on passwords.
+// measureChurn has a tenth of each game's load on one server, with real hashes. The
+// whole would spend the machine on them.
 func (h *harness) measureChurn(ctx context.Context) (*churnResult, error) {
 	const visits, parts = 10, 5
 	s, err := startServer(ctx)

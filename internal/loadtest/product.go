@@ -7,7 +7,9 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -17,6 +19,7 @@ import (
 	"github.com/retrowire/retrowire/internal/bot"
 	"github.com/retrowire/retrowire/internal/console"
 	zhelper "github.com/retrowire/retrowire/internal/games/zhelper/server"
+	"github.com/retrowire/retrowire/internal/instance"
 )
 
 const (
@@ -32,10 +35,14 @@ type server struct {
 	ready map[string]string
 }
 
-func startServer(ctx context.Context) (*server, error) {
+// startServer gives the server the accounts that the bots of those loads need.
+func startServer(ctx context.Context, prepared ...load) (*server, error) {
 	dir, err := os.MkdirTemp("", "retrowire-load-")
 	if err != nil {
 		return nil, err
+	}
+	if err := addAccounts(ctx, dir, prepared); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	readyFile := filepath.Join(dir, "ready.json")
 	s := &server{dir: dir, child: newChild(ctx, retrowireRole,
@@ -58,6 +65,24 @@ func startServer(ctx context.Context) (*server, error) {
 	defer s.stop()
 	said, _ := os.ReadFile(log.Name())
 	return nil, fmt.Errorf("the server did not start: %s", said)
+}
+
+// addAccounts hashes their passwords cheaply. A server checks each hash at the cost
+// that it was made with, so a crowd is in within seconds.
+func addAccounts(ctx context.Context, dir string, loads []load) (err error) {
+	if len(loads) == 0 {
+		return nil
+	}
+	in := instance.New()
+	in.Network.RandomPorts, in.AccountOptions.WeakHashes = true, true
+	defer func() { err = errors.Join(err, in.Close(ctx)) }()
+	err = in.Start(ctx, dir, nil, slog.New(slog.DiscardHandler))
+	for _, l := range loads {
+		for i := 0; err == nil && !l.boards && i < l.players; i++ {
+			_, err = in.Accounts.Add(ctx, "loadtest", fmt.Sprint(l.game, i+1), bot.DefaultOptions().Password, false)
+		}
+	}
+	return err
 }
 
 func (s *server) stop() {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/retrowire/retrowire/internal/bot"
@@ -13,19 +14,21 @@ import (
 
 // results are all that has been measured.
 type results struct {
-	idle  *idleResult
-	loads []loadResult
-	churn *churnResult
+	idle   *idleResult
+	loads  []loadResult
+	logins []loginResult
+	churn  *churnResult
 }
 
-// A column has a heading, and a cell for each load.
-type column struct {
+// A column has a heading, and a cell for each row.
+type column[Row any] struct {
 	heading, format string
-	value           func(loadResult) any
+	value           func(Row) any
 }
 
-var tables = [][]column{
+var loadTables = [][]column[loadResult]{
 	{
+		{"Requests/s", "%.0f", func(r loadResult) any { return r.report.Requests }},
 		{"Messages/s", "%.0f", func(r loadResult) any { return r.report.Messages }},
 		{"Writes/s", "%.0f", func(r loadResult) any { return r.report.Socket.Reads }},
 		{"Relay's writes/s", "%.0f", func(r loadResult) any { return r.relayWrites }},
@@ -44,38 +47,48 @@ var tables = [][]column{
 		{"Faults", "%d", func(r loadResult) any { return r.report.FaultCount }},
 		{"Goroutines left", "%d", func(r loadResult) any { return r.goroutinesLeft }},
 	},
-	{
-		{"Logins/s", "%.0f", func(r loadResult) any { return float64(r.report.Connected) / r.report.LoginSeconds }},
-		{"Login p50 ms", "%.0f", func(r loadResult) any { return r.report.Latencies[bot.Login].P50 }},
-		{"Login p99 ms", "%.0f", func(r loadResult) any { return r.report.Latencies[bot.Login].P99 }},
-		{"Server CPU ms a login", "%.1f", func(r loadResult) any { return r.each(r.loginCPU.Seconds() * 1000) }},
-	},
 }
 
-func (r loadResult) each(total float64) float64 { return total / float64(r.players) }
+var loginTable = []column[loginResult]{
+	{"Logins/s", "%.0f", func(r loginResult) any { return float64(r.report.Connected) / r.report.LoginSeconds }},
+	{"p50 ms", "%.0f", func(r loginResult) any { return r.report.Latencies[bot.Login].P50 }},
+	{"p99 ms", "%.0f", func(r loginResult) any { return r.report.Latencies[bot.Login].P99 }},
+	{"Server CPU ms a login", "%.1f", func(r loginResult) any { return r.each(r.cpu.Seconds() * 1000) }},
+	{"Resident MiB afterwards", "%.1f", func(r loginResult) any { return float64(r.resident) / (1 << 20) }},
+}
+
+func (l load) each(total float64) float64 { return total / float64(l.players) }
+
+func (l load) firstCells() string { return fmt.Sprintf("| %s\t| %d\t", l.name, l.players) }
+
+// table returns Markdown with a tab after each cell, or nothing if there are no rows.
+func table[Row interface{ firstCells() string }](columns []column[Row], rows []Row) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	heading, rule := "| Load\t| Players\t", "|---\t|---:\t"
+	for _, c := range columns {
+		heading, rule = heading+"| "+c.heading+"\t", rule+"|---:\t"
+	}
+	lines := []string{heading, rule}
+	for _, row := range rows {
+		line := row.firstCells()
+		for _, c := range columns {
+			line += fmt.Sprintf("| "+c.format+"\t", c.value(row))
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "|\n") + "|\n\n"
+}
 
 // write gives Markdown that also reads well as it is.
 func (r *results) write(w io.Writer) error {
 	out := tabwriter.NewWriter(w, 0, 0, 1, ' ', 0)
 	add := func(format string, args ...any) { _, _ = fmt.Fprintf(out, format, args...) } // Flush tells.
-	for _, columns := range tables {
-		if len(r.loads) == 0 {
-			break
-		}
-		heading, rule := "| Load\t| Players\t", "|---\t|---:\t"
-		for _, c := range columns {
-			heading, rule = heading+"| "+c.heading+"\t", rule+"|---:\t"
-		}
-		add("%s|\n%s|\n", heading, rule)
-		for _, row := range r.loads {
-			add("| %s\t| %d\t", row.name, row.players)
-			for _, c := range columns {
-				add("| "+c.format+"\t", c.value(row))
-			}
-			add("|\n")
-		}
-		add("\n")
+	for _, columns := range loadTables {
+		add("%s", table(columns, r.loads))
 	}
+	add("%s", table(loginTable, r.logins))
 	if r.idle != nil {
 		add("Idle, with every game: %.1f MiB resident, %.4f cores.\n\n", float64(r.idle.resident)/(1<<20), r.idle.cores)
 	}
@@ -109,6 +122,9 @@ func (r *results) faults() (err error) {
 	}
 	for _, row := range r.loads {
 		note(row.load, row.goroutinesLeft, row.report)
+	}
+	for _, row := range r.logins {
+		note(row.load, 0, row.report)
 	}
 	if r.churn != nil {
 		note(churnPart, r.churn.goroutinesLeft, r.churn.reports...)
