@@ -6,7 +6,9 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"strings"
+	"time"
 
 	"golang.org/x/crypto/argon2"
 )
@@ -33,7 +35,21 @@ func (c cost) sane() bool {
 	return c.kibibytes <= 1<<20 && c.passes >= 1 && c.passes <= 64 && c.lanes >= 1
 }
 
+// restAfter is how long after the last hash its memory goes back to the system. Left
+// to itself, the runtime would keep some 100 MB for minutes.
+const restAfter = 3 * time.Second
+
+// rest is one for the process, as the heap is.
+var rest = func() *time.Timer {
+	t := time.AfterFunc(time.Hour, debug.FreeOSMemory)
+	t.Stop()
+	return t
+}()
+
 func (c cost) key(password string, salt []byte) string {
+	if c.kibibytes >= standardCost.kibibytes {
+		defer rest.Reset(restAfter)
+	}
 	return base64.RawStdEncoding.EncodeToString(argon2.IDKey([]byte(password), salt, c.passes, c.kibibytes, c.lanes, keySize))
 }
 
