@@ -6,8 +6,6 @@ import (
 	"errors"
 	"io"
 	"net/netip"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/retrowire/retrowire/internal/tap"
@@ -17,9 +15,6 @@ import (
 // linger bounds each step of a close: sending what is queued, sending the
 // farewell, and waiting for the client to hang up.
 const linger = time.Second
-
-// keptWriteBuffer is the most memory that one burst may leave with a writer.
-const keptWriteBuffer = 8 << 10
 
 // A Conn is one client. Speak, Receive, Admit and ExpectWithin belong to the
 // goroutine that serves it. The other methods are safe anywhere, and never wait
@@ -31,12 +26,15 @@ type Conn struct {
 	socket   *tap.Conn
 	metered  meteredSocket
 	messages *wire.Conn
-	queue    *queue
-	keys     atomic.Pointer[cipher.Stream]
+	writer   writer
 }
 
 func newConn(l *Listener, socket *tap.Conn) *Conn {
-	c := &Conn{listener: l, socket: socket, metered: meteredSocket{socket, l.meter}, queue: newQueue(l.protocol.QueueLimit, l.protocol.QueueBytes, l.prompt)}
+	c := &Conn{listener: l, socket: socket, metered: meteredSocket{socket, l.meter}}
+	c.writer = writer{
+		socket: socket, protocol: &l.protocol, courier: &l.network.courier, prompt: l.prompt, meter: l.meter,
+		queue: queue{limit: l.protocol.QueueLimit, byteLimit: l.protocol.QueueBytes},
+	}
 	if l.protocol.NewConn != nil {
 		c.messages = l.protocol.NewConn(c.metered, wire.Server)
 	}
@@ -52,7 +50,7 @@ func (c *Conn) Speak(stream wire.Stream, decode wire.DecodeFunc) {
 
 // Encrypt hands over a key stream for all that is written from now on. Call it
 // before the first Send. Packets stay as they are, so they can still be shared.
-func (c *Conn) Encrypt(keys cipher.Stream) { c.keys.Store(&keys) }
+func (c *Conn) Encrypt(keys cipher.Stream) { c.writer.keys.Store(&keys) }
 
 // AdvertisedAddr returns the address of this port as the client should be told
 // it, by the rule of [Network.IP].
@@ -96,7 +94,7 @@ func (c *Conn) send(e entry, canWait bool) (replaced bool) {
 	if len(e.packet) == 0 || c.ctx.Err() != nil {
 		return false
 	}
-	replaced, overflowed := c.queue.push(e, canWait)
+	replaced, overflowed := c.writer.push(e, canWait)
 	if overflowed {
 		c.Close(errQueueFull)
 	}
@@ -110,11 +108,8 @@ func (c *Conn) interrupt() {
 }
 
 func (c *Conn) run(listening context.Context) {
-	var writer sync.WaitGroup
-	writer.Go(c.write)
-
 	c.serve(listening, func() { c.listener.protocol.Serve(c) })
-	writer.Wait()
+	c.writer.finish()
 
 	// To close with input unread would send a reset, which can overtake the
 	// farewell. But a flood must not get to hold its sockets that much longer.
@@ -125,43 +120,4 @@ func (c *Conn) run(listening context.Context) {
 	}
 	_ = c.socket.Close()
 	c.end()
-}
-
-// write takes a packet only once the gap has passed, so that a newer one can
-// replace it until then.
-//
-// A failed write closes nothing: the reader meets the same fault, after it has
-// handled what the client sent before.
-func (c *Conn) write() {
-	protocol := &c.listener.protocol
-	var giveUp time.Time
-	var own []byte // a copy, which may be encrypted in place
-	for c.queue.wait(c.ctx.Done()) {
-		if giveUp.IsZero() && c.ctx.Err() != nil {
-			giveUp = time.Now().Add(linger)
-		}
-		if !giveUp.IsZero() && time.Now().After(giveUp) {
-			break
-		}
-		if cap(own) > keptWriteBuffer {
-			own = nil
-		}
-		if own = c.queue.take(own[:0], protocol.Gather); len(own) > 0 {
-			if err := c.put(own); err != nil {
-				return
-			}
-			time.Sleep(protocol.WriteGap)
-		}
-	}
-	if protocol.Farewell != nil {
-		_ = c.put(append(own[:0], protocol.Farewell...))
-	}
-}
-
-func (c *Conn) put(own []byte) error {
-	if keys := c.keys.Load(); keys != nil {
-		(*keys).XORKeyStream(own, own)
-	}
-	_, err := c.metered.Write(own)
-	return err
 }

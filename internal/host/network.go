@@ -43,6 +43,7 @@ type Network struct {
 	Tap tap.Tap
 
 	publicIP netip.Addr
+	courier  courier
 
 	meters struct {
 		sync.Mutex

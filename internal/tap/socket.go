@@ -12,6 +12,7 @@ import (
 type Conn struct {
 	net.Conn // not the TCPConn, whose WriteTo would go round the tap
 	stream   stream
+	hasty    func([]byte) int
 }
 
 // TCP taps a connection that a server of the named protocol has accepted.
@@ -21,7 +22,7 @@ func (t *Tap) TCP(protocol string, socket *net.TCPConn) *Conn {
 		Client:   unmap(socket.RemoteAddr().(*net.TCPAddr).AddrPort()),
 		Server:   unmap(socket.LocalAddr().(*net.TCPAddr).AddrPort()),
 	}
-	return &Conn{Conn: socket, stream: stream{tap: t, flow: flow}}
+	return &Conn{Conn: socket, stream: stream{tap: t, flow: flow}, hasty: hastyWriter(socket)}
 }
 
 func unmap(a netip.AddrPort) netip.AddrPort { return netip.AddrPortFrom(a.Addr().Unmap(), a.Port()) }
@@ -38,6 +39,19 @@ func (c *Conn) Read(b []byte) (int, error) {
 func (c *Conn) Write(b []byte) (int, error) {
 	c.stream.pass(wire.Server, b)
 	return c.Conn.Write(b)
+}
+
+// TryWrite is Write for one caller at a time, who must not wait. What it returns is
+// unwritten, and must go to WriteRest next.
+func (c *Conn) TryWrite(b []byte) (rest []byte) {
+	c.stream.pass(wire.Server, b)
+	return b[c.hasty(b):]
+}
+
+// WriteRest finishes a TryWrite, or tells why that failed.
+func (c *Conn) WriteRest(rest []byte) error {
+	_, err := c.Conn.Write(rest)
+	return err
 }
 
 // CloseWrite tells the client that no more will come.
