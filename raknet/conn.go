@@ -123,12 +123,19 @@ func (c *Conn) writable() bool { return c.session.hasRoom() || c.session.state >
 
 func (c *Conn) send(findRoom func() error, messages ...Message) error {
 	batch := make([]reliable.Message, 0, 32) // on the stack, as a rule
+	size := 0
 	for _, m := range messages {
 		out, err := m.outgoing(c.session.config.MaxMessage)
 		if err != nil {
 			return err
 		}
-		batch = append(batch, out)
+		batch, size = append(batch, out), size+len(out.Payload.Data)
+	}
+	copies := make([]byte, size) // one allocation for all
+	for i := range batch {
+		data := &batch[i].Payload.Data
+		n := copy(copies, *data)
+		*data, copies = copies[:n:n], copies[n:]
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

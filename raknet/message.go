@@ -59,7 +59,8 @@ func received(m reliable.Message) Message {
 	return Message{m.Payload.Data, m.Payload.Len, Reliability(slices.Index(onTheWire, m.Reliability)), m.Channel}
 }
 
-// outgoing checks a message, and returns a copy to send.
+// outgoing checks a message, and returns it as the link takes it. The bytes are still
+// the caller's.
 func (m Message) outgoing(maxMessage int) (reliable.Message, error) {
 	if m.Bits == 0 {
 		m.Bits = len(m.Data) * 8
@@ -83,6 +84,6 @@ func (m Message) outgoing(maxMessage int) (reliable.Message, error) {
 	if err != nil {
 		return reliable.Message{}, err
 	}
-	payload := wire.Bits{Data: slices.Clone(m.Data[:size]), Len: m.Bits}
+	payload := wire.Bits{Data: m.Data[:size], Len: m.Bits}
 	return reliable.Message{Payload: payload, Reliability: onTheWire[m.Reliability], Channel: m.Channel}, nil
 }

@@ -51,6 +51,11 @@ func appendCombined(b []byte, packets []wire.Message) []byte {
 		header = 3 // length, mark and type
 		shared = 2 // An entry has no length and no type of its own.
 	)
+	if 1 < len(packets) && len(packets) < worlds.MaxFrame/4 { // As a rule they fit, and need no measuring.
+		if b, fits := appendFrame(b, &worlds.Combined{Entries: packets}); fits {
+			return b
+		}
+	}
 	for len(packets) > 0 {
 		count := 0
 		for size := header; count < len(packets); count++ {

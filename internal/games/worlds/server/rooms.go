@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/wire"
@@ -34,6 +35,10 @@ type room struct {
 	holds  int           // subscriptions, occupants and recent requests
 	idle   *list.Element // while there are none of those
 	*crowd               // while there are some
+
+	restless  bool      // its viewers are owed a batch
+	planned   bool      // a timer will send that
+	nextBatch time.Time // at the earliest
 }
 
 type crowd struct {
@@ -190,18 +195,18 @@ func (w *world) walk(u *user, place worlds.Place) {
 	}
 }
 
+// stir has the viewers told at once if the room was quiet, and otherwise in a batch.
 func (w *world) stir(r *room) {
-	w.restless[r] = struct{}{}
-	select {
-	case w.stirred <- struct{}{}:
-	default:
+	if r.restless = true; !r.planned {
+		r.planned = true
+		time.AfterFunc(time.Until(r.nextBatch), func() { w.batch(r) })
 	}
 }
 
 // settle sends a room's viewers the batch that they are owed, if any.
 func (w *world) settle(r *room) {
-	_, owed := w.restless[r]
-	if delete(w.restless, r); !owed || r.crowd == nil {
+	owed := r.restless
+	if r.restless = false; !owed || r.crowd == nil {
 		return
 	}
 	movers := slices.Collect(maps.Keys(r.movers))

@@ -21,7 +21,6 @@ type Server struct {
 	world      *world
 	listener   *host.Listener
 	files      *os.Root
-	stopMoves  func()
 	stopSaving func()
 
 	saving sync.Mutex // keeps writes in the order of their changes
@@ -60,7 +59,6 @@ func (s *Server) Open(ctx context.Context, env host.Env) (err error) {
 		return fmt.Errorf("worlds: %w", host.AdvisePort(err, "choose another with --worlds-port"))
 	}
 	s.addPages(env.Public)
-	s.stopMoves = host.Background(s.world.keepMoving)
 	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, env.Log)
 	return nil
 }
@@ -96,7 +94,6 @@ func (s *Server) Close(ctx context.Context) error {
 	}
 	s.world.broadcast(serverName, "The server is stopping.")
 	s.listener.Close()
-	s.stopMoves()
 	s.stopSaving()
 	s.closeFiles()
 	return s.Save(ctx)

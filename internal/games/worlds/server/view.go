@@ -88,7 +88,8 @@ type update struct {
 	shortMoves []wire.Message
 	properties []byte
 
-	frames []byte // scratch
+	frames []byte            // scratch
+	steps  []worlds.ShortLoc // what shortMoves point to, since they are most of all packets
 }
 
 // track brings a viewer's drone of a user up to date: it makes, moves or removes
@@ -171,7 +172,8 @@ func (up *update) move(d *drone, u *user, how passage) {
 	case d.room != u.room:
 		up.hops = append(up.hops, &worlds.RoomChng{ObjID: d.id, Room: u.room.number, Place: to})
 	case dxFits && dyFits && turnFits && from.Z == to.Z:
-		up.shortMoves = append(up.shortMoves, &worlds.ShortLoc{ObjID: d.id, Dx: dx, Dy: dy, Turn: turn})
+		up.steps = append(up.steps, worlds.ShortLoc{ObjID: d.id, Dx: dx, Dy: dy, Turn: turn})
+		up.shortMoves = append(up.shortMoves, &up.steps[len(up.steps)-1])
 	default:
 		up.longMoves = append(up.longMoves, &worlds.LongLoc{ObjID: d.id, Place: to})
 	}
@@ -195,7 +197,7 @@ func (up *update) send(viewer *user) {
 	if len(up.frames) > 0 {
 		viewer.Send(slices.Concat(up.frames, up.properties))
 	}
-	up.properties = up.properties[:0]
+	up.properties, up.steps = up.properties[:0], up.steps[:0]
 }
 
 func (up *update) drain(packets *[]wire.Message) {

@@ -1,10 +1,8 @@
 package server
 
 import (
-	"context"
 	"errors"
-	"maps"
-	"slices"
+	"math/rand/v2"
 	"strings"
 	"sync"
 	"time"
@@ -53,7 +51,6 @@ type user struct {
 // the lock, which are those of this file and [world.handle].
 type world struct {
 	options Options
-	stirred chan struct{} // wakes keepMoving; holds one signal
 
 	mu        sync.Mutex
 	byName    map[string]*user // in lower case, as are the keys of watchers
@@ -62,21 +59,18 @@ type world struct {
 	booted    map[int64]time.Time
 	rooms     *directory
 	state     *sharedState
-	restless  set[*room] // the rooms whose viewers are owed a batch
-	update    update     // reused for one viewer after another
+	update    update // reused for one viewer after another
 }
 
 func newWorld(options Options) *world {
 	return &world{
 		options:   options,
-		stirred:   make(chan struct{}, 1),
 		byName:    make(map[string]*user),
 		byAccount: make(map[int64]*user),
 		watchers:  make(map[string]set[*user]),
 		booted:    make(map[int64]time.Time),
 		rooms:     newDirectory(),
 		state:     newSharedState(options),
-		restless:  make(set[*room]),
 	}
 }
 
@@ -157,32 +151,14 @@ func (w *world) broadcast(sender, text string) {
 	}
 }
 
-// keepMoving tells of a move at once if all was quiet, and otherwise in a batch.
-func (w *world) keepMoving(ctx context.Context) {
-	for ctx.Err() == nil {
-		select {
-		case <-w.stirred:
-			w.settleAll()
-			select {
-			case <-time.After(w.options.MovePeriod):
-			case <-ctx.Done():
-			}
-		case <-ctx.Done():
-		}
-	}
-}
-
-// settleAll lets go of the lock between rooms, so that chat need not wait for
-// the whole round. Rooms that stir meanwhile may wait for the next.
-func (w *world) settleAll() {
+// batch is a room's timer. Rooms that began together must drift apart, or chat would
+// wait behind the writes to all of them.
+func (w *world) batch(r *room) {
 	w.mu.Lock()
-	rooms := slices.Collect(maps.Keys(w.restless))
-	w.mu.Unlock()
-	for _, r := range rooms {
-		w.mu.Lock()
-		w.settle(r)
-		w.mu.Unlock()
-	}
+	defer w.mu.Unlock()
+	period := w.options.MovePeriod
+	r.planned, r.nextBatch = false, time.Now().Add(period+rand.N(period/4+1))
+	w.settle(r)
 }
 
 func (w *world) remove(u *user) {

@@ -64,8 +64,11 @@ func formatFile(c *contents) []byte {
 	return text
 }
 
+// emptyBoard is only read.
+var emptyBoard = zhelper.NewBoard()
+
 func fileOf(c *contents) boardFile {
-	empty := zhelper.NewBoard()
+	empty := emptyBoard
 	f := boardFile{
 		Format:    fileFormat,
 		Version:   fileVersion,
@@ -103,8 +106,11 @@ func fileOf(c *contents) boardFile {
 
 func gridOf[E enum](icons []E, markers [][zhelper.MaxPlayers]bool) gridFile {
 	grid := gridFile{Icons: nameCells(icons), Markers: markedCells{}}
-	for cell, slots := range markers {
-		for slot, marked := range slots {
+	for cell := range markers {
+		if markers[cell] == [zhelper.MaxPlayers]bool{} { // as nearly all are
+			continue
+		}
+		for slot, marked := range markers[cell] {
 			if marked {
 				grid.Markers[uint8(cell)] = append(grid.Markers[uint8(cell)], int8(slot))
 			}

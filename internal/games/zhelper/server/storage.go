@@ -49,11 +49,15 @@ func (s *Server) save(ctx context.Context) error {
 
 func (s *Server) write(ctx context.Context, boards ...*hostedBoard) error {
 	return s.env.Store.Commit(ctx, func(tx *sql.Tx) error {
+		replace, err := tx.PrepareContext(ctx, "REPLACE INTO zhelper_boards ("+columns+") VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
+		if err != nil {
+			return err
+		}
 		for _, b := range boards {
 			b.mu.Lock()
 			c, locked, game := b.state, b.locked, b.game
 			b.mu.Unlock()
-			if _, err := tx.ExecContext(ctx, "REPLACE INTO zhelper_boards ("+columns+") VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+			if _, err := replace.ExecContext(ctx,
 				b.name, b.port, string(formatFile(&c)), b.links.edit, b.links.view, b.links.base, locked, game); err != nil {
 				return err
 			}
