@@ -73,7 +73,9 @@ func (t *Tracks[K, P]) Saw(b *Bot, id K, at P) {
 			return
 		}
 	}
-	if trail.moves > 0 {
+	if trail.moves > trailLength { // A starved machine makes true news that old.
+		b.Fault(WrongPosition, "was told that %s is at %v, which is not on its way, or is more than %d moves old", trail.name, at, trailLength)
+	} else if trail.moves > 0 {
 		b.Fault(WrongPosition, "was told that %s is at %v, which is not on its way", trail.name, at)
 	}
 }
