@@ -29,17 +29,21 @@ function Reader:left()
 end
 
 function Reader:skip(bits)
-	if bits > self:left() then
+	local pos = self.pos
+	if pos + bits > self.stop then
 		fail("cut short: needs %.0f bits, has %d", bits, self:left())
 	end
-	self.pos = self.pos + bits
-	return self.pos - bits
+	self.pos = pos + bits
+	return pos
 end
 
 -- bits reads up to 32 bits, the most significant first.
 function Reader:bits(count)
 	local value = 0
 	local pos = self:skip(count)
+	if count == 8 and pos % 8 == 0 then
+		return self.data:byte(floor(pos / 8) + 1)
+	end
 	while count > 0 do
 		local free = 8 - pos % 8
 		local taken = math.min(free, count)
@@ -75,12 +79,12 @@ function Reader:peek(offset, count)
 end
 
 function Reader:word(bits, little)
-	if not little then
+	if bits % 8 ~= 0 then
 		return self:bits(bits)
 	end
 	local value = 0
 	for shift = 0, bits - 8, 8 do
-		value = value + self:bits(8) * power[shift]
+		value = value + self:bits(8) * power[little and shift or bits - 8 - shift]
 	end
 	return value
 end
@@ -132,8 +136,10 @@ end
 -- slice returns the range that holds some bits.
 local function slice(range, start, stop)
 	local first = floor(start / 8)
-	local length = stop > start and math.ceil(stop / 8) - first or 0
-	return range:range(math.min(first, range:len() - math.max(length, 1)), length)
+	if stop > start then
+		return range:range(first, floor((stop + 7) / 8) - first)
+	end
+	return range:range(math.min(first, range:len() - 1), 0)
 end
 
 -- new_source gives bytes that are not in the frame a tab of their own.

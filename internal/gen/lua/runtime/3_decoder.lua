@@ -35,7 +35,8 @@ function Decoder:since(version)
 end
 
 function Decoder:open(parent, decl)
-	local node = { decl = decl, type = decl.type, group = self.group, range = self.range, start = self.pos }
+	-- With every usual key from the start, the table never has to grow.
+	local node = { decl = decl, type = decl.type, group = self.group, range = self.range, start = self.pos, stop = nil, value = nil }
 	parent[#parent + 1], self.field = node, decl.name or self.field
 	return node
 end
@@ -100,7 +101,7 @@ local unknown_body = { { kind = "field", name = "data", type = { kind = "bytes",
 function statements.tag(d, record, statement)
 	local start, group = d.pos, record.group
 	local tag = record.given or d:number(record, statement)
-	local tagged = group.members[type(tag) == "userdata" and tostring(tag) or ("%.0f"):format(tag)]
+	local tagged = group.members[type(tag) == "userdata" and tostring(tag) or ("%d"):format(tag)]
 	local member = (tagged or group.otherwise or {})[d.link.from]
 	if member and not tagged then
 		d.pos, record.node[#record.node] = start, nil
@@ -227,7 +228,9 @@ end
 
 function statements.field(d, record, field)
 	local node = d:open(record.node, field)
-	node.secret = field.secret and field.secret(record.values, d)
+	if field.secret then
+		node.secret = field.secret(record.values, d)
+	end
 	if field.recall then
 		d:fill_in(node, d:recall(record, field.recall))
 	elseif field.default and d:bits(1) == 0 then

@@ -1,6 +1,7 @@
 -- Connections and framing. A link is one direction of a connection, in one frame.
 
 local connections, followed = {}, {}
+local chosen_version
 local port_table = DissectorTable.get(transport .. ".port")
 
 local function length_at(reader, field)
@@ -58,8 +59,8 @@ local function show_all(link, range, whole)
 end
 
 local function set_version(link, version)
-	link.version = version_key(proto.prefs.client_version) or version and version_key(version)
-	link.connection.version = version
+	link.connection.version, link.connection.version_key = version, version and version_key(version)
+	link.version = chosen_version or link.connection.version_key
 end
 
 -- follow dissects a port to which a server has sent its client, for this capture.
@@ -85,7 +86,7 @@ local function dissect(layout, tvb, pinfo, tree, server_port)
 	local connection, from = find_connection(pinfo, pinfo.dst_port == server_port)
 	local link = { layout = layout, connection = connection, from = from, pinfo = pinfo, tree = tree:add(proto, tvb()) }
 	link.tree:append_text(", from the " .. link.from)
-	set_version(link, connection.version)
+	link.version = chosen_version or connection.version_key
 
 	pinfo.cols.protocol = protocol_name:upper()
 	link.summarized = last_summarized == pinfo.number and pinfo.can_desegment > 0
@@ -109,6 +110,7 @@ local function register(layout)
 			port_table:remove(port, proto)
 		end
 		connections, followed, last_summarized = {}, {}, nil
+		chosen_version = version_key(proto.prefs.client_version)
 		if game.init then
 			game.init()
 		end
