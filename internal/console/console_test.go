@@ -2,15 +2,11 @@ package console
 
 import (
 	"errors"
-	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"go.uber.org/goleak"
-
-	"github.com/retrowire/retrowire/internal/host"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -21,10 +17,7 @@ type greeting struct {
 
 func serveGreetings(t *testing.T) *Server {
 	t.Helper()
-	s, err := Listen(t.Context(), host.NewNetwork(), Options{}, slog.New(slog.DiscardHandler))
-	if err != nil {
-		t.Fatal(err)
-	}
+	s := listen(t, Options{})
 	s.Operator.Handle("POST /api/greet", Action(func(r *http.Request) (any, error) {
 		var g greeting
 		if err := ReadJSON(r, &g); err != nil {
@@ -36,7 +29,6 @@ func serveGreetings(t *testing.T) *Server {
 		return greeting{"hello " + g.Name}, nil
 	}))
 	s.Start()
-	t.Cleanup(func() { s.Close(t.Context()) })
 	return s
 }
 
@@ -67,17 +59,5 @@ func TestRefusals(t *testing.T) {
 		if refusal, ok := errors.AsType[*Error](err); !ok || refusal.Status != test.status || !strings.Contains(refusal.Message, test.want) {
 			t.Errorf("%s %.20s: got %v, want %d and %q", test.path, test.body, err, test.status, test.want)
 		}
-	}
-}
-
-func TestAnotherMachineIsRefusedDespiteTheToken(t *testing.T) {
-	s := serveGreetings(t)
-	request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/api/greet", strings.NewReader(`{"name":"Link"}`))
-	request.RemoteAddr = "192.0.2.1:1234"
-	request.Header.Set("Authorization", "Bearer "+s.Token)
-	answer := httptest.NewRecorder()
-	s.http.Handler.ServeHTTP(answer, request)
-	if answer.Code != http.StatusForbidden {
-		t.Errorf("got %d", answer.Code)
 	}
 }

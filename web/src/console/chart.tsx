@@ -27,7 +27,8 @@ export function Chart({ title, series, readings, span, format, summary }: ChartP
 	const [pointer, setPointer] = useState<number>();
 	const last = readings.at(-1);
 	const across = (reading: Reading) => 100 - (100 * ((last?.time ?? 0) - reading.time)) / span;
-	const top = roundUp(1.1 * Math.max(0, ...readings.map((reading) => sum(reading.values))));
+	const highest = Math.max(0, ...readings.map((reading) => sum(reading.values)));
+	const top = roundUp(1.1 * highest, [1, 2, 3, 4, 6, 8]);
 	const edge = (layers: number) =>
 		readings.map((r) => `${across(r).toFixed(2)},${(100 - (100 * sum(r.values.slice(0, layers))) / top).toFixed(2)}`);
 
@@ -58,7 +59,7 @@ export function Chart({ title, series, readings, span, format, summary }: ChartP
 					)}
 					{pointed && <line x1={across(pointed)} x2={across(pointed)} y1={0} y2={100} />}
 				</svg>
-				<small>{format(top)}</small>
+				{highest > 0 ? <small>{format(top)}</small> : <p class="muted">None</p>}
 			</div>
 			<p class="axis muted">
 				<span>{duration(span)} ago</span>

@@ -7,11 +7,14 @@ export const day = (time: string) => new Date(time).toLocaleDateString(undefined
 export const moment = (time: string) =>
 	new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-/** Rounds down to the largest unit that fits. */
+/** Rounds down to the largest unit that fits twice, or exactly once. */
 export function duration(milliseconds: number): string {
 	const seconds = Math.max(milliseconds / 1000, 0);
 	const units = { day: 86_400, hour: 3600, minute: 60 };
-	const [unit, size] = Object.entries(units).find(([, size]) => seconds >= size) ?? ["second", 1];
+	const [unit, size] = Object.entries(units).find(([, size]) => seconds === size || seconds >= 2 * size) ?? [
+		"second",
+		1,
+	];
 	return count(Math.floor(seconds / size), unit);
 }
 
@@ -20,10 +23,10 @@ export function byteRate(perSecond: number): string {
 	return `${(perSecond / size).toLocaleString(undefined, { maximumFractionDigits: size > 1 ? 1 : 0 })} ${unit}/s`;
 }
 
-/** Returns the least of 1, 2, 5, 10, 20 and so on that is n or more. */
-export function roundUp(n: number): number {
+/** Returns the least number that is n or more, and is one of the steps times a power of ten. */
+export function roundUp(n: number, steps = [1, 2, 5]): number {
 	const power = 10 ** Math.floor(Math.log10(Math.max(n, 1)));
-	return power * ([1, 2, 5].find((step) => step * power >= n) ?? 10);
+	return power * (steps.find((step) => step * power >= n) ?? 10);
 }
 
 export const whereabouts = (p: Player) => [p.area, p.detail].filter(Boolean).join(", ");

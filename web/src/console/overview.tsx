@@ -71,7 +71,7 @@ function GameCard({ game }: { game: Game }) {
 			{game.endpoints[0] && <Instructions endpoint={game.endpoints[0]} />}
 			{game.endpoints.slice(1).map((other) => (
 				<p key={other.label} class="muted">
-					<code>{other.address}</code> is {other.label}. {other.advice}
+					<code>{other.address}</code> ({other.label}): {other.advice}
 				</p>
 			))}
 			{errors.length > 0 && (

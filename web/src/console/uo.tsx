@@ -28,8 +28,8 @@ export function UltimaOnline({ game }: { game: Game }) {
 	);
 }
 
-/** The part of Felucca that has the cities, in tiles. The dungeons lie east of it. */
-const surface = { width: 5120, height: 4096 };
+/** The part of Felucca that has the cities, in tiles, with room for a name below. The dungeons lie east of it. */
+const surface = { width: 5120, height: 4300 };
 
 function Surface({ players }: { players: Player[] }) {
 	const cities = useLive<{ name: string; x: number; y: number }[]>("api/uo/cities", 60_000);

@@ -76,7 +76,10 @@ function BoardPanel({ board, players }: { board: Board; players: Player[] }) {
 	return (
 		<Panel title={`Board ${name}`} class="board" aside={actions}>
 			<div class="sides">
-				<Overworld players={players} />
+				<div class="maps">
+					<Screens title="Overworld" columns={16} players={players.filter((player) => !player.detail)} />
+					<Screens title="Dungeons" columns={8} players={players.filter((player) => player.detail)} />
+				</div>
 				<ul class="seats">
 					{players.map((player) => (
 						<li key={player.id} class="row">
@@ -118,21 +121,22 @@ function Link({ url, purpose, board }: { url: string; purpose: string; board: st
 	);
 }
 
-const screens = { across: 16, down: 8 };
+const rows = 8;
 
-/** Each player's last screen of the overworld. */
-function Overworld({ players }: { players: Player[] }) {
-	const place = (screen: number, of: number) => (100 * (screen + 0.5)) / of;
+/** The screens of the overworld, or the rooms of all dungeons in one. */
+function Screens({ title, columns, players }: { title: string; columns: number; players: Player[] }) {
+	const middle = (cell: number, of: number) => (100 * (cell + 0.5)) / of;
 	return (
-		<div class="ground overworld">
+		<div class="ground" style={{ flex: columns, aspectRatio: String(columns / rows) }}>
 			<div class="grid">
+				<small class="caption corner">{title}</small>
 				{players.map(
 					({ id, name, position: at }) =>
 						at && (
 							<span
 								key={id}
 								class="dot"
-								style={{ ...tint(id), translate: `${place(at.x, screens.across)}cqw ${place(at.y, screens.down)}cqh` }}
+								style={{ ...tint(id), translate: `${middle(at.x, columns)}cqw ${middle(at.y, rows)}cqh` }}
 							>
 								<b>{name}</b>
 							</span>

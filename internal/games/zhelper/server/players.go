@@ -7,22 +7,28 @@ import (
 	"github.com/retrowire/retrowire/protocol/zhelper"
 )
 
-// overworldWidth is in screens.
-const overworldWidth = 16
+// The widths of the maps, in screens and in rooms.
+const overworldWidth, dungeonWidth = 16, 8
 
-// Players implements [host.Service]. A position is the last screen of the overworld.
+func onGrid(cell, width uint8) *host.Position {
+	if cell == zhelper.None {
+		return nil
+	}
+	return &host.Position{X: float32(cell % width), Y: float32(cell / width)}
+}
+
+// Players implements [host.Service]. A position is a screen or, with a detail, a room.
 func (s *Server) Players() (players []host.Player) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	nowhere := zhelper.Nowhere()
 	for _, b := range s.boards {
 		for _, seat := range b.seats() {
-			p, at := host.Player{ID: b.idOf(seat), Name: seat.Name, Area: b.name}, seat.location
-			if at.Screen != nowhere.Screen {
-				p.Position = &host.Position{X: float32(at.Screen % overworldWidth), Y: float32(at.Screen / overworldWidth)}
-			}
-			if at.Area == zhelper.AreaDungeon {
-				p.Detail = "in a dungeon"
+			p := host.Player{ID: b.idOf(seat), Name: seat.Name, Area: b.name}
+			switch at := seat.location; {
+			case at.Area == zhelper.AreaDungeon && at.Map != zhelper.None:
+				p.Detail, p.Position = fmt.Sprint("dungeon map ", at.Map+1), onGrid(at.Room, dungeonWidth)
+			case at.Area != zhelper.AreaDungeon:
+				p.Position = onGrid(at.Screen, overworldWidth)
 			}
 			players = append(players, p)
 		}
