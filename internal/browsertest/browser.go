@@ -50,6 +50,7 @@ func sharedBrowser(t testing.TB) context.Context {
 			chromedp.ExecPath(path),
 			chromedp.StartTimeout(patience),
 			chromedp.DisableGPU,
+			chromedp.Flag("force-prefers-reduced-motion", true), // Without a GPU, motion costs a core.
 			chromedp.Flag("disable-quic", true),
 			chromedp.Flag("disable-component-update", true),
 			// Chromium calls its makers unasked; a test talks to loopback alone.

@@ -10,13 +10,14 @@ import (
 func TestTrafficIsCounted(t *testing.T) {
 	n := NewNetwork()
 	l := serveEcho(t, n, time.Minute, io.Discard)
-	connect(t, l).echoes("abc")
-	panicking := connect(t, l)
-	panicking.send("?!")
-	panicking.endsWith(".")
+	for _, letters := range []string{"abQ", "WP"} {
+		c := connect(t, l)
+		c.send(letters)
+		c.endsWith(letters + "!")
+	}
 	l.Close()
 	want := Traffic{
-		Connections: 2, MessagesReceived: 5, BytesReceived: 5, BytesSent: 5,
+		Connections: 2, MessagesReceived: 5, BytesReceived: 5, BytesSent: 7,
 		Errors: map[string]int64{"refused_input": 1, "panic": 1, "fell_behind": 0, "timeout": 0, "crowded_out": 0},
 	}
 	if got := n.Traffic(l.protocol.Game); !reflect.DeepEqual(got, want) {

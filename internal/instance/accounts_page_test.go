@@ -59,6 +59,8 @@ func TestAccountsPage(t *testing.T) {
 		_, online := s.find("/api/worlds/players", "demo1")
 		return !online
 	})
+	press(p, "Unban: demo1")
+	p.WaitFor(`button[aria-label="Ban: demo1"]`)
 
 	press(p, "Remove: "+name)
 	p.Press("Cancel")

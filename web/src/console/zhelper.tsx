@@ -136,6 +136,7 @@ function Screens({ title, columns, players }: { title: string; columns: number; 
 							<span
 								key={id}
 								class="dot"
+								title={name}
 								style={{ ...tint(id), translate: `${middle(at.x, columns)}cqw ${middle(at.y, rows)}cqh` }}
 							>
 								<b>{name}</b>
