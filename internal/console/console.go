@@ -58,7 +58,6 @@ type Server struct {
 	log      *slog.Logger
 	http     *http.Server
 	running  sync.WaitGroup
-	endAll   context.CancelFunc // ends the context of every request
 
 	root, operator *http.ServeMux
 	routes         []Route
@@ -76,16 +75,12 @@ func Listen(ctx context.Context, network *host.Network, options Options, log *sl
 	address := host.Reachable(listener)
 	network.ConsolePort = int(address.Port())
 
-	requests, endAll := context.WithCancel(context.WithoutCancel(ctx))
 	s := &Server{
 		Access:  Access{Address: address.String(), Token: rand.Text()},
-		options: options, network: network, listener: listener, log: log, endAll: endAll,
+		options: options, network: network, listener: listener, log: log,
 		root: http.NewServeMux(), operator: http.NewServeMux(),
 	}
-	s.http = &http.Server{
-		Handler:     noSniffing(s.root),
-		BaseContext: func(net.Listener) context.Context { return requests },
-	}
+	s.http = &http.Server{Handler: noSniffing(s.root)}
 	s.Operator, s.Public = router{s, ForOperator}, router{s, ForAnyone}
 	s.root.Handle("/api/", s.operatorOnly(s.operator)) // Not even which routes exist is told without the token.
 	s.Public.Handle(pages.AssetRoute, pages.Assets())
@@ -107,7 +102,6 @@ func (s *Server) Close(ctx context.Context) {
 		_ = s.http.Close()
 	}
 	_ = s.listener.Close() // Shutdown has done it, if there was a Start.
-	s.endAll()
 	s.running.Wait()
 }
 

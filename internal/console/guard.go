@@ -59,7 +59,7 @@ func tokenOf(r *http.Request) string {
 	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		return token
 	}
-	return socketToken(r)
+	return ""
 }
 
 // fromThisMachine also holds for a console that listens on a LAN address alone,

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/coder/websocket"
-
 	"github.com/retrowire/retrowire/internal/host"
 )
 
@@ -99,32 +97,5 @@ func TestAFailingCheckIsNamedButNotExplained(t *testing.T) {
 			t.Errorf("with %v: got %d %s", failure, got.Code, text)
 		}
 		failure = errors.New("/home/ann is full")
-	}
-}
-
-func TestASocketNeedsTheTokenAndEndsWithTheConsole(t *testing.T) {
-	s := listen(t, Options{})
-	ended := false
-	s.AddSocket("/api/socket", func(ctx context.Context, _ *websocket.Conn) {
-		<-ctx.Done()
-		ended = true
-	})
-	s.Start()
-	dial := func(token string) (*websocket.Conn, error) {
-		//nolint:bodyclose // Dial does.
-		conn, _, err := websocket.Dial(t.Context(), "ws://"+s.Address+"/api/socket",
-			&websocket.DialOptions{HTTPClient: direct, Subprotocols: []string{"retrowire", "bearer." + token}})
-		return conn, err
-	}
-	if _, err := dial("wrong"); err == nil || !strings.Contains(err.Error(), "401") {
-		t.Errorf("a wrong token gave %v", err)
-	}
-	conn, err := dial(s.Token)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = conn.CloseNow() }()
-	if s.Close(t.Context()); !ended || conn.Subprotocol() != "retrowire" {
-		t.Errorf("ended is %t, and the subprotocol %q", ended, conn.Subprotocol())
 	}
 }

@@ -42,7 +42,7 @@ export function Invitations() {
 async function make(wanted: Partial<Invitation>) {
 	const made = await change<Invitation & { link: string }>("POST", route, wanted);
 	openWindow(
-		<Dialog title={purposeOf(made)} onClose={closeWindow}>
+		<Dialog title="The invitation is ready" onClose={closeWindow}>
 			<p>Pass this link on. It works once, until {moment(made.expires)}, and is not shown again.</p>
 			<code class="secret-link">{made.link}</code>
 			{/^(localhost|127\.[\d.]+|\[::1])$/.test(new URL(made.link).hostname) && (

@@ -3,8 +3,14 @@ import { useEffect, useState } from "preact/hooks";
 import { api } from "../shared/operator";
 import { complain, toast } from "../shared/toast";
 
-/** Why the latest question to the server failed, or nothing. */
-export const trouble = signal("");
+/** Why each piece of repeated work failed, if it did when it last ran. */
+export const troubles = signal(new Map<unknown, string>());
+
+function noteTrouble(work: unknown, why?: string) {
+	if (troubles.peek().get(work) === why) return;
+	const others = [...troubles.peek()].filter(([other]) => other !== work);
+	troubles.value = new Map(why ? [...others, [work, why]] : others);
+}
 
 /** Counts the changes that this page has asked for. Each makes everything be fetched again. */
 const changes = signal(0);
@@ -18,9 +24,9 @@ export function repeat(work: (current: () => boolean) => Promise<void>, pause: n
 		const run = async () => {
 			try {
 				await work(() => current);
-				trouble.value = "";
+				noteTrouble(work);
 			} catch (error) {
-				trouble.value = error instanceof Error ? error.message : String(error);
+				if (current) noteTrouble(work, (error as Error).message);
 			}
 			wait();
 		};

@@ -10,7 +10,7 @@ import { currentPage, Shell } from "../shared/shell";
 import { followTheme } from "../shared/theme";
 import { Accounts } from "./accounts";
 import { PlainGame } from "./game";
-import { trouble, useLive } from "./live";
+import { troubles, useLive } from "./live";
 import { AdminLog } from "./log";
 import { LegoUniverse } from "./lu";
 import { Overview } from "./overview";
@@ -40,7 +40,7 @@ function Page({ status }: { status: Status }) {
 function Console() {
 	const status = useLive<Status>("api/status", 2000);
 	const alarms = [
-		...(trouble.value ? [`${trouble.value} What is shown may be out of date.`] : []),
+		...[...new Set(troubles.value.values())].map((why) => `${why} What is shown may be out of date.`),
 		...(status?.problems ?? []).map(({ part, cause }) => `A problem with the ${part}: ${cause}`),
 	];
 	return (

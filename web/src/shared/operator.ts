@@ -5,9 +5,6 @@ import { call } from "./transfer";
 /** The console's token. It lasts for one run of the server, so every tab of this origin may know it. */
 const token = takeSecret("console", "localStorage");
 
-/** What a Socket to one of the operator's routes offers as its protocols. */
-export const socketProtocols = ["retrowire", `bearer.${token}`];
-
 /** True once the server has refused the token. */
 export const lockedOut = signal(false);
 

@@ -7,8 +7,6 @@ interface Handlers<In> {
 	onClose: (code: number, reason: string) => boolean;
 	/** The silence, in milliseconds, after which the connection counts as lost. */
 	patience: number;
-	/** Subprotocols to offer. */
-	protocols?: string[];
 }
 
 /** A WebSocket of JSON messages to a route of this server, which reconnects by itself. */
@@ -34,10 +32,7 @@ export class Socket<In, Out> {
 	}
 
 	private connect() {
-		const socket = new WebSocket(
-			new URL(this.route, location.href).href.replace(/^http/, "ws"),
-			this.handlers.protocols,
-		);
+		const socket = new WebSocket(new URL(this.route, location.href).href.replace(/^http/, "ws"));
 		this.current = socket;
 		this.expectNews();
 		socket.onopen = this.handlers.onOpen;
