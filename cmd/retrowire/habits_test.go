@@ -232,15 +232,15 @@ func tradeBricks(ctx context.Context, s *process) (string, func(int) error, erro
 	_, bought := bricksOf(buyer)
 	stack, left := bricksOf(seller)
 	return holdings(int(buyer.Coins()), bought, int(seller.Coins()), left), func(int) error {
-		return errors.Join(
-			cause[*lu.ServerTradeInvite](ctx, buyer, seller, &lu.ClientTradeRequest{Invitee: seller.Self().ID}),
-			cause[*lu.ServerTradeUpdate](ctx, buyer, seller, &lu.ClientTradeUpdate{Coins: 1}),
-			cause[*lu.ServerTradeUpdate](ctx, seller, buyer, &lu.ClientTradeUpdate{Items: []lu.TradeItem{{Key: stack, ID: stack}}}),
-			cause[*lu.ServerTradeAccept](ctx, buyer, seller, new(lu.ClientTradeAccept)),
-			cause[*lu.SetCurrency](ctx, seller, seller, new(lu.ClientTradeAccept)))
-	}, errors.Join(err, buyer.Until(ctx, func() bool {
-		return slices.ContainsFunc(buyer.Players(), func(p luclient.Player) bool { return p.Name == "Seller" })
-	}))
+			return errors.Join(
+				cause[*lu.ServerTradeInvite](ctx, buyer, seller, &lu.ClientTradeRequest{Invitee: seller.Self().ID}),
+				cause[*lu.ServerTradeUpdate](ctx, buyer, seller, &lu.ClientTradeUpdate{Coins: 1}),
+				cause[*lu.ServerTradeUpdate](ctx, seller, buyer, &lu.ClientTradeUpdate{Items: []lu.TradeItem{{Key: stack, ID: stack}}}),
+				cause[*lu.ServerTradeAccept](ctx, buyer, seller, new(lu.ClientTradeAccept)),
+				cause[*lu.SetCurrency](ctx, seller, seller, new(lu.ClientTradeAccept)))
+		}, errors.Join(err, buyer.Until(ctx, func() bool {
+			return slices.ContainsFunc(buyer.Players(), func(p luclient.Player) bool { return p.Name == "Seller" })
+		}))
 }
 
 func runAlong(ctx context.Context, s *process) (string, func(int) error, error) {

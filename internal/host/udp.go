@@ -106,11 +106,12 @@ func (c *UDPConn) run(listening context.Context, protocol *UDPProtocol) {
 // Receive returns the client's next message, or why the connection is closing.
 func (c *UDPConn) Receive() ([]byte, error) {
 	m, err := c.link.Receive(context.Background()) // To watch c.ctx would cost more than the message.
-	if errors.Is(err, io.EOF) {
+	switch {
+	case errors.Is(err, io.EOF):
 		c.Close(errHungUp)
-	} else if err != nil {
+	case err != nil:
 		c.Close(err)
-	} else {
+	default:
 		c.port.meter.messages.Add(1)
 		c.port.meter.received.Add(int64(len(m.Data)))
 	}

@@ -54,7 +54,8 @@ func (r *udpRelay) upward() {
 		n, client, err := r.port.ReadFromUDPAddrPort(buffer)
 		if errors.Is(err, net.ErrClosed) {
 			return
-		} else if err != nil { // it is about one datagram
+		} else if err != nil { // it is about one datagram, unless the network is down
+			time.Sleep(time.Millisecond)
 			continue
 		}
 		if server := r.serverFor(client); server != nil {

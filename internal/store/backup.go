@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -33,6 +34,8 @@ func (s *Store) Snapshot(ctx context.Context, use func(*os.File)) error {
 	}
 	if err = copyInto(ctx, s.DB, f); err == nil {
 		use(f)
+	} else {
+		err = fmt.Errorf("cannot make the copy in %s, where it needs room for a moment: %w", s.backupPath(""), err)
 	}
 	return errors.Join(err, f.Close(), os.Remove(f.Name()))
 }
