@@ -59,7 +59,7 @@ func run(ctx context.Context, args []string, out, progress io.Writer) error {
 	h := &harness{out: out, progress: progress}
 	flags := pflag.NewFlagSet("loadtest", pflag.ContinueOnError)
 	flags.Float64Var(&h.scale, "scale", 1, "share of each load's players")
-	flags.DurationVar(&h.duration, "duration", time.Minute, "how long each load is held, and each relay")
+	flags.DurationVar(&h.duration, "duration", time.Minute, "how long each load is held")
 	flags.DurationVar(&h.churn, "churn", 10*time.Minute, "how long players come and go")
 	flags.StringSliceVar(&h.only, "only", parts, "the parts to run")
 	flags.BoolVar(&h.tenth, "tenth", true, "run each load at a tenth too")

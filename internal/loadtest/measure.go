@@ -179,28 +179,27 @@ type churnResult struct {
 	goroutinesLeft int
 }
 
-// measureChurn has a tenth of each game's load on one server, with real hashes. The
-// whole would spend the machine on them.
+// measureChurn has a tenth of each game's load on one server.
 func (h *harness) measureChurn(ctx context.Context) (*churnResult, error) {
 	const visits, parts = 10, 5
-	s, err := startServer(ctx)
+	r := &churnResult{duration: h.churn}
+	var games []load
+	for _, l := range loads {
+		if l.name == l.game {
+			l = l.scaled(h.scale / 10)
+			games, r.players = append(games, l), r.players+l.players
+		}
+	}
+	s, err := startServer(ctx, games...)
 	if err != nil {
 		return nil, err
 	}
 	defer s.stop()
-	r := &churnResult{duration: h.churn}
-	var games []load
-	var addresses [][]string
-	for _, l := range loads {
-		if l.name != l.game {
-			continue
-		}
-		l = l.scaled(h.scale / 10)
-		at, err := s.addresses(ctx, l)
-		if err != nil {
+	addresses := make([][]string, len(games))
+	for i, l := range games {
+		if addresses[i], err = s.addresses(ctx, l); err != nil {
 			return nil, err
 		}
-		games, addresses, r.players = append(games, l), append(addresses, at), r.players+l.players
 	}
 	empty := s.atRest()
 

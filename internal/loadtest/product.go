@@ -106,7 +106,7 @@ func (s *server) addresses(ctx context.Context, l load) ([]string, error) {
 }
 
 // atRest samples the server once it has next to nothing to do, or has had long
-// enough. That leaves out what passes, such as a password's 19 MiB.
+// enough. That leaves out what passes, such as a save.
 func (s *server) atRest() sample {
 	const quiet, window, longest = 0.02, 200 * time.Millisecond, 4 * time.Second // cores
 	for deadline := time.Now().Add(longest); time.Now().Before(deadline) && s.err == nil; {

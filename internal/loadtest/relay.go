@@ -21,6 +21,9 @@ import (
 
 const bufferSize = 4096
 
+// relayTime is enough, since a relay does the same in every second.
+const relayTime = 20 * time.Second
+
 // relayWrites shows that the relay has kept up.
 var relayWrites atomic.Int64
 
@@ -64,7 +67,7 @@ func (h *harness) measureRelay(ctx context.Context, t traffic) (cores, writes fl
 
 	_ = sleep(ctx, t.Period) // Every client has begun by then.
 	first := relay.ask(question{})
-	err = sleep(ctx, h.duration)
+	err = sleep(ctx, min(h.duration, relayTime))
 	last := relay.ask(question{})
 	driver.ask(question{})
 	writes = float64(last.RelayWrites-first.RelayWrites) / last.At.Sub(first.At).Seconds()
