@@ -84,19 +84,27 @@ func open(r io.Reader, zip format) (*Input, error) {
 	return openText(bufio.NewReaderSize(files.Text(in), sniffSize))
 }
 
-var jsonStart = regexp.MustCompile(`(?m)^\s*\{\s*"\w+"\s*:`)
+// A bug report may hold other JSON beside its log, such as a client's settings.
+var (
+	jsonStart = regexp.MustCompile(`(?m)^\s*\{\s*"\w+"\s*:`)
+	jsonOurs  = regexp.MustCompile(`"protocol"\s*:`)
+)
 
 // openText looks no further than it must, since a pipe may be slow.
 func openText(text *bufio.Reader) (*Input, error) {
 	for {
 		_, err := text.Peek(text.Buffered() + 1)
 		start, _ := text.Peek(text.Buffered())
+		object, ended := jsonStart.FindIndex(start), errors.Is(err, io.EOF) || errors.Is(err, bufio.ErrBufferFull)
+		ours := object != nil && jsonOurs.Match(start)
 		switch {
-		case jsonStart.Match(start):
+		case ours && !logHeader.Match(start[:object[0]]):
 			return &Input{text, readLines}, nil
 		case logHeader.Match(start):
 			return &Input{text, readLog}, nil
-		case errors.Is(err, io.EOF), errors.Is(err, bufio.ErrBufferFull):
+		case ended && object != nil:
+			return &Input{text, readLines}, nil
+		case ended:
 			return &Input{r: text}, nil
 		case err != nil:
 			return nil, err

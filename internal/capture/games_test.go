@@ -224,3 +224,20 @@ func TestUOLoginCutShort(t *testing.T) {
 		t.Errorf("got %s", lines)
 	}
 }
+
+func TestUOWithoutItsLogin(t *testing.T) {
+	for _, encrypt := range []bool{false, true} {
+		all := uoSession(t, "7.0.95.0", encrypt, uoAck)
+		relay := len(conn(2593).Open()) + 2
+		read(t, pcap(all[relay:])).expect("1>GameLogin 1<MovementAcknowledgment 2<PlayServerAck?", "mid-stream")
+
+		all = uoSession(t, "7.0.95.0", encrypt, slices.Repeat([]string{uoAck}, 40)...)
+		login := len(all) - 41
+		r := read(t, pcap(all[:login], all[login+1:]))
+		if sure := r.sent(server); len(sure) != 1 || !r.lost {
+			t.Errorf("with no game login, the server's are sure: %s", r.names())
+		} else if !encrypt && strings.Count(r.names(), "MovementAcknowledgment?") != 40 {
+			t.Errorf("got %s", r.names())
+		}
+	}
+}

@@ -15,15 +15,8 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-// The lines of ClassicUO's, Razor's and ModernUO's logs. In pasted ones, anything may
-// stand around the parts of a header, and quote marks before a row.
-var (
-	logHeader = regexp.MustCompile(`(?i)\b(client|server|razor)\W*-+(?:>|&gt;)\W*(client|server|razor)\b` +
-		`.*?(?:\bID:\W*|0x)(?:0x)?([0-9a-f]{1,2})\b.*?Length:\W*(\d{1,7})\b`)
-	logTicks = regexp.MustCompile(`(?i)Ticks:\W*(\d{1,10})\b`)
-	logClock = regexp.MustCompile(`\b\d\d?:\d\d:\d\d(?:\.\d+)?`)
-	logRow   = regexp.MustCompile("^[\\s>`]*([0-9a-fA-F]{3}0|[0-9a-fA-F]{7}0):?\\s+([0-9a-fA-F]{2}(?:[\\s`].*)?)$")
-)
+// logRow is a row of ClassicUO's, Razor's or ModernUO's log, perhaps after quote marks.
+var logRow = regexp.MustCompile("^[\\s>`]*([0-9a-fA-F]{3}0|[0-9a-fA-F]{7}0):?\\s+([0-9a-fA-F]{2}(?:[\\s`].*)?)$")
 
 const (
 	rowSize = 16
@@ -80,11 +73,11 @@ func (p *logParser) line(number int, text string) {
 		return
 	}
 	lower := strings.ToLower(text)
-	switch {
-	case strings.Contains(lower, "length:"):
+	switch entry, isHeader := parseLogHeader(number, lower); {
+	case isHeader:
 		p.finish()
-		if header := logHeader.FindStringSubmatch(lower); header != nil {
-			p.entry, p.headless = newLogEntry(number, lower, header), false
+		if p.entry, p.headless = entry, entry == nil; entry == nil {
+			p.handler.Lost("line %d: this header line is cut, so its packet cannot be read", number)
 		}
 	case strings.Contains(lower, "credentials hidden") && p.entry != nil:
 		p.entry.hidden = true
@@ -93,28 +86,6 @@ func (p *logParser) line(number int, text string) {
 		p.finish()
 		p.session.end()
 	}
-}
-
-func newLogEntry(number int, line string, header []string) *logEntry {
-	id, _ := strconv.ParseUint(header[3], 16, 8)
-	e := &logEntry{line: number, from: wire.Server, id: byte(id)}
-	e.size, _ = strconv.Atoi(header[4])
-	if header[1] == "client" || header[2] == "server" {
-		e.from = wire.Client
-	}
-	switch {
-	case strings.Contains(line, "[blocked]"):
-		e.note = "blocked by Razor"
-	case header[1] == "razor":
-		e.note = "sent by Razor"
-	}
-	if ticks := logTicks.FindStringSubmatch(line); ticks != nil {
-		milliseconds, _ := strconv.ParseInt(ticks[1], 10, 64)
-		e.time = traffic.Dateless(time.Duration(milliseconds) * time.Millisecond)
-	} else if clock, err := traffic.ParseTime(logClock.FindString(line)); err == nil {
-		e.time = clock
-	}
-	return e
 }
 
 func (p *logParser) row(number, offset int, cells string) {

@@ -49,6 +49,10 @@ func TestClassicUOLog(t *testing.T) {
 		"no-break":       strings.ReplaceAll(classicUO, " ", "\u00a0"),
 		"quoted":         "It crashes:\n```\n> " + strings.ReplaceAll(classicUO, "\n", "\n> ") + "```\nAny idea?",
 		"remarks":        strings.NewReplacer("Length: 21", "Length: 21  <-- 0x99 here, Length: 5?", "Ticks: 81240", "(then) Ticks: 81240").Replace(classicUO),
+		"ids in remarks": strings.NewReplacer("Client |", "Client (0x99, for client -> server) |", "Ticks: 81240", "after client -> server 0x02: Ticks: 81240").Replace(classicUO),
+		"remark on rows": strings.Replace(classicUO, "Length: 21\n", "Length: 21\n(see the length: 0x25 had length: 20)\n", 1),
+		"arrows":         strings.ReplaceAll(classicUO, "->", "→"),
+		"with settings":  "{\n  \"username\": \"Ann\"\n}\n" + classicUO + `{"port":2593}`,
 		"our own lines":  want,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -68,6 +72,8 @@ func TestDamagedLog(t *testing.T) {
 		{` 43 44`, cut, "only the first 19 of"},
 		{`(?m)^.*00000000  25.*\n`, absent, "line 9: packet 0x25 from the server lacks"},
 		{`(?m)^.*81234.*\n`, absent, "line 11: these rows have no header"},
+		{`Length: 21`, absent, "line 9: this header line is cut"},
+		{`(?s)ID: 22   Length: 3.*`, "1>GameLogin 1<ContainerContentUpdate", "line 15: this header line is cut"},
 		{`(?s)00000000  25.*81240[^\n]*`, "1>GameLogin", "has the rows of another"},
 	} {
 		r := read(t, []byte(regexp.MustCompile(c.remove).ReplaceAllString(classicUO, ""))).expect(c.names, c.says)

@@ -60,9 +60,11 @@ func readZip(r *bufio.Reader, o Options, h *traffic.Handler) error {
 			h.Lost("%q: %v", e.Name, err)
 		}
 	}
-	if parts+len(others) > 0 {
-		h.Note("passed over %s with \"of\" in the name, taken for parts of messages, and %s",
-			traffic.Plural(parts, "file"), traffic.Plural(len(others), "other file"))
+	if parts > 0 {
+		h.Note("passed over %s with \"of\" in the name, taken for parts of messages", traffic.Plural(parts, "file"))
+	}
+	if others != nil {
+		h.Note("passed over %s not named as a message is", traffic.Plural(len(others), "file"))
 	}
 	return nil
 }

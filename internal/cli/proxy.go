@@ -33,6 +33,7 @@ type proxyCommand struct {
 	quiet            bool
 	inspect, open    bool
 	console          *inspectorConsole
+	files            gameFiles
 	display          *display
 	recording        *recording
 	tap              tap.Tap
@@ -64,7 +65,7 @@ sends the client there. The link that it prints shows the same in the browser.`,
 	flags.BoolVar(&c.quiet, "quiet", false, "print no messages")
 	flags.BoolVar(&c.inspect, "inspect", true, "keep the latest messages for the browser; --inspect=false opens no page")
 	flags.BoolVar(&c.open, "open", false, "open the inspector in the browser")
-	c.console = addInspectorFlags(cmd)
+	c.console, c.files = addInspectorFlags(cmd), addGameFilesFlags(cmd)
 	return cmd
 }
 
@@ -145,12 +146,15 @@ func (c *proxyCommand) protocol(args []string) (*traffic.Protocol, error) {
 		return nil, usageErrorf("%w", err)
 	}
 	protocol, err := openProtocol(game, *c.schemaPath)
-	if err == nil && c.version != "" {
+	if err != nil {
+		return nil, err
+	}
+	if c.version != "" {
 		if protocol.Version, err = wire.ParseVersion(c.version); err != nil {
 			return nil, usageErrorf("--client-version: %v", err)
 		}
 	}
-	return protocol, err
+	return protocol, c.files.give(protocol)
 }
 
 func (c *proxyCommand) options(protocol *traffic.Protocol) (o proxy.Options, err error) {
@@ -194,6 +198,9 @@ func (c *proxyCommand) startInspector(ctx context.Context, protocol *traffic.Pro
 	own := &traffic.Protocol{Codec: protocol.Codec, Version: protocol.Version}
 	if game, err := games.Find(own.Name()); err == nil {
 		own.Tracker = game.NewTracker() // The printer's has met each connection already.
+	}
+	if err := c.files.give(own); err != nil {
+		return nil, nil, err
 	}
 	shown := inspector.ForTap(inspector.Tapped{Tap: &c.tap, Protocols: func() ([]*traffic.Protocol, error) { return []*traffic.Protocol{own}, nil }})
 	server, err := c.console.start(ctx, shown, log)

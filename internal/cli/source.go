@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/spf13/cobra"
@@ -16,7 +15,7 @@ import (
 type sourceFlags struct {
 	protocol, schemaPath, version *string
 	ports                         *[]uint
-	files                         map[string]*string // the folders of games, by their names
+	files                         gameFiles
 
 	options capture.Options // once the protocols are loaded
 }
@@ -26,29 +25,8 @@ func addSourceFlags(cmd *cobra.Command) *sourceFlags {
 	s.ports = cmd.Flags().UintSlice("port", nil, "read only connections to this server `port`; may be repeated")
 	cmd.Flags().Lookup("port").DefValue = ""
 	s.version = cmd.Flags().String("client-version", "", "the client's `version`, where layouts depend on it (default: what it says, or else the newest)")
-	s.files = make(map[string]*string)
-	for _, game := range games.All() {
-		if _, ok := game.(games.WithFiles); ok {
-			s.files[game.Name()] = cmd.Flags().String(game.Name()+"-files", "", "the `folder` of that game's client, whose files tell more of what its messages hold")
-		}
-	}
+	s.files = addGameFilesFlags(cmd)
 	return s
-}
-
-// useFiles gives a protocol the game's own files, if they are named.
-func (s *sourceFlags) useFiles(p *traffic.Protocol) error {
-	dir := s.files[p.Name()]
-	if dir == nil || *dir == "" {
-		return nil
-	}
-	game, err := games.Find(p.Name())
-	if err == nil {
-		p.Tracker, err = game.(games.WithFiles).NewTrackerWithFiles(*dir)
-	}
-	if err != nil {
-		return fmt.Errorf("--%s-files: %w", p.Name(), err)
-	}
-	return nil
 }
 
 // protocols returns the one that is named, or else every game's.
@@ -79,7 +57,7 @@ func (s *sourceFlags) protocols() ([]*traffic.Protocol, error) {
 		return nil, err
 	}
 	for _, p := range o.Protocols {
-		if err := s.useFiles(p); err != nil {
+		if err := s.files.give(p); err != nil {
 			return nil, err
 		}
 		if o.Chosen || len(p.Schema().Features) > 0 {

@@ -22,6 +22,7 @@ var (
 	ErrUnknown   = errors.New("with an unknown id")
 	ErrUndecoded = errors.New("that did not decode")
 	ErrGuessed   = errors.New("found by guessing")
+	errHidden    = errors.New("whose bytes the log hides")
 	errNoRoom    = errors.New("with no room for a stand-in")
 )
 
@@ -45,6 +46,8 @@ func (s *Scrubber) Scrub(m *traffic.Message) (traffic.Message, error) {
 		ID: m.Connection.ID, Protocol: protocol, Client: s.endpoint(m.Connection.Client), Server: s.endpoint(m.Connection.Server),
 	}}
 	switch {
+	case extras.Note == traffic.NoteHidden:
+		return clean, errHidden
 	case tree.Err != nil || m.Bytes == nil:
 		return clean, ErrUndecoded
 	case holdsUnknown(tree.Root) || protocol.Name() == traffic.PayloadsName:
@@ -58,7 +61,7 @@ func (s *Scrubber) Scrub(m *traffic.Message) (traffic.Message, error) {
 	}
 	tree.Root.Forget()
 	s.hideSecrets(tree.Root, false, extras.Blanked)
-	s.hideAddresses(tree.Root, addressFields)
+	s.hideAddresses(tree.Root, addressFields, false)
 
 	line, err := dissect.ParseLine(tree.AppendJSON(nil, dissect.Options{Reveal: true}))
 	if err == nil {
@@ -100,12 +103,18 @@ func (s *Scrubber) hideSecrets(n *dissect.Node, within, blanked bool) {
 	}
 }
 
-func (s *Scrubber) hideAddresses(n *dissect.Node, addressFields []string) {
+// hideAddresses is told whether n is in a list's entry whose key says it is an address.
+func (s *Scrubber) hideAddresses(n *dissect.Node, addressFields []string, keyed bool) {
 	if n.Secret {
 		return
 	}
+	hasKey := slices.ContainsFunc(n.Children, func(key *dissect.Node) bool {
+		enum, isEnum := key.Type.(*schema.Enum)
+		v, isNumber := key.Value.(uint64)
+		return isEnum && isNumber && slices.Contains(addressFields, enum.Names.Format(v))
+	})
 	for _, child := range n.Children {
-		s.hideAddresses(child, addressFields)
+		s.hideAddresses(child, addressFields, hasKey)
 	}
 	if n.Mark == dissect.MarkOpaque {
 		n.Blank()
@@ -120,7 +129,7 @@ func (s *Scrubber) hideAddresses(n *dissect.Node, addressFields []string) {
 			n.Value = s.number(v, n.Type)
 		}
 	case string:
-		if named {
+		if named || keyed {
 			n.Value = fit(s.host(v), n.Type)
 		} else if n.Kind == dissect.Leaf && !strings.Contains(n.Name, "version") { // 7.0.15.1 is no address
 			n.Value = fit(s.text(v), n.Type)

@@ -3,6 +3,7 @@ package scrub_test
 import (
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"net/netip"
 	"regexp"
 	"strings"
@@ -65,9 +66,11 @@ func TestStandIns(t *testing.T) {
 		hex, wants string
 	}{
 		{wire.Client, "ef c0000209 00000007 00000000 0000005f 00000001", `"client":"[3fff::1]:5","server":"198.18.0.2:6"`},
-		{wire.Client, "80" + padded("Ann\x00old junk") + padded("hunter2\x00junk") + "ff", `"hex":"80` + padded("Ann") + padded("secret1") + `ff"`},
+		{wire.Client, "80" + padded("Ann\x00old junk") + padded("hunter2\x00junk") + "ff", `"hex":"80` + padded("Ann") + padded("redacted1") + `ff"`},
 		{wire.Server, "8c c0000202 0a21 01020304", `{"address":"198.18.0.2","port":2593,"key":2}`},
-		{wire.Client, "91 01020304" + padded("hunter2") + padded("hunter2"), `{"key":2,"account":"secret1","password":"secret1"}`},
+		{wire.Client, "91 01020304" + padded("hunter2") + padded("hunter2"), `{"key":2,"account":"redacted1","password":"redacted1"}`},
+		{wire.Client, "91 01020304" + padded("hunter234") + padded("hunter234"), `"account":"redacted2"`},
+		{wire.Client, "91 01020304" + padded("dact hunter2") + padded("dact"), `"account":"redacted3 redacted1"`},
 		{wire.Client, "bd 000c 372e302e39352e3100", `"version":"7.0.95.1"`},
 	} {
 		if got := s.take(c.from, unhex(c.hex)); !strings.Contains(got, c.wants) || strings.Contains(got, "c00002") {
@@ -86,6 +89,17 @@ func TestAddressesInText(t *testing.T) {
 		message, err := (&worlds.Text{ObjID: worlds.ObjID{Short: 1}, Text: text}).Append(nil, wire.Context{From: wire.Client})
 		if got := newScrubbed(t, "worlds").take(wire.Client, message); err != nil || !strings.Contains(got, `"text":"`+want+`"`) {
 			t.Errorf("got %s (%v), want %s", got, err, want)
+		}
+	}
+}
+
+func TestAddressesInProperties(t *testing.T) {
+	entry := func(id, text string) string { return fmt.Sprintf("%s 80 01 %02x %x", id, len(text), text) }
+	body := unhex("ff 10" + entry("1a", "mail.home.net:25") + entry("1b", "home.net") + entry("01", "Home"))
+	got := newScrubbed(t, "worlds").take(wire.Server, append([]byte{byte(len(body) + 1)}, body...))
+	for _, want := range []string{`"host1.example:25"`, `"host2.example"`, `"Home"`} {
+		if !strings.Contains(got, want) {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

@@ -1,8 +1,10 @@
 package scrub
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
+	"net"
 	"net/netip"
 	"regexp"
 	"slices"
@@ -40,7 +42,7 @@ func (s *standIns) secret(text string) string {
 	if len(text) >= shortestSought && !slices.Contains(s.recent, text) {
 		s.recent = append(s.recent[max(len(s.recent)+1-mostSought, 0):], text)
 	}
-	return fmt.Sprint("secret", s.secrets.of(text))
+	return fmt.Sprint("redacted", s.secrets.of(text))
 }
 
 // number serves secrets and addresses alike, since a key may come back as a seed.
@@ -70,7 +72,11 @@ func (s *standIns) endpoint(e netip.AddrPort) netip.AddrPort {
 	return netip.AddrPortFrom(s.address(e.Addr()), e.Port())
 }
 
+// host keeps a port that follows the name.
 func (s *standIns) host(name string) string {
+	if host, port, err := net.SplitHostPort(name); err == nil && strings.Trim(port, "0123456789") == "" {
+		return net.JoinHostPort(s.host(host), port)
+	}
 	if a, err := netip.ParseAddr(name); err == nil {
 		return s.address(a).String()
 	} else if name == "" {
@@ -84,12 +90,7 @@ var inText = regexp.MustCompile(`://(?:[^\s/@]*@)?([\w.-]*)|\d+(?:\.\d+){3,}|[[:
 
 // text replaces the secrets and addresses within free text.
 func (s *standIns) text(text string) string {
-	for _, secret := range s.recent {
-		if strings.Contains(text, secret) {
-			text = strings.ReplaceAll(text, secret, s.secret(secret))
-		}
-	}
-	return inText.ReplaceAllStringFunc(text, func(found string) string {
+	return inText.ReplaceAllStringFunc(s.withoutSecrets(text), func(found string) string {
 		if strings.HasPrefix(found, "://") {
 			return "://" + s.host(inText.FindStringSubmatch(found)[1])
 		} else if a, err := netip.ParseAddr(found); err == nil {
@@ -99,4 +100,20 @@ func (s *standIns) text(text string) string {
 		}
 		return found
 	})
+}
+
+// withoutSecrets tries the longest first, or the end of one that starts as another
+// does would stay.
+func (s *standIns) withoutSecrets(text string) string {
+	var found, pairs []string
+	for _, secret := range s.recent {
+		if strings.Contains(text, secret) {
+			found = append(found, secret)
+		}
+	}
+	slices.SortFunc(found, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	for _, secret := range found {
+		pairs = append(pairs, secret, s.secret(secret))
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
 }

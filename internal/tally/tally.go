@@ -32,6 +32,8 @@ type kind struct {
 	From     string `json:"from"`
 	Message  string `json:"message"`
 	Unknown  string `json:"unknown,omitempty"`
+	// Within names the message that carries this one, and whose row has its bytes too.
+	Within string `json:"within,omitempty"`
 }
 
 type statsRow struct {
@@ -45,15 +47,9 @@ type statsRow struct {
 // Add implements [Tally].
 func (s *Stats) Add(m *traffic.Message) {
 	extras := m.Extras()
-	k := kind{m.Connection.Protocol.Name(), m.From.String(), m.Name, extras.Unknown}
-	row := s.rows[k]
-	if row == nil {
-		if s.rows == nil {
-			s.rows = map[kind]*statsRow{}
-		}
-		row = &statsRow{kind: k}
-		s.rows[k] = row
-	}
+	k := kind{Protocol: m.Connection.Protocol.Name(), From: m.From.String(), Message: m.Name, Unknown: extras.Unknown}
+	s.addUnknown(m.Tree().Root, k)
+	row := s.row(k)
 	row.Count++
 	row.Bytes += m.Size()
 	if m.Tree().Err != nil {
@@ -64,10 +60,35 @@ func (s *Stats) Add(m *traffic.Message) {
 	}
 }
 
+// addUnknown counts the messages of unknown id that a known one carries below n.
+func (s *Stats) addUnknown(n *dissect.Node, carrier kind) {
+	for _, child := range n.Children {
+		if child.Kind != dissect.Nested || child.Value != dissect.UnknownName {
+			s.addUnknown(child, carrier)
+		} else if data := child.Field("data"); data != nil {
+			row := s.row(kind{carrier.Protocol, carrier.From, dissect.UnknownName, data.Mark, carrier.Message})
+			row.Count++
+			row.Bytes += (child.End - child.Start) / 8
+		}
+	}
+}
+
+func (s *Stats) row(k kind) *statsRow {
+	row := s.rows[k]
+	if row == nil {
+		if s.rows == nil {
+			s.rows = map[kind]*statsRow{}
+		}
+		row = &statsRow{kind: k}
+		s.rows[k] = row
+	}
+	return row
+}
+
 func (s *Stats) sorted() []*statsRow {
 	return slices.SortedFunc(maps.Values(s.rows), func(a, b *statsRow) int {
 		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Protocol, b.Protocol), cmp.Compare(a.Message, b.Message),
-			cmp.Compare(a.From, b.From), cmp.Compare(a.Unknown, b.Unknown))
+			cmp.Compare(a.From, b.From), cmp.Compare(a.Unknown, b.Unknown), cmp.Compare(a.Within, b.Within))
 	})
 }
 
@@ -77,6 +98,11 @@ func (s *Stats) WriteText(w io.Writer) error {
 	var total statsRow
 	for _, r := range s.sorted() {
 		text := fmt.Sprintf("%d\t%d\t%s\t%s\t%s", r.Count, r.Bytes, r.Protocol, r.From, r.Message)
+		if r.Within != "" {
+			text += " within " + r.Within
+		} else {
+			total.Count, total.Bytes = total.Count+r.Count, total.Bytes+r.Bytes
+		}
 		if r.Unknown != "" {
 			text += ": " + r.Unknown
 		}
@@ -86,7 +112,7 @@ func (s *Stats) WriteText(w io.Writer) error {
 		if r.Guessed > 0 {
 			text += fmt.Sprintf(" (%d guessed)", r.Guessed)
 		}
-		rows, total.Count, total.Bytes = append(rows, text), total.Count+r.Count, total.Bytes+r.Bytes
+		rows = append(rows, text)
 	}
 	return writeTable(w, append(rows, fmt.Sprintf("%d\t%d\t\t\tin all", total.Count, total.Bytes)))
 }

@@ -110,8 +110,8 @@ func (c *PacketConn) WriteTo(b []byte, client net.Addr) (int, error) {
 }
 
 func (c *PacketConn) pass(client netip.AddrPort, from wire.Side, datagram []byte) {
-	for _, w := range c.tap.watching() {
+	if watchers := c.tap.watching(); len(watchers) > 0 {
 		flow := Flow{Protocol: c.protocol, UDP: true, Client: unmap(client), Server: c.local}
-		w.add(Event{Flow: flow, From: from, Data: datagram}, nil)
+		show(watchers, Event{Flow: flow, From: from, Data: datagram}, nil)
 	}
 }

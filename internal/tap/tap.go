@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/retrowire/retrowire/wire"
 )
@@ -47,6 +48,14 @@ func (t *Tap) watching() []*Watcher {
 	return nil
 }
 
+// show gives all watchers the same time, so that a recording agrees with what was printed.
+func show(watchers []*Watcher, e Event, s *stream) {
+	e.Time = time.Now()
+	for _, w := range watchers {
+		w.add(e, s)
+	}
+}
+
 // keptOpening is how much of what a TCP client sends first is kept for watchers who
 // come later. It has what the rest depends on: a cipher's seed, and a version.
 const keptOpening = 512
@@ -72,8 +81,8 @@ func (s *stream) pass(from wire.Side, data []byte) {
 	}
 	passed := &s.passed[index(from)]
 	offset := passed.Load()
-	for _, w := range s.tap.watching() {
-		w.add(Event{Flow: s.flow, From: from, Offset: offset, Data: data}, s)
+	if watchers := s.tap.watching(); len(watchers) > 0 {
+		show(watchers, Event{Flow: s.flow, From: from, Offset: offset, Data: data}, s)
 	}
 	if from == wire.Client && offset < keptOpening {
 		s.opening.Lock()

@@ -113,3 +113,14 @@ func TestAWatcherThatDoesNotReadHoldsUpNothing(t *testing.T) {
 		t.Errorf("%d events were kept and %d bytes lost", len(events), lost)
 	}
 }
+
+func TestWatchersAgreeOnTheTime(t *testing.T) {
+	var on tap.Tap
+	a, b := on.Watch(), on.Watch()
+	tcpLine(t, &on, "game").send(t, wire.Client, []byte("hello"))
+	first, _ := drain(a)
+	second, _ := drain(b)
+	if first[0].Time.IsZero() || !first[0].Time.Equal(second[0].Time) {
+		t.Errorf("one has %v, and the other %v", first[0].Time, second[0].Time)
+	}
+}

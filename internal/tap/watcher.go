@@ -44,6 +44,7 @@ type Watcher struct {
 	filled sync.Cond
 	events []Event
 	data   []byte // holds the bytes of the latest events
+	latest time.Time
 	cost   int
 	lost   int
 	known  map[Flow]bool // the open TCP connections that it has had an event of
@@ -67,6 +68,7 @@ func (w *Watcher) add(e Event, s *stream) {
 	if s != nil && !w.known[e.Flow] {
 		w.known[e.Flow] = true
 		if past := s.past(); past.Passed != [2]int64{} {
+			past.Time = e.Time
 			w.push(past)
 		}
 	}
@@ -80,7 +82,7 @@ func (w *Watcher) end(flow Flow) {
 	defer w.mu.Unlock()
 	if w.known[flow] {
 		delete(w.known, flow)
-		w.push(Event{Flow: flow, From: wire.Server, End: true})
+		w.push(Event{Time: time.Now(), Flow: flow, From: wire.Server, End: true})
 	}
 }
 
@@ -91,7 +93,10 @@ func (w *Watcher) push(e Event) {
 	}
 	start := len(w.data)
 	w.data = append(w.data, e.Data...)
-	e.Time, e.Data = time.Now(), slices.Clip(w.data[start:])
+	if e.Time.Before(w.latest) { // another socket has overtaken it
+		e.Time = w.latest
+	}
+	w.latest, e.Data = e.Time, slices.Clip(w.data[start:])
 	w.events = append(w.events, e)
 	w.cost += len(e.Data) + eventCost
 	w.filled.Signal()

@@ -110,7 +110,7 @@ type Tracker interface {
 	// Track returns the session of a new connection, or nil if it needs none.
 	Track(c *Connection) Session
 	// AddressFields names the fields that hold a host or an address in another
-	// type than ipv4.
+	// type than ipv4, and the enum values that say so of the text beside them.
 	AddressFields() []string
 }
 
@@ -144,6 +144,8 @@ type Stream interface {
 	// Skip drops the pending bytes and passes over n that are missing. It reports
 	// whether those stood for n plain bytes, which compressed ones do not.
 	Skip(from wire.Side, n int) (exact bool)
+	// Assumed reports whether Skip has passed over what tells how both sides are coded.
+	Assumed() bool
 }
 
 // Datagrams is a transport of messages over UDP.

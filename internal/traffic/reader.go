@@ -62,6 +62,8 @@ func (f framer) Skip(from wire.Side, _ int) bool {
 	return true
 }
 
+func (framer) Assumed() bool { return false }
+
 // Connection returns the connection that is being read.
 func (r *Reader) Connection() *Connection { return r.conn }
 

@@ -91,7 +91,16 @@ func (r *Reader) skipGap(s *side, n int) {
 	} else if s.owed = 0; s.salvage == nil {
 		r.startSalvage(s, "it follows a gap")
 	}
-	r.drain(r.side(s.from.Peer()))
+	r.drainPeer(s)
+}
+
+// drainPeer delivers what the stream held back until it gave up on the bytes of s.
+func (r *Reader) drainPeer(s *side) {
+	if peer := r.side(s.from.Peer()); peer.salvage == nil && r.stream.Assumed() {
+		r.startSalvage(peer, "the start of the connection is missing")
+	} else {
+		r.drain(peer)
+	}
 }
 
 func (r *Reader) endStream(s *side) {
@@ -101,7 +110,7 @@ func (r *Reader) endStream(s *side) {
 	}
 	r.deliverCut(s)
 	r.stream.Skip(s.from, 0)
-	r.drain(r.side(s.from.Peer()))
+	r.drainPeer(s)
 }
 
 // deliverCut gives out the start of a message whose rest will not come, and returns

@@ -25,7 +25,8 @@ func (s *Stream) loginBegun() byte {
 // start a packet.
 //
 // A connection whose login has not been seen is taken to be in the clear and,
-// unless it began like a login connection, a game connection.
+// unless it began like a login connection or its server answers like one, a game
+// connection. [Stream.Assumed] tells when that is a guess.
 func (s *Stream) Skip(from wire.Side, n int) {
 	if s.stage != opened {
 		if s.fromClient.err != nil {
@@ -34,7 +35,7 @@ func (s *Stream) Skip(from wire.Side, n int) {
 		login := s.loginBegun()
 		game := login == idGameLogin || login == 0 && (s.stage == awaitingSeed || s.bare)
 		s.direction(from).held = nil
-		_ = s.open(opening{seed: s.seed, game: game}) // Only a cipher can be refused.
+		_ = s.open(opening{seed: s.seed, game: game, assumed: game && login == 0}) // Only a cipher can be refused.
 	}
 	s.framer.Discard(from)
 	d := s.direction(from)
@@ -47,4 +48,24 @@ func (s *Stream) Skip(from wire.Side, n int) {
 			decrypt.XORKeyStream(lost, lost)
 		}
 	}
+}
+
+// Assumed reports whether [Stream.Skip] has passed over the login, so that the cipher
+// and the compression of both sides are guesses.
+func (s *Stream) Assumed() bool { return s.assumed }
+
+// answersLogin reports whether data is whole packets of the kinds that only a login
+// server sends, and does not expand to a packet too.
+func answersLogin(data []byte) bool {
+	ctx := wire.Context{From: wire.Server}
+	for rest := data; len(rest) > 0; {
+		size, _ := FrameSize(rest, ctx)
+		if id := rest[0]; size == 0 || size > len(rest) || id != idShardList && id != idRelay && id != idLoginRejected {
+			return false
+		}
+		rest = rest[size:]
+	}
+	expanded := new(Decompressor).Append(nil, data)
+	size, err := FrameSize(expanded, ctx)
+	return err != nil || size != len(expanded)
 }

@@ -44,6 +44,7 @@ type opening struct {
 	seed            uint32
 	bare            bool // the seed came without a packet around it
 	game, encrypted bool
+	assumed         bool         // the login was missed, so those two are guesses
 	keys            wire.Version // gives the login cipher's keys; zero if unknown
 }
 

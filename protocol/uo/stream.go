@@ -41,6 +41,7 @@ type Stream struct {
 	stage    stage     // of the opening, whether read or written
 	written  stage     // of the opening as Wrap has written it
 	readings []opening // that fit the first byte after the seed
+	answered bool      // the server's first bytes have put an assumed opening to the test
 
 	fromClient, fromServer direction
 	decompressor           Decompressor
@@ -138,6 +139,9 @@ func (s *Stream) unwrap(from wire.Side, data []byte) {
 		decrypt.XORKeyStream(s.decrypted, data)
 		data = s.decrypted
 	}
+	if s.assumed && from == wire.Server && !s.answered && len(data) > 0 {
+		s.answered, s.game = true, !answersLogin(data)
+	}
 	if s.game && from == wire.Server {
 		s.expanded = s.decompressor.Append(s.expanded[:0], data)
 		data = s.expanded
@@ -196,8 +200,10 @@ func (s *Stream) Wrap(b []byte, from wire.Side, packet []byte) ([]byte, error) {
 // The packets that the stream itself must notice.
 const (
 	idAccountLogin  = 0x80
+	idLoginRejected = 0x82
 	idRelay         = 0x8c
 	idGameLogin     = 0x91
+	idShardList     = 0xa8
 	idClientVersion = 0xbd
 	idSeed          = 0xef
 )

@@ -15,7 +15,7 @@ func (Game) NewTracker() traffic.Tracker { return tracker{} }
 type tracker struct{}
 
 func (tracker) Ports() []uint16                           { return nil }
-func (tracker) AddressFields() []string                   { return nil }
+func (tracker) AddressFields() []string                   { return []string{"smtp_server", "mail_domain", "email"} }
 func (tracker) Track(*traffic.Connection) traffic.Session { return new(session) }
 
 // Opens looks for the question about the server with which the client starts.
