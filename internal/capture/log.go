@@ -18,6 +18,9 @@ import (
 // logRow is a row of ClassicUO's, Razor's or ModernUO's log, perhaps after quote marks.
 var logRow = regexp.MustCompile("^[\\s>`]*([0-9a-fA-F]{3}0|[0-9a-fA-F]{7}0):?\\s+([0-9a-fA-F]{2}(?:[\\s`].*)?)$")
 
+// colorCode is what grep and pagers leave in an excerpt.
+var colorCode = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
+
 const (
 	rowSize = 16
 	// maxLogLine is far above a row's length, and above that of any remark.
@@ -56,7 +59,7 @@ func readLog(r *bufio.Reader, o Options, h *traffic.Handler) error {
 	lines.Split(scanAnyLines)
 	number := 1
 	for ; lines.Scan(); number++ {
-		p.line(number, strings.ReplaceAll(lines.Text(), "\u00a0", " "))
+		p.line(number, colorCode.ReplaceAllString(strings.ReplaceAll(lines.Text(), "\u00a0", " "), ""))
 	}
 	p.finish()
 	p.session.end()

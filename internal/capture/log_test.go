@@ -51,6 +51,7 @@ func TestClassicUOLog(t *testing.T) {
 		"remarks":        strings.NewReplacer("Length: 21", "Length: 21  <-- 0x99 here, Length: 5?", "Ticks: 81240", "(then) Ticks: 81240").Replace(classicUO),
 		"ids in remarks": strings.NewReplacer("Client |", "Client (0x99, for client -> server) |", "Ticks: 81240", "after client -> server 0x02: Ticks: 81240").Replace(classicUO),
 		"remark on rows": strings.Replace(classicUO, "Length: 21\n", "Length: 21\n(see the length: 0x25 had length: 20)\n", 1),
+		"colors":         strings.ReplaceAll(classicUO, "25", "\x1b[01;31m\x1b[K25\x1b[m"),
 		"arrows":         strings.ReplaceAll(classicUO, "->", "→"),
 		"with settings":  "{\n  \"username\": \"Ann\"\n}\n" + classicUO + `{"port":2593}`,
 		"our own lines":  want,
