@@ -72,7 +72,11 @@ func (s site) launch(flags ...string) *process {
 	p.cmd = exec.Command("retrowire", "serve", "--data", s.data, "--lu-files", s.files, "--random-ports", "--ready-file", p.readyFile)
 	p.cmd.Args, p.cmd.Stderr = append(p.cmd.Args, flags...), p
 	check(s.t, p.cmd.Start())
-	s.t.Cleanup(p.kill)
+	s.t.Cleanup(func() {
+		if p.kill(); strings.Contains(p.log(), "DATA RACE") { // A killed process has no exit status to say so.
+			s.t.Error(p.log())
+		}
+	})
 	return p
 }
 
