@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/retrowire/retrowire/internal/console"
 	"github.com/retrowire/retrowire/internal/dissect"
@@ -191,73 +190,4 @@ func docOf(t schema.Type) string {
 		return t.Declaration().Doc
 	}
 	return ""
-}
-
-// filterLiteral is empty for what a filter is no good at comparing, and for a secret,
-// which would stay on the screen.
-func filterLiteral(n *dissect.Node) string {
-	if _, isExtern := n.Type.(*schema.Extern); isExtern || n.Kind != dissect.Leaf || n.Secret {
-		return ""
-	}
-	switch v := n.Value.(type) {
-	case uint64, bool:
-		return string(dissect.Options{}.AppendNode(nil, n))
-	case string:
-		if len(v) <= maxPreviewValue {
-			return strconv.Quote(v)
-		}
-	}
-	return ""
-}
-
-// A style says how a value is drawn.
-type style string
-
-const (
-	styleNumber  style = "number"
-	styleText    style = "text"
-	styleName    style = "name" // of an enum's value
-	styleBytes   style = "bytes"
-	styleMessage style = "message"
-	styleGroup   style = "group"   // a struct or a list
-	styleFraming style = "framing" // what is no value of the message's own
-	styleSecret  style = "secret"
-)
-
-func styleOf(n *dissect.Node) style {
-	switch n.Kind {
-	case dissect.Nested:
-		return styleMessage
-	case dissect.Struct, dissect.List:
-		return styleGroup
-	case dissect.Framing, dissect.Filler, dissect.Absent:
-		return styleFraming
-	case dissect.Leaf:
-	}
-	switch n.Type.(type) {
-	case *schema.Enum, *schema.Bool:
-		return styleName
-	case *schema.Text:
-		return styleText
-	case *schema.Bytes, *schema.Bits, *schema.Extern:
-		return styleBytes
-	}
-	return styleNumber
-}
-
-func valueText(n *dissect.Node, limit int) string {
-	if b, ok := n.Value.([]byte); ok && len(b) > 0 {
-		return shorten(fmt.Sprintf("% x", b[:min(len(b), limit)]), limit)
-	}
-	return shorten(n.Text(), limit)
-}
-
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit] + "…"
 }

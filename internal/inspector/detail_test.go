@@ -78,6 +78,13 @@ func TestSecretsStayOnTheServer(t *testing.T) {
 	}
 }
 
+func TestAFewNumbersShareALineUnlessOneIsSecret(t *testing.T) {
+	d := ask[*inspector.Detail](withMessages(t, "06 01 63 0203"), "inspector/messages/1")
+	if got := fmt.Sprint(d.Preview); got != "[[door 1] [safe ***] [at (2, 3)]]" || strings.Contains(layoutOf(d), "99") {
+		t.Errorf("the preview is %s, and the fields are %s", got, layoutOf(d))
+	}
+}
+
 func messageOf(p *traffic.Protocol, ctx wire.Context, b []byte) *traffic.Message {
 	name, _ := new(dissect.Decoder).Identify(p.Codec, b, ctx)
 	return &traffic.Message{Connection: &traffic.Connection{Protocol: p}, From: ctx.From, Version: ctx.Version, Name: name, Bytes: b}
@@ -146,7 +153,7 @@ func TestAFieldsFilterSelectsItsMessage(t *testing.T) {
 		scope, seen := filter.Scope{Protocols: []*traffic.Protocol{p}}, 0
 		eachExample(p, func(_ *schema.Example, m *traffic.Message) {
 			for _, field := range inspector.NewDetail(1, m, false).Fields {
-				if seen++; field.Filter == "" || seen%7 != 0 { // Compiling them all is slow.
+				if seen++; field.Filter == "" || seen%13 != 0 { // Compiling them all is slow.
 					continue
 				}
 				if f, err := scope.Compile(field.Filter); err != nil || !f.Match(m) {

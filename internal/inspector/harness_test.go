@@ -71,6 +71,16 @@ struct Papers {
 	password: [u8]utf8 secret
 }
 
+struct Pins {
+	door: u8
+	safe: u8 secret
+}
+
+message Unlock = Packet(6) from client {
+	pins: Pins
+	at:   [2]u8
+}
+
 message Packed = Packet(5) from client {
 	papers: Papers compressed(zlib, 1000)
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/retrowire/retrowire/internal/console"
 	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/traffic"
 )
@@ -116,7 +115,7 @@ func (p *preview) add(parent *dissect.Node) {
 		case n.Kind == dissect.Nested:
 			p.pairs = append(p.pairs, [2]string{"", n.Text()})
 			p.add(n)
-		case n.Kind == dissect.Struct, n.Kind == dissect.List && len(n.Children) > 0 && n.Children[0].Kind != dissect.Leaf:
+		case n.Kind == dissect.Struct && !isTuple(n), n.Kind == dissect.List && len(n.Children) > 0 && n.Children[0].Kind != dissect.Leaf:
 			p.add(n)
 		default:
 			p.pairs = append(p.pairs, [2]string{n.Name, brief(n)})
@@ -133,27 +132,4 @@ func brief(n *dissect.Node) string {
 		text, _, _ = strings.Cut(text, " (") // the number
 	}
 	return text
-}
-
-// export writes every selected message as decode's JSON lines.
-func (in *Inspector) export(w http.ResponseWriter, r *http.Request) {
-	s, err := in.selection(parametersOf(r))
-	if err != nil {
-		console.WriteError(w, err)
-		return
-	}
-	f := in.advance(s)
-	for s.until = min(s.until, f.newest); f.next <= s.until && r.Context().Err() == nil; {
-		f = in.advance(s)
-	}
-	w.Header().Set("Content-Type", "application/jsonl")
-	printer := traffic.NewPrinter(w, true, dissect.Options{Reveal: s.reveal})
-	var scratch traffic.Scratch
-	for _, id := range f.between(s.after, s.until).ids {
-		if r.Context().Err() != nil {
-			return
-		}
-		printer.Print(scratch.Load(f.message(id)))
-	}
-	_ = printer.Flush() // A client that has gone cannot be told.
 }

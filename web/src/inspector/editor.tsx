@@ -1,5 +1,5 @@
 import type { Signal } from "@preact/signals";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import { classes } from "../shared/controls";
 import type { Diagnostic } from "./bench";
 
@@ -84,6 +84,7 @@ export function Editor({ text, onInput, diagnostics, wantedLine }: EditorProps) 
 
 /** Column and length are those of a mistake. */
 function Line({ text, column, length = 1 }: { text: string; column?: number; length?: number }) {
+	const coloured = useMemo(() => colour(text), [text]);
 	const characters = column ? [...text] : [];
 	return (
 		<div class={classes("code", column !== undefined && "wrong")}>
@@ -93,10 +94,14 @@ function Line({ text, column, length = 1 }: { text: string; column?: number; len
 					<u>{characters.slice(column - 1, column - 1 + length).join("") || "  "}</u>
 				</span>
 			)}
-			{[...text.matchAll(token)].map((match) => {
-				const kind = Object.keys(match.groups ?? {}).find((name) => match.groups?.[name] !== undefined);
-				return kind ? <span class={kind}>{match[0]}</span> : match[0];
-			})}
+			{coloured}
 		</div>
 	);
+}
+
+function colour(line: string) {
+	return [...line.matchAll(token)].map((match) => {
+		const kind = Object.keys(match.groups ?? {}).find((name) => match.groups?.[name] !== undefined);
+		return kind ? <span class={kind}>{match[0]}</span> : match[0];
+	});
 }

@@ -15,6 +15,10 @@ export function Explanation({ anatomy, onFilter }: { anatomy: Anatomy; onFilter?
 	if (!lit) return <AboutMessage detail={anatomy.detail} />;
 	const unknown = !field || field.style === "bytes";
 	const byte = (spot?.place?.bit ?? lit.start) >> 3;
+	const documented = anatomy
+		.lineage(spot?.field)
+		.map((i) => anatomy.fields[i])
+		.find((each) => each?.doc);
 	const { filter } = field ?? {};
 	return (
 		<footer class="explanation">
@@ -29,7 +33,10 @@ export function Explanation({ anatomy, onFilter }: { anatomy: Anatomy; onFilter?
 					{lit.start >= 0 && <span class="place">{placeOf(lit)}</span>}
 				</p>
 				{field?.mark && <p class="warning">{field.mark}</p>}
-				<p class="comment">{field?.doc}</p>
+				<p class="comment">
+					{documented && documented !== field && <span class="muted">{documented.name}:</span>}
+					{documented?.doc}
+				</p>
 			</div>
 			<div class="aside">
 				{lit.end > lit.start &&

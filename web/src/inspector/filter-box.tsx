@@ -132,7 +132,7 @@ export function FilterBox() {
 								{kind}
 							</span>
 							<code>{text}</code>
-							<span class="muted truncate">{doc}</span>
+							<span class="muted truncate">{doc?.replace(`${text} `, "")}</span>
 						</div>
 					))}
 				</div>
