@@ -262,7 +262,7 @@ func TestPageShowsAServerWithBots(t *testing.T) {
 	// The list keeps to its end.
 	p.Wait(`Number(document.querySelector(".rows .id")?.textContent) > 200`)
 
-	p.retype(".filter input", "AccountLogin and connection > 0")
+	p.retype(".filter input", "AccountLogin"+kb.Escape)
 	p.Wait(`(names => names.length > 0 && names.every(e => e.textContent === "AccountLogin"))([...document.querySelectorAll(".rows .name")])`)
 	p.Click(".rows .name")
 	p.WaitText(`[data-path="account"]`, "demo")

@@ -30,24 +30,37 @@ const check = oneAtATime(async () => {
 	const answer = await api<Assistance>("POST", "api/inspector/filter", typed).catch(complain);
 	if (!answer || typed.before + typed.after !== text.peek()) return;
 	assistance.value = { ...answer, ...typed };
-	chosen.value = -1;
 	if (!answer.mistake) filter.value = text.peek().trim();
 });
 
 export function setFilter(next: string, at = next.length) {
 	text.value = next;
 	caret = at;
+	chosen.value = -1;
 	void check();
+}
+
+/**
+ * Returns the completions, and the text before them that they leave alone. The last answer still serves while its name
+ * is typed further, so that a quick Tab is not lost.
+ */
+function completions(): { kept: string; offered: Assistance["completions"] } {
+	const [help, before] = [assistance.value, text.value.slice(0, caret)];
+	if (!help || !before.startsWith(help.before) || /\W/.test(before.slice(help.before.length)))
+		return { kept: "", offered: [] };
+	const kept = [...before].slice(0, help.from).join("");
+	const part = before.slice(kept.length);
+	const begun = /^\D/.test(part) || (!part && /([a-z_\]]\.|[=!]=\s*)$/i.test(before));
+	if (suggesting.value === "no" || (suggesting.value === "typing" && !begun)) return { kept, offered: [] };
+	const sought = part.replace(/^["']/, "").toLowerCase();
+	return { kept, offered: help.completions.filter((c) => c.text !== part && c.text.toLowerCase().includes(sought)) };
 }
 
 export function FilterBox() {
 	const input = useRef<HTMLInputElement>(null);
 	const help = assistance.value;
 	const fresh = help && help.before + help.after === text.value;
-	const typedPart = help && [...help.before].slice(help.from).join("");
-	const begun = Boolean(typedPart) || /([a-z_\]]\.|[=!]=\s*)$/i.test(help?.before ?? "");
-	const wanted = suggesting.value === "asked" || (suggesting.value === "typing" && begun);
-	const offered = wanted && help ? help.completions.filter((c) => c.text !== typedPart) : [];
+	const { kept, offered } = completions();
 	const mistake = fresh && offered.length === 0 ? help.mistake : undefined;
 
 	useEffect(() => {
@@ -63,9 +76,9 @@ export function FilterBox() {
 
 	const complete = (index: number) => {
 		const [completion, box] = [offered[index], input.current];
-		if (!completion || !help || !fresh || !box) return;
-		const before = [...help.before].slice(0, help.from).join("") + completion.text;
-		box.value = before + help.after.replace(/^\w*"?/, "");
+		if (!completion || !box) return;
+		const before = kept + completion.text;
+		box.value = before + text.value.slice(caret).replace(/^\w*"?/, "");
 		box.setSelectionRange(before.length, before.length);
 		suggesting.value = "no";
 		setFilter(box.value, before.length);
