@@ -118,9 +118,10 @@ func (l lines) await(t *testing.T, want string) {
 	eventually(t, "the player is told "+want, func() bool { return len(l) > 0 && strings.Contains(<-l, want) })
 }
 
-// playUO enters the world as a new character in Minoc, or as the one that there is.
-func (s server) playUO(name string, heard lines) *uoclient.Client {
+// playUO enters the world as Ann, who is made in Minoc if she is new.
+func (s server) playUO(heard lines) *uoclient.Client {
 	s.t.Helper()
+	const name = "Ann"
 	c, err := uoclient.Dial(s.t.Context(), s.address("uo"), uoclient.Config{
 		Account: name, Password: password,
 		OnSpeech: func(_ *uoclient.Client, speech uoclient.Speech) { heard <- speech.Text },

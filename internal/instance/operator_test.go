@@ -31,12 +31,12 @@ func (s server) awaitNobody(game string) {
 
 func TestAUOCharacterThatHasJustLeftIsSentToTheStart(t *testing.T) {
 	s := serve(t, "uo")
-	c := s.playUO("Ann", newLines())
+	c := s.playUO(newLines())
 	check(t, c.Step(t.Context(), uo.DirectionEast)) // So that it has a change to save.
 	check(t, c.Close())
 	s.awaitNobody("uo")
 	s.sendToStart("uo", "Ann")
-	if at := s.playUO("Ann", newLines()).Self(); at.X != 1496 || at.Y != 1628 {
+	if at := s.playUO(newLines()).Self(); at.X != 1496 || at.Y != 1628 {
 		t.Errorf("it came back at %+v", at.Position)
 	}
 }

@@ -19,11 +19,14 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-func broadcast(p *browsertest.Page, text string) {
+func broadcast(t *testing.T, p *browsertest.Page, heard lines) {
+	t.Helper()
+	const text = "Supper at eight"
 	p.Press("Broadcast")
 	fill(p, "text", text)
 	p.Press("Send")
 	p.WaitText(".toasts", "Sent to")
+	heard.await(t, text)
 }
 
 func kick(p *browsertest.Page, name string) {
@@ -36,7 +39,7 @@ func kick(p *browsertest.Page, name string) {
 func TestOverview(t *testing.T) {
 	s := demo(t, games.Names()...)
 	heard := newLines()
-	s.playUO("Ann", heard)
+	s.playUO(heard)
 	p := s.open("")
 	for _, game := range s.Games {
 		p.WaitText(panel(game.Title)+".address", s.address(game.Name))
@@ -47,8 +50,7 @@ func TestOverview(t *testing.T) {
 	p.Wait("document.querySelectorAll(%s).length === 4", panel("Traffic")+"polygon")
 	p.Wait("location.hash === ''")
 
-	broadcast(p, "Supper at eight")
-	heard.await(t, "Supper at eight")
+	broadcast(t, p, heard)
 
 	// The browser's own saving is replaced, to see what it would be given.
 	p.Wait("URL.createObjectURL = (blob) => (blob.slice(0, 15).text().then((text) => (window.saved = text)), 'javascript:'), HTMLAnchorElement.prototype.click = () => {}")
@@ -149,8 +151,7 @@ func TestWorldsPage(t *testing.T) {
 	p.WaitFor(panel(markup) + `.dot[title="Ann"]`)
 	p.WaitText(panel("Players online")+"td", "10, 20, 30")
 
-	broadcast(p, "Supper at eight")
-	heard.await(t, "Supper at eight")
+	broadcast(t, p, heard)
 	kick(p, "Ann")
 	heard.await(t, "booted by the operator")
 }
@@ -158,7 +159,7 @@ func TestWorldsPage(t *testing.T) {
 func TestUOPage(t *testing.T) {
 	s := demo(t, "uo")
 	heard := newLines()
-	c := s.playUO("Ann", heard)
+	c := s.playUO(heard)
 	p := s.open("uo")
 	awaitMove(p, panel("Felucca, near Britain"))
 	p.WaitText(panel("Britannia")+".city", "Skara Brae")
@@ -171,8 +172,7 @@ func TestUOPage(t *testing.T) {
 	if at := c.Self(); at.X != 1496 || at.Y != 1628 {
 		t.Errorf("her client has her at %+v", at.Position)
 	}
-	broadcast(p, "Supper at eight")
-	heard.await(t, "Supper at eight")
+	broadcast(t, p, heard)
 	kick(p, "Ann")
 	heard.await(t, "has disconnected you")
 
@@ -207,8 +207,7 @@ func TestLUPage(t *testing.T) {
 	p.Press("Delete")
 	p.WaitText(panel("Bug reports"), "None")
 
-	broadcast(p, "Supper at eight")
-	heard.await(t, "Supper at eight")
+	broadcast(t, p, heard)
 	kick(p, markup)
 	if err, ok := errors.AsType[*luclient.DisconnectedError](c.Wait()); !ok || err.Reason != lu.DisconnectReasonKicked {
 		t.Errorf("the player got %v", err)

@@ -18,6 +18,8 @@ export interface Projection {
 export const movePeriod = 400;
 const aspect = 4 / 3;
 const trailLength = 20;
+/** Leaves out the point to which the dot is still gliding. */
+const behind = (trail: Point[]) => (matchMedia("(prefers-reduced-motion)").matches ? trail : trail.slice(0, -1));
 const mostScenes = 12;
 /** A larger crowd is dots alone. */
 const mostNamed = 30;
@@ -105,12 +107,10 @@ function Scene({ title, players, projection }: { title: string; players: Player[
 					<svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
 						{named &&
 							[...trails].map(([id, trail]) => (
-								// The dot is still on its way to the last point.
 								<polyline
 									key={id}
 									style={tint(id)}
-									points={trail
-										.slice(0, -1)
+									points={behind(trail)
 										.map((p) => locate(p, view))
 										.join(" ")}
 								/>
