@@ -79,7 +79,7 @@ func (c *Conn) Receive() (wire.Message, error) {
 func (c *Conn) Send(packet []byte) { c.send(entry{packet: packet}, false) }
 
 // SendSoon is Send for a packet that nobody is waiting for, such as another
-// player's move. While the port is busy, it is held back for up to 100 ms, to
+// player's move. While the port is busy, it is held back for up to 120 ms, to
 // share a write with those that follow. The order never changes.
 func (c *Conn) SendSoon(packet []byte) { c.send(entry{packet: packet}, true) }
 

@@ -15,7 +15,7 @@ import (
 const (
 	promptWrites = 2000 // a second
 	promptBurst  = 500
-	gatherTime   = 100 * time.Millisecond
+	gatherTime   = 120 * time.Millisecond
 	gatherBytes  = 4 << 10 // are worth a write at once
 )
 

@@ -50,25 +50,25 @@ func (j *journal) expect(t *testing.T, want ...string) {
 
 func TestPacketsThatCanWaitGatherOnlyOnABusyPort(t *testing.T) {
 	long := strings.Repeat("x", gatherBytes)
-	// A packet is pushed every 40 ms, and one in lower case can wait.
+	// A packet is pushed every 50 ms, and one in lower case can wait.
 	for name, c := range map[string]struct {
 		promptWrites int
 		packets      []string
 		want         []string
 	}{
-		"idle":               {100, []string{"a", "b"}, []string{"a at 0s", "b at 40ms"}},
-		"busy":               {0, []string{"a", "b", "c", "d", "e", "f"}, []string{"abc at 100ms", "def at 220ms"}},
-		"getting busy":       {1, []string{"a", "b", "c", "d"}, []string{"a at 0s", "bcd at 140ms"}},
-		"with an answer":     {0, []string{"a", "B", "c", "d", "e"}, []string{"aB at 40ms", "cde at 180ms"}},
-		"enough for a write": {0, []string{"a", long}, []string{"axxx at 40ms"}},
-		"closing":            {0, []string{"a"}, []string{"a at 40ms"}},
+		"idle":               {100, []string{"a", "b"}, []string{"a at 0s", "b at 50ms"}},
+		"busy":               {0, []string{"a", "b", "c", "d", "e", "f"}, []string{"abc at 120ms", "def at 270ms"}},
+		"getting busy":       {1, []string{"a", "b", "c", "d"}, []string{"a at 0s", "bcd at 170ms"}},
+		"with an answer":     {0, []string{"a", "B", "c", "d", "e"}, []string{"aB at 50ms", "cde at 220ms"}},
+		"enough for a write": {0, []string{"a", long}, []string{"axxx at 50ms"}},
+		"closing":            {0, []string{"a"}, []string{"a at 50ms"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				j, w := newJournal(new(courier), c.promptWrites)
 				for _, packet := range c.packets {
 					w.push(entry{packet: []byte(packet)}, packet == strings.ToLower(packet))
-					time.Sleep(40 * time.Millisecond)
+					time.Sleep(50 * time.Millisecond)
 				}
 				w.finish()
 				j.expect(t, c.want...)
@@ -97,7 +97,7 @@ func TestAFullSocketKeepsItsOrderAndHoldsUpNoOther(t *testing.T) {
 }
 
 func TestOnlyABusyRoundIsFollowedByAPause(t *testing.T) {
-	for clients, want := range map[int]string{busyRound - 1: "b at 101ms", busyRound: "b at 104ms"} {
+	for clients, want := range map[int]string{busyRound - 1: "b at 121ms", busyRound: "b at 124ms"} {
 		synctest.Test(t, func(t *testing.T) {
 			var c courier
 			var j *journal
@@ -110,7 +110,7 @@ func TestOnlyABusyRoundIsFollowedByAPause(t *testing.T) {
 			w.push(entry{packet: []byte("b")}, false)
 			time.Sleep(time.Second)
 			w.finish()
-			j.expect(t, "a at 100ms", want)
+			j.expect(t, "a at 120ms", want)
 		})
 	}
 }

@@ -4,6 +4,8 @@ package world
 
 import (
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -180,8 +182,8 @@ func (p *Player) Leave() {
 func (w *World) Save(write func([]Character) error) error {
 	w.mu.Lock()
 	changed := make([]Character, 0, len(w.unsaved))
-	for _, c := range w.unsaved {
-		changed = append(changed, *c)
+	for _, serial := range slices.Sorted(maps.Keys(w.unsaved)) { // A table is quickest in its own order.
+		changed = append(changed, *w.unsaved[serial])
 	}
 	clear(w.unsaved)
 	w.mu.Unlock()
