@@ -8,10 +8,10 @@ import (
 
 // To wake a thread costs about as much as a write. So a round of busyRound writes
 // or more is followed by a pause, in which those of the next one gather.
-const (
-	busyRound  = 4
-	roundPause = 4 * time.Millisecond
-)
+const busyRound = 4
+
+// RoundPause is what a busy server may add to each [Protocol.WriteGap].
+const RoundPause = 4 * time.Millisecond
 
 // A courier makes the writes of all TCP clients, in rounds, and never waits for
 // any of them. Between rounds it has no goroutine. Its zero value is ready.
@@ -61,7 +61,7 @@ func (c *courier) round() {
 	}
 	writes := 0
 	for _, w := range c.due {
-		if c.buffer = w.deliver(now, c.buffer[:0]); len(c.buffer) > 0 {
+		for w.deliver(now, &c.buffer) {
 			writes++
 		}
 	}
@@ -70,7 +70,7 @@ func (c *courier) round() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.underWay = false; writes >= busyRound {
-		c.restsTo = now.Add(roundPause)
+		c.restsTo = now.Add(RoundPause)
 	}
 	c.plan()
 }

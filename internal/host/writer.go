@@ -75,22 +75,23 @@ func (w *writer) plan() {
 	}
 }
 
-// deliver writes what is due, if anything, and returns that in the empty buffer b.
-func (w *writer) deliver(now time.Time, b []byte) []byte {
+// deliver makes one write, by way of the buffer, if that is due.
+func (w *writer) deliver(now time.Time, buffer *[]byte) (wrote bool) {
+	b := (*buffer)[:0]
 	w.mu.Lock()
 	if !w.queue.empty() && !w.next().After(now) && w.turn.TryLock() {
 		b = w.queue.take(b, w.protocol.Gather)
 	}
 	w.mu.Unlock()
-	if len(b) == 0 {
-		return b
+	if *buffer = b; len(b) == 0 {
+		return false
 	}
 	if rest := w.tryWrite(b); len(rest) > 0 {
 		go w.writeRest(bytes.Clone(rest))
 	} else {
 		w.endTurn()
 	}
-	return b
+	return true
 }
 
 // tryWrite may overwrite b.

@@ -114,3 +114,20 @@ func TestOnlyABusyRoundIsFollowedByAPause(t *testing.T) {
 		})
 	}
 }
+
+func TestPacketsWithNoGapGoOutInOneRound(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var c courier
+		var j *journal
+		var w *writer
+		for range busyRound {
+			j, w = newJournal(&c, 0)
+			w.protocol.Gather = false
+			w.push(entry{packet: []byte("a")}, true)
+			w.push(entry{packet: []byte("b")}, true)
+		}
+		time.Sleep(time.Second)
+		w.finish()
+		j.expect(t, "a at 120ms", "b at 120ms")
+	})
+}

@@ -58,7 +58,7 @@ func (s *Server) newHostedBoard(name string, c contents) *hostedBoard {
 	return &hostedBoard{
 		board:        newBoard(c),
 		name:         name,
-		pace:         rate.NewLimiter(rate.Every(max(s.options.WriteGap*4/3, time.Millisecond)), s.options.QueueLimit*9/10),
+		pace:         rate.NewLimiter(rate.Every(paceOf(s.options.WriteGap)), s.options.QueueLimit*9/10),
 		replacements: rate.NewLimiter(rate.Every(replacementGap), replacementBurst),
 	}
 }
@@ -202,4 +202,12 @@ func (b *hostedBoard) runTimers(ctx context.Context, options Options) {
 			return
 		}
 	}
+}
+
+// paceOf returns a time between packets that is surely longer than a queue's.
+func paceOf(writeGap time.Duration) time.Duration {
+	if writeGap == 0 {
+		return time.Millisecond
+	}
+	return writeGap + max(writeGap/3, 2*host.RoundPause)
 }
