@@ -70,7 +70,7 @@ type WithProxyRules interface {
 	ProxyRules() proxy.Rules
 }
 
-// The traffic of a game WithFiles says more to one who has the game's own files.
+// WithFiles is a game whose traffic says more to one who has its own files.
 type WithFiles interface {
 	Game
 	// NewTrackerWithFiles is NewTracker with the files in a folder.

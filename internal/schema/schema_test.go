@@ -62,7 +62,8 @@ func TestLimits(t *testing.T) {
 		fmt.Fprintf(&chain, "struct S%d { a: S%d }\n", i, i+1)
 	}
 	var heavy, misspelt strings.Builder
-	heavy.WriteString(doubling.String()[strings.Index(doubling.String(), "struct S48"):] + "struct S60 {}\n")
+	_, lastDoublings, _ := strings.Cut(doubling.String(), "struct S48")
+	heavy.WriteString("struct S48" + lastDoublings + "struct S60 {}\n")
 	for i := range 300 {
 		fmt.Fprintf(&heavy, "struct T%d { a: S48 }\n", i)
 		fmt.Fprintf(&misspelt, "struct Name%d { a: Nmae%[1]d }\n", i)
