@@ -8,4 +8,4 @@ read_globals = {
 }
 self = false
 -- A condition need not use its arguments and is negated as its schema has it. No game uses every helper.
-ignore = { "212/v", "212/d", "581", "211/show_unread", "211/follow" }
+ignore = { "212/v", "212/d", "581", "211/show_unread", "211/follow", "211/set_version" }
