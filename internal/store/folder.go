@@ -61,7 +61,7 @@ func IsDatabase(dir string, file os.FileInfo) bool {
 }
 
 // Unlock lets others have the folder. Close its [Store] first.
-func (f *Folder) Unlock() error { return f.lock.Unlock() }
+func (f *Folder) Unlock() error { return errors.Join(f.returnToOwner(), f.lock.Unlock()) }
 
 // Keep saves something that is about to be replaced as a new file among the
 // backups, and returns its path. The file's name is label, the time and ext.
