@@ -40,3 +40,4 @@ nfpms:
     scripts:
       postinstall: packaging/postinst
       preremove: packaging/prerm
+      postremove: packaging/postrm
