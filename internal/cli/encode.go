@@ -31,6 +31,9 @@ and a field that has a default may be left out.`,
 			}
 			codecs[""], codecs[codec.Protocol.Name] = codec, codec
 		}
+		if isTerminal(cmd.InOrStdin()) {
+			cmd.PrintErrln(pasteAdvice)
+		}
 		return encodeLines(cmd, codecs)
 	}
 	return cmd

@@ -16,6 +16,9 @@ import (
 	"github.com/retrowire/retrowire/internal/traffic"
 )
 
+// pasteAdvice keeps a command that waits at a terminal from seeming to hang.
+const pasteAdvice = "Paste the input, and end it with Ctrl-D (on Windows, Ctrl-Z and Enter)."
+
 // An input is a file or standard input that is read as it comes.
 type input struct {
 	cmd  *cobra.Command
@@ -41,7 +44,7 @@ func openInput(cmd *cobra.Command, path string) (*input, error) {
 		in.name, in.r, in.stop = path, file, func() { _ = file.Close() }
 	}
 	if isTerminal(in.r) {
-		cmd.PrintErrln("Paste the input, and end it with Ctrl-D (on Windows, Ctrl-Z and Enter).")
+		cmd.PrintErrln(pasteAdvice)
 	} else if isPipe(in.r) {
 		in.endOnInterrupt()
 	} else if file, ok := in.r.(*os.File); ok {
