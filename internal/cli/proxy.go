@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"os"
@@ -102,10 +103,8 @@ func (c *proxyCommand) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	c.recording.watch(&c.tap)
 	relay, err := proxy.Start(ctx, options)
-	if errors.Is(err, proxy.ErrLoop) {
-		return usageErrorf("%w; give --listen another port than the server's", err)
-	} else if err != nil {
-		return ignoreCanceled(err)
+	if err != nil {
+		return adviseListen(err, options.Listen)
 	}
 	defer func() {
 		relay.Close()
@@ -135,6 +134,17 @@ func (c *proxyCommand) run(cmd *cobra.Command, args []string) (err error) {
 	<-ctx.Done()
 	stop() // A second Ctrl-C ends the process at once.
 	return nil
+}
+
+// adviseListen adds the remedy to an error of [proxy.Start].
+func adviseListen(err error, address string) error {
+	switch {
+	case errors.Is(err, proxy.ErrLoop):
+		return usageErrorf("%w; give --listen another port than the server's", err)
+	case errors.Is(err, os.ErrPermission):
+		return host.AdviseFixedPort(fmt.Errorf("cannot listen on %s: %w", address, host.ErrPortForbidden), "choose another with --listen")
+	}
+	return ignoreCanceled(err)
 }
 
 func (c *proxyCommand) protocol(args []string) (*traffic.Protocol, error) {
