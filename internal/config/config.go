@@ -46,7 +46,7 @@ func apply(r io.Reader, flags *pflag.FlagSet) error {
 	}
 	var document map[string]any
 	if err := toml.Unmarshal(text, &document); err != nil {
-		return explainSyntax(err)
+		return explainSyntax(err, string(text))
 	}
 
 	keyOf := make(map[*pflag.Flag]string)
@@ -69,7 +69,7 @@ func apply(r io.Reader, flags *pflag.FlagSet) error {
 	return nil
 }
 
-func explainSyntax(err error) error {
+func explainSyntax(err error, text string) error {
 	cause := strings.TrimPrefix(err.Error(), "toml: ")
 	if strings.ContainsFunc(cause, unicode.IsControl) { // It may quote a key as it is.
 		cause = strconv.Quote(cause)
@@ -78,9 +78,25 @@ func explainSyntax(err error) error {
 	if !ok {
 		return errors.New(cause)
 	}
-	line, column := syntax.Position()
-	return fmt.Errorf(`line %d, column %d: %s; write key = value, with text and durations in quotes ("25ms")`,
-		line, column, cause)
+	number, column := syntax.Position()
+	line := lineOf(text, number)
+	for _, r := range line { // The parser names a character by its first byte: a curly quote as 'â'.
+		cause = strings.Replace(cause, fmt.Sprintf("%#U", string(r)[0]), fmt.Sprintf("%#U", r), 1)
+	}
+	advice := `write key = value, with text and durations in quotes ("25ms")`
+	if strings.Contains(line, `\`) {
+		advice = `put a Windows path in single quotes ('C:\Games')`
+	}
+	return fmt.Errorf("line %d, column %d: %s; %s", number, column, cause, advice)
+}
+
+func lineOf(text string, number int) string {
+	for line := range strings.Lines(text) {
+		if number--; number == 0 {
+			return line
+		}
+	}
+	return ""
 }
 
 type setting struct {
