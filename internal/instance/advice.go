@@ -34,14 +34,18 @@ func (in *Instance) NetworkAdvice() string {
 	switch {
 	case net.ParseIP(network.Host).IsUnspecified():
 		fmt.Fprintf(&text, "Others on your network use %s in the place of 127.0.0.1.\n", lanAddresses())
-	case endpoints[0].Address.Addr().IsLoopback():
+	case !endpoints[0].Address.Addr().IsLoopback():
+	case network.PublicURL != "":
+		fmt.Fprintf(&text, "Browsers come in through %s, and games' own clients only from this machine.\n"+
+			"To let others' clients in too, start with --host 0.0.0.0.\n", network.PublicURL)
+	default:
 		text.WriteString("Only this machine can connect. To let others in, start with --host 0.0.0.0.\n")
 	}
 	fmt.Fprintf(&text, "For players on the Internet, forward %s on your router", strings.Join(ports, ", "))
 	if network.PublicAddress == "" {
-		text.WriteString(", and give its address as --public-address")
+		return text.String() + ", and give its address as --public-address.\n"
 	}
-	return text.String() + ".\n"
+	return text.String() + ". They connect to " + network.PublicAddress + ".\n"
 }
 
 func lanAddresses() string {
