@@ -142,24 +142,18 @@ func (r *Registry) openInvitation(ctx context.Context, condition string, arg any
 }
 
 func (r *Registry) openInvitations(ctx context.Context, condition string, args ...any) ([]Invitation, error) {
-	rows, err := r.store.DB.QueryContext(ctx, `SELECT i.id, coalesce(a.name, ''), i.admin, note, expires
-		FROM invitations i LEFT JOIN accounts a ON a.id = i.account
-		WHERE `+condition+` AND expires > ? ORDER BY i.id`, append(args, time.Now().Unix())...)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = rows.Close() }()
 	found := []Invitation{}
-	for rows.Next() {
+	err := r.store.Each(ctx, func(row *sql.Rows) error {
 		var i Invitation
 		var expires int64
-		if err := rows.Scan(&i.ID, &i.Account, &i.Admin, &i.Note, &expires); err != nil {
-			return nil, err
-		}
+		err := row.Scan(&i.ID, &i.Account, &i.Admin, &i.Note, &expires)
 		i.Expires = time.Unix(expires, 0).UTC()
 		found = append(found, i)
-	}
-	return found, rows.Err()
+		return err
+	}, `SELECT i.id, coalesce(a.name, ''), i.admin, note, expires
+		FROM invitations i LEFT JOIN accounts a ON a.id = i.account
+		WHERE `+condition+` AND expires > ? ORDER BY i.id`, append(args, time.Now().Unix())...)
+	return found, err
 }
 
 // SetLinkBase notes where invitations lead, for as long as no server says otherwise.

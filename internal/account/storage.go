@@ -80,16 +80,11 @@ func (rec *record) erase(ctx context.Context, tx *sql.Tx) error {
 }
 
 func (r *Registry) load(ctx context.Context) error {
-	rows, err := r.store.DB.QueryContext(ctx, "SELECT id, name, password, admin, created, mute, ban FROM accounts")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = rows.Close() }()
-	for rows.Next() {
+	return r.store.Each(ctx, func(row *sql.Rows) error {
 		var rec record
 		var created int64
 		var mute, ban []byte
-		if err := rows.Scan(&rec.ID, &rec.Name, &rec.hash, &rec.Admin, &created, &mute, &ban); err != nil {
+		if err := row.Scan(&rec.ID, &rec.Name, &rec.hash, &rec.Admin, &created, &mute, &ban); err != nil {
 			return err
 		}
 		if err := errors.Join(json.Unmarshal(mute, &rec.Mute), json.Unmarshal(ban, &rec.Ban)); err != nil {
@@ -98,27 +93,20 @@ func (r *Registry) load(ctx context.Context) error {
 		rec.Created = time.Unix(created, 0).UTC()
 		rec.renewWelcome()
 		r.publish(new(entry), &rec)
-	}
-	return rows.Err()
+		return nil
+	}, "SELECT id, name, password, admin, created, mute, ban FROM accounts")
 }
 
 // Log returns the last lines of the admins' log, oldest first.
 func (r *Registry) Log(ctx context.Context, last int) ([]Deed, error) {
-	const query = "SELECT time, admin, action, target, detail FROM (SELECT * FROM admin_log ORDER BY id DESC LIMIT ?) ORDER BY id"
-	rows, err := r.store.DB.QueryContext(ctx, query, last)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = rows.Close() }()
 	deeds := []Deed{}
-	for rows.Next() {
+	err := r.store.Each(ctx, func(row *sql.Rows) error {
 		var deed Deed
 		var at int64
-		if err := rows.Scan(&at, &deed.Admin, &deed.Action, &deed.Target, &deed.Detail); err != nil {
-			return nil, err
-		}
+		err := row.Scan(&at, &deed.Admin, &deed.Action, &deed.Target, &deed.Detail)
 		deed.Time = time.Unix(at, 0).UTC()
 		deeds = append(deeds, deed)
-	}
-	return deeds, rows.Err()
+		return err
+	}, "SELECT time, admin, action, target, detail FROM (SELECT * FROM admin_log ORDER BY id DESC LIMIT ?) ORDER BY id", last)
+	return deeds, err
 }

@@ -79,20 +79,14 @@ func pendingMigrations(ctx context.Context, db *sql.DB, migrations Migrations) (
 }
 
 func ownersWithHistory(ctx context.Context, db *sql.DB) ([]string, error) {
-	rows, err := db.QueryContext(ctx, "SELECT name FROM sqlite_schema WHERE type = 'table'")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = rows.Close() }()
 	var owners []string
-	for rows.Next() {
+	err := each(ctx, db, func(row *sql.Rows) error {
 		var table string
-		if err := rows.Scan(&table); err != nil {
-			return nil, err
-		}
+		err := row.Scan(&table)
 		if owner, ok := strings.CutPrefix(table, historyPrefix); ok {
 			owners = append(owners, owner)
 		}
-	}
-	return owners, rows.Err()
+		return err
+	}, "SELECT name FROM sqlite_schema WHERE type = 'table'")
+	return owners, err
 }

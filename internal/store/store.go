@@ -65,6 +65,25 @@ func (f *Folder) Open(ctx context.Context, migrations Migrations) (*Store, error
 	return s, nil
 }
 
+// Each calls scan for every row of a query, until that fails.
+func (s *Store) Each(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
+	return each(ctx, s.DB, scan, query, args...)
+}
+
+func each(ctx context.Context, db *sql.DB, scan func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
 // Close closes the database. The folder stays locked.
 func (s *Store) Close() error { return s.DB.Close() }
 

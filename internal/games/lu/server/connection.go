@@ -132,7 +132,7 @@ func (c *connection) finish() {
 		c.handOver()
 	}
 	c.logOut(context.Cause(c.conn.Context()))
-	c.login.keepFor(c.options.KeyLife)
+	c.login.keepFor(c.options.KeyLifetime)
 	if c.connections[c.login.account] == c {
 		delete(c.connections, c.login.account)
 	}

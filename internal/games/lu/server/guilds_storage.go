@@ -23,7 +23,7 @@ func (s guildStorage) GuildOf(ctx context.Context, character lu.ObjectID) (*guil
 // load reads the guild whose id an SQL expression gives.
 func (s guildStorage) load(ctx context.Context, id string, arg lu.ObjectID) (*guild.Guild, error) {
 	var g guild.Guild
-	err := s.each(ctx, func(row *sql.Rows) error {
+	err := s.Each(ctx, func(row *sql.Rows) error {
 		var m guild.Member
 		var founded, joined int64
 		err := row.Scan(&g.ID, &g.Name, &founded, &m.ID, &m.Name, &m.Rank, &joined)

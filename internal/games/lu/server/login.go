@@ -86,7 +86,7 @@ func (c *connection) logIn(m *lu.LoginRequest) error {
 	key := make([]byte, 16)
 	_, _ = rand.Read(key) // It never fails.
 	l := &login{session: session, account: session.Account().ID, key: hex.EncodeToString(key)}
-	l.keepFor(c.options.KeyLife)
+	l.keepFor(c.options.KeyLifetime)
 	c.logins[l.account] = l
 	if former := c.connections[l.account]; former != nil {
 		former.dismiss(lu.DisconnectReasonDuplicateLogin, errReplaced)

@@ -115,7 +115,7 @@ func TestTheWorldWantsTheAccountsLatestKey(t *testing.T) {
 }
 
 func TestAnUnusedKeyExpires(t *testing.T) {
-	w := start(t, func(o *server.Options) { o.KeyLife = -1 })
+	w := start(t, func(o *server.Options) { o.KeyLifetime = -1 })
 	key, address := w.key("Ann")
 	w.dial(address, key).wantEnd(lu.DisconnectReasonInvalidSessionKey)
 }

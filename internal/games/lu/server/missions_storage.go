@@ -9,7 +9,7 @@ import (
 
 func (s storage) missions(ctx context.Context, character lu.ObjectID) (map[int32]record, error) {
 	all := make(map[int32]record)
-	return all, s.each(ctx, func(row *sql.Rows) error {
+	return all, s.Each(ctx, func(row *sql.Rows) error {
 		var id int32
 		var r record
 		err := row.Scan(&id, asJSON{&r})

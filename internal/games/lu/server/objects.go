@@ -50,7 +50,7 @@ func (s *Server) newObject(lot lu.LOT, at lu.Placement) (*object, error) {
 func (s *Server) loadObjects(ctx context.Context) error {
 	s.objects = make(map[uint16][]*object)
 	leftOut := make(map[string]int)
-	err := s.storage.each(ctx, func(row *sql.Rows) error {
+	err := s.storage.Each(ctx, func(row *sql.Rows) error {
 		var number lu.ObjectID
 		var mapID uint16
 		var lot lu.LOT

@@ -80,7 +80,7 @@ func (s *Server) announce(text string) {
 
 // Characters implements [host.CharacterKeeper].
 func (s *Server) Characters(ctx context.Context) (all []host.Player, err error) {
-	err = s.storage.each(ctx, func(row *sql.Rows) error {
+	err = s.storage.Each(ctx, func(row *sql.Rows) error {
 		var ch character
 		var account string
 		err := row.Scan(&ch.id, &ch.name, &account, asJSON{&ch.place})
@@ -153,7 +153,7 @@ type memberListing struct {
 
 func (s *Server) listGuilds(r *http.Request) (any, error) {
 	guilds := []guildListing{}
-	err := s.storage.each(r.Context(), func(row *sql.Rows) error {
+	err := s.storage.Each(r.Context(), func(row *sql.Rows) error {
 		var g guildListing
 		var m memberListing
 		var rank lu.GuildRank

@@ -28,7 +28,7 @@ type Options struct {
 
 	JoinTimeout     time.Duration // from connecting to a login or a session key
 	TransferTimeout time.Duration // until a player who is between zones counts as gone
-	KeyLife         time.Duration // of a session key that no connection uses
+	KeyLifetime     time.Duration // of a session key that no connection uses
 	SavePeriod      time.Duration
 }
 
@@ -49,7 +49,7 @@ func DefaultOptions() Options {
 		MaxBugReports:   100,
 		JoinTimeout:     30 * time.Second,
 		TransferTimeout: 30 * time.Second,
-		KeyLife:         10 * time.Minute,
+		KeyLifetime:     10 * time.Minute,
 		SavePeriod:      500 * time.Millisecond,
 	}
 }

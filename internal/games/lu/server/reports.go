@@ -52,7 +52,7 @@ func (c *connection) reportBug(m *lu.ReportBug) error {
 
 func (s *Server) listBugReports(r *http.Request) (any, error) {
 	reports := []bugReport{}
-	err := s.storage.each(r.Context(), func(row *sql.Rows) error {
+	err := s.storage.Each(r.Context(), func(row *sql.Rows) error {
 		var report bugReport
 		err := row.Scan(asJSON{&report}, &report.ID)
 		reports = append(reports, report)

@@ -39,21 +39,6 @@ func (j asJSON) Scan(column any) error {
 	return json.Unmarshal([]byte(text), j.v)
 }
 
-// each calls scan for every row of a query.
-func (s storage) each(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
-	rows, err := s.DB.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = rows.Close() }()
-	for rows.Next() {
-		if err := scan(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
 // mustChange runs a statement, and fails with missing if that changes no row.
 func mustChange(ctx context.Context, tx *sql.Tx, missing error, statement string, args ...any) error {
 	result, err := tx.ExecContext(ctx, statement, args...)
@@ -73,7 +58,7 @@ func newID(ctx context.Context, tx *sql.Tx) (id lu.ObjectID, err error) {
 
 func (s storage) characters(ctx context.Context, account int64) ([]*character, error) {
 	var own []*character
-	err := s.each(ctx, func(row *sql.Rows) error {
+	err := s.Each(ctx, func(row *sql.Rows) error {
 		ch := &character{account: account}
 		own = append(own, ch)
 		return row.Scan(&ch.id, &ch.name, asJSON{&ch.look}, &ch.coins, asJSON{&ch.place}, asJSON{&ch.progress})
@@ -90,7 +75,7 @@ func (s storage) characters(ctx context.Context, account int64) ([]*character, e
 }
 
 func (s storage) items(ctx context.Context, owner lu.ObjectID) (items []item, err error) {
-	err = s.each(ctx, func(row *sql.Rows) error {
+	err = s.Each(ctx, func(row *sql.Rows) error {
 		var it item
 		err := row.Scan(&it.id, &it.lot, &it.bag, &it.slot, &it.count, &it.worn, &it.bound, &it.parts)
 		items = append(items, it)

@@ -46,21 +46,14 @@ type characters struct {
 
 // slots returns an account's list of characters.
 func (cs *characters) slots(ctx context.Context, accountID int64) ([]uo.CharacterSlot, error) {
-	rows, err := cs.store.DB.QueryContext(ctx, "SELECT slot, name FROM uo_characters WHERE account_id = ? AND slot < ?", accountID, slotCount)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = rows.Close() }()
 	slots := make([]uo.CharacterSlot, slotCount)
-	for rows.Next() {
+	return slots, cs.store.Each(ctx, func(row *sql.Rows) error {
 		var slot int
 		var name string
-		if err := rows.Scan(&slot, &name); err != nil {
-			return nil, err
-		}
+		err := row.Scan(&slot, &name)
 		slots[slot].Name = name
-	}
-	return slots, rows.Err()
+		return err
+	}, "SELECT slot, name FROM uo_characters WHERE account_id = ? AND slot < ?", accountID, slotCount)
 }
 
 // add commits a new character to the slot that it asks for or, if that is not

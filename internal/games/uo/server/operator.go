@@ -74,21 +74,14 @@ func (s *Server) Kick(id string) (string, error) {
 func (s *Server) Broadcast(text string) { s.world.Announce(text) }
 
 // Characters implements [host.CharacterKeeper].
-func (s *Server) Characters(ctx context.Context) (all []host.Player, _ error) {
-	rows, err := s.env.Store.DB.QueryContext(ctx,
-		"SELECT serial, c.name, a.name, map, x, y, z FROM uo_characters c JOIN accounts a ON a.id = account_id")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = rows.Close() }()
-	for rows.Next() {
+func (s *Server) Characters(ctx context.Context) (all []host.Player, err error) {
+	err = s.env.Store.Each(ctx, func(row *sql.Rows) error {
 		var c world.Presence
-		if err := rows.Scan(&c.Serial, &c.Name, &c.Account, &c.Map, &c.X, &c.Y, &c.Z); err != nil {
-			return nil, err
-		}
+		err := row.Scan(&c.Serial, &c.Name, &c.Account, &c.Map, &c.X, &c.Y, &c.Z)
 		all = append(all, describe(c))
-	}
-	return all, rows.Err()
+		return err
+	}, "SELECT serial, c.name, a.name, map, x, y, z FROM uo_characters c JOIN accounts a ON a.id = account_id")
+	return all, err
 }
 
 // SendToStart implements [host.CharacterKeeper].

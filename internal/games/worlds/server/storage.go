@@ -66,17 +66,12 @@ func write(ctx context.Context, tx *sql.Tx, changes []storedValue) (err error) {
 
 // load takes all that is stored, even if the limits have been lowered since.
 func (s *Server) load(ctx context.Context) error {
-	rows, err := s.env.Store.DB.QueryContext(ctx, "SELECT room, property, flags, access, value, author FROM worlds_room_state")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = rows.Close() }()
-	for rows.Next() {
+	return s.env.Store.Each(ctx, func(row *sql.Rows) error {
 		var v storedValue
-		if err := rows.Scan(&v.room, &v.ID, &v.Flags, &v.Access, &v.Value, &v.author); err != nil {
+		if err := row.Scan(&v.room, &v.ID, &v.Flags, &v.Access, &v.Value, &v.author); err != nil {
 			return err
 		}
 		s.world.state.put(v)
-	}
-	return rows.Err()
+		return nil
+	}, "SELECT room, property, flags, access, value, author FROM worlds_room_state")
 }

@@ -123,15 +123,11 @@ func (s *Server) load(ctx context.Context) error {
 }
 
 func (s *Server) read(ctx context.Context) error {
-	rows, err := s.env.Store.DB.QueryContext(ctx, "SELECT "+columns+" FROM zhelper_boards")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = rows.Close() }()
-	for rows.Next() {
+	return s.env.Store.Each(ctx, func(row *sql.Rows) error {
 		b := s.newHostedBoard("", emptyContents())
 		var text string
-		if err := rows.Scan(&b.name, &b.port, &text, &b.links.edit, &b.links.view, &b.links.base, &b.locked, &b.game); err != nil {
+		err := row.Scan(&b.name, &b.port, &text, &b.links.edit, &b.links.view, &b.links.base, &b.locked, &b.game)
+		if err != nil {
 			return err
 		}
 		b.state, err = parseFile(strings.NewReader(text))
@@ -142,6 +138,6 @@ func (s *Server) read(ctx context.Context) error {
 			return fmt.Errorf("board %q: %w", b.name, err)
 		}
 		s.boards[b.name] = b
-	}
-	return rows.Err()
+		return nil
+	}, "SELECT "+columns+" FROM zhelper_boards")
 }
