@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/retrowire/retrowire/internal/dissect"
+	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/internal/traffic"
 )
 
@@ -40,7 +41,7 @@ func readLines(r *bufio.Reader, o Options, h *traffic.Handler) error {
 	if others > 0 && read == 0 && err == nil {
 		return fmt.Errorf("none of its lines is of %s", o.Protocols[0].Name())
 	} else if others > 0 {
-		h.Note("passed over %s of other protocols", traffic.Plural(others, "line"))
+		h.Note("passed over %s of other protocols", plural.Of(others, "line"))
 	}
 	return err
 }

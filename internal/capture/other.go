@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/retrowire/retrowire/internal/traffic"
+	"github.com/retrowire/retrowire/internal/plural"
 )
 
 // otherTraffic counts the packets that are no game's.
@@ -45,7 +45,7 @@ func (o *otherTraffic) busiest() (list string, first service, total int) {
 	var parts []string
 	for i, s := range services {
 		if total += o.packets[s]; i < shown {
-			parts = append(parts, fmt.Sprintf("%v (%s)", s, traffic.Plural(o.packets[s], "packet")))
+			parts = append(parts, fmt.Sprintf("%v (%s)", s, plural.Of(o.packets[s], "packet")))
 		}
 	}
 	if len(services) > shown {
@@ -60,7 +60,7 @@ func (t *table) report(foreign int) error {
 	switch {
 	case t.other.packets != nil:
 	case t.connections > 0 && foreign > 0:
-		t.caller.Note("passed over %s of other traffic, neither TCP nor UDP", traffic.Plural(foreign, "packet"))
+		t.caller.Note("passed over %s of other traffic, neither TCP nor UDP", plural.Of(foreign, "packet"))
 		return nil
 	case t.connections > 0:
 		return nil
@@ -72,7 +72,7 @@ func (t *table) report(foreign int) error {
 	ports, first, total := t.other.busiest()
 	switch {
 	case t.connections > 0:
-		t.caller.Note("passed over %s of other traffic: %s", traffic.Plural(total+foreign, "packet"), ports)
+		t.caller.Note("passed over %s of other traffic: %s", plural.Of(total+foreign, "packet"), ports)
 		return nil
 	case t.other.recorded != "" && t.protocol(t.other.recorded) == nil && !t.Chosen:
 		return fmt.Errorf("it is a recording of %q; give that protocol's file with --schema", t.other.recorded)

@@ -11,6 +11,7 @@ import (
 	"github.com/gopacket/gopacket/ip4defrag"
 	"github.com/gopacket/gopacket/layers"
 
+	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/internal/traffic"
 )
 
@@ -179,7 +180,7 @@ func endpoint(ip net.IP, port uint16) netip.AddrPort {
 // report says what could not be unpacked. Whether it was a game's is not known.
 func (u *unpacker) report(h *traffic.Handler) {
 	if n := u.unjoined + u.fragments.DiscardOlderThan(u.packet.time.AddDate(1000, 0, 0)); n > 0 {
-		h.Note("%s could not be put together: fragments are missing, cut, or of IPv6", traffic.Plural(n, "IP packet"))
+		h.Note("%s could not be put together: fragments are missing, cut, or of IPv6", plural.Of(n, "IP packet"))
 	}
 	for _, kind := range slices.Sorted(maps.Keys(u.unknownLinks)) {
 		h.Lost("packets of link type %d cannot be read; capture on an Ethernet or loopback interface, or on \"any\"", int(kind))

@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -61,10 +62,10 @@ func readZip(r *bufio.Reader, o Options, h *traffic.Handler) error {
 		}
 	}
 	if parts > 0 {
-		h.Note("passed over %s with \"of\" in the name, taken for parts of messages", traffic.Plural(parts, "file"))
+		h.Note("passed over %s with \"of\" in the name, taken for parts of messages", plural.Of(parts, "file"))
 	}
 	if others != nil {
-		h.Note("passed over %s not named as a message is", traffic.Plural(len(others), "file"))
+		h.Note("passed over %s not named as a message is", plural.Of(len(others), "file"))
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/filter"
+	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/internal/tally"
 	"github.com/retrowire/retrowire/internal/traffic"
 )
@@ -124,7 +125,7 @@ func (o *decodeOutput) finish(readErr error) error {
 	case o.failed == 1:
 		return o.firstFailure
 	case o.seen > 0 && o.selected == 0:
-		o.cmd.PrintErrf("retrowire: the filter selects none of %s\n", traffic.Plural(o.seen, "message"))
+		o.cmd.PrintErrf("retrowire: the filter selects none of %s\n", plural.Of(o.seen, "message"))
 	}
 	if o.lost {
 		return errReported

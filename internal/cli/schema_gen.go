@@ -2,12 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/retrowire/retrowire/internal/dissect"
+	"github.com/retrowire/retrowire/internal/files"
 	"github.com/retrowire/retrowire/internal/games"
 	"github.com/retrowire/retrowire/internal/gen/golang"
 	"github.com/retrowire/retrowire/internal/gen/jsongen"
@@ -88,16 +88,9 @@ func newGenerator(target string, codec *dissect.Codec, pkg string) generator {
 			markdown.WriteFile, func(dir string) error { return markdown.Write(codec, dir) },
 		}
 	case "lua":
-		return generator{".lua", func() ([]byte, error) { return games.Dissector(p) }, saveFile, nil}
+		return generator{".lua", func() ([]byte, error) { return games.Dissector(p) }, files.Publish, nil}
 	}
-	return generator{".json", func() ([]byte, error) { return jsongen.Generate(p) }, saveFile, nil}
-}
-
-func saveFile(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content, 0o666)
+	return generator{".json", func() ([]byte, error) { return jsongen.Generate(p) }, files.Publish, nil}
 }
 
 func noteExterns(cmd *cobra.Command, p *schema.Protocol) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/files"
+	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/internal/scrub"
 	"github.com/retrowire/retrowire/internal/traffic"
 )
@@ -71,17 +72,17 @@ func (s *scrubbing) run(path string, out io.Writer) error {
 	if s.written == 0 {
 		return errors.New("no message could be decoded, so nothing is written")
 	}
-	s.cmd.PrintErrf("Wrote %s. Names and chat are as they were: read them before you attach the file.\n", traffic.Plural(s.written, "message"))
+	s.cmd.PrintErrf("Wrote %s. Names and chat are as they were: read them before you attach the file.\n", plural.Of(s.written, "message"))
 	return nil
 }
 
 func (s *scrubbing) reportLeftOut() {
 	var parts []string
 	for why, n := range s.leftOut {
-		parts = append(parts, fmt.Sprint(traffic.Plural(n, "message"), " ", why))
+		parts = append(parts, fmt.Sprint(plural.Of(n, "message"), " ", why))
 	}
 	if slices.Sort(parts); s.scrubber.Emptied > 0 {
-		parts = append(parts, "the bytes of "+traffic.Plural(s.scrubber.Emptied, "field")+" of unknown meaning")
+		parts = append(parts, "the bytes of "+plural.Of(s.scrubber.Emptied, "field")+" of unknown meaning")
 	}
 	if parts != nil {
 		s.cmd.PrintErrf("retrowire: left out %s\n", strings.Join(parts, ", "))

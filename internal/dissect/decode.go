@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -288,16 +289,9 @@ func (d *decoder) leftover(rec *record) {
 	}
 	spare, fill := rec.end()
 	if bytes := d.r.Left() / 8; bytes > 0 {
-		d.filler(rec, spare, bytes*8, true).Mark = plural(bytes, "spare byte") + " after the last field"
+		d.filler(rec, spare, bytes*8, true).Mark = plural.Of(bytes, "spare byte") + " after the last field"
 	}
 	d.filler(rec, fill, d.r.Left(), false)
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 func (d *decoder) field(rec *record, f *schema.Field) {

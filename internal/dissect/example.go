@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -40,7 +41,7 @@ func (c *Codec) checkExample(ds *schema.Diagnostics, m *schema.Message, example 
 		ds.Add(example.Pos, fmt.Sprintf("from the %s these bytes are %s, not %s", example.From, got.Root.Value, m.Name), advice)
 		return
 	case size != len(example.Bytes):
-		ds.Add(example.Pos, fmt.Sprintf("the example has %s, and its framing says %d", plural(len(example.Bytes), "byte"), size), advice)
+		ds.Add(example.Pos, fmt.Sprintf("the example has %s, and its framing says %d", plural.Of(len(example.Bytes), "byte"), size), advice)
 	}
 	nodes := map[string]*Node{}
 	for path, n := range got.Root.All() {

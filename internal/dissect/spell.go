@@ -1,6 +1,7 @@
 package dissect
 
 import (
+	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -14,7 +15,7 @@ func (n *Node) Text() string {
 	case Struct:
 		return ""
 	case List:
-		return plural(len(n.Children), "item")
+		return plural.Of(len(n.Children), "item")
 	case Nested:
 		return n.Value.(string)
 	case Framing:
@@ -22,9 +23,9 @@ func (n *Node) Text() string {
 	}
 	switch v := n.Value.(type) {
 	case []byte:
-		return plural(len(v), "byte")
+		return plural.Of(len(v), "byte")
 	case wire.Bits:
-		return plural(v.Len, "bit")
+		return plural.Of(v.Len, "bit")
 	}
 	return new(tree).leaf(n, true)
 }

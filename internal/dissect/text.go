@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -64,7 +65,7 @@ func (m *Message) AppendText(b []byte, o Options) []byte {
 		t.rows = append(t.rows, row{offset("", m.Err.Bit), name, o.paint(red, m.Err.Err.Error()), red})
 	}
 
-	about := fmt.Sprintf("%s, from the %s, %s", m.Protocol, m.From, plural(m.Size, "byte"))
+	about := fmt.Sprintf("%s, from the %s, %s", m.Protocol, m.From, plural.Of(m.Size, "byte"))
 	b = fmt.Appendf(b, "%s  %s\n", o.paint(bold, m.Root.Value.(string)), o.paint(faint, about))
 	offsetWidth, nameWidth := 0, 0
 	for _, r := range t.rows {
@@ -142,7 +143,7 @@ func (t *tree) node(n *Node, indent, name, base string) {
 	case n.Kind == List && len(n.Children) > 0 && len(n.Children) <= itemsPerRow && compact(n):
 		r.value = t.items(n.Children)
 	case n.Kind == List:
-		r.value, expand = t.paint(faint, plural(len(n.Children), "item")), true
+		r.value, expand = t.paint(faint, plural.Of(len(n.Children), "item")), true
 	case n.Kind == Nested:
 		r.value, expand = t.paint(bold, n.Value.(string)), true
 	case n.Kind == Struct:
@@ -215,7 +216,7 @@ func (t *tree) hexRows(bits wire.Bits) string {
 	case bits.Len == 0:
 		return t.paint(faint, "empty")
 	case bits.Len%8 != 0:
-		return strings.Join(rows, "\n") + t.paint(faint, " ("+plural(bits.Len, "bit")+")")
+		return strings.Join(rows, "\n") + t.paint(faint, " ("+plural.Of(bits.Len, "bit")+")")
 	}
 	return strings.Join(rows, "\n")
 }

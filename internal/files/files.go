@@ -85,6 +85,22 @@ func Replace(path string, fill func(*os.File) error) error {
 	return nil
 }
 
+// Publish writes a file that holds no secret, and makes its folder if need be.
+func Publish(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o666)
+}
+
+// Regenerate is [Publish], but replaces only a file that begins with the generator's banner.
+func Regenerate(path string, data []byte, banner string) error {
+	if old, _ := os.ReadFile(path); len(old) > 0 && !bytes.HasPrefix(old, []byte(banner)) {
+		return fmt.Errorf("%s was not generated, and would be lost; move it, or choose another --out", path)
+	}
+	return Publish(path, data)
+}
+
 // CreatePrivate opens an empty file that only its owner can read, for what is written
 // over a long time. A named pipe is opened as it is.
 func CreatePrivate(path string) (*os.File, error) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/filter"
+	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/internal/traffic"
 )
 
@@ -170,7 +171,7 @@ func (v *Values) WriteText(w io.Writer) error {
 	for _, r := range sorted {
 		rows = append(rows, fmt.Sprintf("%d\t%.1f%%\t%s", r.Count, 100*float64(r.Count)/float64(total), r.Value))
 	}
-	return writeTable(w, append(rows, fmt.Sprintf("%d\t\tin all, of %s", total, traffic.Plural(len(sorted), "value"))))
+	return writeTable(w, append(rows, fmt.Sprintf("%d\t\tin all, of %s", total, plural.Of(len(sorted), "value"))))
 }
 
 // WriteJSON implements [Tally].

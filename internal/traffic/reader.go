@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/retrowire/retrowire/internal/dissect"
+	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -166,7 +167,7 @@ func (r *Reader) FeedCut(at time.Time, from wire.Side, data []byte, missing int,
 // Gap says that n bytes of one side are missing here, and why.
 func (r *Reader) Gap(at time.Time, from wire.Side, n int, why string) {
 	r.now = at
-	r.lost("%s from the %s: %s", Plural(n, "byte"), from, why)
+	r.lost("%s from the %s: %s", plural.Of(n, "byte"), from, why)
 	if r.stream != nil {
 		r.skipGap(r.side(from), n)
 	}
@@ -193,7 +194,7 @@ func (r *Reader) Close() {
 		r.lostTo(r.datagrams.End())
 	}
 	if unsaid := r.notices - maxNotices; unsaid > 0 {
-		r.handler.Notice(Notice{Connection: r.conn, Text: Plural(unsaid, "more notice") + " of the kind", Lost: true})
+		r.handler.Notice(Notice{Connection: r.conn, Text: plural.Of(unsaid, "more notice") + " of the kind", Lost: true})
 	}
 }
 
@@ -221,12 +222,4 @@ func (r *Reader) lostOnce(err error) {
 		r.said = err.Error()
 		r.lostTo(err)
 	}
-}
-
-// Plural returns a number and a noun that agree.
-func Plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/retrowire/retrowire/internal/dissect"
+	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -46,7 +47,7 @@ func (r *Reader) drain(s *side) {
 	case senseless && r.sizeless(&frames[len(frames)-1]):
 		last := &frames[len(frames)-1]
 		r.note("the %s's stream lost its framing%s: %s, so messages may hide in its %s",
-			s.from, after(s.last), last.Extras().Unknown, Plural(len(last.Bytes), "byte"))
+			s.from, after(s.last), last.Extras().Unknown, plural.Of(len(last.Bytes), "byte"))
 		r.startSalvage(s, "an id of unknown size came before")
 	}
 }

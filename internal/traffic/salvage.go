@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/retrowire/retrowire/internal/dissect"
+	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -106,7 +107,7 @@ func (r *Reader) lock(s *side, at int) {
 
 func (r *Reader) reportSkipped(s *side) {
 	if v := s.salvage; v.skipped > 0 {
-		r.lost("no message could be made out in %s from the %s", Plural(v.skipped, "byte"), s.from)
+		r.lost("no message could be made out in %s from the %s", plural.Of(v.skipped, "byte"), s.from)
 		v.skipped = 0
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -105,7 +106,7 @@ func (r *Reader) blameVersion(s *side, frames []Message) bool {
 	name, _ := r.handler.scratch.decoder.Identify(r.conn.Protocol.Codec, plain[at:at+otherSize], other)
 	r.lost("the %s's stream lost its framing%s: %s was taken to have %s, as for %s. With %d it would have held, "+
 		"as for clients %s; name the client's with --client-version",
-		s.from, lastGood(s.last), name, Plural(usedSize, "byte"), describeClient(used.Version), otherSize, describeVersions(layouts, holding))
+		s.from, lastGood(s.last), name, plural.Of(usedSize, "byte"), describeClient(used.Version), otherSize, describeVersions(layouts, holding))
 
 	r.stream.Skip(s.from, 0)
 	v := &salvage{why: "the client's version seems to be wrong", bytes: plain[max(next, at+otherSize):]}

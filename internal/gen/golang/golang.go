@@ -7,17 +7,16 @@
 package golang
 
 import (
-	"bytes"
 	"fmt"
 	"go/format"
 	"go/token"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/retrowire/retrowire/internal/files"
 	"github.com/retrowire/retrowire/internal/schema"
 )
 
@@ -69,13 +68,10 @@ func Write(p *schema.Protocol, pkg, dir string) error {
 // WriteFile saves generated code. A file of another name than [Files] gives is
 // replaced only if it was generated too.
 func WriteFile(path string, content []byte) error {
-	if old, _ := os.ReadFile(path); len(old) > 0 && !bytes.HasPrefix(old, []byte(banner)) && !strings.HasSuffix(path, Suffix) {
-		return fmt.Errorf("%s was not generated, and would be lost; move it, or choose another name", path)
+	if strings.HasSuffix(path, Suffix) {
+		return files.Publish(path, content)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content, 0o666)
+	return files.Regenerate(path, content, banner)
 }
 
 // Single returns all that [Files] does as one file.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -68,7 +69,7 @@ func (t *layoutTable) branches(stmt schema.Stmt, at schema.Length, indent string
 			arm("*else*", "", s.Else)
 		}
 	case *schema.IfRemaining:
-		arm("*if more follows*", "At least "+plural(s.Bits, "bit")+".", s.Then)
+		arm("*if more follows*", "At least "+plural.Of(s.Bits, "bit")+".", s.Then)
 	case *schema.Switch:
 		for _, c := range s.Cases {
 			if c.Values == nil {
@@ -152,11 +153,4 @@ func size(l schema.Length) string {
 		return position(l.Bits)
 	}
 	return position(l.Bits) + "+"
-}
-
-func plural(n int, unit string) string {
-	if n == 1 {
-		return "1 " + unit
-	}
-	return fmt.Sprintf("%d %ss", n, unit)
 }

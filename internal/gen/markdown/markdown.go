@@ -3,14 +3,13 @@
 package markdown
 
 import (
-	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
 	"github.com/retrowire/retrowire/internal/dissect"
+	"github.com/retrowire/retrowire/internal/files"
 	"github.com/retrowire/retrowire/internal/schema"
 )
 
@@ -69,13 +68,7 @@ func Write(codec *dissect.Codec, dir string) error {
 
 // WriteFile saves a page. It replaces a file only if that was generated too.
 func WriteFile(path string, content []byte) error {
-	if old, _ := os.ReadFile(path); len(old) > 0 && !bytes.HasPrefix(old, []byte(strings.TrimSpace(banner))) {
-		return fmt.Errorf("%s was not generated, and would be lost; move it, or choose another --out", path)
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content, 0o666)
+	return files.Regenerate(path, content, strings.TrimSpace(banner))
 }
 
 func topic(file *schema.File) string {
