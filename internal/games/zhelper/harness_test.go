@@ -3,9 +3,7 @@ package zhelper_test
 // The tests of this package drive the tracker in Chromium.
 
 import (
-	"context"
 	"fmt"
-	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -22,9 +20,8 @@ import (
 	client "github.com/retrowire/retrowire/client/zhelper"
 	"github.com/retrowire/retrowire/internal/browsertest"
 	"github.com/retrowire/retrowire/internal/games/zhelper/server"
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/host/hosttest"
 	"github.com/retrowire/retrowire/internal/pages"
-	"github.com/retrowire/retrowire/internal/store"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 )
 
@@ -39,45 +36,31 @@ func check(t testing.TB, err error) {
 
 // A site is a server that can be restarted behind the same addresses.
 type site struct {
+	*hosttest.Host
 	t      testing.TB
 	dir    string
 	server *server.Server
-	api    *http.ServeMux
 	public atomic.Pointer[http.ServeMux]
-	stop   func()
 }
 
 func newSite(t testing.TB) *site {
 	s := &site{t: t, dir: t.TempDir()}
 	s.start()
-	t.Cleanup(func() { s.stop() })
 	return s
 }
 
 func (s *site) start() {
-	folder, err := store.Lock(s.dir)
-	check(s.t, err)
-	data, err := folder.Open(s.t.Context(), store.Migrations{"zhelper": server.Migrations()})
-	check(s.t, err)
-	network, public := host.NewNetwork(), http.NewServeMux()
-	network.RandomPorts = true
-	public.Handle(pages.AssetRoute, pages.Assets())
-	s.server, s.api = server.New(server.DefaultOptions()), http.NewServeMux()
-	check(s.t, s.server.Open(s.t.Context(), host.Env{Store: data, Log: slog.New(slog.DiscardHandler), Network: network, Public: public}))
-	s.server.Routes(s.api)
-	s.public.Store(public)
-	s.stop = sync.OnceFunc(func() {
-		check(s.t, s.server.Close(context.Background()))
-		check(s.t, data.Close())
-		check(s.t, folder.Unlock())
-	})
+	s.server = server.New(server.DefaultOptions())
+	s.Host = hosttest.Start(s.t, s.dir, s.server, server.Migrations())
+	s.Public.Handle(pages.AssetRoute, pages.Assets())
+	s.public.Store(s.Public)
 }
 
 // operate calls the operator API on the default board.
 func (s *site) operate(method, action, body string) string {
 	s.t.Helper()
 	answer := httptest.NewRecorder()
-	s.api.ServeHTTP(answer, httptest.NewRequestWithContext(s.t.Context(), method, server.Route+"/default/"+action, strings.NewReader(body)))
+	s.API.ServeHTTP(answer, httptest.NewRequestWithContext(s.t.Context(), method, server.Route+"/default/"+action, strings.NewReader(body)))
 	if answer.Code != http.StatusOK {
 		s.t.Fatalf("%s: %s", action, answer.Body)
 	}

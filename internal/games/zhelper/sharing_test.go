@@ -106,7 +106,7 @@ func TestWhatTheWireLacksIsSharedAndOutlivesTheServer(t *testing.T) {
 	viewer := s.watch()
 	viewer.WaitText(".feed", "Stopped")
 
-	s.stop()
+	s.Stop()
 	viewer.WaitText(".status", "Offline")
 	s.start()
 	viewer.WaitText(".status", "Watching")
@@ -159,7 +159,7 @@ func TestAMarkMadeOfflineIsAppliedOrRefused(t *testing.T) {
 	awaitBoard(t, bob, "the offline mark", func(b zhelper.Board) bool { return b.OverworldIcons[1] == zhelper.OverworldIconRingShop })
 	ann.Press("Dismiss")
 
-	s.stop()
+	s.Stop()
 	ann.WaitText(".status", "Offline")
 	ann.pick("screen/4", "My marker")
 	s.start()

@@ -17,7 +17,7 @@ func gained(n int64) wire.Message { return &lu.UpdatePlayerStatistic{UpdateID: 1
 func (w *world) breakTable(change string) (mend func()) {
 	w.t.Helper()
 	exec := func(statement string) {
-		_, err := w.db.ExecContext(w.ctx, statement)
+		_, err := w.Env.Store.DB.ExecContext(w.ctx, statement)
 		check(w.t, err)
 	}
 	exec("CREATE TRIGGER broken BEFORE " + change + " BEGIN SELECT RAISE(ABORT, 'the disk is full'); END")

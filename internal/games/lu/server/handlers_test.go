@@ -162,7 +162,7 @@ func TestBugReportsReachTheOperator(t *testing.T) {
 	w := start(t, func(o *server.Options) { o.MaxBugReports = 1 })
 	call := func(method, path string) *httptest.ResponseRecorder {
 		answer := httptest.NewRecorder()
-		w.api.ServeHTTP(answer, httptest.NewRequestWithContext(w.ctx, method, "/api/lu/bug-reports"+path, nil))
+		w.API.ServeHTTP(answer, httptest.NewRequestWithContext(w.ctx, method, "/api/lu/bug-reports"+path, nil))
 		return answer
 	}
 	ann := w.join("Ann")
@@ -228,7 +228,7 @@ func TestAdminCommands(t *testing.T) {
 		root.command("%s", line)
 		root.expectNotice(answer)
 	}
-	deeds, err := w.accounts.Log(w.ctx, 1)
+	deeds, err := w.Env.Accounts.Log(w.ctx, 1)
 	check(t, err)
 	equal(t, "the last deed", deeds[0].Action+" "+deeds[0].Detail, "lu announce Back in five")
 }

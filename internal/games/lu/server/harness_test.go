@@ -2,16 +2,12 @@ package server_test
 
 import (
 	"context"
-	"database/sql"
 	"encoding/xml"
 	"errors"
 	"fmt"
-	"log/slog"
-	"net/http"
 	"reflect"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -20,8 +16,7 @@ import (
 	client "github.com/retrowire/retrowire/client/lu"
 	"github.com/retrowire/retrowire/internal/account"
 	"github.com/retrowire/retrowire/internal/games/lu/server"
-	"github.com/retrowire/retrowire/internal/host"
-	"github.com/retrowire/retrowire/internal/store"
+	"github.com/retrowire/retrowire/internal/host/hosttest"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -49,16 +44,12 @@ func equal[T any](t testing.TB, what string, got, want T) {
 
 // A world is a running server.
 type world struct {
-	t        *testing.T
-	ctx      context.Context // ends when the test's patience does
-	dir      string
-	tune     []func(*server.Options)
-	address  string
-	accounts *account.Registry
-	db       *sql.DB
-	api      *http.ServeMux
-	log      strings.Builder // to be read after stop
-	stop     func()
+	*hosttest.Host
+	t       *testing.T
+	ctx     context.Context // ends when the test's patience does
+	dir     string
+	tune    []func(*server.Options)
+	address string
 }
 
 func start(t *testing.T, tune ...func(*server.Options)) *world {
@@ -73,25 +64,9 @@ func startIn(t *testing.T, dir string, tune ...func(*server.Options)) *world {
 	for _, f := range tune {
 		f(&options)
 	}
-	w := &world{t: t, ctx: patient(t), dir: dir, tune: tune, api: http.NewServeMux()}
-	folder, err := store.Lock(dir)
-	check(t, err)
-	env := host.Env{Log: slog.New(slog.NewTextHandler(&w.log, nil)), Network: host.NewNetwork()}
-	env.Network.RandomPorts = true
-	env.Store, err = folder.Open(w.ctx, store.Migrations{account.Owner: account.Migrations(), "lu": server.Migrations()})
-	check(t, err)
-	accounts := account.DefaultOptions()
-	accounts.WeakHashes = true
-	env.Accounts, err = account.Open(w.ctx, env.Store, accounts, env.Log)
-	check(t, err)
-
 	s := server.New(options)
-	check(t, s.Open(w.ctx, env))
-	s.Routes(w.api)
-	w.address, w.accounts, w.db = s.Endpoints()[0].Address.String(), env.Accounts, env.Store.DB
-	w.stop = sync.OnceFunc(func() { check(t, errors.Join(s.Close(context.Background()), env.Store.Close(), folder.Unlock())) })
-	t.Cleanup(w.stop)
-	return w
+	h := hosttest.Start(t, dir, s, server.Migrations())
+	return &world{Host: h, t: t, ctx: patient(t), dir: dir, tune: tune, address: s.Endpoints()[0].Address.String()}
 }
 
 func patient(t *testing.T) context.Context {
@@ -103,16 +78,15 @@ func patient(t *testing.T) context.Context {
 // restart stops the server, and returns another on the same data.
 func (w *world) restart() *world {
 	w.t.Helper()
-	w.stop()
+	w.Stop()
 	return startIn(w.t, w.dir, w.tune...)
 }
 
 // wantLog stops the server, and looks for each text in its log.
 func (w *world) wantLog(texts ...string) {
 	w.t.Helper()
-	w.stop()
 	for _, text := range texts {
-		if log := w.log.String(); !strings.Contains(log, text) || strings.Contains(log, password) {
+		if log := w.FinalLog(); !strings.Contains(log, text) || strings.Contains(log, password) {
 			w.t.Errorf("want %q and no password in the log:\n%s", text, log)
 		}
 	}
@@ -121,7 +95,7 @@ func (w *world) wantLog(texts ...string) {
 // register makes the account if it is new. A name that begins with Root is an admin's.
 func (w *world) register(name string) {
 	w.t.Helper()
-	if _, err := w.accounts.Add(w.ctx, "test", name, password, strings.HasPrefix(name, "Root")); !errors.Is(err, account.ErrTaken) {
+	if _, err := w.Env.Accounts.Add(w.ctx, "test", name, password, strings.HasPrefix(name, "Root")); !errors.Is(err, account.ErrTaken) {
 		check(w.t, err)
 	}
 }
@@ -138,9 +112,7 @@ type player struct {
 // logIn goes as far as the list of characters.
 func (w *world) logIn(name string) *player {
 	w.t.Helper()
-	if w.accounts != nil {
-		w.register(name)
-	}
+	w.register(name)
 	p := &player{t: w.t, ctx: w.ctx, inbox: make(chan wire.Message, 4096)}
 	var err error
 	p.Client, err = client.Dial(w.ctx, w.address, client.Config{

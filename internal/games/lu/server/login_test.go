@@ -81,7 +81,7 @@ func TestLogins(t *testing.T) {
 	equal(t, "the key's length", len(answer.SessionKey), 32)
 
 	w.register("Bob")
-	_, err := w.accounts.SetBan(w.ctx, "test", "Bob", new(account.Sanction))
+	_, err := w.Env.Accounts.SetBan(w.ctx, "test", "Bob", new(account.Sanction))
 	check(t, err)
 	for login, want := range map[[2]string]lu.LoginResult{
 		{"Ann", "not-this"}: lu.LoginResultWrongNameOrPassword,
@@ -139,12 +139,12 @@ func TestASecondLoginReplacesTheFirst(t *testing.T) {
 func TestABanOrARemovalEndsTheSession(t *testing.T) {
 	w := start(t)
 	root, ann := w.meet()
-	_, err := w.accounts.SetBan(w.ctx, "test", "Ann", new(account.Sanction))
+	_, err := w.Env.Accounts.SetBan(w.ctx, "test", "Ann", new(account.Sanction))
 	check(t, err)
 	ann.wantEnd(lu.DisconnectReasonKicked)
 	next[*lu.ReplicaDestruction](root)
 
-	_, err = w.accounts.Remove(w.ctx, "test", "Root")
+	_, err = w.Env.Accounts.Remove(w.ctx, "test", "Root")
 	check(t, err)
 	root.wantEnd(lu.DisconnectReasonKicked)
 	_, err = w.logIn("Bob").Create(w.ctx, "Root", lu.Look{})
@@ -154,7 +154,7 @@ func TestABanOrARemovalEndsTheSession(t *testing.T) {
 func TestShutdownIsAnnounced(t *testing.T) {
 	w := start(t)
 	playing, choosing := w.join("Ann"), w.logIn("Bob")
-	w.stop()
+	w.Stop()
 	equal(t, "the notice", next[*lu.GeneralChatMessage](playing).Text, "The server is stopping.")
 	playing.wantEnd(lu.DisconnectReasonServerShutdown)
 	choosing.wantEnd(lu.DisconnectReasonServerShutdown)
@@ -223,5 +223,5 @@ func TestComingAndGoingDoesNotFloodTheLog(t *testing.T) {
 		check(t, errors.Join(ann.BackToSelection(w.ctx), ann.Play(w.ctx, "Ann")))
 	}
 	w.wantLog("msg=joined")
-	equal(t, "the log is short", strings.Count(w.log.String(), "\n") < 30, true)
+	equal(t, "the log is short", strings.Count(w.FinalLog(), "\n") < 30, true)
 }

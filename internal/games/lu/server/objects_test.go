@@ -164,7 +164,7 @@ func TestObjectsStandInEveryInstanceUntilTheyAreRemoved(t *testing.T) {
 	root.arrive()
 	equal(t, "another zone's", root.sees(), nil)
 
-	w.stop()
+	w.Stop()
 	bare := startIn(t, w.dir)
 	equal(t, "those without the files", bare.join("Ann").sees(), nil)
 	bare.wantLog("saved objects are left out")

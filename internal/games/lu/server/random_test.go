@@ -54,8 +54,7 @@ func TestRandomMessagesHarmNobody(t *testing.T) {
 		root.drain()
 		ann.drain()
 	}
-	w.stop()
-	if log := w.log.String(); strings.Contains(log, "level=ERROR") {
+	if log := w.FinalLog(); strings.Contains(log, "level=ERROR") {
 		t.Error(log)
 	}
 	w = w.restart()
@@ -113,7 +112,7 @@ func TestNoRaceMakesOrLosesAnything(t *testing.T) {
 		coins += kept[i]
 	}
 	var bricks int
-	check(t, w.db.QueryRowContext(w.ctx, "SELECT sum(count) FROM lu_items WHERE lot = ?", brick).Scan(&bricks))
+	check(t, w.Env.Store.DB.QueryRowContext(w.ctx, "SELECT sum(count) FROM lu_items WHERE lot = ?", brick).Scan(&bricks))
 	equal(t, "coins as the players were told", kept, told)
 	equal(t, "all coins and bricks", []int{int(coins), bricks}, []int{players * each, players * each})
 	t.Log("coins at the end:", kept)

@@ -66,7 +66,7 @@ func TestABanReachesOneWhoIsBetweenZones(t *testing.T) {
 	next[*lu.ReplicaConstruction](ann)
 	next[*lu.ReplicaDestruction](ann)
 
-	_, err := w.accounts.SetBan(w.ctx, "test", "Root", new(account.Sanction))
+	_, err := w.Env.Accounts.SetBan(w.ctx, "test", "Root", new(account.Sanction))
 	check(t, err)
 	equal(t, "Root is online", next[*lu.GuildLoginLogout](ann).Online, false)
 }
@@ -110,7 +110,7 @@ func TestWhispersAndMutes(t *testing.T) {
 
 	check(t, ann.Say(strings.Repeat("a", 4097)))
 	ann.expectNotice("longer than 4096")
-	_, err := w.accounts.SetMute(w.ctx, "test", "Ann", new(account.Sanction))
+	_, err := w.Env.Accounts.SetMute(w.ctx, "test", "Ann", new(account.Sanction))
 	check(t, err)
 	whisper("Root")
 	ann.expectNotice("muted")

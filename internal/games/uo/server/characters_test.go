@@ -101,7 +101,7 @@ func TestACharacterComesBackAsItLeft(t *testing.T) {
 		p.expect("3a ???? 02 0001 0000 0000 00 03e8 0002 012c 012c 02 03e8 ~")
 	}
 	comeBack(s) // Before any save.
-	s.stop()
+	s.Stop()
 	comeBack(startIn(t, s.dir))
 }
 
@@ -147,7 +147,7 @@ func TestARemovedAccountTakesItsCharacters(t *testing.T) {
 func TestPlayersAreToldOfAShutdown(t *testing.T) {
 	s := start(t)
 	ann := s.join("Ann")
-	s.stop()
+	s.Stop()
 	ann.expectSystem("The shard is closing.")
 	ann.expectClose()
 }

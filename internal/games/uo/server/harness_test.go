@@ -4,20 +4,17 @@ package server
 // their own, so that a mistake in the codec cannot hide by being made twice.
 
 import (
-	"context"
 	"crypto/md5"
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"net"
 	"os"
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 	"unicode/utf16"
@@ -26,8 +23,7 @@ import (
 	"golang.org/x/crypto/twofish" //nolint:staticcheck // The protocol dictates it.
 
 	"github.com/retrowire/retrowire/internal/account"
-	"github.com/retrowire/retrowire/internal/host"
-	"github.com/retrowire/retrowire/internal/store"
+	"github.com/retrowire/retrowire/internal/host/hosttest"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 
@@ -47,10 +43,9 @@ func check(t testing.TB, err error) {
 
 type shard struct {
 	*Server
-	t    *testing.T
-	dir  string
-	log  *strings.Builder // to be read after stop
-	stop func()
+	*hosttest.Host
+	t   *testing.T
+	dir string
 }
 
 func start(t *testing.T, tune ...func(*Options)) *shard {
@@ -65,25 +60,8 @@ func startIn(t *testing.T, dir string, tune ...func(*Options)) *shard {
 	for _, f := range tune {
 		f(&options)
 	}
-	s := &shard{Server: New(options), t: t, dir: dir, log: new(strings.Builder)}
-	folder, err := store.Lock(dir)
-	check(t, err)
-	env := host.Env{Log: slog.New(slog.NewTextHandler(s.log, nil)), Network: host.NewNetwork()}
-	env.Network.RandomPorts = true
-	env.Store, err = folder.Open(t.Context(), store.Migrations{account.Owner: account.Migrations(), "uo": Migrations()})
-	check(t, err)
-	accounts := account.DefaultOptions()
-	accounts.WeakHashes = true
-	env.Accounts, err = account.Open(t.Context(), env.Store, accounts, env.Log)
-	check(t, err)
-	check(t, s.Open(t.Context(), env))
-	s.stop = sync.OnceFunc(func() {
-		check(t, s.Close(context.Background()))
-		check(t, env.Store.Close())
-		check(t, folder.Unlock())
-	})
-	t.Cleanup(s.stop)
-	return s
+	s := New(options)
+	return &shard{s, hosttest.Start(t, dir, s, Migrations()), t, dir}
 }
 
 // register makes the account if it is new. Root is an admin.
@@ -96,8 +74,7 @@ func (s *shard) register(name string) {
 
 func (s *shard) wantLog(text string) {
 	s.t.Helper()
-	s.stop()
-	if log := s.log.String(); !strings.Contains(log, text) || strings.Contains(log, password) {
+	if log := s.FinalLog(); !strings.Contains(log, text) || strings.Contains(log, password) {
 		s.t.Errorf("want %q and no password in the log:\n%s", text, log)
 	}
 }

@@ -102,7 +102,7 @@ func TestMapFilesGiveWallsAndStairs(t *testing.T) {
 	root.expect("1d %s", ann.serial)
 	root.expect("bf 0006 0008 04")
 	root.expect("20 ??*10 03e8 03e8 0000 04 00")
-	s.stop()
+	s.Stop()
 
 	// Without the files that map is gone.
 	root = startIn(t, s.dir).lobby("Root")

@@ -116,9 +116,8 @@ func TestR10AnUpdateOutOfRangeIsDropped(t *testing.T) {
 	wantSameBoard(t, c.sync(), empty)
 
 	c.leave()
-	s.stop()
-	if !strings.Contains(s.log.String(), "packet=SetStartMarker") {
-		t.Errorf("the log lacks the first of them:\n%s", s.log)
+	if !strings.Contains(s.FinalLog(), "packet=SetStartMarker") {
+		t.Errorf("the log lacks the first of them:\n%s", s.FinalLog())
 	}
 }
 
@@ -284,7 +283,7 @@ func TestR16ChangesReachTheDiskUnaskedAndOutliveTheServer(t *testing.T) {
 		err := s.env.Store.DB.QueryRowContext(t.Context(), "SELECT contents FROM zhelper_boards").Scan(&stored)
 		return err == nil && strings.Contains(stored, "Zelda")
 	})
-	s.stop()
+	s.Stop()
 
 	s = startIn(t, s.dir)
 	s.join("Zelda", 1).leave()
@@ -309,6 +308,6 @@ func TestAFailedSaveIsTriedAgain(t *testing.T) {
 		t.Fatal("saved to a table that is not there")
 	}
 	rename("away", "zhelper_boards")
-	s.stop()
+	s.Stop()
 	wantBytes(t, startIn(t, s.dir).join("Link", 0).sync()[6], "06 ff 01 00*127")
 }

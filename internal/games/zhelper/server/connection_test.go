@@ -101,9 +101,8 @@ func TestR3AnUnknownIDTakesTheBytesBehindIt(t *testing.T) {
 	wantBytes(t, c.sync()[6], "06 ff 00 01 00 03 00*124")
 
 	c.leave()
-	s.stop()
-	if !strings.Contains(s.log.String(), `start="63 00 67 00 02 02"`) {
-		t.Errorf("the log lacks the bytes:\n%s", s.log)
+	if !strings.Contains(s.FinalLog(), `start="63 00 67 00 02 02"`) {
+		t.Errorf("the log lacks the bytes:\n%s", s.FinalLog())
 	}
 }
 
@@ -210,7 +209,7 @@ func TestR7EightPlayANinthIsSentAwayAndAllAreToldOfShutdown(t *testing.T) {
 	for _, p := range players {
 		p.expect("67 07 01 02")
 	}
-	s.stop()
+	s.Stop()
 	for _, p := range players {
 		p.skipTo(255)
 	}

@@ -5,25 +5,21 @@ package server
 
 import (
 	"bytes"
-	"context"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"io"
-	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"go.uber.org/goleak"
 
-	"github.com/retrowire/retrowire/internal/host"
-	"github.com/retrowire/retrowire/internal/store"
+	"github.com/retrowire/retrowire/internal/host/hosttest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -76,11 +72,9 @@ func playerBytes(name string) string {
 
 type testServer struct {
 	*Server
-	t           *testing.T
-	dir         string
-	api, public *http.ServeMux
-	log         *strings.Builder // to be read after stop
-	stop        func()
+	*hosttest.Host
+	t   *testing.T
+	dir string
 }
 
 // start runs a server that sends nothing unasked and leaves no gaps, unless
@@ -97,23 +91,8 @@ func startIn(t *testing.T, dir string, tune ...func(*Options)) *testServer {
 	for _, f := range tune {
 		f(&options)
 	}
-	folder, err := store.Lock(dir)
-	check(t, err)
-	data, err := folder.Open(t.Context(), store.Migrations{"zhelper": Migrations()})
-	check(t, err)
-
-	s := &testServer{Server: New(options), t: t, dir: dir, api: http.NewServeMux(), public: http.NewServeMux(), log: new(strings.Builder)}
-	network := host.NewNetwork()
-	network.RandomPorts = true
-	check(t, s.Open(t.Context(), host.Env{Store: data, Log: slog.New(slog.NewTextHandler(s.log, nil)), Network: network, Public: s.public}))
-	s.Routes(s.api)
-	s.stop = sync.OnceFunc(func() {
-		check(t, s.Close(context.Background()))
-		check(t, data.Close())
-		check(t, folder.Unlock())
-	})
-	t.Cleanup(s.stop)
-	return s
+	s := New(options)
+	return &testServer{s, hosttest.Start(t, dir, s, Migrations()), t, dir}
 }
 
 func realGap(o *Options) { o.WriteGap = DefaultOptions().WriteGap }
@@ -121,7 +100,7 @@ func realGap(o *Options) { o.WriteGap = DefaultOptions().WriteGap }
 // request calls the operator API, at a path below the boards.
 func (s *testServer) request(method, path, body string) (status int, answer string) {
 	recorder := httptest.NewRecorder()
-	s.api.ServeHTTP(recorder, httptest.NewRequestWithContext(s.t.Context(), method, Route+path, strings.NewReader(body)))
+	s.API.ServeHTTP(recorder, httptest.NewRequestWithContext(s.t.Context(), method, Route+path, strings.NewReader(body)))
 	return recorder.Code, recorder.Body.String()
 }
 

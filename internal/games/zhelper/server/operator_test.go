@@ -30,7 +30,7 @@ func TestBoardsAreApartAndOutliveTheServer(t *testing.T) {
 	wantBytes(t, link.sync()[6], "06 ff 00*128")
 	link.leave()
 	zelda.leave()
-	s.stop()
+	s.Stop()
 
 	list := operate[[]BoardInfo](startIn(t, s.dir), http.MethodGet, "", "")
 	if len(list) != 2 || list[0].Name != "default" || list[1].Name != "race" {
@@ -48,7 +48,7 @@ func TestRemoveTellsThePlayersAndKeepsTheBoard(t *testing.T) {
 		t.Errorf("kept %s", kept)
 	}
 	c.expectEnd()
-	s.stop()
+	s.Stop()
 	if list := operate[[]BoardInfo](startIn(t, s.dir), http.MethodGet, "", ""); len(list) != 1 {
 		t.Errorf("got the boards %+v", list)
 	}

@@ -29,7 +29,7 @@ type socket struct {
 }
 
 func (s *testServer) dialPage(origin string) (socket, error) {
-	front := httptest.NewServer(s.public)
+	front := httptest.NewServer(s.Public)
 	s.t.Cleanup(front.Close)
 	//nolint:bodyclose // Dial closes it.
 	conn, _, err := websocket.Dial(s.t.Context(), front.URL+"/board/socket", &websocket.DialOptions{
@@ -115,7 +115,7 @@ func (p socket) expectClose(want websocket.StatusCode) {
 func (p socket) call(method, action string) int {
 	request, answer := httptest.NewRequestWithContext(p.t.Context(), method, "/board/"+action, strings.NewReader(boardV1)), httptest.NewRecorder()
 	request.Header.Set("Authorization", "Bearer "+p.pass)
-	p.public.ServeHTTP(answer, request)
+	p.Public.ServeHTTP(answer, request)
 	return answer.Code
 }
 
@@ -236,7 +236,7 @@ func TestALockedBoardAdmitsOnlyItsOwnPlayers(t *testing.T) {
 		t.Fatalf("a player's lock got %d", status)
 	}
 	check(t, ann.conn.CloseNow())
-	s.stop()
+	s.Stop()
 
 	s = startIn(t, s.dir)
 	eve := s.openPage(link)
@@ -292,9 +292,9 @@ func TestReplacingALinkClosesItsPagesAlone(t *testing.T) {
 	if now.EditLink != old.EditLink || !strings.HasSuffix(now.ViewLink, "#"+told.ViewSecret) {
 		t.Errorf("the links are %+v, and the player was told %+v", now, told)
 	}
-	s.stop()
+	s.Stop()
 	player.expectClose(websocket.StatusGoingAway)
-	if _, secret, _ := strings.Cut(old.EditLink, "#"); strings.Contains(s.log.String(), secret) {
+	if _, secret, _ := strings.Cut(old.EditLink, "#"); strings.Contains(s.FinalLog(), secret) {
 		t.Error("a secret was logged")
 	}
 }
