@@ -120,8 +120,12 @@ func runBots(cmd *cobra.Command, script bot.Script, options bot.Options, asJSON 
 	case err != nil:
 		return err
 	case errors.Is(login, bot.ErrNoAccount):
+		accounts := "the account " + options.Name + "1"
+		if report.Bots > 1 {
+			accounts = fmt.Sprintf("the accounts %s1 to %[1]s%d", options.Name, report.Bots)
+		}
 		return fmt.Errorf("a bot could not log in: %w. Start the server with --open-registration, "+
-			"or add the accounts %s1 to %[2]s%d and give their password with --password-stdin", bot.ErrNoAccount, options.Name, report.Bots)
+			"or add %s and give the password with --password-stdin", bot.ErrNoAccount, accounts)
 	case login != nil:
 		return login
 	case report.FaultCount > 0:

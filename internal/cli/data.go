@@ -76,7 +76,11 @@ func (d *dataFlag) call(cmd *cobra.Command, method, path string, request, result
 	if err := d.mustBeClear(); err != nil {
 		return err
 	}
+	fresh := d.given && !store.Exists(d.dir)
 	return instance.Operate(cmd.Context(), d.dir, func(api console.Access) error {
+		if fresh { // Otherwise a mistyped path looks like a server that has lost its data.
+			cmd.PrintErrf("There was no data in %s, so this starts a new data folder there.\n", d.dir)
+		}
 		return api.Call(cmd.Context(), method, path, request, result)
 	})
 }

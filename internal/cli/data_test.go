@@ -3,6 +3,7 @@ package cli
 import (
 	"io"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -31,5 +32,22 @@ func TestBesideTheServiceACommandMustSayWhoseDataItMeans(t *testing.T) {
 	}
 	if err := run("account add ann --password-stdin --data", defaultDataDir()); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestACommandSaysWhenItStartsANewDataFolder(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "mistyped")
+	for _, isNew := range []bool{true, false} {
+		var said strings.Builder
+		root := NewRootCommand()
+		root.SetArgs([]string{"account", "list", "--data", dir})
+		root.SetOut(io.Discard)
+		root.SetErr(&said)
+		if err := root.ExecuteContext(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(said.String(), "no data in "+dir) != isNew {
+			t.Errorf("with a new folder: %v, it said %q", isNew, &said)
+		}
 	}
 }
