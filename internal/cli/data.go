@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/adrg/xdg"
 	"github.com/spf13/cobra"
@@ -50,6 +51,9 @@ func (d *dataFlag) Set(path string) (err error) {
 func (d *dataFlag) mustBeClear() error {
 	if d.given || !hasService() {
 		return nil
+	}
+	if strings.HasPrefix(d.dir, serviceDataDir+string(filepath.Separator)) { // The service's user has no other data.
+		return fmt.Errorf("add --data %s for the service's data", serviceDataDir)
 	}
 	return fmt.Errorf("this machine has the retrowire service, so say whose data you mean: "+
 		"run this with sudo -u retrowire and --data %s for the service's, or with --data %s for your own", serviceDataDir, d.dir)

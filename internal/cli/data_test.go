@@ -33,6 +33,11 @@ func TestBesideTheServiceACommandMustSayWhoseDataItMeans(t *testing.T) {
 	if err := run("account add ann --password-stdin --data", defaultDataDir()); err != nil {
 		t.Error(err)
 	}
+
+	xdg.DataHome = filepath.Join(serviceDataDir, ".local", "share")
+	if err := run("board list"); err == nil || strings.Contains(err.Error(), xdg.DataHome) {
+		t.Errorf("as the service's user: got %v", err)
+	}
 }
 
 func TestACommandSaysWhenItStartsANewDataFolder(t *testing.T) {
