@@ -218,7 +218,7 @@ func (s *scope) conditional(c cursor) (st statement, used int, err error) {
 	return statement{code: "if " + test + " {\n" + body + "}"}, len(run), err
 }
 
-var comparison = regexp.MustCompile(`^([\w ]+?) ?(?:& ?(\w+) ?)?(?:(==|!=) ?(\w+))?$`)
+var comparison = regexp.MustCompile(`^([\w\pL\pM ]+?) ?(?:& ?(\w+) ?)?(?:(==|!=) ?(\w+))?$`)
 
 // condition translates "x == 1", "x & 0x80" and "x & 0x80 == 0".
 func (s *scope) condition(t text) (string, bool) {

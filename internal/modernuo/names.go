@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // constructor starts the name of a message's or a struct's constructor in Go.
@@ -52,17 +54,27 @@ func fold(name string) string {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, name)
+	}, norm.NFC.String(name))
 }
 
 var (
 	word = regexp.MustCompile(`[A-Za-z0-9]+`)
 	hump = regexp.MustCompile(`([a-z])([A-Z])`)
+	mark = regexp.MustCompile(`[\pM'’]`)
+
+	// ownLetters spells those that Unicode does not split into a letter and an accent.
+	ownLetters = strings.NewReplacer("ß", "ss", "ẞ", "Ss", "æ", "ae", "Æ", "Ae", "œ", "oe", "Œ", "Oe", "þ", "th", "Þ", "Th",
+		"ø", "o", "Ø", "O", "ł", "l", "Ł", "L", "đ", "d", "Đ", "D", "ð", "d", "Ð", "D", "ħ", "h", "Ħ", "H", "ı", "i")
 )
+
+// plain takes off accents and apostrophes, since a schema's names are ASCII.
+func plain(title text) string {
+	return ownLetters.Replace(mark.ReplaceAllString(norm.NFKD.String(string(title)), ""))
+}
 
 // words splits a title, and sees to it that the first word starts with a letter.
 func words(title text) []string {
-	list := word.FindAllString(hump.ReplaceAllString(strings.ReplaceAll(string(title), "'", ""), "$1 $2"), -1)
+	list := word.FindAllString(hump.ReplaceAllString(plain(title), "$1 $2"), -1)
 	if len(list) == 0 {
 		return []string{"unnamed"}
 	} else if list[0][0] <= '9' {
