@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"bytes"
 	"maps"
 	"net"
 	"net/netip"
@@ -35,6 +36,7 @@ type unpacker struct {
 	packet    packet
 
 	fragments     *ip4defrag.IPv4Defragmenter
+	joined        map[datagramID]joinedDatagram
 	fragmentBytes int // taken since the last sweep
 	swept         time.Time
 	unjoined      int
@@ -51,6 +53,7 @@ func newUnpacker() *unpacker {
 			layers.LayerTypeLinuxSLL2: new(layers.LinuxSLL2),
 		},
 		fragments:    ip4defrag.NewIPv4Defragmenter(),
+		joined:       map[datagramID]joinedDatagram{},
 		unknownLinks: map[layers.LinkType]bool{},
 	}
 }
@@ -130,6 +133,25 @@ func (u *unpacker) ip(data []byte) *packet {
 // Fragments wait as long as Linux lets them, unless this many bytes have come since.
 const fragmentLife, maxFragmentBytes = 30 * time.Second, 8 << 20
 
+// A datagramID is what the fragments of one datagram share.
+type datagramID struct {
+	flow     gopacket.Flow
+	protocol layers.IPProtocol
+	id       uint16
+}
+
+// A joinedDatagram is remembered because the defragmenter forgets it, and would take
+// a late copy of a fragment for the start of another.
+type joinedDatagram struct {
+	time    time.Time
+	payload []byte
+}
+
+func (d joinedDatagram) holds(fragment *layers.IPv4) bool {
+	start := int(fragment.FragOffset) * 8
+	return start < len(d.payload) && bytes.HasPrefix(d.payload[start:], fragment.Payload)
+}
+
 func (u *unpacker) join(fragment []byte) *layers.IPv4 {
 	const overhead = 256
 	now := u.packet.time
@@ -139,13 +161,21 @@ func (u *unpacker) join(fragment []byte) *layers.IPv4 {
 			limit = u.swept.Add(1)
 		}
 		u.unjoined += u.fragments.DiscardOlderThan(limit)
+		maps.DeleteFunc(u.joined, func(_ datagramID, d joinedDatagram) bool { return d.time.Before(limit) })
 		u.fragmentBytes, u.swept = 0, now
 	}
 	kept := new(layers.IPv4)
 	_ = kept.DecodeFromBytes(slices.Clone(fragment), gopacket.NilDecodeFeedback) // it has decoded before
+	id := datagramID{kept.NetworkFlow(), kept.Protocol, kept.Id}
+	if earlier := u.joined[id]; earlier.holds(kept) && now.Sub(earlier.time) <= fragmentLife {
+		return nil
+	}
+	delete(u.joined, id) // the id is in use again
 	whole, err := u.fragments.DefragIPv4WithTimestamp(kept, now)
 	if err != nil {
 		u.unjoined++
+	} else if whole != nil {
+		u.joined[id] = joinedDatagram{now, slices.Clone(whole.Payload)}
 	}
 	return whole
 }

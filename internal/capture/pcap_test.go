@@ -130,6 +130,25 @@ func TestFragments(t *testing.T) {
 	read(t, pcap(greet(conn(6510)), parts[1:])).expect(greeting, "1 IP packet could not be put together")
 }
 
+// A capture on "any", or of a mirrored port, has each frame twice.
+func TestRepeatedFragments(t *testing.T) {
+	all := greet(conn(4000))
+	parts := fragments(all[3], 16)
+	var doubled packets
+	for _, part := range parts {
+		doubled = append(doubled, part, part)
+	}
+	read(t, pcap(all[:3], doubled, all[4:])).expect(greeting)
+	read(t, pcap(all[:3], parts, all[4:], parts[:2])).expect(greeting)
+
+	// These have the same id, and are no repeats though they end alike.
+	datagram := func(first byte) packets {
+		return fragments(conn(53).Datagram(client, append([]byte{first}, make([]byte, 31)...)), 16)
+	}
+	read(t, pcap(datagram(1), datagram(1)[2:], datagram(2)), 53).expect("1>Payload 1>Payload")
+	read(t, pcap(datagram(1), datagram(2)[:2]), 53).expect("1>Payload", "1 IP packet could not be put together")
+}
+
 func TestOtherTraffic(t *testing.T) {
 	web := conn(80)
 	other := slices.Concat(web.Open(), talk(web, "> 474554", "< 323030"), packets{conn(53).Datagram(client, []byte("who?"))})
