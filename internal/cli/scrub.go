@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/retrowire/retrowire/internal/capture"
 	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/files"
 	"github.com/retrowire/retrowire/internal/plural"
@@ -33,13 +34,13 @@ it could hold any of those. Names and chat stay. For IN or OUT, - is the standar
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in, out := args[0], args[1]
 		if out == "-" {
-			return quietOnClosedPipe(func() error { return s.run(in, cmd.OutOrStdout()) })
+			return s.finish(quietOnClosedPipe(func() error { return s.run(in, cmd.OutOrStdout()) }))
 		}
 		inInfo, _ := os.Stat(in)
 		if outInfo, _ := os.Stat(out); os.SameFile(inInfo, outInfo) {
 			return usageErrorf("OUT is the same file as IN, which would be lost; name another")
 		}
-		return files.Replace(out, func(f *os.File) error { return s.run(in, f) })
+		return s.finish(files.Replace(out, func(f *os.File) error { return s.run(in, f) }))
 	}
 	return cmd
 }
@@ -51,12 +52,34 @@ type scrubbing struct {
 	scrubber scrub.Scrubber
 	written  int
 	leftOut  map[error]int
+	lost     bool // some of the input could not be read
+}
+
+// finish fails the command where decode would, but only once the rest is written.
+func (s *scrubbing) finish(err error) error {
+	if err == nil && (s.lost || s.leftOut[scrub.ErrUndecoded]+s.leftOut[scrub.ErrNoRoom] > 0) {
+		return errReported
+	}
+	return err
 }
 
 func (s *scrubbing) run(path string, out io.Writer) error {
+	if _, err := s.source.protocols(); err != nil {
+		return err
+	}
+	in, err := openInput(s.cmd, path)
+	if err != nil {
+		return err
+	}
+	defer in.close()
+	in.showProgress()
+	notify := func(n traffic.Notice) {
+		s.lost = s.lost || n.Lost
+		in.notify(n)
+	}
 	printer := traffic.NewPrinter(out, true, dissect.Options{Reveal: true})
 	clean := &traffic.Handler{Message: printer.Print}
-	err := s.source.read(s.cmd, path, &traffic.Handler{Message: func(m *traffic.Message) {
+	err = capture.Read(in, s.source.options, &traffic.Handler{Notice: notify, Message: func(m *traffic.Message) {
 		scrubbed, why := s.scrubber.Scrub(m)
 		if why != nil {
 			s.leftOut[why]++
@@ -65,7 +88,8 @@ func (s *scrubbing) run(path string, out io.Writer) error {
 		s.written++
 		clean.Deliver(&scrubbed)
 	}})
-	if err := errors.Join(err, printer.Flush()); err != nil {
+	in.clearBar()
+	if err := errors.Join(in.blame(err), printer.Flush()); err != nil {
 		return err
 	}
 	s.reportLeftOut()

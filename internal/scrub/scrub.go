@@ -22,8 +22,8 @@ var (
 	ErrUnknown   = errors.New("with an unknown id")
 	ErrUndecoded = errors.New("that did not decode")
 	ErrGuessed   = errors.New("found by guessing")
+	ErrNoRoom    = errors.New("with no room for a stand-in")
 	errHidden    = errors.New("whose bytes the log hides")
-	errNoRoom    = errors.New("with no room for a stand-in")
 )
 
 // A Scrubber gives the same value the same stand-in each time. The zero value is
@@ -68,7 +68,7 @@ func (s *Scrubber) Scrub(m *traffic.Message) (traffic.Message, error) {
 		clean.Bytes, err = protocol.Codec.Encode(line)
 	}
 	if err != nil {
-		return clean, errNoRoom
+		return clean, ErrNoRoom
 	}
 	names := maps.Clone(extras.Names)
 	for path, name := range names {
