@@ -80,7 +80,7 @@ func Listen(ctx context.Context, network *host.Network, options Options, log *sl
 		options: options, network: network, listener: listener, log: log,
 		root: http.NewServeMux(), operator: http.NewServeMux(),
 	}
-	s.http = &http.Server{Handler: noSniffing(s.root)}
+	s.http = &http.Server{Handler: noSniffing(s.withinRate(s.root))}
 	s.Operator, s.Public = router{s, ForOperator}, router{s, ForAnyone}
 	s.root.Handle("/api/", s.operatorOnly(s.operator)) // Not even which routes exist is told without the token.
 	s.Public.Handle(pages.AssetRoute, pages.Assets())

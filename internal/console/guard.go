@@ -2,6 +2,7 @@ package console
 
 import (
 	"crypto/subtle"
+	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
@@ -42,7 +43,7 @@ func (s *Server) operatorOnly(next http.Handler) http.Handler {
 		switch {
 		case !s.network.OwnOrigin(r) || slices.Contains([]string{"cross-site", "same-site"}, r.Header.Get("Sec-Fetch-Site")):
 			WriteError(w, Errorf(http.StatusForbidden, "a page of another origin cannot use the console"))
-		case subtle.ConstantTimeCompare([]byte(tokenOf(r)), []byte(s.Token)) != 1:
+		case !s.hasToken(r):
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			WriteError(w, Errorf(http.StatusUnauthorized,
 				"send the token, which ends the console's link and is in console.json in the data folder, as Authorization: Bearer TOKEN"))
@@ -51,6 +52,22 @@ func (s *Server) operatorOnly(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		}
 	}))
+}
+
+// withinRate spares the operator, who may share an address with a flood.
+func (s *Server) withinRate(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if s.hasToken(r) || s.network.AllowRequest(r) {
+			next.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Retry-After", fmt.Sprint(host.RequestWindow.Seconds()))
+		WriteError(w, Errorf(http.StatusTooManyRequests, "your address has sent too many requests; try again in %v", host.RequestWindow))
+	})
+}
+
+func (s *Server) hasToken(r *http.Request) bool {
+	return subtle.ConstantTimeCompare([]byte(tokenOf(r)), []byte(s.Token)) == 1
 }
 
 // tokenOf takes no cookie: a browser would send that for any page, and to every

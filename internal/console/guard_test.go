@@ -8,6 +8,8 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/retrowire/retrowire/internal/host"
 )
@@ -83,6 +85,47 @@ func TestTheWayThatARequestCameCounts(t *testing.T) {
 		}
 		if got := ask(t, local, "/healthz", test.from, test.header); got.Code != http.StatusOK {
 			t.Errorf("from %s with %q, /healthz gave %d", test.from, test.header, got.Code)
+		}
+	}
+}
+
+func TestAFloodOfRequestsIsRefusedToItsAddressAlone(t *testing.T) {
+	s := listen(t, Options{Remote: true})
+	s.network.WebRate = 2
+	synctest.Test(t, func(t *testing.T) {
+		const guess = "Authorization: Bearer guess"
+		expect := func(times int, path, from, header string, want int) {
+			t.Helper()
+			for i := range times {
+				if got := ask(t, s, path, from, header); got.Code != want {
+					t.Fatalf("request %d for %s from %s: got %d %s, want %d", i+1, path, from, got.Code, got.Body, want)
+				}
+			}
+		}
+		expect(20, "/api/pages", "192.0.2.1", guess, 401)
+		began := time.Now()
+		got := ask(t, s, "/healthz", "192.0.2.1", guess)
+		if retry, took := got.Header().Get("Retry-After"), time.Since(began); got.Code != 429 || retry != "10" || took != time.Second {
+			t.Errorf("got %d after %v, with Retry-After %q", got.Code, took, retry)
+		}
+		expect(50, "/api/pages", "192.0.2.1", "", 200)
+		expect(50, "/healthz", "127.0.0.1", guess, 200)
+		expect(20, "/healthz", "[2001:db8::1]", guess, 200)
+		expect(1, "/healthz", "[2001:db8::2]", guess, 429)
+
+		time.Sleep(10 * time.Second)
+		expect(20, "/healthz", "192.0.2.1", guess, 200)
+	})
+}
+
+func TestHeadersHaveALimit(t *testing.T) {
+	for limit, want := range map[int]int{16 << 10: http.StatusRequestHeaderFieldsTooLarge, 32 << 10: http.StatusUnauthorized} {
+		s := listen(t, Options{})
+		s.network.WebHeader = limit
+		s.Start()
+		err := Access{s.Address, strings.Repeat("x", 24<<10)}.Call(t.Context(), http.MethodGet, "/api/pages", nil, nil)
+		if refusal, ok := errors.AsType[*Error](err); !ok || refusal.Status != want {
+			t.Errorf("with a limit of %d: got %v, want %d", limit, err, want)
 		}
 	}
 }

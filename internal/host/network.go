@@ -38,6 +38,8 @@ type Network struct {
 	MaxPerAddress int           // those that are
 	LogLimit      int           // lines a minute of each level, for one port
 	WebTimeout    time.Duration // for a request on the console's port, and for each write of its answer
+	WebRate       int           // requests a second there from one address, without the token
+	WebHeader     int           // bytes in the headers of one
 
 	// Tap sees the bytes of every game's sockets.
 	Tap tap.Tap
@@ -50,12 +52,16 @@ type Network struct {
 		byGame map[string]*meter
 	}
 
-	crowds crowds
+	crowds   crowds
+	requests requestCounts
 }
 
 // NewNetwork returns a Network that only this machine can reach.
 func NewNetwork() *Network {
-	n := &Network{Host: "127.0.0.1", MaxUnfinished: 256, MaxPerAddress: 2048, LogLimit: 100, WebTimeout: time.Minute}
+	n := &Network{
+		Host: "127.0.0.1", MaxUnfinished: 256, MaxPerAddress: 2048, LogLimit: 100,
+		WebTimeout: time.Minute, WebRate: 200, WebHeader: 16 << 10,
+	}
 	n.crowds.byAddress = make(map[netip.Addr]crowd)
 	n.meters.byGame = make(map[string]*meter)
 	return n
@@ -76,6 +82,9 @@ func (n *Network) Flags(flags *pflag.FlagSet) {
 	flags.Var(config.Int(&n.LogLimit, 1, 1_000_000), "log-limit", "lines a minute of each level that the clients of one port can put into the log")
 	flags.Var(config.Duration(&n.WebTimeout, time.Second, time.Hour), "console-timeout",
 		"time that a client of the console's port may take over a request, stay idle, or leave its answer unread")
+	flags.Var(config.Int(&n.WebRate, 1, 1_000_000), "console-request-rate",
+		"requests a second without the token that the console's port takes from one address, loopback aside")
+	flags.Var(config.Int(&n.WebHeader, 4<<10, 1<<20), "console-max-header", "bytes in the headers of a request on the console's port")
 }
 
 // ListenTCP opens a port.

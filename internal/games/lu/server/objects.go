@@ -19,8 +19,6 @@ const (
 	objectNetworkIDs lu.NetworkID = 0x1000
 )
 
-const maxObjects = 1000 // in one map
-
 // An object is what an admin has placed. It stands in every instance of its map, and
 // never changes.
 type object struct {

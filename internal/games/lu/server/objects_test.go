@@ -200,3 +200,13 @@ func TestADeveloperCanAskAboutAnObject(t *testing.T) {
 	root.send(&lu.RequestServerObjectInfo{Subject: vendor, TargetForReport: vendor})
 	root.expectNotice("is of LOT 200, at 1 2 3")
 }
+
+func TestAZoneHoldsOnlySoManyObjects(t *testing.T) {
+	root := start(t, withTown(t), func(o *server.Options) { o.MaxObjects = 2 }).join("Root")
+	root.spawn(grocer)
+	root.spawn(mayor)
+	root.command("spawn %d", baker)
+	root.expectNotice("at most 2 objects")
+	root.do("despawn")
+	root.spawn(baker)
+}

@@ -25,6 +25,7 @@ type Options struct {
 	MaxText        int // UTF-16 units that one player may have kept, or passed on
 	MaxFlags       int // of one character
 	MaxBugReports  int // of one account
+	MaxObjects     int // in one map
 
 	JoinTimeout     time.Duration // from connecting to a login or a session key
 	TransferTimeout time.Duration // until a player who is between zones counts as gone
@@ -47,6 +48,7 @@ func DefaultOptions() Options {
 		MaxText:         4096,
 		MaxFlags:        10_000,
 		MaxBugReports:   100,
+		MaxObjects:      1000,
 		JoinTimeout:     30 * time.Second,
 		TransferTimeout: 30 * time.Second,
 		KeyLifetime:     10 * time.Minute,
@@ -73,6 +75,7 @@ func (s *Server) Flags(flags *pflag.FlagSet) {
 	flags.Var(config.Int(&o.MaxText, 256, 30_000), "lu-max-text", "characters in a LEGO Universe chat line, rocket or bug report")
 	flags.Var(config.Int(&o.MaxFlags, 1000, 100_000), "lu-max-flags", "flags that one LEGO Universe character may have set")
 	flags.Var(config.Int(&o.MaxBugReports, 0, 100_000), "lu-max-bug-reports", "LEGO Universe bug reports that are kept of one account")
+	flags.Var(config.Int(&o.MaxObjects, 0, 5000), "lu-max-objects", "objects that admins may place in one LEGO Universe zone")
 	flags.Var(config.Duration(&o.JoinTimeout, time.Second, time.Hour), "lu-join-timeout", "time that a LEGO Universe client has to say who it is")
 	flags.Var(config.Duration(&o.TransferTimeout, time.Second, time.Hour), "lu-transfer-timeout",
 		"time after which a LEGO Universe player who is between zones counts as logged out")

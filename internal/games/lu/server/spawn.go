@@ -23,8 +23,8 @@ func (c *connection) spawnCommand(args string) error {
 		return err
 	}
 	return c.transact(func(t *transaction) {
-		if len(c.objects[mapID]) >= maxObjects {
-			t.refuse(fmt.Errorf("a zone holds at most %d objects", maxObjects))
+		if len(c.objects[mapID]) >= c.options.MaxObjects {
+			t.refuse(fmt.Errorf("a zone holds at most %d objects; see --lu-max-objects", c.options.MaxObjects))
 		}
 		t.write(func(ctx context.Context, tx *sql.Tx) error {
 			const insert = "INSERT INTO lu_objects (map, lot, placement) VALUES (?, ?, ?) RETURNING number + ?"

@@ -21,6 +21,8 @@ type Options struct {
 	PageRate   int // likewise, from one page
 	// MaxPages is for each of a board's two links, so that viewers cannot crowd out players.
 	MaxPages int
+	// MaxPageMessage is in bytes.
+	MaxPageMessage int
 
 	JoinTimeout time.Duration
 	// SilenceTimeout binds only a client that has answered a ping, since the
@@ -41,6 +43,7 @@ func DefaultOptions() Options {
 		PacketRate:     1000,
 		PageRate:       100,
 		MaxPages:       200,
+		MaxPageMessage: 4 << 10,
 		JoinTimeout:    10 * time.Second,
 		SilenceTimeout: time.Minute,
 		PositionPeriod: 500 * time.Millisecond,
@@ -60,6 +63,7 @@ func (s *Server) Flags(flags *pflag.FlagSet) {
 	flags.Var(config.Int(&o.PacketRate, 100, 1_000_000), "zhelper-packet-rate", "packets a second that are read from one ZHelper client")
 	flags.Var(config.Int(&o.PageRate, 20, 10_000), "zhelper-page-rate", "messages a second past which a tracker's page is closed")
 	flags.Var(config.Int(&o.MaxPages, zhelper.MaxPlayers, 10_000), "zhelper-max-pages", "pages in which one link of a board may be open")
+	flags.Var(config.Int(&o.MaxPageMessage, 4<<10, 1<<20), "zhelper-max-page-message", "bytes in one message, past which a tracker's page is closed")
 	flags.Var(config.Duration(&o.JoinTimeout, time.Second, time.Hour), "zhelper-join-timeout",
 		"time that a ZHelper client has to send its handshake")
 	flags.Var(config.Duration(&o.SilenceTimeout, 2*o.PingPeriod, time.Hour), "zhelper-silence-timeout",

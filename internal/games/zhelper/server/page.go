@@ -20,10 +20,9 @@ import (
 // The limits on one page. A burst holds all the marks that a page keeps while it
 // is offline.
 const (
-	maxRequestSize = 4 << 10
-	requestBurst   = 600
-	maxUnsentNews  = 4000
-	minPassLength  = 16
+	requestBurst  = 600
+	maxUnsentNews = 4000
+	minPassLength = 16
 
 	heartbeat = 5 * time.Second
 	// pongPatience is how long a page that has vanished keeps its slot.
@@ -86,7 +85,7 @@ func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // Accept has answered.
 	}
-	conn.SetReadLimit(maxRequestSize)
+	conn.SetReadLimit(int64(s.options.MaxPageMessage))
 	p := &page{conn: conn, outbox: host.NewOutbox(maxUnsentNews), log: s.pageLog.With("client", r.RemoteAddr)}
 	p.ctx, p.end = context.WithCancelCause(context.Background())
 

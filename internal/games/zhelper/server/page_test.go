@@ -201,6 +201,14 @@ func TestTheSocketChecksItsOrigin(t *testing.T) {
 	}
 }
 
+func TestAPageMaySendMoreIfTheOperatorAllows(t *testing.T) {
+	t.Parallel()
+	s := start(t, func(o *Options) { o.MaxPageMessage = 8 << 10 })
+	p := s.openPage(s.defaultBoard().ViewLink)
+	p.say(`{"nonsense": %q}`, strings.Repeat("x", 6<<10))
+	p.expectClose(websocket.StatusUnsupportedData) // So it was read whole.
+}
+
 func TestAPageThatBreaksALimitIsClosed(t *testing.T) {
 	t.Parallel()
 	s := start(t)
@@ -213,7 +221,7 @@ func TestAPageThatBreaksALimitIsClosed(t *testing.T) {
 	p.expectClose(websocket.StatusUnsupportedData)
 
 	p = s.openPage(link)
-	p.say(`{"join": {"name": %q}}`, strings.Repeat("x", maxRequestSize))
+	p.say(`{"join": {"name": %q}}`, strings.Repeat("x", 4<<10))
 	p.expectClose(websocket.StatusMessageTooBig)
 
 	p = s.openPage(link)
