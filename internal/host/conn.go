@@ -33,7 +33,7 @@ func newConn(l *Listener, socket *tap.Conn) *Conn {
 	c := &Conn{listener: l, socket: socket, metered: meteredSocket{socket, l.meter}}
 	c.writer = writer{
 		socket: socket, protocol: &l.protocol, courier: &l.network.courier, prompt: l.prompt, meter: l.meter,
-		queue: queue{limit: l.protocol.QueueLimit, byteLimit: l.protocol.QueueBytes},
+		queue: queue{limit: l.protocol.QueueLimit, byteLimit: l.protocol.QueueBytes, seamless: l.protocol.Gather && l.protocol.QueueLimit == 0},
 	}
 	if l.protocol.NewConn != nil {
 		c.messages = l.protocol.NewConn(c.metered, wire.Server)
@@ -67,34 +67,33 @@ func (c *Conn) Receive() (wire.Message, error) {
 	} else if err != nil && !errors.As(err, new(*wire.Error)) {
 		c.Close(err)
 	}
-	if reason := context.Cause(c.ctx); reason != nil {
-		return nil, reason
+	if c.closed.Load() {
+		return nil, context.Cause(c.ctx)
 	}
 	c.port.meter.messages.Add(1)
 	return m, err
 }
 
-// Send queues an encoded packet. Many connections may share it, so it must not
-// change afterwards.
-func (c *Conn) Send(packet []byte) { c.send(entry{packet: packet}, false) }
+// Send queues a copy of an encoded packet.
+func (c *Conn) Send(packet []byte) { c.send(nil, packet, false) }
 
 // SendSoon is Send for a packet that nobody is waiting for, such as another
 // player's move. While the port is busy, it is held back for up to 120 ms, to
 // share a write with those that follow. The order never changes.
-func (c *Conn) SendSoon(packet []byte) { c.send(entry{packet: packet}, true) }
+func (c *Conn) SendSoon(packet []byte) { c.send(nil, packet, true) }
 
 // SendLatest is Send for a packet that makes an unsent one with an equal key
 // pointless, and takes that one out of the queue. It reports whether there was
-// one. A nil key equals no other.
+// one. A nil key equals no other. It needs a [Protocol.QueueLimit].
 func (c *Conn) SendLatest(key any, packet []byte) (replaced bool) {
-	return c.send(entry{key, packet}, false)
+	return c.send(key, packet, false)
 }
 
-func (c *Conn) send(e entry, canWait bool) (replaced bool) {
-	if len(e.packet) == 0 || c.ctx.Err() != nil {
+func (c *Conn) send(key any, packet []byte, canWait bool) (replaced bool) {
+	if len(packet) == 0 || c.closed.Load() {
 		return false
 	}
-	replaced, overflowed := c.writer.push(e, canWait)
+	replaced, overflowed := c.writer.push(key, packet, canWait)
 	if overflowed {
 		c.Close(errQueueFull)
 	}

@@ -14,6 +14,7 @@ type Traffic struct {
 	MessagesReceived int64            `json:"messages_received"`
 	BytesReceived    int64            `json:"bytes_received"`
 	BytesSent        int64            `json:"bytes_sent"`
+	TCPWrites        int64            `json:"tcp_writes"`
 	Errors           map[string]int64 `json:"errors"` // by cause, and with every cause
 }
 
@@ -30,7 +31,7 @@ var countedCloses = map[string]error{
 
 // A meter is shared by the ports of one game.
 type meter struct {
-	connections, open, messages, received, sent atomic.Int64
+	connections, open, messages, received, sent, writes atomic.Int64
 	errors                                      map[string]*atomic.Int64 // its keys never change
 }
 
@@ -53,7 +54,7 @@ func (n *Network) Traffic(game string) Traffic {
 	m := n.meterOf(game)
 	t := Traffic{
 		Connections: m.connections.Load(), OpenConnections: m.open.Load(), MessagesReceived: m.messages.Load(),
-		BytesReceived: m.received.Load(), BytesSent: m.sent.Load(), Errors: make(map[string]int64),
+		BytesReceived: m.received.Load(), BytesSent: m.sent.Load(), TCPWrites: m.writes.Load(), Errors: make(map[string]int64),
 	}
 	for cause, count := range m.errors {
 		t.Errors[cause] = count.Load()

@@ -27,7 +27,7 @@ func (o *Outbox) Put(key any, message []byte) bool {
 		default:
 		}
 	}
-	_, overflowed := o.queue.push(entry{key, message})
+	_, overflowed := o.queue.push(key, message)
 	return !overflowed
 }
 

@@ -9,7 +9,7 @@ func TestALaterPacketReplacesOneWithItsKeyAndGoesLast(t *testing.T) {
 		packet   string
 		replaced bool
 	}{{1, "a", false}, {nil, "b", false}, {2, "c", false}, {nil, "d", false}, {1, "e", true}} {
-		if replaced, overflowed := q.push(entry{p.key, []byte(p.packet)}); replaced != p.replaced || overflowed {
+		if replaced, overflowed := q.push(p.key, []byte(p.packet)); replaced != p.replaced || overflowed {
 			t.Errorf("push(%q) = %v, %v", p.packet, replaced, overflowed)
 		}
 	}

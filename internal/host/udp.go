@@ -131,7 +131,7 @@ func (c *UDPConn) Send(messages ...[]byte) {
 	}
 	c.port.meter.sent.Add(int64(size))
 	// The reader meets any other failure, after it has handled what the client sent before.
-	if len(batch) > 0 && c.ctx.Err() == nil && errors.Is(c.link.TrySend(batch...), raknet.ErrBacklog) {
+	if len(batch) > 0 && !c.closed.Load() && errors.Is(c.link.TrySend(batch...), raknet.ErrBacklog) {
 		c.Close(errQueueFull)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -50,7 +51,8 @@ type visitor struct {
 	closing   sync.Once
 	ctx       context.Context // ends as the close begins, with its reason
 	cancel    context.CancelCauseFunc
-	interrupt func() // makes a Receive that waits return
+	interrupt func()      // makes a Receive that waits return
+	closed    atomic.Bool // ctx has ended; a broadcast reads this with no cache miss of its own
 }
 
 // begin counts the connection as unfinished, and starts its time to join.
@@ -94,6 +96,7 @@ func (c *visitor) Close(reason error) {
 	c.closing.Do(func() {
 		c.port.meter.countClose(reason)
 		c.cancel(reason)
+		c.closed.Store(true)
 		c.interrupt()
 	})
 }

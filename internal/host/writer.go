@@ -48,14 +48,14 @@ type writer struct {
 }
 
 // push is [queue.push], and sees to it that the packet is written.
-func (w *writer) push(e entry, canWait bool) (replaced, overflowed bool) {
+func (w *writer) push(key any, packet []byte, canWait bool) (replaced, overflowed bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	first := w.queue.empty()
-	replaced, overflowed = w.queue.push(e)
+	replaced, overflowed = w.queue.push(key, packet)
 	switch {
 	case w.urgent && !first:
-	case !canWait, first && w.prompt.Allow(), w.queue.bytes >= gatherBytes:
+	case !canWait, first && w.prompt.Allow(), len(w.queue.data) >= gatherBytes:
 		w.due, w.urgent = time.Now(), true
 		w.plan()
 	case first:
@@ -99,6 +99,7 @@ func (w *writer) tryWrite(b []byte) (rest []byte) {
 	if keys := w.keys.Load(); keys != nil {
 		(*keys).XORKeyStream(b, b)
 	}
+	w.meter.writes.Add(1)
 	w.meter.sent.Add(int64(len(b)))
 	return w.socket.TryWrite(b)
 }

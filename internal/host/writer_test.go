@@ -67,7 +67,7 @@ func TestPacketsThatCanWaitGatherOnlyOnABusyPort(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				j, w := newJournal(new(courier), c.promptWrites)
 				for _, packet := range c.packets {
-					w.push(entry{packet: []byte(packet)}, packet == strings.ToLower(packet))
+					w.push(nil, []byte(packet), packet == strings.ToLower(packet))
 					time.Sleep(50 * time.Millisecond)
 				}
 				w.finish()
@@ -84,8 +84,8 @@ func TestAFullSocketKeepsItsOrderAndHoldsUpNoOther(t *testing.T) {
 		other, toOther := newJournal(&c, 0)
 		full.room, full.slow = 1, time.Second
 		for _, packet := range []string{"ab", "c"} {
-			toFull.push(entry{packet: []byte(packet)}, false)
-			toOther.push(entry{packet: []byte(packet)}, false)
+			toFull.push(nil, []byte(packet), false)
+			toOther.push(nil, []byte(packet), false)
 			time.Sleep(time.Millisecond)
 		}
 		time.Sleep(time.Minute)
@@ -104,10 +104,10 @@ func TestOnlyABusyRoundIsFollowedByAPause(t *testing.T) {
 			var w *writer
 			for range clients {
 				j, w = newJournal(&c, 0)
-				w.push(entry{packet: []byte("a")}, true)
+				w.push(nil, []byte("a"), true)
 			}
 			time.Sleep(gatherTime + time.Millisecond)
-			w.push(entry{packet: []byte("b")}, false)
+			w.push(nil, []byte("b"), false)
 			time.Sleep(time.Second)
 			w.finish()
 			j.expect(t, "a at 120ms", want)
@@ -123,8 +123,8 @@ func TestPacketsWithNoGapGoOutInOneRound(t *testing.T) {
 		for range busyRound {
 			j, w = newJournal(&c, 0)
 			w.protocol.Gather = false
-			w.push(entry{packet: []byte("a")}, true)
-			w.push(entry{packet: []byte("b")}, true)
+			w.push(nil, []byte("a"), true)
+			w.push(nil, []byte("b"), true)
 		}
 		time.Sleep(time.Second)
 		w.finish()

@@ -42,6 +42,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 		put(counter, "received_messages_total", "Messages from clients.", traffic.MessagesReceived, game)
 		put(counter, "received_bytes_total", "Bytes from clients.", traffic.BytesReceived, game)
 		put(counter, "sent_bytes_total", "Bytes to clients.", traffic.BytesSent, game)
+		put(counter, "tcp_writes_total", "Writes to clients' TCP sockets.", traffic.TCPWrites, game)
 		for cause, count := range traffic.Errors {
 			put(counter, "errors_total", "Input refused, and clients dropped.", count, prometheus.Labels{"game": g.Name, "cause": cause})
 		}

@@ -46,7 +46,7 @@ func TestEachKindOfPart(t *testing.T) {
 }
 
 func TestRelayWritesAsOftenAsTheServerDid(t *testing.T) {
-	traffic, err := trafficOf(load{players: 10}, bot.Socket{Writes: 40, BytesWritten: 280, Reads: 100, BytesRead: 3000})
+	traffic, err := trafficOf(load{players: 10}, bot.Socket{Writes: 40, BytesWritten: 280, Reads: 60, BytesRead: 3000}, 100)
 	if err != nil || traffic.Period.Seconds() != 0.25 || traffic.InSize != 7 || traffic.OutSize != 30 {
 		t.Fatalf("got %+v, %v", traffic, err)
 	}

@@ -45,7 +45,7 @@ type loadResult struct {
 	report bot.Report
 
 	serverCores, botCores, relayCores float64
-	relayWrites                       float64 // a second
+	writes, relayWrites               float64 // a second
 	live, resident                    int64   // bytes more than with no players
 	goroutinesLeft                    int
 }
@@ -55,7 +55,7 @@ func (h *harness) measureLoad(ctx context.Context, l load) (loadResult, error) {
 	if err != nil {
 		return r, err
 	}
-	t, err := trafficOf(l, r.report.Socket)
+	t, err := trafficOf(l, r.report.Socket, r.writes)
 	if err != nil {
 		return r, err
 	}
@@ -87,10 +87,12 @@ func (h *harness) measureServer(ctx context.Context, l load) (r loadResult, _ er
 	b.await(bot.Playing)
 
 	h.tell("%v: playing", l)
+	writes := -s.tcpWrites(ctx)
 	first, botsFirst := s.ask(question{CPUProfile: h.profile(l, "server.cpu")}), b.ask(question{CPUProfile: h.profile(l, "bots.cpu")})
 	if err := sleep(ctx, h.duration); err != nil {
 		return r, err
 	}
+	writes += s.tcpWrites(ctx)
 	botsLast := b.ask(question{HeapProfile: h.profile(l, "bots.heap")})
 	last := s.ask(question{Collect: true, HeapProfile: h.profile(l, "server.heap")})
 
@@ -103,6 +105,9 @@ func (h *harness) measureServer(ctx context.Context, l load) (r loadResult, _ er
 	}
 	if r.report, err = b.report(); err == nil && r.report.Connected < l.players {
 		err = fmt.Errorf("only %d got in: %s", r.report.Connected, r.report.Faults[bot.FailedLogin].First)
+	}
+	if r.writes = float64(writes) / last.At.Sub(first.At).Seconds(); l.udp {
+		r.writes = r.report.Socket.Reads // A datagram is read as it was written.
 	}
 	r.goroutinesLeft = s.goroutinesLeft(ctx, empty)
 	return r, cmp.Or(s.err, err)

@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,6 +20,7 @@ import (
 	"github.com/retrowire/retrowire/internal/bot"
 	"github.com/retrowire/retrowire/internal/console"
 	zhelper "github.com/retrowire/retrowire/internal/games/zhelper/server"
+	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/internal/instance"
 )
 
@@ -90,14 +92,29 @@ func (s *server) stop() {
 	_ = os.RemoveAll(s.dir)
 }
 
+func (s *server) api() console.Access {
+	return console.Access{Address: s.ready["console"], Token: s.ready["console_token"]}
+}
+
+// tcpWrites returns how many all games have made so far.
+func (s *server) tcpWrites(ctx context.Context) (writes int64) {
+	var status struct {
+		Games []struct{ Traffic host.Traffic }
+	}
+	s.err = cmp.Or(s.err, s.api().Call(ctx, http.MethodGet, "/api/status", nil, &status))
+	for _, game := range status.Games {
+		writes += game.Traffic.TCPWrites
+	}
+	return writes
+}
+
 // addresses returns where a load's bots go, and adds the boards that they need.
 func (s *server) addresses(ctx context.Context, l load) ([]string, error) {
 	addresses := []string{s.ready[l.game]}
-	api := console.Access{Address: s.ready["console"], Token: s.ready["console_token"]}
 	for l.boards && len(addresses)*l.group < l.players {
 		var board zhelper.BoardInfo
 		request := zhelper.AddRequest{Name: fmt.Sprint("board", len(addresses))}
-		if err := api.Call(ctx, http.MethodPost, zhelper.Route, request, &board); err != nil {
+		if err := s.api().Call(ctx, http.MethodPost, zhelper.Route, request, &board); err != nil {
 			return nil, err
 		}
 		addresses = append(addresses, board.Address)

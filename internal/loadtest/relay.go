@@ -38,16 +38,16 @@ type traffic struct {
 	FanOut          float64       // writes of the relay for each of a client
 }
 
-// trafficOf takes each read of a bot for one write of the server. A bot that is
-// behind reads several at once, so the error is in the relay's favour.
-func trafficOf(l load, bots bot.Socket) (traffic, error) {
-	if bots.Writes == 0 || bots.Reads == 0 {
+// trafficOf needs the server's own count of its writes a second, since a bot that is
+// behind reads several at once.
+func trafficOf(l load, bots bot.Socket, writes float64) (traffic, error) {
+	if bots.Writes == 0 || writes == 0 {
 		return traffic{}, errors.New("the bots made no traffic for the relay to copy")
 	}
 	size := func(bytes, calls float64) int { return min(max(int(bytes/calls+0.5), 1), bufferSize) }
 	return traffic{
 		UDP: l.udp, Clients: l.players, Period: time.Duration(float64(l.players) / bots.Writes * float64(time.Second)),
-		InSize: size(bots.BytesWritten, bots.Writes), OutSize: size(bots.BytesRead, bots.Reads), FanOut: bots.Reads / bots.Writes,
+		InSize: size(bots.BytesWritten, bots.Writes), OutSize: size(bots.BytesRead, writes), FanOut: writes / bots.Writes,
 	}, nil
 }
 

@@ -30,7 +30,7 @@ var loadTables = [][]column[loadResult]{
 	{
 		{"Requests/s", "%.0f", func(r loadResult) any { return r.report.Requests }},
 		{"Messages/s", "%.0f", func(r loadResult) any { return r.report.Messages }},
-		{"Writes/s", "%.0f", func(r loadResult) any { return r.report.Socket.Reads }},
+		{"Writes/s", "%.0f", func(r loadResult) any { return r.writes }},
 		{"Relay's writes/s", "%.0f", func(r loadResult) any { return r.relayWrites }},
 		{"Server cores", "%.3f", func(r loadResult) any { return r.serverCores }},
 		{"Relay cores", "%.3f", func(r loadResult) any { return r.relayCores }},
