@@ -86,14 +86,24 @@ func (c *Conn) failure() error {
 
 // Send queues a copy of a message. It waits only while the backlog is full.
 func (c *Conn) Send(ctx context.Context, m Message) error {
-	return c.send(func() error { return c.writing.wait(ctx, c.writable) }, m)
+	return c.send(func() error { return c.writing.wait(ctx, c.writable) }, copied(m))
 }
 
 // TrySend is Send for those who must never wait, such as the loop of a server.
 // It makes no system call of its own, and ignores the deadline. If the backlog is
 // full it returns [ErrBacklog], and the connection goes on without the message.
 // Of several messages it takes all or none, and they share datagrams.
-func (c *Conn) TrySend(messages ...Message) error { return c.send(c.checkRoom, messages...) }
+func (c *Conn) TrySend(messages ...Message) error {
+	copies := make([]Message, 0, 8) // on the stack, as a rule
+	for _, m := range messages {
+		copies = append(copies, copied(m))
+	}
+	return c.TryShare(copies...)
+}
+
+// TryShare is TrySend for a broadcast. It keeps each message's Data and makes no
+// copy, so that must never change afterwards.
+func (c *Conn) TryShare(messages ...Message) error { return c.send(c.checkRoom, messages...) }
 
 // Backlog returns how many bytes wait to be sent or acknowledged, as
 // [Config.MaxBacklog] counts them. A server can spare a peer that is behind what
@@ -122,20 +132,10 @@ func (c *Conn) Write(b []byte) (int, error) {
 func (c *Conn) writable() bool { return c.session.hasRoom() || c.session.state > open }
 
 func (c *Conn) send(findRoom func() error, messages ...Message) error {
-	batch := make([]reliable.Message, 0, 32) // on the stack, as a rule
-	size := 0
-	for _, m := range messages {
-		out, err := m.outgoing(c.session.config.MaxMessage)
-		if err != nil {
+	for i := range messages {
+		if err := messages[i].check(c.session.config.MaxMessage); err != nil {
 			return err
 		}
-		batch, size = append(batch, out), size+len(out.Payload.Data)
-	}
-	copies := make([]byte, size) // one allocation for all
-	for i := range batch {
-		data := &batch[i].Payload.Data
-		n := copy(copies, *data)
-		*data, copies = copies[:n:n], copies[n:]
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -146,8 +146,8 @@ func (c *Conn) send(findRoom func() error, messages ...Message) error {
 		return err
 	}
 	now := c.now()
-	for _, out := range batch {
-		c.session.send(now, out)
+	for i := range messages {
+		c.session.send(now, messages[i].outgoing())
 	}
 	c.plan(now)
 	return nil

@@ -76,6 +76,25 @@ func TestBadMessagesAreRefused(t *testing.T) {
 	})
 }
 
+func TestOnlyTryShareKeepsTheCallersBytes(t *testing.T) {
+	onLAN(t, func(t *testing.T, n *lan) {
+		client, server := n.join(n.listen(lu))
+		n.setLoss(everything) // So what arrives is a resend, of the bytes as they are by then.
+		data := []byte("Same")
+		check(t, client.Send(t.Context(), raknet.Message{Data: data}))
+		check(t, client.TrySend(raknet.Message{Data: data}))
+		check(t, client.TryShare(raknet.Message{Data: data}))
+		time.Sleep(time.Millisecond)
+		client.Backlog() // Its lock puts the change between two sendings.
+		copy(data, "Some")
+		client.Backlog()
+		n.setLoss(nil)
+		for _, want := range []string{"Same", "Same", "Some"} {
+			wantMessage(t, server, []byte(want))
+		}
+	})
+}
+
 func TestReadKeepsAMessageThatDoesNotFit(t *testing.T) {
 	onLAN(t, func(t *testing.T, n *lan) {
 		client, server := n.join(n.listen(lu))

@@ -1,6 +1,7 @@
 package raknet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -59,31 +60,34 @@ func received(m reliable.Message) Message {
 	return Message{m.Payload.Data, m.Payload.Len, Reliability(slices.Index(onTheWire, m.Reliability)), m.Channel}
 }
 
-// outgoing checks a message, and returns it as the link takes it. The bytes are still
-// the caller's.
-func (m Message) outgoing(maxMessage int) (reliable.Message, error) {
-	if m.Bits == 0 {
-		m.Bits = len(m.Data) * 8
-	}
-	size := (m.Bits + 7) / 8
-	var err error
-	switch {
-	case m.Bits < 0 || m.Bits > len(m.Data)*8:
-		err = fmt.Errorf("raknet: %d bytes cannot hold %d bits", len(m.Data), m.Bits)
-	case m.Bits < 8:
-		err = errors.New("raknet: a message needs at least its id byte")
-	case size > maxMessage:
-		err = fmt.Errorf("raknet: a message of %d bytes is over the limit of %d", size, maxMessage)
+func copied(m Message) Message {
+	m.Data = slices.Clone(m.Data)
+	return m
+}
+
+func (m Message) bits() int { return cmp.Or(m.Bits, len(m.Data)*8) }
+
+func (m Message) check(maxMessage int) error {
+	switch bits := m.bits(); {
+	case bits < 0 || bits > len(m.Data)*8:
+		return fmt.Errorf("raknet: %d bytes cannot hold %d bits", len(m.Data), bits)
+	case bits < 8:
+		return errors.New("raknet: a message needs at least its id byte")
+	case (bits+7)/8 > maxMessage:
+		return fmt.Errorf("raknet: a message of %d bytes is over the limit of %d", (bits+7)/8, maxMessage)
 	case m.IsTransport(): // two of these ids would even hang RakNet
-		err = fmt.Errorf("raknet: the id 0x%02x is RakNet's own; a message's first byte must be 0x19 or more", m.Data[0])
+		return fmt.Errorf("raknet: the id 0x%02x is RakNet's own; a message's first byte must be 0x19 or more", m.Data[0])
 	case int(m.Reliability) >= len(onTheWire):
-		err = fmt.Errorf("raknet: there is no %v", m.Reliability)
+		return fmt.Errorf("raknet: there is no %v", m.Reliability)
 	case m.Channel >= packet.Channels:
-		err = fmt.Errorf("raknet: there is no channel %d; the last is %d", m.Channel, packet.Channels-1)
+		return fmt.Errorf("raknet: there is no channel %d; the last is %d", m.Channel, packet.Channels-1)
 	}
-	if err != nil {
-		return reliable.Message{}, err
-	}
-	payload := wire.Bits{Data: m.Data[:size], Len: m.Bits}
-	return reliable.Message{Payload: payload, Reliability: onTheWire[m.Reliability], Channel: m.Channel}, nil
+	return nil
+}
+
+// outgoing returns a message that has been checked as the link takes it.
+func (m Message) outgoing() reliable.Message {
+	bits := m.bits()
+	payload := wire.Bits{Data: m.Data[:(bits+7)/8], Len: bits}
+	return reliable.Message{Payload: payload, Reliability: onTheWire[m.Reliability], Channel: m.Channel}
 }

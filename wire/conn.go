@@ -24,6 +24,7 @@ type Conn struct {
 		stream     Stream
 	}
 	in struct {
+		size  int
 		chunk []byte
 		err   error
 	}
@@ -38,9 +39,14 @@ type Conn struct {
 func NewConn(rw io.ReadWriter, as Side, stream Stream, decode DecodeFunc) *Conn {
 	c := &Conn{rw: rw, as: as, decode: decode}
 	c.shared.stream = stream
-	c.in.chunk = make([]byte, 4096)
+	c.in.size = 4096
 	return c
 }
+
+// SetReadSize sets the most bytes that one read takes, which is 4,096 otherwise. A
+// server with thousands of clients can save memory so. A longer datagram would be
+// cut short. Call it before the first ReadMessage.
+func (c *Conn) SetReadSize(bytes int) { c.in.size = max(bytes, 1) }
 
 // ReadMessage returns the peer's next message: an [*Unknown] if the schema does
 // not have its id. An [*Error] concerns that message alone, and reading may go
@@ -53,6 +59,9 @@ func (c *Conn) ReadMessage() (Message, error) {
 		}
 		if c.in.err != nil {
 			return nil, c.in.err
+		}
+		if c.in.chunk == nil {
+			c.in.chunk = make([]byte, c.in.size)
 		}
 		n, err := c.rw.Read(c.in.chunk)
 		c.shared.Lock()

@@ -39,6 +39,15 @@ func TestConnReadsPastABadMessageButNotABadFrame(t *testing.T) {
 	}
 }
 
+func TestConnReadsAMessageLongerThanItsReadSize(t *testing.T) {
+	stream := bytes.NewReader(unhex(t, "05 01 17 0003  03 ff 0a"))
+	conn := worlds.NewConn(duplex{Reader: stream}, wire.Server)
+	conn.SetReadSize(2)
+	if m, err := conn.ReadMessage(); err != nil || m.WireInfo().Name != "Unsubscr" || stream.Len() != 2 {
+		t.Errorf("got %v, %v, with %d bytes unread", m, err, stream.Len())
+	}
+}
+
 func TestConnWritesOnlyItsOwnSide(t *testing.T) {
 	var out bytes.Buffer
 	conn := zhelper.NewConn(duplex{strings.NewReader(""), &out}, wire.Client)

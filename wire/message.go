@@ -78,13 +78,23 @@ type Context struct {
 // ones, such as the kind of object that a network id stands for. The zero
 // Session is empty. It is not safe for concurrent use.
 type Session struct {
-	values map[sessionKey]int64
+	tables []sessionTable // a handful
 }
 
-// Keys have 16 bits, which bounds what a peer can make us remember.
-type sessionKey struct {
-	table string
-	key   uint16
+type sessionTable struct {
+	name string
+	// Keys have 16 bits, which bounds what a peer can make us remember. Go's maps
+	// are quicker with 32.
+	values map[uint32]int64
+}
+
+func (s *Session) table(name string) map[uint32]int64 {
+	for _, t := range s.tables {
+		if t.name == name {
+			return t.values
+		}
+	}
+	return nil
 }
 
 // Remember stores a value. On a nil Session it does nothing.
@@ -92,16 +102,16 @@ func (s *Session) Remember(table string, key uint16, value int64) {
 	if s == nil {
 		return
 	}
-	if s.values == nil {
-		s.values = make(map[sessionKey]int64)
+	if s.table(table) == nil {
+		s.tables = append(s.tables, sessionTable{table, make(map[uint32]int64)})
 	}
-	s.values[sessionKey{table, key}] = value
+	s.table(table)[uint32(key)] = value
 }
 
 // Recall returns the value stored under key.
 func (s *Session) Recall(table string, key uint16) (value int64, known bool) {
 	if s != nil {
-		value, known = s.values[sessionKey{table, key}]
+		value, known = s.table(table)[uint32(key)]
 	}
 	return value, known
 }

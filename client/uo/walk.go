@@ -1,6 +1,7 @@
 package uo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -70,12 +71,8 @@ func (c *Client) step(ctx context.Context, d uo.Direction, check func(*view) err
 		return err
 	}
 	defer c.stepping.Release(1)
-	select {
-	case <-time.After(time.Until(c.nextStep)):
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-c.ctx.Done():
-		return context.Cause(c.ctx)
+	if err := c.sleepUntil(ctx, c.nextStep); err != nil {
+		return err
 	}
 
 	var request *uo.MovementRequest
@@ -92,6 +89,17 @@ func (c *Client) step(ctx context.Context, d uo.Direction, check func(*view) err
 	}
 	c.nextStep = time.Now().Add(takes)
 	return c.Send(request)
+}
+
+func (c *Client) sleepUntil(ctx context.Context, t time.Time) error {
+	if wait := time.Until(t); wait > 0 {
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+		case <-c.ctx.Done():
+		}
+	}
+	return cmp.Or(context.Cause(ctx), context.Cause(c.ctx))
 }
 
 // obeyPushes takes a step for each [uo.MovePlayer].

@@ -20,6 +20,9 @@ func Background(work func(context.Context)) (stop func()) {
 	}
 }
 
+// SavePeriod leaves a commit 300 ms of the one second that a crash may lose.
+const SavePeriod = 700 * time.Millisecond
+
 // KeepSaved has a service save once in each period, until stop. A save that is
 // under way is never cut short.
 func KeepSaved(service Service, period time.Duration, log *slog.Logger) (stop func()) {

@@ -16,6 +16,9 @@ import (
 // farewell, and waiting for the client to hang up.
 const linger = time.Second
 
+// readSize holds nearly any request, and is paid for by each of thousands of players.
+const readSize = 512
+
 // A Conn is one client. Speak, Receive, Admit and ExpectWithin belong to the
 // goroutine that serves it. The other methods are safe anywhere, and never wait
 // for the client.
@@ -46,6 +49,7 @@ func newConn(l *Listener, socket *tap.Conn) *Conn {
 // that. Call it before the first Receive.
 func (c *Conn) Speak(stream wire.Stream, decode wire.DecodeFunc) {
 	c.messages = wire.NewConn(c.metered, wire.Server, stream, decode)
+	c.messages.SetReadSize(readSize)
 }
 
 // Encrypt hands over a key stream for all that is written from now on. Call it
@@ -67,7 +71,7 @@ func (c *Conn) Receive() (wire.Message, error) {
 	} else if err != nil && !errors.As(err, new(*wire.Error)) {
 		c.Close(err)
 	}
-	if c.closed.Load() {
+	if c.ctx.Err() != nil {
 		return nil, context.Cause(c.ctx)
 	}
 	c.port.meter.messages.Add(1)
@@ -90,7 +94,7 @@ func (c *Conn) SendLatest(key any, packet []byte) (replaced bool) {
 }
 
 func (c *Conn) send(key any, packet []byte, canWait bool) (replaced bool) {
-	if len(packet) == 0 || c.closed.Load() {
+	if len(packet) == 0 {
 		return false
 	}
 	replaced, overflowed := c.writer.push(key, packet, canWait)
@@ -101,6 +105,7 @@ func (c *Conn) send(key any, packet []byte, canWait bool) (replaced bool) {
 }
 
 func (c *Conn) interrupt() {
+	c.writer.close()
 	now := time.Now()
 	_ = c.socket.SetReadDeadline(now)
 	_ = c.socket.SetWriteDeadline(now.Add(2 * (linger + c.listener.protocol.WriteGap)))

@@ -32,7 +32,7 @@ var countedCloses = map[string]error{
 // A meter is shared by the ports of one game.
 type meter struct {
 	connections, open, messages, received, sent, writes atomic.Int64
-	errors                                      map[string]*atomic.Int64 // its keys never change
+	errors                                              map[string]*atomic.Int64 // its keys never change
 }
 
 func (n *Network) meterOf(game string) *meter {

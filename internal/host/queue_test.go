@@ -17,3 +17,18 @@ func TestALaterPacketReplacesOneWithItsKeyAndGoesLast(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAQueueCopiesPacketsAndGivesBackTheRoomOfABurst(t *testing.T) {
+	q := queue{seamless: true}
+	packet := []byte("a")
+	q.push(nil, packet)
+	packet[0] = 'b'
+	q.push(nil, packet)
+	if got := string(q.take(nil, true)); got != "ab" || cap(q.data) == 0 {
+		t.Errorf("got %q, and kept room for %d", got, cap(q.data))
+	}
+	q.push(nil, make([]byte, keptBytes+1))
+	if q.take(nil, true); cap(q.data) > 0 {
+		t.Errorf("kept room for %d", cap(q.data))
+	}
+}

@@ -118,8 +118,8 @@ func (c *UDPConn) Receive() ([]byte, error) {
 	return m.Data, context.Cause(c.ctx)
 }
 
-// Send queues copies of messages, reliable and ordered, and skips an empty one. Those
-// of one call share datagrams.
+// Send queues messages, reliable and ordered, and skips an empty one. Those of one call
+// share datagrams. Many connections may share them, so they must not change afterwards.
 func (c *UDPConn) Send(messages ...[]byte) {
 	batch := make([]raknet.Message, 0, 32) // on the stack, as a rule
 	size := 0
@@ -131,7 +131,7 @@ func (c *UDPConn) Send(messages ...[]byte) {
 	}
 	c.port.meter.sent.Add(int64(size))
 	// The reader meets any other failure, after it has handled what the client sent before.
-	if len(batch) > 0 && !c.closed.Load() && errors.Is(c.link.TrySend(batch...), raknet.ErrBacklog) {
+	if len(batch) > 0 && c.ctx.Err() == nil && errors.Is(c.link.TryShare(batch...), raknet.ErrBacklog) {
 		c.Close(errQueueFull)
 	}
 }

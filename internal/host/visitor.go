@@ -7,7 +7,6 @@ import (
 	"net/netip"
 	"runtime/debug"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -51,8 +50,7 @@ type visitor struct {
 	closing   sync.Once
 	ctx       context.Context // ends as the close begins, with its reason
 	cancel    context.CancelCauseFunc
-	interrupt func()      // makes a Receive that waits return
-	closed    atomic.Bool // ctx has ended; a broadcast reads this with no cache miss of its own
+	interrupt func() // makes a Receive that waits return
 }
 
 // begin counts the connection as unfinished, and starts its time to join.
@@ -96,7 +94,6 @@ func (c *visitor) Close(reason error) {
 	c.closing.Do(func() {
 		c.port.meter.countClose(reason)
 		c.cancel(reason)
-		c.closed.Store(true)
 		c.interrupt()
 	})
 }

@@ -41,9 +41,10 @@ type writer struct {
 	turn sync.Mutex // held from taking packets until they are written
 
 	mu      sync.Mutex
+	closed  bool // to new packets
+	urgent  bool // so nothing can bring the queue's time forward
 	queue   queue
 	due     time.Time // of the queue, unless that is empty
-	urgent  bool      // so nothing can bring that forward
 	gapEnds time.Time
 }
 
@@ -51,6 +52,9 @@ type writer struct {
 func (w *writer) push(key any, packet []byte, canWait bool) (replaced, overflowed bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.closed {
+		return false, false
+	}
 	first := w.queue.empty()
 	replaced, overflowed = w.queue.push(key, packet)
 	switch {
@@ -63,6 +67,12 @@ func (w *writer) push(key any, packet []byte, canWait bool) (replaced, overflowe
 		w.plan()
 	}
 	return replaced, overflowed
+}
+
+func (w *writer) close() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.closed = true
 }
 
 // next returns when to write. A packet is taken only once the gap has passed, so

@@ -7,6 +7,7 @@ import (
 
 	"github.com/retrowire/retrowire/internal/config"
 	"github.com/retrowire/retrowire/internal/games/lu/guild"
+	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
@@ -52,7 +53,7 @@ func DefaultOptions() Options {
 		JoinTimeout:     30 * time.Second,
 		TransferTimeout: 30 * time.Second,
 		KeyLifetime:     10 * time.Minute,
-		SavePeriod:      500 * time.Millisecond,
+		SavePeriod:      host.SavePeriod,
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/retrowire/retrowire/internal/config"
+	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 
@@ -38,7 +39,7 @@ func DefaultOptions() Options {
 		JoinTimeout:    30 * time.Second,
 		SilenceTimeout: 150 * time.Second,
 		KeyLifetime:    30 * time.Second,
-		SavePeriod:     500 * time.Millisecond,
+		SavePeriod:     host.SavePeriod,
 	}
 }
 

@@ -121,7 +121,7 @@ func (w *world) setOwnProperties(u *user, list properties) (err error) {
 	if u.room != nil {
 		taken = public(taken)
 		for viewer := range u.room.viewers {
-			if d := viewer.drones[u]; d != nil {
+			if d, shown := viewer.drones[u]; shown {
 				viewer.Send(appendProperties(nil, d.id, taken))
 			}
 		}

@@ -17,7 +17,7 @@ const (
 // A view is what one user's client has been told of the others.
 type view struct {
 	subscriptions map[*room]window
-	drones        map[*user]*drone
+	drones        map[*user]drone
 	limit         int // of drones, as the client asked
 
 	idTaken [shortIDs]bool
@@ -43,7 +43,7 @@ type passage bool
 const walked, teleported passage = false, true
 
 func newView(limit int) view {
-	return view{subscriptions: make(map[*room]window), drones: make(map[*user]*drone), limit: limit, lastID: shortIDs - 1}
+	return view{subscriptions: make(map[*room]window), drones: make(map[*user]drone), limit: limit, lastID: shortIDs - 1}
 }
 
 // takeID returns a free short id or, when all are in view, the long one.
@@ -59,7 +59,7 @@ func (v *view) takeID(name string) worlds.ObjID {
 
 // idOf returns the shortest id by which the client knows a user.
 func (v *view) idOf(u *user) worlds.ObjID {
-	if d := v.drones[u]; d != nil {
+	if d, shown := v.drones[u]; shown {
 		return d.id
 	}
 	return longID(u.name)
@@ -95,13 +95,14 @@ type update struct {
 // track brings a viewer's drone of a user up to date: it makes, moves or removes
 // it. No packet about a drone is made anywhere else, and tracking twice is harmless.
 func (up *update) track(viewer, u *user, how passage) {
-	d := viewer.drones[u]
+	d, shown := viewer.drones[u]
 	_, subscribed := viewer.subscriptions[u.room]
 	switch visible := subscribed && u != viewer; {
 	case !visible:
 		up.hide(viewer, u)
-	case d != nil:
+	case shown:
 		up.move(d, u, how)
+		viewer.drones[u] = drone{d.id, u.room, u.place}
 	case len(viewer.drones) < viewer.limit:
 		up.show(viewer, u)
 	}
@@ -139,7 +140,7 @@ func (up *update) rank(viewer *user) {
 }
 
 func (up *update) show(viewer, u *user) {
-	d := &drone{viewer.takeID(u.name), u.room, u.place}
+	d := drone{viewer.takeID(u.name), u.room, u.place}
 	viewer.drones[u] = d
 	if d.id.Short != worlds.LongID {
 		up.names = append(up.names, &worlds.RegObjID{ObjID: serverID, Name: u.name, ShortID: int8(d.id.Short)})
@@ -149,8 +150,8 @@ func (up *update) show(viewer, u *user) {
 }
 
 func (up *update) hide(viewer, u *user) {
-	d := viewer.drones[u]
-	if d == nil {
+	d, shown := viewer.drones[u]
+	if !shown {
 		return
 	}
 	delete(viewer.drones, u)
@@ -160,7 +161,7 @@ func (up *update) hide(viewer, u *user) {
 	up.gone = append(up.gone, &worlds.Disappr{ObjID: d.id})
 }
 
-func (up *update) move(d *drone, u *user, how passage) {
+func (up *update) move(d drone, u *user, how passage) {
 	from, to := d.place, u.place
 	dx, dxFits := step(from.X, to.X)
 	dy, dyFits := step(from.Y, to.Y)
@@ -177,7 +178,6 @@ func (up *update) move(d *drone, u *user, how passage) {
 	default:
 		up.longMoves = append(up.longMoves, &worlds.LongLoc{ObjID: d.id, Place: to})
 	}
-	d.room, d.place = u.room, to
 }
 
 func step(from, to int16) (delta int8, fits bool) {
@@ -195,7 +195,8 @@ func (up *update) send(viewer *user) {
 	up.drainCombined(&up.longMoves)
 	up.drainCombined(&up.shortMoves)
 	if len(up.frames) > 0 {
-		viewer.Send(slices.Concat(up.frames, up.properties))
+		up.frames = append(up.frames, up.properties...)
+		viewer.Send(up.frames)
 	}
 	up.properties, up.steps = up.properties[:0], up.steps[:0]
 }

@@ -23,7 +23,7 @@ const bootMemory = 2 * time.Minute
 
 type set[T comparable] = map[T]struct{}
 
-// A peer is a user's connection. Neither method waits.
+// A peer is a user's connection. Neither method waits, and Send makes a copy.
 type peer interface {
 	Send(packet []byte)
 	Close(reason error)

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/retrowire/retrowire/internal/config"
+	"github.com/retrowire/retrowire/internal/host"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 )
 
@@ -48,7 +49,7 @@ func DefaultOptions() Options {
 		SilenceTimeout: time.Minute,
 		PositionPeriod: 500 * time.Millisecond,
 		PingPeriod:     5 * time.Second,
-		SavePeriod:     500 * time.Millisecond,
+		SavePeriod:     host.SavePeriod,
 	}
 }
 
