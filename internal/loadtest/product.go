@@ -157,7 +157,7 @@ func startBots(ctx context.Context, l load, addresses []string, flags ...string)
 	args := append([]string{"bot", l.game, "--format", "json", "--name", l.game, "--count", fmt.Sprint(l.players), "--group", fmt.Sprint(l.group)}, flags...)
 	b := &bots{child: newChild(ctx, retrowireRole, append(args, addresses...)...)}
 	b.Stdout = &b.output
-	b.Env = append(b.Env, "GOGC=400") // Their own collections would count as the server's latency.
+	b.Env = append(b.Env, "GOGC=off", "GOMEMLIMIT=2GiB") // Their own collections would count as the server's latency.
 	progress, err := b.StderrPipe()
 	if err != nil {
 		return nil, err
