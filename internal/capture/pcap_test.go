@@ -110,7 +110,8 @@ func TestRecordingNamesItsProtocol(t *testing.T) {
 	contains(t, fmt.Sprint(read(t, pcapng("retrowire:mine", append(c.Open(), talk(c, "< 02ff")...))).err), `"mine"`, "--schema")
 }
 
-func fragments(p capturetest.Packet, size int) (parts packets) {
+func fragments(p capturetest.Packet) (parts packets) {
+	const size = 16
 	ip := gopacket.NewPacket(p, layers.LayerTypeIPv4, gopacket.Default).NetworkLayer().(*layers.IPv4)
 	for at := 0; at < len(ip.Payload); at += size {
 		part := *ip
@@ -124,7 +125,7 @@ func fragments(p capturetest.Packet, size int) (parts packets) {
 
 func TestFragments(t *testing.T) {
 	all := greet(conn(4000))
-	parts := fragments(all[3], 16)
+	parts := fragments(all[3])
 	slices.Reverse(parts)
 	read(t, pcap(all[:3], parts[:1], parts, all[4:])).expect(greeting)
 	read(t, pcap(greet(conn(6510)), parts[1:])).expect(greeting, "1 IP packet could not be put together")
@@ -133,7 +134,7 @@ func TestFragments(t *testing.T) {
 // A capture on "any", or of a mirrored port, has each frame twice.
 func TestRepeatedFragments(t *testing.T) {
 	all := greet(conn(4000))
-	parts := fragments(all[3], 16)
+	parts := fragments(all[3])
 	var doubled packets
 	for _, part := range parts {
 		doubled = append(doubled, part, part)
@@ -143,7 +144,7 @@ func TestRepeatedFragments(t *testing.T) {
 
 	// These have the same id, and are no repeats though they end alike.
 	datagram := func(first byte) packets {
-		return fragments(conn(53).Datagram(client, append([]byte{first}, make([]byte, 31)...)), 16)
+		return fragments(conn(53).Datagram(client, append([]byte{first}, make([]byte, 31)...)))
 	}
 	read(t, pcap(datagram(1), datagram(1)[2:], datagram(2)), 53).expect("1>Payload 1>Payload")
 	read(t, pcap(datagram(1), datagram(2)[:2]), 53).expect("1>Payload", "1 IP packet could not be put together")
@@ -199,7 +200,7 @@ func FuzzRead(f *testing.F) {
 	c := conn(6650)
 	f.Add(pcap(greet(conn(4000)), talk(c, "< 07ff0d02416c09")))
 	f.Add(pcapng("retrowire:uo", uoSession(f, "5.0.9.1", false, "220501")))
-	f.Add(pcap(packets{conn(1001).Datagram(client, unhex("0900"))}, fragments(conn(1001).Datagram(server, make([]byte, 32)), 16)))
+	f.Add(pcap(packets{conn(1001).Datagram(client, unhex("0900"))}, fragments(conn(1001).Datagram(server, make([]byte, 32)))))
 	f.Add(zipped("1_2005-50123_[25].bin", "\x25\x02\x00"))
 	f.Add([]byte(classicUO + razor))
 	f.Add([]byte(read(f, []byte(classicUO)).json(dissect.Options{})))

@@ -20,6 +20,8 @@ type Options struct {
 	QueueLimit int
 	PacketRate int // a second, from one client
 	PageRate   int // likewise, from one page
+	// PageQueueLimit is in pieces of news, of which a mark may make several.
+	PageQueueLimit int
 	// MaxPages is for each of a board's two links, so that viewers cannot crowd out players.
 	MaxPages int
 	// MaxPageMessage is in bytes.
@@ -43,6 +45,7 @@ func DefaultOptions() Options {
 		QueueLimit:     1000,
 		PacketRate:     1000,
 		PageRate:       100,
+		PageQueueLimit: 4000,
 		MaxPages:       200,
 		MaxPageMessage: 4 << 10,
 		JoinTimeout:    10 * time.Second,
@@ -63,6 +66,7 @@ func (s *Server) Flags(flags *pflag.FlagSet) {
 		"unsent packets past which a ZHelper client is dropped")
 	flags.Var(config.Int(&o.PacketRate, 100, 1_000_000), "zhelper-packet-rate", "packets a second that are read from one ZHelper client")
 	flags.Var(config.Int(&o.PageRate, 20, 10_000), "zhelper-page-rate", "messages a second past which a tracker's page is closed")
+	flags.Var(config.Int(&o.PageQueueLimit, 2000, 100_000), "zhelper-page-queue-limit", "unsent updates past which a tracker's page is closed")
 	flags.Var(config.Int(&o.MaxPages, zhelper.MaxPlayers, 10_000), "zhelper-max-pages", "pages in which one link of a board may be open")
 	flags.Var(config.Int(&o.MaxPageMessage, 4<<10, 1<<20), "zhelper-max-page-message", "bytes in one message, past which a tracker's page is closed")
 	flags.Var(config.Duration(&o.JoinTimeout, time.Second, time.Hour), "zhelper-join-timeout",

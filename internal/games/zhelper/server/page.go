@@ -21,7 +21,6 @@ import (
 // is offline.
 const (
 	requestBurst  = 600
-	maxUnsentNews = 4000
 	minPassLength = 16
 
 	heartbeat = 5 * time.Second
@@ -86,7 +85,7 @@ func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
 		return // Accept has answered.
 	}
 	conn.SetReadLimit(int64(s.options.MaxPageMessage))
-	p := &page{conn: conn, outbox: host.NewOutbox(maxUnsentNews), log: s.pageLog.With("client", r.RemoteAddr)}
+	p := &page{conn: conn, outbox: host.NewOutbox(s.options.PageQueueLimit), log: s.pageLog.With("client", r.RemoteAddr)}
 	p.ctx, p.end = context.WithCancelCause(context.Background())
 
 	// A call whose context ends cuts the connection, so the close frame gets a head start.
