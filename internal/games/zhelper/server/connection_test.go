@@ -245,7 +245,7 @@ func TestR11SilenceDropsOnlyAClientThatHasAnswered(t *testing.T) {
 
 func TestTheDefaultsAreThoseDocumented(t *testing.T) {
 	want := Options{6510, 25 * time.Millisecond, 1000, 1000, 100, 4000, 200, 4096, 10 * time.Second, 60 * time.Second,
-		500 * time.Millisecond, 5 * time.Second, 500 * time.Millisecond}
+		500 * time.Millisecond, 5 * time.Second, 700 * time.Millisecond}
 	if got := DefaultOptions(); got != want {
 		t.Errorf("got %+v", got)
 	}
