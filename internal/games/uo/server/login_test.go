@@ -215,3 +215,10 @@ func TestSilentClientsAreDropped(t *testing.T) {
 	s.join("Ann").expectClose()
 	mute.expectClose()
 }
+
+func TestAnAccentTypedApartJoinsItsLetterInTheShardsName(t *testing.T) {
+	s := start(t, func(o *Options) { o.ShardName = "Cafe\u0301" })
+	if got := s.options.ShardName; got != "Caf\u00e9" {
+		t.Errorf("got %+q", got)
+	}
+}

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/retrowire/retrowire/internal/games/uo/terrain"
 	"github.com/retrowire/retrowire/internal/games/uo/world"
 	"github.com/retrowire/retrowire/internal/host"
@@ -36,6 +38,7 @@ func (s *Server) Open(ctx context.Context, env host.Env) error {
 	if env.Network == nil {
 		return nil
 	}
+	s.options.ShardName = norm.NFC.String(s.options.ShardName) // Latin-1 has no accent by itself.
 	if err := CheckText(s.options.ShardName); err != nil {
 		return fmt.Errorf("--uo-shard-name: %w", err)
 	}
