@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/capture"
 	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/files"
 	"github.com/retrowire/retrowire/internal/plural"
@@ -52,34 +51,20 @@ type scrubbing struct {
 	scrubber scrub.Scrubber
 	written  int
 	leftOut  map[error]int
-	lost     bool // some of the input could not be read
 }
 
 // finish fails the command where decode would, but only once the rest is written.
 func (s *scrubbing) finish(err error) error {
-	if err == nil && (s.lost || s.leftOut[scrub.ErrUndecoded]+s.leftOut[scrub.ErrNoRoom] > 0) {
+	if err == nil && (s.source.lost || s.leftOut[scrub.ErrUndecoded]+s.leftOut[scrub.ErrNoRoom] > 0) {
 		return errReported
 	}
 	return err
 }
 
 func (s *scrubbing) run(path string, out io.Writer) error {
-	if _, err := s.source.protocols(); err != nil {
-		return err
-	}
-	in, err := openInput(s.cmd, path)
-	if err != nil {
-		return err
-	}
-	defer in.close()
-	in.showProgress()
-	notify := func(n traffic.Notice) {
-		s.lost = s.lost || n.Lost
-		in.notify(n)
-	}
 	printer := traffic.NewPrinter(out, true, dissect.Options{Reveal: true})
 	clean := &traffic.Handler{Message: printer.Print}
-	err = capture.Read(in, s.source.options, &traffic.Handler{Notice: notify, Message: func(m *traffic.Message) {
+	err := s.source.read(s.cmd, path, &traffic.Handler{Message: func(m *traffic.Message) {
 		scrubbed, why := s.scrubber.Scrub(m)
 		if why != nil {
 			s.leftOut[why]++
@@ -88,8 +73,7 @@ func (s *scrubbing) run(path string, out io.Writer) error {
 		s.written++
 		clean.Deliver(&scrubbed)
 	}})
-	in.clearBar()
-	if err := errors.Join(in.blame(err), printer.Flush()); err != nil {
+	if err := errors.Join(err, printer.Flush()); err != nil {
 		return err
 	}
 	s.reportLeftOut()

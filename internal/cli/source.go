@@ -13,6 +13,8 @@ import (
 
 // sourceFlags say how to read a capture or a log.
 type sourceFlags struct {
+	lost bool // read has told standard error that some of the input could not be read
+
 	protocol, schemaPath, version *string
 	ports                         *[]uint
 	files                         gameFiles
@@ -81,7 +83,10 @@ func (s *sourceFlags) read(cmd *cobra.Command, path string, h *traffic.Handler) 
 	defer in.close()
 	in.showProgress()
 	if h.Notice == nil {
-		h.Notice = in.notify
+		h.Notice = func(n traffic.Notice) {
+			s.lost = s.lost || n.Lost
+			in.notify(n)
+		}
 	}
 	return in.blame(capture.Read(in, s.options, h))
 }
