@@ -23,4 +23,4 @@ echo "$modules" | sort -u | while read -r module dir; do
 done
 
 section "Preact and Preact Signals"
-sed -n '/Includes Preact/,$p' internal/pages/dist/board.js
+sed -n '/Includes Preact/,$p' internal/server/console/pages/dist/board.js

@@ -7,7 +7,7 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -40,7 +40,7 @@ func Connect(ctx context.Context, udp net.Conn, config Config) (*Conn, error) {
 	})
 	go socket.flushAll()
 	go func() {
-		buffer := make([]byte, packet.MaxRead+1) // one more shows that it is too long
+		buffer := make([]byte, raknetwire.MaxRead+1) // one more shows that it is too long
 		c.abort(socket.read(buffer, func(datagram []byte, _ netip.AddrPort) { c.input(datagram) }, c.refused))
 	}()
 	if err := c.handshake(ctx); err != nil {

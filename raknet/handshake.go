@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 	"github.com/retrowire/retrowire/raknet/internal/secure"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -18,11 +18,11 @@ func (s *session) knock() []byte {
 		s.request()
 	}
 	s.alarm = s.now + knockInterval
-	return packet.Encode(&packet.OpenConnectionRequest{})
+	return raknetwire.Encode(&raknetwire.OpenConnectionRequest{})
 }
 
 func (s *session) request() {
-	s.sendOwn(&packet.ConnectionRequest{Password: s.config.Password}, packet.ReliabilityReliable)
+	s.sendOwn(&raknetwire.ConnectionRequest{Password: s.config.Password}, raknetwire.ReliabilityReliable)
 }
 
 func (s *session) handleOffline(m wire.Message) {
@@ -30,18 +30,18 @@ func (s *session) handleOffline(m wire.Message) {
 		return
 	}
 	switch m.(type) {
-	case *packet.OpenConnectionReply:
+	case *raknetwire.OpenConnectionReply:
 		if s.state == knocking {
 			s.enter(requesting, handshakeTimeout)
 			if s.knocked < 2 {
 				s.request()
 			}
 		}
-	case *packet.NoFreeIncomingConnections:
+	case *raknetwire.NoFreeIncomingConnections:
 		s.end(ErrFull)
-	case *packet.ConnectionBanned:
+	case *raknetwire.ConnectionBanned:
 		s.end(ErrBanned)
-	case *packet.AlreadyConnected:
+	case *raknetwire.AlreadyConnected:
 		s.end(ErrAlreadyConnected)
 	}
 }
@@ -49,13 +49,13 @@ func (s *session) handleOffline(m wire.Message) {
 // handle acts on one of RakNet's own messages that came in a frame.
 func (s *session) handle(m wire.Message) {
 	switch m := m.(type) {
-	case *packet.InternalPing:
+	case *raknetwire.InternalPing:
 		if s.state <= open && s.link.Queued() < s.backlog() {
-			s.sendOwn(&packet.ConnectedPong{PingTime: m.Time, Time: s.link.Clock(s.now)}, packet.ReliabilityUnreliable)
+			s.sendOwn(&raknetwire.ConnectedPong{PingTime: m.Time, Time: s.link.Clock(s.now)}, raknetwire.ReliabilityUnreliable)
 		}
-	case *packet.DisconnectionNotification:
+	case *raknetwire.DisconnectionNotification:
 		s.end(errPeerLeft)
-	case *packet.NewIncomingConnection:
+	case *raknetwire.NewIncomingConnection:
 		if s.state == accepted {
 			s.dialed = netip.AddrPortFrom(m.Server.IP, m.Server.Port)
 			s.open()
@@ -70,27 +70,27 @@ func (s *session) handle(m wire.Message) {
 // handleRequesting acts on a client's password, or on a server's answer to it.
 func (s *session) handleRequesting(m wire.Message) {
 	switch m := m.(type) {
-	case *packet.ConnectionRequest:
+	case *raknetwire.ConnectionRequest:
 		if subtle.ConstantTimeCompare([]byte(m.Password), []byte(s.config.Password)) != 1 {
-			s.part(&packet.InvalidPassword{}, packet.ReliabilityReliable)
+			s.part(&raknetwire.InvalidPassword{}, raknetwire.ReliabilityReliable)
 			return
 		}
 		s.state = accepted
-		s.sendOwn(&packet.ConnectionRequestAccepted{Client: address(s.remote), Server: address(s.local)}, packet.ReliabilityReliable)
-	case *packet.ConnectionRequestAccepted:
-		s.sendOwn(&packet.NewIncomingConnection{Server: address(s.remote), Client: address(s.local)}, packet.ReliabilityReliable)
+		s.sendOwn(&raknetwire.ConnectionRequestAccepted{Client: address(s.remote), Server: address(s.local)}, raknetwire.ReliabilityReliable)
+	case *raknetwire.ConnectionRequestAccepted:
+		s.sendOwn(&raknetwire.NewIncomingConnection{Server: address(s.remote), Client: address(s.local)}, raknetwire.ReliabilityReliable)
 		s.open()
-	case *packet.InvalidPassword:
+	case *raknetwire.InvalidPassword:
 		s.end(ErrPassword)
-	case *packet.NoFreeIncomingConnections:
+	case *raknetwire.NoFreeIncomingConnections:
 		s.end(ErrFull)
-	case *packet.SecuredConnectionResponse:
+	case *raknetwire.SecuredConnectionResponse:
 		s.answerChallenge(m)
 	}
 }
 
 // answerChallenge answers reliably, since the server never asks again.
-func (s *session) answerChallenge(challenge *packet.SecuredConnectionResponse) {
+func (s *session) answerChallenge(challenge *raknetwire.SecuredConnectionResponse) {
 	if s.cipher != nil {
 		return
 	}
@@ -101,7 +101,7 @@ func (s *session) answerChallenge(challenge *packet.SecuredConnectionResponse) {
 	}
 	s.cipher = cipher
 	s.enter(requesting, handshakeTimeout)
-	s.sendOwn(answer, packet.ReliabilityReliable)
+	s.sendOwn(answer, raknetwire.ReliabilityReliable)
 }
 
 // encrypted reports whether datagrams go through the cipher. The server follows
@@ -111,27 +111,27 @@ func (s *session) encrypted() bool { return s.cipher != nil && s.opened }
 func (s *session) open() {
 	s.opened = true
 	s.enter(open, keepAlive)
-	s.sendOwn(&packet.InternalPing{Time: s.link.Clock(s.now)}, packet.ReliabilityUnreliable)
+	s.sendOwn(&raknetwire.InternalPing{Time: s.link.Clock(s.now)}, raknetwire.ReliabilityUnreliable)
 }
 
 // address gives 0.0.0.0 for what is not IPv4, since the handshake has no other form.
-func address(a netip.AddrPort) packet.Address {
+func address(a netip.AddrPort) raknetwire.Address {
 	if !a.Addr().Is4() {
-		return packet.Address{Port: a.Port()}
+		return raknetwire.Address{Port: a.Port()}
 	}
-	return packet.Address{IP: a.Addr(), Port: a.Port()}
+	return raknetwire.Address{IP: a.Addr(), Port: a.Port()}
 }
 
 // isOpenRequest reports whether an offline datagram is a client's first.
 func isOpenRequest(datagram []byte) bool {
-	return new(packet.OpenConnectionRequest).Decode(datagram, wire.Context{}) == nil
+	return new(raknetwire.OpenConnectionRequest).Decode(datagram, wire.Context{}) == nil
 }
 
 // isConnectionRequest reports whether a datagram begins with a client's first frame.
 func isConnectionRequest(datagram []byte) bool {
-	var d packet.Reader
-	var f packet.Frame
+	var d raknetwire.Reader
+	var f raknetwire.Frame
 	return d.Open(datagram) == nil && d.Next(&f) &&
 		f.Number == 0 && f.Index == 0 && !f.Split.Present &&
-		new(packet.ConnectionRequest).Decode(f.Payload.Data, wire.Context{}) == nil
+		new(raknetwire.ConnectionRequest).Decode(f.Payload.Data, wire.Context{}) == nil
 }

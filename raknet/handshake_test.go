@@ -12,16 +12,16 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 	"github.com/retrowire/retrowire/raknet"
 	"github.com/retrowire/retrowire/wire"
 )
 
 // framed returns a datagram with one reliable message.
 func framed(number uint32, data []byte) []byte {
-	var w packet.Writer
-	w.Open(nil, packet.Receipt{}, packet.Stamp{Time: wire.Some[uint32](41)})
-	w.Add(&packet.Frame{Number: number, Reliability: packet.ReliabilityReliable, Payload: wire.Bits{Data: data, Len: len(data) * 8}})
+	var w raknetwire.Writer
+	w.Open(nil, raknetwire.Receipt{}, raknetwire.Stamp{Time: wire.Some[uint32](41)})
+	w.Add(&raknetwire.Frame{Number: number, Reliability: raknetwire.ReliabilityReliable, Payload: wire.Bits{Data: data, Len: len(data) * 8}})
 	return w.Finish()
 }
 

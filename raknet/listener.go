@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -128,7 +128,7 @@ func (l *Listener) stop(reason error) []*Conn {
 
 func (l *Listener) receive(datagram []byte, from netip.AddrPort) {
 	if answer := l.route(datagram, from); answer != nil {
-		l.socket.write(packet.Encode(answer), from)
+		l.socket.write(raknetwire.Encode(answer), from)
 	}
 }
 
@@ -140,7 +140,7 @@ func (l *Listener) route(datagram []byte, from netip.AddrPort) wire.Message {
 	defer l.mu.Unlock()
 	p := l.peers.byAddress[from]
 	switch {
-	case packet.IsOffline(datagram):
+	case raknetwire.IsOffline(datagram):
 		if l.err != nil || !isOpenRequest(datagram) {
 			return nil
 		}
@@ -149,7 +149,7 @@ func (l *Listener) route(datagram []byte, from netip.AddrPort) wire.Message {
 	case l.err != nil || !isConnectionRequest(datagram):
 		return nil
 	case l.full():
-		return &packet.NoFreeIncomingConnections{}
+		return &raknetwire.NoFreeIncomingConnections{}
 	case !l.makeRoom(from.Addr()):
 		return nil // the client will ask again
 	default:
@@ -174,11 +174,11 @@ func (l *Listener) keepWithinBudget() {
 func (l *Listener) answer(p *peer) wire.Message {
 	switch {
 	case p != nil && p.offered:
-		return &packet.AlreadyConnected{}
+		return &raknetwire.AlreadyConnected{}
 	case p == nil && l.full():
-		return &packet.NoFreeIncomingConnections{}
+		return &raknetwire.NoFreeIncomingConnections{}
 	}
-	return &packet.OpenConnectionReply{}
+	return &raknetwire.OpenConnectionReply{}
 }
 
 func (l *Listener) full() bool { return l.peers.finished() >= l.config.MaxConns }

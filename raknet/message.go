@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 	"github.com/retrowire/retrowire/raknet/internal/reliable"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -25,7 +25,7 @@ type Message struct {
 
 // IsTransport reports whether the message is one of RakNet's own, such as a
 // ping: those have the ids below 0x19. Only an [Observer] hands them out.
-func (m Message) IsTransport() bool { return len(m.Data) > 0 && packet.IsOwn(m.Data[0]) }
+func (m Message) IsTransport() bool { return len(m.Data) > 0 && raknetwire.IsOwn(m.Data[0]) }
 
 // Reliability says what is promised about a message's arrival. The values are
 // not those on the wire: the zero value is the safe one.
@@ -40,12 +40,12 @@ const (
 	UnreliableSequenced                    // may be lost, and never follows a later sequenced one of its channel
 )
 
-var onTheWire = []packet.Reliability{
-	ReliableOrdered:     packet.ReliabilityReliableOrdered,
-	Reliable:            packet.ReliabilityReliable,
-	ReliableSequenced:   packet.ReliabilityReliableSequenced,
-	Unreliable:          packet.ReliabilityUnreliable,
-	UnreliableSequenced: packet.ReliabilityUnreliableSequenced,
+var onTheWire = []raknetwire.Reliability{
+	ReliableOrdered:     raknetwire.ReliabilityReliableOrdered,
+	Reliable:            raknetwire.ReliabilityReliable,
+	ReliableSequenced:   raknetwire.ReliabilityReliableSequenced,
+	Unreliable:          raknetwire.ReliabilityUnreliable,
+	UnreliableSequenced: raknetwire.ReliabilityUnreliableSequenced,
 }
 
 // String returns a name such as "reliable_ordered".
@@ -79,8 +79,8 @@ func (m Message) check(maxMessage int) error {
 		return fmt.Errorf("raknet: the id 0x%02x is RakNet's own; a message's first byte must be 0x19 or more", m.Data[0])
 	case int(m.Reliability) >= len(onTheWire):
 		return fmt.Errorf("raknet: there is no %v", m.Reliability)
-	case m.Channel >= packet.Channels:
-		return fmt.Errorf("raknet: there is no channel %d; the last is %d", m.Channel, packet.Channels-1)
+	case m.Channel >= raknetwire.Channels:
+		return fmt.Errorf("raknet: there is no channel %d; the last is %d", m.Channel, raknetwire.Channels-1)
 	}
 	return nil
 }

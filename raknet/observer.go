@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 	"github.com/retrowire/retrowire/raknet/internal/reliable"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -32,13 +32,13 @@ type Observer struct {
 // Messages may come together with an error, and feeding may go on. The error is
 // [ErrEncrypted], wraps [ErrLimit], or is a [*wire.Error] about this datagram.
 func (o *Observer) Feed(from wire.Side, datagram []byte) ([]Message, error) {
-	if len(datagram) > 0 && packet.IsOffline(datagram) {
+	if len(datagram) > 0 && raknetwire.IsOffline(datagram) {
 		return []Message{{Data: slices.Clone(datagram), Bits: len(datagram) * 8, Reliability: Unreliable}}, nil
 	}
 	if o.encrypted {
 		return nil, ErrEncrypted
 	}
-	var d packet.Reader
+	var d raknetwire.Reader
 	if err := d.Open(datagram); err != nil {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func (o *Observer) Feed(from wire.Side, datagram []byte) ([]Message, error) {
 		messages = append(messages, received(m))
 		o.watchHandshake(from, m.Payload.Data)
 	}
-	for f := new(packet.Frame); d.Next(f); {
+	for f := new(raknetwire.Frame); d.Next(f); {
 		if o.Late {
 			receiver.Join(f)
 		}
@@ -82,13 +82,13 @@ func (o *Observer) receiver(from wire.Side) *reliable.Receiver {
 }
 
 func (o *Observer) watchHandshake(from wire.Side, message []byte) {
-	if !packet.IsOwn(message[0]) {
+	if !raknetwire.IsOwn(message[0]) {
 		return
 	}
-	switch m, _ := packet.Decode(message, wire.Context{From: from}); m.(type) {
-	case *packet.SecuredConnectionResponse:
+	switch m, _ := raknetwire.Decode(message, wire.Context{From: from}); m.(type) {
+	case *raknetwire.SecuredConnectionResponse:
 		o.challenged = true
-	case *packet.ConnectionRequestAccepted:
+	case *raknetwire.ConnectionRequestAccepted:
 		o.encrypted = o.challenged
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 	"github.com/retrowire/retrowire/raknet/internal/reliable"
 	"github.com/retrowire/retrowire/raknet/internal/ring"
 	"github.com/retrowire/retrowire/raknet/internal/secure"
@@ -95,7 +95,7 @@ func (s *session) input(now time.Duration, datagram []byte) {
 	s.now = now
 	switch {
 	case s.state == ended:
-	case packet.IsOffline(datagram):
+	case raknetwire.IsOffline(datagram):
 		s.handleOffline(s.decode(datagram))
 	default:
 		if s.encrypted() {
@@ -110,7 +110,7 @@ func (s *session) input(now time.Duration, datagram []byte) {
 
 // decode returns one of RakNet's own messages, or nil.
 func (s *session) decode(b []byte) wire.Message {
-	m, _ := packet.Decode(b, wire.Context{From: s.side.Peer()}) // like RakNet, pass over what is damaged
+	m, _ := raknetwire.Decode(b, wire.Context{From: s.side.Peer()}) // like RakNet, pass over what is damaged
 	return m
 }
 
@@ -124,18 +124,18 @@ func (s *session) backlog() int {
 
 // Wants implements [reliable.Sink]. RakNet's own messages pass a full inbox, so
 // that a connection can open and end while nobody reads.
-func (s *session) Wants(f packet.Frame) bool {
+func (s *session) Wants(f raknetwire.Frame) bool {
 	if !s.link.Proven() && s.link.Held() >= unprovenBacklog {
 		return false
 	}
-	return s.inboxCost < s.backlog() || !f.Split.Present && packet.IsOwn(f.Payload.Data[0])
+	return s.inboxCost < s.backlog() || !f.Split.Present && raknetwire.IsOwn(f.Payload.Data[0])
 }
 
 // Deliver implements [reliable.Sink].
 func (s *session) Deliver(m reliable.Message) {
 	switch {
 	case m.Payload.Len < 8 || s.state == ended:
-	case packet.IsOwn(m.Payload.Data[0]):
+	case raknetwire.IsOwn(m.Payload.Data[0]):
 		s.handle(s.decode(m.Payload.Data))
 	case s.state <= open: // it may have overtaken the end of the handshake
 		s.inbox.Push(m)
@@ -162,8 +162,8 @@ func (s *session) send(now time.Duration, m reliable.Message) {
 	}
 }
 
-func (s *session) sendOwn(m wire.Message, reliability packet.Reliability) {
-	data := packet.Encode(m)
+func (s *session) sendOwn(m wire.Message, reliability raknetwire.Reliability) {
+	data := raknetwire.Encode(m)
 	s.send(s.now, reliable.Message{Payload: wire.Bits{Data: data, Len: len(data) * 8}, Reliability: reliability})
 }
 
@@ -185,14 +185,14 @@ func (s *session) close(now time.Duration) {
 // a large frame that we sent again.
 func (s *session) closeIfDrained() {
 	if s.state == draining && s.link.Queued() == 0 {
-		s.part(&packet.DisconnectionNotification{}, packet.ReliabilityReliableOrdered)
+		s.part(&raknetwire.DisconnectionNotification{}, raknetwire.ReliabilityReliableOrdered)
 	}
 	if s.state == parting && s.link.Queued() == 0 {
 		s.end(net.ErrClosed)
 	}
 }
 
-func (s *session) part(lastWord wire.Message, reliability packet.Reliability) {
+func (s *session) part(lastWord wire.Message, reliability raknetwire.Reliability) {
 	s.enter(parting, partTimeout)
 	s.sendOwn(lastWord, reliability)
 }
@@ -227,7 +227,7 @@ func (s *session) idle() {
 	s.inbox.Trim()
 	s.link.Trim()
 	if s.hasRoom() {
-		s.sendOwn(&packet.InternalPing{Time: s.link.Clock(s.now)}, packet.ReliabilityReliable)
+		s.sendOwn(&raknetwire.InternalPing{Time: s.link.Clock(s.now)}, raknetwire.ReliabilityReliable)
 	}
 }
 

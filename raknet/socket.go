@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 	"github.com/retrowire/retrowire/raknet/internal/ring"
 )
 
@@ -122,7 +122,7 @@ func (s *socket) schedule(c *Conn) {
 
 // flushAll is the writer. It returns once the socket is closed and has no work left.
 func (s *socket) flushAll() {
-	buffer := make([]byte, 0, packet.MaxRead)
+	buffer := make([]byte, 0, raknetwire.MaxRead)
 	for c := s.next(); c != nil; c = s.next() {
 		c.flush(buffer)
 	}

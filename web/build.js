@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "no
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 
-const dist = "../internal/pages/dist";
+const dist = "../internal/server/console/pages/dist";
 const generated = "/* Code generated from web/src by npm run build. DO NOT EDIT. */";
 const notice = `/*! Includes Preact and Preact Signals.\n${readFileSync("node_modules/preact/LICENSE", "utf8")}*/`;
 
@@ -33,6 +33,6 @@ if (!process.argv.includes("--check")) {
 		else rmSync(join(dist, name));
 	}
 } else if (stale.length > 0) {
-	console.error(`Stale in internal/pages/dist: ${stale.join(", ")}. Run npm run build in web/, and commit the result.`);
+	console.error(`Stale in internal/server/console/pages/dist: ${stale.join(", ")}. Run npm run build in web/, and commit the result.`);
 	process.exit(1);
 }

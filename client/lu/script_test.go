@@ -7,7 +7,7 @@ import (
 	"time"
 
 	player "github.com/retrowire/retrowire/client/lu"
-	"github.com/retrowire/retrowire/internal/vectors"
+	"github.com/retrowire/retrowire/internal/testutil/vectors"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/raknet"
 	"github.com/retrowire/retrowire/wire"

@@ -9,7 +9,7 @@ import (
 	"os"
 
 	bot "github.com/retrowire/retrowire/client/uo"
-	"github.com/retrowire/retrowire/internal/instance"
+	"github.com/retrowire/retrowire/internal/app"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 
@@ -40,7 +40,7 @@ func startShard() (address string, stop func()) {
 	ctx := context.Background()
 	dir, err := os.MkdirTemp("", "retrowire")
 	must(err)
-	server := instance.New()
+	server := app.New()
 	server.Network.RandomPorts = true
 	server.AccountOptions.OpenRegistration, server.AccountOptions.WeakHashes = true, true
 	must(server.Start(ctx, dir, []string{"uo"}, slog.New(slog.DiscardHandler)))

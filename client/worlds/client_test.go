@@ -15,7 +15,7 @@ import (
 	"go.uber.org/goleak"
 
 	bot "github.com/retrowire/retrowire/client/worlds"
-	"github.com/retrowire/retrowire/internal/instance"
+	"github.com/retrowire/retrowire/internal/app"
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -34,7 +34,7 @@ func startServer() (address string, stop func()) {
 	ctx := context.Background()
 	dir, err := os.MkdirTemp("", "retrowire")
 	must(err)
-	server := instance.New()
+	server := app.New()
 	server.Network.RandomPorts = true
 	server.AccountOptions.OpenRegistration, server.AccountOptions.WeakHashes = true, true
 	must(server.Start(ctx, dir, []string{"worlds"}, slog.New(slog.DiscardHandler)))

@@ -16,7 +16,7 @@ import (
 	"go.uber.org/goleak"
 
 	tracker "github.com/retrowire/retrowire/client/zhelper"
-	"github.com/retrowire/retrowire/internal/instance"
+	"github.com/retrowire/retrowire/internal/app"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -35,7 +35,7 @@ func startServer() (address string, stop func()) {
 	ctx := context.Background()
 	dir, err := os.MkdirTemp("", "retrowire")
 	must(err)
-	server := instance.New()
+	server := app.New()
 	flags := pflag.NewFlagSet("", pflag.PanicOnError)
 	server.Flags(flags)
 	must(flags.Parse([]string{"--random-ports", "--zhelper-write-gap=0"}))

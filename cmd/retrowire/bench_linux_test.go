@@ -11,7 +11,7 @@ import (
 
 	"github.com/gopacket/gopacket/layers"
 
-	"github.com/retrowire/retrowire/internal/capture/capturetest"
+	"github.com/retrowire/retrowire/internal/traffic/capture/capturetest"
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/wire"
 )

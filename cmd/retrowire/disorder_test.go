@@ -11,7 +11,7 @@ import (
 	uoclient "github.com/retrowire/retrowire/client/uo"
 	worldsclient "github.com/retrowire/retrowire/client/worlds"
 	tracker "github.com/retrowire/retrowire/client/zhelper"
-	"github.com/retrowire/retrowire/internal/enginetest"
+	"github.com/retrowire/retrowire/internal/schema/enginetest"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/protocol/zhelper"

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/retrowire/retrowire/internal/app"
 	"github.com/retrowire/retrowire/internal/games"
-	"github.com/retrowire/retrowire/internal/instance"
-	"github.com/retrowire/retrowire/internal/tap"
+	"github.com/retrowire/retrowire/internal/traffic/tap"
 )
 
 // BenchmarkInspect opens a capture of a million messages and asks for what the page
@@ -86,7 +86,7 @@ func BenchmarkTap(b *testing.B) {
 	const bots, window = "100", 5 * time.Second
 	for i, game := range games.Names() {
 		b.Run(game, func(b *testing.B) {
-			server := instance.New()
+			server := app.New()
 			server.Network.RandomPorts = true
 			server.AccountOptions.OpenRegistration, server.AccountOptions.WeakHashes = true, true
 			defer server.Close(b.Context())

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/console"
+	"github.com/retrowire/retrowire/internal/server/console"
 )
 
 type listing struct {

@@ -12,11 +12,11 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/retrowire/retrowire/internal/account"
-	"github.com/retrowire/retrowire/internal/console"
+	"github.com/retrowire/retrowire/internal/app"
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient/cdclienttest"
-	"github.com/retrowire/retrowire/internal/instance"
+	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/console"
 )
 
 const (
@@ -36,7 +36,7 @@ func newSite(t *testing.T) site {
 		ComponentsRegistry: []cdclient.Component{{LOT: brick, Type: cdclient.ItemType}},
 		ItemComponent:      []cdclient.Item{{Type: 1}},
 	})}
-	in := instance.New()
+	in := app.New()
 	in.Network.RandomPorts, in.AccountOptions.WeakHashes = true, true
 	defer func() { check(t, in.Close(t.Context())) }()
 	check(t, in.Start(t.Context(), s.data, nil, slog.New(slog.DiscardHandler)))

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/retrowire/retrowire/internal/instance"
+	"github.com/retrowire/retrowire/internal/app"
 )
 
 func TestEverySettingIsDocumentedWithItsKeyAndDefault(t *testing.T) {
-	pages, _ := filepath.Glob("../../docs/*.md")
+	pages, _ := filepath.Glob("../../docs/hosting/*.md")
 	rows := make(map[string][]string) // by flag
 	for _, page := range pages {
 		text, err := os.ReadFile(page)
@@ -28,7 +28,7 @@ func TestEverySettingIsDocumentedWithItsKeyAndDefault(t *testing.T) {
 		}
 	}
 	settings := pflag.NewFlagSet("", pflag.ContinueOnError)
-	instance.New().Flags(settings)
+	app.New().Flags(settings)
 	settings.VisitAll(func(setting *pflag.Flag) {
 		row := rows["--"+setting.Name]
 		if row == nil {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retrowire/retrowire/internal/gen/lua/luatest"
+	"github.com/retrowire/retrowire/internal/schema/gen/lua/luatest"
 )
 
 // A tutorial's block is a file, which the line before it names, or a session.
@@ -22,7 +22,7 @@ func TestTutorial(t *testing.T) {
 		t.Skip("the tutorial's commands are a Unix shell's")
 	}
 	luatest.Require(t)
-	page, err := os.ReadFile("../../docs/tutorial.md")
+	page, err := os.ReadFile("../../docs/tools/tutorial.md")
 	if err != nil {
 		t.Fatal(err)
 	}

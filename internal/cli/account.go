@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/account"
-	"github.com/retrowire/retrowire/internal/console"
+	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/console"
 )
 
 // accountCommands are thin: the operator API does the work, and words the

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/account"
-	"github.com/retrowire/retrowire/internal/config"
-	"github.com/retrowire/retrowire/internal/console"
+	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/config"
+	"github.com/retrowire/retrowire/internal/server/console"
 )
 
 func (a accountCommands) list() *cobra.Command {

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/instance"
+	"github.com/retrowire/retrowire/internal/app"
 )
 
 func newBackupCommand() *cobra.Command {
@@ -19,7 +19,7 @@ func newBackupCommand() *cobra.Command {
 		if err := data.mustExist(); err != nil {
 			return err
 		}
-		if err := data.download(cmd, instance.BackupRoute, args[0], *force); err != nil {
+		if err := data.download(cmd, app.BackupRoute, args[0], *force); err != nil {
 			return err
 		}
 		return report(cmd, "Backed up %s to %s.", data.dir, args[0])

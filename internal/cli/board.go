@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/config"
 	"github.com/retrowire/retrowire/internal/files"
 	boards "github.com/retrowire/retrowire/internal/games/zhelper/server"
-	"github.com/retrowire/retrowire/internal/store"
+	"github.com/retrowire/retrowire/internal/server/config"
+	"github.com/retrowire/retrowire/internal/server/store"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 )
 

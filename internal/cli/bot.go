@@ -17,10 +17,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/retrowire/retrowire/internal/account"
 	"github.com/retrowire/retrowire/internal/bot"
-	"github.com/retrowire/retrowire/internal/config"
 	"github.com/retrowire/retrowire/internal/games"
+	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/config"
 )
 
 const (

@@ -10,10 +10,10 @@ import (
 	"github.com/adrg/xdg"
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/console"
+	"github.com/retrowire/retrowire/internal/app"
 	"github.com/retrowire/retrowire/internal/files"
-	"github.com/retrowire/retrowire/internal/instance"
-	"github.com/retrowire/retrowire/internal/store"
+	"github.com/retrowire/retrowire/internal/server/console"
+	"github.com/retrowire/retrowire/internal/server/store"
 )
 
 // A dataFlag is --data: the absolute path of the data folder.
@@ -81,7 +81,7 @@ func (d *dataFlag) call(cmd *cobra.Command, method, path string, request, result
 		return err
 	}
 	fresh := d.given && !store.Exists(d.dir)
-	return instance.Operate(cmd.Context(), d.dir, func(api console.Access) error {
+	return app.Operate(cmd.Context(), d.dir, func(api console.Access) error {
 		if fresh { // Otherwise a mistyped path looks like a server that has lost its data.
 			cmd.PrintErrf("There was no data in %s, so this starts a new data folder there.\n", d.dir)
 		}

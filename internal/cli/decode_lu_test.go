@@ -8,7 +8,7 @@ import (
 
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient/cdclienttest"
-	"github.com/retrowire/retrowire/internal/vectors"
+	"github.com/retrowire/retrowire/internal/testutil/vectors"
 	"github.com/retrowire/retrowire/wire"
 )
 

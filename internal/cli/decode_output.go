@@ -9,25 +9,25 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/dissect"
-	"github.com/retrowire/retrowire/internal/filter"
 	"github.com/retrowire/retrowire/internal/plural"
-	"github.com/retrowire/retrowire/internal/tally"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/internal/traffic"
+	"github.com/retrowire/retrowire/internal/traffic/filter"
+	"github.com/retrowire/retrowire/internal/traffic/stats"
 )
 
 // A decodeOutput prints the messages that pass the filter, or sums them up.
 type decodeOutput struct {
 	cmd        *cobra.Command
 	format     *string
-	options    dissect.Options
+	options    dynamic.Options
 	filterText string
 	stats      bool
 	values     []string
 
 	filter      *filter.Filter
 	printer     *traffic.Printer
-	tallies     []tally.Tally
+	tallies     []stats.Tally
 	beforePrint func()
 
 	seen, selected, failed int
@@ -53,10 +53,10 @@ func (o *decodeOutput) start(protocols []*traffic.Protocol) (err error) {
 		return usageErrorf("--filter: %v", err)
 	}
 	if o.stats {
-		o.tallies = append(o.tallies, new(tally.Stats))
+		o.tallies = append(o.tallies, new(stats.Stats))
 	}
 	for _, field := range o.values {
-		values, err := tally.NewValues(scope, field, o.options)
+		values, err := stats.NewValues(scope, field, o.options)
 		if err != nil {
 			return usageErrorf("--values: %v", err)
 		}

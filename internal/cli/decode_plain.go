@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retrowire/retrowire/internal/files"
-	"github.com/retrowire/retrowire/internal/hexdump"
+	"github.com/retrowire/retrowire/internal/traffic/hexdump"
 )
 
 // A plainInput is where the bytes of plain messages come from.

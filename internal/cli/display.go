@@ -3,16 +3,16 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/dissect"
-	"github.com/retrowire/retrowire/internal/filter"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/internal/traffic"
+	"github.com/retrowire/retrowire/internal/traffic/filter"
 )
 
 // A display is the flags that say which messages are printed, and how.
 type display struct {
 	format  *string
 	filter  string
-	options dissect.Options
+	options dynamic.Options
 }
 
 func addDisplayFlags(cmd *cobra.Command) *display {

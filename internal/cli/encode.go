@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/files"
 	"github.com/retrowire/retrowire/internal/games"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
 )
 
 func newEncodeCommand() *cobra.Command {
@@ -42,7 +42,7 @@ and a field that has a default may be left out.`,
 // encodeLines goes on after a bad line, so that one run reports them all.
 func encodeLines(cmd *cobra.Command, codecs codecSet) error {
 	failed := false
-	err := dissect.EachLine(files.Text(cmd.InOrStdin()), func(number int, text []byte) error {
+	err := dynamic.EachLine(files.Text(cmd.InOrStdin()), func(number int, text []byte) error {
 		data, err := codecs.encode(text)
 		if err == nil {
 			return report(cmd, "%x", data)
@@ -58,10 +58,10 @@ func encodeLines(cmd *cobra.Command, codecs codecSet) error {
 }
 
 // A codecSet holds codecs by protocol name, and loads a game's when it is first met.
-type codecSet map[string]*dissect.Codec
+type codecSet map[string]*dynamic.Codec
 
 func (set codecSet) encode(text []byte) ([]byte, error) {
-	line, err := dissect.ParseLine(text)
+	line, err := dynamic.ParseLine(text)
 	if err != nil {
 		return nil, err
 	}

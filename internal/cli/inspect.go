@@ -14,12 +14,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/config"
-	"github.com/retrowire/retrowire/internal/console"
-	"github.com/retrowire/retrowire/internal/filter"
-	"github.com/retrowire/retrowire/internal/host"
-	"github.com/retrowire/retrowire/internal/inspector"
+	"github.com/retrowire/retrowire/internal/server/config"
+	"github.com/retrowire/retrowire/internal/server/console"
+	"github.com/retrowire/retrowire/internal/server/transport"
 	"github.com/retrowire/retrowire/internal/traffic"
+	"github.com/retrowire/retrowire/internal/traffic/filter"
+	"github.com/retrowire/retrowire/internal/traffic/inspector"
 )
 
 type inspectCommand struct {
@@ -154,7 +154,7 @@ func addInspectorFlags(cmd *cobra.Command) *inspectorConsole {
 }
 
 func (c *inspectorConsole) start(ctx context.Context, shown *inspector.Inspector, log *slog.Logger) (*console.Server, error) {
-	server, err := console.Listen(ctx, host.NewNetwork(), c.options, log)
+	server, err := console.Listen(ctx, transport.NewNetwork(), c.options, log)
 	if err != nil {
 		return nil, err
 	}

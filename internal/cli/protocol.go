@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/files"
 	"github.com/retrowire/retrowire/internal/games"
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/internal/traffic"
 )
 
@@ -51,7 +51,7 @@ func addSchemaFlag(cmd *cobra.Command) *string {
 
 // openCodec returns the codec of a built-in game or of a schema file, whichever
 // is named.
-func openCodec(protocol, schemaPath string) (*dissect.Codec, error) {
+func openCodec(protocol, schemaPath string) (*dynamic.Codec, error) {
 	switch {
 	case protocol != "" && schemaPath != "":
 		return nil, usageErrorf("name a built-in game or a schema file, not both")
@@ -87,12 +87,12 @@ func openProtocol(protocol, schemaPath string) (*traffic.Protocol, error) {
 
 // loadCodec reads a schema file. One that has a built-in game's name, such as an
 // edited copy of its schema, gets that game's externs.
-func loadCodec(path string) (*dissect.Codec, error) {
+func loadCodec(path string) (*dynamic.Codec, error) {
 	p, err := schema.Load(path)
 	if err != nil {
 		return nil, describeFileError(path, err)
 	}
-	codec := &dissect.Codec{Protocol: p}
+	codec := &dynamic.Codec{Protocol: p}
 	if game, err := games.Find(p.Name); err == nil {
 		codec.Externs = game.Externs()
 	}

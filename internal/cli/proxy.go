@@ -15,14 +15,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/console"
-	"github.com/retrowire/retrowire/internal/filter"
 	"github.com/retrowire/retrowire/internal/games"
-	"github.com/retrowire/retrowire/internal/host"
-	"github.com/retrowire/retrowire/internal/inspector"
-	"github.com/retrowire/retrowire/internal/proxy"
-	"github.com/retrowire/retrowire/internal/tap"
+	"github.com/retrowire/retrowire/internal/server/console"
+	"github.com/retrowire/retrowire/internal/server/transport"
 	"github.com/retrowire/retrowire/internal/traffic"
+	"github.com/retrowire/retrowire/internal/traffic/filter"
+	"github.com/retrowire/retrowire/internal/traffic/inspector"
+	"github.com/retrowire/retrowire/internal/traffic/proxy"
+	"github.com/retrowire/retrowire/internal/traffic/record"
+	"github.com/retrowire/retrowire/internal/traffic/tap"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -113,7 +114,7 @@ func (c *proxyCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err := c.recording.start(log); err != nil {
 		return err
 	}
-	address := host.Reachable(relay)
+	address := transport.Reachable(relay)
 	cmd.PrintErrf("Relaying %s to %s. Point the client at %v, and press Ctrl-C to stop.\n", protocol.Name(), options.Upstream, address)
 	if !address.Addr().IsLoopback() || address.String() != relay.Addr().String() {
 		cmd.PrintErrln("Other machines can connect too. Redirects open further ports, which a firewall must let through.")
@@ -142,7 +143,7 @@ func adviseListen(err error, address string) error {
 	case errors.Is(err, proxy.ErrLoop):
 		return usageErrorf("%w; give --listen another port than the server's", err)
 	case errors.Is(err, os.ErrPermission):
-		return host.AdviseFixedPort(fmt.Errorf("cannot listen on %s: %w", address, host.ErrPortForbidden), "choose another with --listen")
+		return transport.AdviseFixedPort(fmt.Errorf("cannot listen on %s: %w", address, transport.ErrPortForbidden), "choose another with --listen")
 	}
 	return ignoreCanceled(err)
 }
@@ -229,7 +230,7 @@ func (c *proxyCommand) print(printer *traffic.Printer, protocol *traffic.Protoco
 	flush := func() { _ = printer.Flush() } // It keeps its error.
 	go func() {
 		defer close(done)
-		tap.Decoder{
+		record.Decoder{
 			Protocols: []*traffic.Protocol{protocol},
 			Message: func(m *traffic.Message) {
 				if shown.Match(m) {

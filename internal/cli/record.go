@@ -8,7 +8,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/retrowire/retrowire/internal/files"
-	"github.com/retrowire/retrowire/internal/tap"
+	"github.com/retrowire/retrowire/internal/traffic/record"
+	"github.com/retrowire/retrowire/internal/traffic/tap"
 )
 
 // A recording is the flag --record, and its work. Without the flag it does nothing.
@@ -44,7 +45,7 @@ func (r *recording) start(log *slog.Logger) error {
 	log.Warn("the recording holds passwords and addresses; share only what retrowire scrub makes of it", "file", r.path)
 	r.done = make(chan error, 1)
 	go func() {
-		err := tap.Record(file, r.watcher, func(bytes int) {
+		err := record.Write(file, r.watcher, func(bytes int) {
 			log.Warn("the recording has a gap, since it is written too slowly", "bytes", bytes)
 		})
 		r.watcher.Close()

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/instance"
+	"github.com/retrowire/retrowire/internal/app"
 )
 
 func newRestoreCommand() *cobra.Command {
@@ -21,7 +21,7 @@ is damaged, or from a newer version, changes nothing.`,
 		if err := data.mustBeClear(); err != nil {
 			return err
 		}
-		kept, err := instance.Restore(cmd.Context(), data.dir, args[0])
+		kept, err := app.Restore(cmd.Context(), data.dir, args[0])
 		if err != nil {
 			return err
 		}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/instance"
+	"github.com/retrowire/retrowire/internal/app"
 	"github.com/retrowire/retrowire/internal/schema"
 )
 
@@ -56,7 +56,7 @@ func NewRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "retrowire",
 		Short:         "Speak, host and inspect the network protocols of legacy games",
-		Version:       instance.Version(),
+		Version:       app.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retrowire/retrowire/internal/files"
-	"github.com/retrowire/retrowire/internal/gen/golang"
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/gen/golang"
 )
 
 func newSchemaCommand() *cobra.Command {

@@ -6,13 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/files"
 	"github.com/retrowire/retrowire/internal/games"
-	"github.com/retrowire/retrowire/internal/gen/golang"
-	"github.com/retrowire/retrowire/internal/gen/jsongen"
-	"github.com/retrowire/retrowire/internal/gen/markdown"
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
+	"github.com/retrowire/retrowire/internal/schema/gen/golang"
+	"github.com/retrowire/retrowire/internal/schema/gen/json"
+	"github.com/retrowire/retrowire/internal/schema/gen/markdown"
 )
 
 func newSchemaGenCommand() *cobra.Command {
@@ -74,7 +74,7 @@ type generator struct {
 	saveFolder func(dir string) error
 }
 
-func newGenerator(target string, codec *dissect.Codec, pkg string) generator {
+func newGenerator(target string, codec *dynamic.Codec, pkg string) generator {
 	p := codec.Protocol
 	switch target {
 	case "go":
@@ -90,7 +90,7 @@ func newGenerator(target string, codec *dissect.Codec, pkg string) generator {
 	case "lua":
 		return generator{".lua", func() ([]byte, error) { return games.Dissector(p) }, files.Publish, nil}
 	}
-	return generator{".json", func() ([]byte, error) { return jsongen.Generate(p) }, files.Publish, nil}
+	return generator{".json", func() ([]byte, error) { return json.Generate(p) }, files.Publish, nil}
 }
 
 func noteExterns(cmd *cobra.Command, p *schema.Protocol) {

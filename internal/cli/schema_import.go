@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/modernuo"
+	"github.com/retrowire/retrowire/internal/schema/modernuo"
 )
 
 func newSchemaImportCommand() *cobra.Command {

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/files"
 	"github.com/retrowire/retrowire/internal/plural"
-	"github.com/retrowire/retrowire/internal/scrub"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/internal/traffic"
+	"github.com/retrowire/retrowire/internal/traffic/scrub"
 )
 
 func newScrubCommand() *cobra.Command {
@@ -62,7 +62,7 @@ func (s *scrubbing) finish(err error) error {
 }
 
 func (s *scrubbing) run(path string, out io.Writer) error {
-	printer := traffic.NewPrinter(out, true, dissect.Options{Reveal: true})
+	printer := traffic.NewPrinter(out, true, dynamic.Options{Reveal: true})
 	clean := &traffic.Handler{Message: printer.Print}
 	err := s.source.read(s.cmd, path, &traffic.Handler{Message: func(m *traffic.Message) {
 		scrubbed, why := s.scrubber.Scrub(m)

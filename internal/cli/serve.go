@@ -14,13 +14,13 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/retrowire/retrowire/internal/config"
+	"github.com/retrowire/retrowire/internal/app"
 	"github.com/retrowire/retrowire/internal/games"
-	"github.com/retrowire/retrowire/internal/instance"
+	"github.com/retrowire/retrowire/internal/server/config"
 )
 
 type serveCommand struct {
-	server     *instance.Instance
+	server     *app.Instance
 	data       *dataFlag
 	settings   *pflag.FlagSet // the flags that are keys of the config file too
 	configFile string
@@ -31,7 +31,7 @@ type serveCommand struct {
 }
 
 func newServeCommand() *cobra.Command {
-	s := &serveCommand{server: instance.New(), settings: pflag.NewFlagSet("settings", pflag.ContinueOnError)}
+	s := &serveCommand{server: app.New(), settings: pflag.NewFlagSet("settings", pflag.ContinueOnError)}
 	cmd := &cobra.Command{
 		Use:   "serve [GAME...]",
 		Short: "Host games",

@@ -6,14 +6,14 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/app"
 	"github.com/retrowire/retrowire/internal/games"
-	"github.com/retrowire/retrowire/internal/host"
-	"github.com/retrowire/retrowire/internal/instance"
+	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/host"
 )
 
 // welcome tells the operator what listens where, and how others get in.
-func welcome(server *instance.Instance, data *dataFlag) string {
+func welcome(server *app.Instance, data *dataFlag) string {
 	var endpoints []host.Endpoint
 	var needAccounts bool
 	for _, game := range server.Games {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/instance"
+	"github.com/retrowire/retrowire/internal/app"
 )
 
 func newVersionCommand() *cobra.Command {
@@ -23,5 +23,5 @@ func newVersionCommand() *cobra.Command {
 }
 
 func versionLine() string {
-	return fmt.Sprintf("retrowire %s (%s, %s/%s)\n", instance.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("retrowire %s (%s, %s/%s)\n", app.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

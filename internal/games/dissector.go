@@ -1,8 +1,8 @@
 package games
 
 import (
-	"github.com/retrowire/retrowire/internal/gen/lua"
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/gen/lua"
 )
 
 // A Wrapped game has something around its messages, such as compression, that its

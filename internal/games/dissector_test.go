@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/games"
-	"github.com/retrowire/retrowire/internal/gen/lua/luatest"
-	"github.com/retrowire/retrowire/internal/raknet/packet"
-	"github.com/retrowire/retrowire/internal/vectors"
+	"github.com/retrowire/retrowire/internal/raknetwire"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
+	"github.com/retrowire/retrowire/internal/schema/gen/lua/luatest"
+	"github.com/retrowire/retrowire/internal/testutil/vectors"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -24,7 +24,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func dissector(name string) (*dissect.Codec, []byte) {
+func dissector(name string) (*dynamic.Codec, []byte) {
 	codec := must(games.Codec(must(games.Find(name))))
 	return codec, must(games.Dissector(codec.Protocol))
 }
@@ -41,8 +41,8 @@ func TestDissectorsAgreeWithTheDecoder(t *testing.T) {
 	}
 }
 
-func inRakNetFrame(m *dissect.Message) []luatest.Packet {
-	datagram := packet.Framed{HasStamp: true, Frames: []packet.Frame{{Payload: wire.Bits{Data: m.Bytes, Len: len(m.Bytes) * 8}}}}
+func inRakNetFrame(m *dynamic.Message) []luatest.Packet {
+	datagram := raknetwire.Framed{HasStamp: true, Frames: []raknetwire.Frame{{Payload: wire.Bits{Data: m.Bytes, Len: len(m.Bytes) * 8}}}}
 	datagram.Stamp.Time.Present = true
 	return []luatest.Packet{{From: m.From, Data: must(datagram.Append(nil, wire.Context{From: m.From}))}}
 }
@@ -62,7 +62,7 @@ func (c *uoTalk) say(from wire.Side, m wire.Message) *uoTalk {
 	return c.send(from, must(m.Append(nil, c.Context(from))))
 }
 
-func afterUOLogin(m *dissect.Message) []luatest.Packet {
+func afterUOLogin(m *dynamic.Message) []luatest.Packet {
 	seed := uo.LoginServerSeed{Major: 99}
 	if v := uint64(m.Version); v != 0 {
 		seed = uo.LoginServerSeed{Major: uint32(v >> 48), Minor: uint32(uint16(v >> 32)), Revision: uint32(uint16(v >> 16)), Patch: uint32(uint16(v))}

@@ -7,17 +7,17 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/retrowire/retrowire/internal/account"
 	"github.com/retrowire/retrowire/internal/bot"
-	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/games/lu"
 	"github.com/retrowire/retrowire/internal/games/uo"
 	"github.com/retrowire/retrowire/internal/games/worlds"
 	"github.com/retrowire/retrowire/internal/games/zhelper"
-	"github.com/retrowire/retrowire/internal/host"
-	"github.com/retrowire/retrowire/internal/proxy"
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
+	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/host"
 	"github.com/retrowire/retrowire/internal/traffic"
+	"github.com/retrowire/retrowire/internal/traffic/proxy"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -91,12 +91,12 @@ func AccountRules() []account.Rules {
 }
 
 // Codec returns the game's run-time decoder and encoder.
-func Codec(game Game) (*dissect.Codec, error) {
+func Codec(game Game) (*dynamic.Codec, error) {
 	p, err := schema.LoadFS(game.Schema())
 	if err != nil {
 		return nil, err
 	}
-	return &dissect.Codec{Protocol: p, Externs: game.Externs()}, nil
+	return &dynamic.Codec{Protocol: p, Externs: game.Externs()}, nil
 }
 
 // Protocol returns what reads the game's traffic. One value serves all the

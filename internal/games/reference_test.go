@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/retrowire/retrowire/internal/games"
-	"github.com/retrowire/retrowire/internal/gen/markdown"
+	"github.com/retrowire/retrowire/internal/schema/gen/markdown"
 )
 
 //go:generate go test -run TestReferenceIsFresh -update

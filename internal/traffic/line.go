@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 
-	"github.com/retrowire/retrowire/internal/dissect"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
 )
 
 // A LineParser reads back what [Message.AppendJSON] writes.
@@ -22,7 +22,7 @@ const maxLineConnections = 4096
 // Parse returns the message of one line. Its bytes are rebuilt from its fields, so
 // an edit shows.
 func (p *LineParser) Parse(text []byte) (m Message, err error) {
-	line, err := dissect.ParseLine(text)
+	line, err := dynamic.ParseLine(text)
 	if err != nil {
 		return m, err
 	}
@@ -34,7 +34,7 @@ func (p *LineParser) Parse(text []byte) (m Message, err error) {
 		Names               map[string]string
 	}
 	if err := json.Unmarshal(text, &keys); err != nil {
-		return m, dissect.DescribeJSONError(err)
+		return m, dynamic.DescribeJSONError(err)
 	}
 	protocol, err := p.Protocol(line.Protocol)
 	if err != nil {
@@ -55,7 +55,7 @@ func (p *LineParser) Parse(text []byte) (m Message, err error) {
 	return m, m.rebuild(line)
 }
 
-func (m *Message) rebuild(line *dissect.Line) error {
+func (m *Message) rebuild(line *dynamic.Line) error {
 	codec := m.Connection.Protocol.Codec
 	rebuilt, err := codec.Rebuild(line)
 	told := line.Told()

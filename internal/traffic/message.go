@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/dissect"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -23,7 +23,7 @@ type Message struct {
 	// Transport marks the transport's own messages, such as RakNet's pings.
 	Transport bool
 	Version   wire.Version
-	// Name is the message's name in the schema, or [dissect.UnknownName].
+	// Name is the message's name in the schema, or [dynamic.UnknownName].
 	Name  string
 	Bytes []byte
 
@@ -47,21 +47,21 @@ type Extras struct {
 	Blanked bool
 	Size    int
 	// Facts are what earlier messages have told, as far as this one needs them.
-	Facts []dissect.Fact
+	Facts []dynamic.Fact
 	// Names are what short ids stand for, by the paths of their fields.
 	Names map[string]string
 	// Redirect is where the message sends the client. If the host is given by name,
 	// it has only a port.
 	Redirect netip.AddrPort
 
-	told *dissect.Message
+	told *dynamic.Message
 }
 
 // NoteHidden is the note on a message of which a log gives only the id and size.
 const NoteHidden = "the log hides its bytes"
 
 // Tell makes m a message that has no bytes, and is only known as a tree.
-func (m *Message) Tell(tree *dissect.Message) {
+func (m *Message) Tell(tree *dynamic.Message) {
 	extras := m.Amend()
 	extras.told, extras.Blanked, extras.Size = tree, true, tree.Size
 	m.Name, m.Bytes = tree.Root.Value.(string), nil
@@ -106,9 +106,9 @@ func (m *Message) Context() wire.Context { return wire.Context{From: m.From, Ver
 
 // Tree decodes the message. In a [Handler] or a [Scratch] that is done once, and
 // the result is valid as long as the message is.
-func (m *Message) Tree() *dissect.Message {
+func (m *Message) Tree() *dynamic.Message {
 	if m.scratch == nil {
-		return m.decode(new(dissect.Decoder))
+		return m.decode(new(dynamic.Decoder))
 	}
 	if m.scratch.tree == nil {
 		m.scratch.tree = m.decode(&m.scratch.decoder)
@@ -116,7 +116,7 @@ func (m *Message) Tree() *dissect.Message {
 	return m.scratch.tree
 }
 
-func (m *Message) decode(d *dissect.Decoder) *dissect.Message {
+func (m *Message) decode(d *dynamic.Decoder) *dynamic.Message {
 	ctx, codec, extras := m.Context(), m.Connection.Protocol.Codec, m.extras
 	if extras == nil {
 		return d.Decode(codec, m.Bytes, ctx)
@@ -137,7 +137,7 @@ func (m *Message) decode(d *dissect.Decoder) *dissect.Message {
 	return tree
 }
 
-func remember(session *wire.Session, facts []dissect.Fact) {
+func remember(session *wire.Session, facts []dynamic.Fact) {
 	for _, f := range facts {
 		session.Remember(f.Table, f.Key, f.Value)
 	}
@@ -146,9 +146,9 @@ func remember(session *wire.Session, facts []dissect.Fact) {
 // A Scratch decodes many kept messages in the same memory. The zero Scratch is
 // ready, and is for one goroutine.
 type Scratch struct {
-	decoder dissect.Decoder
+	decoder dynamic.Decoder
 	message Message
-	tree    *dissect.Message
+	tree    *dynamic.Message
 }
 
 // Load returns a copy of m whose Tree costs next to no memory. It is valid until

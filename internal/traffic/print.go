@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/dissect"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -40,13 +40,13 @@ func ParseTime(text string) (time.Time, error) {
 }
 
 // options returns o, less what the message cannot show.
-func (m *Message) options(o dissect.Options) dissect.Options {
+func (m *Message) options(o dynamic.Options) dynamic.Options {
 	o.Reveal = o.Reveal && !m.Extras().Blanked
 	return o
 }
 
 // AppendJSON appends the message as one line of JSON, without a line end.
-func (m *Message) AppendJSON(b []byte, o dissect.Options) []byte {
+func (m *Message) AppendJSON(b []byte, o dynamic.Options) []byte {
 	b = append(b, '{')
 	if !m.Time.IsZero() {
 		b = append(appendTime(append(b, `"time":"`...), m.Time, jsonTime), `",`...)
@@ -60,10 +60,10 @@ func (m *Message) AppendJSON(b []byte, o dissect.Options) []byte {
 		b = append(b, `,"transport":true`...)
 	}
 	if m.extras != nil && m.extras.Guessed != "" {
-		b = dissect.AppendString(append(b, `,"guessed":`...), m.extras.Guessed)
+		b = dynamic.AppendString(append(b, `,"guessed":`...), m.extras.Guessed)
 	}
 	if m.extras != nil && m.extras.Note != "" {
-		b = dissect.AppendString(append(b, `,"note":`...), m.extras.Note)
+		b = dynamic.AppendString(append(b, `,"note":`...), m.extras.Note)
 	}
 	return append(b, '}')
 }
@@ -77,7 +77,7 @@ func appendAddress(b []byte, key string, address netip.AddrPort) []byte {
 
 // AppendText appends the message as a tree of its fields, below a line that says
 // when and where it passed.
-func (m *Message) AppendText(b []byte, o dissect.Options) []byte {
+func (m *Message) AppendText(b []byte, o dynamic.Options) []byte {
 	var place []byte
 	if !m.Time.IsZero() {
 		place = append(appendTime(place, m.Time, textTime), "  "...)
@@ -97,7 +97,7 @@ func (m *Message) AppendText(b []byte, o dissect.Options) []byte {
 	return m.Tree().AppendText(b, m.options(o))
 }
 
-func appendRemark(b []byte, label, text string, o dissect.Options) []byte {
+func appendRemark(b []byte, label, text string, o dynamic.Options) []byte {
 	if text == "" {
 		return b
 	}
@@ -110,12 +110,12 @@ func appendRemark(b []byte, label, text string, o dissect.Options) []byte {
 type Printer struct {
 	w       *bufio.Writer
 	json    bool
-	options dissect.Options
+	options dynamic.Options
 	line    []byte
 }
 
 // NewPrinter returns a Printer, whose output waits for Flush.
-func NewPrinter(w io.Writer, json bool, o dissect.Options) *Printer {
+func NewPrinter(w io.Writer, json bool, o dynamic.Options) *Printer {
 	return &Printer{w: bufio.NewWriterSize(w, 64<<10), json: json, options: o}
 }
 

@@ -8,15 +8,15 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/wire"
 )
 
 // A Protocol is a schema, and what is known of its traffic besides. One value
 // serves all the connections of a capture, a proxy or a server.
 type Protocol struct {
-	Codec *dissect.Codec
+	Codec *dynamic.Codec
 	// Tracker is nil for a protocol that is all in its schema.
 	Tracker Tracker
 	// Version, if not zero, is the clients' version whatever they say.
@@ -96,7 +96,7 @@ func Payloads() *Protocol {
 	if err != nil {
 		panic(err)
 	}
-	return &Protocol{Codec: &dissect.Codec{Protocol: p}}
+	return &Protocol{Codec: &dynamic.Codec{Protocol: p}}
 }
 
 // A Tracker is what a game knows about its traffic that no schema says. It holds

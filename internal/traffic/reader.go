@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/plural"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -126,7 +126,7 @@ func (r *Reader) deliver(m *Message) {
 	if r.session != nil {
 		r.session.Observe(m)
 	}
-	if m.Name != dissect.UnknownName {
+	if m.Name != dynamic.UnknownName {
 		r.side(m.From).last = m.Name
 	}
 	r.handler.Message(r.conn.Protocol.explain(m))

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/plural"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -31,7 +31,7 @@ func (r *Reader) drain(s *side) {
 	}
 	frames, err := r.cutFrames(s)
 	pending := r.stream.Pending(s.from)
-	senseless := err != nil || slices.ContainsFunc(frames, func(m Message) bool { return m.Name == dissect.UnknownName })
+	senseless := err != nil || slices.ContainsFunc(frames, func(m Message) bool { return m.Name == dynamic.UnknownName })
 	if r.doubtVersion(s, frames, senseless) {
 		return
 	}

@@ -3,8 +3,8 @@ package traffic
 import (
 	"slices"
 
-	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/plural"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -174,7 +174,7 @@ func (r *Reader) try(b []byte, ctx wire.Context, lenient bool) (size int, sound 
 		return 0, true
 	}
 	m := decoder.Decode(p.Codec, b[:size], ctx)
-	if m.Root.Value == dissect.UnknownName {
+	if m.Root.Value == dynamic.UnknownName {
 		sound = lenient && p.Schema().Framing.Kind == "length"
 	} else {
 		sound = lenient || !m.Root.HoldsMark()

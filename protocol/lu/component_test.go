@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retrowire/retrowire/internal/vectors"
+	"github.com/retrowire/retrowire/internal/testutil/vectors"
 	"github.com/retrowire/retrowire/wire"
 )
 

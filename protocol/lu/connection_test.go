@@ -7,7 +7,7 @@ import (
 )
 
 func TestRakNetsMessagesAreFresh(t *testing.T) {
-	source, err := os.ReadFile("../../internal/raknet/packet/connection.wire")
+	source, err := os.ReadFile("../../internal/raknetwire/connection.wire")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,7 +13,7 @@ package lu
 
 import "embed"
 
-//go:generate go run ../../internal/gen/wiregen ../../internal/raknet/packet/connection.wire
+//go:generate go run ../../internal/cmd/wiregen ../../internal/raknetwire/connection.wire
 
 // Schema holds the .wire files from which this package is generated.
 //

@@ -4,7 +4,7 @@ import (
 	"flag"
 	"testing"
 
-	"github.com/retrowire/retrowire/internal/enginetest"
+	"github.com/retrowire/retrowire/internal/schema/enginetest"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retrowire/retrowire/internal/dissect"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -47,7 +47,7 @@ func TestEveryMessageCutShortNamesAField(t *testing.T) {
 }
 
 // isCutAt reports whether the field of that path holds the first missing bit.
-func isCutAt(whole *dissect.Node, path string, bit int) bool {
+func isCutAt(whole *dynamic.Node, path string, bit int) bool {
 	for at, n := range whole.All() {
 		if at == path && n.Start <= bit && bit < n.End {
 			return true

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/schema"
-	"github.com/retrowire/retrowire/internal/vectors"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
+	"github.com/retrowire/retrowire/internal/testutil/vectors"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -52,12 +52,12 @@ func (s sample) checkName(t *testing.T, name string) {
 	// Some files are named after a group, and the message's name is then further in.
 	theirs := append(rustType.FindAllString(s.Decoded, 6), s.Message, spellings[s.Message])
 	agrees := slices.ContainsFunc(theirs, func(their string) bool { return namesAgree(name, their) })
-	if name == dissect.UnknownName || !agrees && s.Message != "UserMessage" {
+	if name == dynamic.UnknownName || !agrees && s.Message != "UserMessage" {
 		t.Errorf("it decodes as %s", name)
 	}
 }
 
-func (s sample) checkValues(t *testing.T, root *dissect.Node) {
+func (s sample) checkValues(t *testing.T, root *dynamic.Node) {
 	name := root.Value.(string)
 	got, want := ourValues(t, root), theirValues(s.Decoded, name)
 	if s.Kind == "game message" {
@@ -130,22 +130,22 @@ func (v value) is(theirs string) bool {
 	return v.text == theirs || v.text != "" && v.text == spellings[theirs]
 }
 
-func ourValues(t *testing.T, n *dissect.Node) (values []value) {
+func ourValues(t *testing.T, n *dynamic.Node) (values []value) {
 	switch typ := fmt.Sprint(n.Type); {
 	case strings.HasPrefix(n.Name, "_spare"):
 		t.Errorf("%d bits are left over", n.End-n.Start)
 	case !n.HasValue() || n.Computed:
-	case n.Kind == dissect.Absent:
+	case n.Kind == dynamic.Absent:
 		return []value{{text: "None"}}
 	case typ == "Quat" && n.Defaulted:
 		return []value{{text: "0"}, {text: "0"}, {text: "0"}, {text: "1"}} // they take w to be last
 	case typ == "LDFText":
 		return []value{{text: unordered(ldfValues(t, n.Field("text").Value.(string)))}}
 	case n.Name == "database_checksum": // text to us, and bytes to them
-		return ourValues(t, &dissect.Node{Value: []byte(n.Value.(string))})
+		return ourValues(t, &dynamic.Node{Value: []byte(n.Value.(string))})
 	case typ == "AMF3":
 		return []value{{text: unordered(flatten(n.Value))}}
-	case n.Kind != dissect.Leaf:
+	case n.Kind != dynamic.Leaf:
 		for _, child := range n.Children {
 			values = append(values, ourValues(t, child)...)
 		}

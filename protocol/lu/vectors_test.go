@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retrowire/retrowire/internal/dissect"
-	"github.com/retrowire/retrowire/internal/vectors"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
+	"github.com/retrowire/retrowire/internal/testutil/vectors"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -105,7 +105,7 @@ var renamed = map[string]string{
 	"ReplicaSerialization.velocityZ":          "player.physics.motion.frame.velocity.z",
 }
 
-func locate(v vectors.Vector, decoded *dissect.Node, key string) string {
+func locate(v vectors.Vector, decoded *dynamic.Node, key string) string {
 	if v.Message == "CreateCharacter" {
 		return ldfPath(decoded, key)
 	}
@@ -118,7 +118,7 @@ func locate(v vectors.Vector, decoded *dissect.Node, key string) string {
 	}
 	switch field := decoded.Field(first); {
 	case field == nil:
-	case field.Kind == dissect.Leaf:
+	case field.Kind == dynamic.Leaf:
 		return first // and not a part of another field, as Teleport's x could be taken for
 	case field.Field("text") != nil:
 		return first + ".text"
@@ -127,7 +127,7 @@ func locate(v vectors.Vector, decoded *dissect.Node, key string) string {
 }
 
 // ldfPath returns the path of the value of the LDF entry with that key.
-func ldfPath(decoded *dissect.Node, key string) string {
+func ldfPath(decoded *dynamic.Node, key string) string {
 	for path, n := range decoded.All() {
 		if k := n.Field("key"); k != nil && k.Value == key {
 			return path + "." + n.Children[len(n.Children)-1].Name

@@ -7,7 +7,7 @@ package uo
 
 import "embed"
 
-//go:generate go run ../../internal/gen/wiregen
+//go:generate go run ../../internal/cmd/wiregen
 
 // Schema holds the .wire files from which this package is generated.
 //

@@ -3,7 +3,7 @@ package uo_test
 import (
 	"testing"
 
-	"github.com/retrowire/retrowire/internal/enginetest"
+	"github.com/retrowire/retrowire/internal/schema/enginetest"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/wire"
 )

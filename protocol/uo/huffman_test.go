@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/retrowire/retrowire/internal/vectors"
+	"github.com/retrowire/retrowire/internal/testutil/vectors"
 )
 
 type huffmanVector struct{ Plain, Compressed vectors.Hex }

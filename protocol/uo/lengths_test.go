@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/retrowire/retrowire/internal/vectors"
+	"github.com/retrowire/retrowire/internal/testutil/vectors"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/wire"
 )

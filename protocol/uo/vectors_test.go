@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/retrowire/retrowire/internal/dissect"
-	"github.com/retrowire/retrowire/internal/vectors"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
+	"github.com/retrowire/retrowire/internal/testutil/vectors"
 )
 
 func TestVectors(t *testing.T) {
@@ -56,7 +56,7 @@ var paths = map[string]string{
 	"BatchQueryProperties second_serial": "serials[1]",
 }
 
-func locate(v vectors.Vector, decoded *dissect.Node, key string) string {
+func locate(v vectors.Vector, decoded *dynamic.Node, key string) string {
 	switch key {
 	case "second_name":
 		return nonZero(decoded, "slots[%d].name", "", 1)
@@ -68,7 +68,7 @@ func locate(v vectors.Vector, decoded *dissect.Node, key string) string {
 
 // nonZero returns the path of the first item of a list, from the one at index
 // from, that is not zero. The vectors leave some slots and most skills empty.
-func nonZero(decoded *dissect.Node, format string, zero any, from int) string {
+func nonZero(decoded *dynamic.Node, format string, zero any, from int) string {
 	values := map[string]any{}
 	for path, n := range decoded.All() {
 		if n.HasValue() {

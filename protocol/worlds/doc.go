@@ -6,7 +6,7 @@ package worlds
 
 import "embed"
 
-//go:generate go run ../../internal/gen/wiregen
+//go:generate go run ../../internal/cmd/wiregen
 
 // Schema holds the .wire files from which this package is generated.
 //

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/retrowire/retrowire/internal/dissect"
-	"github.com/retrowire/retrowire/internal/vectors"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
+	"github.com/retrowire/retrowire/internal/testutil/vectors"
 )
 
 func TestVectors(t *testing.T) {
@@ -24,7 +24,7 @@ var propertyIDs = map[string]uint64{
 
 var numbered = regexp.MustCompile(`^(.*?)(?:_(\d+))?$`)
 
-func locate(v vectors.Vector, root *dissect.Node, key string) string {
+func locate(v vectors.Vector, root *dynamic.Node, key string) string {
 	if id, ok := propertyIDs[key]; ok {
 		for i, property := range root.Field("properties").Children {
 			if property.Field("id").Value == id {

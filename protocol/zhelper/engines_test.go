@@ -3,7 +3,7 @@ package zhelper_test
 import (
 	"testing"
 
-	"github.com/retrowire/retrowire/internal/enginetest"
+	"github.com/retrowire/retrowire/internal/schema/enginetest"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retrowire/retrowire/internal/dissect"
-	"github.com/retrowire/retrowire/internal/vectors"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
+	"github.com/retrowire/retrowire/internal/testutil/vectors"
 )
 
 func TestVectors(t *testing.T) {
@@ -53,7 +53,7 @@ var fields = map[string]string{
 	"screenOW": "location.screen", "mapType": "location.area", "mapDGN": "location.map", "screenDGN": "location.room",
 }
 
-func locate(v vectors.Vector, _ *dissect.Node, key string) string {
+func locate(v vectors.Vector, _ *dynamic.Node, key string) string {
 	name, index, isList := strings.Cut(strings.TrimSuffix(key, "]"), "[")
 	i, _ := strconv.Atoi(index)
 	switch list := lists[name]; {

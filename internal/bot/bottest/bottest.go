@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/retrowire/retrowire/internal/app"
 	"github.com/retrowire/retrowire/internal/bot"
-	"github.com/retrowire/retrowire/internal/instance"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -22,7 +22,7 @@ import (
 // a short run of three bots on it.
 func Serve(t *testing.T, game string) bot.Options {
 	t.Helper()
-	server := instance.New()
+	server := app.New()
 	server.Network.RandomPorts = true
 	server.AccountOptions.OpenRegistration, server.AccountOptions.WeakHashes = true, true
 	dir := t.TempDir()

@@ -4,11 +4,11 @@ package lu
 import (
 	"io/fs"
 
-	"github.com/retrowire/retrowire/internal/account"
 	"github.com/retrowire/retrowire/internal/bot"
 	lubot "github.com/retrowire/retrowire/internal/games/lu/bot"
 	"github.com/retrowire/retrowire/internal/games/lu/server"
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/host"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )

@@ -1,7 +1,7 @@
 package lu
 
 import (
-	"github.com/retrowire/retrowire/internal/proxy"
+	"github.com/retrowire/retrowire/internal/traffic/proxy"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/raknet"
 	"github.com/retrowire/retrowire/wire"

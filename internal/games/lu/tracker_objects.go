@@ -3,8 +3,8 @@ package lu
 import (
 	"slices"
 
-	"github.com/retrowire/retrowire/internal/dissect"
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
@@ -29,6 +29,6 @@ func (t tracker) Explain(m *traffic.Message) {
 	id, _ := root.Field("network_id").Value.(uint64)
 	lot, _ := root.Field("lot").Value.(uint64)
 	if set, err := t.files.ComponentSet(lu.LOT(lot)); err == nil {
-		m.Amend().Facts = append(slices.Clip(m.Extras().Facts), dissect.Fact{Table: "component_sets", Key: uint16(id), Value: int64(set)})
+		m.Amend().Facts = append(slices.Clip(m.Extras().Facts), dynamic.Fact{Table: "component_sets", Key: uint16(id), Value: int64(set)})
 	}
 }

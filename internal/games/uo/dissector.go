@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/retrowire/retrowire/internal/gen/lua"
+	"github.com/retrowire/retrowire/internal/schema/gen/lua"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 

@@ -4,11 +4,11 @@ package uo
 import (
 	"io/fs"
 
-	"github.com/retrowire/retrowire/internal/account"
 	"github.com/retrowire/retrowire/internal/bot"
 	uobot "github.com/retrowire/retrowire/internal/games/uo/bot"
 	"github.com/retrowire/retrowire/internal/games/uo/server"
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/host"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/wire"
 )

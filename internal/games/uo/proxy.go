@@ -4,7 +4,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/retrowire/retrowire/internal/proxy"
+	"github.com/retrowire/retrowire/internal/traffic/proxy"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/wire"
 )

@@ -3,7 +3,7 @@ package worlds
 import (
 	_ "embed"
 
-	"github.com/retrowire/retrowire/internal/gen/lua"
+	"github.com/retrowire/retrowire/internal/schema/gen/lua"
 )
 
 //go:embed dissector.lua

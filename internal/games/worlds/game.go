@@ -4,11 +4,11 @@ package worlds
 import (
 	"io/fs"
 
-	"github.com/retrowire/retrowire/internal/account"
 	"github.com/retrowire/retrowire/internal/bot"
 	worldsbot "github.com/retrowire/retrowire/internal/games/worlds/bot"
 	"github.com/retrowire/retrowire/internal/games/worlds/server"
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/host"
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/wire"
 )

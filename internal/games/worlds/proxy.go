@@ -1,7 +1,7 @@
 package worlds
 
 import (
-	"github.com/retrowire/retrowire/internal/proxy"
+	"github.com/retrowire/retrowire/internal/traffic/proxy"
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/wire"
 )

@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	client "github.com/retrowire/retrowire/client/zhelper"
-	"github.com/retrowire/retrowire/internal/browsertest"
+	"github.com/retrowire/retrowire/internal/testutil/browsertest"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 )
 

@@ -7,12 +7,12 @@ import (
 	"github.com/retrowire/retrowire/internal/bot"
 	zhelperbot "github.com/retrowire/retrowire/internal/games/zhelper/bot"
 	"github.com/retrowire/retrowire/internal/games/zhelper/server"
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/host"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 	"github.com/retrowire/retrowire/wire"
 )
 
-//go:generate go run ../../gen/tsgen ../../../protocol/zhelper ../../../web/src/board/schema.gen.ts
+//go:generate go run ../../cmd/tsgen ../../../protocol/zhelper ../../../web/src/board/schema.gen.ts
 
 // Game is ZHelper 4, a co-op tracker for The Legend of Zelda.
 type Game struct{}

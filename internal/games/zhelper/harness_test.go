@@ -18,10 +18,10 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	client "github.com/retrowire/retrowire/client/zhelper"
-	"github.com/retrowire/retrowire/internal/browsertest"
 	"github.com/retrowire/retrowire/internal/games/zhelper/server"
-	"github.com/retrowire/retrowire/internal/host/hosttest"
-	"github.com/retrowire/retrowire/internal/pages"
+	"github.com/retrowire/retrowire/internal/server/console/pages"
+	"github.com/retrowire/retrowire/internal/server/servertest"
+	"github.com/retrowire/retrowire/internal/testutil/browsertest"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 )
 
@@ -36,7 +36,7 @@ func check(t testing.TB, err error) {
 
 // A site is a server that can be restarted behind the same addresses.
 type site struct {
-	*hosttest.Host
+	*servertest.Host
 	t      testing.TB
 	dir    string
 	server *server.Server
@@ -51,7 +51,7 @@ func newSite(t testing.TB) *site {
 
 func (s *site) start() {
 	s.server = server.New(server.DefaultOptions())
-	s.Host = hosttest.Start(s.t, s.dir, s.server, server.Migrations())
+	s.Host = servertest.Start(s.t, s.dir, s.server, server.Migrations())
 	s.Public.Handle(pages.AssetRoute, pages.Assets())
 	s.public.Store(s.Public)
 }

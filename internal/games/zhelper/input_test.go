@@ -8,7 +8,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/retrowire/retrowire/internal/browsertest"
+	"github.com/retrowire/retrowire/internal/testutil/browsertest"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 )
 

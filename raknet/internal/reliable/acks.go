@@ -3,7 +3,7 @@ package reliable
 import (
 	"time"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 )
 
 const (
@@ -18,12 +18,12 @@ const (
 
 // acks are the acknowledgements that the peer is owed.
 type acks struct {
-	ranges []packet.Range
+	ranges []raknetwire.Range
 	due    time.Duration
 	bytes  int
 }
 
-func (a *acks) add(now time.Duration, f *packet.Frame) {
+func (a *acks) add(now time.Duration, f *raknetwire.Frame) {
 	if len(a.ranges) == 0 {
 		a.due, a.bytes = now+ackDelay, 0
 	}
@@ -34,7 +34,7 @@ func (a *acks) add(now time.Duration, f *packet.Frame) {
 	case n > 0 && f.Number != 0 && a.ranges[n-1].Last() == f.Number-1: // no range wraps around
 		a.ranges[n-1].Single, a.ranges[n-1].High = false, f.Number
 	case n < maxOwed:
-		a.ranges = append(a.ranges, packet.Range{Single: true, Low: f.Number})
+		a.ranges = append(a.ranges, raknetwire.Range{Single: true, Low: f.Number})
 	}
 }
 

@@ -5,18 +5,18 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 )
 
 // What is here serves an onlooker, who cannot have a missed frame sent again.
 
 // Join is called before Add by one who has missed the start of the connection. The
 // first frame of a channel is taken to be due.
-func (r *Receiver) Join(f *packet.Frame) {
+func (r *Receiver) Join(f *raknetwire.Frame) {
 	if r.seen.next == 0 && r.seen.tooFar(f.Number) {
 		r.seen.next = f.Number
 	}
-	if next := &r.channels[f.Channel].ordered; *next == 0 && f.Reliability == packet.ReliabilityReliableOrdered {
+	if next := &r.channels[f.Channel].ordered; *next == 0 && f.Reliability == raknetwire.ReliabilityReliableOrdered {
 		*next = f.Index
 	}
 }
@@ -35,7 +35,7 @@ func (r *Receiver) SkipMissing(deliver func(Message)) (missing int) {
 		missing += int(ahead(at))
 		r.channels[at.channel].ordered = at.index + 1
 		payload, _ := r.release(at)
-		deliver(Message{payload, packet.ReliabilityReliableOrdered, at.channel})
+		deliver(Message{payload, raknetwire.ReliabilityReliableOrdered, at.channel})
 	}
 	return missing
 }

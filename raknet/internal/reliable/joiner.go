@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -35,7 +35,7 @@ type partial struct {
 
 // A splitKind is what all parts of a message agree on.
 type splitKind struct {
-	reliability packet.Reliability
+	reliability raknetwire.Reliability
 	place       place
 	parts       uint32
 }
@@ -48,7 +48,7 @@ type part struct {
 func (p *partial) cost() int { return p.size + (len(p.parts)+1)*overhead }
 
 // add takes a part. It returns the whole message if that is now complete.
-func (j *joiner) add(f *packet.Frame, maxMessage int) (wire.Bits, error) {
+func (j *joiner) add(f *raknetwire.Frame, maxMessage int) (wire.Bits, error) {
 	split := f.Split.Value
 	if int64(split.Parts) > int64(maxMessage/minPart+2) {
 		return wire.Bits{}, fmt.Errorf("%w: a message in %d parts cannot be within %d bytes", ErrLimit, split.Parts, maxMessage)
@@ -71,7 +71,7 @@ func (j *joiner) add(f *packet.Frame, maxMessage int) (wire.Bits, error) {
 	return p.join()
 }
 
-func (j *joiner) partialFor(f *packet.Frame) (*partial, error) {
+func (j *joiner) partialFor(f *raknetwire.Frame) (*partial, error) {
 	id := f.Split.Value.ID
 	kind := splitKind{f.Reliability, place{f.Channel, f.Index}, f.Split.Value.Parts}
 	switch old := j.partials[id]; {

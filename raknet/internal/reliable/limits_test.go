@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -20,19 +20,23 @@ func heapSize() int {
 	return int(stats.HeapAlloc)
 }
 
-func partOf(id, part, parts int) wire.Optional[packet.Split] {
-	return wire.Some(packet.Split{ID: uint16(id), Part: uint32(part), Parts: uint32(parts)})
+func partOf(id, part, parts int) wire.Optional[raknetwire.Split] {
+	return wire.Some(raknetwire.Split{ID: uint16(id), Part: uint32(part), Parts: uint32(parts)})
 }
 
 func TestWhatCannotBeDeliveredIsBounded(t *testing.T) {
-	const reliable, inOrder = packet.ReliabilityReliable, packet.ReliabilityReliableOrdered
-	floods := map[string]func(i int) packet.Frame{
-		"an ordering gap": func(i int) packet.Frame { return packet.Frame{Reliability: inOrder, Index: uint32(i + 1)} },
-		"a gap on each channel": func(i int) packet.Frame {
-			return packet.Frame{Reliability: inOrder, Channel: uint8(i % 32), Index: uint32(i + 1)}
+	const reliable, inOrder = raknetwire.ReliabilityReliable, raknetwire.ReliabilityReliableOrdered
+	floods := map[string]func(i int) raknetwire.Frame{
+		"an ordering gap": func(i int) raknetwire.Frame { return raknetwire.Frame{Reliability: inOrder, Index: uint32(i + 1)} },
+		"a gap on each channel": func(i int) raknetwire.Frame {
+			return raknetwire.Frame{Reliability: inOrder, Channel: uint8(i % 32), Index: uint32(i + 1)}
 		},
-		"first parts only":  func(i int) packet.Frame { return packet.Frame{Reliability: reliable, Split: partOf(i, 0, 4000)} },
-		"all parts but one": func(i int) packet.Frame { return packet.Frame{Reliability: reliable, Split: partOf(i/65, i%65, 66)} },
+		"first parts only": func(i int) raknetwire.Frame {
+			return raknetwire.Frame{Reliability: reliable, Split: partOf(i, 0, 4000)}
+		},
+		"all parts but one": func(i int) raknetwire.Frame {
+			return raknetwire.Frame{Reliability: reliable, Split: partOf(i/65, i%65, 66)}
+		},
 	}
 	for name, frame := range floods {
 		for _, size := range []int{1, 1025} {
@@ -61,23 +65,23 @@ func TestWhatCannotBeDeliveredIsBounded(t *testing.T) {
 func TestBadPartsEndTheConnection(t *testing.T) {
 	tests := map[string]struct {
 		bits  int
-		parts []wire.Optional[packet.Split]
+		parts []wire.Optional[raknetwire.Split]
 	}{
-		"millions of parts":  {8, []wire.Optional[packet.Split]{partOf(0, 0, 5_000_000)}},
-		"2^32 - 1 parts":     {8, []wire.Optional[packet.Split]{wire.Some(packet.Split{Parts: math.MaxUint32})}},
-		"no parts":           {8, []wire.Optional[packet.Split]{partOf(0, 0, 0)}},
-		"past the last":      {8, []wire.Optional[packet.Split]{partOf(0, 0, 2), partOf(0, 2, 2)}},
-		"one part twice":     {8, []wire.Optional[packet.Split]{partOf(0, 0, 2), partOf(0, 0, 2)}},
-		"counts that differ": {8, []wire.Optional[packet.Split]{partOf(0, 0, 2), partOf(0, 1, 3)}},
-		"half a byte inside": {4, []wire.Optional[packet.Split]{partOf(0, 0, 2), partOf(0, 1, 2)}},
-		"too large together": {8 * 1400, []wire.Optional[packet.Split]{partOf(0, 0, 5), partOf(0, 1, 5)}},
+		"millions of parts":  {8, []wire.Optional[raknetwire.Split]{partOf(0, 0, 5_000_000)}},
+		"2^32 - 1 parts":     {8, []wire.Optional[raknetwire.Split]{wire.Some(raknetwire.Split{Parts: math.MaxUint32})}},
+		"no parts":           {8, []wire.Optional[raknetwire.Split]{partOf(0, 0, 0)}},
+		"past the last":      {8, []wire.Optional[raknetwire.Split]{partOf(0, 0, 2), partOf(0, 2, 2)}},
+		"one part twice":     {8, []wire.Optional[raknetwire.Split]{partOf(0, 0, 2), partOf(0, 0, 2)}},
+		"counts that differ": {8, []wire.Optional[raknetwire.Split]{partOf(0, 0, 2), partOf(0, 1, 3)}},
+		"half a byte inside": {4, []wire.Optional[raknetwire.Split]{partOf(0, 0, 2), partOf(0, 1, 2)}},
+		"too large together": {8 * 1400, []wire.Optional[raknetwire.Split]{partOf(0, 0, 5), partOf(0, 1, 5)}},
 	}
 	for name, test := range tests {
 		r := Receiver{MaxMessage: 2000}
 		var err error
 		for i, split := range test.parts {
 			payload := wire.Bits{Data: make([]byte, (test.bits+7)/8), Len: test.bits}
-			f := packet.Frame{Number: uint32(i), Reliability: packet.ReliabilityReliable, Split: split, Payload: payload}
+			f := raknetwire.Frame{Number: uint32(i), Reliability: raknetwire.ReliabilityReliable, Split: split, Payload: payload}
 			err = r.Add(&f, func(Message) { t.Errorf("%s: something was delivered", name) })
 		}
 		if !errors.Is(err, ErrLimit) {
@@ -100,8 +104,8 @@ func TestTheLargestMessageArrivesBehindALoss(t *testing.T) {
 func TestIncompleteUnreliableMessagesAreForgotten(t *testing.T) {
 	r := Receiver{MaxMessage: testMaxMessage}
 	var got []string
-	add := func(number int, split wire.Optional[packet.Split], text string) {
-		f := packet.Frame{Number: uint32(number), Split: split, Payload: bytesOf([]byte(text))}
+	add := func(number int, split wire.Optional[raknetwire.Split], text string) {
+		f := raknetwire.Frame{Number: uint32(number), Split: split, Payload: bytesOf([]byte(text))}
 		if err := r.Add(&f, func(m Message) { got = append(got, string(m.Payload.Data)) }); err != nil {
 			t.Fatal(err)
 		}
@@ -152,7 +156,7 @@ func TestHugeAckRanges(t *testing.T) {
 	e.Send(0, ordered(100_000))
 	e.drain(0)
 	unsent := e.Queued() - e.out.span
-	everything := datagramOf(&packet.Acks{Ranges: slices.Repeat([]packet.Range{{High: math.MaxUint32}, {Low: 9, High: 1}}, 80)})
+	everything := datagramOf(&raknetwire.Acks{Ranges: slices.Repeat([]raknetwire.Range{{High: math.MaxUint32}, {Low: 9, High: 1}}, 80)})
 	for range 100 {
 		if err := e.Input(ms, everything, e); err != nil {
 			t.Fatal(err)
@@ -181,7 +185,7 @@ func TestAPeerThatAcknowledgesAllButTheFirst(t *testing.T) {
 	}
 	for now := time.Duration(0); now < e.TimesOutAt(); now += 10 * ms {
 		e.drain(now)
-		if err := e.Input(now, datagramOf(&packet.Acks{Ranges: []packet.Range{{Low: 1, High: math.MaxUint32}}}), e); err != nil {
+		if err := e.Input(now, datagramOf(&raknetwire.Acks{Ranges: []raknetwire.Range{{Low: 1, High: math.MaxUint32}}}), e); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -193,7 +197,7 @@ func TestAPeerThatAcknowledgesAllButTheFirst(t *testing.T) {
 func TestOwedAcksAreBounded(t *testing.T) {
 	e := newEnd()
 	for i := range uint32(5000) {
-		f := packet.Frame{Number: 2 * i, Reliability: packet.ReliabilityReliable, Payload: bytesOf([]byte{1})}
+		f := raknetwire.Frame{Number: 2 * i, Reliability: raknetwire.ReliabilityReliable, Payload: bytesOf([]byte{1})}
 		if err := e.Input(0, datagramOf(nil, f), e); err != nil {
 			t.Fatal(err)
 		}
@@ -210,7 +214,7 @@ func TestOnlyTheRightEchoLiftsTheLimitOnAStranger(t *testing.T) {
 	e.Send(0, ordered(100_000))
 	var in, out int
 	ackAll := func(now time.Duration, echo uint32) {
-		datagram := datagramOf(&packet.Acks{Echo: echo, Ranges: []packet.Range{{High: math.MaxUint32}}})
+		datagram := datagramOf(&raknetwire.Acks{Echo: echo, Ranges: []raknetwire.Range{{High: math.MaxUint32}}})
 		if err := e.Input(now, datagram, e); err != nil {
 			t.Fatal(err)
 		}

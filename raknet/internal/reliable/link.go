@@ -4,7 +4,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 	"github.com/retrowire/retrowire/raknet/internal/secure"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -29,7 +29,7 @@ const (
 type Sink interface {
 	// Wants reports whether there is room for a frame. If not, the frame goes
 	// unacknowledged, as if it were lost.
-	Wants(packet.Frame) bool
+	Wants(raknetwire.Frame) bool
 	// Deliver takes a whole message. It may call the Link's Send and Abandon.
 	Deliver(Message)
 }
@@ -95,7 +95,7 @@ func (l *Link) Send(now time.Duration, m Message) { l.out.push(now, m) }
 // Input takes a datagram from the peer. What cannot be read of it counts as
 // lost. An error wraps [ErrLimit], and is the end of the connection.
 func (l *Link) Input(now time.Duration, datagram []byte, sink Sink) error {
-	var d packet.Reader
+	var d raknetwire.Reader
 	if d.Open(datagram) != nil {
 		return nil //nolint:nilerr // anyone can forge junk, so it must not end a connection
 	}
@@ -112,7 +112,7 @@ func (l *Link) Input(now time.Duration, datagram []byte, sink Sink) error {
 	if d.Time.Present {
 		l.peerTime = d.Time.Value
 	}
-	var f packet.Frame
+	var f raknetwire.Frame
 	for !l.abandoned && d.Next(&f) {
 		if l.in.seen.tooFar(f.Number) || !sink.Wants(f) {
 			continue
@@ -147,21 +147,21 @@ func (l *Link) fitting(used int) *outgoing {
 // Output appends to b the next datagram that is due, or returns nil.
 func (l *Link) Output(now time.Duration, b []byte) []byte {
 	l.out.findLosses(now)
-	if !l.acks.areDue(now) && l.fitting(packet.HeaderSize(0)) == nil {
+	if !l.acks.areDue(now) && l.fitting(raknetwire.HeaderSize(0)) == nil {
 		return nil
 	}
-	var receipt packet.Receipt
-	ranges := l.acks.ranges[:min(len(l.acks.ranges), packet.MaxRanges(l.room()))]
+	var receipt raknetwire.Receipt
+	ranges := l.acks.ranges[:min(len(l.acks.ranges), raknetwire.MaxRanges(l.room()))]
 	if len(ranges) > 0 {
-		receipt.Acks = wire.Some(packet.Acks{Echo: l.peerTime, Ranges: ranges})
+		receipt.Acks = wire.Some(raknetwire.Acks{Echo: l.peerTime, Ranges: ranges})
 	}
-	f := l.fitting(packet.HeaderSize(len(ranges)))
+	f := l.fitting(raknetwire.HeaderSize(len(ranges)))
 	if f == nil && len(ranges) == 0 {
 		l.acks = acks{} // there is no credit for them
 		return nil
 	}
-	var d packet.Writer
-	d.Open(b, receipt, packet.Stamp{Time: wire.Optional[uint32]{Value: l.Clock(now), Present: f != nil}})
+	var d raknetwire.Writer
+	d.Open(b, receipt, raknetwire.Stamp{Time: wire.Optional[uint32]{Value: l.Clock(now), Present: f != nil}})
 	l.acks.sent(len(ranges))
 	for ; f != nil; f = l.fitting(d.Len()) {
 		d.Add(&f.Frame)
@@ -175,7 +175,7 @@ func (l *Link) Output(now time.Duration, b []byte) []byte {
 
 // Due returns when to call Output next, which may be in the past, or [Never].
 func (l *Link) Due() time.Duration {
-	if l.fitting(packet.HeaderSize(0)) != nil {
+	if l.fitting(raknetwire.HeaderSize(0)) != nil {
 		return 0
 	}
 	due := Never

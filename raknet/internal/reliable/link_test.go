@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -31,9 +31,9 @@ func randomMessage(random *rand.Rand, serial int) Message {
 	}
 	spare := random.IntN(8)
 	data[size-1] &= 0xff << spare
-	m := Message{Payload: wire.Bits{Data: data, Len: size*8 - spare}, Reliability: packet.Reliability(random.IntN(5))}
-	if m.Reliability.IsSequenced() || m.Reliability == packet.ReliabilityReliableOrdered {
-		m.Channel = uint8(random.IntN(1 + random.IntN(packet.Channels)))
+	m := Message{Payload: wire.Bits{Data: data, Len: size*8 - spare}, Reliability: raknetwire.Reliability(random.IntN(5))}
+	if m.Reliability.IsSequenced() || m.Reliability == raknetwire.ReliabilityReliableOrdered {
+		m.Channel = uint8(random.IntN(1 + random.IntN(raknetwire.Channels)))
 	}
 	return m
 }
@@ -53,7 +53,7 @@ func checkPromises(t *testing.T, sent, got []Message) {
 			t.Fatalf("message %d (%v) came twice, or changed", serial, original.Reliability)
 		}
 		arrived[serial] = true
-		if r := original.Reliability; r.IsSequenced() || r == packet.ReliabilityReliableOrdered {
+		if r := original.Reliability; r.IsSequenced() || r == raknetwire.ReliabilityReliableOrdered {
 			l := lane{m.Channel, r.IsSequenced()}
 			if serial < newest[l] {
 				t.Fatalf("message %d (%v) came after %d", serial, r, newest[l])
@@ -120,7 +120,7 @@ func TestEveryCountWrapsAround(t *testing.T) {
 		for _, e := range []*end{n.a, n.b} {
 			const late = math.MaxUint32 - 100
 			e.out.base, e.in.seen.next, e.out.sendings, e.out.overtaker, e.out.splitID = late, late, late, late, math.MaxUint16-3
-			for c := range packet.Channels {
+			for c := range raknetwire.Channels {
 				e.out.channels[c] = turns{math.MaxUint32 - 2, math.MaxUint32 - 2}
 			}
 			e.in.channels = e.out.channels
@@ -168,16 +168,16 @@ func TestAcknowledgesAsRakNetDoes(t *testing.T) {
 }
 
 func TestAcksComeWithinTenMillisecondsAsRanges(t *testing.T) {
-	var frames []packet.Frame
+	var frames []raknetwire.Frame
 	for _, number := range []uint32{0, 1, 2, 3, 4, 7} {
-		frames = append(frames, packet.Frame{Number: number, Reliability: packet.ReliabilityReliable, Payload: bytesOf([]byte{1})})
+		frames = append(frames, raknetwire.Frame{Number: number, Reliability: raknetwire.ReliabilityReliable, Payload: bytesOf([]byte{1})})
 	}
-	frames[3].Reliability = packet.ReliabilityUnreliable
+	frames[3].Reliability = raknetwire.ReliabilityUnreliable
 	e := newEnd()
 	if err := e.Input(0, datagramOf(nil, frames...), e); err != nil {
 		t.Fatal(err)
 	}
-	want := datagramOf(&packet.Acks{Echo: 41, Ranges: []packet.Range{{Low: 0, High: 2}, {Single: true, Low: 4}, {Single: true, Low: 7}}})
+	want := datagramOf(&raknetwire.Acks{Echo: 41, Ranges: []raknetwire.Range{{Low: 0, High: 2}, {Single: true, Low: 4}, {Single: true, Low: 7}}})
 	if got := e.drain(10 * ms); !reflect.DeepEqual(got, [][]byte{want}) {
 		t.Errorf("answered %x, want %x", got, want)
 	}
@@ -200,10 +200,10 @@ func TestAFullSinkDelaysAndLosesNothing(t *testing.T) {
 }
 
 func FuzzLink(f *testing.F) {
-	part := packet.Frame{Reliability: packet.ReliabilityReliableOrdered, Split: wire.Some(packet.Split{Parts: 2}), Payload: bytesOf([]byte("ab"))}
+	part := raknetwire.Frame{Reliability: raknetwire.ReliabilityReliableOrdered, Split: wire.Some(raknetwire.Split{Parts: 2}), Payload: bytesOf([]byte("ab"))}
 	other := part
 	other.Number, other.Split.Value.Part = 1, 1
-	f.Add(datagramOf(nil, part), datagramOf(nil, other), datagramOf(&packet.Acks{Ranges: []packet.Range{{Low: 1, High: 9}}}))
+	f.Add(datagramOf(nil, part), datagramOf(nil, other), datagramOf(&raknetwire.Acks{Ranges: []raknetwire.Range{{Low: 1, High: 9}}}))
 	f.Fuzz(func(t *testing.T, first, second, third []byte) {
 		e := newEnd()
 		e.Send(0, ordered(30_000))

@@ -9,7 +9,7 @@ package reliable
 import (
 	"errors"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -19,7 +19,7 @@ var ErrLimit = errors.New("raknet: the peer broke a limit")
 // A Message is what one or several frames carry.
 type Message struct {
 	Payload     wire.Bits
-	Reliability packet.Reliability
+	Reliability raknetwire.Reliability
 	Channel     uint8
 }
 

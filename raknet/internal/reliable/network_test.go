@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -26,8 +26,8 @@ func newEnd() *end {
 	return &end{Link: NewLink(Options{MaxMessage: testMaxMessage, Origin: 0xffff_ff00, Proven: true})}
 }
 
-func (e *end) Wants(packet.Frame) bool { return !e.full }
-func (e *end) Deliver(m Message)       { e.got = append(e.got, m) }
+func (e *end) Wants(raknetwire.Frame) bool { return !e.full }
+func (e *end) Deliver(m Message)           { e.got = append(e.got, m) }
 
 // drain returns all the datagrams that are due.
 func (e *end) drain(now time.Duration) (datagrams [][]byte) {
@@ -121,17 +121,17 @@ func (n *network) run(until time.Duration) {
 func bytesOf(data []byte) wire.Bits { return wire.Bits{Data: data, Len: len(data) * 8} }
 
 func ordered(size int) Message {
-	return Message{Payload: bytesOf(make([]byte, size)), Reliability: packet.ReliabilityReliableOrdered}
+	return Message{Payload: bytesOf(make([]byte, size)), Reliability: raknetwire.ReliabilityReliableOrdered}
 }
 
 // datagramOf returns what a peer of the test's own making sends.
-func datagramOf(acks *packet.Acks, frames ...packet.Frame) []byte {
-	var receipt packet.Receipt
+func datagramOf(acks *raknetwire.Acks, frames ...raknetwire.Frame) []byte {
+	var receipt raknetwire.Receipt
 	if acks != nil {
 		receipt.Acks = wire.Some(*acks)
 	}
-	var w packet.Writer
-	w.Open(nil, receipt, packet.Stamp{Time: wire.Optional[uint32]{Value: 41, Present: len(frames) > 0}})
+	var w raknetwire.Writer
+	w.Open(nil, receipt, raknetwire.Stamp{Time: wire.Optional[uint32]{Value: 41, Present: len(frames) > 0}})
 	for _, f := range frames {
 		w.Add(&f)
 	}

@@ -3,7 +3,7 @@ package reliable
 import (
 	"fmt"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -20,7 +20,7 @@ type Receiver struct {
 
 	seen      seen
 	joiner    joiner
-	channels  [packet.Channels]turns
+	channels  [raknetwire.Channels]turns
 	early     map[place]wire.Bits // ordered messages that wait for a gap to fill
 	earlyCost int
 }
@@ -41,7 +41,7 @@ func (r *Receiver) maxHeld() int { return r.MaxMessage + r.MaxMessage/4 + maxOut
 
 // Add takes a frame, whose payload it keeps, and delivers the messages that
 // become due. After an error, which wraps [ErrLimit], messages have been lost.
-func (r *Receiver) Add(f *packet.Frame, deliver func(Message)) error {
+func (r *Receiver) Add(f *raknetwire.Frame, deliver func(Message)) error {
 	if r.seen.tooFar(f.Number) || !r.seen.add(f.Number) {
 		return nil
 	}
@@ -77,7 +77,7 @@ func (r *Receiver) route(m Message, index uint32, deliver func(Message)) {
 			next.sequenced = index + 1
 			deliver(m)
 		}
-	case m.Reliability != packet.ReliabilityReliableOrdered:
+	case m.Reliability != raknetwire.ReliabilityReliableOrdered:
 		deliver(m)
 	case index == next.ordered:
 		for due := true; due; m.Payload, due = r.release(place{m.Channel, next.ordered}) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 	"github.com/retrowire/retrowire/raknet/internal/ring"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -14,7 +14,7 @@ import (
 // the newest that is sent. It bounds what one loss makes the peer hold.
 const maxSpan = 1 << 20
 
-var maxPayload = packet.MaxPayload(MaxDatagram)
+var maxPayload = raknetwire.MaxPayload(MaxDatagram)
 
 // A sender numbers frames, and keeps each until it is done with.
 type sender struct {
@@ -34,12 +34,12 @@ type sender struct {
 
 	window    window
 	roundTrip roundTrip
-	channels  [packet.Channels]turns
+	channels  [raknetwire.Channels]turns
 	splitID   uint16
 }
 
 type outgoing struct {
-	packet.Frame
+	raknetwire.Frame
 	sentAt  time.Duration
 	sending uint32
 	sends   uint8
@@ -52,9 +52,9 @@ func (s *sender) push(now time.Duration, m Message) {
 	if s.frames.Len() == 0 {
 		s.progressAt = now
 	}
-	f := outgoing{Frame: packet.Frame{Reliability: m.Reliability, Channel: m.Channel, Payload: m.Payload}}
+	f := outgoing{Frame: raknetwire.Frame{Reliability: m.Reliability, Channel: m.Channel, Payload: m.Payload}}
 	switch next := &s.channels[m.Channel]; {
-	case m.Reliability == packet.ReliabilityReliableOrdered:
+	case m.Reliability == raknetwire.ReliabilityReliableOrdered:
 		f.Index = next.ordered
 		next.ordered++
 	case m.Reliability.IsSequenced():
@@ -72,13 +72,13 @@ func (s *sender) push(now time.Duration, m Message) {
 // waste all the others.
 func (s *sender) pushParts(f outgoing) {
 	switch f.Reliability {
-	case packet.ReliabilityUnreliable:
-		f.Reliability = packet.ReliabilityReliable
-	case packet.ReliabilityUnreliableSequenced:
-		f.Reliability = packet.ReliabilityReliableSequenced
+	case raknetwire.ReliabilityUnreliable:
+		f.Reliability = raknetwire.ReliabilityReliable
+	case raknetwire.ReliabilityUnreliableSequenced:
+		f.Reliability = raknetwire.ReliabilityReliableSequenced
 	}
 	whole := f.Payload
-	f.Split = wire.Some(packet.Split{ID: s.splitID, Parts: uint32((len(whole.Data) + maxPayload - 1) / maxPayload)})
+	f.Split = wire.Some(raknetwire.Split{ID: s.splitID, Parts: uint32((len(whole.Data) + maxPayload - 1) / maxPayload)})
 	s.splitID++
 	for data := range slices.Chunk(whole.Data, maxPayload) {
 		f.Payload = wire.Bits{Data: data, Len: min(len(data)*8, whole.Len)}
@@ -152,8 +152,8 @@ func (s *sender) retire(now time.Duration) {
 
 // acknowledge reports whether any of the ranges is news. It looks at each frame
 // at most twice, however long the ranges are and however they overlap.
-func (s *sender) acknowledge(now time.Duration, ranges []packet.Range) (news bool) {
-	slices.SortFunc(ranges, func(a, b packet.Range) int { return cmp.Compare(a.Low, b.Low) })
+func (s *sender) acknowledge(now time.Duration, ranges []raknetwire.Range) (news bool) {
+	slices.SortFunc(ranges, func(a, b raknetwire.Range) int { return cmp.Compare(a.Low, b.Low) })
 	// Numbers wrap around and ranges do not, so what is sent may lie at both ends.
 	for _, base := range [...]int64{int64(s.base), int64(s.base) - 1<<32} {
 		var i int64

@@ -10,14 +10,14 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 )
 
 // secretSize is how many random bytes the client sends under the server's key.
 const secretSize = 20
 
 // Answer chooses the connection's key, and returns the message that tells the server.
-func Answer(challenge *packet.SecuredConnectionResponse) (*packet.SecuredConnectionConfirmation, *Cipher, error) {
+func Answer(challenge *raknetwire.SecuredConnectionResponse) (*raknetwire.SecuredConnectionConfirmation, *Cipher, error) {
 	modulus := littleEndian(challenge.Modulus[:])
 	if modulus.BitLen() <= secretSize*8 || challenge.Exponent == 0 {
 		return nil, nil, errors.New("its RSA key is unusable")
@@ -29,7 +29,7 @@ func Answer(challenge *packet.SecuredConnectionResponse) (*packet.SecuredConnect
 
 	// Package rsa has neither keys this small nor encryption without padding.
 	power := new(big.Int).Exp(littleEndian(secret), big.NewInt(int64(challenge.Exponent)), modulus)
-	answer := &packet.SecuredConnectionConfirmation{Cookie: challenge.Cookie}
+	answer := &raknetwire.SecuredConnectionConfirmation{Cookie: challenge.Cookie}
 	slices.Reverse(power.FillBytes(answer.EncryptedKey[:]))
 	return answer, NewCipher(key), nil
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/retrowire/retrowire/internal/raknet/packet"
+	"github.com/retrowire/retrowire/internal/raknetwire"
 )
 
 var testCipher = NewCipher(Key([]byte("sixteen byte key")))
@@ -49,7 +49,7 @@ func TestKeysHaveNoZeroByte(t *testing.T) {
 }
 
 func TestUnusableRSAKeys(t *testing.T) {
-	for _, challenge := range []packet.SecuredConnectionResponse{
+	for _, challenge := range []raknetwire.SecuredConnectionResponse{
 		{Exponent: 1<<32 - 1},
 		{Exponent: 3, Modulus: [32]byte{secretSize - 1: 0xff}},
 		{Modulus: [32]byte{31: 0xff}},

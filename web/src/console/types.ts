@@ -1,4 +1,4 @@
-// What the operator API answers. docs/api.md describes it.
+// What the operator API answers. docs/hosting/api.md describes it.
 
 export interface Endpoint {
 	label: string;

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 
-// What the server sends is described in docs/api.md.
+// What the server sends is described in docs/hosting/api.md.
 
 export type Side = "client" | "server";
 

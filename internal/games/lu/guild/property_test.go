@@ -11,7 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/retrowire/retrowire/internal/enginetest"
+	"github.com/retrowire/retrowire/internal/schema/enginetest"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )

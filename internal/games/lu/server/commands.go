@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/transport"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -41,7 +41,7 @@ var (
 // A connection is one client of either port.
 type connection struct {
 	*Server
-	conn    *host.UDPConn
+	conn    *transport.UDPConn
 	service lu.ServiceID
 	done    chan struct{} // closed once it has let go of its character
 	// successor brings the account's next connection.
@@ -57,7 +57,7 @@ type connection struct {
 	arriveBy time.Time // when it is leaving
 }
 
-func (s *Server) serve(conn *host.UDPConn, service lu.ServiceID) {
+func (s *Server) serve(conn *transport.UDPConn, service lu.ServiceID) {
 	c := &connection{Server: s, conn: conn, service: service, stage: arriving, done: make(chan struct{}), successor: make(chan *connection, 1)}
 	c.visits = rate.Sometimes{First: 20, Interval: 10 * time.Second}
 	if service == lu.ServiceIDAuth {

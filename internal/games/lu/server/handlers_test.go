@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/retrowire/retrowire/internal/games/lu/server"
-	"github.com/retrowire/retrowire/internal/vectors"
+	"github.com/retrowire/retrowire/internal/testutil/vectors"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )

@@ -14,9 +14,9 @@ import (
 	"go.uber.org/goleak"
 
 	client "github.com/retrowire/retrowire/client/lu"
-	"github.com/retrowire/retrowire/internal/account"
 	"github.com/retrowire/retrowire/internal/games/lu/server"
-	"github.com/retrowire/retrowire/internal/host/hosttest"
+	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/servertest"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -44,7 +44,7 @@ func equal[T any](t testing.TB, what string, got, want T) {
 
 // A world is a running server.
 type world struct {
-	*hosttest.Host
+	*servertest.Host
 	t       *testing.T
 	ctx     context.Context // ends when the test's patience does
 	dir     string
@@ -65,7 +65,7 @@ func startIn(t *testing.T, dir string, tune ...func(*server.Options)) *world {
 		f(&options)
 	}
 	s := server.New(options)
-	h := hosttest.Start(t, dir, s, server.Migrations())
+	h := servertest.Start(t, dir, s, server.Migrations())
 	return &world{Host: h, t: t, ctx: patient(t), dir: dir, tune: tune, address: s.Endpoints()[0].Address.String()}
 }
 

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	client "github.com/retrowire/retrowire/client/lu"
-	"github.com/retrowire/retrowire/internal/account"
 	"github.com/retrowire/retrowire/internal/games/lu/server"
+	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/raknet"
 	"github.com/retrowire/retrowire/wire"

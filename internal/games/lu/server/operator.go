@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/host"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 

@@ -1,8 +1,8 @@
 package server
 
 import (
-	"github.com/retrowire/retrowire/internal/account"
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/transport"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -20,7 +20,7 @@ type player struct {
 
 // A visit is what lasts as long as a stay in one zone. Between two it is zero.
 type visit struct {
-	conn      *host.UDPConn
+	conn      *transport.UDPConn
 	instance  *instance
 	networkID lu.NetworkID // 0 until the client has loaded the zone
 

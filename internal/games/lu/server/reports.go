@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/console"
+	"github.com/retrowire/retrowire/internal/server/httpapi"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
@@ -63,7 +63,7 @@ func (s *Server) listBugReports(r *http.Request) (any, error) {
 
 func (s *Server) deleteBugReport(r *http.Request) (any, error) {
 	id := r.PathValue("id")
-	missing := console.Errorf(http.StatusNotFound, "there is no bug report %.20q", id)
+	missing := httpapi.Errorf(http.StatusNotFound, "there is no bug report %.20q", id)
 	return struct{}{}, s.storage.Commit(r.Context(), func(tx *sql.Tx) error {
 		return mustChange(r.Context(), tx, missing, "DELETE FROM lu_bug_reports WHERE id = ?", id)
 	})

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 

@@ -15,10 +15,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/console"
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
 	"github.com/retrowire/retrowire/internal/games/lu/guild"
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/host"
+	"github.com/retrowire/retrowire/internal/server/httpapi"
+	"github.com/retrowire/retrowire/internal/server/transport"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/raknet"
 	"github.com/retrowire/retrowire/wire"
@@ -35,7 +36,7 @@ type Server struct {
 	guilds   *guild.Hall        // is used without the world's lock
 
 	// These are nil unless the server listens.
-	authPort, worldPort *host.UDPListener
+	authPort, worldPort *transport.UDPListener
 	stopSaving          func()
 	closing             chan struct{}
 
@@ -99,17 +100,17 @@ func (s *Server) Open(ctx context.Context, env host.Env) (err error) {
 	s.guilds = guild.NewHall(s.options.Guilds, guildStorage{s.storage}, guildOutbox{s})
 	// The world's port is first, since logins are told of it.
 	if s.worldPort, err = s.listen(ctx, s.options.WorldPort, lu.ServiceIDWorld); err != nil {
-		return fmt.Errorf("lu: %w", host.AdvisePort(err, "choose another with --lu-world-port"))
+		return fmt.Errorf("lu: %w", transport.AdvisePort(err, "choose another with --lu-world-port"))
 	}
 	if s.authPort, err = s.listen(ctx, s.options.AuthPort, lu.ServiceIDAuth); err != nil {
 		s.worldPort.Close()
-		return fmt.Errorf("lu: %w", host.AdviseFixedPort(err, "choose another with --lu-port, for clients that can be told one"))
+		return fmt.Errorf("lu: %w", transport.AdviseFixedPort(err, "choose another with --lu-port, for clients that can be told one"))
 	}
 	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, env.Log)
 	return nil
 }
 
-func (s *Server) listen(ctx context.Context, port int, service lu.ServiceID) (*host.UDPListener, error) {
+func (s *Server) listen(ctx context.Context, port int, service lu.ServiceID) (*transport.UDPListener, error) {
 	limits := raknet.Config{
 		Password: lu.Password, MaxConns: s.options.MaxConnections,
 		MaxMessage: s.options.MaxMessage, MaxBacklog: s.options.QueueBytes, MaxHeld: s.options.MaxHeld,
@@ -117,10 +118,10 @@ func (s *Server) listen(ctx context.Context, port int, service lu.ServiceID) (*h
 	if service == lu.ServiceIDAuth { // Strangers come here, and a login takes a kilobyte.
 		limits.MaxMessage, limits.MaxBacklog = 64<<10, 64<<10
 	}
-	return s.env.Network.ServeUDP(ctx, port, host.UDPProtocol{
+	return s.env.Network.ServeUDP(ctx, port, transport.UDPProtocol{
 		Game:        "lu",
 		RakNet:      limits,
-		Serve:       func(conn *host.UDPConn) { s.serve(conn, service) },
+		Serve:       func(conn *transport.UDPConn) { s.serve(conn, service) },
 		JoinTimeout: s.options.JoinTimeout,
 		Farewell:    s.encode(&lu.DisconnectNotify{Reason: lu.DisconnectReasonServerShutdown}),
 	}, s.env.Log)
@@ -139,9 +140,9 @@ func (s *Server) encode(m wire.Message) []byte {
 
 // Routes implements [host.Service].
 func (s *Server) Routes(api host.Router) {
-	api.Handle("GET /api/lu/guilds", console.Action(s.listGuilds))
-	api.Handle("GET /api/lu/bug-reports", console.Action(s.listBugReports))
-	api.Handle("DELETE /api/lu/bug-reports/{id}", console.Action(s.deleteBugReport))
+	api.Handle("GET /api/lu/guilds", httpapi.Action(s.listGuilds))
+	api.Handle("GET /api/lu/bug-reports", httpapi.Action(s.listBugReports))
+	api.Handle("DELETE /api/lu/bug-reports/{id}", httpapi.Action(s.deleteBugReport))
 }
 
 // Endpoints implements [host.Service].
@@ -153,7 +154,7 @@ func (s *Server) Endpoints() []host.Endpoint {
 	login := host.Endpoint{Label: "lu", Address: auth, UDP: true, Advice: "In LEGO Universe, use the boot.cfg lines below."}
 	login.Paste = host.Paste{
 		Where: "For LEGO Universe, set these in boot.cfg, in the client's folder",
-		Lines: fmt.Sprintf("AUTHSERVERIP=0:%s,\nUGCUSE3DSERVICES=7:0,\n", s.env.Network.HostName(host.Path{Local: auth.Addr(), Remote: host.Internet})),
+		Lines: fmt.Sprintf("AUTHSERVERIP=0:%s,\nUGCUSE3DSERVICES=7:0,\n", s.env.Network.HostName(transport.Path{Local: auth.Addr(), Remote: transport.Internet})),
 	}
 	if auth.Port() != lu.DefaultPort {
 		login.Note = fmt.Sprintf("An unchanged client asks for port %d, so that must lead to %d.", lu.DefaultPort, auth.Port())

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/account"
 	"github.com/retrowire/retrowire/internal/games/lu/server"
+	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )

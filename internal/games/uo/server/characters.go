@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"github.com/retrowire/retrowire/internal/games/uo/world"
-	"github.com/retrowire/retrowire/internal/store"
+	"github.com/retrowire/retrowire/internal/server/store"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 

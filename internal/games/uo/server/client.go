@@ -6,9 +6,9 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/retrowire/retrowire/internal/account"
 	"github.com/retrowire/retrowire/internal/games/uo/world"
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/transport"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -23,7 +23,7 @@ const (
 
 // A client is one connection, of either kind. It implements [world.Client].
 type client struct {
-	*host.Conn
+	*transport.Conn
 	server  *Server
 	stream  *uo.Stream
 	encoder world.Encoder
@@ -33,7 +33,7 @@ type client struct {
 }
 
 // serve lets the first packet after the seed tell what the connection is for.
-func (s *Server) serve(conn *host.Conn) {
+func (s *Server) serve(conn *transport.Conn) {
 	c := &client{
 		Conn:   conn,
 		server: s,

@@ -22,8 +22,8 @@ import (
 	"go.uber.org/goleak"
 	"golang.org/x/crypto/twofish" //nolint:staticcheck // The protocol dictates it.
 
-	"github.com/retrowire/retrowire/internal/account"
-	"github.com/retrowire/retrowire/internal/host/hosttest"
+	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/servertest"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 
@@ -43,7 +43,7 @@ func check(t testing.TB, err error) {
 
 type shard struct {
 	*Server
-	*hosttest.Host
+	*servertest.Host
 	t   *testing.T
 	dir string
 }
@@ -61,7 +61,7 @@ func startIn(t *testing.T, dir string, tune ...func(*Options)) *shard {
 		f(&options)
 	}
 	s := New(options)
-	return &shard{s, hosttest.Start(t, dir, s, Migrations()), t, dir}
+	return &shard{s, servertest.Start(t, dir, s, Migrations()), t, dir}
 }
 
 // register makes the account if it is new. Root is an admin.

@@ -5,7 +5,7 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/server/account"
 )
 
 func TestFromConnectToTheWorld(t *testing.T) {

@@ -7,16 +7,16 @@ import (
 	"net/http"
 	"strconv"
 
-	"github.com/retrowire/retrowire/internal/console"
 	"github.com/retrowire/retrowire/internal/games/uo/terrain"
 	"github.com/retrowire/retrowire/internal/games/uo/world"
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/host"
+	"github.com/retrowire/retrowire/internal/server/httpapi"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 
 // Routes implements [host.Service].
 func (s *Server) Routes(api host.Router) {
-	api.Handle("GET /api/uo/cities", console.Action(s.listCities))
+	api.Handle("GET /api/uo/cities", httpapi.Action(s.listCities))
 }
 
 func (s *Server) listCities(*http.Request) (any, error) {

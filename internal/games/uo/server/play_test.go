@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/account"
 	"github.com/retrowire/retrowire/internal/games/uo/terrain/terraintest"
+	"github.com/retrowire/retrowire/internal/server/account"
 )
 
 func TestTurnsStepsAndTheSequence(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/wire"
 )
 

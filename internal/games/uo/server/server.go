@@ -12,7 +12,8 @@ import (
 
 	"github.com/retrowire/retrowire/internal/games/uo/terrain"
 	"github.com/retrowire/retrowire/internal/games/uo/world"
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/host"
+	"github.com/retrowire/retrowire/internal/server/transport"
 )
 
 // A Server is the shard. It implements [host.Service].
@@ -24,7 +25,7 @@ type Server struct {
 	world      *world.World
 	characters *characters
 	relay      relay
-	listener   *host.Listener
+	listener   *transport.Listener
 	ground     string // where the terrain came from, for the operator
 	stopSaving func()
 }
@@ -49,7 +50,7 @@ func (s *Server) Open(ctx context.Context, env host.Env) error {
 	s.world = world.New(atlas)
 	s.characters = &characters{store: env.Store, world: s.world}
 	s.relay.lifetime = s.options.KeyLifetime
-	s.listener, err = env.Network.Serve(ctx, s.options.Port, host.Protocol{
+	s.listener, err = env.Network.Serve(ctx, s.options.Port, transport.Protocol{
 		Game:        "uo",
 		Serve:       s.serve,
 		JoinTimeout: s.options.JoinTimeout,
@@ -57,7 +58,7 @@ func (s *Server) Open(ctx context.Context, env host.Env) error {
 		Gather:      true,
 	}, env.Log)
 	if err != nil {
-		return fmt.Errorf("the UO shard: %w", host.AdvisePort(err, "choose another with --uo-port"))
+		return fmt.Errorf("the UO shard: %w", transport.AdvisePort(err, "choose another with --uo-port"))
 	}
 	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, env.Log)
 	return nil
@@ -91,7 +92,7 @@ func (s *Server) Endpoints() []host.Endpoint {
 		Advice:  fmt.Sprintf("In ClassicUO, set ip to %s and port to %d.", address.Addr(), address.Port()),
 		Paste: host.Paste{
 			Where: "For Ultima Online, set these in ClassicUO's settings.json",
-			Lines: fmt.Sprintf("\"ip\": %q,\n\"port\": %d,\n", s.env.Network.HostName(host.Path{Local: address.Addr(), Remote: host.Internet}), address.Port()),
+			Lines: fmt.Sprintf("\"ip\": %q,\n\"port\": %d,\n", s.env.Network.HostName(transport.Path{Local: address.Addr(), Remote: transport.Internet}), address.Port()),
 		},
 		Note: s.ground,
 	}}

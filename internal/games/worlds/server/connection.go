@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/retrowire/retrowire/internal/account"
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/transport"
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -25,7 +25,7 @@ const (
 // A connection is one client. It belongs to the goroutine that serves it.
 type connection struct {
 	*Server
-	conn  *host.Conn
+	conn  *transport.Conn
 	flood *rate.Limiter
 
 	greeted bool  // it has asked what kind of server this is
@@ -33,7 +33,7 @@ type connection struct {
 	unwatch func() bool
 }
 
-func (s *Server) serve(conn *host.Conn) {
+func (s *Server) serve(conn *transport.Conn) {
 	conn.Speak(worlds.NewStream(), decodeWhole)
 	c := &connection{Server: s, conn: conn, flood: rate.NewLimiter(rate.Limit(s.options.FloodLimit), s.options.FloodLimit*floodBurst)}
 	defer c.finish()

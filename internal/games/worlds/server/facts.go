@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/transport"
 	"github.com/retrowire/retrowire/protocol/worlds"
 )
 
@@ -21,7 +21,7 @@ func number[T ~uint8 | ~int](value T) string { return strconv.Itoa(int(value)) }
 // facts returns the server's own properties, or nil if they pass the one frame
 // that the client waits for. Left without an address, the client would use the
 // former company's: so mail points here too, though nothing here takes any.
-func facts(network *host.Network, path host.Path, wanted []worlds.PropertyID) []byte {
+func facts(network *transport.Network, path transport.Path, wanted []worlds.PropertyID) []byte {
 	web := network.ConsoleURL(path)
 	filesID := worlds.PropertyIDExternalHTTPServer
 	if slices.Contains(wanted, worlds.PropertyIDInternalHTTPServer) && !slices.Contains(wanted, filesID) {
@@ -53,9 +53,9 @@ func fact(id worlds.PropertyID, value string) worlds.Property {
 }
 
 // checkFacts fails at the start, where otherwise every login would.
-func checkFacts(network *host.Network) error {
+func checkFacts(network *transport.Network) error {
 	longest := netip.AddrFrom4([4]byte{255, 255, 255, 255})
-	path := host.Path{Local: longest, Remote: host.Internet}
+	path := transport.Path{Local: longest, Remote: transport.Internet}
 	if facts(network, path, nil) == nil {
 		return fmt.Errorf("the URL %s does not fit the packet that tells it to Worlds clients; give a shorter --public-url or --public-address",
 			network.ConsoleURL(path))

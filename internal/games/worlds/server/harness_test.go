@@ -21,8 +21,8 @@ import (
 	"github.com/spf13/pflag"
 	"go.uber.org/goleak"
 
-	"github.com/retrowire/retrowire/internal/account"
-	"github.com/retrowire/retrowire/internal/instance"
+	"github.com/retrowire/retrowire/internal/app"
+	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -77,7 +77,7 @@ func await(t testing.TB, what string, done func() bool) {
 
 // A testServer is all that serve runs, on loopback.
 type testServer struct {
-	*instance.Instance
+	*app.Instance
 	t       testing.TB
 	address string
 	log     logBuffer
@@ -109,7 +109,7 @@ func serve(t testing.TB, flags ...string) *testServer {
 }
 
 func start(t testing.TB, dir string, flags ...string) (*testServer, error) {
-	s := &testServer{Instance: instance.New(), t: t}
+	s := &testServer{Instance: app.New(), t: t}
 	s.AccountOptions.WeakHashes = true
 	set := pflag.NewFlagSet("serve", pflag.ContinueOnError)
 	s.Flags(set)

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/retrowire/retrowire/internal/account"
+	"github.com/retrowire/retrowire/internal/server/account"
 )
 
 // Names that are no user's.

@@ -1,6 +1,6 @@
 package server
 
-import "github.com/retrowire/retrowire/internal/host"
+import "github.com/retrowire/retrowire/internal/server/host"
 
 // Players implements [host.Service].
 func (s *Server) Players() (players []host.Player) {

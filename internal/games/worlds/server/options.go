@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/retrowire/retrowire/internal/config"
+	"github.com/retrowire/retrowire/internal/server/config"
 	"github.com/retrowire/retrowire/protocol/worlds"
 )
 

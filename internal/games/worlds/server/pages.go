@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/host"
 )
 
 // Where the console's port has what the client asks its upgrade server and its

@@ -9,7 +9,8 @@ import (
 	"sync"
 
 	"github.com/retrowire/retrowire/internal/files"
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/host"
+	"github.com/retrowire/retrowire/internal/server/transport"
 )
 
 // A Server implements [host.Service].
@@ -19,7 +20,7 @@ type Server struct {
 
 	// These are nil unless the server listens.
 	world      *world
-	listener   *host.Listener
+	listener   *transport.Listener
 	files      *os.Root
 	stopSaving func()
 
@@ -47,7 +48,7 @@ func (s *Server) Open(ctx context.Context, env host.Env) (err error) {
 			return fmt.Errorf("--worlds-files: cannot open the folder %s: %w", s.options.Files, files.Cause(err))
 		}
 	}
-	s.listener, err = env.Network.Serve(ctx, s.options.Port, host.Protocol{
+	s.listener, err = env.Network.Serve(ctx, s.options.Port, transport.Protocol{
 		Game:        "worlds",
 		Serve:       s.serve,
 		JoinTimeout: s.options.HelloTimeout,
@@ -56,7 +57,7 @@ func (s *Server) Open(ctx context.Context, env host.Env) (err error) {
 	}, env.Log)
 	if err != nil {
 		s.closeFiles()
-		return fmt.Errorf("worlds: %w", host.AdvisePort(err, "choose another with --worlds-port"))
+		return fmt.Errorf("worlds: %w", transport.AdvisePort(err, "choose another with --worlds-port"))
 	}
 	s.addPages(env.Public)
 	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, env.Log)
@@ -72,7 +73,7 @@ func (s *Server) Endpoints() []host.Endpoint {
 		return nil
 	}
 	address := s.listener.Addr()
-	path := host.Path{Local: address.Addr(), Remote: host.Internet}
+	path := transport.Path{Local: address.Addr(), Remote: transport.Internet}
 	web := s.env.Network.ConsoleURL(path)
 	return []host.Endpoint{{
 		Label:   "worlds",

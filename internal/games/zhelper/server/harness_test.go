@@ -19,7 +19,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/retrowire/retrowire/internal/host/hosttest"
+	"github.com/retrowire/retrowire/internal/server/servertest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -72,7 +72,7 @@ func playerBytes(name string) string {
 
 type testServer struct {
 	*Server
-	*hosttest.Host
+	*servertest.Host
 	t   *testing.T
 	dir string
 }
@@ -92,7 +92,7 @@ func startIn(t *testing.T, dir string, tune ...func(*Options)) *testServer {
 		f(&options)
 	}
 	s := New(options)
-	return &testServer{s, hosttest.Start(t, dir, s, Migrations()), t, dir}
+	return &testServer{s, servertest.Start(t, dir, s, Migrations()), t, dir}
 }
 
 func realGap(o *Options) { o.WriteGap = DefaultOptions().WriteGap }

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/retrowire/retrowire/internal/console"
+	"github.com/retrowire/retrowire/internal/server/console"
+	"github.com/retrowire/retrowire/internal/server/httpapi"
 )
 
 // links open a board in a browser. Neither secret says anything of the other.
@@ -45,11 +46,11 @@ func sameSecret(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a),
 // replaceLinks also closes the pages that came by the old ones.
 func (s *Server) replaceLinks(r *http.Request) (any, error) {
 	var request LinksRequest
-	if err := console.ReadJSON(r, &request); err != nil {
+	if err := httpapi.ReadJSON(r, &request); err != nil {
 		return nil, err
 	}
 	if request == (LinksRequest{}) {
-		return nil, console.Errorf(http.StatusBadRequest, "say which link to replace: edit, view or both")
+		return nil, httpapi.Errorf(http.StatusBadRequest, "say which link to replace: edit, view or both")
 	}
 	return s.change(r, func(b *hostedBoard) {
 		if request.Edit {

@@ -10,8 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/retrowire/retrowire/internal/console"
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/host"
+	"github.com/retrowire/retrowire/internal/server/httpapi"
+	"github.com/retrowire/retrowire/internal/server/transport"
 )
 
 // Route is where the operator API has the boards.
@@ -61,7 +62,7 @@ var validName = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_-]{0,31}$`)
 // CheckName refuses what cannot be a board's name. Letter case does not count.
 func CheckName(name string) error {
 	if !validName.MatchString(name) {
-		return console.Errorf(http.StatusBadRequest,
+		return httpapi.Errorf(http.StatusBadRequest,
 			"%.40q cannot name a board; use up to 32 of a-z, 0-9, - and _, with a letter or digit first", name)
 	}
 	return nil
@@ -69,16 +70,16 @@ func CheckName(name string) error {
 
 // Routes implements [host.Service].
 func (s *Server) Routes(api host.Router) {
-	api.Handle("GET "+Route, console.Action(s.list))
-	api.Handle("POST "+Route, console.Action(s.add))
-	api.Handle("DELETE "+Route+"/{board}", console.Action(s.remove))
-	api.Handle("POST "+Route+"/{board}/reset", console.Action(s.reset))
-	api.Handle("POST "+Route+"/{board}/kick", console.Action(s.kick))
-	api.Handle("POST "+Route+"/{board}/links", console.Action(s.replaceLinks))
-	api.Handle("PUT "+Route+"/{board}/lock", console.Action(s.lock))
-	api.Handle("DELETE "+Route+"/{board}/lock", console.Action(s.lock))
-	api.Handle("GET "+Route+"/{board}/export", console.Action(s.export))
-	api.Handle("POST "+Route+"/{board}/import", console.Action(s.importFile))
+	api.Handle("GET "+Route, httpapi.Action(s.list))
+	api.Handle("POST "+Route, httpapi.Action(s.add))
+	api.Handle("DELETE "+Route+"/{board}", httpapi.Action(s.remove))
+	api.Handle("POST "+Route+"/{board}/reset", httpapi.Action(s.reset))
+	api.Handle("POST "+Route+"/{board}/kick", httpapi.Action(s.kick))
+	api.Handle("POST "+Route+"/{board}/links", httpapi.Action(s.replaceLinks))
+	api.Handle("PUT "+Route+"/{board}/lock", httpapi.Action(s.lock))
+	api.Handle("DELETE "+Route+"/{board}/lock", httpapi.Action(s.lock))
+	api.Handle("GET "+Route+"/{board}/export", httpapi.Action(s.export))
+	api.Handle("POST "+Route+"/{board}/import", httpapi.Action(s.importFile))
 }
 
 func (s *Server) list(*http.Request) (any, error) {
@@ -107,28 +108,28 @@ func (b *hostedBoard) info() BoardInfo {
 
 func (s *Server) add(r *http.Request) (any, error) {
 	var request AddRequest
-	if err := console.ReadJSON(r, &request); err != nil {
+	if err := httpapi.ReadJSON(r, &request); err != nil {
 		return nil, err
 	}
 	if err := CheckName(request.Name); err != nil {
 		return nil, err
 	}
 	if request.Port < 0 || request.Port > math.MaxUint16 {
-		return nil, console.Errorf(http.StatusBadRequest, "a port is from 1 to %d", math.MaxUint16)
+		return nil, httpapi.Errorf(http.StatusBadRequest, "a port is from 1 to %d", math.MaxUint16)
 	}
 	if request.NoPort && request.Port != 0 {
-		return nil, console.Errorf(http.StatusBadRequest, "give a port or ask for none, but not both")
+		return nil, httpapi.Errorf(http.StatusBadRequest, "give a port or ask for none, but not both")
 	}
 	b := s.newHostedBoard(strings.ToLower(request.Name), emptyContents())
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.boards[b.name] != nil {
-		return nil, console.Errorf(http.StatusConflict, "there is a board named %s already; choose another name, or reset that one", b.name)
+		return nil, httpapi.Errorf(http.StatusConflict, "there is a board named %s already; choose another name, or reset that one", b.name)
 	}
 	b.links = newLinks(s.boards[DefaultBoard].links.base)
 	if err := s.assignPort(r.Context(), b, request); err != nil {
-		return nil, console.Errorf(http.StatusConflict, "%v", host.AdvisePort(err, "choose another with --port"))
+		return nil, httpapi.Errorf(http.StatusConflict, "%v", transport.AdvisePort(err, "choose another with --port"))
 	}
 	if err := s.write(r.Context(), b); err != nil {
 		b.close()
@@ -161,7 +162,7 @@ func (s *Server) assignPort(ctx context.Context, b *hostedBoard, request AddRequ
 		if owners[b.port] != "" {
 			continue
 		}
-		if err := s.listen(ctx, b); !errors.Is(err, host.ErrPortInUse) {
+		if err := s.listen(ctx, b); !errors.Is(err, transport.ErrPortInUse) {
 			return err
 		}
 	}
@@ -170,7 +171,7 @@ func (s *Server) assignPort(ctx context.Context, b *hostedBoard, request AddRequ
 
 func (s *Server) remove(r *http.Request) (any, error) {
 	if strings.EqualFold(r.PathValue("board"), DefaultBoard) {
-		return nil, console.Errorf(http.StatusConflict, "the default board cannot be removed; empty it with 'retrowire board reset'")
+		return nil, httpapi.Errorf(http.StatusConflict, "the default board cannot be removed; empty it with 'retrowire board reset'")
 	}
 	var removed *hostedBoard
 	result, err := s.supersede(r, "remove", func(b *hostedBoard) error {
@@ -208,7 +209,7 @@ func (s *Server) importFile(r *http.Request) (any, error) {
 func readImport(r *http.Request) (contents, error) {
 	imported, err := parseFile(r.Body)
 	if err != nil {
-		err = console.Errorf(http.StatusBadRequest, "cannot import the file, and the board is as it was: %v", err)
+		err = httpapi.Errorf(http.StatusBadRequest, "cannot import the file, and the board is as it was: %v", err)
 	}
 	return imported, err
 }
@@ -266,11 +267,11 @@ func (s *Server) export(r *http.Request) (any, error) {
 
 func (s *Server) kick(r *http.Request) (any, error) {
 	var request KickRequest
-	if err := console.ReadJSON(r, &request); err != nil {
+	if err := httpapi.ReadJSON(r, &request); err != nil {
 		return nil, err
 	}
 	if (request.Name == "") == (request.Slot == nil) {
-		return nil, console.Errorf(http.StatusBadRequest, "give either the player's name or the slot")
+		return nil, httpapi.Errorf(http.StatusBadRequest, "give either the player's name or the slot")
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -281,12 +282,12 @@ func (s *Server) kick(r *http.Request) (any, error) {
 	matches := slices.DeleteFunc(b.seats(), func(seat seat) bool { return !request.matches(seat.PlayerInfo) })
 	switch len(matches) {
 	case 0:
-		return nil, console.Errorf(http.StatusNotFound, "board %s has no such player; 'retrowire board list' shows who is there", b.name)
+		return nil, httpapi.Errorf(http.StatusNotFound, "board %s has no such player; 'retrowire board list' shows who is there", b.name)
 	case 1:
 		b.kick(matches[0].player)
 		return matches[0].PlayerInfo, nil
 	}
-	return nil, console.Errorf(http.StatusConflict, "%d players are named %q; choose one with --slot", len(matches), request.Name)
+	return nil, httpapi.Errorf(http.StatusConflict, "%d players are named %q; choose one with --slot", len(matches), request.Name)
 }
 
 func (k KickRequest) matches(p PlayerInfo) bool {
@@ -302,6 +303,6 @@ func (s *Server) find(r *http.Request) (*hostedBoard, error) {
 	if b := s.boards[strings.ToLower(name)]; b != nil {
 		return b, nil
 	}
-	return nil, console.Errorf(http.StatusNotFound,
+	return nil, httpapi.Errorf(http.StatusNotFound,
 		"there is no board %.40q; 'retrowire board list' shows the boards, and 'retrowire board add' makes one", name)
 }

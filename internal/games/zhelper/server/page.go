@@ -12,8 +12,8 @@ import (
 	"github.com/coder/websocket"
 	"golang.org/x/time/rate"
 
-	"github.com/retrowire/retrowire/internal/console"
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/httpapi"
+	"github.com/retrowire/retrowire/internal/server/transport"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 )
 
@@ -47,7 +47,7 @@ var (
 // A page is one browser tab. It watches a board, and may also be a [player].
 type page struct {
 	conn   *websocket.Conn
-	outbox *host.Outbox
+	outbox *transport.Outbox
 	log    *slog.Logger
 	ctx    context.Context // ends with the reason to close
 	end    context.CancelCauseFunc
@@ -77,7 +77,7 @@ func (p *page) queue(key any, text []byte) {
 
 func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
 	if !s.env.Network.OwnOrigin(r) {
-		console.WriteError(w, console.Errorf(http.StatusForbidden, "that page is of another origin; behind a proxy, start the server with --public-url"))
+		httpapi.WriteError(w, httpapi.Errorf(http.StatusForbidden, "that page is of another origin; behind a proxy, start the server with --public-url"))
 		return
 	}
 	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true}) // The origin has been checked.
@@ -85,7 +85,7 @@ func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
 		return // Accept has answered.
 	}
 	conn.SetReadLimit(int64(s.options.MaxPageMessage))
-	p := &page{conn: conn, outbox: host.NewOutbox(s.options.PageQueueLimit), log: s.pageLog.With("client", r.RemoteAddr)}
+	p := &page{conn: conn, outbox: transport.NewOutbox(s.options.PageQueueLimit), log: s.pageLog.With("client", r.RemoteAddr)}
 	p.ctx, p.end = context.WithCancelCause(context.Background())
 
 	// A call whose context ends cuts the connection, so the close frame gets a head start.
@@ -102,7 +102,7 @@ func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
 		p.end(err)
 		return
 	}
-	host.AdmitRequest(r)
+	transport.AdmitRequest(r)
 	defer s.openPages.Done()
 	defer p.board.release(p)
 	p.end(p.listen(calls, s.options.PageRate))

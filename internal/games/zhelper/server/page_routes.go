@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/console"
-	"github.com/retrowire/retrowire/internal/host"
-	"github.com/retrowire/retrowire/internal/pages"
+	"github.com/retrowire/retrowire/internal/server/console/pages"
+	"github.com/retrowire/retrowire/internal/server/host"
+	"github.com/retrowire/retrowire/internal/server/httpapi"
 )
 
 const pageRoute = "/board"
@@ -25,8 +25,8 @@ func (s *Server) pageRoutes(public host.Router) {
 	s.pageLog = s.env.Network.LimitLog(s.env.Log)
 	public.Handle("GET "+pageRoute, pages.Page("board", "Zelda 1 tracker"))
 	public.HandleFunc("GET "+pageRoute+"/socket", s.servePage)
-	public.Handle("POST "+pageRoute+"/export", console.Action(s.exportForPage))
-	public.Handle("POST "+pageRoute+"/import", console.Action(s.importForPage))
+	public.Handle("POST "+pageRoute+"/export", httpapi.Action(s.exportForPage))
+	public.Handle("POST "+pageRoute+"/import", httpapi.Action(s.importForPage))
 	public.Handle("POST "+pageRoute+"/reset", s.forPlayer(func(r *http.Request, b *hostedBoard, by person) error {
 		return s.replaceForPlayer(r, b, "reset", func() { b.reset(by) })
 	}))
@@ -47,7 +47,7 @@ func (s *Server) caller(r *http.Request) (*page, error) {
 	if p := s.pageWith(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")); p != nil {
 		return p, nil
 	}
-	return nil, console.Errorf(http.StatusForbidden, "the page is not connected to a board")
+	return nil, httpapi.Errorf(http.StatusForbidden, "the page is not connected to a board")
 }
 
 func (s *Server) pageWith(pass string) *page {
@@ -63,7 +63,7 @@ func (s *Server) pageWith(pass string) *page {
 
 // forPlayer guards an action that takes a seat, and not only the edit link: else
 // someone who is locked out could undo the lock.
-func (s *Server) forPlayer(act func(r *http.Request, b *hostedBoard, by person) error) console.Action {
+func (s *Server) forPlayer(act func(r *http.Request, b *hostedBoard, by person) error) httpapi.Action {
 	return func(r *http.Request) (any, error) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -73,10 +73,10 @@ func (s *Server) forPlayer(act func(r *http.Request, b *hostedBoard, by person) 
 		}
 		by, seated := p.board.seatOf(p)
 		if !seated {
-			return nil, console.Errorf(http.StatusForbidden, "%v", errNotSeated)
+			return nil, httpapi.Errorf(http.StatusForbidden, "%v", errNotSeated)
 		}
 		err = act(r, p.board, by)
-		if err != nil && !errors.As(err, new(*console.Error)) { // It may name the host's folders.
+		if err != nil && !errors.As(err, new(*httpapi.Error)) { // It may name the host's folders.
 			s.pageLog.Error("a player's action failed", "board", p.board.name, "err", err)
 			err = errors.New("the server cannot write to its disk; its log says more")
 		}
@@ -113,14 +113,14 @@ func (s *Server) importForPage(r *http.Request) (any, error) {
 func (s *Server) restoreForPlayer(r *http.Request, b *hostedBoard, by person) error {
 	previous := b.superseded()
 	if previous == nil {
-		return console.Errorf(http.StatusConflict, "the server has restarted since; its host has the old board among the backups")
+		return httpapi.Errorf(http.StatusConflict, "the server has restarted since; its host has the old board among the backups")
 	}
 	return s.replaceForPlayer(r, b, "restore", func() { b.replace(*previous, "restore", by) })
 }
 
 func (s *Server) replaceForPlayer(r *http.Request, b *hostedBoard, action string, replace func()) error {
 	if !b.replacements.Allow() {
-		return console.Errorf(http.StatusTooManyRequests, "the board has been replaced too often; try again in a minute")
+		return httpapi.Errorf(http.StatusTooManyRequests, "the board has been replaced too often; try again in a minute")
 	}
 	kept, err := s.keep(r.Context(), b, action)
 	if err != nil {

@@ -3,7 +3,7 @@ package server
 import (
 	"fmt"
 
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/host"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 )
 

@@ -13,7 +13,8 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/host"
+	"github.com/retrowire/retrowire/internal/server/transport"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 )
 
@@ -50,7 +51,7 @@ type hostedBoard struct {
 	replacements *rate.Limiter // by players
 
 	// These are nil while the board is not being served.
-	listener   *host.Listener
+	listener   *transport.Listener
 	stopTimers func()
 }
 
@@ -77,7 +78,7 @@ func (s *Server) Open(ctx context.Context, env host.Env) error {
 	for _, b := range s.sorted() {
 		if err := s.listen(ctx, b); err != nil {
 			s.closeBoards()
-			return fmt.Errorf("ZHelper board %s: %w", b.name, host.AdvisePort(err, otherPortAdvice(b.name)))
+			return fmt.Errorf("ZHelper board %s: %w", b.name, transport.AdvisePort(err, otherPortAdvice(b.name)))
 		}
 	}
 	if env.Public != nil {
@@ -156,8 +157,8 @@ func (s *Server) listen(ctx context.Context, b *hostedBoard) (err error) {
 	return nil
 }
 
-func (s *Server) serveTCP(ctx context.Context, b *hostedBoard) (*host.Listener, error) {
-	return s.env.Network.Serve(ctx, b.port, host.Protocol{
+func (s *Server) serveTCP(ctx context.Context, b *hostedBoard) (*transport.Listener, error) {
+	return s.env.Network.Serve(ctx, b.port, transport.Protocol{
 		Game:        "zhelper",
 		NewConn:     zhelper.NewConn,
 		Serve:       (&tcpGate{b, s.options.SilenceTimeout, s.options.PacketRate}).serve,
@@ -209,5 +210,5 @@ func paceOf(writeGap time.Duration) time.Duration {
 	if writeGap == 0 {
 		return time.Millisecond
 	}
-	return writeGap + max(writeGap/3, 2*host.RoundPause)
+	return writeGap + max(writeGap/3, 2*transport.RoundPause)
 }

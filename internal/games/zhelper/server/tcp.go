@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/retrowire/retrowire/internal/host"
+	"github.com/retrowire/retrowire/internal/server/transport"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -23,12 +23,12 @@ type tcpGate struct {
 // A tcpClient is what the server knows of one connection.
 type tcpClient struct {
 	*tcpGate
-	conn         *host.Conn
+	conn         *transport.Conn
 	joined       *PlayerInfo // nil before the handshake
 	answersPings bool
 }
 
-func (g *tcpGate) serve(conn *host.Conn) {
+func (g *tcpGate) serve(conn *transport.Conn) {
 	c := &tcpClient{tcpGate: g, conn: conn}
 	defer g.board.leave(conn)
 	const burstSeconds = 5

@@ -1,0 +1,63 @@
+package app
+
+import (
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+
+	"github.com/retrowire/retrowire/internal/server/host"
+)
+
+// NetworkAdvice tells the operator, in whole lines, how others get in.
+func (in *Instance) NetworkAdvice() string {
+	network := in.Network
+	var endpoints []host.Endpoint
+	for _, game := range in.Games {
+		endpoints = append(endpoints, game.Endpoints()...)
+	}
+	if len(endpoints) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	var ports []string
+	for _, e := range endpoints {
+		transport := "TCP "
+		if e.UDP {
+			transport = "UDP "
+		}
+		ports = append(ports, fmt.Sprint(transport, e.Address.Port()))
+	}
+	if network.PublicURL == "" && slices.ContainsFunc(endpoints, func(e host.Endpoint) bool { return e.UsesConsole }) {
+		ports = append(ports, fmt.Sprint("TCP ", network.ConsolePort))
+	}
+	switch {
+	case net.ParseIP(network.Host).IsUnspecified():
+		fmt.Fprintf(&text, "Others on your network use %s in the place of 127.0.0.1.\n", lanAddresses())
+	case !endpoints[0].Address.Addr().IsLoopback():
+	case network.PublicURL != "":
+		fmt.Fprintf(&text, "Browsers come in through %s, and games' own clients only from this machine.\n"+
+			"To let others' clients in too, start with --host 0.0.0.0.\n", network.PublicURL)
+	default:
+		text.WriteString("Only this machine can connect. To let others in, start with --host 0.0.0.0.\n")
+	}
+	fmt.Fprintf(&text, "For players on the Internet, forward %s on your router", strings.Join(ports, ", "))
+	if network.PublicAddress == "" {
+		return text.String() + ", and give its address as --public-address.\n"
+	}
+	return text.String() + ". They connect to " + network.PublicAddress + ".\n"
+}
+
+func lanAddresses() string {
+	var found []string
+	interfaces, _ := net.InterfaceAddrs() // The wording below does without.
+	for _, address := range interfaces {
+		if network, ok := address.(*net.IPNet); ok && network.IP.To4() != nil && network.IP.IsGlobalUnicast() {
+			found = append(found, network.IP.String())
+		}
+	}
+	if len(found) == 0 {
+		return "this machine's address"
+	}
+	return strings.Join(found, " or ")
+}

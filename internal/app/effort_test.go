@@ -1,0 +1,41 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"testing"
+
+	"github.com/retrowire/retrowire/internal/server/host"
+	"github.com/retrowire/retrowire/internal/server/transport"
+)
+
+// forbidden is a game whose port this user cannot have.
+type forbidden struct{ host.Service }
+
+func (f forbidden) Open(ctx context.Context, env host.Env) error {
+	if env.Network != nil {
+		return transport.ErrPortForbidden
+	}
+	return f.Service.Open(ctx, env)
+}
+
+func TestOnlyABestEffortGoesOnWithoutAForbiddenPort(t *testing.T) {
+	for _, bestEffort := range []bool{false, true} {
+		in := New()
+		in.Network.RandomPorts, in.BestEffort = true, bestEffort
+		other, left := &in.Games[0], &in.Games[1]
+		left.Service = forbidden{left.Service}
+
+		err := in.Start(t.Context(), t.TempDir(), []string{other.Name, left.Name}, slog.New(slog.DiscardHandler))
+		if !bestEffort && !errors.Is(err, transport.ErrPortForbidden) {
+			t.Errorf("asked for by name, the game gave %v", err)
+		}
+		if bestEffort && (err != nil || len(in.LeftOut) != 1 || len(other.Endpoints()) == 0 || len(left.Endpoints()) > 0) {
+			t.Errorf("a best effort gave %v, and left out %v", err, in.LeftOut)
+		}
+		if err := in.Close(t.Context()); err != nil {
+			t.Error(err)
+		}
+	}
+}

@@ -1,0 +1,202 @@
+// Package app puts a server together over one data folder: the store, the
+// games and the console. It also gives commands their way to the operator API,
+// whether or not a server is running.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/retrowire/retrowire/internal/games"
+	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/console"
+	"github.com/retrowire/retrowire/internal/server/host"
+	"github.com/retrowire/retrowire/internal/server/store"
+	"github.com/retrowire/retrowire/internal/server/transport"
+	"github.com/retrowire/retrowire/internal/traffic/inspector"
+)
+
+// An Instance is the one process that holds a data folder.
+type Instance struct {
+	Network *transport.Network
+	// Games has every game that can be hosted. One that does not listen is open
+	// all the same, so that the operator's actions reach its data.
+	Games []Game
+	// AccountOptions and ConsoleOptions are settings, as those of Network are.
+	AccountOptions account.Options
+	ConsoleOptions console.Options
+	// InspectAlways has the inspector keep traffic even while no page is open.
+	InspectAlways bool
+	// BestEffort lets Start go on without a game whose port the system keeps from
+	// this user.
+	BestEffort bool
+	// Accounts, Console and LeftOut are set by Start.
+	Accounts *account.Registry
+	Console  *console.Server
+	LeftOut  []error // why, for each game that BestEffort did without
+
+	started time.Time
+	history history
+	// undo holds what Close must do, last first.
+	undo []func(context.Context) error
+}
+
+// A Game is a game's server, with the game's names.
+type Game = console.Game
+
+// New returns an Instance with the default settings.
+func New() *Instance {
+	in := &Instance{Network: transport.NewNetwork(), AccountOptions: account.DefaultOptions()}
+	in.ConsoleOptions.Port = console.DefaultPort
+	for _, game := range games.AllHosted() {
+		in.Games = append(in.Games, Game{Name: game.Name(), Title: game.Title(), Service: game.NewService()})
+	}
+	return in
+}
+
+// Flags declares the settings, the games' own among them.
+func (in *Instance) Flags(flags *pflag.FlagSet) {
+	in.Network.Flags(flags)
+	in.AccountOptions.Flags(flags)
+	in.ConsoleOptions.Flags(flags)
+	flags.BoolVar(&in.InspectAlways, "inspect-always", false, "keep the latest traffic for the inspector from the start, and not only while it is open")
+	for _, game := range in.Games {
+		game.Flags(flags)
+	}
+}
+
+// Start takes the data folder at the absolute path dir, and serves the console
+// and the named games. Call Close afterwards, even if Start fails.
+func (in *Instance) Start(ctx context.Context, dir string, listening []string, log *slog.Logger) error {
+	if err := in.Network.Resolve(ctx); err != nil {
+		return err
+	}
+	folder, server, err := acquire(ctx, dir)
+	if err != nil {
+		return err
+	}
+	if folder == nil {
+		return fmt.Errorf("the data folder %s is in use by another server, with its console on %s; stop that one, or choose another folder with --data",
+			dir, server.Address)
+	}
+	data, err := in.open(ctx, folder, listening, log)
+	if err != nil {
+		return err
+	}
+	if err := in.Accounts.SetLinkBase(ctx, in.Network.LinkBase()); err != nil {
+		log.Error("new invitations may lead to an old address", "err", err)
+	}
+	if err := publish(dir, in.Console.Access); err != nil {
+		return err
+	}
+	in.onClose(func(context.Context) error { return withdraw(dir) })
+
+	in.untilClose(func(ctx context.Context) { data.Watch(ctx, log) })
+	in.untilClose(func(ctx context.Context) { data.CopyDaily(ctx, log) })
+	in.untilClose(in.keepHistory)
+	return nil
+}
+
+// untilClose runs work on a goroutine, which Close ends and waits for.
+func (in *Instance) untilClose(work func(context.Context)) {
+	stop := host.Background(work)
+	in.onClose(func(context.Context) error {
+		stop()
+		return nil
+	})
+}
+
+// Close tells every client, saves and frees the data folder. It finishes even
+// if ctx has ended.
+func (in *Instance) Close(ctx context.Context) error {
+	ctx = context.WithoutCancel(ctx)
+	var err error
+	for _, undo := range slices.Backward(in.undo) {
+		err = errors.Join(err, undo(ctx))
+	}
+	in.undo = nil
+	return err
+}
+
+func (in *Instance) onClose(undo func(context.Context) error) { in.undo = append(in.undo, undo) }
+
+// open takes over the folder, and opens its store, the games and the console.
+func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []string, log *slog.Logger) (*store.Store, error) {
+	in.started = time.Now().UTC().Truncate(time.Second)
+	in.onClose(func(context.Context) error { return folder.Unlock() })
+	data, err := folder.Open(ctx, migrations())
+	if err != nil {
+		return nil, err
+	}
+	in.onClose(func(context.Context) error { return data.Close() })
+	if in.Accounts, err = account.Open(ctx, data, in.AccountOptions, log, games.AccountRules()...); err != nil {
+		return nil, err
+	}
+
+	// The console's port opens first, since games tell their clients of it.
+	if in.Console, err = console.Listen(ctx, in.Network, in.ConsoleOptions, log); err != nil {
+		return nil, err
+	}
+	var opened []Game
+	in.onClose(func(ctx context.Context) error {
+		in.Console.Close(ctx)
+		return closeGames(ctx, opened)
+	})
+
+	traffic := inspector.ForTap(inspector.Tapped{Tap: &in.Network.Tap, Protocols: games.Protocols, WholeWrites: true})
+	in.onClose(func(context.Context) error {
+		traffic.Close()
+		return nil
+	})
+	if in.InspectAlways {
+		if err := traffic.WatchAlways(); err != nil {
+			return nil, err
+		}
+	}
+
+	for _, game := range in.Games {
+		env := host.Env{Store: data, Accounts: in.Accounts, Log: log.With("game", game.Name)}
+		if slices.Contains(listening, game.Name) {
+			env.Network, env.Public = in.Network, in.Console.Public
+		}
+		err := game.Open(ctx, env)
+		if in.BestEffort && errors.Is(err, transport.ErrPortForbidden) {
+			in.LeftOut = append(in.LeftOut, err)
+			env.Network, env.Public = nil, nil
+			err = game.Open(ctx, env)
+		}
+		if err != nil {
+			return nil, err
+		}
+		opened = append(opened, game)
+		game.Routes(in.Console.Operator)
+	}
+	in.furnishConsole(data, log)
+	traffic.Mount(in.Console)
+	in.Console.Start()
+	return data, nil
+}
+
+// closeGames closes them side by side, as each waits a moment for its clients.
+func closeGames(ctx context.Context, opened []Game) error {
+	var closing errgroup.Group
+	for _, game := range opened {
+		closing.Go(func() error { return game.Close(ctx) })
+	}
+	return closing.Wait()
+}
+
+func migrations() store.Migrations {
+	all := store.Migrations{account.Owner: account.Migrations()}
+	for _, game := range games.AllHosted() {
+		all[game.Name()] = game.Migrations()
+	}
+	return all
+}

@@ -1,0 +1,55 @@
+package app
+
+import (
+	"net/http"
+	"runtime/debug"
+	"time"
+
+	"github.com/retrowire/retrowire/internal/server/console"
+	"github.com/retrowire/retrowire/internal/server/host"
+	"github.com/retrowire/retrowire/internal/server/transport"
+)
+
+// Version returns what the Go toolchain stamped from the tag or the commit.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+type status struct {
+	Version          string            `json:"version"`
+	Started          time.Time         `json:"started"`
+	Problems         []console.Problem `json:"problems"`
+	Accounts         int               `json:"accounts"`
+	RegistrationOpen bool              `json:"registration_open"`
+	Players          int               `json:"players"`
+	Advice           string            `json:"advice"`
+	Games            []gameStatus      `json:"games"`
+}
+
+type gameStatus struct {
+	Name      string            `json:"name"`
+	Title     string            `json:"title"`
+	Running   bool              `json:"running"`
+	Players   int               `json:"players"`
+	Endpoints []host.Endpoint   `json:"endpoints"`
+	Traffic   transport.Traffic `json:"traffic"`
+}
+
+func (in *Instance) status(r *http.Request) (any, error) {
+	s := status{
+		Version: Version(), Started: in.started, Problems: in.Console.Problems(r.Context()),
+		Accounts: in.Accounts.Count(), RegistrationOpen: in.Accounts.RegistrationOpen(), Advice: in.NetworkAdvice(),
+	}
+	for _, game := range in.Games {
+		g := gameStatus{
+			Name: game.Name, Title: game.Title, Running: game.Running(), Players: len(game.Players()),
+			Endpoints: append([]host.Endpoint{}, game.Endpoints()...), Traffic: in.Network.Traffic(game.Name),
+		}
+		s.Players += g.Players
+		s.Games = append(s.Games, g)
+	}
+	return s, nil
+}

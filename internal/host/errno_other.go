@@ -1,7 +1,0 @@
-//go:build !windows
-
-package host
-
-import "syscall"
-
-const errAddressInUse = syscall.EADDRINUSE

@@ -1,0 +1,104 @@
+// Package dynamic is the run-time engine: it decodes and encodes any protocol
+// straight from its checked schema, with no generated code.
+//
+// It is lossless. Bits that a field's value does not tell, such as junk after a
+// NUL, are kept beside the field, and the encoder puts them back for as long as
+// the value is unchanged.
+package dynamic
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// A Codec decodes and encodes one protocol. It is safe for concurrent use.
+type Codec struct {
+	Protocol *schema.Protocol
+	// Externs makes the schema's extern types. A field of a type that is missing
+	// here fails.
+	Externs map[string]func() wire.Extern
+}
+
+// A Message is what could be read of some bytes.
+type Message struct {
+	Protocol string
+	From     wire.Side
+	Version  wire.Version
+	Bytes    []byte
+	// Size is what is shown as the size: that of Bytes, unless they are rebuilt.
+	Size int
+	// Root is a node of kind [Nested]. After an error it holds the fields read
+	// up to there.
+	Root *Node
+	Err  *wire.Error
+	// Recalled is what the message took from its session.
+	Recalled []Fact
+}
+
+// A Fact is an entry of a session's table.
+type Fact struct {
+	Table string
+	Key   uint16
+	Value int64
+}
+
+// UnknownName is the name of a message whose id the schema does not have, or
+// that ends before its id does.
+const UnknownName = "Unknown"
+
+// Decode reads one whole message. The result refers to b.
+func (c *Codec) Decode(b []byte, ctx wire.Context) *Message {
+	return new(Decoder).Decode(c, b, ctx)
+}
+
+// Split cuts plain bytes into messages by the protocol's framing. Where that gives
+// out, all that is left is the last message, with an error if it is not whole.
+func (c *Codec) Split(b []byte, ctx wire.Context) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		for len(b) > 0 {
+			size, err := c.Protocol.FrameSize(b, ctx)
+			switch {
+			case errors.Is(err, wire.ErrUnknownID):
+				size, err = len(b), nil
+			case err != nil:
+				size = len(b)
+			case size == 0:
+				size, err = len(b), fmt.Errorf("%w: it ends within its header", wire.ErrShort)
+			case size > len(b):
+				size, err = len(b), fmt.Errorf("%w: it should have %d bytes", wire.ErrShort, size)
+			}
+			if !yield(b[:size], err) {
+				return
+			}
+			b = b[size:]
+		}
+	}
+}
+
+// DecodeAll reads each message that [Codec.Split] finds.
+func (c *Codec) DecodeAll(b []byte, ctx wire.Context) iter.Seq[*Message] {
+	return func(yield func(*Message) bool) {
+		for message, cut := range c.Split(b, ctx) {
+			m := c.Decode(message, ctx)
+			if m.Err == nil && cut != nil { // no layout was there to notice
+				m.Err = &wire.Error{Bit: len(message) * 8, Err: cut}
+			}
+			if !yield(m) {
+				return
+			}
+		}
+	}
+}
+
+func (c *Codec) extern(t *schema.Extern) (wire.Extern, error) {
+	if create := c.Externs[t.Name]; create != nil {
+		return create(), nil
+	}
+	return nil, fmt.Errorf("%s is %w", t.Name, errMissingExtern)
+}
+
+var errMissingExtern = errors.New("an extern type, and this program does not have its Go code")

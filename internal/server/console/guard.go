@@ -1,0 +1,112 @@
+package console
+
+import (
+	"crypto/subtle"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/retrowire/retrowire/internal/server/httpapi"
+	"github.com/retrowire/retrowire/internal/server/transport"
+)
+
+// forwardingHeaders are what proxies and tunnels add. Any other that starts with
+// X-Forwarded- counts too.
+var forwardingHeaders = []string{"Forwarded", "Via", "X-Real-Ip", "X-Client-Ip", "True-Client-Ip", "Cf-Connecting-Ip"}
+
+// nearbyOnly refuses a request by the way that it came.
+func (s *Server) nearbyOnly(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		const allow = "; open it there, or start the server with --console-remote"
+		name := (&url.URL{Host: r.Host}).Hostname()
+		switch {
+		case !s.options.Remote && !fromThisMachine(r):
+			httpapi.WriteError(w, httpapi.Errorf(http.StatusForbidden, "the console answers only the machine that it runs on"+allow))
+		case !s.options.Remote && (wasForwarded(r) || !s.isDirectName(name) && s.isPublicName(name)):
+			httpapi.WriteError(w, httpapi.Errorf(http.StatusForbidden,
+				"this request came through a tunnel or proxy, and the console answers only the machine that it runs on"+allow))
+		case !s.isDirectName(name) && !s.isPublicName(name):
+			httpapi.WriteError(w, httpapi.Errorf(http.StatusForbidden,
+				"the console does not go by the name %.80q; use its IP address, or give that name in --public-url", name))
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func (s *Server) operatorOnly(next http.Handler) http.Handler {
+	return s.nearbyOnly(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		switch {
+		case !s.network.OwnOrigin(r) || slices.Contains([]string{"cross-site", "same-site"}, r.Header.Get("Sec-Fetch-Site")):
+			httpapi.WriteError(w, httpapi.Errorf(http.StatusForbidden, "a page of another origin cannot use the console"))
+		case !s.hasToken(r):
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			httpapi.WriteError(w, httpapi.Errorf(http.StatusUnauthorized,
+				"send the token, which ends the console's link and is in console.json in the data folder, as Authorization: Bearer TOKEN"))
+		default:
+			transport.AdmitRequest(r)
+			next.ServeHTTP(w, r)
+		}
+	}))
+}
+
+// withinRate spares the operator, who may share an address with a flood.
+func (s *Server) withinRate(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if s.hasToken(r) || s.network.AllowRequest(r) {
+			next.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Retry-After", fmt.Sprint(transport.RequestWindow.Seconds()))
+		httpapi.WriteError(w, httpapi.Errorf(http.StatusTooManyRequests, "your address has sent too many requests; try again in %v", transport.RequestWindow))
+	})
+}
+
+func (s *Server) hasToken(r *http.Request) bool {
+	return subtle.ConstantTimeCompare([]byte(tokenOf(r)), []byte(s.Token)) == 1
+}
+
+// tokenOf takes no cookie: a browser would send that for any page, and to every
+// other port of the host.
+func tokenOf(r *http.Request) string {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return token
+	}
+	return ""
+}
+
+// fromThisMachine also holds for a console that listens on a LAN address alone,
+// which its own machine reaches from that address.
+func fromThisMachine(r *http.Request) bool {
+	remote, err := netip.ParseAddrPort(r.RemoteAddr)
+	if err != nil {
+		return false
+	}
+	local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	return remote.Addr().IsLoopback() || ok && remote.Addr().Unmap() == local.AddrPort().Addr().Unmap()
+}
+
+func wasForwarded(r *http.Request) bool {
+	for name := range r.Header {
+		if strings.HasPrefix(name, "X-Forwarded-") || slices.Contains(forwardingHeaders, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// isDirectName reports whether a host is one that a stranger's DNS cannot point here.
+func (s *Server) isDirectName(name string) bool {
+	_, err := netip.ParseAddr(name)
+	return err == nil || strings.EqualFold(name, "localhost") || strings.EqualFold(name, s.network.Host)
+}
+
+func (s *Server) isPublicName(name string) bool {
+	public, err := url.Parse(s.network.PublicURL)
+	return name != "" && (strings.EqualFold(name, s.network.PublicAddress) || err == nil && strings.EqualFold(name, public.Hostname()))
+}

@@ -1,0 +1,67 @@
+package transport
+
+import "slices"
+
+// keptBytes is the largest array that an empty queue keeps, so that a steady flow
+// allocates nothing and a burst is not paid for ever after.
+const keptBytes = 2 * gatherBytes
+
+// A queue holds copies of one client's unsent packets. It is not safe for concurrent
+// use.
+type queue struct {
+	limit, byteLimit int // 0 for none
+	// seamless forgets where each packet ends, so none can be counted, replaced or
+	// taken alone. That spares a crowd's broadcasts half their work.
+	seamless bool
+
+	data    []byte
+	entries []entry
+}
+
+type entry struct {
+	key  any
+	size int
+}
+
+func (q *queue) empty() bool { return len(q.data) == 0 }
+
+// push adds a packet at the back, and removes the one with an equal key. A
+// queue that passes its limit is emptied.
+func (q *queue) push(key any, packet []byte) (replaced, overflowed bool) {
+	replaced = key != nil && q.remove(key)
+	if q.limit > 0 && len(q.entries) == q.limit || q.byteLimit > 0 && len(q.data)+len(packet) > q.byteLimit {
+		q.data, q.entries = nil, nil
+		return false, true
+	}
+	q.data = append(q.data, packet...)
+	if !q.seamless {
+		q.entries = append(q.entries, entry{key, len(packet)})
+	}
+	return replaced, false
+}
+
+func (q *queue) remove(key any) bool {
+	start := 0
+	for i, e := range q.entries {
+		if e.key == key {
+			q.data, q.entries = slices.Delete(q.data, start, start+e.size), slices.Delete(q.entries, i, i+1)
+			return true
+		}
+		start += e.size
+	}
+	return false
+}
+
+// take moves the oldest packet, or all of them, to the end of b.
+func (q *queue) take(b []byte, all bool) []byte {
+	size, count := len(q.data), len(q.entries)
+	if !all && count > 0 {
+		size, count = q.entries[0].size, 1
+	}
+	b = append(b, q.data[:size]...)
+	q.data, q.entries = q.data[:copy(q.data, q.data[size:])], slices.Delete(q.entries, 0, count)
+	if q.empty() && cap(q.data) > keptBytes {
+		q.data = nil
+	}
+	return b
+}

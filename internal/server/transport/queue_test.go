@@ -1,0 +1,34 @@
+package transport
+
+import "testing"
+
+func TestALaterPacketReplacesOneWithItsKeyAndGoesLast(t *testing.T) {
+	q := queue{limit: 4}
+	for _, p := range []struct {
+		key      any
+		packet   string
+		replaced bool
+	}{{1, "a", false}, {nil, "b", false}, {2, "c", false}, {nil, "d", false}, {1, "e", true}} {
+		if replaced, overflowed := q.push(p.key, []byte(p.packet)); replaced != p.replaced || overflowed {
+			t.Errorf("push(%q) = %v, %v", p.packet, replaced, overflowed)
+		}
+	}
+	if got := string(q.take(nil, false)) + "," + string(q.take(nil, true)); got != "b,cde" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAQueueCopiesPacketsAndGivesBackTheRoomOfABurst(t *testing.T) {
+	q := queue{seamless: true}
+	packet := []byte("a")
+	q.push(nil, packet)
+	packet[0] = 'b'
+	q.push(nil, packet)
+	if got := string(q.take(nil, true)); got != "ab" || cap(q.data) == 0 {
+		t.Errorf("got %q, and kept room for %d", got, cap(q.data))
+	}
+	q.push(nil, make([]byte, keptBytes+1))
+	if q.take(nil, true); cap(q.data) > 0 {
+		t.Errorf("kept room for %d", cap(q.data))
+	}
+}

@@ -1,0 +1,140 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/retrowire/retrowire/raknet"
+)
+
+// A UDPProtocol says how to serve one game's RakNet clients.
+type UDPProtocol struct {
+	Game   string // its name, for the tap
+	RakNet raknet.Config
+	// Serve runs on a goroutine of its own for each client. When it returns or
+	// panics, that connection closes.
+	Serve func(*UDPConn)
+
+	JoinTimeout time.Duration // from connecting to [UDPConn.Admit]
+	Farewell    []byte        // the last message when the port closes, if any
+}
+
+// A UDPListener serves the clients of one RakNet port.
+type UDPListener struct {
+	port
+	socket   *raknet.Listener
+	protocol UDPProtocol
+
+	stop    context.CancelFunc
+	running sync.WaitGroup
+}
+
+// ServeUDP is [Network.Serve] for RakNet.
+func (n *Network) ServeUDP(ctx context.Context, port int, protocol UDPProtocol, log *slog.Logger) (*UDPListener, error) {
+	address := n.address(port)
+	protocol.RakNet.MaxUnfinished = n.MaxUnfinished
+	udp, err := new(net.ListenConfig).ListenPacket(ctx, "udp4", address)
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen on UDP %s: %w", address, listenCause(err))
+	}
+	socket, err := raknet.NewListener(n.Tap.UDP(protocol.Game, udp.(*net.UDPConn)), protocol.RakNet)
+	if err != nil {
+		return nil, err
+	}
+	l := &UDPListener{port: n.newPort(protocol.Game, log), socket: socket, protocol: protocol}
+	ctx, l.stop = context.WithCancel(context.WithoutCancel(ctx))
+	l.running.Go(func() { l.accept(ctx) })
+	return l, nil
+}
+
+// Addr returns the address at which this machine reaches the listener.
+func (l *UDPListener) Addr() netip.AddrPort { return Reachable(l.socket) }
+
+// Close closes every connection in good order, waits for them and frees the port.
+func (l *UDPListener) Close() {
+	l.stop()
+	l.running.Wait()
+	ctx, cancel := context.WithTimeout(context.Background(), linger)
+	defer cancel()
+	_ = l.socket.Shutdown(ctx) // A client that has not answered by then is gone.
+}
+
+func (l *UDPListener) accept(ctx context.Context) {
+	for {
+		link, err := l.socket.Accept(ctx)
+		if err != nil {
+			if ctx.Err() == nil {
+				l.log.Error("the port has failed", "err", err)
+			}
+			return
+		}
+		// A datagram does not say at which of this machine's addresses it arrived.
+		local := l.Addr().Addr()
+		if dialed := link.DialedAddr().Addr(); addrPort(link.LocalAddr()).Addr().IsUnspecified() && dialed.IsValid() && !dialed.IsUnspecified() {
+			local = dialed
+		}
+		c := &UDPConn{link: link}
+		c.begin(&l.port, local, addrPort(link.RemoteAddr()), l.protocol.JoinTimeout, func() { _ = link.SetReadDeadline(time.Now()) })
+		l.running.Go(func() { c.run(ctx, &l.protocol) })
+	}
+}
+
+// A UDPConn is one RakNet client. Receive, Admit and ExpectWithin belong to the
+// goroutine that serves it. The other methods are safe anywhere, and never wait for
+// the client.
+type UDPConn struct {
+	visitor
+	link *raknet.Conn
+}
+
+func (c *UDPConn) run(listening context.Context, protocol *UDPProtocol) {
+	c.serve(listening, func() { protocol.Serve(c) })
+	if errors.Is(context.Cause(c.ctx), errPortClosing) && protocol.Farewell != nil {
+		_ = c.link.TrySend(raknet.Message{Data: protocol.Farewell})
+	}
+	c.link.Disconnect()
+	c.end()
+}
+
+// Receive returns the client's next message, or why the connection is closing.
+func (c *UDPConn) Receive() ([]byte, error) {
+	m, err := c.link.Receive(context.Background()) // To watch c.ctx would cost more than the message.
+	switch {
+	case errors.Is(err, io.EOF):
+		c.Close(errHungUp)
+	case err != nil:
+		c.Close(err)
+	default:
+		c.port.meter.messages.Add(1)
+		c.port.meter.received.Add(int64(len(m.Data)))
+	}
+	return m.Data, context.Cause(c.ctx)
+}
+
+// Send queues messages, reliable and ordered, and skips an empty one. Those of one call
+// share datagrams. Many connections may share them, so they must not change afterwards.
+func (c *UDPConn) Send(messages ...[]byte) {
+	batch := make([]raknet.Message, 0, 32) // on the stack, as a rule
+	size := 0
+	for _, data := range messages {
+		if len(data) > 0 {
+			batch = append(batch, raknet.Message{Data: data})
+			size += len(data)
+		}
+	}
+	c.port.meter.sent.Add(int64(size))
+	// The reader meets any other failure, after it has handled what the client sent before.
+	if len(batch) > 0 && c.ctx.Err() == nil && errors.Is(c.link.TryShare(batch...), raknet.ErrBacklog) {
+		c.Close(errQueueFull)
+	}
+}
+
+// Backlog is [raknet.Conn.Backlog].
+func (c *UDPConn) Backlog() int { return c.link.Backlog() }

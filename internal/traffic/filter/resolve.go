@@ -1,0 +1,134 @@
+package filter
+
+import (
+	"slices"
+
+	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
+)
+
+// A member is a field as a schema has it, and the message that it is somewhere within.
+type member struct {
+	schema.Decl
+	of      schema.Type
+	message string
+}
+
+// resolved is where a path leads in the schemas.
+type resolved struct {
+	// failedAt is the first step that leads nowhere, or the length of the path.
+	failedAt int
+	// members are the fields at the path's end, or those that the failed step could name.
+	members []member
+	// holders are the messages that must be decoded to look for it.
+	holders map[string]bool
+}
+
+func membersOf(block schema.Block, message string) (members []member) {
+	for stmt := range block.All() {
+		switch s := stmt.(type) {
+		case *schema.Field:
+			members = append(members, member{s.Decl, s.Type, message})
+		case *schema.Measure:
+			if !s.Frames() {
+				members = append(members, member{s.Decl, s.Type, message})
+			}
+		}
+	}
+	return members
+}
+
+// topMembers returns the fields of one message or, if only is empty, of them all.
+func (s Scope) topMembers(only string) (members []member) {
+	if only == "" || only == dynamic.UnknownName {
+		members = append(members, member{schema.Decl{Name: "data"}, new(schema.Bytes), dynamic.UnknownName})
+	}
+	for _, p := range s.Protocols {
+		for _, m := range p.Schema().Messages {
+			for _, route := range m.Routes {
+				if only == "" || only == m.Name {
+					members = append(members, membersOf(m.Layout(route.Steps), m.Name)...)
+				}
+			}
+		}
+	}
+	return members
+}
+
+// below returns the fields within some fields.
+func below(members []member) (inner []member) {
+	for _, m := range members {
+		if ref, ok := schema.Innermost(m.of).(*schema.StructRef); ok {
+			inner = append(inner, membersOf(ref.Struct.Body, m.message)...)
+		}
+	}
+	return inner
+}
+
+func carries(t schema.Type, seen map[*schema.Struct]bool) bool {
+	switch t := schema.Innermost(t).(type) {
+	case *schema.GroupRef:
+		return true
+	case *schema.StructRef:
+		again := seen[t.Struct]
+		seen[t.Struct] = true
+		return !again && slices.ContainsFunc(membersOf(t.Struct.Body, ""), func(m member) bool { return carries(m.of, seen) })
+	}
+	return false
+}
+
+func (s Scope) resolve(only string, path []step) resolved {
+	members := s.topMembers(only)
+	for i, step := range path {
+		if i > 0 && step.name != "" {
+			members = below(members)
+		}
+		next := slices.DeleteFunc(slices.Clone(members), func(m member) bool {
+			if step.name == "" {
+				return i == 0 || !isList(m.of)
+			}
+			return m.Name != step.name
+		})
+		if len(next) == 0 {
+			return resolved{failedAt: i, members: members}
+		}
+		members = next
+	}
+	holders := map[string]bool{}
+	for _, m := range members {
+		holders[m.message] = true
+	}
+	for _, m := range s.topMembers("") {
+		if carries(m.of, map[*schema.Struct]bool{}) {
+			holders[m.message] = true
+		}
+	}
+	return resolved{len(path), members, holders}
+}
+
+func isList(t schema.Type) bool {
+	if optional, ok := t.(*schema.Optional); ok {
+		t = optional.Elem
+	}
+	_, ok := t.(*schema.List)
+	return ok
+}
+
+// field says what values the members can have.
+func (r resolved) field(name string) *Field {
+	f := &Field{name: name}
+	for _, m := range r.members {
+		f.kinds |= kindsOf(m.of)
+		enum, isEnum := schema.Innermost(m.of).(*schema.Enum)
+		if !isEnum {
+			f.open = f.open || kindsOf(m.of)&textual != 0
+			continue
+		}
+		for _, member := range enum.Members {
+			if !slices.Contains(f.words, member.Name) {
+				f.words = append(f.words, member.Name)
+			}
+		}
+	}
+	return f
+}

@@ -1,0 +1,279 @@
+package inspector_test
+
+import (
+	"fmt"
+	"log/slog"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/retrowire/retrowire/internal/app"
+	"github.com/retrowire/retrowire/internal/games"
+	"github.com/retrowire/retrowire/internal/testutil/browsertest"
+	"github.com/retrowire/retrowire/internal/traffic/inspector"
+)
+
+// A page records what is copied and saved, in window.copied and window.saved.
+type page struct{ *browsertest.Page }
+
+func (s site) open(name string) page {
+	s.t.Helper()
+	p := page{browsertest.Open(s.t, s.Link(name))}
+	p.WaitFor("main")
+	browsertest.Eval[bool](p.Page, `(
+		navigator.clipboard.writeText = async text => void (window.copied = text),
+		URL.createObjectURL = blob => (blob.text().then(text => window.saved = text), "#"),
+		HTMLAnchorElement.prototype.click = () => {},
+		true)`)
+	return p
+}
+
+const textsOf = `[...document.querySelectorAll(%s)].map(e => e.textContent).join(" ")`
+
+// waitAll waits until the texts of all such elements are these, with spaces between.
+func (p page) waitAll(selector, texts string) { p.Wait(textsOf+" === %s", selector, texts) }
+
+func (p page) waitRows(ids string) { p.waitAll(".rows .id", ids) }
+
+func (p page) choose(id int) {
+	p.Click(fmt.Sprintf("#message-%d .name", id))
+	p.WaitFor(fmt.Sprintf("#message-%d.current", id))
+}
+
+func (p page) retype(selector, text string) {
+	p.Click(selector)
+	browsertest.Eval[bool](p.Page, "(document.activeElement.select(), true)")
+	p.Type(kb.Backspace + text)
+}
+
+// pointAt moves the mouse to one eighth of a byte in the hex.
+func (p page) pointAt(bit int) {
+	cell := fmt.Sprintf(`.bytes [data-bit="%d"]`, bit&^7)
+	x, y := p.Center(cell)
+	width := browsertest.Eval[float64](p.Page, "document.querySelector(%s).offsetWidth", cell)
+	p.Do(chromedp.MouseEvent(chromedp.MouseMoved, x+(float64(bit%8)-3.5)*width/8, y))
+}
+
+func TestPageLightsUpBits(t *testing.T) {
+	p := withMessages(t, step, "01 d1f4 00", "03 0c 3c696d67207372633d783e21").open(inspector.ListPage)
+	p.choose(1)
+	p.Hover(`[data-path="x"]`)
+	p.waitAll(".bytes .partly-lit", "d1")
+	p.waitAll(".bytes .lit", "f4")
+	p.WaitText(".explanation", "12 bits at 1.4")
+
+	for bit, name := range map[int]string{8: "running", 9: "facing", 11: "facing", 12: "x", 39: "y"} {
+		p.pointAt(bit)
+		p.waitAll(".field.lit .name", name)
+	}
+	p.Press("Bits")
+	p.Hover(`[data-path="facing"]`)
+	p.waitAll(".hex .lit", "1 0 1")
+	p.WaitText(".explanation", "Clockwise from north.")
+	p.Hover(`.hex [data-bit="8"]`)
+	p.waitAll(".field.lit .name", "running")
+	p.Press("Bits")
+
+	p.choose(2)
+	p.waitAll(".field .name", "id running facing x y")
+	p.waitAll(".field.stopped .name", "y")
+	p.waitAll(".bytes .unread", "00")
+	p.WaitText(".explanation", "Reading stopped at byte 3, in y")
+	p.Screenshot("inspector-failure")
+
+	p.Type(kb.ArrowDown)
+	p.WaitText(".field", `"<img src=x>!"`)
+	p.WaitGone("main img")
+}
+
+func TestPageFiltersFollowsAndHides(t *testing.T) {
+	s, f := growing(t, newToyInspector())
+	for _, connection := range []int{1, 2, 1} {
+		f.send(connection, step)
+		f.send(connection, ping)
+	}
+	f.send(2, "01 a1f4 0007")
+	p := s.open(inspector.ListPage)
+	p.waitRows("1 2 3 4 5 6 7")
+
+	p.retype(".filter input", "Ste")
+	p.waitAll("#completions code", "Step")
+	p.Type(kb.Tab)
+	p.waitRows("1 3 5 7")
+	p.Type(".fa")
+	p.WaitText("#completions", "Clockwise from north.")
+	p.Screenshot("inspector-completion")
+	p.Type(kb.ArrowDown + kb.Enter + " = 2")
+	p.WaitText(".mistake", "Compare with ==")
+	p.retype(".filter input", "facing == 2")
+	p.waitRows("7")
+	p.WaitText(".tally", "1 of 7 messages")
+	p.Press("Clear the filter")
+
+	p.Hover("#message-2")
+	p.Click(`#message-2 [aria-label="Hide Ping"]`)
+	p.waitRows("1 3 5 7")
+	p.Hover("#message-3")
+	p.Click(`#message-3 [aria-label="Follow connection 2"]`)
+	p.waitRows("3 7")
+	p.Press("Without Ping")
+	p.waitRows("3 4 7")
+	p.Press("Connection 2")
+	p.waitRows("1 2 3 4 5 6 7")
+
+	p.choose(1)
+	p.Click(`[data-path="facing"]`)
+	p.Press("Filter by this value")
+	p.waitRows("1 3 5")
+
+	p.Press("Pause")
+	f.send(1, step)
+	f.send(1, step)
+	p.WaitText(".later", "2 since the pause")
+	p.waitRows("1 3 5")
+	p.Press("Resume")
+	p.waitRows("1 3 5 8 9")
+	p.Press("Clear")
+	p.WaitText(".vacant", "Waiting for traffic")
+	f.send(1, step)
+	p.waitRows("10")
+}
+
+func TestPageMasksCopiesAndSaves(t *testing.T) {
+	p := withMessages(t, ping, login, step, ping, packed).open(inspector.ListPage)
+	copies := func(button, want string) {
+		t.Helper()
+		p.Press(button)
+		p.Wait("window.copied?.includes(%s)", want)
+	}
+	p.choose(2)
+	p.WaitText(`[data-path="password"]`, "***")
+	p.WaitText(".bytes", "04416e6e00******")
+	copies("Hex", "04 41 6e 6e 00 ** ** ** ** ** ** ** ** ** ** 03")
+	copies("JSON", `"password":"***"`)
+	copies("Example", "example from client \"04 41 6e 6e 00 00 00 00 00 00 00 00 00 00 00 03\" {\n\tname = \"Ann\",\n\tlane = 3,\n}")
+
+	p.Press("Reveal")
+	p.WaitText(`[data-path="password"]`, "hunter2")
+	p.WaitText("#message-2", "hunter2")
+	copies("Hex", "04 41 6e 6e 00 68 75 6e")
+	p.choose(5)
+	p.Hover(`[data-path="papers.name"]`)
+	p.waitAll(".bytes .lit", "03 41 6e 6e")
+	p.Screenshot("inspector-inflated")
+	p.Press("Mask secrets")
+	p.WaitText(`[data-path="papers.password"]`, "***")
+	p.Wait(`!document.body.textContent.includes("hunter2")`)
+
+	p.choose(2)
+	p.Type(kb.ArrowDown, chromedp.ModifierShift)
+	p.Press("Save selection")
+	p.Wait(`window.saved?.trim().split("\n").map(line => JSON.parse(line).message).join() === "Login,Step"`)
+}
+
+func TestPageScrollsAMillion(t *testing.T) {
+	s, f := growing(t, newToyInspector())
+	message := []byte{2, 0, 0, 0, 9}
+	for range 1_000_000 {
+		f.sendBytes(1, message)
+	}
+	p := s.open(inspector.ListPage)
+	p.WaitText(".tally", "1,000,000 messages")
+	p.WaitGone("progress")
+	p.choose(1)
+	p.Type(kb.End)
+	p.WaitFor("#message-1000000.current")
+	p.Type(kb.ArrowUp)
+	p.WaitFor("#message-999999.current")
+
+	browsertest.Eval[float64](p.Page, `(rows => rows.scrollTop = (rows.scrollHeight - rows.clientHeight) / 2)(document.querySelector(".rows"))`)
+	p.WaitFor("#message-500000")
+	// The wheel moves as far as in a short list, though the scroll bar does not.
+	const top = `Number(document.querySelector(".rows .id")?.textContent)`
+	before := browsertest.Eval[int](p.Page, top)
+	browsertest.Eval[bool](p.Page, `document.querySelector(".rows").dispatchEvent(new WheelEvent("wheel", {deltaY: 72, cancelable: true}))`)
+	p.Wait(top+" === %s", before+3)
+	if rows := browsertest.Eval[int](p.Page, `document.querySelectorAll(".entry").length`); rows > 40 {
+		t.Errorf("the page holds %d rows", rows)
+	}
+}
+
+func TestPageTellsWhatItHasLost(t *testing.T) {
+	in := newToyInspector()
+	in.SetLimit(1)
+	s, f := growing(t, in)
+	p := s.open(inspector.ListPage)
+	for range 2050 {
+		f.send(1, ping)
+	}
+	f.handler.Lost("9 bytes passed unseen")
+	p.WaitText(".status", "2,048 older messages dropped")
+	p.waitRows("2049 2050")
+	p.WaitText(".notices", "9 bytes passed unseen")
+}
+
+func TestWorkbenchPage(t *testing.T) {
+	p := mount(t, inspector.ForCapture(must(builtIn()))).open(inspector.WorkbenchPage)
+	p.waitAll(".field .name", "length id name running facing health x y unknown")
+	p.WaitText(".diagnostics", "No mistakes")
+	p.Hover(`[data-path="unknown"]`)
+	p.WaitText(".readings", "1.5")
+	p.Screenshot("workbench")
+
+	p.Click(".editor textarea")
+	browsertest.Eval[bool](p.Page, `(area => (at => area.setSelectionRange(at, at + 24))(area.value.indexOf("unknown:")) ?? true)(document.activeElement)`)
+	p.Type("speed: f33")
+	p.WaitText(".diagnostics", "f33")
+	p.waitAll(".code.wrong u", "f33")
+	p.WaitFor(".stale .field")
+	p.Screenshot("workbench-mistake")
+	p.Type(kb.Backspace + "2")
+	p.WaitText(`[data-path="speed"]`, "1.5")
+
+	p.retype(".pasted textarea", "00 10 01 03 42 6f 62 b1 01 f4 ff fb 40 20 00 0g")
+	p.WaitText(".pasted .failure", "column")
+	p.Type(kb.Backspace + "0")
+	p.WaitText(`[data-path="speed"]`, "2.5")
+
+	p.Do(chromedp.Reload())
+	p.WaitText(`[data-path="speed"]`, "2.5")
+	p.Press("Reset")
+	p.WaitFor("dialog[open]")
+	p.Press("Reset")
+	p.WaitFor(`[data-path="unknown"]`)
+}
+
+func TestPageShowsAServerWithBots(t *testing.T) {
+	server, log := app.New(), slog.New(slog.DiscardHandler)
+	server.Network.RandomPorts = true
+	server.AccountOptions.OpenRegistration, server.AccountOptions.WeakHashes = true, true
+	t.Cleanup(func() { _ = server.Close(t.Context()) })
+	if err := server.Start(t.Context(), t.TempDir(), games.Names(), log); err != nil {
+		t.Fatal(err)
+	}
+	p := site{server.Console.Access, t}.open(inspector.ListPage)
+	p.WaitText(".vacant", "Waiting for traffic")
+	server.StartBots(log)
+	for _, game := range games.Names() {
+		p.WaitText(".connections", game)
+	}
+	// The list keeps to its end.
+	p.Wait(`Number(document.querySelector(".rows .id")?.textContent) > 200`)
+
+	p.retype(".filter input", "AccountLogin"+kb.Escape)
+	p.Wait(`(names => names.length > 0 && names.every(e => e.textContent === "AccountLogin"))([...document.querySelectorAll(".rows .name")])`)
+	p.Click(".rows .name")
+	p.WaitText(`[data-path="account"]`, "demo")
+	p.WaitText(`[data-path="password"]`, "***")
+
+	// The workbench opens in another tab, which this test would not see.
+	browsertest.Eval[bool](p.Page, `(window.open = page => location.assign(page), true)`)
+	p.Press("Workbench")
+	p.WaitText(".workbench .detail", "AccountLogin")
+	if line := browsertest.Eval[string](p.Page, `(a => a.value.slice(0, a.selectionStart).split("\n").at(-1))(document.querySelector(".editor textarea"))`); !strings.HasPrefix(line, "message AccountLogin ") {
+		t.Errorf("the caret is after %q", line)
+	}
+	p.Screenshot("workbench-game")
+}

@@ -1,0 +1,117 @@
+package inspector
+
+import (
+	"net/http"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/retrowire/retrowire/internal/server/httpapi"
+	"github.com/retrowire/retrowire/internal/traffic"
+	"github.com/retrowire/retrowire/internal/traffic/record"
+	"github.com/retrowire/retrowire/internal/traffic/tap"
+)
+
+// linger is how long the tap is watched after a page last asked. A browser lets a
+// hidden tab ask only once a minute.
+const linger = 3 * time.Minute
+
+// A Tapped is where live traffic comes from.
+type Tapped struct {
+	Tap *tap.Tap
+	// Protocols is called once, when they are first needed.
+	Protocols func() ([]*traffic.Protocol, error)
+	// WholeWrites is as in [record.Decoder].
+	WholeWrites bool
+}
+
+type live struct {
+	Tapped
+
+	mu     sync.Mutex
+	stop   func() // nil while the tap is not watched
+	idle   *time.Timer
+	asked  time.Time
+	always bool
+	closed bool
+}
+
+// ForTap returns an Inspector of live traffic. Until a page is open, and from a few
+// minutes after the last has closed, it watches nothing and holds nothing.
+func ForTap(source Tapped) *Inspector {
+	in := &Inspector{protocols: sync.OnceValues(source.Protocols), live: &live{Tapped: source}}
+	in.history.limit, in.searches.workers = liveLimit, max(1, runtime.GOMAXPROCS(0)/2) // The rest are the games'.
+	return in
+}
+
+// WatchAlways has an Inspector of live traffic watch from now on, with or without a page.
+func (in *Inspector) WatchAlways() error {
+	in.live.mu.Lock()
+	in.live.always = true
+	in.live.mu.Unlock()
+	return in.wake()
+}
+
+// Close ends an Inspector of live traffic.
+func (in *Inspector) Close() {
+	in.live.mu.Lock()
+	defer in.live.mu.Unlock()
+	in.live.closed = true
+	in.sleep()
+}
+
+func (in *Inspector) watching(next http.Handler) http.Handler {
+	if in.live == nil {
+		return next
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if err := in.wake(); err != nil {
+			httpapi.WriteError(w, err)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (in *Inspector) wake() error {
+	protocols, err := in.protocols()
+	l := in.live
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.asked = time.Now(); err != nil || l.stop != nil || l.closed {
+		return err
+	}
+	var running sync.WaitGroup
+	watcher := l.Tap.Watch()
+	running.Go(func() {
+		record.Decoder{Protocols: protocols, Message: in.history.add, Notice: in.history.note, WholeWrites: l.WholeWrites}.Run(watcher)
+	})
+	l.idle = time.AfterFunc(linger, in.sleepIfIdle)
+	l.stop = func() {
+		l.idle.Stop()
+		watcher.Close()
+		running.Wait()
+	}
+	return nil
+}
+
+func (in *Inspector) sleepIfIdle() {
+	l := in.live
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if left := linger - time.Since(l.asked); left > 0 && l.stop != nil {
+		l.idle.Reset(left)
+	} else if !l.always {
+		in.sleep()
+	}
+}
+
+// sleep needs the lock.
+func (in *Inspector) sleep() {
+	if l := in.live; l.stop != nil {
+		l.stop()
+		l.stop = nil
+		in.history.clear()
+		in.searches.clear()
+	}
+}

@@ -1,0 +1,105 @@
+package proxy
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/netip"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/retrowire/retrowire/internal/traffic/tap"
+)
+
+const (
+	maxDatagram = 64 << 10
+	// udpIdle is the silence after which a client is forgotten, as a NAT router would.
+	udpIdle = 2 * time.Minute
+)
+
+func (p *Proxy) listenUDP(e *entrance, family, listen string) (*tap.PacketConn, error) {
+	socket, err := new(net.ListenConfig).ListenPacket(p.ctx, "udp"+family, listen)
+	if err != nil {
+		return nil, err
+	}
+	e.address = addrPort(socket.LocalAddr())
+	return p.Tap.UDP(p.Protocol, socket.(*net.UDPConn)), nil
+}
+
+// relayUDP gives each client a socket of its own towards the server.
+func (p *Proxy) relayUDP(e *entrance, family, listen string) error {
+	port, err := p.listenUDP(e, family, listen)
+	if err != nil {
+		return err
+	}
+	p.running.Go(func() {
+		<-p.ctx.Done()
+		_ = port.Close()
+	})
+	r := &udpRelay{Proxy: p, entrance: e, port: port}
+	p.running.Go(r.upward)
+	return nil
+}
+
+type udpRelay struct {
+	*Proxy
+	entrance *entrance
+	port     *tap.PacketConn
+	servers  sync.Map // each client's net.Conn, by its address
+}
+
+func (r *udpRelay) upward() {
+	for buffer := make([]byte, maxDatagram); ; {
+		n, client, err := r.port.ReadFromUDPAddrPort(buffer)
+		if errors.Is(err, net.ErrClosed) {
+			return
+		} else if err != nil { // it is about one datagram, unless the network is down
+			time.Sleep(time.Millisecond)
+			continue
+		}
+		if server := r.serverFor(client); server != nil {
+			_ = server.SetReadDeadline(time.Now().Add(udpIdle))
+			_, _ = server.Write(buffer[:n]) // a failure is a loss like any other
+		}
+	}
+}
+
+// serverFor returns the client's socket, or nil if it cannot have one.
+func (r *udpRelay) serverFor(client netip.AddrPort) net.Conn {
+	if known, ok := r.servers.Load(client); ok {
+		return known.(net.Conn)
+	}
+	server, err := r.dial("udp", r.entrance)
+	if err != nil {
+		r.complain("cannot relay a client", "client", client, "err", err)
+		return nil
+	}
+	forget := func() {
+		r.servers.CompareAndDelete(client, server)
+		_ = server.Close()
+	}
+	r.servers.Store(client, server)
+	if !r.serve(client, r.entrance, func() error {
+		defer forget()
+		defer context.AfterFunc(r.ctx, forget)()
+		return r.downward(server, client)
+	}) {
+		forget()
+		return nil
+	}
+	return server
+}
+
+func (r *udpRelay) downward(server net.Conn, client netip.AddrPort) error {
+	for buffer := make([]byte, maxDatagram); ; {
+		n, err := server.Read(buffer)
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			return nil
+		} else if err != nil { // such as a refusal; the client's next datagram starts afresh
+			return err
+		}
+		_ = server.SetReadDeadline(time.Now().Add(udpIdle))
+		_, _ = r.port.WriteToUDPAddrPort(buffer[:n], client)
+	}
+}

@@ -1,0 +1,178 @@
+package record
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/retrowire/retrowire/internal/traffic"
+	"github.com/retrowire/retrowire/internal/traffic/tap"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// A Decoder turns what a watcher sees into messages. It numbers the connections
+// from 1, and passes over those of any other protocol than its own.
+type Decoder struct {
+	Protocols []*traffic.Protocol
+	// Message and Notice are as in a [traffic.Handler].
+	Message func(*traffic.Message)
+	Notice  func(traffic.Notice)
+	// Flush, if set, is called after each batch of messages.
+	Flush func()
+	// WholeWrites says that the server writes only whole messages, as ours do. What
+	// it sends on a connection older than the watcher is then sure, and not guessed.
+	WholeWrites bool
+}
+
+const (
+	// udpIdle is the silence that ends a connection over UDP.
+	udpIdle = 2 * time.Minute
+	// maxUDP bounds what datagrams from forged addresses can cost.
+	maxUDP = 8192
+)
+
+type decoding struct {
+	Decoder
+	handler  traffic.Handler
+	tcp, udp map[tap.Flow]*reading
+	count    int
+	swept    time.Time
+	muted    bool
+}
+
+// A reading is the state of one connection.
+type reading struct {
+	*traffic.Reader
+	passed [2]int64  // over TCP, by side
+	heard  time.Time // over UDP
+}
+
+// Run decodes until w is closed.
+func (d Decoder) Run(w *tap.Watcher) {
+	s := &decoding{Decoder: d, tcp: map[tap.Flow]*reading{}, udp: map[tap.Flow]*reading{}}
+	s.handler.Message, s.handler.Notice = s.message, s.notice
+	for events, lost := w.Next(); events != nil; events, lost = w.Next() {
+		for i := range events {
+			if e := &events[i]; e.Flow.UDP {
+				s.datagram(e)
+			} else {
+				s.segment(e)
+			}
+		}
+		now := events[len(events)-1].Time
+		if lost > 0 {
+			d.Notice(traffic.Notice{Time: now, Lost: true, Text: fmt.Sprintf("%d bytes passed faster than they could be shown", lost)})
+		}
+		s.sweep(now)
+		s.flush()
+	}
+	open := slices.AppendSeq(slices.Collect(maps.Values(s.tcp)), maps.Values(s.udp))
+	slices.SortFunc(open, func(a, b *reading) int { return a.Connection().ID - b.Connection().ID })
+	for _, r := range open {
+		r.Close()
+	}
+	s.flush()
+}
+
+func (s *decoding) flush() {
+	if s.Flush != nil {
+		s.Flush()
+	}
+}
+
+func (s *decoding) message(m *traffic.Message) {
+	if !s.muted {
+		s.Message(m)
+	}
+}
+
+func (s *decoding) notice(n traffic.Notice) {
+	if !s.muted {
+		s.Notice(n)
+	}
+}
+
+// begin adds a connection to a table. It returns nil if the protocol is not ours.
+func (s *decoding) begin(table map[tap.Flow]*reading, flow tap.Flow) *reading {
+	i := slices.IndexFunc(s.Protocols, func(p *traffic.Protocol) bool { return p.Name() == flow.Protocol })
+	if i < 0 {
+		return nil
+	}
+	s.count++
+	c := &traffic.Connection{ID: s.count, Protocol: s.Protocols[i], Client: flow.Client, Server: flow.Server}
+	table[flow] = &reading{Reader: traffic.NewReader(c, &s.handler)}
+	return table[flow]
+}
+
+func (s *decoding) segment(e *tap.Event) {
+	r := s.tcp[e.Flow]
+	if r == nil {
+		if r = s.begin(s.tcp, e.Flow); r == nil {
+			return
+		}
+	}
+	switch passed := &r.passed[tap.Index(e.From)]; {
+	case e.End:
+		r.Close()
+		delete(s.tcp, e.Flow)
+	case e.Past:
+		s.catchUp(r, e)
+	default:
+		if e.Offset > *passed {
+			r.Gap(e.Time, e.From, int(e.Offset-*passed), "passed unseen")
+		}
+		r.Feed(e.Time, e.From, e.Data)
+		*passed = e.Offset + int64(len(e.Data))
+	}
+}
+
+// catchUp brings a reader to the present, and shows nothing of the way.
+func (s *decoding) catchUp(r *reading, e *tap.Event) {
+	s.muted, r.passed = true, e.Passed
+	defer func() { s.muted = false }()
+	r.Feed(e.Time, wire.Client, e.Data)
+	if n := int(e.Passed[tap.Index(wire.Server)]); n > 0 && s.WholeWrites {
+		r.SkipWhole(wire.Server, n)
+	} else if n > 0 {
+		r.Gap(e.Time, wire.Server, n, "passed unseen")
+	}
+	if n := int(e.Passed[tap.Index(wire.Client)]) - len(e.Data); n > 0 {
+		r.Gap(e.Time, wire.Client, n, "passed unseen")
+	}
+}
+
+func (s *decoding) datagram(e *tap.Event) {
+	r := s.udp[e.Flow]
+	if r != nil && r.Restarts(e.From, e.Data) {
+		r.Close()
+		delete(s.udp, e.Flow)
+		r = nil
+	}
+	if r == nil {
+		if len(s.udp) == maxUDP {
+			return
+		}
+		if r = s.begin(s.udp, e.Flow); r == nil {
+			return
+		}
+		if len(s.udp) == maxUDP {
+			s.Notice(traffic.Notice{Time: e.Time, Lost: true, Text: fmt.Sprintf("over %d addresses are sending datagrams; further ones are not shown", maxUDP)})
+		}
+	}
+	r.heard = e.Time
+	r.Feed(e.Time, e.From, e.Data)
+}
+
+func (s *decoding) sweep(now time.Time) {
+	if now.Sub(s.swept) < udpIdle/4 {
+		return
+	}
+	s.swept = now
+	for flow, r := range s.udp {
+		if now.Sub(r.heard) > udpIdle {
+			r.Close()
+			delete(s.udp, flow)
+		}
+	}
+}
