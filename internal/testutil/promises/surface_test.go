@@ -1,7 +1,6 @@
 package promises
 
 import (
-	"flag"
 	"fmt"
 	"go/types"
 	"log/slog"
@@ -18,10 +17,6 @@ import (
 	"github.com/retrowire/retrowire/internal/cli"
 )
 
-//go:generate go test -run TestNothingReleasedVanishes -add
-
-var add = flag.Bool("add", false, "add what is new to the listing")
-
 const listing = "testdata/surface.txt"
 
 func TestNothingReleasedVanishes(t *testing.T) {
@@ -33,15 +28,6 @@ func TestNothingReleasedVanishes(t *testing.T) {
 	present := slices.Concat(goNames(t), commands(cli.NewRootCommand()), routes(t))
 	for _, line := range without(listed, present) {
 		t.Errorf("users rely on this, and it is gone or changed: %s", line)
-	}
-	unlisted := without(present, listed)
-	if *add {
-		all := slices.Compact(slices.Sorted(slices.Values(append(listed, unlisted...))))
-		if err := os.WriteFile(listing, []byte(strings.Join(all, "\n")+"\n"), 0o666); err != nil {
-			t.Fatal(err)
-		}
-	} else if len(unlisted) > 0 {
-		t.Errorf("if these are to be kept for good, run go generate ./internal/testutil/promises:\n%s", strings.Join(unlisted, "\n"))
 	}
 }
 

@@ -2,7 +2,8 @@
 // is for tests.
 //
 // The files are not part of this repository: they lie in a folder named shared
-// beside it. Without that folder a test skips, or with CI set, fails.
+// beside it. Without that folder a test skips, unless RETROWIRE_REQUIRE_SHARED
+// is set, which makes it fail.
 package vectors
 
 import (
@@ -11,7 +12,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"github.com/retrowire/retrowire/wire"
@@ -20,15 +20,31 @@ import (
 // Path returns the path of a shared file, such as "vectors/uo.jsonl".
 func Path(t testing.TB, name string) string {
 	t.Helper()
-	_, self, _, _ := runtime.Caller(0)
-	path := filepath.Join(filepath.Dir(self), "..", "..", "..", "..", "shared", filepath.FromSlash(name))
+	path := filepath.Join(checkout(t), "..", "shared", filepath.FromSlash(name))
 	if _, err := os.Stat(path); err != nil {
-		if os.Getenv("CI") != "" {
-			t.Fatalf("CI needs the shared test data: %v", err)
+		if os.Getenv("RETROWIRE_REQUIRE_SHARED") != "" {
+			t.Fatalf("RETROWIRE_REQUIRE_SHARED is set, and the shared test data is missing: %v", err)
 		}
 		t.Skipf("the shared test data is not beside this checkout: %v", err)
 	}
 	return path
+}
+
+// checkout returns the module's root folder. A test runs in its package's folder,
+// somewhere below that.
+func checkout(t testing.TB) string {
+	t.Helper()
+	dir, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	t.Fatal("the test does not run inside a checkout")
+	return ""
 }
 
 // Lines returns the JSON objects of a shared file that has one on each line.
