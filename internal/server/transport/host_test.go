@@ -42,7 +42,7 @@ func echo(c *Conn) {
 		case "Q":
 			return
 		case "W":
-			c.Complain("a wrong letter")
+			c.WarnLimited("a wrong letter")
 		case "F":
 			flood := make([]byte, 1<<20)
 			for range 200 {

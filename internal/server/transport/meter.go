@@ -18,7 +18,7 @@ type Traffic struct {
 	Errors           map[string]int64 `json:"errors"` // by cause, and with every cause
 }
 
-// refusedInput is the cause of the errors that [visitor.Complain] is told of.
+// refusedInput is the cause of the errors that [visitor.WarnLimited] is told of.
 const refusedInput = "refused_input"
 
 // countedCloses names the reasons for a close that are errors.

@@ -77,9 +77,9 @@ func (c *visitor) Admit() {
 // ExpectWithin closes the connection unless it is called again within d.
 func (c *visitor) ExpectWithin(d time.Duration) { c.silence.Reset(d) }
 
-// Complain logs something that the client did wrong, unless that would flood
+// WarnLimited logs something that the client did wrong, unless that would flood
 // the log.
-func (c *visitor) Complain(message string, args ...any) {
+func (c *visitor) WarnLimited(message string, args ...any) {
 	c.port.meter.errors[refusedInput].Add(1)
 	c.complaints.Do(func() { c.Log.Warn(message, args...) })
 }

@@ -54,7 +54,7 @@ func (n *Network) AllowRequest(r *http.Request) bool {
 	}
 	ctx := r.Context()
 	if c, ok := ctx.Value(visitorKey{}).(*visitor); ok {
-		c.Complain("refused a request; its address is past --console-request-rate")
+		c.WarnLimited("refused a request; its address is past --console-request-rate")
 		ctx = c.Context() // The request's own outlasts the connection while a body is unread.
 	}
 	select {

@@ -89,7 +89,7 @@ func (c *connection) obey(m *lu.ParseChatMessage) error {
 		p.notice("Usage: " + cmd.String())
 	case err != nil:
 		p.notice("/" + name + " failed: " + err.Error() + ".")
-		c.conn.Complain("a command failed", "command", cmd.name(), "character", p.name, "err", err)
+		c.conn.WarnLimited("a command failed", "command", cmd.name(), "character", p.name, "err", err)
 	case cmd.admin:
 		deed := account.Deed{Admin: a.Name, Action: "lu " + cmd.name(), Target: p.name, Detail: args}
 		c.unlocked(func() { err = c.env.Accounts.Record(context.Background(), deed) })

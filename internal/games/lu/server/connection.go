@@ -80,9 +80,9 @@ func (s *Server) serve(conn *transport.UDPConn, service lu.ServiceID) {
 func (c *connection) receive(packet []byte) {
 	m, err := lu.Decode(packet, wire.Context{From: wire.Client})
 	if err != nil {
-		c.conn.Complain("dropped a malformed message", "err", err)
+		c.conn.WarnLimited("dropped a malformed message", "err", err)
 	} else if err := c.dispatch(m); err != nil {
-		c.conn.Complain("dropped a message", "message", m.WireInfo().Name, "err", err)
+		c.conn.WarnLimited("dropped a message", "message", m.WireInfo().Name, "err", err)
 	}
 }
 

@@ -78,7 +78,7 @@ func (c *connection) logIn(m *lu.LoginRequest) error {
 		session, err = c.env.Accounts.Login(c.conn.Context(), c.conn.Path.Remote, m.Username, m.Password)
 	})
 	if err != nil {
-		c.conn.Complain("refused a login", "account", m.Username, "reason", err)
+		c.conn.WarnLimited("refused a login", "account", m.Username, "reason", err)
 		c.send(refuseLogin(err))
 		return nil
 	}

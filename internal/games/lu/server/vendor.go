@@ -116,7 +116,7 @@ func (c *connection) deal(vendor lu.ObjectID, count int32, done, failed lu.Vendo
 	result := &lu.VendorTransactionResult{Subject: vendor, Result: done}
 	if err != nil {
 		result.Result = failed
-		c.conn.Complain("refused a deal with a vendor", "reason", err)
+		c.conn.WarnLimited("refused a deal with a vendor", "reason", err)
 	}
 	c.send(result)
 	return nil

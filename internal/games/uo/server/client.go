@@ -52,7 +52,7 @@ func (s *Server) serve(conn *transport.Conn) {
 		}
 	}
 	if reason := c.reason(); errors.Is(reason, uo.ErrOldCipher) || errors.Is(reason, uo.ErrNoLogin) {
-		c.Complain("closed a connection", "reason", reason)
+		c.WarnLimited("closed a connection", "reason", reason)
 	}
 }
 
@@ -68,7 +68,7 @@ func (c *client) messages(yield func(wire.Message) bool) {
 			c.ExpectWithin(c.server.options.SilenceTimeout)
 		}
 		if err != nil {
-			c.Complain("skipped a malformed packet", "err", err)
+			c.WarnLimited("skipped a malformed packet", "err", err)
 		} else if ping, ok := m.(*uo.PingRequest); ok {
 			c.send(&uo.PingAck{Sequence: ping.Sequence})
 		} else if !yield(m) {

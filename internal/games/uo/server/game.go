@@ -26,7 +26,7 @@ func (c *client) serveGame(login *uo.GameLogin) {
 	now := time.Now()
 	t, ok := c.server.relay.redeem(login.Key, login.Account, login.Password, now)
 	if !ok || t.session.Err() != nil {
-		c.Complain("closed a game connection whose key is unknown, used, expired or another's", "account", login.Account)
+		c.WarnLimited("closed a game connection whose key is unknown, used, expired or another's", "account", login.Account)
 		return
 	}
 	defer c.admit(t.session)()
@@ -41,7 +41,7 @@ func (c *client) serveGame(login *uo.GameLogin) {
 	g := &gameClient{client: c, roundTrip: now.Sub(t.issued) / 2}
 	defer g.leave()
 	if err := g.chooseCharacter(); err != nil {
-		c.Complain("closed a game connection", "account", c.Account().Name, "reason", err)
+		c.WarnLimited("closed a game connection", "account", c.Account().Name, "reason", err)
 		return
 	}
 	g.play()
@@ -131,7 +131,7 @@ func (g *gameClient) enter(slot int64) error {
 
 // refuse tells the client what it has words for, and the log the rest.
 func (g *gameClient) refuse(name string, err error) {
-	g.Complain("refused a character", "account", g.Account().Name, "character", name, "reason", err)
+	g.WarnLimited("refused a character", "account", g.Account().Name, "character", name, "reason", err)
 	popup := uo.PopupCouldNotAttach
 	switch {
 	case errors.Is(err, errNoCharacter):
@@ -154,7 +154,7 @@ func (g *gameClient) delete(slot int64) error {
 	case errors.Is(err, world.ErrInWorld):
 		g.send(&uo.CharacterDeleteResult{Reason: uo.DeleteRefusalBeingPlayed})
 	case err != nil:
-		g.Complain("cannot delete a character", "account", g.Account().Name, "err", err)
+		g.WarnLimited("cannot delete a character", "account", g.Account().Name, "err", err)
 		g.send(&uo.CharacterDeleteResult{Reason: uo.DeleteRefusalBadRequest})
 	default:
 		g.Log.Info("deleted a character", "account", g.Account().Name, "character", name)

@@ -15,7 +15,7 @@ import (
 func (c *client) serveLogin(login *uo.AccountLogin) {
 	session, err := c.server.env.Accounts.Login(c.Context(), c.Path.Remote, login.Account, login.Password)
 	if err != nil {
-		c.Complain("refused a login", "account", login.Account, "reason", err)
+		c.WarnLimited("refused a login", "account", login.Account, "reason", err)
 		c.send(&uo.AccountLoginRejected{Reason: rejection(err)})
 		return
 	}

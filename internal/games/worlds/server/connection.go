@@ -56,14 +56,14 @@ func (c *connection) finish() {
 	case c.user != nil:
 		c.conn.Log.Info("left", "user", c.user.name, "reason", reason)
 	case errors.As(reason, new(*wire.Error)) || errors.Is(reason, wire.ErrMalformed):
-		c.conn.Complain("dropped a client for a malformed frame", "err", reason)
+		c.conn.WarnLimited("dropped a client for a malformed frame", "err", reason)
 	}
 }
 
 func (c *connection) handle(m wire.Message) {
 	reach, err := c.dispatch(m)
 	if err != nil {
-		c.conn.Complain("dropped a request", "user", c.user.name, "packet", m.WireInfo().Name, "err", err)
+		c.conn.WarnLimited("dropped a request", "user", c.user.name, "packet", m.WireInfo().Name, "err", err)
 	}
 	// Only the sender waits, so a flood can fill nobody else's queue. This fails
 	// only as the connection closes.

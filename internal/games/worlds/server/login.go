@@ -49,7 +49,7 @@ func (c *connection) login(request *worlds.SessInit) {
 	name, _ := request.Lookup(worlds.SessionIDUsername)
 	session, err := c.authenticate(request, name)
 	if err != nil {
-		c.conn.Complain("refused a login", "user", fmt.Sprintf("%.32s", name), "reason", err)
+		c.conn.WarnLimited("refused a login", "user", fmt.Sprintf("%.32s", name), "reason", err)
 		c.conn.Send(frame(answerLogin(codeOf(err))))
 		c.conn.Close(err)
 		return

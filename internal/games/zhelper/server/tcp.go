@@ -36,7 +36,7 @@ func (g *tcpGate) serve(conn *transport.Conn) {
 		if m, err := conn.Receive(); err == nil {
 			c.handle(m)
 		} else if errors.As(err, new(*wire.Error)) {
-			conn.Complain("skipped a malformed packet", "err", err)
+			conn.WarnLimited("skipped a malformed packet", "err", err)
 		}
 	}
 	if reason := context.Cause(conn.Context()); c.joined != nil {
@@ -47,7 +47,7 @@ func (g *tcpGate) serve(conn *transport.Conn) {
 func (c *tcpClient) handle(m wire.Message) {
 	switch m := m.(type) {
 	case *wire.Unknown:
-		c.conn.Complain("skipped what a client does not send", "size", len(m.Data), "start", fmt.Sprintf("% .8x", m.Data))
+		c.conn.WarnLimited("skipped what a client does not send", "size", len(m.Data), "start", fmt.Sprintf("% .8x", m.Data))
 	case *zhelper.Handshake:
 		c.handshake(m)
 	case *zhelper.Ping: // Never answered: a client would answer that in turn.
@@ -63,7 +63,7 @@ func (c *tcpClient) handle(m wire.Message) {
 func (c *tcpClient) handshake(m *zhelper.Handshake) {
 	joined, err := c.board.join(c.conn, m.Player)
 	if err != nil {
-		c.conn.Complain("turned a player away", "player", m.Player.Name, "reason", err)
+		c.conn.WarnLimited("turned a player away", "player", m.Player.Name, "reason", err)
 		c.conn.Close(err)
 		return
 	}
@@ -77,7 +77,7 @@ func (c *tcpClient) handshake(m *zhelper.Handshake) {
 func (c *tcpClient) play(m zhelper.Packet) {
 	queued, err := c.board.handle(c.conn, m)
 	if err != nil {
-		c.conn.Complain("dropped a packet", "packet", m.WireInfo().Name, "err", err)
+		c.conn.WarnLimited("dropped a packet", "packet", m.WireInfo().Name, "err", err)
 	}
 	if queued {
 		_ = c.board.pace.Wait(c.conn.Context()) // It fails only as the connection closes.
