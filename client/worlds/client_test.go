@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"reflect"
 	"strings"
 	"sync"
 	"testing"
@@ -16,6 +15,7 @@ import (
 
 	bot "github.com/retrowire/retrowire/client/worlds"
 	"github.com/retrowire/retrowire/internal/app"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -83,15 +83,6 @@ func login(t *testing.T, address string, config bot.Config) *bot.Client {
 	return c
 }
 
-func await[T any](t *testing.T, get func() T, want T) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !reflect.DeepEqual(get(), want); time.Sleep(2 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("got %+v, want %+v", get(), want)
-		}
-	}
-}
-
 func TestTheListFollowsAnotherUser(t *testing.T) {
 	address, _ := serve(t)
 	vanished := make(chan string, 2)
@@ -100,17 +91,17 @@ func TestTheListFollowsAnotherUser(t *testing.T) {
 	want := bot.User{Name: "Bob", Room: "W#Hall<dimension-1>", Place: worlds.Place{X: 10, Direction: 350}, Avatar: "avatar:a.mov"}
 	check(t, ann.Enter(t.Context(), "W#Hall", worlds.Place{}))
 	check(t, bob.Enter(t.Context(), want.Room, want.Place))
-	await(t, ann.InView, []bot.User{want})
+	testutil.EventuallyEqual(t, ann.InView, []bot.User{want})
 
 	for _, want.Place = range []worlds.Place{{X: -5, Y: 7, Direction: 359}, {X: 3000, Z: 40, Direction: 1}} {
 		check(t, bob.Move(want.Place))
-		await(t, ann.InView, []bot.User{want})
+		testutil.EventuallyEqual(t, ann.InView, []bot.User{want})
 	}
 	want.Avatar, want.Asleep = "avatar:b.mov", true
 	check(t, errors.Join(bob.SetAvatar(want.Avatar), bob.SetAsleep(true)))
-	await(t, ann.InView, []bot.User{want})
+	testutil.EventuallyEqual(t, ann.InView, []bot.User{want})
 
-	await(t, func() int { return len(bob.InView()) }, 1)
+	testutil.EventuallyEqual(t, func() int { return len(bob.InView()) }, 1)
 	check(t, bob.Enter(t.Context(), "W#Hall<other>", worlds.Place{}))
 	if left := bob.InView(); len(left) != 0 {
 		t.Errorf("Bob still sees %v", left)
@@ -131,7 +122,7 @@ func TestBuddiesAndLastWords(t *testing.T) {
 	<-heard // the greeting
 	check(t, errors.Join(ann.AddBuddy("bob"), ann.AddBuddy("Cy"), ann.RemoveBuddy("CY")))
 	bob := login(t, address, bot.Config{Name: "Bob"})
-	await(t, ann.Buddies, map[string]bool{"bob": true})
+	testutil.EventuallyEqual(t, ann.Buddies, map[string]bool{"bob": true})
 	check(t, errors.Join(bob.Whisper("Ann", "bye 🐧"), bob.Close(), bob.Wait()))
 	for _, want := range []any{"bob true", bot.Line{From: "Bob", Text: "bye 🐧", Whispered: true}, "bob false"} {
 		if got := <-heard; got != want {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	bot "github.com/retrowire/retrowire/client/worlds"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/worlds"
 )
 
@@ -110,10 +111,10 @@ func TestRedirectsAreFollowed(t *testing.T) {
 	defer func() { check(t, errors.Join(c.Close(), c.Wait())) }()
 
 	check(t, c.Enter(t.Context(), "A", worlds.Place{X: 1}))
-	await(t, c.InView, []bot.User{{Name: "Bo", Room: "A", Place: worlds.Place{X: 2, Y: 1, Z: 3, Direction: 1}}})
+	testutil.EventuallyEqual(t, c.InView, []bot.User{{Name: "Bo", Room: "A", Place: worlds.Place{X: 2, Y: 1, Z: 3, Direction: 1}}})
 	check(t, c.Say("hi"))
 	check(t, c.Enter(t.Context(), "B", worlds.Place{}))
-	await(t, c.InView, []bot.User{})
+	testutil.EventuallyEqual(t, c.InView, []bot.User{})
 	err := c.Enter(t.Context(), "C", worlds.Place{})
 	if refusal, ok := errors.AsType[*bot.RefusedError](err); !ok || refusal.Code != worlds.ErrorCodeRoomFull {
 		t.Errorf("got %v", err)

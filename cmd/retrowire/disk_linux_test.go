@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/retrowire/retrowire/internal/testutil"
 )
 
 // diskFaults each keep a server from saving, until mend. The cause is what it then says.
@@ -56,7 +58,7 @@ func TestAFailingDiskIsReportedConfirmsNothingAndIsRecoveredFrom(t *testing.T) {
 			all.thrive(1)
 
 			mend := fault.begin(t, site, server)
-			await(t, "/healthz to fail", func() bool {
+			testutil.Eventually(t, "/healthz to fail", func() bool {
 				status, body := server.health(t)
 				return status == http.StatusServiceUnavailable && strings.Contains(body, "storage")
 			})
@@ -82,7 +84,7 @@ func TestAFailingDiskIsReportedConfirmsNothingAndIsRecoveredFrom(t *testing.T) {
 			}
 
 			mend()
-			await(t, "the recovery", func() bool {
+			testutil.Eventually(t, "the recovery", func() bool {
 				status, _ := server.health(t)
 				return status == http.StatusOK && strings.Contains(server.log(), "saving works again")
 			})

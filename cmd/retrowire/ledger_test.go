@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/retrowire/retrowire/internal/testutil"
 )
 
 var slack = flag.Duration("slack", 2*time.Second, "what a busy machine may add to the second within which positions are saved")
@@ -119,7 +121,7 @@ func (c crowd) thrive(changes int) {
 		goals = append(goals, confirmed+changes)
 	}
 	for i, l := range c.ledgers {
-		await(c.t, l.name+" to go on", func() bool {
+		testutil.Eventually(c.t, l.name+" to go on", func() bool {
 			confirmed, ended := l.progress()
 			if ended != nil {
 				c.t.Fatalf("%s: %v", l.name, ended)
@@ -145,14 +147,5 @@ func (c crowd) crash(s *process, stop func()) {
 func (c crowd) mayLoseAfter(at time.Time) {
 	for _, l := range c.ledgers {
 		l.mayLoseAfter = at
-	}
-}
-
-func await(t *testing.T, what string, condition func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(2 * patience); !condition(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("waited in vain for", what)
-		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/internal/testutil/browsertest"
 )
 
@@ -48,14 +49,14 @@ func TestAccountsPage(t *testing.T) {
 	press(p, "Unmute: "+name)
 	p.WaitFor(`button[aria-label="Mute: ` + name + `"]`)
 
-	eventually(t, "a bot is online", func() bool {
+	testutil.Eventually(t, "a bot is online", func() bool {
 		_, online := s.find("/api/worlds/players", "demo1")
 		return online
 	})
 	press(p, "Ban: demo1")
 	p.Press("Ban")
 	p.WaitText(".tag", "banned")
-	eventually(t, "it is gone", func() bool {
+	testutil.Eventually(t, "it is gone", func() bool {
 		_, online := s.find("/api/worlds/players", "demo1")
 		return !online
 	})

@@ -10,10 +10,10 @@ import (
 )
 
 // NetworkAdvice tells the operator, in whole lines, how others get in.
-func (in *Instance) NetworkAdvice() string {
-	network := in.Network
+func (a *App) NetworkAdvice() string {
+	network := a.Network
 	var endpoints []host.Endpoint
-	for _, game := range in.Games {
+	for _, game := range a.Games {
 		endpoints = append(endpoints, game.Endpoints()...)
 	}
 	if len(endpoints) == 0 {

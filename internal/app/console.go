@@ -16,33 +16,33 @@ import (
 // BackupRoute is where the operator API gives a copy of the database.
 const BackupRoute = "/api/backup"
 
-// furnishConsole adds the routes and pages that are no one game's. The games are open.
-func (in *Instance) furnishConsole(data *store.Store, log *slog.Logger) {
-	in.Console.AddCheck("storage", func(context.Context) error { return data.Fault() })
-	api := in.Console.Operator
-	api.Handle("GET /api/status", httpapi.Action(in.status))
-	api.Handle("GET /api/history", httpapi.Action(in.history.list))
-	api.Handle("GET /metrics", in.metrics())
-	api.HandleFunc("GET "+BackupRoute, func(w http.ResponseWriter, r *http.Request) { in.serveBackup(w, r, data) })
-	console.AccountRoutes(api, in.Accounts)
-	console.InvitationRoutes(in.Console, in.Accounts, log)
-	console.PlayerRoutes(api, in.Games, in.Accounts)
+// addRoutes adds the routes and pages that are no one game's. The games are open.
+func (a *App) addRoutes(data *store.Store, log *slog.Logger) {
+	a.Console.AddCheck("storage", func(context.Context) error { return data.Fault() })
+	api := a.Console.Operator
+	api.Handle("GET /api/status", httpapi.Action(a.status))
+	api.Handle("GET /api/history", httpapi.Action(a.history.list))
+	api.Handle("GET /metrics", a.metrics())
+	api.HandleFunc("GET "+BackupRoute, func(w http.ResponseWriter, r *http.Request) { a.serveBackup(w, r, data) })
+	console.AccountRoutes(api, a.Accounts)
+	console.InvitationRoutes(a.Console, a.Accounts, log)
+	console.PlayerRoutes(api, a.Games, a.Accounts)
 
 	const bundle = "console"
-	in.Console.AddPage(console.Page{Title: "Overview"}, bundle)
-	for _, game := range in.running() {
-		in.Console.AddPage(console.Page{Path: game.Name, Title: game.Title}, bundle)
+	a.Console.AddPage(console.Page{Title: "Overview"}, bundle)
+	for _, game := range a.running() {
+		a.Console.AddPage(console.Page{Path: game.Name, Title: game.Title}, bundle)
 	}
-	in.Console.AddPage(console.Page{Path: "accounts", Title: "Accounts"}, bundle)
-	in.Console.AddPage(console.Page{Path: "log", Title: "Admins' log"}, bundle)
+	a.Console.AddPage(console.Page{Path: "accounts", Title: "Accounts"}, bundle)
+	a.Console.AddPage(console.Page{Path: "log", Title: "Admins' log"}, bundle)
 }
 
-func (in *Instance) running() []Game {
-	return slices.DeleteFunc(slices.Clone(in.Games), func(game Game) bool { return !game.Running() })
+func (a *App) running() []Game {
+	return slices.DeleteFunc(slices.Clone(a.Games), func(game Game) bool { return !game.Running() })
 }
 
-func (in *Instance) serveBackup(w http.ResponseWriter, r *http.Request, data *store.Store) {
-	for _, game := range in.Games {
+func (a *App) serveBackup(w http.ResponseWriter, r *http.Request, data *store.Store) {
+	for _, game := range a.Games {
 		if err := game.Save(r.Context()); err != nil {
 			httpapi.WriteError(w, err)
 			return

@@ -12,20 +12,20 @@ import (
 
 // StartBots has a few bots play each game that listens, until Close. They are
 // named demo1 and so on, and registration must be open for them.
-func (in *Instance) StartBots(log *slog.Logger) {
+func (a *App) StartBots(log *slog.Logger) {
 	options := bot.DefaultOptions()
 	options.Name, options.Password = "demo", rand.Text()[:16] // the longest that every game takes
 	options.Duration, options.Stay, options.ChatPeriod = bot.Forever, 5*time.Minute, 10*time.Second
 	options.Group = 3 // so that there are several rooms and guilds
 
 	for i, game := range games.AllHosted() {
-		endpoints := in.Games[i].Endpoints()
+		endpoints := a.Games[i].Endpoints()
 		if len(endpoints) == 0 {
 			continue
 		}
 		options := options
 		options.Addresses = []string{endpoints[0].Address.String()}
-		in.untilClose(func(ctx context.Context) {
+		a.untilClose(func(ctx context.Context) {
 			// Other faults may be the operator's doing, such as a kick.
 			if failed := bot.Run(ctx, game.Bots(), options).Faults[bot.FailedLogin]; failed.Count > 0 {
 				log.Warn("a demo bot could not log in", "game", game.Name(), "err", failed.Err)

@@ -16,6 +16,7 @@ import (
 	"github.com/retrowire/retrowire/internal/app"
 	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/internal/server/host"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/internal/testutil/browsertest"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
@@ -38,17 +39,8 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
 type server struct {
-	*app.Instance
+	*app.App
 	t *testing.T
 }
 
@@ -115,7 +107,7 @@ func newLines() lines { return make(lines, 1000) }
 
 func (l lines) await(t *testing.T, want string) {
 	t.Helper()
-	eventually(t, "the player is told "+want, func() bool { return len(l) > 0 && strings.Contains(<-l, want) })
+	testutil.Eventually(t, "the player is told "+want, func() bool { return len(l) > 0 && strings.Contains(<-l, want) })
 }
 
 // playUO enters the world as Ann, who is made in Minoc if she is new.

@@ -55,9 +55,9 @@ func (h *history) list(r *http.Request) (any, error) {
 	return slices.DeleteFunc(append([]sample{}, h.samples...), func(s sample) bool { return s.Number <= after }), nil
 }
 
-func (in *Instance) keepHistory(ctx context.Context) {
+func (a *App) keepHistory(ctx context.Context) {
 	for ticks := time.Tick(samplePeriod); ; {
-		in.history.add(in.sample())
+		a.history.add(a.sample())
 		select {
 		case <-ticks:
 		case <-ctx.Done():
@@ -66,10 +66,10 @@ func (in *Instance) keepHistory(ctx context.Context) {
 	}
 }
 
-func (in *Instance) sample() map[string]gameSample {
+func (a *App) sample() map[string]gameSample {
 	games := make(map[string]gameSample)
-	for _, game := range in.running() {
-		traffic := in.Network.Traffic(game.Name)
+	for _, game := range a.running() {
+		traffic := a.Network.Traffic(game.Name)
 		s := gameSample{Players: len(game.Players()), BytesReceived: traffic.BytesReceived, BytesSent: traffic.BytesSent}
 		for _, count := range traffic.Errors {
 			s.Errors += count

@@ -11,17 +11,17 @@ import (
 
 // metrics answers in Prometheus's format. It reads the same counts as the status,
 // and only when it is asked.
-func (in *Instance) metrics() http.Handler {
+func (a *App) metrics() http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(
 		collectors.NewGoCollector(),
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		collector{in},
+		collector{a},
 	)
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
 
-type collector struct{ *Instance }
+type collector struct{ *App }
 
 // Describe says nothing, since the games may not be open yet.
 func (collector) Describe(chan<- *prometheus.Desc) {}

@@ -23,12 +23,12 @@ const accessFile = "console.json"
 // A folder that is held with no server answering is held by a command, or by a
 // server that is starting or stopping. Either is soon over.
 const (
-	holderPatience = 15 * time.Second
-	holderPoll     = 25 * time.Millisecond
+	holderTimeout = 15 * time.Second
+	holderPoll    = 25 * time.Millisecond
 )
 
 // Operate lets act use the operator API of the data folder at the absolute path
-// dir. That is the running server's. If there is none, an instance that hosts no
+// dir. That is the running server's. If there is none, an App that hosts no
 // game holds the folder meanwhile, so that each action is written once.
 func Operate(ctx context.Context, dir string, act func(api console.Access) error) (err error) {
 	folder, server, err := acquire(ctx, dir)
@@ -38,13 +38,13 @@ func Operate(ctx context.Context, dir string, act func(api console.Access) error
 	if folder == nil {
 		return act(server)
 	}
-	in := New()
-	in.Network.RandomPorts = true
-	defer func() { err = errors.Join(err, in.Close(ctx)) }()
-	if _, err := in.open(ctx, folder, nil, slog.New(slog.DiscardHandler)); err != nil {
+	a := New()
+	a.Network.RandomPorts = true
+	defer func() { err = errors.Join(err, a.Close(ctx)) }()
+	if _, err := a.open(ctx, folder, nil, slog.New(slog.DiscardHandler)); err != nil {
 		return err
 	}
-	return act(in.Console.Access)
+	return act(a.Console.Access)
 }
 
 // Restore puts a backup in the place of the folder's data, and returns where
@@ -63,7 +63,7 @@ func Restore(ctx context.Context, dir, backup string) (kept string, err error) {
 
 // acquire returns the folder, locked, or else the server that holds it.
 func acquire(ctx context.Context, dir string) (*store.Folder, console.Access, error) {
-	deadline := time.Now().Add(holderPatience)
+	deadline := time.Now().Add(holderTimeout)
 	for ctx.Err() == nil && time.Now().Before(deadline) {
 		folder, err := store.Lock(dir)
 		if err == nil {

@@ -14,6 +14,7 @@ import (
 	zhelperclient "github.com/retrowire/retrowire/client/zhelper"
 	"github.com/retrowire/retrowire/internal/server/host"
 	"github.com/retrowire/retrowire/internal/server/httpapi"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
@@ -26,7 +27,7 @@ func (s server) sendToStart(game, name string) {
 
 func (s server) awaitNobody(game string) {
 	s.t.Helper()
-	eventually(s.t, "all have left", func() bool { return len(get[[]host.Player](s, "/api/"+game+"/players")) == 0 })
+	testutil.Eventually(s.t, "all have left", func() bool { return len(get[[]host.Player](s, "/api/"+game+"/players")) == 0 })
 }
 
 func TestAUOCharacterThatHasJustLeftIsSentToTheStart(t *testing.T) {
@@ -50,7 +51,7 @@ func TestAnLUCharacterInAnotherZoneIsSentToTheStart(t *testing.T) {
 		check(t, c.Command("/zone 1200"))
 		check(t, c.Until(t.Context(), func() bool { return c.Zone().Map == 1200 && c.Self().ID != 0 }))
 		check(t, c.MoveTo(lu.Vec3{X: 5, Y: 6, Z: 7}))
-		eventually(t, "she has moved", func() bool {
+		testutil.Eventually(t, "she has moved", func() bool {
 			p, _ := s.find("/api/lu/players", "Ann")
 			return p.Area == "Nimbus Station" && *p.Position == host.Position{X: 5, Y: 6, Z: 7}
 		})
@@ -97,7 +98,7 @@ func TestMetricsCountWhatAClientDoes(t *testing.T) {
 	await := func(samples ...string) {
 		t.Helper()
 		for _, sample := range samples {
-			eventually(t, "the metrics have "+sample, func() bool {
+			testutil.Eventually(t, "the metrics have "+sample, func() bool {
 				var text strings.Builder
 				check(t, s.Console.Call(t.Context(), http.MethodGet, "/metrics", nil, &text))
 				return strings.Contains(text.String(), "\nretrowire_"+sample+"\n")

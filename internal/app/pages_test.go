@@ -13,6 +13,7 @@ import (
 	zhelperclient "github.com/retrowire/retrowire/client/zhelper"
 	"github.com/retrowire/retrowire/internal/games"
 	boards "github.com/retrowire/retrowire/internal/games/zhelper/server"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/internal/testutil/browsertest"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/protocol/worlds"
@@ -105,7 +106,7 @@ func TestZHelperPage(t *testing.T) {
 	race := func() boards.BoardInfo { return get[[]boards.BoardInfo](s, boards.Route)[1] }
 	p.WaitGone("dialog")
 	p.Click(panel("Board race") + ".switch")
-	eventually(t, "the board is locked", func() bool { return race().Locked })
+	testutil.Eventually(t, "the board is locked", func() bool { return race().Locked })
 
 	old := race()
 	press(p, "New links: race")
@@ -202,7 +203,7 @@ func TestLUPage(t *testing.T) {
 
 	press(p, "Send to the start: "+markup)
 	p.Press("Send back")
-	eventually(t, "the client is back at the start", func() bool { return c.Self().Position == start })
+	testutil.Eventually(t, "the client is back at the start", func() bool { return c.Self().Position == start })
 	press(p, "Delete: report 1")
 	p.Press("Delete")
 	p.WaitText(panel("Bug reports"), "None")

@@ -38,15 +38,15 @@ type gameStatus struct {
 	Traffic   transport.Traffic `json:"traffic"`
 }
 
-func (in *Instance) status(r *http.Request) (any, error) {
+func (a *App) status(r *http.Request) (any, error) {
 	s := status{
-		Version: Version(), Started: in.started, Problems: in.Console.Problems(r.Context()),
-		Accounts: in.Accounts.Count(), RegistrationOpen: in.Accounts.RegistrationOpen(), Advice: in.NetworkAdvice(),
+		Version: Version(), Started: a.started, Problems: a.Console.Problems(r.Context()),
+		Accounts: a.Accounts.Count(), RegistrationOpen: a.Accounts.RegistrationOpen(), Advice: a.NetworkAdvice(),
 	}
-	for _, game := range in.Games {
+	for _, game := range a.Games {
 		g := gameStatus{
 			Name: game.Name, Title: game.Title, Running: game.Running(), Players: len(game.Players()),
-			Endpoints: append([]host.Endpoint{}, game.Endpoints()...), Traffic: in.Network.Traffic(game.Name),
+			Endpoints: append([]host.Endpoint{}, game.Endpoints()...), Traffic: a.Network.Traffic(game.Name),
 		}
 		s.Players += g.Players
 		s.Games = append(s.Games, g)

@@ -18,10 +18,10 @@ type Bot struct {
 	// up to GroupSize, keep together.
 	Number, Group, GroupSize int
 
-	run      *run
-	circles  []*Circle
-	nextLine time.Time
-	lines    int
+	run       *run
+	audiences []*Audience
+	nextLine  time.Time
+	lines     int
 
 	mu       sync.Mutex
 	expected []expectation // the oldest first
@@ -46,8 +46,8 @@ func (b *Bot) Fault(cause Cause, format string, args ...any) {
 	b.run.tally.fault(cause, fmt.Errorf("%s: %w", b.Name, fmt.Errorf(format, args...)))
 }
 
-// Patience returns how long the server has to answer.
-func (b *Bot) Patience() time.Duration { return b.run.Timeout }
+// Timeout returns how long the server has to answer.
+func (b *Bot) Timeout() time.Duration { return b.run.Timeout }
 
 // Expect notes that a request, which was due at that time, must lead to a call
 // of [Bot.Got] with an equal key. Call it before the request is sent. The key is
@@ -119,7 +119,7 @@ func (b *Bot) waitUntil(ctx context.Context, done func() bool) error {
 		b.mu.Unlock()
 		select {
 		case <-arrived:
-		case <-time.After(b.Patience() - time.Since(oldest)):
+		case <-time.After(b.Timeout() - time.Since(oldest)):
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
@@ -135,9 +135,9 @@ func (b *Bot) countOverdue() {
 
 func (b *Bot) expire() {
 	b.expected = slices.DeleteFunc(b.expected, func(e expectation) bool {
-		overdue := time.Since(e.due) >= b.Patience()
+		overdue := time.Since(e.due) >= b.Timeout()
 		if overdue {
-			b.Fault(e.Missing, "waited %v for %v", b.Patience(), e.key)
+			b.Fault(e.Missing, "waited %v for %v", b.Timeout(), e.key)
 		}
 		return overdue
 	})

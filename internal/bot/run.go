@@ -29,10 +29,10 @@ const (
 // A run takes all its bots through the phases together.
 type run struct {
 	Options
-	troupes []Troupe // one for each address
-	tally   *tally
-	logins  *semaphore.Weighted
-	online  atomic.Int64
+	fleets []Fleet // one for each address
+	tally  *tally
+	logins *semaphore.Weighted
+	online atomic.Int64
 
 	joined, settled, stopped, checked barrier
 	end                               time.Time // of play; set before settled opens
@@ -40,11 +40,11 @@ type run struct {
 
 // Run plays until the duration is over or ctx ends, and reports what the bots saw.
 func Run(ctx context.Context, script Script, options Options) Report {
-	options.Count, options.Group = cmp.Or(options.Count, script.Few), cmp.Or(options.Group, script.Group)
+	options.Count, options.Group = cmp.Or(options.Count, script.DefaultCount), cmp.Or(options.Group, script.DefaultGroupSize)
 	r := &run{Options: options, tally: newTally(), logins: semaphore.NewWeighted(loginsAtOnce)}
 	r.Dialer = meter{options.Dialer, &r.tally.counters}
 	for range r.Addresses {
-		r.troupes = append(r.troupes, script.NewTroupe())
+		r.fleets = append(r.fleets, script.NewFleet())
 	}
 	for _, b := range r.barriers() {
 		b.init(r.Count)
@@ -166,9 +166,9 @@ func (s *seat) join(ctx context.Context) (*Bot, Player) {
 	limited, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("no answer within %v", limit))
 	defer cancel()
 	start := time.Now()
-	player, err := s.troupes[server].Join(limited, b)
+	player, err := s.fleets[server].Join(limited, b)
 	if err != nil {
-		b.leaveCircles()
+		b.leaveAudiences()
 		if ctx.Err() == nil {
 			b.Fault(FailedLogin, "%w", err)
 		}
@@ -189,7 +189,7 @@ func (s *seat) visit(ctx context.Context, b *Bot, player Player) {
 	if err := s.play(session, b, player); err != nil && ctx.Err() == nil {
 		b.Fault(Dropped, "%w", cmp.Or(context.Cause(session), err))
 	}
-	b.leaveCircles()
+	b.leaveAudiences()
 	_ = player.Close()
 	watcher.Wait()
 }

@@ -34,7 +34,7 @@ func (g *fakeGame) run(ctx context.Context, tune func(*Options)) Report {
 	options := DefaultOptions()
 	options.Addresses, options.Duration = []string{"server"}, 100*time.Second
 	tune(&options)
-	return Run(ctx, Script{Few: 4, Group: 2, NewTroupe: func() Troupe { return g }}, options)
+	return Run(ctx, Script{DefaultCount: 4, DefaultGroupSize: 2, NewFleet: func() Fleet { return g }}, options)
 }
 
 func (g *fakeGame) Join(_ context.Context, b *Bot) (Player, error) {

@@ -12,16 +12,16 @@ import (
 
 // A Script says how bots play one game.
 type Script struct {
-	// Few is how many bots make the game look alive, and leave room for people.
-	Few int
-	// Group is how many keep together, unless the options say otherwise.
-	Group int
-	// NewTroupe returns what the bots on one server share.
-	NewTroupe func() Troupe
+	// DefaultCount is how many bots make the game look alive, and leave room for people.
+	DefaultCount int
+	// DefaultGroupSize is how many keep together, unless the options say otherwise.
+	DefaultGroupSize int
+	// NewFleet returns what the bots on one server share.
+	NewFleet func() Fleet
 }
 
-// A Troupe is the bots on one server.
-type Troupe interface {
+// A Fleet is the bots on one server.
+type Fleet interface {
 	// Join logs in, and returns once the bot is in the game. The context bounds
 	// that alone.
 	Join(ctx context.Context, b *Bot) (Player, error)

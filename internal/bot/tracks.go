@@ -80,10 +80,10 @@ func (t *Tracks[K, P]) Saw(b *Bot, id K, at P) {
 	}
 }
 
-// Compare waits until the bot's view shows each of a circle where that one
+// Compare waits until the bot's view shows each of an audience where that one
 // stands, and counts a fault if it never does.
-func (t *Tracks[K, P]) Compare(ctx context.Context, b *Bot, c *Circle, view func() map[K]P) error {
-	deadline := time.Now().Add(b.Patience())
+func (t *Tracks[K, P]) Compare(ctx context.Context, b *Bot, c *Audience, view func() map[K]P) error {
+	deadline := time.Now().Add(b.Timeout())
 	for pause := 20 * time.Millisecond; ; pause = min(2*pause, time.Second) {
 		difference := t.difference(b, c, view())
 		if difference == nil {
@@ -97,7 +97,7 @@ func (t *Tracks[K, P]) Compare(ctx context.Context, b *Bot, c *Circle, view func
 	}
 }
 
-func (t *Tracks[K, P]) difference(b *Bot, c *Circle, view map[K]P) error {
+func (t *Tracks[K, P]) difference(b *Bot, c *Audience, view map[K]P) error {
 	for _, other := range c.all() {
 		if other == b {
 			continue

@@ -137,8 +137,8 @@ func (a accountCommands) send(cmd *cobra.Command, method, route string, request 
 	if err := a.data.call(cmd, method, route, request, &changed); err != nil {
 		return err
 	}
-	for _, misfit := range changed.Misfits {
-		cmd.PrintErrf("warning: this %s cannot be typed into %s: %s\n", misfit.Field, misfit.Game, misfit.Reason)
+	for _, found := range changed.Incompatibilities {
+		cmd.PrintErrf("warning: this %s cannot be typed into %s: %s\n", found.Field, found.Game, found.Reason)
 	}
 	return report(cmd, "%s, in %s.", fmt.Sprintf(done, changed.Name), a.data.dir)
 }

@@ -40,10 +40,10 @@ func describeStanding(a account.Account) string {
 
 func (a accountCommands) log() *cobra.Command {
 	last := 100
-	cmd := listing[account.Deed]{
+	cmd := listing[account.AuditEntry]{
 		route:   func() string { return fmt.Sprint(console.AdminLogRoute, "?last=", last) },
 		heading: "TIME (UTC)\tADMIN\tACTION\tTARGET\tDETAIL",
-		row: func(d account.Deed) string {
+		row: func(d account.AuditEntry) string {
 			return strings.Join([]string{d.Time.Format(time.DateTime), d.Admin, d.Action, asText(d.Target), asText(d.Detail)}, "\t")
 		},
 	}.command(a.data, "log", "Show what the operator and the admins did")

@@ -20,7 +20,7 @@ import (
 )
 
 type serveCommand struct {
-	server     *app.Instance
+	server     *app.App
 	data       *dataFlag
 	settings   *pflag.FlagSet // the flags that are keys of the config file too
 	configFile string

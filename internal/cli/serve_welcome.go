@@ -13,7 +13,7 @@ import (
 )
 
 // welcome tells the operator what listens where, and how others get in.
-func welcome(server *app.Instance, data *dataFlag) string {
+func welcome(server *app.App, data *dataFlag) string {
 	var endpoints []host.Endpoint
 	var needAccounts bool
 	for _, game := range server.Games {

@@ -1,5 +1,5 @@
 // Package bottest runs bots against a real server, or through a relay that makes
-// that server lie.
+// that server seem to send wrong messages.
 package bottest
 
 import (
@@ -72,22 +72,22 @@ func WantFault(t *testing.T, script bot.Script, options bot.Options, cause bot.C
 	}
 }
 
-// A Case is a lie, and the fault that it must lead to.
+// A Case is a change to the server's messages, and the fault that it must lead to.
 type Case struct {
-	Lie   Lie
-	Cause bot.Cause
-	Text  string
+	Tamper Tamper
+	Cause  bot.Cause
+	Text   string
 }
 
 // WantFaults tries each case on a server of its own. They mostly wait, so they
 // run all at once, whatever the limit on parallel tests.
-func WantFaults(t *testing.T, game string, script bot.Script, lying func(Lie) bot.Dialer, cases map[string]Case) {
+func WantFaults(t *testing.T, game string, script bot.Script, tampering func(Tamper) bot.Dialer, cases map[string]Case) {
 	var all sync.WaitGroup
 	for name, c := range cases {
 		all.Go(func() {
 			t.Run(name, func(t *testing.T) {
 				options := Serve(t, game)
-				options.Dialer = lying(c.Lie)
+				options.Dialer = tampering(c.Tamper)
 				WantFault(t, script, options, c.Cause, c.Text)
 			})
 		})
@@ -95,11 +95,11 @@ func WantFaults(t *testing.T, game string, script bot.Script, lying func(Lie) bo
 	all.Wait()
 }
 
-// A Lie changes a message from the server, or gives nil to lose it.
-type Lie func(wire.Message) wire.Message
+// A Tamper changes a message from the server, or gives nil to lose it.
+type Tamper func(wire.Message) wire.Message
 
-// Alter returns the lie that changes each M.
-func Alter[M wire.Message](change func(M)) Lie {
+// Alter returns a Tamper that changes each M.
+func Alter[M wire.Message](change func(M)) Tamper {
 	return func(m wire.Message) wire.Message {
 		if m, ok := m.(M); ok {
 			change(m)
@@ -108,8 +108,8 @@ func Alter[M wire.Message](change func(M)) Lie {
 	}
 }
 
-// Lose returns the lie that loses each M.
-func Lose[M wire.Message]() Lie {
+// Drop returns a Tamper that drops each M.
+func Drop[M wire.Message]() Tamper {
 	return func(m wire.Message) wire.Message {
 		if _, ok := m.(M); ok {
 			return nil
@@ -128,22 +128,22 @@ type End struct {
 }
 
 // Relay passes messages both ways until either end closes.
-func Relay(client, server End, lie Lie) {
-	pass := func(from, to End, lie Lie) {
+func Relay(client, server End, tamper Tamper) {
+	pass := func(from, to End, tamper Tamper) {
 		defer func() { _ = errors.Join(from.Close(), to.Close()) }()
 		for {
 			m, err := from.Messages.ReadMessage()
 			if err != nil {
 				return
 			}
-			if m = lie(m); m != nil && to.Messages.WriteMessage(m) != nil {
+			if m = tamper(m); m != nil && to.Messages.WriteMessage(m) != nil {
 				return
 			}
 		}
 	}
 	var both sync.WaitGroup
 	both.Go(func() { pass(client, server, func(m wire.Message) wire.Message { return m }) })
-	pass(server, client, lie)
+	pass(server, client, tamper)
 	both.Wait()
 }
 
@@ -155,16 +155,16 @@ func (f DialFunc) DialContext(ctx context.Context, _, address string) (net.Conn,
 	return f(ctx, address)
 }
 
-// LyingTCP makes dialers that put a relay into each connection.
-func LyingTCP(speak func(io.ReadWriter, wire.Side) *wire.Conn) func(Lie) bot.Dialer {
-	return func(lie Lie) bot.Dialer {
+// TamperingTCP makes dialers that put a relay into each connection.
+func TamperingTCP(speak func(io.ReadWriter, wire.Side) *wire.Conn) func(Tamper) bot.Dialer {
+	return func(tamper Tamper) bot.Dialer {
 		return DialFunc(func(ctx context.Context, address string) (net.Conn, error) {
 			server, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 			if err != nil {
 				return nil, err
 			}
 			near, far := net.Pipe()
-			go Relay(End{speak(far, wire.Server), far}, End{speak(server, wire.Client), server}, lie)
+			go Relay(End{speak(far, wire.Server), far}, End{speak(server, wire.Client), server}, tamper)
 			return near, nil
 		})
 	}

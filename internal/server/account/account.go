@@ -2,8 +2,7 @@
 // is an admin, muted or banned, and the log of what admins did.
 //
 // A method that takes a context may hash a password or write to the disk, so it
-// belongs on a connection's goroutine and never on a world's. The others answer
-// from memory, and never wait.
+// must not be called under a world's lock. The others answer from memory, and never wait.
 package account
 
 import (
@@ -32,6 +31,7 @@ var (
 	ErrWrongPassword = errors.New("the password is wrong")
 	ErrBanned        = errors.New("the account is banned")
 	ErrRemoved       = errors.New("the account was removed")
+	ErrNewPassword   = errors.New("the account's password was changed")
 	ErrTaken         = errors.New("the name is taken")
 	ErrClosed        = errors.New("registration is closed")
 	ErrBadName       = errors.New("the name cannot be used")

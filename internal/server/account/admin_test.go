@@ -29,7 +29,7 @@ func TestTheLimitsOfNamesAndPasswords(t *testing.T) {
 	equal(t, r.Count(), 1)
 }
 
-func TestMisfitsNameTheGame(t *testing.T) {
+func TestIncompatibilitiesNameTheGame(t *testing.T) {
 	upTo := func(most int) func(string) error {
 		return func(text string) error {
 			if len(text) > most {
@@ -39,7 +39,7 @@ func TestMisfitsNameTheGame(t *testing.T) {
 		}
 	}
 	r := &Registry{rules: []Rules{{Game: "a", Name: upTo(2), Password: upTo(6)}, {Game: "b", Password: upTo(5)}}}
-	equal(t, r.Misfits("Ann", password), []Misfit{{"a", "name", "too long"}, {"b", "password", "too long"}})
+	equal(t, r.Incompatibilities("Ann", password), []Incompatibility{{"a", "name", "too long"}, {"b", "password", "too long"}})
 }
 
 func TestSanctionsEndByThemselves(t *testing.T) {
@@ -72,7 +72,7 @@ func TestABanEndsEverySessionOfThatAccount(t *testing.T) {
 	first.OnEnd(func(reason error) { ended <- reason })
 	check(t, failure(r.SetBan(t.Context(), Operator, "ann", new(Sanction))))
 	is(t, <-ended, ErrBanned)
-	is(t, second.Change(t.Context(), "Anna", ""), ErrBanned)
+	is(t, failure(second.Change(t.Context(), "Anna", "")), ErrBanned)
 	check(t, bob.Err())
 
 	check(t, failure(r.SetBan(t.Context(), Operator, "ann", nil)))
@@ -105,7 +105,7 @@ func TestChangesAreSavedAndLogged(t *testing.T) {
 		failure(r.SetAdmin(ctx, Operator, "ann", true)),
 		failure(r.SetMute(ctx, "Ann", "bob", &Sanction{Reason: "spam"})),
 		failure(r.SetBan(ctx, "Ann", "bob", &Sanction{Until: time.Date(2999, 1, 2, 3, 4, 0, 0, time.UTC)})),
-		r.Record(ctx, Deed{Admin: "Ann", Action: "uo kick", Target: "Bob"})))
+		r.Record(ctx, AuditEntry{Admin: "Ann", Action: "uo kick", Target: "Bob"})))
 
 	again := restart(t, r)
 	equal(t, again.List(), r.List())
@@ -113,10 +113,10 @@ func TestChangesAreSavedAndLogged(t *testing.T) {
 	check(t, failure(again.Login(ctx, home, "Ann", "changed")))
 	is(t, failure(again.Login(ctx, home, "Bob", password)), ErrBanned)
 
-	deeds, err := again.Log(ctx, 6)
+	entries, err := again.Log(ctx, 6)
 	check(t, err)
 	var lines []string
-	for _, d := range deeds {
+	for _, d := range entries {
 		lines = append(lines, strings.Join([]string{d.Admin, d.Action, d.Target, d.Detail}, "|"))
 	}
 	equal(t, lines, []string{

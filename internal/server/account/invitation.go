@@ -58,17 +58,17 @@ func (r *Registry) Invite(ctx context.Context, by string, i Invitation) (_ Invit
 	i.Expires = i.Expires.UTC().Add(time.Second - 1).Truncate(time.Second)
 	r.changing.Lock()
 	defer r.changing.Unlock()
-	deed := Deed{Admin: by, Action: "invite", Target: i.Account, Detail: i.Note}
+	audit := AuditEntry{Admin: by, Action: "invite", Target: i.Account, Detail: i.Note}
 	var owner sql.NullInt64
 	if i.Account != "" {
-		e, err := r.target(&deed)
+		e, err := r.target(&audit)
 		if err != nil {
 			return i, "", err
 		}
-		i.Account, owner = deed.Target, sql.NullInt64{Int64: e.Load().ID, Valid: true}
+		i.Account, owner = audit.Target, sql.NullInt64{Int64: e.Load().ID, Valid: true}
 	}
 	secret = rand.Text()
-	err := r.commit(ctx, &deed, execute("DELETE FROM invitations WHERE expires <= ?", time.Now().Unix()),
+	err := r.commit(ctx, &audit, execute("DELETE FROM invitations WHERE expires <= ?", time.Now().Unix()),
 		func(ctx context.Context, tx *sql.Tx) error {
 			const insert = "INSERT INTO invitations (digest, account, admin, note, expires) VALUES (?, ?, ?, ?, ?) RETURNING id"
 			return tx.QueryRowContext(ctx, insert, digest(secret), owner, i.Admin, i.Note, i.Expires.Unix()).Scan(&i.ID)
@@ -94,7 +94,7 @@ func (r *Registry) Uninvite(ctx context.Context, by string, id int64) (Invitatio
 	if err != nil {
 		return i, err
 	}
-	return i, r.commit(ctx, &Deed{Admin: by, Action: "uninvite", Target: i.Account, Detail: i.Note}, i.spend())
+	return i, r.commit(ctx, &AuditEntry{Admin: by, Action: "uninvite", Target: i.Account, Detail: i.Note}, i.spend())
 }
 
 // Accept uses up an invitation, unless it refuses the name or the password. One for
@@ -113,15 +113,15 @@ func (r *Registry) Accept(ctx context.Context, secret, name, password string) (A
 	if err != nil {
 		return Account{}, err
 	}
-	deed := Deed{Admin: Operator, Action: "add", Target: name, Detail: fmt.Sprint("by invitation ", i.ID)}
+	audit := AuditEntry{Admin: Operator, Action: "add", Target: name, Detail: fmt.Sprint("by invitation ", i.ID)}
 	if i.Account != "" {
-		deed.Action, deed.Target = "passwd", i.Account
-		return r.administer(ctx, deed, func(rec *record) { rec.hash = hash }) // That ends the account's invitations.
+		audit.Action, audit.Target = "passwd", i.Account
+		return r.administer(ctx, audit, func(rec *record) { rec.hash = hash }) // That ends the account's invitations.
 	}
 	if i.Admin {
-		deed.Detail += ", as an admin"
+		audit.Detail += ", as an admin"
 	}
-	e, err := r.create(ctx, Account{Name: name, Admin: i.Admin}, hash, &deed, i.spend())
+	e, err := r.create(ctx, Account{Name: name, Admin: i.Admin}, hash, &audit, i.spend())
 	if err != nil {
 		return Account{}, err
 	}

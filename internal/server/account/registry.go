@@ -69,13 +69,13 @@ type entry struct{ atomic.Pointer[record] }
 type record struct {
 	Account
 	hash string
-	// welcome is shared by the sessions since the last ban, which cancels it.
-	welcome context.Context
-	expel   context.CancelCauseFunc
+	// sessions is shared by all logins since the last ban or new password. Cancelling it ends them.
+	sessions    context.Context
+	endSessions context.CancelCauseFunc
 }
 
-func (rec *record) renewWelcome() {
-	rec.welcome, rec.expel = context.WithCancelCause(context.Background())
+func (rec *record) renewSessions() {
+	rec.sessions, rec.endSessions = context.WithCancelCause(context.Background())
 }
 
 func (rec *record) current() Account {
@@ -139,29 +139,29 @@ func (r *Registry) OnRemove(f func(Account)) {
 	r.onRemove = append(r.onRemove, f)
 }
 
-// A Misfit is a name or a password that one game's client cannot send.
-type Misfit struct {
+// An Incompatibility is a name or a password that one game's client cannot send.
+type Incompatibility struct {
 	Game   string `json:"game"`
 	Field  string `json:"field"` // "name" or "password"
 	Reason string `json:"reason"`
 }
 
-// Misfits tells which games an account could not be used in.
-func (r *Registry) Misfits(name, password string) []Misfit {
-	var misfits []Misfit
+// Incompatibilities tells which games an account could not be used in.
+func (r *Registry) Incompatibilities(name, password string) []Incompatibility {
+	var found []Incompatibility
 	for _, rules := range r.rules {
 		try := func(field, value string, check func(string) error) {
 			if check == nil {
 				return
 			}
 			if err := check(value); err != nil {
-				misfits = append(misfits, Misfit{rules.Game, field, err.Error()})
+				found = append(found, Incompatibility{rules.Game, field, err.Error()})
 			}
 		}
 		try("name", name, rules.Name)
 		try("password", password, rules.Password)
 	}
-	return misfits
+	return found
 }
 
 func (r *Registry) find(name string) *entry {
@@ -189,22 +189,22 @@ func (r *Registry) hash(ctx context.Context, password string) (hash string, err 
 	return hash, err
 }
 
-// create makes an account. Without a deed, it is its owner's own doing.
-func (r *Registry) create(ctx context.Context, a Account, hash string, deed *Deed, also ...step) (*entry, error) {
+// create makes an account. Without an audit entry, it is its owner's own doing.
+func (r *Registry) create(ctx context.Context, a Account, hash string, audit *AuditEntry, also ...step) (*entry, error) {
 	r.changing.Lock()
 	defer r.changing.Unlock()
 	if other := r.find(a.Name); other != nil {
 		return nil, fmt.Errorf("%w by the account %s", ErrTaken, other.Load().Name)
 	}
-	if deed == nil && !r.RegistrationOpen() {
+	if audit == nil && !r.RegistrationOpen() {
 		return nil, ErrClosed
 	}
 	a.Created = time.Now().UTC().Truncate(time.Second)
 	rec := &record{Account: a, hash: hash}
-	if err := r.commit(ctx, deed, append(also, rec.save)...); err != nil {
+	if err := r.commit(ctx, audit, append(also, rec.save)...); err != nil {
 		return nil, err
 	}
-	rec.renewWelcome()
+	rec.renewSessions()
 	e := new(entry)
 	r.publish(e, rec)
 	return e, nil
@@ -212,7 +212,7 @@ func (r *Registry) create(ctx context.Context, a Account, hash string, deed *Dee
 
 // update lets edit change a copy of an account's record, and commits that. The
 // caller holds r.changing.
-func (r *Registry) update(ctx context.Context, e *entry, deed *Deed, edit func(*record)) error {
+func (r *Registry) update(ctx context.Context, e *entry, audit *AuditEntry, edit func(*record)) error {
 	old := e.Load()
 	rec := *old
 	edit(&rec)
@@ -220,12 +220,15 @@ func (r *Registry) update(ctx context.Context, e *entry, deed *Deed, edit func(*
 	if rec.hash != old.hash { // No older link may undo a new password.
 		change = append(change, execute("DELETE FROM invitations WHERE account = ?", rec.ID))
 	}
-	if err := r.commit(ctx, deed, change...); err != nil {
+	if err := r.commit(ctx, audit, change...); err != nil {
 		return err
 	}
 	if ban := rec.Ban.ifInForce(); ban != nil {
-		rec.renewWelcome()
-		defer old.expel(banError(ban))
+		rec.renewSessions()
+		defer old.endSessions(banError(ban))
+	} else if rec.hash != old.hash {
+		rec.renewSessions()
+		defer old.endSessions(ErrNewPassword)
 	}
 	r.publish(e, &rec)
 	return nil

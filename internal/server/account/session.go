@@ -14,7 +14,7 @@ import (
 type Session struct {
 	registry *Registry
 	entry    *entry
-	welcome  context.Context
+	ctx      context.Context // ends with the session
 }
 
 // Login checks a password, and makes the account if the name is new and
@@ -29,9 +29,11 @@ func (r *Registry) Login(ctx context.Context, from netip.Addr, name, password st
 		}
 	}
 	e, refusal := r.find(name), ErrUnknown
+	var hash string
 	err := r.gate.try(ctx, from, func() bool {
 		if e != nil {
-			refusal = verify(e.Load().hash, password)
+			hash = e.Load().hash
+			refusal = verify(hash, password)
 		}
 		return refusal == nil
 	})
@@ -41,7 +43,7 @@ func (r *Registry) Login(ctx context.Context, from netip.Addr, name, password st
 	if refusal != nil {
 		return nil, refusal
 	}
-	return r.admit(e)
+	return r.admit(e, hash)
 }
 
 // Register is Login for a game that asks for a new account in so many words. It
@@ -65,7 +67,7 @@ func (r *Registry) Register(ctx context.Context, from netip.Addr, name, password
 		return nil, err
 	}
 	r.log.Info("registered", "account", name, "client", from)
-	return r.admit(e)
+	return r.admit(e, hash)
 }
 
 // checkOwnChoice refuses a name that players may not give themselves.
@@ -77,62 +79,71 @@ func (r *Registry) checkOwnChoice(name string) error {
 	return CheckName(name)
 }
 
-// admit reads the record once, so a ban either shows in it or ends its welcome.
-func (r *Registry) admit(e *entry) (*Session, error) {
+// admit begins a session for one whose password has matched hash. It reads the record once, so a
+// ban or a new password that comes meanwhile either shows in that record or ends the session.
+func (r *Registry) admit(e *entry, hash string) (*Session, error) {
 	rec := e.Load()
+	if rec.hash != hash {
+		return nil, ErrWrongPassword
+	}
 	if ban := rec.Ban.ifInForce(); ban != nil {
 		return nil, banError(ban)
 	}
-	if errors.Is(context.Cause(rec.welcome), ErrRemoved) {
+	if errors.Is(context.Cause(rec.sessions), ErrRemoved) {
 		return nil, ErrUnknown
 	}
-	return &Session{r, e, rec.welcome}, nil
+	return &Session{r, e, rec.sessions}, nil
 }
 
 // Account returns the account as it is now. It is cheap enough to ask for each
 // line of chat.
 func (s *Session) Account() Account { return s.entry.Load().current() }
 
-// Err returns nil until a ban or a removal ends the session, and then
-// [ErrBanned] or [ErrRemoved].
-func (s *Session) Err() error { return context.Cause(s.welcome) }
+// Err returns nil until a ban, a removal or a new password ends the session, and then
+// [ErrBanned], [ErrRemoved] or [ErrNewPassword].
+func (s *Session) Err() error { return context.Cause(s.ctx) }
 
 // OnEnd calls end with [Session.Err], on a goroutine of its own, once the session
 // has ended. A connection does:
 //
 //	defer session.OnEnd(conn.Close)()
 func (s *Session) OnEnd(end func(reason error)) (stop func() bool) {
-	return context.AfterFunc(s.welcome, func() { end(s.Err()) })
+	return context.AfterFunc(s.ctx, func() { end(s.Err()) })
 }
 
 // Change gives the account the name and the password that its owner asks for:
-// both, or neither. One that is empty stays as it is.
-func (s *Session) Change(ctx context.Context, name, password string) (err error) {
+// both, or neither. One that is empty stays as it is. A new password ends all of the
+// account's sessions, this one too, so the caller goes on with the one that is returned.
+func (s *Session) Change(ctx context.Context, name, password string) (_ *Session, err error) {
 	r := s.registry
 	if name != "" && fold(name) != fold(s.Account().Name) {
 		if err := r.checkOwnChoice(name); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	var hash string
 	if password != "" {
-		if hash, err = r.hash(ctx, password); err != nil {
-			return err
+		hash, err = r.hash(ctx, password)
+		if err != nil {
+			return nil, err
 		}
 	}
 
 	r.changing.Lock()
 	defer r.changing.Unlock()
 	if err := s.Err(); err != nil {
-		return err
+		return nil, err
 	}
 	if other := r.find(name); other != nil && other != s.entry {
-		return ErrTaken
+		return nil, ErrTaken
 	}
 	former := s.Account().Name
-	err = r.update(ctx, s.entry, nil, func(rec *record) { rec.Name, rec.hash = cmp.Or(name, rec.Name), cmp.Or(hash, rec.hash) })
-	if err == nil {
-		r.log.Info("changed by its owner", "account", former, "name", s.Account().Name, "new_password", hash != "")
+	err = r.update(ctx, s.entry, nil, func(rec *record) {
+		rec.Name, rec.hash = cmp.Or(name, rec.Name), cmp.Or(hash, rec.hash)
+	})
+	if err != nil {
+		return nil, err
 	}
-	return err
+	r.log.Info("changed by its owner", "account", former, "name", s.Account().Name, "new_password", hash != "")
+	return &Session{r, s.entry, s.entry.Load().sessions}, nil
 }

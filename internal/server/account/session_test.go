@@ -84,17 +84,53 @@ func TestAnOwnersChangeIsWholeOrNotAtAll(t *testing.T) {
 	t.Parallel()
 	r := openToAll(t, "Ann", "Bob")
 	ann := login(t, r, "Ann")
-	is(t, ann.Change(t.Context(), "BOB", "changed"), ErrTaken)
-	is(t, ann.Change(t.Context(), "Staff", "changed"), ErrBadName)
-	is(t, ann.Change(t.Context(), "Anna", "short"), ErrBadPassword)
-	check(t, ann.Change(t.Context(), "ANN", ""))
+	is(t, failure(ann.Change(t.Context(), "BOB", "changed")), ErrTaken)
+	is(t, failure(ann.Change(t.Context(), "Staff", "changed")), ErrBadName)
+	is(t, failure(ann.Change(t.Context(), "Anna", "short")), ErrBadPassword)
+	check(t, failure(ann.Change(t.Context(), "ANN", "")))
 	equal(t, login(t, r, "Ann").Account().Name, "ANN")
 
-	check(t, ann.Change(t.Context(), "Anna", "changed"))
+	check(t, failure(ann.Change(t.Context(), "Anna", "changed")))
 	for _, r := range []*Registry{r, restart(t, r)} {
 		again, err := r.Login(t.Context(), home, "anna", "changed")
 		check(t, err)
 		equal(t, again.Account(), ann.Account())
 		equal(t, r.Count(), 2)
+	}
+}
+
+func TestANewPasswordEndsTheOldSessions(t *testing.T) {
+	t.Parallel()
+	const changed = "changed"
+	for name, change := range map[string]func(*testing.T, *Registry){
+		"set by the operator": func(t *testing.T, r *Registry) {
+			check(t, failure(r.SetPassword(t.Context(), Operator, "ann", changed)))
+		},
+		"chosen on an invitation": func(t *testing.T, r *Registry) {
+			_, secret, err := r.Invite(t.Context(), Operator, Invitation{Account: "ann"})
+			check(t, err)
+			check(t, failure(r.Accept(t.Context(), secret, "", changed)))
+		},
+		"chosen in a game": func(t *testing.T, r *Registry) {
+			owner, err := login(t, r, "Ann").Change(t.Context(), "", changed)
+			check(t, err)
+			check(t, owner.Err())
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := open(t, quickOptions(), "Ann", "Bob")
+			thief, bob := login(t, r, "Ann"), login(t, r, "Bob")
+			oldHash := thief.entry.Load().hash
+			change(t, r)
+			is(t, thief.Err(), ErrNewPassword)
+			is(t, failure(thief.Change(t.Context(), "", "stolen")), ErrNewPassword)
+			check(t, bob.Err())
+
+			// This is a login whose old password was still being hashed.
+			is(t, failure(r.admit(thief.entry, oldHash)), ErrWrongPassword)
+			owner, err := r.Login(t.Context(), home, "Ann", changed)
+			check(t, err)
+			check(t, owner.Err())
+		})
 	}
 }

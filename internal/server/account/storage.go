@@ -36,18 +36,18 @@ func execute(statement string, args ...any) step {
 
 // commit writes a change together with its line of the admins' log, if it has
 // one. It finishes even if ctx ends, so that memory and disk stay in step.
-func (r *Registry) commit(ctx context.Context, deed *Deed, change ...step) (err error) {
+func (r *Registry) commit(ctx context.Context, audit *AuditEntry, change ...step) (err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("cannot save the accounts: %w", err)
-		} else if deed != nil {
-			r.log.Info("admin action", "admin", deed.Admin, "action", deed.Action, "target", deed.Target, "detail", deed.Detail)
+		} else if audit != nil {
+			r.log.Info("admin action", "admin", audit.Admin, "action", audit.Action, "target", audit.Target, "detail", audit.Detail)
 		}
 	}()
 	ctx = context.WithoutCancel(ctx)
-	if deed != nil {
+	if audit != nil {
 		change = append(change, execute("INSERT INTO admin_log (time, admin, action, target, detail) VALUES (?, ?, ?, ?, ?)",
-			time.Now().Unix(), deed.Admin, deed.Action, deed.Target, deed.Detail))
+			time.Now().Unix(), audit.Admin, audit.Action, audit.Target, audit.Detail))
 	}
 	return r.store.Commit(ctx, func(tx *sql.Tx) error {
 		for _, write := range change {
@@ -91,22 +91,22 @@ func (r *Registry) load(ctx context.Context) error {
 			return fmt.Errorf("account %q: %w", rec.Name, err)
 		}
 		rec.Created = time.Unix(created, 0).UTC()
-		rec.renewWelcome()
+		rec.renewSessions()
 		r.publish(new(entry), &rec)
 		return nil
 	}, "SELECT id, name, password, admin, created, mute, ban FROM accounts")
 }
 
 // Log returns the last lines of the admins' log, oldest first.
-func (r *Registry) Log(ctx context.Context, last int) ([]Deed, error) {
-	deeds := []Deed{}
+func (r *Registry) Log(ctx context.Context, last int) ([]AuditEntry, error) {
+	entries := []AuditEntry{}
 	err := r.store.Each(ctx, func(row *sql.Rows) error {
-		var deed Deed
+		var audit AuditEntry
 		var at int64
-		err := row.Scan(&at, &deed.Admin, &deed.Action, &deed.Target, &deed.Detail)
-		deed.Time = time.Unix(at, 0).UTC()
-		deeds = append(deeds, deed)
+		err := row.Scan(&at, &audit.Admin, &audit.Action, &audit.Target, &audit.Detail)
+		audit.Time = time.Unix(at, 0).UTC()
+		entries = append(entries, audit)
 		return err
 	}, "SELECT time, admin, action, target, detail FROM (SELECT * FROM admin_log ORDER BY id DESC LIMIT ?) ORDER BY id", last)
-	return deeds, err
+	return entries, err
 }

@@ -33,8 +33,8 @@ type NewPassword struct {
 // A ChangedAccount is the answer to every change.
 type ChangedAccount struct {
 	account.Account
-	// Misfits is filled in when a password is set.
-	Misfits []account.Misfit `json:"misfits,omitempty"`
+	// Incompatibilities is filled in when a password is set.
+	Incompatibilities []account.Incompatibility `json:"misfits,omitempty"`
 }
 
 type accountRoutes struct{ *account.Registry }
@@ -61,7 +61,7 @@ func (a accountRoutes) add(r *http.Request) (any, error) {
 		return nil, err
 	}
 	added, err := a.Add(r.Context(), account.Operator, request.Name, request.Password, request.Admin)
-	return ChangedAccount{added, a.Misfits(added.Name, request.Password)}, accountRefusal(err)
+	return ChangedAccount{added, a.Incompatibilities(added.Name, request.Password)}, accountRefusal(err)
 }
 
 func (a accountRoutes) setPassword(r *http.Request) (any, error) {
@@ -70,7 +70,7 @@ func (a accountRoutes) setPassword(r *http.Request) (any, error) {
 		return nil, err
 	}
 	changed, err := a.SetPassword(r.Context(), account.Operator, r.PathValue("name"), request.Password)
-	return ChangedAccount{changed, a.Misfits(changed.Name, request.Password)}, accountRefusal(err)
+	return ChangedAccount{changed, a.Incompatibilities(changed.Name, request.Password)}, accountRefusal(err)
 }
 
 func (a accountRoutes) setAdmin(r *http.Request) (any, error) {

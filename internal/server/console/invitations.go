@@ -115,5 +115,5 @@ func (i invitationRoutes) accept(r *http.Request, _ account.Invitation) (any, er
 		return nil, err
 	}
 	accepted, err := i.Accept(r.Context(), tokenOf(r), request.Name, request.Password)
-	return ChangedAccount{accepted, i.Misfits(accepted.Name, request.Password)}, err
+	return ChangedAccount{accepted, i.Incompatibilities(accepted.Name, request.Password)}, err
 }

@@ -101,8 +101,8 @@ func (g playerRoutes) onPlayer(action string, act func(ctx context.Context, id s
 		case err != nil:
 			return nil, err
 		}
-		deed := account.Deed{Admin: account.Operator, Action: g.Name + " " + action, Target: name}
-		return host.Player{ID: id, Name: name}, g.accounts.Record(r.Context(), deed)
+		audit := account.AuditEntry{Admin: account.Operator, Action: g.Name + " " + action, Target: name}
+		return host.Player{ID: id, Name: name}, g.accounts.Record(r.Context(), audit)
 	}
 }
 
@@ -128,8 +128,8 @@ func broadcast(games ...playerRoutes) httpapi.Action {
 		for _, g := range running {
 			reached += len(g.Players())
 			g.Service.(host.Broadcaster).Broadcast(text)
-			deed := account.Deed{Admin: account.Operator, Action: g.Name + " broadcast", Detail: text}
-			err = errors.Join(err, g.accounts.Record(r.Context(), deed))
+			audit := account.AuditEntry{Admin: account.Operator, Action: g.Name + " broadcast", Detail: text}
+			err = errors.Join(err, g.accounts.Record(r.Context(), audit))
 		}
 		return map[string]int{"players": reached}, err
 	}

@@ -109,7 +109,7 @@ func readLines(t *testing.T, path string) []string {
 
 // A server hosts every game on a data folder.
 type server struct {
-	*app.Instance
+	*app.App
 	t    *testing.T
 	ctx  context.Context
 	dir  string
@@ -120,7 +120,7 @@ func serveCopy(t *testing.T, folder string) *server {
 	dir := t.TempDir()
 	ok(t, os.CopyFS(dir, os.DirFS(folder)))
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
-	s := &server{Instance: app.New(), t: t, ctx: ctx, dir: dir}
+	s := &server{App: app.New(), t: t, ctx: ctx, dir: dir}
 	s.stop = sync.OnceFunc(func() {
 		cancel()
 		ok(t, s.Close(ctx))

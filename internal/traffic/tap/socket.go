@@ -12,7 +12,7 @@ import (
 type Conn struct {
 	net.Conn // not the TCPConn, whose WriteTo would go round the tap
 	stream   stream
-	hasty    func([]byte) int
+	tryWrite func([]byte) int
 }
 
 // TCP taps a connection that a server of the named protocol has accepted.
@@ -22,7 +22,7 @@ func (t *Tap) TCP(protocol string, socket *net.TCPConn) *Conn {
 		Client:   unmap(socket.RemoteAddr().(*net.TCPAddr).AddrPort()),
 		Server:   unmap(socket.LocalAddr().(*net.TCPAddr).AddrPort()),
 	}
-	return &Conn{Conn: socket, stream: stream{tap: t, flow: flow}, hasty: hastyWriter(socket)}
+	return &Conn{Conn: socket, stream: stream{tap: t, flow: flow}, tryWrite: nonblockingWriter(socket)}
 }
 
 func unmap(a netip.AddrPort) netip.AddrPort { return netip.AddrPortFrom(a.Addr().Unmap(), a.Port()) }
@@ -45,7 +45,7 @@ func (c *Conn) Write(b []byte) (int, error) {
 // unwritten, and must go to WriteRest next.
 func (c *Conn) TryWrite(b []byte) (rest []byte) {
 	c.stream.pass(wire.Server, b)
-	return b[c.hasty(b):]
+	return b[c.tryWrite(b):]
 }
 
 // WriteRest finishes a TryWrite, or tells why that failed.

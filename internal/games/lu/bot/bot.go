@@ -19,7 +19,7 @@ import (
 )
 
 // Script has guilds of ten.
-var Script = bot.Script{Few: 6, Group: 10, NewTroupe: func() bot.Troupe { return new(troupe) }}
+var Script = bot.Script{DefaultCount: 6, DefaultGroupSize: 10, NewFleet: func() bot.Fleet { return new(fleet) }}
 
 const (
 	movePeriod = 200 * time.Millisecond
@@ -33,22 +33,22 @@ var phrases = []string{
 	"Who wants to team up?", "That was a close one.", "I just built a rocket.",
 }
 
-type troupe struct {
+type fleet struct {
 	tracks bot.Tracks[lu.ObjectID, lu.Vec3]
-	zones  bot.Index[lu.Zone, bot.Circle]
-	guilds bot.Index[lu.ObjectID, bot.Circle]
+	zones  bot.Index[lu.Zone, bot.Audience]
+	guilds bot.Index[lu.ObjectID, bot.Audience]
 	groups bot.Index[int, group]
 }
 
 type player struct {
 	*client.Client
 	*bot.Bot
-	troupe *troupe
+	fleet *fleet
 
 	id          lu.ObjectID
-	zone, guild *bot.Circle // The guild may be nil.
+	zone, guild *bot.Audience // The guild may be nil.
 	home        lu.Vec3
-	stroll      bot.Stroll
+	walk        bot.RandomWalk
 	trail       *bot.Trail[lu.Vec3]
 	lines       int
 
@@ -56,15 +56,15 @@ type player struct {
 	objects   map[lu.NetworkID]lu.ObjectID // the reader's own
 }
 
-func (t *troupe) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
-	p := &player{Bot: b, troupe: t, objects: make(map[lu.NetworkID]lu.ObjectID)}
+func (t *fleet) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
+	p := &player{Bot: b, fleet: t, objects: make(map[lu.NetworkID]lu.ObjectID)}
 	if err := p.enter(ctx); err != nil {
 		p.offerGuild(nil)
 		return nil, err
 	}
 	self := p.Self()
 	p.id, p.home, p.trail = self.ID, self.Position, t.tracks.Follow(b, self.ID, self.Position)
-	p.stroll = bot.Stroll{Radius: radius, Stride: speed * movePeriod.Seconds(), Heading: 2 * math.Pi * rand.Float64()}
+	p.walk = bot.RandomWalk{Radius: radius, Stride: speed * movePeriod.Seconds(), Heading: 2 * math.Pi * rand.Float64()}
 	p.zone = t.zones.At(p.Zone())
 	p.Enter(p.zone)
 	return p, nil
@@ -99,11 +99,11 @@ func (p *player) Act(_ context.Context, due time.Time) (time.Time, error) {
 			return due, err
 		}
 	}
-	p.stroll.Step()
-	sin, cos := math.Sincos(p.stroll.Heading)
-	halfSin, halfCos := math.Sincos((math.Pi/2 - p.stroll.Heading) / 2) // about Y, which is up
+	p.walk.Step()
+	sin, cos := math.Sincos(p.walk.Heading)
+	halfSin, halfCos := math.Sincos((math.Pi/2 - p.walk.Heading) / 2) // about Y, which is up
 	frame := lu.Frame{
-		Position: lu.Vec3{X: p.home.X + float32(p.stroll.X), Y: p.home.Y, Z: p.home.Z + float32(p.stroll.Y)},
+		Position: lu.Vec3{X: p.home.X + float32(p.walk.X), Y: p.home.Y, Z: p.home.Z + float32(p.walk.Y)},
 		Rotation: lu.Rotation{Y: float32(halfSin), W: float32(halfCos)},
 		Velocity: wire.Some(lu.Vec3{X: float32(speed * cos), Z: float32(speed * sin)}),
 		OnGround: true,
@@ -117,15 +117,15 @@ func (p *player) Act(_ context.Context, due time.Time) (time.Time, error) {
 func (p *player) chat(text string, due time.Time) error {
 	line := bot.Speech{Speaker: p.id, Text: text}
 	if p.lines++; p.guild != nil && (p.lines+p.Number)%2 == 0 {
-		p.Tell(p.guild, guildEcho, guildHeard, line, due)
+		p.ExpectInAll(p.guild, guildEcho, guildHeard, line, due)
 		return p.SayToGuild(text)
 	}
-	p.Tell(p.zone, bot.ChatEcho, bot.ChatHeard, line, due)
+	p.ExpectInAll(p.zone, bot.ChatEcho, bot.ChatHeard, line, due)
 	return p.Say(text)
 }
 
 func (p *player) Check(ctx context.Context) error {
-	return p.troupe.tracks.Compare(ctx, p.Bot, p.zone, func() map[lu.ObjectID]lu.Vec3 {
+	return p.fleet.tracks.Compare(ctx, p.Bot, p.zone, func() map[lu.ObjectID]lu.Vec3 {
 		view := make(map[lu.ObjectID]lu.Vec3)
 		for _, other := range p.Players() {
 			view[other.ID] = other.Position
@@ -143,7 +143,7 @@ func (p *player) receive(_ *client.Client, m wire.Message) {
 	switch m := m.(type) {
 	case *lu.ReplicaSerialization:
 		if motion := &m.Player.Physics.Motion; motion.Present {
-			p.troupe.tracks.Saw(p.Bot, p.objects[m.NetworkID], motion.Value.Frame.Position)
+			p.fleet.tracks.Saw(p.Bot, p.objects[m.NetworkID], motion.Value.Frame.Position)
 		}
 	case *lu.ReplicaConstruction:
 		p.objects[m.NetworkID] = m.ObjectID

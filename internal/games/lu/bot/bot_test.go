@@ -30,18 +30,18 @@ func TestFaults(t *testing.T) {
 	t.Parallel()
 	lift := func(m *lu.ReplicaSerialization) { m.Player.Physics.Motion.Value.Frame.Position.Y++ }
 	refuse := func(m *lu.GuildCreateResponse) { m.Result = lu.GuildCreateResultFailed }
-	bottest.WantFaults(t, "lu", lubot.Script, func(lie bottest.Lie) bot.Dialer { return lying(t, lie) }, map[string]bottest.Case{
-		"a move to elsewhere": {Lie: bottest.Alter(lift), Cause: bot.WrongPosition, Text: "not on its way"},
-		"moves lost":          {Lie: bottest.Lose[*lu.ReplicaSerialization](), Cause: bot.WrongPosition, Text: "who stands at"},
-		"zone chat lost":      {Lie: bottest.Lose[*lu.GeneralChatMessage](), Cause: bot.LostChat, Text: "the line"},
-		"guild chat lost":     {Lie: bottest.Lose[*lu.PrivateChatMessage](), Cause: bot.LostChat, Text: "the line"},
-		"no guild granted":    {Lie: bottest.Alter(refuse), Cause: bot.Refused, Text: "bot1 and friends"},
-		"no invitation":       {Lie: bottest.Lose[*lu.GuildInvite](), Cause: bot.NoAnswer, Text: "its guild"},
+	bottest.WantFaults(t, "lu", lubot.Script, func(tamper bottest.Tamper) bot.Dialer { return tampering(t, tamper) }, map[string]bottest.Case{
+		"a move to elsewhere": {Tamper: bottest.Alter(lift), Cause: bot.WrongPosition, Text: "not on its way"},
+		"moves lost":          {Tamper: bottest.Drop[*lu.ReplicaSerialization](), Cause: bot.WrongPosition, Text: "who stands at"},
+		"zone chat lost":      {Tamper: bottest.Drop[*lu.GeneralChatMessage](), Cause: bot.LostChat, Text: "the line"},
+		"guild chat lost":     {Tamper: bottest.Drop[*lu.PrivateChatMessage](), Cause: bot.LostChat, Text: "the line"},
+		"no guild granted":    {Tamper: bottest.Alter(refuse), Cause: bot.Refused, Text: "bot1 and friends"},
+		"no invitation":       {Tamper: bottest.Drop[*lu.GuildInvite](), Cause: bot.NoAnswer, Text: "its guild"},
 	})
 }
 
-// lying gives each connection a RakNet server of its own, which relays it.
-func lying(t *testing.T, lie bottest.Lie) bot.Dialer {
+// tampering gives each connection a RakNet server of its own, which relays it.
+func tampering(t *testing.T, tamper bottest.Tamper) bot.Dialer {
 	config := raknet.Config{Password: lu.Password}
 	return bottest.DialFunc(func(ctx context.Context, address string) (net.Conn, error) {
 		server, err := raknet.Dial(ctx, address, config)
@@ -58,7 +58,7 @@ func lying(t *testing.T, lie bottest.Lie) bot.Dialer {
 			if client, err := listener.Accept(t.Context()); err == nil {
 				bottest.Relay(
 					bottest.End{Messages: lu.NewConn(client, wire.Server), Closer: client},
-					bottest.End{Messages: lu.NewConn(server, wire.Client), Closer: server}, lie)
+					bottest.End{Messages: lu.NewConn(server, wire.Client), Closer: server}, tamper)
 			}
 		}()
 		return net.Dial("udp4", listener.Addr().String())

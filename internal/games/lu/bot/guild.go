@@ -25,7 +25,7 @@ type group struct {
 }
 
 func (p *player) group() *group {
-	g := p.troupe.groups.At(p.Group)
+	g := p.fleet.groups.At(p.Group)
 	g.made.Do(func() { g.ready = make(chan struct{}) })
 	return g
 }
@@ -56,18 +56,18 @@ func (p *player) Settle(ctx context.Context) error {
 		}
 	}
 
-	limited, cancel := context.WithTimeout(ctx, p.Patience())
+	limited, cancel := context.WithTimeout(ctx, p.Timeout())
 	defer cancel()
 	switch err := p.findGuild(limited); {
 	case errors.As(err, new(*client.RefusedError)):
 		p.Fault(bot.Refused, "%w", err)
 	case errors.Is(err, context.DeadlineExceeded):
-		p.Fault(bot.NoAnswer, "waited %v for its guild", p.Patience())
+		p.Fault(bot.NoAnswer, "waited %v for its guild", p.Timeout())
 	case err != nil:
 		return err
 	}
 	if id := p.Self().GuildID; id != 0 {
-		p.guild = p.troupe.guilds.At(id)
+		p.guild = p.fleet.guilds.At(id)
 		p.Enter(p.guild)
 	}
 	return nil

@@ -91,8 +91,8 @@ func (c *connection) obey(m *lu.ParseChatMessage) error {
 		p.notice("/" + name + " failed: " + err.Error() + ".")
 		c.conn.WarnLimited("a command failed", "command", cmd.name(), "character", p.name, "err", err)
 	case cmd.admin:
-		deed := account.Deed{Admin: a.Name, Action: "lu " + cmd.name(), Target: p.name, Detail: args}
-		c.unlocked(func() { err = c.env.Accounts.Record(context.Background(), deed) })
+		audit := account.AuditEntry{Admin: a.Name, Action: "lu " + cmd.name(), Target: p.name, Detail: args}
+		c.unlocked(func() { err = c.env.Accounts.Record(context.Background(), audit) })
 		return err
 	}
 	return nil

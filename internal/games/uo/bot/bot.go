@@ -19,7 +19,7 @@ import (
 )
 
 // Script has ten in view of each bot.
-var Script = bot.Script{Few: 6, Group: 11, NewTroupe: func() bot.Troupe { return new(troupe) }}
+var Script = bot.Script{DefaultCount: 6, DefaultGroupSize: 11, NewFleet: func() bot.Fleet { return new(fleet) }}
 
 var phrases = []string{
 	"Hail and well met!", "Which way is the bank?", "Selling fine leather, fair prices.", "Has anyone seen my horse?",
@@ -27,19 +27,19 @@ var phrases = []string{
 	"A fine day for mining.", "My pack is too heavy.", "The inn has good ale.", "Safe travels, friend.",
 }
 
-type troupe struct {
+type fleet struct {
 	tracks bot.Tracks[uo.Serial, place]
 	towns  bot.Index[tile, town] // by inn
-	spots  bot.Index[tile, bot.Circle]
+	spots  bot.Index[tile, bot.Audience]
 }
 
 type player struct {
 	*client.Client
 	*bot.Bot
-	troupe *troupe
+	fleet *fleet
 
 	spot     tile
-	circle   *bot.Circle
+	audience *bot.Audience
 	heading  uo.Direction
 	strideOn int // steps until the next turn
 
@@ -50,8 +50,8 @@ type player struct {
 	blocked  bool              // the last step was refused
 }
 
-func (t *troupe) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
-	p := &player{Bot: b, troupe: t}
+func (t *fleet) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
+	p := &player{Bot: b, fleet: t}
 	var err error
 	p.Client, err = client.Dial(ctx, b.Address, client.Config{
 		Account: b.Name, Password: b.Password, Dialer: b.Dialer, OnMessage: p.receive, OnSpeech: p.hear,
@@ -94,7 +94,7 @@ func (p *player) enter(ctx context.Context) error {
 
 func (p *player) Act(ctx context.Context, due time.Time) (time.Time, error) {
 	if text, ok := p.Line(due, phrases); ok {
-		p.Tell(p.circle, bot.ChatEcho, bot.ChatHeard, bot.Speech{Speaker: p.serial, Text: text}, due)
+		p.ExpectInAll(p.audience, bot.ChatEcho, bot.ChatHeard, bot.Speech{Speaker: p.serial, Text: text}, due)
 		if err := p.Say(text); err != nil {
 			return due, err
 		}
@@ -104,7 +104,7 @@ func (p *player) Act(ctx context.Context, due time.Time) (time.Time, error) {
 
 // Check asks the server where the bot is, and looks at the others.
 func (p *player) Check(ctx context.Context) error {
-	err := p.troupe.tracks.Compare(ctx, p.Bot, p.circle, func() map[uo.Serial]place {
+	err := p.fleet.tracks.Compare(ctx, p.Bot, p.audience, func() map[uo.Serial]place {
 		view := make(map[uo.Serial]place)
 		for _, m := range p.Mobiles() {
 			view[m.Serial] = placeOf(m.Position)
@@ -126,7 +126,7 @@ func (p *player) receive(_ *client.Client, m wire.Message) {
 	p.Received()
 	switch m := m.(type) {
 	case *uo.MobileMoving:
-		p.troupe.tracks.Saw(p.Bot, m.Serial, place{tile{int(m.X), int(m.Y)}, m.Direction.Facing()})
+		p.fleet.tracks.Saw(p.Bot, m.Serial, place{tile{int(m.X), int(m.Y)}, m.Direction.Facing()})
 	case *uo.MovementAcknowledgment:
 		p.accepted()
 	case *uo.MovementRejection:

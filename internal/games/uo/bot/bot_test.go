@@ -39,18 +39,18 @@ func TestFaults(t *testing.T) {
 		}
 		return m
 	}
-	bottest.WantFaults(t, "uo", uobot.Script, bottest.LyingTCP(speak), map[string]bottest.Case{
-		"a move to elsewhere":    {Lie: bottest.Alter(func(m *uo.MobileMoving) { m.Y += 14 }), Cause: bot.WrongPosition, Text: "not on its way"},
-		"others never shown":     {Lie: bottest.Lose[*uo.MobileIncoming](), Cause: bot.WrongPosition, Text: "does not see"},
-		"a refusal to elsewhere": {Lie: refuseElsewhere, Cause: bot.WrongPosition, Text: "was put at 7,9"},
-		"own place differs":      {Lie: shiftAfterSteps(), Cause: bot.WrongPosition, Text: "was put at"},
-		"steps not answered":     {Lie: bottest.Lose[*uo.MovementAcknowledgment](), Cause: bot.NoAnswer, Text: "the answer to a step"},
-		"speech lost":            {Lie: bottest.Lose[*uo.UnicodeMessage](), Cause: bot.LostChat, Text: "the line"},
+	bottest.WantFaults(t, "uo", uobot.Script, bottest.TamperingTCP(speak), map[string]bottest.Case{
+		"a move to elsewhere":    {Tamper: bottest.Alter(func(m *uo.MobileMoving) { m.Y += 14 }), Cause: bot.WrongPosition, Text: "not on its way"},
+		"others never shown":     {Tamper: bottest.Drop[*uo.MobileIncoming](), Cause: bot.WrongPosition, Text: "does not see"},
+		"a refusal to elsewhere": {Tamper: refuseElsewhere, Cause: bot.WrongPosition, Text: "was put at 7,9"},
+		"own place differs":      {Tamper: shiftAfterSteps(), Cause: bot.WrongPosition, Text: "was put at"},
+		"steps not answered":     {Tamper: bottest.Drop[*uo.MovementAcknowledgment](), Cause: bot.NoAnswer, Text: "the answer to a step"},
+		"speech lost":            {Tamper: bottest.Drop[*uo.UnicodeMessage](), Cause: bot.LostChat, Text: "the line"},
 	})
 }
 
 // shiftAfterSteps leaves the login alone, and lies in the answer to Resynchronize.
-func shiftAfterSteps() bottest.Lie {
+func shiftAfterSteps() bottest.Tamper {
 	var stepped atomic.Bool
 	return func(m wire.Message) wire.Message {
 		switch m := m.(type) {

@@ -105,7 +105,7 @@ func (p *player) Settle(ctx context.Context) error {
 	if cities := p.Cities(); len(cities) > 0 {
 		innOf := func(c uo.City) tile { return tile{int(c.X), int(c.Y)} }
 		inn := innOf(slices.MinFunc(cities, func(a, b uo.City) int { return at.distance(innOf(a)) - at.distance(innOf(b)) }))
-		if spot := spotOf(inn, p.troupe.towns.At(inn).turnOf(p.Group)); at.distance(spot) <= longestWay {
+		if spot := spotOf(inn, p.fleet.towns.At(inn).turnOf(p.Group)); at.distance(spot) <= longestWay {
 			p.spot = spot
 		}
 	}
@@ -125,8 +125,8 @@ func (p *player) Settle(ctx context.Context) error {
 	if at.distance(p.spot) > spotRadius {
 		p.spot = at.tile
 	}
-	p.circle = p.troupe.spots.At(p.spot)
-	p.Enter(p.circle)
+	p.audience = p.fleet.spots.At(p.spot)
+	p.Enter(p.audience)
 	return nil
 }
 

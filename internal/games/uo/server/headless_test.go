@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"testing"
-	"time"
 
 	player "github.com/retrowire/retrowire/client/uo"
 	"github.com/retrowire/retrowire/internal/games/uo/terrain/terraintest"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -31,15 +31,6 @@ func (s *shard) invite(name string, config player.Config) guest {
 	s.t.Cleanup(func() { _ = errors.Join(g.Close(), g.Wait()) })
 	check(s.t, g.Create(s.t.Context(), player.Character{Name: name, Female: true}))
 	return g
-}
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("it never came about that %s", what)
-		}
-	}
 }
 
 func (g guest) seesAt(x, y, z int) (count int) {
@@ -74,7 +65,7 @@ func TestHeadlessClientsOfEveryEraShareTheWorld(t *testing.T) {
 	}
 	for _, g := range guests {
 		var speakers []string
-		eventually(t, g.Self().Name+" heard everyone", func() bool { return len(g.heard) == len(guests) })
+		testutil.Eventually(t, g.Self().Name+" heard everyone", func() bool { return len(g.heard) == len(guests) })
 		for range guests {
 			if speech := <-g.heard; speech.Text == "Grüße ☺" {
 				speakers = append(speakers, speech.Name)
@@ -92,7 +83,7 @@ func TestHeadlessClientsOfEveryEraShareTheWorld(t *testing.T) {
 	for _, g := range guests[1:] {
 		check(t, g.Close())
 	}
-	eventually(t, "the others had left", func() bool { return len(guests[0].Mobiles()) == 0 })
+	testutil.Eventually(t, "the others had left", func() bool { return len(guests[0].Mobiles()) == 0 })
 }
 
 func TestAHeadlessClientIsPushedAndRunsIntoAWall(t *testing.T) {
@@ -107,11 +98,11 @@ func TestAHeadlessClientIsPushedAndRunsIntoAWall(t *testing.T) {
 
 	check(t, root.Say("[speed Ann mounted"))
 	check(t, root.Say("[push Ann south"))
-	eventually(t, "Ann was on the step", func() bool { return root.seesAt(1496, 1629, 2) == 1 })
+	testutil.Eventually(t, "Ann was on the step", func() bool { return root.seesAt(1496, 1629, 2) == 1 })
 
 	if err := ann.Walk(t.Context(), uo.DirectionSouth|uo.DirectionRunning, 20); !errors.Is(err, player.ErrRejected) || ann.Self().Y != 1644 {
 		t.Fatalf("the run ended at %+v with %v", ann.Self().Position, err)
 	}
 	check(t, ann.Walk(t.Context(), uo.DirectionEast, 1))
-	eventually(t, "Root saw Ann go on", func() bool { return root.seesAt(1497, 1644, 0) == 1 })
+	testutil.Eventually(t, "Root saw Ann go on", func() bool { return root.seesAt(1497, 1644, 0) == 1 })
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // Script has rooms of 25.
-var Script = bot.Script{Few: 6, Group: 25, NewTroupe: func() bot.Troupe { return new(troupe) }}
+var Script = bot.Script{DefaultCount: 6, DefaultGroupSize: 25, NewFleet: func() bot.Fleet { return new(fleet) }}
 
 // movePeriod is WorldsPlayer's own.
 const movePeriod = 500 * time.Millisecond
@@ -36,21 +36,21 @@ var phrases = []string{
 	"Follow me, I know a short cut.", "It is quiet today.", "Where is everyone from?", "I like the view from here.",
 }
 
-type troupe struct {
+type fleet struct {
 	tracks bot.Tracks[string, worlds.Place]
-	rooms  bot.Index[int, bot.Circle]
+	rooms  bot.Index[int, bot.Audience]
 }
 
 type player struct {
 	*client.Client
-	bot    *bot.Bot
-	troupe *troupe
-	circle *bot.Circle
-	trail  *bot.Trail[worlds.Place]
-	stroll bot.Stroll
+	bot      *bot.Bot
+	fleet    *fleet
+	audience *bot.Audience
+	trail    *bot.Trail[worlds.Place]
+	walk     bot.RandomWalk
 }
 
-func (t *troupe) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
+func (t *fleet) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
 	c, err := client.Dial(ctx, b.Address, client.Config{
 		Name: b.Name, Password: b.Password, Avatar: avatar, Dialer: b.Dialer,
 		OnMessage: func(*client.Client, wire.Message) { b.Received() },
@@ -64,8 +64,8 @@ func (t *troupe) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
 		return nil, err
 	}
 
-	p := &player{Client: c, bot: b, troupe: t, circle: t.rooms.At(b.Group)}
-	p.stroll = bot.Stroll{Radius: radius, Stride: stride, X: radius * (rand.Float64() - 0.5), Y: radius * (rand.Float64() - 0.5)}
+	p := &player{Client: c, bot: b, fleet: t, audience: t.rooms.At(b.Group)}
+	p.walk = bot.RandomWalk{Radius: radius, Stride: stride, X: radius * (rand.Float64() - 0.5), Y: radius * (rand.Float64() - 0.5)}
 	p.trail = t.tracks.Follow(b, c.Name(), p.place())
 	name := room // The first group is where people arrive.
 	if b.Group > 0 {
@@ -78,8 +78,8 @@ func (t *troupe) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
 }
 
 func (p *player) place() worlds.Place {
-	degrees := int16(p.stroll.Heading * 180 / math.Pi)
-	return worlds.Place{X: middle + int16(p.stroll.X), Y: middle + int16(p.stroll.Y), Direction: (450 - degrees) % 360}
+	degrees := int16(p.walk.Heading * 180 / math.Pi)
+	return worlds.Place{X: middle + int16(p.walk.X), Y: middle + int16(p.walk.Y), Direction: (450 - degrees) % 360}
 }
 
 // Settle greets the room. Entering has no answer, so only the echo shows that the
@@ -92,25 +92,25 @@ func (p *player) Settle(ctx context.Context) error {
 	} else if err := p.bot.Await(ctx, line); err != nil {
 		return err
 	}
-	p.bot.Enter(p.circle)
+	p.bot.Enter(p.audience)
 	return nil
 }
 
 func (p *player) Act(_ context.Context, due time.Time) (time.Time, error) {
 	if text, ok := p.bot.Line(due, phrases); ok {
-		p.bot.Tell(p.circle, bot.ChatEcho, bot.ChatHeard, bot.Speech{Speaker: p.Name(), Text: text}, due)
+		p.bot.ExpectInAll(p.audience, bot.ChatEcho, bot.ChatHeard, bot.Speech{Speaker: p.Name(), Text: text}, due)
 		if err := p.Say(text); err != nil {
 			return due, err
 		}
 	}
-	p.stroll.Step()
+	p.walk.Step()
 	p.trail.Add(p.place(), due)
 	p.bot.Sent()
 	return due.Add(movePeriod), p.Move(p.place())
 }
 
 func (p *player) Check(ctx context.Context) error {
-	return p.troupe.tracks.Compare(ctx, p.bot, p.circle, func() map[string]worlds.Place {
+	return p.fleet.tracks.Compare(ctx, p.bot, p.audience, func() map[string]worlds.Place {
 		view := make(map[string]worlds.Place)
 		for _, u := range p.InView() {
 			view[u.Name] = u.Place

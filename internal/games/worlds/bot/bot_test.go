@@ -30,11 +30,11 @@ func TestComingAndGoingIsNoFault(t *testing.T) {
 
 func TestFaults(t *testing.T) {
 	t.Parallel()
-	bottest.WantFaults(t, "worlds", worldsbot.Script, bottest.LyingTCP(worlds.NewConn), map[string]bottest.Case{
-		"a move to elsewhere": {Lie: inFrames(bottest.Alter(func(m *worlds.ShortLoc) { m.Dx += 3 })), Cause: bot.WrongPosition, Text: "not on its way"},
-		"moves lost":          {Lie: inFrames(loseMoves), Cause: bot.WrongPosition, Text: "who stands at"},
-		"a line garbled":      {Lie: bottest.Alter(func(m *worlds.Text) { m.Text += "?" }), Cause: bot.LostChat, Text: "the line"},
-		"logged out":          {Lie: logOutOnMove, Cause: bot.Dropped, Text: "logged the user out"},
+	bottest.WantFaults(t, "worlds", worldsbot.Script, bottest.TamperingTCP(worlds.NewConn), map[string]bottest.Case{
+		"a move to elsewhere": {Tamper: inFrames(bottest.Alter(func(m *worlds.ShortLoc) { m.Dx += 3 })), Cause: bot.WrongPosition, Text: "not on its way"},
+		"moves lost":          {Tamper: inFrames(loseMoves), Cause: bot.WrongPosition, Text: "who stands at"},
+		"a line garbled":      {Tamper: bottest.Alter(func(m *worlds.Text) { m.Text += "?" }), Cause: bot.LostChat, Text: "the line"},
+		"logged out":          {Tamper: logOutOnMove, Cause: bot.Dropped, Text: "logged the user out"},
 	})
 }
 
@@ -53,16 +53,16 @@ func logOutOnMove(m wire.Message) wire.Message {
 	return m
 }
 
-// inFrames applies a lie to a combined frame's entries too.
-func inFrames(lie bottest.Lie) bottest.Lie {
+// inFrames applies a tamper to a combined frame's entries too.
+func inFrames(tamper bottest.Tamper) bottest.Tamper {
 	return func(m wire.Message) wire.Message {
 		if combined, ok := m.(*worlds.Combined); ok {
 			for _, entry := range combined.Entries {
-				if lie(entry) == nil {
+				if tamper(entry) == nil {
 					return nil
 				}
 			}
 		}
-		return lie(m)
+		return tamper(m)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -132,7 +133,7 @@ func TestAUserWhoDoesNotReadIsDroppedAlone(t *testing.T) {
 	for i := range burst {
 		burst[i] = whisper("Deaf", "&|+"+strings.Repeat("x", 200))
 	}
-	await(t, "the queue to fill", func() bool {
+	testutil.Eventually(t, "the queue to fill", func() bool {
 		ann.do(burst...)
 		return len(s.log.linesWith("fell too far behind")) > 0
 	})

@@ -120,26 +120,26 @@ func (c *connection) logout() {
 // the one; that any other text is a broadcast is unconfirmed.
 func (c *connection) command(text string) (reach int, err error) {
 	u := c.user
-	deed := account.Deed{Admin: u.name}
+	audit := account.AuditEntry{Admin: u.name}
 	switch verb, name, _ := strings.Cut(text, " "); {
 	case strings.HasPrefix(text, programPrefix):
 	case !u.session.Account().Admin:
 		u.notice("Only admins can whisper to the world.")
 	case verb == "!boot":
-		if deed.Target = c.world.boot(strings.TrimSpace(name), u.name); deed.Target == "" {
+		if audit.Target = c.world.boot(strings.TrimSpace(name), u.name); audit.Target == "" {
 			u.notice("Nobody of that name is online.")
 		} else {
-			deed.Action = "worlds boot"
-			u.notice("Booted " + deed.Target + ".")
+			audit.Action = "worlds boot"
+			u.notice("Booted " + audit.Target + ".")
 		}
 	case strings.HasPrefix(verb, "!"):
 		u.notice("The one command is !boot NAME. Other text is sent to everyone.")
 	case u.maySay(text):
-		deed.Action, deed.Detail = "worlds broadcast", text
+		audit.Action, audit.Detail = "worlds broadcast", text
 		c.world.broadcast(u.name, text)
 	}
-	if deed.Action == "" {
+	if audit.Action == "" {
 		return 0, nil
 	}
-	return len(text), c.env.Accounts.Record(c.conn.Context(), deed)
+	return len(text), c.env.Accounts.Record(c.conn.Context(), audit)
 }

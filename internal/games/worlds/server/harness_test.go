@@ -23,6 +23,7 @@ import (
 
 	"github.com/retrowire/retrowire/internal/app"
 	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -66,18 +67,9 @@ func equal[T any](t testing.TB, got, want T) {
 	}
 }
 
-func await(t testing.TB, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("waited in vain for ", what)
-		}
-	}
-}
-
 // A testServer is all that serve runs, on loopback.
 type testServer struct {
-	*app.Instance
+	*app.App
 	t       testing.TB
 	address string
 	log     logBuffer
@@ -109,7 +101,7 @@ func serve(t testing.TB, flags ...string) *testServer {
 }
 
 func start(t testing.TB, dir string, flags ...string) (*testServer, error) {
-	s := &testServer{Instance: app.New(), t: t}
+	s := &testServer{App: app.New(), t: t}
 	s.AccountOptions.WeakHashes = true
 	set := pflag.NewFlagSet("serve", pflag.ContinueOnError)
 	s.Flags(set)
@@ -139,7 +131,7 @@ func (s *testServer) addAccount(name string, admin bool) {
 // awaitLog returns the lines that have part in them, once there is one.
 func (s *testServer) awaitLog(part string) []string {
 	s.t.Helper()
-	await(s.t, "the log to say "+part, func() bool { return len(s.log.linesWith(part)) > 0 })
+	testutil.Eventually(s.t, "the log to say "+part, func() bool { return len(s.log.linesWith(part)) > 0 })
 	return s.log.linesWith(part)
 }
 
@@ -361,7 +353,7 @@ func (c *client) enter(room string, place worlds.Place) worlds.Room {
 func (c *client) sees(names ...string) {
 	c.t.Helper()
 	slices.Sort(names)
-	await(c.t, c.name+" to see "+strings.Join(names, ", "), func() bool {
+	testutil.Eventually(c.t, c.name+" to see "+strings.Join(names, ", "), func() bool {
 		c.news()
 		return slices.Equal(slices.Sorted(maps.Keys(c.drones)), names)
 	})

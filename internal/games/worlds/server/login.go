@@ -102,9 +102,9 @@ func (c *connection) authenticate(request *worlds.SessInit, name string) (*accou
 		return nil, refusal(code)
 	}
 	if newName != "" || newPassword != "" {
-		err = session.Change(c.conn.Context(), newName, newPassword)
+		return session.Change(c.conn.Context(), newName, newPassword)
 	}
-	return session, err
+	return session, nil
 }
 
 func newUser(p peer, name string, session *account.Session, request *worlds.SessInit) *user {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -159,7 +160,7 @@ func (m *mob) compare() {
 		u.news()
 	}
 	for _, viewer := range m.members {
-		await(viewer.t, viewer.name+"'s view to agree", func() bool {
+		testutil.Eventually(viewer.t, viewer.name+"'s view to agree", func() bool {
 			viewer.news()
 			var visible, right int
 			for _, u := range m.members {

@@ -14,7 +14,7 @@ import (
 )
 
 // Script has all the bots at one address on one board.
-var Script = bot.Script{Few: 3, Group: zhelper.MaxPlayers, NewTroupe: func() bot.Troupe { return new(troupe) }}
+var Script = bot.Script{DefaultCount: 3, DefaultGroupSize: zhelper.MaxPlayers, NewFleet: func() bot.Fleet { return new(fleet) }}
 
 const markPeriod = time.Second
 
@@ -30,12 +30,12 @@ const wholeBoard = "the whole board"
 // In GameMaker's order: blue, green, red.
 var colors = [zhelper.MaxPlayers]zhelper.Color{0x4040e0, 0xe09030, 0x50c040, 0x30d0f0, 0xd050c0, 0xd0d040, 0x3090f0, 0xc0c0c0}
 
-type troupe struct{ board bot.Circle }
+type fleet struct{ board bot.Audience }
 
 type player struct {
 	*client.Client
 	*bot.Bot
-	circle *bot.Circle
+	audience *bot.Audience
 
 	cells    []cell // this slot's share, in the order in which they are marked
 	marks    int
@@ -43,8 +43,8 @@ type player struct {
 	checking atomic.Bool
 }
 
-func (t *troupe) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
-	p := &player{Bot: b, circle: &t.board, own: make(map[cell]uint8)}
+func (t *fleet) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
+	p := &player{Bot: b, audience: &t.board, own: make(map[cell]uint8)}
 	var err error
 	p.Client, err = client.Dial(ctx, b.Address, client.Config{
 		Name: b.Name, Color: colors[b.Number%len(colors)], Dialer: b.Dialer, OnMessage: p.receive, OnChange: p.changed,
@@ -57,7 +57,7 @@ func (t *troupe) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
 }
 
 func (p *player) Settle(context.Context) error {
-	p.Enter(p.circle)
+	p.Enter(p.audience)
 	return nil
 }
 
@@ -70,7 +70,7 @@ func (p *player) Act(_ context.Context, due time.Time) (time.Time, error) {
 		m.icon = 1 + rand.N(c.lastIcon())
 		p.own[c] = m.icon
 	}
-	p.Tell(p.circle, markEcho, markSeen, m, due)
+	p.ExpectInAll(p.audience, markEcho, markSeen, m, due)
 	if err := p.Send(m.packet()); err != nil {
 		return due, err
 	}

@@ -56,8 +56,8 @@ func TestNinthBotIsTurnedAway(t *testing.T) {
 
 func TestFaults(t *testing.T) {
 	t.Parallel()
-	bottest.WantFaults(t, "zhelper", zhelperbot.Script, bottest.LyingTCP(zhelper.NewConn), map[string]bottest.Case{
-		"marks lost":    {Lie: bottest.Lose[*zhelper.SetOverworldIcon](), Cause: bot.LostMark, Text: "on screen"},
-		"marks changed": {Lie: bottest.Alter(func(m *zhelper.SetOverworldIcon) { m.Icon-- }), Cause: bot.DifferentBoard, Text: "SyncOverworldIcons"},
+	bottest.WantFaults(t, "zhelper", zhelperbot.Script, bottest.TamperingTCP(zhelper.NewConn), map[string]bottest.Case{
+		"marks lost":    {Tamper: bottest.Drop[*zhelper.SetOverworldIcon](), Cause: bot.LostMark, Text: "on screen"},
+		"marks changed": {Tamper: bottest.Alter(func(m *zhelper.SetOverworldIcon) { m.Icon-- }), Cause: bot.DifferentBoard, Text: "SyncOverworldIcons"},
 	})
 }

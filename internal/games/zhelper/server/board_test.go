@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/retrowire/retrowire/internal/testutil"
 )
 
 func TestR2AllOfAColourIsKeptAndBoolsAreZeroOrOne(t *testing.T) {
@@ -278,7 +280,7 @@ func TestR16ChangesReachTheDiskUnaskedAndOutliveTheServer(t *testing.T) {
 	link.fill()
 	want := link.sync()
 	s.join("Zelda", 1, link).send("72 01 10 01 ff ff")
-	eventually(t, "the last change is stored", func() bool {
+	testutil.Eventually(t, "the last change is stored", func() bool {
 		var stored string
 		err := s.env.Store.DB.QueryRowContext(t.Context(), "SELECT contents FROM zhelper_boards").Scan(&stored)
 		return err == nil && strings.Contains(stored, "Zelda")

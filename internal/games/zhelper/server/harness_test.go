@@ -263,11 +263,3 @@ func wantSameBoard(t *testing.T, got, want snapshot) {
 }
 
 // eventually polls, for what no packet announces.
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}

@@ -6,39 +6,39 @@ import (
 	"time"
 )
 
-// A Circle is bots who must all be told what one of them does: those in a room,
+// An Audience is bots who must all be told what one of them does: those in a room,
 // in a guild or on a board.
-type Circle struct {
+type Audience struct {
 	mu      sync.Mutex
 	members []*Bot // replaced and never changed, so that it can be read unlocked
 }
 
 // Enter adds the bot for the rest of its visit. The server must have let it in
 // by now.
-func (b *Bot) Enter(c *Circle) {
+func (b *Bot) Enter(c *Audience) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.members = append(slices.Clip(c.members), b)
-	b.circles = append(b.circles, c)
+	b.audiences = append(b.audiences, c)
 }
 
-func (b *Bot) leaveCircles() {
-	for _, c := range b.circles {
+func (b *Bot) leaveAudiences() {
+	for _, c := range b.audiences {
 		c.mu.Lock()
 		c.members = slices.DeleteFunc(slices.Clone(c.members), func(member *Bot) bool { return member == b })
 		c.mu.Unlock()
 	}
 }
 
-func (c *Circle) all() []*Bot {
+func (c *Audience) all() []*Bot {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.members
 }
 
-// Tell counts a request that the bot is about to send, and has the whole circle
+// ExpectInAll counts a request that the bot is about to send, and has the whole audience
 // expect it: the bot itself as own, and the rest as others.
-func (b *Bot) Tell(c *Circle, own, others Event, key any, due time.Time) {
+func (b *Bot) ExpectInAll(c *Audience, own, others Event, key any, due time.Time) {
 	b.Sent()
 	for _, member := range c.all() {
 		if member == b {

@@ -7,9 +7,9 @@ import (
 	"syscall"
 )
 
-// hastyWriter returns a function that writes as much as the socket has room for,
+// nonblockingWriter returns a function that writes as much as the socket has room for,
 // and allocates nothing. It takes a failure for a full socket.
-func hastyWriter(socket *net.TCPConn) func([]byte) int {
+func nonblockingWriter(socket *net.TCPConn) func([]byte) int {
 	raw, _ := socket.SyscallConn() // Only a nil socket fails.
 	var data []byte
 	var written int

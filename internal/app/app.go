@@ -23,8 +23,8 @@ import (
 	"github.com/retrowire/retrowire/internal/traffic/inspector"
 )
 
-// An Instance is the one process that holds a data folder.
-type Instance struct {
+// An App is the one process that holds a data folder.
+type App struct {
 	Network *transport.Network
 	// Games has every game that can be hosted. One that does not listen is open
 	// all the same, so that the operator's actions reach its data.
@@ -51,31 +51,31 @@ type Instance struct {
 // A Game is a game's server, with the game's names.
 type Game = console.Game
 
-// New returns an Instance with the default settings.
-func New() *Instance {
-	in := &Instance{Network: transport.NewNetwork(), AccountOptions: account.DefaultOptions()}
-	in.ConsoleOptions.Port = console.DefaultPort
+// New returns an App with the default settings.
+func New() *App {
+	a := &App{Network: transport.NewNetwork(), AccountOptions: account.DefaultOptions()}
+	a.ConsoleOptions.Port = console.DefaultPort
 	for _, game := range games.AllHosted() {
-		in.Games = append(in.Games, Game{Name: game.Name(), Title: game.Title(), Service: game.NewService()})
+		a.Games = append(a.Games, Game{Name: game.Name(), Title: game.Title(), Service: game.NewService()})
 	}
-	return in
+	return a
 }
 
 // Flags declares the settings, the games' own among them.
-func (in *Instance) Flags(flags *pflag.FlagSet) {
-	in.Network.Flags(flags)
-	in.AccountOptions.Flags(flags)
-	in.ConsoleOptions.Flags(flags)
-	flags.BoolVar(&in.InspectAlways, "inspect-always", false, "keep the latest traffic for the inspector from the start, and not only while it is open")
-	for _, game := range in.Games {
+func (a *App) Flags(flags *pflag.FlagSet) {
+	a.Network.Flags(flags)
+	a.AccountOptions.Flags(flags)
+	a.ConsoleOptions.Flags(flags)
+	flags.BoolVar(&a.InspectAlways, "inspect-always", false, "keep the latest traffic for the inspector from the start, and not only while it is open")
+	for _, game := range a.Games {
 		game.Flags(flags)
 	}
 }
 
 // Start takes the data folder at the absolute path dir, and serves the console
 // and the named games. Call Close afterwards, even if Start fails.
-func (in *Instance) Start(ctx context.Context, dir string, listening []string, log *slog.Logger) error {
-	if err := in.Network.Resolve(ctx); err != nil {
+func (a *App) Start(ctx context.Context, dir string, listening []string, log *slog.Logger) error {
+	if err := a.Network.Resolve(ctx); err != nil {
 		return err
 	}
 	folder, server, err := acquire(ctx, dir)
@@ -86,28 +86,28 @@ func (in *Instance) Start(ctx context.Context, dir string, listening []string, l
 		return fmt.Errorf("the data folder %s is in use by another server, with its console on %s; stop that one, or choose another folder with --data",
 			dir, server.Address)
 	}
-	data, err := in.open(ctx, folder, listening, log)
+	data, err := a.open(ctx, folder, listening, log)
 	if err != nil {
 		return err
 	}
-	if err := in.Accounts.SetLinkBase(ctx, in.Network.LinkBase()); err != nil {
+	if err := a.Accounts.SetLinkBase(ctx, a.Network.LinkBase()); err != nil {
 		log.Error("new invitations may lead to an old address", "err", err)
 	}
-	if err := publish(dir, in.Console.Access); err != nil {
+	if err := publish(dir, a.Console.Access); err != nil {
 		return err
 	}
-	in.onClose(func(context.Context) error { return withdraw(dir) })
+	a.onClose(func(context.Context) error { return withdraw(dir) })
 
-	in.untilClose(func(ctx context.Context) { data.Watch(ctx, log) })
-	in.untilClose(func(ctx context.Context) { data.CopyDaily(ctx, log) })
-	in.untilClose(in.keepHistory)
+	a.untilClose(func(ctx context.Context) { data.Watch(ctx, log) })
+	a.untilClose(func(ctx context.Context) { data.CopyDaily(ctx, log) })
+	a.untilClose(a.keepHistory)
 	return nil
 }
 
 // untilClose runs work on a goroutine, which Close ends and waits for.
-func (in *Instance) untilClose(work func(context.Context)) {
+func (a *App) untilClose(work func(context.Context)) {
 	stop := host.Background(work)
-	in.onClose(func(context.Context) error {
+	a.onClose(func(context.Context) error {
 		stop()
 		return nil
 	})
@@ -115,60 +115,60 @@ func (in *Instance) untilClose(work func(context.Context)) {
 
 // Close tells every client, saves and frees the data folder. It finishes even
 // if ctx has ended.
-func (in *Instance) Close(ctx context.Context) error {
+func (a *App) Close(ctx context.Context) error {
 	ctx = context.WithoutCancel(ctx)
 	var err error
-	for _, undo := range slices.Backward(in.undo) {
+	for _, undo := range slices.Backward(a.undo) {
 		err = errors.Join(err, undo(ctx))
 	}
-	in.undo = nil
+	a.undo = nil
 	return err
 }
 
-func (in *Instance) onClose(undo func(context.Context) error) { in.undo = append(in.undo, undo) }
+func (a *App) onClose(undo func(context.Context) error) { a.undo = append(a.undo, undo) }
 
 // open takes over the folder, and opens its store, the games and the console.
-func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []string, log *slog.Logger) (*store.Store, error) {
-	in.started = time.Now().UTC().Truncate(time.Second)
-	in.onClose(func(context.Context) error { return folder.Unlock() })
+func (a *App) open(ctx context.Context, folder *store.Folder, listening []string, log *slog.Logger) (*store.Store, error) {
+	a.started = time.Now().UTC().Truncate(time.Second)
+	a.onClose(func(context.Context) error { return folder.Unlock() })
 	data, err := folder.Open(ctx, migrations())
 	if err != nil {
 		return nil, err
 	}
-	in.onClose(func(context.Context) error { return data.Close() })
-	if in.Accounts, err = account.Open(ctx, data, in.AccountOptions, log, games.AccountRules()...); err != nil {
+	a.onClose(func(context.Context) error { return data.Close() })
+	if a.Accounts, err = account.Open(ctx, data, a.AccountOptions, log, games.AccountRules()...); err != nil {
 		return nil, err
 	}
 
 	// The console's port opens first, since games tell their clients of it.
-	if in.Console, err = console.Listen(ctx, in.Network, in.ConsoleOptions, log); err != nil {
+	if a.Console, err = console.Listen(ctx, a.Network, a.ConsoleOptions, log); err != nil {
 		return nil, err
 	}
 	var opened []Game
-	in.onClose(func(ctx context.Context) error {
-		in.Console.Close(ctx)
+	a.onClose(func(ctx context.Context) error {
+		a.Console.Close(ctx)
 		return closeGames(ctx, opened)
 	})
 
-	traffic := inspector.ForTap(inspector.Tapped{Tap: &in.Network.Tap, Protocols: games.Protocols, WholeWrites: true})
-	in.onClose(func(context.Context) error {
+	traffic := inspector.ForTap(inspector.Tapped{Tap: &a.Network.Tap, Protocols: games.Protocols, WholeWrites: true})
+	a.onClose(func(context.Context) error {
 		traffic.Close()
 		return nil
 	})
-	if in.InspectAlways {
+	if a.InspectAlways {
 		if err := traffic.WatchAlways(); err != nil {
 			return nil, err
 		}
 	}
 
-	for _, game := range in.Games {
-		env := host.Env{Store: data, Accounts: in.Accounts, Log: log.With("game", game.Name)}
+	for _, game := range a.Games {
+		env := host.Env{Store: data, Accounts: a.Accounts, Log: log.With("game", game.Name)}
 		if slices.Contains(listening, game.Name) {
-			env.Network, env.Public = in.Network, in.Console.Public
+			env.Network, env.Public = a.Network, a.Console.Public
 		}
 		err := game.Open(ctx, env)
-		if in.BestEffort && errors.Is(err, transport.ErrPortForbidden) {
-			in.LeftOut = append(in.LeftOut, err)
+		if a.BestEffort && errors.Is(err, transport.ErrPortForbidden) {
+			a.LeftOut = append(a.LeftOut, err)
 			env.Network, env.Public = nil, nil
 			err = game.Open(ctx, env)
 		}
@@ -176,11 +176,11 @@ func (in *Instance) open(ctx context.Context, folder *store.Folder, listening []
 			return nil, err
 		}
 		opened = append(opened, game)
-		game.Routes(in.Console.Operator)
+		game.Routes(a.Console.Operator)
 	}
-	in.furnishConsole(data, log)
-	traffic.Mount(in.Console)
-	in.Console.Start()
+	a.addRoutes(data, log)
+	traffic.Mount(a.Console)
+	a.Console.Start()
 	return data, nil
 }
 

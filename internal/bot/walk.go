@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 )
 
-// A Stroll wanders about a point, for a game in which players move freely.
-type Stroll struct {
+// A RandomWalk wanders about a point, for a game in which players move freely.
+type RandomWalk struct {
 	Radius, Stride float64
 	// X and Y are measured from that point. Heading is in radians, from the X axis
 	// towards the Y axis.
@@ -14,7 +14,7 @@ type Stroll struct {
 }
 
 // Step goes one stride, on a curve that turns home at the edge.
-func (s *Stroll) Step() {
+func (s *RandomWalk) Step() {
 	const sway = 0.3 // radians, to either side
 	if math.Hypot(s.X, s.Y) > s.Radius {
 		s.Heading = math.Atan2(-s.Y, -s.X)
