@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -18,6 +19,8 @@ import (
 	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/internal/server/console"
 	"github.com/retrowire/retrowire/internal/server/host"
+	"github.com/retrowire/retrowire/internal/server/journal"
+	"github.com/retrowire/retrowire/internal/server/sched"
 	"github.com/retrowire/retrowire/internal/server/store"
 	"github.com/retrowire/retrowire/internal/server/transport"
 	"github.com/retrowire/retrowire/internal/traffic/inspector"
@@ -42,6 +45,7 @@ type App struct {
 	Console  *console.Server
 	LeftOut  []error // why, for each game that BestEffort did without
 
+	journal *journal.Journal
 	started time.Time
 	history history
 	// undo holds what Close must do, last first.
@@ -136,6 +140,8 @@ func (a *App) open(ctx context.Context, folder *store.Folder, listening []string
 		return nil, err
 	}
 	a.onClose(func(context.Context) error { return data.Close() })
+	a.journal = journal.New(data, log)
+	a.onClose(func(context.Context) error { return a.journal.Close() })
 	if a.Accounts, err = account.Open(ctx, data, a.AccountOptions, log, games.AccountRules()...); err != nil {
 		return nil, err
 	}
@@ -144,10 +150,9 @@ func (a *App) open(ctx context.Context, folder *store.Folder, listening []string
 	if a.Console, err = console.Listen(ctx, a.Network, a.ConsoleOptions, log); err != nil {
 		return nil, err
 	}
-	var opened []Game
 	a.onClose(func(ctx context.Context) error {
 		a.Console.Close(ctx)
-		return closeGames(ctx, opened)
+		return closeGames(ctx, a.running())
 	})
 
 	traffic := inspector.ForTap(inspector.Tapped{Tap: &a.Network.Tap, Protocols: games.Protocols, WholeWrites: true})
@@ -161,21 +166,18 @@ func (a *App) open(ctx context.Context, folder *store.Folder, listening []string
 		}
 	}
 
-	for _, game := range a.Games {
-		env := host.Env{Store: data, Accounts: a.Accounts, Log: log.With("game", game.Name)}
-		if slices.Contains(listening, game.Name) {
-			env.Network, env.Public = a.Network, a.Console.Public
-		}
-		err := game.Open(ctx, env)
-		if a.BestEffort && errors.Is(err, transport.ErrPortForbidden) {
-			a.LeftOut = append(a.LeftOut, err)
-			env.Network, env.Public = nil, nil
-			err = game.Open(ctx, env)
+	for i := range a.Games {
+		game := &a.Games[i]
+		err := game.Open(ctx, host.Env{
+			Store: data, Journal: a.journal, Accounts: a.Accounts, Log: log.With("game", game.Name),
+			Clock: sched.WallClock{}, Seed: rand.Uint64(),
+		})
+		if err == nil && slices.Contains(listening, game.Name) {
+			err = a.listen(ctx, game)
 		}
 		if err != nil {
 			return nil, err
 		}
-		opened = append(opened, game)
 		game.Routes(a.Console.Operator)
 	}
 	a.addRoutes(data, log)
@@ -184,10 +186,20 @@ func (a *App) open(ctx context.Context, folder *store.Folder, listening []string
 	return data, nil
 }
 
+func (a *App) listen(ctx context.Context, game *Game) error {
+	err := game.Listen(ctx, a.Network, a.Console.Public)
+	game.Running = err == nil
+	if a.BestEffort && errors.Is(err, transport.ErrPortForbidden) {
+		a.LeftOut = append(a.LeftOut, err)
+		return nil
+	}
+	return err
+}
+
 // closeGames closes them side by side, as each waits a moment for its clients.
-func closeGames(ctx context.Context, opened []Game) error {
+func closeGames(ctx context.Context, running []Game) error {
 	var closing errgroup.Group
-	for _, game := range opened {
+	for _, game := range running {
 		closing.Go(func() error { return game.Close(ctx) })
 	}
 	return closing.Wait()

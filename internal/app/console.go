@@ -38,7 +38,7 @@ func (a *App) addRoutes(data *store.Store, log *slog.Logger) {
 }
 
 func (a *App) running() []Game {
-	return slices.DeleteFunc(slices.Clone(a.Games), func(game Game) bool { return !game.Running() })
+	return slices.DeleteFunc(slices.Clone(a.Games), func(game Game) bool { return !game.Running })
 }
 
 func (a *App) serveBackup(w http.ResponseWriter, r *http.Request, data *store.Store) {
@@ -47,6 +47,10 @@ func (a *App) serveBackup(w http.ResponseWriter, r *http.Request, data *store.St
 			httpapi.WriteError(w, err)
 			return
 		}
+	}
+	if err := a.journal.Save(); err != nil {
+		httpapi.WriteError(w, err)
+		return
 	}
 	err := data.Snapshot(r.Context(), func(snapshot *os.File) {
 		w.Header().Set("Content-Type", "application/vnd.sqlite3")

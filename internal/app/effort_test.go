@@ -13,11 +13,8 @@ import (
 // forbidden is a game whose port this user cannot have.
 type forbidden struct{ host.Service }
 
-func (f forbidden) Open(ctx context.Context, env host.Env) error {
-	if env.Network != nil {
-		return transport.ErrPortForbidden
-	}
-	return f.Service.Open(ctx, env)
+func (forbidden) Listen(context.Context, *transport.Network, host.Router) error {
+	return transport.ErrPortForbidden
 }
 
 func TestOnlyABestEffortGoesOnWithoutAForbiddenPort(t *testing.T) {

@@ -70,7 +70,7 @@ func (a *App) sample() map[string]gameSample {
 	games := make(map[string]gameSample)
 	for _, game := range a.running() {
 		traffic := a.Network.Traffic(game.Name)
-		s := gameSample{Players: len(game.Players()), BytesReceived: traffic.BytesReceived, BytesSent: traffic.BytesSent}
+		s := gameSample{Players: game.PlayerCount(), BytesReceived: traffic.BytesReceived, BytesSent: traffic.BytesSent}
 		for _, count := range traffic.Errors {
 			s.Errors += count
 		}

@@ -36,7 +36,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	put(gauge, "accounts", "Accounts.", int64(c.Accounts.Count()), nil)
 	for _, g := range c.running() {
 		traffic, game := c.Network.Traffic(g.Name), prometheus.Labels{"game": g.Name}
-		put(gauge, "players", "Players online.", int64(len(g.Players())), game)
+		put(gauge, "players", "Players online.", int64(g.PlayerCount()), game)
 		put(gauge, "open_connections", "Connections that are open.", traffic.OpenConnections, game)
 		put(counter, "connections_total", "Connections accepted.", traffic.Connections, game)
 		put(counter, "received_messages_total", "Messages from clients.", traffic.MessagesReceived, game)

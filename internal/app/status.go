@@ -45,7 +45,7 @@ func (a *App) status(r *http.Request) (any, error) {
 	}
 	for _, game := range a.Games {
 		g := gameStatus{
-			Name: game.Name, Title: game.Title, Running: game.Running(), Players: len(game.Players()),
+			Name: game.Name, Title: game.Title, Running: game.Running, Players: game.PlayerCount(),
 			Endpoints: append([]host.Endpoint{}, game.Endpoints()...), Traffic: a.Network.Traffic(game.Name),
 		}
 		s.Players += g.Players

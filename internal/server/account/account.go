@@ -12,9 +12,6 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
 )
 
 // The limits of every account, in characters. A game may have tighter ones.
@@ -119,6 +116,3 @@ func printable(text string) bool {
 	// JSON turns bad UTF-8 into RuneError, and so does ranging over it.
 	return !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) || r == utf8.RuneError })
 }
-
-// fold gives one spelling to all the names that count as the same.
-func fold(name string) string { return norm.NFKC.String(cases.Fold().String(norm.NFKC.String(name))) }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"time"
+
+	"github.com/retrowire/retrowire/internal/server/names"
 )
 
 // Operator is who the admins' log names for what the operator API does.
@@ -111,7 +113,7 @@ func (r *Registry) Remove(ctx context.Context, by, name string) (Account, error)
 		return Account{}, err
 	}
 	r.index.Lock()
-	delete(r.index.byName, fold(rec.Name))
+	delete(r.index.byName, names.Fold(rec.Name))
 	r.index.Unlock()
 	rec.endSessions(ErrRemoved)
 	for _, forget := range r.onRemove {

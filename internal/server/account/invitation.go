@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"time"
 	"unicode/utf8"
+
+	"github.com/retrowire/retrowire/internal/server/store"
 )
 
 // InvitationLife is how long an invitation lasts unless the operator says otherwise.
@@ -69,7 +71,7 @@ func (r *Registry) Invite(ctx context.Context, by string, i Invitation) (_ Invit
 	}
 	secret = rand.Text()
 	err := r.commit(ctx, &audit, execute("DELETE FROM invitations WHERE expires <= ?", time.Now().Unix()),
-		func(ctx context.Context, tx *sql.Tx) error {
+		func(ctx context.Context, tx *store.Tx) error {
 			const insert = "INSERT INTO invitations (digest, account, admin, note, expires) VALUES (?, ?, ?, ?, ?) RETURNING id"
 			return tx.QueryRowContext(ctx, insert, digest(secret), owner, i.Admin, i.Note, i.Expires.Unix()).Scan(&i.ID)
 		})

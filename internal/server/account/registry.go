@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/retrowire/retrowire/internal/server/config"
+	"github.com/retrowire/retrowire/internal/server/names"
 	"github.com/retrowire/retrowire/internal/server/store"
 )
 
@@ -165,7 +166,7 @@ func (r *Registry) Incompatibilities(name, password string) []Incompatibility {
 }
 
 func (r *Registry) find(name string) *entry {
-	folded := fold(name)
+	folded := names.Fold(name)
 	r.index.RLock()
 	defer r.index.RUnlock()
 	return r.index.byName[folded]
@@ -176,9 +177,9 @@ func (r *Registry) publish(e *entry, rec *record) {
 	r.index.Lock()
 	defer r.index.Unlock()
 	if old := e.Swap(rec); old != nil {
-		delete(r.index.byName, fold(old.Name))
+		delete(r.index.byName, names.Fold(old.Name))
 	}
-	r.index.byName[fold(rec.Name)] = e
+	r.index.byName[names.Fold(rec.Name)] = e
 }
 
 func (r *Registry) hash(ctx context.Context, password string) (hash string, err error) {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+
+	"github.com/retrowire/retrowire/internal/server/names"
 )
 
 // A Session is a login that succeeded. It is safe anywhere, needs no closing,
@@ -73,7 +75,7 @@ func (r *Registry) Register(ctx context.Context, from netip.Addr, name, password
 // checkOwnChoice refuses a name that players may not give themselves.
 func (r *Registry) checkOwnChoice(name string) error {
 	reserves := func(rules Rules) bool { return rules.Reserved != nil && rules.Reserved(name) }
-	if fold(name) == Operator || slices.ContainsFunc(r.rules, reserves) {
+	if names.Fold(name) == Operator || slices.ContainsFunc(r.rules, reserves) {
 		return fmt.Errorf("%w: it is reserved", ErrBadName)
 	}
 	return CheckName(name)
@@ -116,7 +118,7 @@ func (s *Session) OnEnd(end func(reason error)) (stop func() bool) {
 // account's sessions, this one too, so the caller goes on with the one that is returned.
 func (s *Session) Change(ctx context.Context, name, password string) (_ *Session, err error) {
 	r := s.registry
-	if name != "" && fold(name) != fold(s.Account().Name) {
+	if name != "" && names.Fold(name) != names.Fold(s.Account().Name) {
 		if err := r.checkOwnChoice(name); err != nil {
 			return nil, err
 		}

@@ -9,6 +9,9 @@ import (
 	"fmt"
 	"io/fs"
 	"time"
+
+	"github.com/retrowire/retrowire/internal/server/names"
+	"github.com/retrowire/retrowire/internal/server/store"
 )
 
 // Owner is the key of [Migrations] among the store's. It sorts before every
@@ -25,10 +28,10 @@ func Migrations() fs.FS {
 }
 
 // A step is a part of a commit.
-type step func(context.Context, *sql.Tx) error
+type step func(context.Context, *store.Tx) error
 
 func execute(statement string, args ...any) step {
-	return func(ctx context.Context, tx *sql.Tx) error {
+	return func(ctx context.Context, tx *store.Tx) error {
 		_, err := tx.ExecContext(ctx, statement, args...)
 		return err
 	}
@@ -49,7 +52,7 @@ func (r *Registry) commit(ctx context.Context, audit *AuditEntry, change ...step
 		change = append(change, execute("INSERT INTO admin_log (time, admin, action, target, detail) VALUES (?, ?, ?, ?, ?)",
 			time.Now().Unix(), audit.Admin, audit.Action, audit.Target, audit.Detail))
 	}
-	return r.store.Commit(ctx, func(tx *sql.Tx) error {
+	return r.store.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
 		for _, write := range change {
 			if err := write(ctx, tx); err != nil {
 				return err
@@ -60,7 +63,7 @@ func (r *Registry) commit(ctx context.Context, audit *AuditEntry, change ...step
 }
 
 // save gives a new record its id.
-func (rec *record) save(ctx context.Context, tx *sql.Tx) error {
+func (rec *record) save(ctx context.Context, tx *store.Tx) error {
 	mute, muteErr := json.Marshal(rec.Mute)
 	ban, banErr := json.Marshal(rec.Ban)
 	if err := errors.Join(muteErr, banErr); err != nil {
@@ -71,10 +74,10 @@ func (rec *record) save(ctx context.Context, tx *sql.Tx) error {
 		ON CONFLICT (id) DO UPDATE SET name = ?2, folded_name = ?3, password = ?4, admin = ?5, mute = ?7, ban = ?8
 		RETURNING id`
 	return tx.QueryRowContext(ctx, upsert,
-		rec.ID, rec.Name, fold(rec.Name), rec.hash, rec.Admin, rec.Created.Unix(), string(mute), string(ban)).Scan(&rec.ID)
+		rec.ID, rec.Name, names.Fold(rec.Name), rec.hash, rec.Admin, rec.Created.Unix(), string(mute), string(ban)).Scan(&rec.ID)
 }
 
-func (rec *record) erase(ctx context.Context, tx *sql.Tx) error {
+func (rec *record) erase(ctx context.Context, tx *store.Tx) error {
 	_, err := tx.ExecContext(ctx, "DELETE FROM accounts WHERE id = ?", rec.ID)
 	return err
 }

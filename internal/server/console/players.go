@@ -23,10 +23,33 @@ type Game struct {
 	Name  string // as commands and routes spell it
 	Title string // as people do
 	host.Service
+	// Running says that the game listens. The methods below may be called either way.
+	Running bool
 }
 
-// Running reports whether the game listens.
-func (g Game) Running() bool { return len(g.Endpoints()) > 0 }
+// Endpoints tells what listens where.
+func (g Game) Endpoints() []host.Endpoint {
+	if !g.Running {
+		return nil
+	}
+	return g.Service.Endpoints()
+}
+
+// Players returns those who are online, in no order.
+func (g Game) Players() []host.Player {
+	if !g.Running {
+		return nil
+	}
+	return g.Service.Players()
+}
+
+// PlayerCount returns how many are online.
+func (g Game) PlayerCount() int {
+	if !g.Running {
+		return 0
+	}
+	return g.Service.PlayerCount()
+}
 
 type character struct {
 	host.Player
@@ -88,7 +111,7 @@ func (g playerRoutes) listCharacters(keeper host.CharacterKeeper) httpapi.Action
 // onPlayer runs an action on the player or character that the route names, and logs it.
 func (g playerRoutes) onPlayer(action string, act func(ctx context.Context, id string) (name string, _ error)) httpapi.Action {
 	return func(r *http.Request) (any, error) {
-		if !g.Running() {
+		if !g.Running {
 			return nil, httpapi.Errorf(http.StatusConflict, "%s is not running", g.Title)
 		}
 		id := r.PathValue("id")
@@ -126,7 +149,7 @@ func broadcast(games ...playerRoutes) httpapi.Action {
 		var reached int
 		var err error
 		for _, g := range running {
-			reached += len(g.Players())
+			reached += g.PlayerCount()
 			g.Service.(host.Broadcaster).Broadcast(text)
 			audit := account.AuditEntry{Admin: account.Operator, Action: g.Name + " broadcast", Detail: text}
 			err = errors.Join(err, g.accounts.Record(r.Context(), audit))
@@ -135,4 +158,4 @@ func broadcast(games ...playerRoutes) httpapi.Action {
 	}
 }
 
-func (g playerRoutes) stopped() bool { return !g.Running() }
+func (g playerRoutes) stopped() bool { return !g.Running }

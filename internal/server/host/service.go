@@ -10,44 +10,58 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/journal"
+	"github.com/retrowire/retrowire/internal/server/sched"
 	"github.com/retrowire/retrowire/internal/server/store"
 	"github.com/retrowire/retrowire/internal/server/transport"
 )
 
-// A Service is one game's server. Its methods are called in the order given
-// here, but those from Endpoints to Save may come at any time between Open and Close.
+// A Service is one game's server. Every game is opened, so that the operator's actions
+// reach its data. Only those that are to be played are then told to listen.
 type Service interface {
 	// Flags declares the settings, each with the game's name and a dash in front.
 	// They are keys of the config file too.
 	Flags(flags *pflag.FlagSet)
-	// Open loads the game's data and, given a network, starts to listen. After a
-	// failure there is nothing to close.
+	// Open readies the game's stored data for the operator. It leaves nothing to close.
 	Open(ctx context.Context, env Env) error
 	// Routes adds the operator's actions, under /api/GAME/.
 	Routes(api Router)
+	// Listen starts the world and opens its ports. The router takes the routes on the
+	// console's port that need no token. After a failure there is nothing to close.
+	Listen(ctx context.Context, network *transport.Network, public Router) error
+	// Save writes what is not yet on disk.
+	Save(ctx context.Context) error
+	Listening
+}
+
+// Listening has the methods of a [Service] that are called only after Listen has succeeded.
+type Listening interface {
 	// Endpoints tells what listens where. The first is the game's main address.
 	Endpoints() []Endpoint
 	// Players returns those who are online, in no order.
 	Players() []Player
-	// Kick disconnects the player with that id, and returns their name. It is called
-	// only while the game listens.
+	// PlayerCount is the length of Players. It is asked every few seconds, so it must be cheap.
+	PlayerCount() int
+	// Kick disconnects the player with that id, and returns their name.
 	Kick(id string) (name string, err error)
-	// Save writes what is not yet on disk.
-	Save(ctx context.Context) error
-	// Close tells the clients, waits for them to go, and saves.
+	// Close tells the clients, waits for them to go, and stops the world. The journal is
+	// closed after it, and saves what has changed.
 	Close(ctx context.Context) error
 }
 
 // An Env is what a [Service] is given to run on.
 type Env struct {
 	Store    *store.Store
+	Journal  *journal.Journal
 	Accounts *account.Registry
 	Log      *slog.Logger
-	// Network and Public are nil when the game is open for the operator's actions
-	// alone.
-	Network *transport.Network
-	// Public takes the routes on the console's port that need no token.
-	Public Router
+	Clock    sched.Clock
+	Seed     uint64 // of the world's random numbers
+}
+
+// SchedConfig returns what the scheduler of the game's world is made from.
+func (e Env) SchedConfig() sched.Config {
+	return sched.Config{Clock: e.Clock, Seed: e.Seed, Log: e.Log}
 }
 
 // A Router takes routes on the console's port, as an [http.ServeMux] does.
@@ -70,7 +84,7 @@ type Endpoint struct {
 
 // A Paste is what a player puts into a file of the game's client.
 type Paste struct {
-	Where string `json:"where"` // a sentence that lacks its colon
+	Where string `json:"where"` // says which file; a colon and the lines are shown after it
 	Lines string `json:"lines"`
 }
 

@@ -21,7 +21,7 @@ const probePeriod = time.Second
 // change to the database comes this way, and so takes its turn: SQLite's own wait
 // is a series of sleeps, in which a writer can be passed over again and again.
 // The end of ctx does not cut the commit short.
-func (s *Store) Commit(ctx context.Context, write func(*sql.Tx) error) error {
+func (s *Store) Commit(ctx context.Context, write WriteFunc) error {
 	s.turn.Lock()
 	defer s.turn.Unlock()
 	return s.commit(context.WithoutCancel(ctx), write)
@@ -29,14 +29,14 @@ func (s *Store) Commit(ctx context.Context, write func(*sql.Tx) error) error {
 
 // Exec is [Store.Commit] for one statement.
 func (s *Store) Exec(ctx context.Context, statement string, args ...any) error {
-	return s.Commit(ctx, func(tx *sql.Tx) error {
+	return s.Commit(ctx, func(ctx context.Context, tx *Tx) error {
 		_, err := tx.ExecContext(ctx, statement, args...)
 		return err
 	})
 }
 
 // commit notes a failure that is the disk's. Its caller has the turn.
-func (s *Store) commit(ctx context.Context, write func(*sql.Tx) error) (err error) {
+func (s *Store) commit(ctx context.Context, write WriteFunc) (err error) {
 	defer func() {
 		if cause := diskFault(err); cause != "" {
 			fault := fmt.Errorf("%s: %w", cause, err)
@@ -65,7 +65,7 @@ func (s *Store) commit(ctx context.Context, write func(*sql.Tx) error) (err erro
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	if err := write(tx); err != nil {
+	if err := write(ctx, &Tx{tx, make(map[string]*sql.Stmt)}); err != nil {
 		return err
 	}
 	return tx.Commit()
@@ -90,6 +90,10 @@ func diskFault(err error) string {
 	}
 	return ""
 }
+
+// IsFault reports whether a commit failed because of the disk, and not because of what
+// was to be written. Such a commit may succeed later.
+func IsFault(err error) bool { return diskFault(err) != "" }
 
 // Fault returns why the disk last refused a commit, until [Store.Watch] has seen
 // it take writes again.
@@ -128,7 +132,7 @@ func (s *Store) probe(ctx context.Context) (mended bool) {
 	s.turn.Lock()
 	defer s.turn.Unlock()
 	run := func(statements string) error {
-		return s.commit(ctx, func(tx *sql.Tx) error {
+		return s.commit(ctx, func(ctx context.Context, tx *Tx) error {
 			_, err := tx.ExecContext(ctx, statements)
 			return err
 		})

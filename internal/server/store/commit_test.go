@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"os"
 	"slices"
@@ -14,7 +13,7 @@ import (
 func TestARefusedWriteIsNoFault(t *testing.T) {
 	s := open(t, newFolder(t), version1)
 	refusal := errors.New("no")
-	err := s.Commit(t.Context(), func(tx *sql.Tx) error {
+	err := s.Commit(t.Context(), func(ctx context.Context, tx *Tx) error {
 		_, err := tx.ExecContext(t.Context(), "UPDATE notes SET text = 'half'")
 		return errors.Join(err, refusal)
 	})
@@ -69,7 +68,7 @@ func TestASmallWriteDoesNotEndAFullDisk(t *testing.T) {
 func TestACommitOutlastsItsContext(t *testing.T) {
 	s := open(t, newFolder(t), version1)
 	ctx, cancel := context.WithCancel(t.Context())
-	check(t, s.Commit(ctx, func(tx *sql.Tx) error {
+	check(t, s.Commit(ctx, func(ctx context.Context, tx *Tx) error {
 		defer cancel()
 		_, err := tx.ExecContext(ctx, "UPDATE notes SET text = 'whole'")
 		return err

@@ -41,6 +41,7 @@ func newConn(l *Listener, socket *tap.Conn) *Conn {
 	if l.protocol.NewConn != nil {
 		c.messages = l.protocol.NewConn(c.metered, wire.Server)
 	}
+	c.throttle = newThrottle(l.protocol.Flood)
 	c.begin(&l.port, addrPort(socket.LocalAddr()).Addr(), addrPort(socket.RemoteAddr()), l.protocol.JoinTimeout, c.interrupt)
 	return c
 }

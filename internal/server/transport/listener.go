@@ -23,7 +23,9 @@ type Protocol struct {
 	NewConn func(io.ReadWriter, wire.Side) *wire.Conn
 	// Serve runs on a goroutine of its own for each client. When it returns or
 	// panics, that connection closes.
-	Serve func(*Conn)
+	Serve  func(*Conn)
+	Flood  FloodLimit // for [Conn.Messages]
+	Strict bool       // a malformed message ends the connection, and is not skipped
 
 	JoinTimeout time.Duration // from connecting to [Conn.Admit]
 	WriteGap    time.Duration // the least time between two packets to one client

@@ -21,6 +21,7 @@ type UDPProtocol struct {
 	// Serve runs on a goroutine of its own for each client. When it returns or
 	// panics, that connection closes.
 	Serve func(*UDPConn)
+	Flood FloodLimit // for [UDPConn.Packets]
 
 	JoinTimeout time.Duration // from connecting to [UDPConn.Admit]
 	Farewell    []byte        // the last message when the port closes, if any
@@ -81,6 +82,7 @@ func (l *UDPListener) accept(ctx context.Context) {
 			local = dialed
 		}
 		c := &UDPConn{link: link}
+		c.throttle = newThrottle(l.protocol.Flood)
 		c.begin(&l.port, local, addrPort(link.RemoteAddr()), l.protocol.JoinTimeout, func() { _ = link.SetReadDeadline(time.Now()) })
 		l.running.Go(func() { c.run(ctx, &l.protocol) })
 	}

@@ -47,6 +47,10 @@ type visitor struct {
 	silence    *time.Timer
 	complaints rate.Sometimes
 
+	// These belong to the goroutine that serves the connection.
+	throttle     throttle
+	silenceLimit time.Duration
+
 	closing   sync.Once
 	ctx       context.Context // ends as the close begins, with its reason
 	cancel    context.CancelCauseFunc

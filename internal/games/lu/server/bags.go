@@ -3,10 +3,10 @@ package server
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"slices"
 
+	"github.com/retrowire/retrowire/internal/server/store"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
@@ -34,7 +34,7 @@ func (t *transaction) bags(p *player) *bags {
 	b := &bags{t: t, p: p, items: slices.Clone(p.items), sold: slices.Clone(p.sold)}
 	t.opened = put(t.opened, p, b)
 	before, visit := p.items, p.conn
-	t.write(func(ctx context.Context, tx *sql.Tx) error { return storeItems(ctx, tx, p.id, before, b.items) })
+	t.write(func(ctx context.Context, tx *store.Tx) error { return storeItems(ctx, tx, p.id, before, b.items) })
 	t.then(func() {
 		if p.items = b.items; p.conn == visit {
 			p.sold = b.sold

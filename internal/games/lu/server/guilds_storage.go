@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/retrowire/retrowire/internal/games/lu/guild"
+	"github.com/retrowire/retrowire/internal/server/store"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
@@ -45,7 +46,7 @@ func (s guildStorage) HasCharacter(ctx context.Context, name string) (found bool
 }
 
 func (s guildStorage) Found(ctx context.Context, name string, leader guild.Member) (id guild.ID, err error) {
-	err = s.storage.Commit(ctx, func(tx *sql.Tx) error {
+	err = s.storage.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
 		if id, err = newID(ctx, tx); err != nil {
 			return err
 		}
@@ -59,7 +60,7 @@ func (s guildStorage) Found(ctx context.Context, name string, leader guild.Membe
 }
 
 func (s guildStorage) Commit(ctx context.Context, id guild.ID, change guild.Change) error {
-	return s.storage.Commit(ctx, func(tx *sql.Tx) error {
+	return s.storage.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
 		for _, m := range change.Put {
 			if err := putMember(ctx, tx, id, m); err != nil {
 				return err
@@ -74,7 +75,7 @@ func (s guildStorage) Commit(ctx context.Context, id guild.ID, change guild.Chan
 	})
 }
 
-func putMember(ctx context.Context, tx *sql.Tx, id guild.ID, m guild.Member) error {
+func putMember(ctx context.Context, tx *store.Tx, id guild.ID, m guild.Member) error {
 	_, err := tx.ExecContext(ctx, `INSERT INTO lu_guild_members (character, guild, rank, joined) VALUES (?, ?, ?, ?)
 		ON CONFLICT (character) DO UPDATE SET rank = excluded.rank`, m.ID, id, m.Rank, m.Joined.Unix())
 	return err

@@ -117,8 +117,8 @@ func refuseLogin(cause error) *lu.LoginResponse {
 
 // worldAddress returns the world port as this client can reach it.
 func (c *connection) worldAddress() (name string, port uint16) {
-	if name = c.env.Network.HostName(c.conn.Path); len(name) > longestHost {
-		name = c.env.Network.IP(c.conn.Path).String()
+	if name = c.network.HostName(c.conn.Path); len(name) > longestHost {
+		name = c.network.IP(c.conn.Path).String()
 	}
 	return name, c.worldPort.Addr().Port()
 }

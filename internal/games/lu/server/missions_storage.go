@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 
+	"github.com/retrowire/retrowire/internal/server/store"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
@@ -20,7 +21,7 @@ func (s storage) missions(ctx context.Context, character lu.ObjectID) (map[int32
 
 // note makes r the player's record of a mission.
 func (t *transaction) note(p *player, mission int32, r record) {
-	t.write(func(ctx context.Context, tx *sql.Tx) error {
+	t.write(func(ctx context.Context, tx *store.Tx) error {
 		_, err := tx.ExecContext(ctx, "REPLACE INTO lu_missions (character, mission, record) VALUES (?, ?, ?)", p.id, mission, asJSON{r})
 		return err
 	})

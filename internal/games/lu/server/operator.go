@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/retrowire/retrowire/internal/server/host"
+	"github.com/retrowire/retrowire/internal/server/store"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
@@ -111,7 +112,7 @@ func (s *Server) SendToStart(ctx context.Context, id string) (name string, err e
 	if err := s.flush(ctx, func(ch *character) bool { return ch.id == who }); err != nil { // Or the old place would follow.
 		return "", err
 	}
-	err = s.storage.Commit(ctx, func(tx *sql.Tx) error {
+	err = s.storage.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
 		return tx.QueryRowContext(ctx, "UPDATE lu_characters SET place = ? WHERE id = ? RETURNING name", asJSON{start}, who).Scan(&name)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
@@ -171,3 +172,6 @@ func (s *Server) listGuilds(r *http.Request) (any, error) {
 		ORDER BY g.name, m.rank, m.seniority`)
 	return guilds, err
 }
+
+// PlayerCount implements [host.Service].
+func (s *Server) PlayerCount() int { return len(s.Players()) }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/retrowire/retrowire/internal/server/httpapi"
+	"github.com/retrowire/retrowire/internal/server/store"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
@@ -35,7 +36,7 @@ func (c *connection) reportBug(m *lu.ReportBug) error {
 	err := c.checkLength(m.Body + m.Selection + m.OtherPlayerID + m.ClientVersion)
 	if err == nil {
 		err = c.withDisk(func(ctx context.Context) error {
-			return c.storage.Commit(ctx, func(tx *sql.Tx) error {
+			return c.storage.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
 				const insert = `INSERT INTO lu_bug_reports (account, report)
 					SELECT ?1, ?2 WHERE (SELECT count(*) FROM lu_bug_reports WHERE account = ?1) < ?3`
 				return mustChange(ctx, tx, errTooManyReports, insert, p.account, asJSON{report}, c.options.MaxBugReports)
@@ -64,7 +65,7 @@ func (s *Server) listBugReports(r *http.Request) (any, error) {
 func (s *Server) deleteBugReport(r *http.Request) (any, error) {
 	id := r.PathValue("id")
 	missing := httpapi.Errorf(http.StatusNotFound, "there is no bug report %.20q", id)
-	return struct{}{}, s.storage.Commit(r.Context(), func(tx *sql.Tx) error {
+	return struct{}{}, s.storage.Commit(r.Context(), func(ctx context.Context, tx *store.Tx) error {
 		return mustChange(r.Context(), tx, missing, "DELETE FROM lu_bug_reports WHERE id = ?", id)
 	})
 }

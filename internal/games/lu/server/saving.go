@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+
+	"github.com/retrowire/retrowire/internal/server/store"
 )
 
 // changed has parts of the character saved within the second.
@@ -64,7 +66,7 @@ func (s *Server) flush(ctx context.Context, wanted func(*character) bool) error 
 	if len(snapshots) == 0 {
 		return nil
 	}
-	err := s.storage.Commit(ctx, func(tx *sql.Tx) error {
+	err := s.storage.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
 		update, err := tx.PrepareContext(ctx, "UPDATE lu_characters SET place = ?, progress = coalesce(?, progress) WHERE id = ?")
 		for i := 0; err == nil && i < len(snapshots); i++ {
 			_, err = update.ExecContext(ctx, asJSON{snapshots[i].place}, snapshots[i].progress, snapshots[i].of.id)

@@ -29,6 +29,7 @@ import (
 type Server struct {
 	options  Options
 	env      host.Env
+	network  *transport.Network // nil unless it listens
 	storage  storage
 	handlers map[string]handler
 	commands []command
@@ -86,11 +87,14 @@ func (s *Server) unlocked(wait func()) {
 }
 
 // Open implements [host.Service].
-func (s *Server) Open(ctx context.Context, env host.Env) (err error) {
+func (s *Server) Open(_ context.Context, env host.Env) error {
 	s.env, s.storage = env, storage{env.Store}
-	if env.Network == nil {
-		return nil
-	}
+	return nil
+}
+
+// Listen implements [host.Service].
+func (s *Server) Listen(ctx context.Context, network *transport.Network, _ host.Router) (err error) {
+	s.network = network
 	if err := s.openFiles(); err != nil {
 		return err
 	}
@@ -106,7 +110,7 @@ func (s *Server) Open(ctx context.Context, env host.Env) (err error) {
 		s.worldPort.Close()
 		return fmt.Errorf("lu: %w", transport.AdviseFixedPort(err, "choose another with --lu-port, for clients that can be told one"))
 	}
-	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, env.Log)
+	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, s.env.Log)
 	return nil
 }
 
@@ -118,7 +122,7 @@ func (s *Server) listen(ctx context.Context, port int, service lu.ServiceID) (*t
 	if service == lu.ServiceIDAuth { // Strangers come here, and a login takes a kilobyte.
 		limits.MaxMessage, limits.MaxBacklog = 64<<10, 64<<10
 	}
-	return s.env.Network.ServeUDP(ctx, port, transport.UDPProtocol{
+	return s.network.ServeUDP(ctx, port, transport.UDPProtocol{
 		Game:        "lu",
 		RakNet:      limits,
 		Serve:       func(conn *transport.UDPConn) { s.serve(conn, service) },
@@ -147,14 +151,11 @@ func (s *Server) Routes(api host.Router) {
 
 // Endpoints implements [host.Service].
 func (s *Server) Endpoints() []host.Endpoint {
-	if s.authPort == nil {
-		return nil
-	}
 	auth := s.authPort.Addr()
 	login := host.Endpoint{Label: "lu", Address: auth, UDP: true, Advice: "In LEGO Universe, use the boot.cfg lines below."}
 	login.Paste = host.Paste{
 		Where: "For LEGO Universe, set these in boot.cfg, in the client's folder",
-		Lines: fmt.Sprintf("AUTHSERVERIP=0:%s,\nUGCUSE3DSERVICES=7:0,\n", s.env.Network.HostName(transport.Path{Local: auth.Addr(), Remote: transport.Internet})),
+		Lines: fmt.Sprintf("AUTHSERVERIP=0:%s,\nUGCUSE3DSERVICES=7:0,\n", s.network.HostName(transport.Path{Local: auth.Addr(), Remote: transport.Internet})),
 	}
 	if auth.Port() != lu.DefaultPort {
 		login.Note = fmt.Sprintf("An unchanged client asks for port %d, so that must lead to %d.", lu.DefaultPort, auth.Port())
@@ -167,9 +168,6 @@ func (s *Server) Endpoints() []host.Endpoint {
 
 // Close implements [host.Service].
 func (s *Server) Close(ctx context.Context) error {
-	if s.authPort == nil {
-		return nil
-	}
 	close(s.closing)
 	s.mu.Lock()
 	for _, p := range s.players {

@@ -2,12 +2,12 @@ package server
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"math"
 	"slices"
 	"strconv"
 
+	"github.com/retrowire/retrowire/internal/server/store"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
@@ -26,7 +26,7 @@ func (c *connection) spawnCommand(args string) error {
 		if len(c.objects[mapID]) >= c.options.MaxObjects {
 			t.refuse(fmt.Errorf("a zone holds at most %d objects; see --lu-max-objects", c.options.MaxObjects))
 		}
-		t.write(func(ctx context.Context, tx *sql.Tx) error {
+		t.write(func(ctx context.Context, tx *store.Tx) error {
 			const insert = "INSERT INTO lu_objects (map, lot, placement) VALUES (?, ?, ?) RETURNING number + ?"
 			return tx.QueryRowContext(ctx, insert, mapID, o.lot, asJSON{o.placement}, objectIDs).Scan(&o.id)
 		})
@@ -50,7 +50,7 @@ func (c *connection) despawnCommand(args string) error {
 			t.refuse(errNoObject)
 			return
 		}
-		t.write(func(ctx context.Context, tx *sql.Tx) error {
+		t.write(func(ctx context.Context, tx *store.Tx) error {
 			_, err := tx.ExecContext(ctx, "DELETE FROM lu_objects WHERE number = ?", o.id-objectIDs)
 			return err
 		})

@@ -2,10 +2,10 @@ package server
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"math"
 
+	"github.com/retrowire/retrowire/internal/server/store"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
@@ -66,7 +66,7 @@ func (c *connection) showLeaderboard(m *lu.RequestActivitySummaryLeaderboardData
 
 func (t *transaction) addScore(p *player, n int64) {
 	total := p.progress.Score + n
-	t.write(func(ctx context.Context, tx *sql.Tx) error {
+	t.write(func(ctx context.Context, tx *store.Tx) error {
 		_, err := tx.ExecContext(ctx, "UPDATE lu_characters SET progress = json_set(progress, '$.score', ?) WHERE id = ?", total, p.id)
 		return err
 	})

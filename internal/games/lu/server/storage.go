@@ -40,7 +40,7 @@ func (j asJSON) Scan(column any) error {
 }
 
 // mustChange runs a statement, and fails with missing if that changes no row.
-func mustChange(ctx context.Context, tx *sql.Tx, missing error, statement string, args ...any) error {
+func mustChange(ctx context.Context, tx *store.Tx, missing error, statement string, args ...any) error {
 	result, err := tx.ExecContext(ctx, statement, args...)
 	if err != nil {
 		return err
@@ -51,7 +51,7 @@ func mustChange(ctx context.Context, tx *sql.Tx, missing error, statement string
 	return nil
 }
 
-func newID(ctx context.Context, tx *sql.Tx) (id lu.ObjectID, err error) {
+func newID(ctx context.Context, tx *store.Tx) (id lu.ObjectID, err error) {
 	err = tx.QueryRowContext(ctx, "UPDATE lu_last_id SET id = id + 1 RETURNING id").Scan(&id)
 	return id, err
 }
@@ -86,7 +86,7 @@ func (s storage) items(ctx context.Context, owner lu.ObjectID) (items []item, er
 
 // create makes a character in its first clothes, and names it if name is empty.
 func (s storage) create(ctx context.Context, account int64, name string, look lu.Look) error {
-	return s.Commit(ctx, func(tx *sql.Tx) error {
+	return s.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
 		var count int
 		if err := tx.QueryRowContext(ctx, "SELECT count(*) FROM lu_characters WHERE account = ?", account).Scan(&count); err != nil {
 			return err
@@ -117,7 +117,7 @@ func (s storage) create(ctx context.Context, account int64, name string, look lu
 }
 
 // storeItems writes the difference between what an owner had and has.
-func storeItems(ctx context.Context, tx *sql.Tx, owner lu.ObjectID, before, after []item) error {
+func storeItems(ctx context.Context, tx *store.Tx, owner lu.ObjectID, before, after []item) error {
 	gone := make(map[lu.ObjectID]item, len(before))
 	for _, it := range before {
 		gone[it.id] = it
@@ -140,7 +140,7 @@ func storeItems(ctx context.Context, tx *sql.Tx, owner lu.ObjectID, before, afte
 }
 
 func (s storage) rename(ctx context.Context, account int64, id lu.ObjectID, name string) error {
-	return s.Commit(ctx, func(tx *sql.Tx) error {
+	return s.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
 		err := mustChange(ctx, tx, errNotOwned, "UPDATE lu_characters SET name = ? WHERE id = ? AND account = ?", name, int64(id), account)
 		if err != nil {
 			return err
@@ -150,7 +150,7 @@ func (s storage) rename(ctx context.Context, account int64, id lu.ObjectID, name
 }
 
 func (s storage) delete(ctx context.Context, account int64, id lu.ObjectID) error {
-	return s.Commit(ctx, func(tx *sql.Tx) error {
+	return s.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
 		return mustChange(ctx, tx, errNotOwned, "DELETE FROM lu_characters WHERE id = ? AND account = ?", int64(id), account)
 	})
 }

@@ -2,11 +2,11 @@ package server
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/retrowire/retrowire/internal/server/store"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
@@ -18,7 +18,7 @@ type transaction struct {
 	server        *Server
 	lastID        lu.ObjectID
 	opened        map[*player]*bags
-	writes        []func(context.Context, *sql.Tx) error
+	writes        []func(context.Context, *store.Tx) error
 	effects, last []func()
 	refusal       error
 }
@@ -29,7 +29,7 @@ type transaction struct {
 func (s *Server) transact(plan func(*transaction)) error {
 	return s.withDisk(func(ctx context.Context) error {
 		t := &transaction{server: s}
-		err := s.storage.Commit(ctx, func(tx *sql.Tx) error { return t.run(ctx, tx, plan) })
+		err := s.storage.Commit(ctx, func(ctx context.Context, tx *store.Tx) error { return t.run(ctx, tx, plan) })
 		if t.refusal != nil {
 			return t.refusal
 		} else if err != nil {
@@ -44,7 +44,7 @@ func (s *Server) transact(plan func(*transaction)) error {
 	})
 }
 
-func (t *transaction) run(ctx context.Context, tx *sql.Tx, plan func(*transaction)) error {
+func (t *transaction) run(ctx context.Context, tx *store.Tx, plan func(*transaction)) error {
 	if err := tx.QueryRowContext(ctx, "SELECT id FROM lu_last_id").Scan(&t.lastID); err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func (t *transaction) involve(p *player) {
 }
 
 // write adds a change to the disk. It runs without the world's lock.
-func (t *transaction) write(change func(context.Context, *sql.Tx) error) {
+func (t *transaction) write(change func(context.Context, *store.Tx) error) {
 	t.writes = append(t.writes, change)
 }
 

@@ -2,12 +2,12 @@ package server
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"math"
 	"math/big"
 
+	"github.com/retrowire/retrowire/internal/server/store"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
@@ -28,7 +28,7 @@ type purse struct {
 func (t *transaction) purse(p *player, cause cause) *purse {
 	t.involve(p)
 	u := &purse{t: t, coins: p.coins}
-	t.write(func(ctx context.Context, tx *sql.Tx) error {
+	t.write(func(ctx context.Context, tx *store.Tx) error {
 		return mustChange(ctx, tx, errGone, "UPDATE lu_characters SET coins = ? WHERE id = ?", u.coins, p.id)
 	})
 	t.then(func() {

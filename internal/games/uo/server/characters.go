@@ -80,7 +80,7 @@ func (cs *characters) add(ctx context.Context, accountID int64, slot int, c *wor
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (name_key) DO NOTHING`
 	l := &c.Look
-	return slot, cs.store.Commit(ctx, func(tx *sql.Tx) error {
+	return slot, cs.store.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
 		result, err := tx.ExecContext(ctx, insert, accountID, slot, c.Name, world.NameKey(c.Name),
 			l.Race, l.Female, l.SkinHue, l.HairStyle, l.HairHue, l.BeardStyle, l.BeardHue, l.ShirtHue, l.TrousersHue,
 			c.Strength, c.Dexterity, c.Intelligence, c.Skills[:], c.Map, c.X, c.Y, c.Z, c.Facing, c.Notoriety, c.Speed, c.SkillLocks[:])
@@ -147,7 +147,7 @@ func (cs *characters) save(ctx context.Context) error {
 
 // update passes over a character that has been deleted since it changed.
 func (cs *characters) update(ctx context.Context, changed []world.Character) error {
-	return cs.store.Commit(ctx, func(tx *sql.Tx) error {
+	return cs.store.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
 		update, err := tx.PrepareContext(ctx, `UPDATE uo_characters
 		SET map = ?, x = ?, y = ?, z = ?, facing = ?, notoriety = ?, speed_mode = ?, skill_locks = ? WHERE serial = ?`)
 		if err != nil {

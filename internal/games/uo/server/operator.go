@@ -11,6 +11,7 @@ import (
 	"github.com/retrowire/retrowire/internal/games/uo/world"
 	"github.com/retrowire/retrowire/internal/server/host"
 	"github.com/retrowire/retrowire/internal/server/httpapi"
+	"github.com/retrowire/retrowire/internal/server/store"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 
@@ -90,7 +91,7 @@ func (s *Server) SendToStart(ctx context.Context, id string) (name string, err e
 	defer s.characters.mu.Unlock()
 	serial := serialOf(id)
 	start := s.world.SendToStart(serial)
-	err = s.env.Store.Commit(ctx, func(tx *sql.Tx) error {
+	err = s.env.Store.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
 		return tx.QueryRowContext(ctx, "UPDATE uo_characters SET map = ?, x = ?, y = ?, z = ? WHERE serial = ? RETURNING name",
 			start.Map, start.X, start.Y, start.Z, serial).Scan(&name)
 	})
@@ -99,3 +100,6 @@ func (s *Server) SendToStart(ctx context.Context, id string) (name string, err e
 	}
 	return name, err
 }
+
+// PlayerCount implements [host.Service].
+func (s *Server) PlayerCount() int { return len(s.Players()) }

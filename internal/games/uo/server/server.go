@@ -20,6 +20,7 @@ import (
 type Server struct {
 	options Options
 	env     host.Env
+	network *transport.Network // nil unless it listens
 
 	// These are set only if it listens.
 	world      *world.World
@@ -34,11 +35,14 @@ type Server struct {
 func New(options Options) *Server { return &Server{options: options} }
 
 // Open implements [host.Service].
-func (s *Server) Open(ctx context.Context, env host.Env) error {
+func (s *Server) Open(_ context.Context, env host.Env) error {
 	s.env = env
-	if env.Network == nil {
-		return nil
-	}
+	return nil
+}
+
+// Listen implements [host.Service].
+func (s *Server) Listen(ctx context.Context, network *transport.Network, _ host.Router) error {
+	s.network = network
 	s.options.ShardName = norm.NFC.String(s.options.ShardName) // Latin-1 has no accent by itself.
 	if err := CheckText(s.options.ShardName); err != nil {
 		return fmt.Errorf("--uo-shard-name: %w", err)
@@ -48,19 +52,19 @@ func (s *Server) Open(ctx context.Context, env host.Env) error {
 		return fmt.Errorf("--uo-files: %w", err)
 	}
 	s.world = world.New(atlas)
-	s.characters = &characters{store: env.Store, world: s.world}
+	s.characters = &characters{store: s.env.Store, world: s.world}
 	s.relay.lifetime = s.options.KeyLifetime
-	s.listener, err = env.Network.Serve(ctx, s.options.Port, transport.Protocol{
+	s.listener, err = s.network.Serve(ctx, s.options.Port, transport.Protocol{
 		Game:        "uo",
 		Serve:       s.serve,
 		JoinTimeout: s.options.JoinTimeout,
 		QueueBytes:  s.options.QueueBytes,
 		Gather:      true,
-	}, env.Log)
+	}, s.env.Log)
 	if err != nil {
 		return fmt.Errorf("the UO shard: %w", transport.AdvisePort(err, "choose another with --uo-port"))
 	}
-	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, env.Log)
+	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, s.env.Log)
 	return nil
 }
 
@@ -82,9 +86,6 @@ func (s *Server) loadTerrain() (terrain.Atlas, error) {
 
 // Endpoints implements [host.Service].
 func (s *Server) Endpoints() []host.Endpoint {
-	if s.listener == nil {
-		return nil
-	}
 	address := s.listener.Addr()
 	return []host.Endpoint{{
 		Label:   "uo",
@@ -92,7 +93,7 @@ func (s *Server) Endpoints() []host.Endpoint {
 		Advice:  fmt.Sprintf("In ClassicUO, set ip to %s and port to %d.", address.Addr(), address.Port()),
 		Paste: host.Paste{
 			Where: "For Ultima Online, set these in ClassicUO's settings.json",
-			Lines: fmt.Sprintf("\"ip\": %q,\n\"port\": %d,\n", s.env.Network.HostName(transport.Path{Local: address.Addr(), Remote: transport.Internet}), address.Port()),
+			Lines: fmt.Sprintf("\"ip\": %q,\n\"port\": %d,\n", s.network.HostName(transport.Path{Local: address.Addr(), Remote: transport.Internet}), address.Port()),
 		},
 		Note: s.ground,
 	}}
@@ -108,9 +109,6 @@ func (s *Server) Save(ctx context.Context) error {
 
 // Close implements [host.Service].
 func (s *Server) Close(ctx context.Context) error {
-	if s.listener == nil {
-		return nil
-	}
 	s.world.Announce("The shard is closing.")
 	s.listener.Close()
 	s.stopSaving()

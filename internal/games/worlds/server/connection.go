@@ -100,7 +100,7 @@ func (c *connection) dispatch(m wire.Message) (reach int, err error) {
 }
 
 func (c *connection) tellFacts(wanted []worlds.PropertyID) {
-	c.conn.Send(facts(c.env.Network, c.conn.Path, wanted))
+	c.conn.Send(facts(c.network, c.conn.Path, wanted))
 	if c.user == nil && !c.greeted {
 		c.conn.ExpectWithin(c.options.LoginTimeout)
 	}

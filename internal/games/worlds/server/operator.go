@@ -29,3 +29,6 @@ func (s *Server) Kick(id string) (name string, err error) {
 
 // Broadcast implements [host.Broadcaster].
 func (s *Server) Broadcast(text string) { s.world.broadcast(serverName, text) }
+
+// PlayerCount implements [host.Service].
+func (s *Server) PlayerCount() int { return len(s.Players()) }

@@ -17,6 +17,7 @@ import (
 type Server struct {
 	options Options
 	env     host.Env
+	network *transport.Network // nil unless it listens
 
 	// These are nil unless the server listens.
 	world      *world
@@ -31,12 +32,15 @@ type Server struct {
 func New(options Options) *Server { return &Server{options: options} }
 
 // Open implements [host.Service].
-func (s *Server) Open(ctx context.Context, env host.Env) (err error) {
+func (s *Server) Open(_ context.Context, env host.Env) error {
 	s.env = env
-	if env.Network == nil {
-		return nil
-	}
-	if err := checkFacts(env.Network); err != nil {
+	return nil
+}
+
+// Listen implements [host.Service].
+func (s *Server) Listen(ctx context.Context, network *transport.Network, public host.Router) (err error) {
+	s.network = network
+	if err := checkFacts(s.network); err != nil {
 		return err
 	}
 	s.world = newWorld(s.options)
@@ -48,19 +52,19 @@ func (s *Server) Open(ctx context.Context, env host.Env) (err error) {
 			return fmt.Errorf("--worlds-files: cannot open the folder %s: %w", s.options.Files, files.Cause(err))
 		}
 	}
-	s.listener, err = env.Network.Serve(ctx, s.options.Port, transport.Protocol{
+	s.listener, err = s.network.Serve(ctx, s.options.Port, transport.Protocol{
 		Game:        "worlds",
 		Serve:       s.serve,
 		JoinTimeout: s.options.HelloTimeout,
 		Gather:      true,
 		QueueBytes:  s.options.QueueBytes,
-	}, env.Log)
+	}, s.env.Log)
 	if err != nil {
 		s.closeFiles()
 		return fmt.Errorf("worlds: %w", transport.AdvisePort(err, "choose another with --worlds-port"))
 	}
-	s.addPages(env.Public)
-	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, env.Log)
+	s.addPages(public)
+	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, s.env.Log)
 	return nil
 }
 
@@ -69,12 +73,9 @@ func (s *Server) Routes(host.Router) {}
 
 // Endpoints implements [host.Service].
 func (s *Server) Endpoints() []host.Endpoint {
-	if s.listener == nil {
-		return nil
-	}
 	address := s.listener.Addr()
 	path := transport.Path{Local: address.Addr(), Remote: transport.Internet}
-	web := s.env.Network.ConsoleURL(path)
+	web := s.network.ConsoleURL(path)
 	return []host.Endpoint{{
 		Label:   "worlds",
 		Address: address,
@@ -82,7 +83,7 @@ func (s *Server) Endpoints() []host.Endpoint {
 		Paste: host.Paste{
 			Where: "For Worlds, write this into override.ini, beside worlds.ini in the client's folder",
 			Lines: fmt.Sprintf("[Runtime]\nWorldServer=worldserver://%s\nUpgradeServer=%s\nScriptServer=%s/\n",
-				s.env.Network.HostPort(path, int(address.Port())), web+filesPath, web+scriptsPath),
+				s.network.HostPort(path, int(address.Port())), web+filesPath, web+scriptsPath),
 		},
 		UsesConsole: true,
 	}}
@@ -90,9 +91,6 @@ func (s *Server) Endpoints() []host.Endpoint {
 
 // Close implements [host.Service].
 func (s *Server) Close(ctx context.Context) error {
-	if s.listener == nil {
-		return nil
-	}
 	s.world.broadcast(serverName, "The server is stopping.")
 	s.listener.Close()
 	s.stopSaving()

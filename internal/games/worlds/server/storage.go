@@ -6,6 +6,8 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+
+	"github.com/retrowire/retrowire/internal/server/store"
 )
 
 //go:embed migrations/*.sql
@@ -28,7 +30,7 @@ func (s *Server) Save(ctx context.Context) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	if err := s.env.Store.Commit(ctx, func(tx *sql.Tx) error { return write(ctx, tx, changes) }); err != nil {
+	if err := s.env.Store.Commit(ctx, func(ctx context.Context, tx *store.Tx) error { return write(ctx, tx, changes) }); err != nil {
 		s.world.markUnsaved(changes)
 		return fmt.Errorf("cannot save the state of the Worlds rooms: %w", err)
 	}
@@ -49,7 +51,7 @@ func (w *world) markUnsaved(changes []storedValue) {
 	}
 }
 
-func write(ctx context.Context, tx *sql.Tx, changes []storedValue) (err error) {
+func write(ctx context.Context, tx *store.Tx, changes []storedValue) (err error) {
 	for _, v := range changes {
 		if kept(v.Property) {
 			const replace = "REPLACE INTO worlds_room_state (room, property, flags, access, value, author) VALUES (?, ?, ?, ?, ?, ?)"

@@ -73,7 +73,7 @@ func (s *Server) replaceLinks(r *http.Request) (any, error) {
 
 func (s *Server) welcomeFor(p *page) *welcome {
 	greeting := &welcome{Name: p.board.name, Editable: p.editable, ViewSecret: p.board.links.view}
-	if network := s.env.Network; network.PublicURL != "" || network.PublicAddress != "" {
+	if network := s.network; network.PublicURL != "" || network.PublicAddress != "" {
 		greeting.LinkBase = network.LinkBase()
 	}
 	return greeting

@@ -76,7 +76,7 @@ func (p *page) queue(key any, text []byte) {
 }
 
 func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
-	if !s.env.Network.OwnOrigin(r) {
+	if !s.network.OwnOrigin(r) {
 		httpapi.WriteError(w, httpapi.Errorf(http.StatusForbidden, "that page is of another origin; behind a proxy, start the server with --public-url"))
 		return
 	}

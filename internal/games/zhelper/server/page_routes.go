@@ -22,7 +22,7 @@ const (
 
 // pageRoutes adds the tracker, and what it asks for beside its socket.
 func (s *Server) pageRoutes(public host.Router) {
-	s.pageLog = s.env.Network.LimitLog(s.env.Log)
+	s.pageLog = s.network.LimitLog(s.env.Log)
 	public.Handle("GET "+pageRoute, pages.Page("board", "Zelda 1 tracker"))
 	public.HandleFunc("GET "+pageRoute+"/socket", s.servePage)
 	public.Handle("POST "+pageRoute+"/export", httpapi.Action(s.exportForPage))

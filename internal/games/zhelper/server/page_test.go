@@ -191,7 +191,7 @@ func TestAPagesMarksPassTheChecks(t *testing.T) {
 func TestTheSocketChecksItsOrigin(t *testing.T) {
 	t.Parallel()
 	s := start(t)
-	s.env.Network.PublicURL = "https://Games.example:443/zelda"
+	s.network.PublicURL = "https://Games.example:443/zelda"
 	for origin, allowed := range map[string]bool{
 		"OWN": true, "https://games.example": true, "http://games.example": false, "https://other.example": false, "null": false,
 	} {

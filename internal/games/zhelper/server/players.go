@@ -52,3 +52,6 @@ func (s *Server) Kick(id string) (name string, _ error) {
 }
 
 func (b *hostedBoard) idOf(s seat) string { return fmt.Sprint(b.name, ".", s.Slot) }
+
+// PlayerCount implements [host.Service].
+func (s *Server) PlayerCount() int { return len(s.Players()) }

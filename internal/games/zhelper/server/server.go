@@ -25,6 +25,7 @@ const DefaultBoard = "default"
 type Server struct {
 	options Options
 	env     host.Env
+	network *transport.Network // nil unless it listens
 	pageLog *slog.Logger
 
 	// mu puts saving and the operator's actions in one order. It is held over
@@ -72,6 +73,12 @@ func New(options Options) *Server {
 // Open implements [host.Service].
 func (s *Server) Open(ctx context.Context, env host.Env) error {
 	s.env = env
+	return s.load(ctx)
+}
+
+// Listen implements [host.Service].
+func (s *Server) Listen(ctx context.Context, network *transport.Network, public host.Router) error {
+	s.network = network
 	if err := s.load(ctx); err != nil {
 		return err
 	}
@@ -81,10 +88,8 @@ func (s *Server) Open(ctx context.Context, env host.Env) error {
 			return fmt.Errorf("ZHelper board %s: %w", b.name, transport.AdvisePort(err, otherPortAdvice(b.name)))
 		}
 	}
-	if env.Public != nil {
-		s.pageRoutes(env.Public)
-	}
-	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, env.Log)
+	s.pageRoutes(public)
+	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, s.env.Log)
 	return nil
 }
 
@@ -145,7 +150,7 @@ func (s *Server) sorted() []*hostedBoard {
 
 // listen serves the board, if the server is to listen at all.
 func (s *Server) listen(ctx context.Context, b *hostedBoard) (err error) {
-	if s.env.Network == nil {
+	if s.network == nil {
 		return nil
 	}
 	if b.port != 0 || b.name == DefaultBoard { // Its 0 is a setting, and means any.
@@ -158,7 +163,7 @@ func (s *Server) listen(ctx context.Context, b *hostedBoard) (err error) {
 }
 
 func (s *Server) serveTCP(ctx context.Context, b *hostedBoard) (*transport.Listener, error) {
-	return s.env.Network.Serve(ctx, b.port, transport.Protocol{
+	return s.network.Serve(ctx, b.port, transport.Protocol{
 		Game:        "zhelper",
 		NewConn:     zhelper.NewConn,
 		Serve:       (&tcpGate{b, s.options.SilenceTimeout, s.options.PacketRate}).serve,

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+
+	"github.com/retrowire/retrowire/internal/server/store"
 )
 
 //go:embed migrations/*.sql
@@ -48,7 +50,7 @@ func (s *Server) save(ctx context.Context) error {
 }
 
 func (s *Server) write(ctx context.Context, boards ...*hostedBoard) error {
-	return s.env.Store.Commit(ctx, func(tx *sql.Tx) error {
+	return s.env.Store.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
 		replace, err := tx.PrepareContext(ctx, "REPLACE INTO zhelper_boards ("+columns+") VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
 		if err != nil {
 			return err
@@ -103,7 +105,7 @@ func (s *Server) load(ctx context.Context) error {
 		b = s.newHostedBoard(DefaultBoard, emptyContents())
 		s.boards[DefaultBoard] = b
 	}
-	if !stored || s.env.Network != nil {
+	if !stored || s.network != nil {
 		b.port = s.options.Port
 	}
 	for _, other := range s.boards {
@@ -114,8 +116,8 @@ func (s *Server) load(ctx context.Context) error {
 			other.links = newLinks(unservedBase)
 			other.unsaved.Store(true)
 		}
-		if s.env.Network != nil {
-			other.links.base = s.env.Network.LinkBase()
+		if s.network != nil {
+			other.links.base = s.network.LinkBase()
 			other.unsaved.Store(true)
 		}
 	}
