@@ -22,14 +22,16 @@ func newScrubCommand() *cobra.Command {
 		Use:   "scrub IN OUT",
 		Short: "Make a capture or a log fit to attach to a bug report",
 		Long: `Write the messages of a capture, a packet log or JSON lines to OUT as JSON lines, with
-stand-ins for passwords, keys and addresses. What cannot be decoded is left out, since
-it could hold any of those. Names and chat stay. For IN or OUT, - is the standard stream.`,
+stand-ins for passwords, keys, addresses, names, chat and all other text that the schema
+does not mark as public. What cannot be decoded is left out, since it could hold any of
+those. For IN or OUT, - is the standard stream.`,
 		Example: `  retrowire scrub session.pcapng report.jsonl
   retrowire decode report.jsonl`,
 		Args: argsBetween(2, 2),
 	}
 	s := &scrubbing{cmd: cmd, source: addSourceFlags(cmd), leftOut: map[error]int{}}
 	cmd.Flags().BoolVar(&s.scrubber.KeepGuessed, "keep-guessed", false, "keep messages found by guessing, where a secret may be in any field")
+	cmd.Flags().BoolVar(&s.scrubber.KeepText, "keep-text", false, "keep names, chat and other text; secrets and addresses still go")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in, out := args[0], args[1]
 		if out == "-" {
@@ -80,7 +82,11 @@ func (s *scrubbing) run(path string, out io.Writer) error {
 	if s.written == 0 {
 		return errors.New("no message could be decoded, so nothing is written")
 	}
-	s.cmd.PrintErrf("Wrote %s. Names and chat are as they were: read them before you attach the file.\n", plural.Of(s.written, "message"))
+	outcome := "Passwords, keys, addresses, names and chat have stand-ins."
+	if s.scrubber.KeepText {
+		outcome = "Names and chat are as they were: read them before you attach the file."
+	}
+	s.cmd.PrintErrf("Wrote %s. %s\n", plural.Of(s.written, "message"), outcome)
 	return nil
 }
 

@@ -50,7 +50,8 @@ func (c *checker) fieldLike(s *fieldSyntax, sc *scope) Stmt {
 }
 
 func (s *fieldSyntax) hasAttributes() bool {
-	return s.defaultValue != nil || s.preset != nil || s.compressLimit != nil || s.secret.given() || s.opaque.given()
+	return s.defaultValue != nil || s.preset != nil || s.compressLimit != nil ||
+		s.secret.given() || s.public.given() || s.opaque.given()
 }
 
 func (c *checker) tag(s *fieldSyntax, decl Decl, sc *scope) Stmt {
@@ -148,10 +149,10 @@ func (c *checker) fieldAttributes(s *fieldSyntax, f *Field, sc *scope) {
 	if s.defaultValue != nil && (s.preset != nil || s.compressLimit != nil) {
 		c.report(f.Pos, "keep one of them", "a field with a default cannot also have a preset or be compressed")
 	}
-	if s.secretIf != nil {
-		f.Secret = c.condition(s.secretIf, sc)
-	} else if s.secret.given() {
-		f.Secret = Always
+	f.Secret = c.attributeCondition(s.secret, s.secretIf, sc)
+	f.Public = c.attributeCondition(s.public, s.publicIf, sc)
+	if f.Public != nil && f.Secret == Always {
+		c.report(s.public.pos, "keep one of them", "a field that is always secret cannot be public")
 	}
 	if s.compressLimit != nil {
 		f.Inflated, _ = c.count(s.compressLimit, 1, 4*wire.MaxFrame)
@@ -163,6 +164,17 @@ func (c *checker) fieldAttributes(s *fieldSyntax, f *Field, sc *scope) {
 			c.report(s.opaque.pos, "use a type such as [..]byte", "only bytes and bits can be opaque")
 		}
 	}
+}
+
+// attributeCondition returns when an attribute holds, or nil if it is not given.
+func (c *checker) attributeCondition(word token, condition *exprSyntax, sc *scope) Expr {
+	switch {
+	case condition != nil:
+		return c.condition(condition, sc)
+	case word.given():
+		return Always
+	}
+	return nil
 }
 
 // attach ties a measure to the field that it names.

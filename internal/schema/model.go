@@ -143,9 +143,6 @@ func (g *Group) Member(tag uint64, from wire.Side) *Member {
 	return nil
 }
 
-// HasTag reports whether a member has the tag, from either side.
-func (g *Group) HasTag(tag uint64) bool { return g.byTag[tag] != nil }
-
 // Tags returns the tags that members have, in ascending order.
 func (g *Group) Tags() []uint64 { return slices.Sorted(maps.Keys(g.byTag)) }
 

@@ -56,7 +56,6 @@ func (p *parser) statement() stmtSyntax {
 }
 
 func (p *parser) ifStatement(start stmtStart) stmtSyntax {
-	defer p.descend()()
 	const form = "if kind == 1 { ... } else { ... }"
 	s := &ifSyntax{stmtStart: start}
 	if p.peek().is("remaining") && (p.ahead(1).is("{") || p.ahead(1).is("(")) {
@@ -72,6 +71,7 @@ func (p *parser) ifStatement(start stmtStart) stmtSyntax {
 		return s
 	}
 	if next := (stmtStart{p.peek()}); p.accept("if") {
+		defer p.descend(&p.blockDepth)()
 		s.otherwise = []stmtSyntax{p.ifStatement(next)}
 	} else {
 		s.otherwise = p.body(form, nil)
@@ -124,10 +124,9 @@ func (p *parser) fieldAttribute(f *fieldSyntax) {
 	case p.accept("opaque"):
 		f.opaque = word
 	case p.accept("secret"):
-		if f.secret = word; p.accept("(") {
-			f.secretIf = p.condition()
-			p.expect(")", "secret(kind == password)")
-		}
+		f.secret, f.secretIf = word, p.optionalCondition("secret(kind == password)")
+	case p.accept("public"):
+		f.public, f.publicIf = word, p.optionalCondition("public(kind == version)")
 	case p.accept("compressed"):
 		const form = "compressed(zlib, 65536), with the most bytes that it may inflate to"
 		p.expect("(", form)
@@ -140,8 +139,19 @@ func (p *parser) fieldAttribute(f *fieldSyntax) {
 	case word.is(","):
 		p.fail("the end of the line", "fields are separated by line ends, or by ;")
 	default:
-		p.failAmong("an attribute", []string{"in", "max", "terminated", "default", "preset", "secret", "opaque", "compressed"})
+		p.failAmong("an attribute",
+			[]string{"in", "max", "terminated", "default", "preset", "secret", "public", "opaque", "compressed"})
 	}
+}
+
+// optionalCondition parses the condition in parentheses that may follow an attribute.
+func (p *parser) optionalCondition(form string) *exprSyntax {
+	if !p.accept("(") {
+		return nil
+	}
+	condition := p.condition()
+	p.expect(")", form)
+	return condition
 }
 
 // derivation parses what follows the "=" of a field that the encoder fills in.
@@ -172,7 +182,7 @@ func (p *parser) derivation(f *fieldSyntax) {
 }
 
 func (p *parser) typeName() *typeSyntax {
-	defer p.descend()()
+	defer p.descend(&p.termDepth)()
 	const form = "u16, Name, [8]Name, [u16]utf8 or optional Name"
 	t := &typeSyntax{first: p.peek()}
 	switch {
@@ -233,12 +243,12 @@ func (p *parser) chain(op string, operand func() *exprSyntax) *exprSyntax {
 	if !p.peek().is(op) {
 		return left
 	}
-	defer p.descend()()
+	defer p.descend(&p.termDepth)()
 	return &exprSyntax{left: left, op: p.take(), right: p.chain(op, operand)}
 }
 
 func (p *parser) test() *exprSyntax {
-	defer p.descend()()
+	defer p.descend(&p.termDepth)()
 	if p.peek().is("not") {
 		return &exprSyntax{op: p.take(), left: p.test()}
 	}
@@ -284,7 +294,7 @@ func (p *parser) parenthesized(form string) *literalSyntax {
 }
 
 func (p *parser) literal() *literalSyntax {
-	defer p.descend()()
+	defer p.descend(&p.termDepth)()
 	l := &literalSyntax{first: p.peek()}
 	switch {
 	case l.first.is("-") && p.ahead(1).kind == tokenNumber:

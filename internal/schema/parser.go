@@ -11,12 +11,13 @@ const maxDepth = 64
 
 // A parser walks a file's tokens. After a mistake it goes on with the next line.
 type parser struct {
-	tokens   []token
-	next     int
-	depth    int
-	skipped  int             // lines given up on
-	comments map[int]comment // by line
-	ds       *Diagnostics
+	tokens []token
+	next   int
+	// blockDepth counts the open blocks, and termDepth the nesting within one type, condition or value.
+	blockDepth, termDepth int
+	skipped               int             // lines given up on
+	comments              map[int]comment // by line
+	ds                    *Diagnostics
 }
 
 type comment struct {
@@ -114,13 +115,13 @@ func (p *parser) oneOf(what string, words ...string) token {
 }
 
 // descend guards a recursive rule; defer what it returns.
-func (p *parser) descend() func() {
-	if p.depth == maxDepth {
+func (p *parser) descend(depth *int) func() {
+	if *depth == maxDepth {
 		p.ds.Add(p.peek().pos, fmt.Sprintf("this is nested more than %d deep", maxDepth), "move the inner part into a struct")
 		panic(bailout{})
 	}
-	p.depth++
-	return func() { p.depth-- }
+	*depth++
+	return func() { *depth-- }
 }
 
 func (p *parser) atLineEnd() bool {
@@ -164,7 +165,7 @@ func (p *parser) skipBlankLines() {
 
 // block parses "{", lines and "}".
 func (p *parser) block(form, separator string, rule func()) {
-	defer p.descend()()
+	defer p.descend(&p.blockDepth)()
 	open := p.expect("{", form)
 	for p.skipBlankLines(); !p.accept("}"); p.skipBlankLines() {
 		if p.peek().kind == tokenEnd || p.atDeclaration() {

@@ -178,3 +178,16 @@ struct A(w: bool) {
 		t.Error("a file with a syntax error was formatted")
 	}
 }
+
+func TestBlocksNestAsDeepAsTheLimitSays(t *testing.T) {
+	nested := func(ifs int) error {
+		_, err := parse(header + "struct A { a: bit\n" + strings.Repeat("if a {\n", ifs) + "b: [2]u8\n" + strings.Repeat("}\n", ifs+1))
+		return err
+	}
+	if err := nested(63); err != nil {
+		t.Errorf("64 blocks: %v", err)
+	}
+	if err := nested(64); err == nil || !strings.Contains(err.Error(), "more than 64 deep") {
+		t.Errorf("65 blocks: %v", err)
+	}
+}

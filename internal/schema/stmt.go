@@ -20,6 +20,9 @@ type Field struct {
 	Preset Value
 	// Secret, if not nil, says when the value is to be masked.
 	Secret Expr
+	// Public, if not nil, says when the text or bytes tell nothing about a person, so
+	// that a scrubbed capture may keep them.
+	Public Expr
 	// Opaque marks bytes or bits whose meaning the schema does not know.
 	Opaque bool
 	// Inflated, if not 0, makes the field a zlib stream of at most that many bytes.

@@ -126,8 +126,8 @@ type fieldSyntax struct {
 	typ       *typeSyntax
 
 	defaultValue, preset, compressLimit *literalSyntax
-	secret, opaque                      token
-	secretIf                            *exprSyntax
+	secret, public, opaque              token
+	secretIf, publicIf                  *exprSyntax
 
 	// After "=", one of:
 	constant *literalSyntax

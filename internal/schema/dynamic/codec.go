@@ -79,21 +79,6 @@ func (c *Codec) Split(b []byte, ctx wire.Context) iter.Seq2[[]byte, error] {
 	}
 }
 
-// DecodeAll reads each message that [Codec.Split] finds.
-func (c *Codec) DecodeAll(b []byte, ctx wire.Context) iter.Seq[*Message] {
-	return func(yield func(*Message) bool) {
-		for message, cut := range c.Split(b, ctx) {
-			m := c.Decode(message, ctx)
-			if m.Err == nil && cut != nil { // no layout was there to notice
-				m.Err = &wire.Error{Bit: len(message) * 8, Err: cut}
-			}
-			if !yield(m) {
-				return
-			}
-		}
-	}
-}
-
 func (c *Codec) extern(t *schema.Extern) (wire.Extern, error) {
 	if create := c.Externs[t.Name]; create != nil {
 		return create(), nil

@@ -112,6 +112,10 @@ func markRange(n *Node, t schema.Type) {
 // MarkOpaque is the mark of bytes whose meaning is not known.
 const MarkOpaque = "the schema does not say what this holds"
 
+// MarkUnterminated is the mark of terminated text that fills its field. Generated
+// code takes the last unit of such text for the NUL.
+const MarkUnterminated = "it lacks the NUL that should end it"
+
 // The starts of the marks that generated code has its own way to report.
 const (
 	MarkOutOfRange = "out of range"
@@ -199,10 +203,8 @@ func (d *decoder) units(rec *record, n *Node, t schema.Sequence, name string) {
 		n.Value = d.r.Bytes(n.count, name)
 	case *schema.Text:
 		content := d.r.Bytes(n.count*t.Encoding.UnitSize(), name)
-		text, valid := decodeText(t, content)
-		if n.Value = text; !valid {
-			n.Mark = MarkBadText
-		}
+		text, mark := decodeText(t, content)
+		n.Value, n.Mark = text, mark
 		if canonical, err := encodeText(t, text); err != nil || !bytes.Equal(canonical, content) {
 			n.keep("", wholeBytes(content))
 		}
@@ -211,19 +213,23 @@ func (d *decoder) units(rec *record, n *Node, t schema.Sequence, name string) {
 	d.r.Skip(len(t.Span().Sentinel)*8, name)
 }
 
-// decodeText returns the text in all the bytes of an extent, as JSON can hold it.
-func decodeText(t *schema.Text, content []byte) (text string, valid bool) {
-	size := t.Encoding.UnitSize()
-	if t.Padded() {
-		content = content[:t.Longest(len(content)/size)*size]
-		for i := 0; i < len(content); i += size {
-			if content[i] == 0 && content[i+size-1] == 0 {
-				content = content[:i]
-			}
+// decodeText returns the text in all the bytes of an extent, as JSON can hold it,
+// and what is odd about it.
+func decodeText(t *schema.Text, content []byte) (text, mark string) {
+	size, end := t.Encoding.UnitSize(), len(content)
+	for i := 0; t.Padded() && i < end; i += size {
+		if content[i] == 0 && content[i+size-1] == 0 {
+			end = i
 		}
 	}
-	text, err := t.Encoding.Decode(content)
-	return validText(text), err == nil && utf8.ValidString(text)
+	text, err := t.Encoding.Decode(content[:end])
+	switch {
+	case t.Terminated && end > 0 && end == len(content):
+		mark = MarkUnterminated
+	case err != nil || !utf8.ValidString(text):
+		mark = MarkBadText
+	}
+	return validText(text), mark
 }
 
 // encodeText is the reverse of decodeText.

@@ -25,6 +25,7 @@ var codec = func() *dynamic.Codec {
 		message Ask = Packet(7) { key: u8; kind: u8 = recall kinds[key]; if kind == 1 { extra: u8 } }
 		message Wrap = Packet(8) { inner: Packet }
 		message Many = Packet(9) { bits: [..]Eight }
+		message Sign = Packet(10) { title: [4]latin1 terminated; text: [u8]utf16 terminated }
 		struct Eight { a: bit; b: bit; c: bit; d: bit; e: bit; f: bit; g: bit; h: bit }`))
 	if err != nil {
 		panic(err)
@@ -132,6 +133,24 @@ func TestEncodeRefusals(t *testing.T) {
 		if got, err := encode(line); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80s: got %s, %v; want %s", line, got, err, want)
 		}
+	}
+}
+
+func TestTerminatedTextThatFillsItsFieldIsWholeAndMarked(t *testing.T) {
+	line := string(decode("0a 41424344 02 00590 05a", client).AppendJSON(nil, dynamic.Options{}))
+	want := `{"title":"ABCD","text":"YZ"},"marks":{"title":"` + dynamic.MarkUnterminated + `","text":"` + dynamic.MarkUnterminated
+	if got, err := encode(line); !strings.Contains(line, want) || got != "0a41424344020059005a" {
+		t.Errorf("%s gives %s, %v", line, got, err)
+	}
+	if m := decode("0a 41424300 00", client); m.Root.HoldsMark() {
+		t.Errorf("text with its NUL, or none at all, is marked:\n%s", m.AppendText(nil, dynamic.Options{}))
+	}
+}
+
+func TestAnAccentInTwoCodePointsIsJoinedOnlyForLatin1(t *testing.T) {
+	got, err := encode(`{"from":"client","message":"Sign","fields":{"title":"Zoe\u0308","text":"e\u0308"}}`)
+	if want := "0a5a6feb0003006503080000"; got != want {
+		t.Errorf("got %s, %v; want %s", got, err, want)
 	}
 }
 

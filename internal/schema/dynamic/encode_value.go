@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -55,7 +57,7 @@ func (e *encoder) scalar(path string, t schema.Type, v any) schema.Value {
 	case *schema.Bool:
 		return as[bool](e, path, v)
 	case *schema.Text:
-		return as[string](e, path, v)
+		return e.text(path, t, v)
 	case *schema.Float:
 		value, err = parseFloat(t, v)
 	default:
@@ -245,12 +247,20 @@ func sameJSON(text []byte, v any) bool {
 	return err == nil && reflect.DeepEqual(withFloats(parsed), withFloats(v))
 }
 
+// text returns a JSON value as text of the type. Some keyboards type a letter and
+// its accent as two code points, which Latin-1 can hold only as one.
+func (e *encoder) text(path string, t *schema.Text, v any) string {
+	if t.Encoding == wire.Latin1 {
+		return norm.NFC.String(as[string](e, path, v))
+	}
+	return as[string](e, path, v)
+}
+
 // content returns the bits of text, bytes or bits, less any count or sentinel.
 func (e *encoder) content(path string, t schema.Sequence, v any) wire.Bits {
-	given := as[string](e, path, v)
 	text, isText := t.(*schema.Text)
 	if !isText {
-		bits, err := parseBits(given)
+		bits, err := parseBits(as[string](e, path, v))
 		if err == nil && bits.Len%schema.UnitBits(t) != 0 {
 			err = errNotHex
 		}
@@ -259,7 +269,8 @@ func (e *encoder) content(path string, t schema.Sequence, v any) wire.Bits {
 		}
 		return bits
 	}
-	if bits, ok := e.raw[path]; ok && bits.Len%schema.UnitBits(t) == 0 && (text.Kind != schema.FixedCount || bits.Len == text.N*schema.UnitBits(t)) {
+	given, unit := e.text(path, text, v), schema.UnitBits(t)
+	if bits, ok := e.raw[path]; ok && bits.Len%unit == 0 && (text.Kind != schema.FixedCount || bits.Len == text.N*unit) {
 		if means, _ := decodeText(text, bits.Data); means == given {
 			return bits
 		}
@@ -277,7 +288,7 @@ func (e *encoder) count(path string, t schema.Sequence, v any) int {
 	case *schema.List:
 		return len(as[[]any](e, path, v))
 	case *schema.Text:
-		return textCount(t, as[string](e, path, v), e.content(path, t, v).Data)
+		return textCount(t, e.text(path, t, v), e.content(path, t, v).Data)
 	}
 	return e.content(path, t, v).Len / schema.UnitBits(t)
 }

@@ -32,6 +32,7 @@ type Node struct {
 	Children []*Node
 
 	Secret    bool
+	Public    bool   // it tells nothing about a person
 	Computed  bool   // a length or a count, which the encoder works out
 	Defaulted bool   // the value is the default, and was not sent
 	Mark      string // what is odd about the field, though no error

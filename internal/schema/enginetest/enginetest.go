@@ -191,7 +191,7 @@ func compareErrors(m *dynamic.Message, err error) error {
 
 // readsOnPastBadText is the one difference: the run-time engine keeps such text.
 func readsOnPastBadText(m *dynamic.Message, generated *wire.Error) bool {
-	return strings.Contains(generated.Error(), "modified UTF-8") && (m.Err != nil || markAt(m.Root, generated.Path) == dynamic.MarkBadText)
+	return strings.Contains(generated.Error(), "modified UTF-8") && (m.Err != nil || isOddText(markAt(m.Root, generated.Path)))
 }
 
 func (e Engines) compareFraming(data []byte, ctx wire.Context) error {

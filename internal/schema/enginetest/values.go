@@ -78,7 +78,11 @@ func sameLeaf(n *dynamic.Node, v reflect.Value) bool {
 	case float64:
 		return math.Float64bits(v.Float()) == math.Float64bits(want) || math.IsNaN(v.Float()) && math.IsNaN(want)
 	case string:
-		return strings.ToValidUTF8(v.String(), "\ufffd") == want
+		got := strings.ToValidUTF8(v.String(), "\ufffd")
+		if n.Mark == dynamic.MarkUnterminated { // Generated code drops the last unit, which may split a character.
+			return strings.HasPrefix(want, strings.TrimSuffix(got, "\ufffd"))
+		}
+		return got == want
 	case []byte:
 		return bytes.Equal(v.Bytes(), want)
 	}
@@ -91,11 +95,15 @@ func inexact(root *dynamic.Node) bool {
 	for _, n := range root.All() {
 		number, _ := n.Value.(float64)
 		_, isExtern := n.Type.(*schema.Extern)
-		if math.IsNaN(number) || n.Mark == dynamic.MarkBadText || isExtern && n.Irregular() || n.Secret && n.Value == "***" {
+		if math.IsNaN(number) || isOddText(n.Mark) || isExtern && n.Irregular() || n.Secret && n.Value == "***" {
 			return true
 		}
 	}
 	return false
+}
+
+func isOddText(mark string) bool {
+	return mark == dynamic.MarkBadText || mark == dynamic.MarkUnterminated
 }
 
 // checkAllocations holds generated code to its promise: none to encode, and one

@@ -52,8 +52,11 @@ func readShared(t *testing.T, folder, pattern string) (texts []string) {
 
 // show decodes the first packet in b, as "Name path=value ...".
 func show(codec *dynamic.Codec, b []byte, c wire.Context) string {
-	for m := range codec.DecodeAll(b, c) {
-		if m.Err != nil {
+	for packet, cut := range codec.Split(b, c) {
+		m := codec.Decode(packet, c)
+		if m.Err == nil && cut != nil {
+			return cut.Error()
+		} else if m.Err != nil {
 			return m.Err.Error()
 		} else if len(m.Bytes) != len(b) {
 			return fmt.Sprintf("framed as %d bytes", len(m.Bytes))

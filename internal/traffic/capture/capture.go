@@ -86,7 +86,7 @@ func open(r io.Reader, zip format) (*Input, error) {
 
 // A bug report may hold other JSON beside its log, such as a client's settings.
 var (
-	jsonStart = regexp.MustCompile(`(?m)^\s*\{\s*"\w+"\s*:`)
+	jsonStart = regexp.MustCompile(`(?m)^\s*(\[\s*)?\{\s*"\w+"\s*:`)
 	jsonOurs  = regexp.MustCompile(`"protocol"\s*:`)
 )
 

@@ -1,23 +1,20 @@
 // Package scrub makes messages fit to be shown to strangers. Each is encoded afresh
-// from its fields, with stand-ins for secrets and addresses, so that no junk, padding
-// or length tells of what was there.
+// from its fields, with stand-ins for secrets, addresses and text, so that no junk,
+// padding or length tells of what was there.
+//
+// Text is kept only where the schema marks it public. A field that its author has not
+// thought about is therefore safe.
 package scrub
 
 import (
 	"errors"
 	"maps"
-	"net/netip"
-	"slices"
-	"strings"
-	"unicode/utf8"
 
-	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/internal/traffic"
-	"github.com/retrowire/retrowire/wire"
 )
 
-// Why a message is left out. Only a layout can tell where a secret is.
+// These say why a message is left out. Only a layout can tell where a secret is.
 var (
 	ErrUnknown   = errors.New("with an unknown id")
 	ErrUndecoded = errors.New("that did not decode")
@@ -32,139 +29,76 @@ type Scrubber struct {
 	// KeepGuessed keeps the messages whose framing is a guess. If that is wrong, a
 	// secret may be in any of their fields.
 	KeepGuessed bool
-	// Emptied counts the fields of unknown meaning whose bytes were left out.
+	// KeepText treats every field as public, so that names and chat stay.
+	KeepText bool
+	// Emptied counts the fields whose bytes were left out.
 	Emptied int
 
-	standIns
+	standIns standIns
 }
 
 // Scrub returns the message with its stand-ins, or why it must be left out.
 func (s *Scrubber) Scrub(m *traffic.Message) (traffic.Message, error) {
-	kept := m.Clone() // its tree is ours to change
-	tree, extras, protocol := kept.Tree(), m.Extras(), m.Connection.Protocol
-	clean := traffic.Message{Time: m.Time, From: m.From, Transport: m.Transport, Version: m.Version, Connection: &traffic.Connection{
-		ID: m.Connection.ID, Protocol: protocol, Client: s.endpoint(m.Connection.Client), Server: s.endpoint(m.Connection.Server),
-	}}
-	switch {
-	case extras.Note == traffic.NoteHidden:
-		return clean, errHidden
-	case tree.Err != nil || m.Bytes == nil:
-		return clean, ErrUndecoded
-	case holdsUnknown(tree.Root) || protocol.Name() == traffic.PayloadsName:
-		return clean, ErrUnknown
-	case extras.Guessed != "" && !s.KeepGuessed:
-		return clean, ErrGuessed
+	connection := *m.Connection
+	connection.Client = s.standIns.endpoint(connection.Client)
+	connection.Server = s.standIns.endpoint(connection.Server)
+	clean := traffic.Message{Time: m.Time, Connection: &connection, From: m.From, Transport: m.Transport, Version: m.Version}
+	if err := s.refusal(m); err != nil {
+		return clean, err
 	}
-	var addressFields []string
-	if protocol.Tracker != nil {
-		addressFields = protocol.Tracker.AddressFields()
-	}
-	tree.Root.Forget()
-	s.hideSecrets(tree.Root, false, extras.Blanked)
-	s.hideAddresses(tree.Root, addressFields, false)
-
-	line, err := dynamic.ParseLine(tree.AppendJSON(nil, dynamic.Options{Reveal: true}))
-	if err == nil {
-		clean.Bytes, err = protocol.Codec.Encode(line)
+	var err error
+	clean.Bytes, err = s.encode(m, false)
+	if err != nil {
+		// The stand-ins of short names have made the message too long for its length field.
+		clean.Bytes, err = s.encode(m, true)
 	}
 	if err != nil {
 		return clean, ErrNoRoom
 	}
+	extras := m.Extras()
 	names := maps.Clone(extras.Names)
 	for path, name := range names {
-		names[path] = s.text(name)
+		names[path] = s.standIns.text(name, s.KeepText)
 	}
 	*clean.Amend() = traffic.Extras{Guessed: extras.Guessed, Note: extras.Note, Facts: extras.Facts, Names: names}
 	return clean, nil
 }
 
-func holdsUnknown(n *dynamic.Node) bool {
-	return n.Kind == dynamic.Nested && n.Value == dynamic.UnknownName || slices.ContainsFunc(n.Children, holdsUnknown)
+// refusal returns why a message cannot be scrubbed, or nil.
+func (s *Scrubber) refusal(m *traffic.Message) error {
+	switch extras := m.Extras(); {
+	case extras.Note == traffic.NoteHidden:
+		return errHidden
+	case m.Tree().Err != nil || m.Bytes == nil:
+		return ErrUndecoded
+	case holdsUnknown(m.Tree().Root) || m.Connection.Protocol.Name() == traffic.PayloadsName:
+		return ErrUnknown
+	case extras.Guessed != "" && !s.KeepGuessed:
+		return ErrGuessed
+	}
+	return nil
 }
 
-// hideSecrets leaves an empty secret so, unless it is only blank for having been masked.
-func (s *Scrubber) hideSecrets(n *dynamic.Node, within, blanked bool) {
-	within = within || n.Secret
-	for _, child := range n.Children {
-		s.hideSecrets(child, within, blanked)
+// encode returns the message's bytes with stand-ins. If tight is set, none of those is
+// longer than the text that it replaces.
+func (s *Scrubber) encode(m *traffic.Message, tight bool) ([]byte, error) {
+	clone := m.Clone() // Its tree is ours to change.
+	tree, protocol := clone.Tree(), m.Connection.Protocol
+	r := replacer{standIns: &s.standIns, masked: m.Extras().Blanked, tight: tight}
+	if protocol.Tracker != nil {
+		r.addressFields = protocol.Tracker.AddressFields()
 	}
-	if !within || n.Kind != dynamic.Leaf || n.Computed {
-		return
-	}
-	switch v := n.Value.(type) {
-	case string:
-		if v != "" || blanked {
-			n.Value = fit(s.secret(v), n.Type)
-		}
-	case uint64:
-		n.Value = s.number(v, n.Type)
-	default:
-		n.Blank()
-	}
-}
+	tree.Root.Forget()
+	r.replaceSecrets(tree.Root, false)
+	r.replaceOthers(tree.Root, s.KeepText, false)
 
-// hideAddresses is told whether n is in a list's entry whose key says it is an address.
-func (s *Scrubber) hideAddresses(n *dynamic.Node, addressFields []string, keyed bool) {
-	if n.Secret {
-		return
+	line, err := dynamic.ParseLine(tree.AppendJSON(nil, dynamic.Options{Reveal: true}))
+	if err != nil {
+		return nil, err
 	}
-	hasKey := slices.ContainsFunc(n.Children, func(key *dynamic.Node) bool {
-		enum, isEnum := key.Type.(*schema.Enum)
-		v, isNumber := key.Value.(uint64)
-		return isEnum && isNumber && slices.Contains(addressFields, enum.Names.Format(v))
-	})
-	for _, child := range n.Children {
-		s.hideAddresses(child, addressFields, hasKey)
+	data, err := protocol.Codec.Encode(line)
+	if err == nil {
+		s.Emptied += r.emptied
 	}
-	if n.Mark == dynamic.MarkOpaque {
-		n.Blank()
-		s.Emptied++
-	}
-	named := slices.Contains(addressFields, n.Name)
-	switch v := n.Value.(type) {
-	case netip.Addr:
-		n.Value = s.address(v)
-	case uint64:
-		if named {
-			n.Value = s.number(v, n.Type)
-		}
-	case string:
-		if named || keyed {
-			n.Value = fit(s.host(v), n.Type)
-		} else if n.Kind == dynamic.Leaf && !strings.Contains(n.Name, "version") { // 7.0.15.1 is no address
-			n.Value = fit(s.text(v), n.Type)
-		}
-	default:
-		n.Value = s.report(v)
-	}
-}
-
-// report goes through what an extern reports.
-func (s *Scrubber) report(v any) any {
-	switch v := v.(type) {
-	case string:
-		return s.text(v)
-	case []any:
-		for i := range v {
-			v[i] = s.report(v[i])
-		}
-	case []wire.Field:
-		for i := range v {
-			v[i].Value = s.report(v[i].Value)
-		}
-	}
-	return v
-}
-
-// fit cuts text that stand-ins have made too long for its field.
-func fit(text string, t schema.Type) string {
-	field, ok := t.(*schema.Text)
-	if !ok || field.Kind != schema.FixedCount {
-		return text
-	}
-	for field.Encoding.Units(text) > field.Longest(field.N) {
-		_, size := utf8.DecodeLastRuneInString(text)
-		text = text[:len(text)-size]
-	}
-	return text
+	return data, err
 }

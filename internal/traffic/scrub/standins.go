@@ -2,6 +2,7 @@ package scrub
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"net"
@@ -17,6 +18,7 @@ import (
 // nothing of its value.
 type standIns struct {
 	secrets, hosts numbering[string]
+	texts          numbering[[sha256.Size]byte] // Hashed, so that memory does not grow by all that is said.
 	numbers        numbering[uint64]
 	addresses      numbering[netip.Addr]
 	// recent holds the latest secrets, which are looked for in other text too.
@@ -35,7 +37,8 @@ func (n *numbering[T]) of(v T) uint32 {
 	return (*n)[v]
 }
 
-// A secret shorter than shortestSought would be found in any text.
+// Other text is searched for the latest mostSought secrets. One shorter than
+// shortestSought would be found in any text, so it is not looked for.
 const shortestSought, mostSought = 4, 64
 
 func (s *standIns) secret(text string) string {
@@ -88,22 +91,29 @@ func (s *standIns) host(name string) string {
 // inText finds a link's user and host, and what may be an IPv4 or an IPv6 address.
 var inText = regexp.MustCompile(`://(?:[^\s/@]*@)?([\w.-]*)|\d+(?:\.\d+){3,}|[[:xdigit:]]*(?::[[:xdigit:]]*){2,}(?:\.\d+){0,3}`)
 
-// text replaces the secrets and addresses within free text.
-func (s *standIns) text(text string) string {
-	return inText.ReplaceAllStringFunc(s.withoutSecrets(text), func(found string) string {
+// text replaces all of a text or, if it is public, the secrets and addresses within it.
+func (s *standIns) text(text string, public bool) string {
+	if public || text == "" {
+		return s.withoutAddresses(s.withoutSecrets(text))
+	}
+	return fmt.Sprint("text", s.texts.of(sha256.Sum256([]byte(text))))
+}
+
+func (s *standIns) withoutAddresses(text string) string {
+	return inText.ReplaceAllStringFunc(text, func(found string) string {
 		if strings.HasPrefix(found, "://") {
 			return "://" + s.host(inText.FindStringSubmatch(found)[1])
 		} else if a, err := netip.ParseAddr(found); err == nil {
 			return s.address(a).String()
 		} else if last := strings.LastIndexByte(found, ':'); last >= 0 && strings.Contains(found, ".") { // "1:2:" before IPv4
-			return found[:last+1] + s.text(found[last+1:])
+			return found[:last+1] + s.withoutAddresses(found[last+1:])
 		}
 		return found
 	})
 }
 
-// withoutSecrets tries the longest first, or the end of one that starts as another
-// does would stay.
+// withoutSecrets tries the longest secret first. If one secret is the start of another,
+// the rest of the longer would otherwise stay.
 func (s *standIns) withoutSecrets(text string) string {
 	var found, pairs []string
 	for _, secret := range s.recent {

@@ -199,6 +199,9 @@ func field(f *schema.Field) object {
 	if f.Secret != nil {
 		o["secret"] = expression(f.Secret)
 	}
+	if f.Public != nil {
+		o["public"] = expression(f.Public)
+	}
 	if f.Inflated != 0 {
 		o["compressed"] = object{"method": "zlib", "max": f.Inflated}
 	}

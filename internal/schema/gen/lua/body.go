@@ -134,7 +134,7 @@ func typeOf(t schema.Type) table {
 	case *schema.List:
 		return sequence("list", t).with("of", typeOf(t.Elem))
 	case *schema.Text:
-		return sequence("text", t).with("encoding", t.EncodingName()).with("terminated", t.Terminated)
+		return sequence("text", t).with("encoding", t.EncodingName())
 	case schema.Sequence:
 		return sequence("bytes", t)
 	case *schema.StructRef:

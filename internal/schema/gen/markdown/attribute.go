@@ -38,6 +38,10 @@ func (w *writer) attributes(f *schema.Field) string {
 		note(f.Secret == schema.Always, "Secret.")
 		note(f.Secret != schema.Always, "Secret if %s.", code(f.Secret.String()))
 	}
+	if f.Public != nil {
+		note(f.Public == schema.Always, "Public.")
+		note(f.Public != schema.Always, "Public if %s.", code(f.Public.String()))
+	}
 	note(f.Inflated > 0, "Compressed with zlib, from at most %d bytes.", f.Inflated)
 	note(f.Opaque, "Its meaning is not known.")
 	return sentences(notes...)

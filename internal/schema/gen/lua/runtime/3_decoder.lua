@@ -327,9 +327,6 @@ end
 
 function types.text(d, t, record)
 	local bytes = types.bytes(d, t, record)
-	if t.terminated then
-		bytes = bytes:sub(1, -1 - floor(t.unit / 8))
-	end
 	return (to_utf8[t.encoding](bytes):match("^[^%z]*"))
 end
 

@@ -64,9 +64,10 @@ local function set_version(link, version)
 end
 
 -- follow dissects a port to which a server has sent its client, for this capture.
+-- If Wireshark had given the port to another protocol, that one gets it back afterwards.
 local function follow(port)
-	if port ~= 0 and not port_table:get_dissector(port) then
-		followed[port] = true
+	if port ~= 0 and followed[port] == nil then
+		followed[port] = port_table:get_dissector(port) or false
 		port_table:add(port, proto)
 	end
 end
@@ -106,8 +107,11 @@ local function register(layout)
 	register_fields(proto)
 
 	function proto.init()
-		for port in pairs(followed) do
+		for port, former in pairs(followed) do
 			port_table:remove(port, proto)
+			if former then
+				port_table:add(port, former)
+			end
 		end
 		connections, followed, last_summarized = {}, {}, nil
 		chosen_version = version_key(proto.prefs.client_version)
