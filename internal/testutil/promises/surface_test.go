@@ -17,6 +17,9 @@ import (
 	"github.com/retrowire/retrowire/internal/cli"
 )
 
+// listing has the commands, flags and routes of the releases so far, and those of their Go
+// names that the manual or an example shows. Other names may change, so that a wrong
+// layout can be corrected. A release adds its own lines.
 const listing = "testdata/surface.txt"
 
 func TestNothingReleasedVanishes(t *testing.T) {
