@@ -59,7 +59,7 @@ type Game = console.Game
 func New() *App {
 	a := &App{Network: transport.NewNetwork(), AccountOptions: account.DefaultOptions()}
 	a.ConsoleOptions.Port = console.DefaultPort
-	for _, game := range games.AllHosted() {
+	for _, game := range games.All() {
 		a.Games = append(a.Games, Game{Name: game.Name(), Title: game.Title(), Service: game.NewService()})
 	}
 	return a
@@ -207,7 +207,7 @@ func closeGames(ctx context.Context, running []Game) error {
 
 func migrations() store.Migrations {
 	all := store.Migrations{account.Owner: account.Migrations()}
-	for _, game := range games.AllHosted() {
+	for _, game := range games.All() {
 		all[game.Name()] = game.Migrations()
 	}
 	return all

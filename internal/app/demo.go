@@ -18,7 +18,7 @@ func (a *App) StartBots(log *slog.Logger) {
 	options.Duration, options.Stay, options.ChatPeriod = bot.Forever, 5*time.Minute, 10*time.Second
 	options.Group = 3 // so that there are several rooms and guilds
 
-	for i, game := range games.AllHosted() {
+	for i, game := range games.All() {
 		endpoints := a.Games[i].Endpoints()
 		if len(endpoints) == 0 {
 			continue

@@ -45,7 +45,7 @@ The bots need accounts, or a server with --open-registration.`,
 			if len(args) > 0 {
 				return nil, cobra.ShellCompDirectiveNoFileComp
 			}
-			return hostedNames(), cobra.ShellCompDirectiveNoFileComp
+			return games.Names(), cobra.ShellCompDirectiveNoFileComp
 		},
 	}
 	flags := cmd.Flags()
@@ -76,7 +76,7 @@ The bots need accounts, or a server with --open-registration.`,
 				return err
 			}
 		}
-		return runBots(cmd, game.(games.Hosted).Bots(), options, *format == "json")
+		return runBots(cmd, game.Bots(), options, *format == "json")
 	}
 	return cmd
 }

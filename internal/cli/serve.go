@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -40,7 +39,7 @@ func newServeCommand() *cobra.Command {
 Every flag but --data, --config, --demo and --open is a setting, which the config file
 can hold too: --zhelper-port is the key port in the table [zhelper]. A flag wins.`,
 		Example:   "  retrowire serve\n  retrowire serve --demo --open\n  retrowire serve zhelper --host 0.0.0.0",
-		ValidArgs: hostedNames(),
+		ValidArgs: games.Names(),
 		RunE:      s.run,
 	}
 	s.data = addDataFlag(cmd)
@@ -119,27 +118,15 @@ func ignoreCanceled(err error) error {
 	return err
 }
 
-func hostedNames() []string {
-	var names []string
-	for _, game := range games.AllHosted() {
-		names = append(names, game.Name())
-	}
-	return names
-}
-
 func chooseGames(args []string) ([]string, error) {
 	if len(args) == 0 {
-		return hostedNames(), nil
+		return games.Names(), nil
 	}
 	var names []string
 	for _, arg := range args {
 		game, err := games.Find(arg)
 		if err != nil {
 			return nil, usageErrorf("%w", err)
-		}
-		if _, ok := game.(games.Hosted); !ok {
-			return nil, usageErrorf("this version can decode and encode %s, but has no server for it; it hosts %s",
-				game.Name(), strings.Join(hostedNames(), ", "))
 		}
 		names = append(names, game.Name())
 	}

@@ -31,7 +31,7 @@ func All() []Game {
 	}
 }
 
-// A Game is a protocol that can be decoded and encoded.
+// A Game is a protocol with its server and its bots.
 type Game interface {
 	// Name is how commands, flags and JSON spell the game.
 	Name() string
@@ -41,11 +41,6 @@ type Game interface {
 	Externs() map[string]func() wire.Extern
 	// NewTracker returns what is known of the game's traffic besides its schema.
 	NewTracker() traffic.Tracker
-}
-
-// A Hosted game has a server too.
-type Hosted interface {
-	Game
 	// Title is how people spell the game.
 	Title() string
 	// Migrations holds the game's tables, as numbered goose SQL files.
@@ -120,17 +115,6 @@ func Protocols() ([]*traffic.Protocol, error) {
 		all = append(all, p)
 	}
 	return all, nil
-}
-
-// AllHosted returns the games that have a server.
-func AllHosted() []Hosted {
-	var hosted []Hosted
-	for _, game := range All() {
-		if game, ok := game.(Hosted); ok {
-			hosted = append(hosted, game)
-		}
-	}
-	return hosted
 }
 
 // Names returns the name of every game.
