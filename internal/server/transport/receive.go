@@ -37,11 +37,15 @@ func newThrottle(limit FloodLimit) throttle {
 // reaches many players. It is for the goroutine that serves the connection.
 func (c *visitor) Charge(cost int) { c.throttle.debt += cost }
 
-// ExpectEvery closes the connection when d passes without a message, from now on. It is
-// for the goroutine that serves the connection.
+// ExpectEvery closes the connection when d passes without a message, from now on. With
+// 0 it stays open. It is for the goroutine that serves the connection.
 func (c *visitor) ExpectEvery(d time.Duration) {
 	c.silenceLimit = d
-	c.silence.Reset(d)
+	if d > 0 {
+		c.silence.Reset(d)
+	} else {
+		c.silence.Stop()
+	}
 }
 
 // mayReceive waits until the client has paid for its messages so far. It reports false

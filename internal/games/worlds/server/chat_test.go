@@ -20,7 +20,7 @@ func TestChatReachesTheRoomAndThoseWhoLookIn(t *testing.T) {
 	users := s.gather(hall, "Ann", "Bob")
 	looker, elsewhere := s.gather(yard, "Looker")[0], s.gather("Town#Cellar", "Cy")[0]
 	looker.watch(hall)
-	looker.news()
+	looker.drain()
 	users[0].do(&worlds.Text{ObjID: self, Sender: named("Bob"), Text: "a\x00🐧"}, say("&|+action>wave"))
 	for _, c := range append(users, looker) {
 		c.expect("Ann> a\x00🐧", "Ann> &|+action>wave")
@@ -56,7 +56,7 @@ func TestLongLinesAreSplitBetweenCharacters(t *testing.T) {
 				continue // A whisper has a little less room.
 			}
 			users[0].do(m)
-			pieces := users[1].news()
+			pieces := users[1].drain()
 			for i := range pieces {
 				pieces[i] = strings.TrimPrefix(pieces[i], prefix)
 				if !utf8.ValidString(pieces[i]) || strings.HasPrefix(pieces[i], "&|+") {
@@ -71,7 +71,7 @@ func TestLongLinesAreSplitBetweenCharacters(t *testing.T) {
 	users[1].expect()
 }
 
-func TestBuddies(t *testing.T) {
+func TestBuddiesAreToldOfLoginsAndLogouts(t *testing.T) {
 	t.Parallel()
 	s := serve(t, "--worlds-max-buddies=2")
 	ann, bob := s.login("Ann"), s.login("Bob")
@@ -113,16 +113,16 @@ func TestAdminsBootAndBroadcast(t *testing.T) {
 	ann.expect("retrowire> Only admins can whisper to the world.", "retrowire> Only admins can whisper to the world.")
 
 	root.do(whisper("world", "Closing soon."), whisper("world", "!boot bob"), whisper("world", "!boot Cy"), whisper("world", "!kick Ann"))
-	root.expect("Root> Closing soon.", "retrowire> Booted Bob.", "retrowire> Nobody of that name is online.",
-		"retrowire> The one command is !boot NAME. Other text is sent to everyone.")
+	root.expect("Root> Closing soon.", "retrowire> Booted Bob.", "retrowire> !boot failed: nobody of that name is online.",
+		"retrowire> There is no command !kick. Type !help for the list.")
 	ann.expect("Root> Closing soon.")
 	bob.expectEnd("Root> Closing soon.", "retrowire> You were booted by Root.")
-	s.refuses("Bob", nil, 14) // The client comes back by itself.
+	s.refuses("Bob", nil, 14, "retrowire> You were booted by Root.") // The client comes back by itself.
 	s.login("Bob")
 
-	deeds, err := s.Accounts.Log(t.Context(), 2)
+	audits, err := s.Accounts.Log(t.Context(), 2)
 	check(t, err)
-	equal(t, fmt.Sprint(deeds[0].Admin, "|", deeds[0].Detail, "|", deeds[1].Action, "|", deeds[1].Target), "Root|Closing soon.|worlds boot|Bob")
+	equal(t, fmt.Sprint(audits[0].Admin, "|", audits[0].Detail, "|", audits[1].Action, "|", audits[1].Target), "Root|Closing soon.|worlds boot|Bob")
 }
 
 func TestAUserWhoDoesNotReadIsDroppedAlone(t *testing.T) {
@@ -133,7 +133,7 @@ func TestAUserWhoDoesNotReadIsDroppedAlone(t *testing.T) {
 	for i := range burst {
 		burst[i] = whisper("Deaf", "&|+"+strings.Repeat("x", 200))
 	}
-	testutil.Eventually(t, "the queue to fill", func() bool {
+	testutil.Eventually(t, "the queue is full", func() bool {
 		ann.do(burst...)
 		return len(s.log.linesWith("fell too far behind")) > 0
 	})
@@ -142,6 +142,7 @@ func TestAUserWhoDoesNotReadIsDroppedAlone(t *testing.T) {
 }
 
 func TestAFloodIsSlowedAndNotLost(t *testing.T) {
+	testutil.SkipIfShort(t)
 	t.Parallel()
 	s := serve(t, "--worlds-flood-limit=4096") // The first 64 KiB pass at once.
 	ann, bob := s.login("Ann"), s.login("Bob")
@@ -151,7 +152,7 @@ func TestAFloodIsSlowedAndNotLost(t *testing.T) {
 	if took, least := time.Since(start), (lines*frameSize-64<<10)*time.Second/4096; took < least {
 		t.Errorf("the flood passed in %v, where the limit takes %v", took, least)
 	}
-	equal(t, len(bob.news()), lines)
+	equal(t, len(bob.drain()), lines)
 }
 
 func TestUsersAreToldOfTheEnd(t *testing.T) {

@@ -175,7 +175,8 @@ func (c *checker) applyMove(subject string, packet worlds.Packet) error {
 	case *worlds.Disappr:
 		delete(c.drones, subject)
 	case *worlds.Teleport:
-		if d.room, d.place = m.Room, m.Place; m.Entry == 0 {
+		d.room, d.place = m.Room, m.Place
+		if m.Entry == 0 {
 			delete(c.drones, subject)
 			return nil
 		}

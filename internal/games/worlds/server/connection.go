@@ -3,10 +3,9 @@ package server
 import (
 	"context"
 	"errors"
-	"strings"
+	"net/netip"
 
-	"golang.org/x/time/rate"
-
+	"github.com/retrowire/retrowire/internal/games/worlds/world"
 	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/internal/server/transport"
 	"github.com/retrowire/retrowire/protocol/worlds"
@@ -15,131 +14,153 @@ import (
 
 var errLoggedOut = errors.New("logged out")
 
-const (
-	// A user may send this many seconds' worth of the flood limit at once.
-	floodBurst = 16
-	// messageCost makes even a request that reaches nobody count for something.
-	messageCost = 2
+var (
+	selfID   = worlds.ObjID{Short: worlds.SelfID}
+	serverID = worlds.ObjID{Short: worlds.ServerID}
 )
 
-// A connection is one client. It belongs to the goroutine that serves it.
+// A connection is one client, and is the [world.Client] of its session. Its fields belong
+// to the goroutine that serves it.
 type connection struct {
-	*Server
-	conn  *transport.Conn
-	flood *rate.Limiter
+	*transport.Conn
+	server   *Server
+	kind     worlds.ServerType // which port this is
+	roomPort netip.AddrPort    // where this client is sent for its rooms, if anywhere
 
-	greeted bool  // it has asked what kind of server this is
-	user    *user // nil before the login
-	unwatch func() bool
+	saidHello bool // It has asked what kind of server this is.
+
+	// These are set by the login.
+	name         string
+	login        *account.Session
+	session      *world.Session
+	stopWatching func() bool // for the end of the login
+
+	audits []account.AuditEntry // made by the last request, and not yet recorded
+	stall  stallWatch
 }
 
-func (s *Server) serve(conn *transport.Conn) {
-	conn.Speak(worlds.NewStream(), decodeWhole)
-	c := &connection{Server: s, conn: conn, flood: rate.NewLimiter(rate.Limit(s.options.FloodLimit), s.options.FloodLimit*floodBurst)}
+func (s *Server) serveUserPort(conn *transport.Conn) {
+	c := &connection{Conn: conn, server: s, kind: worlds.ServerTypeUser}
+	if s.roomPort != nil {
+		c.roomPort = netip.AddrPortFrom(s.network.IP(conn.Path), s.roomPort.Addr().Port())
+	}
+	c.serve()
+}
+
+func (s *Server) serveRoomPort(conn *transport.Conn) {
+	conn.Log = conn.Log.With("port", "rooms")
+	c := &connection{Conn: conn, server: s, kind: worlds.ServerTypeRoom, roomPort: conn.AdvertisedAddr()}
+	c.serve()
+}
+
+func (c *connection) serve() {
+	if !c.roomPort.Addr().Is4() { // A redirect holds four bytes, so an IPv6 client's rooms stay where it is.
+		c.roomPort = netip.AddrPort{}
+	}
+	c.Speak(worlds.NewStream(), c.decode)
 	defer c.finish()
-	for conn.Context().Err() == nil {
-		if m, err := conn.Receive(); err != nil {
-			conn.Close(err)
-		} else {
-			c.handle(m)
-		}
+	for m := range c.Messages {
+		c.handle(m)
 	}
 }
 
-// finish leaves one line in the log, whatever the end was.
+// finish leaves one line in the log for a user, or for a stranger who broke the protocol.
 func (c *connection) finish() {
-	if c.user != nil {
-		c.unwatch()
-		c.world.leave(c.user)
-	}
-	switch reason := context.Cause(c.conn.Context()); {
-	case c.user != nil:
-		c.conn.Log.Info("left", "user", c.user.name, "reason", reason)
+	switch reason := c.closeReason(); {
+	case c.session != nil:
+		c.stopWatching()
+		c.session.Leave()
+		c.endStallWatch()
+		c.Log.Info("left", "user", c.name, "reason", reason)
 	case errors.As(reason, new(*wire.Error)) || errors.Is(reason, wire.ErrMalformed):
-		c.conn.WarnLimited("dropped a client for a malformed frame", "err", reason)
+		c.WarnLimited("dropped a client for a malformed frame", "err", reason)
 	}
 }
+
+func (c *connection) closeReason() error { return context.Cause(c.Context()) }
 
 func (c *connection) handle(m wire.Message) {
-	reach, err := c.dispatch(m)
-	if err != nil {
-		c.conn.WarnLimited("dropped a request", "user", c.user.name, "packet", m.WireInfo().Name, "err", err)
-	}
-	// Only the sender waits, so a flood can fill nobody else's queue. This fails
-	// only as the connection closes.
-	_ = c.flood.WaitN(c.conn.Context(), min(messageCost+reach, c.flood.Burst()))
-	if c.user != nil {
-		c.conn.ExpectWithin(c.options.SilenceTimeout)
-	}
-}
-
-func (c *connection) dispatch(m wire.Message) (reach int, err error) {
 	switch m := m.(type) {
 	case *worlds.PropReq:
 		if m.ObjID == serverID {
-			c.tellFacts(m.IDs)
-			return 0, nil
+			c.sendServerProperties(m.IDs)
+			return
 		}
 	case *worlds.SessInit:
-		if c.user == nil {
-			c.login(m)
+		if c.session == nil {
+			c.logIn(m)
 		}
-		return 0, nil
+		return
 	case *worlds.SessExit:
-		c.logout()
-		return 0, nil
-	case *worlds.Whisper:
-		if c.user != nil && strings.EqualFold(m.ObjID.Name, worldName) {
-			return c.command(m.Text)
+		c.logOut()
+		return
+	}
+	if c.session != nil {
+		c.play(m)
+	}
+}
+
+// play hands a user's request to the world.
+func (c *connection) play(m wire.Message) {
+	c.watchForStall(m)
+	cost, err := c.session.Handle(m)
+	c.Charge(cost)
+	if errors.Is(err, world.ErrValueEvicted) {
+		c.WarnLimited(err.Error(), "user", c.name)
+	} else if err != nil {
+		c.WarnLimited("dropped a request", "user", c.name, "packet", m.WireInfo().Name, "err", err)
+	}
+	if _, asksForRoom := m.(*worlds.RoomIDRq); asksForRoom && c.roomPort.IsValid() && c.kind == worlds.ServerTypeUser {
+		c.ExpectEvery(0) // The client now speaks on the room port, and some keep this connection all the same.
+	}
+	for _, entry := range c.audits {
+		if err := c.server.env.Accounts.Record(c.Context(), entry); err != nil {
+			c.Log.Error("cannot add to the admins' log", "action", entry.Action, "err", err)
 		}
 	}
-	if c.user == nil {
-		return 0, nil
-	}
-	return c.world.handle(c.user, m)
+	c.audits = nil
 }
 
-func (c *connection) tellFacts(wanted []worlds.PropertyID) {
-	c.conn.Send(facts(c.network, c.conn.Path, wanted))
-	if c.user == nil && !c.greeted {
-		c.conn.ExpectWithin(c.options.LoginTimeout)
+func (c *connection) sendServerProperties(wanted []worlds.PropertyID) {
+	c.Send(serverProperties(c.server.network, c.Path, c.kind, wanted))
+	if c.session == nil && !c.saidHello {
+		c.ExpectWithin(c.server.options.LoginTimeout)
 	}
-	c.greeted = true
+	c.saidHello = true
 }
 
-func (c *connection) logout() {
-	if c.user != nil {
-		c.world.leave(c.user)
+func (c *connection) logOut() {
+	if c.session != nil {
+		c.session.Leave() // Nothing may follow the answer.
 	}
 	ok := worlds.SessionProperty{ID: worlds.SessionIDError, Value: number(worlds.ErrorCodeOK)}
-	c.conn.Send(frame(&worlds.SessExit{ObjID: selfID, Properties: []worlds.SessionProperty{ok}}))
-	c.conn.Close(errLoggedOut)
+	c.Send(encode(&worlds.SessExit{ObjID: selfID, Properties: []worlds.SessionProperty{ok}}))
+	c.Close(errLoggedOut)
 }
 
-// command obeys an admin's whisper to the world. The client's Boot dialog sends
-// the one; that any other text is a broadcast is unconfirmed.
-func (c *connection) command(text string) (reach int, err error) {
-	u := c.user
-	audit := account.AuditEntry{Admin: u.name}
-	switch verb, name, _ := strings.Cut(text, " "); {
-	case strings.HasPrefix(text, programPrefix):
-	case !u.session.Account().Admin:
-		u.notice("Only admins can whisper to the world.")
-	case verb == "!boot":
-		if audit.Target = c.world.boot(strings.TrimSpace(name), u.name); audit.Target == "" {
-			u.notice("Nobody of that name is online.")
-		} else {
-			audit.Action = "worlds boot"
-			u.notice("Booted " + audit.Target + ".")
-		}
-	case strings.HasPrefix(verb, "!"):
-		u.notice("The one command is !boot NAME. Other text is sent to everyone.")
-	case u.maySay(text):
-		audit.Action, audit.Detail = "worlds broadcast", text
-		c.world.broadcast(u.name, text)
+// Account implements [world.Client]. It is safe anywhere, since the login never changes.
+func (c *connection) Account() world.Account { return worldAccount(c.login.Account()) }
+
+func worldAccount(a account.Account) world.Account {
+	known := world.Account{ID: a.ID, Name: a.Name, Admin: a.Admin}
+	if a.Mute != nil {
+		known.Mute = a.Mute.String()
 	}
-	if audit.Action == "" {
-		return 0, nil
+	return known
+}
+
+// Audit implements [world.Client]. The entry is written once the world is unlocked.
+func (c *connection) Audit(action, target, detail string) {
+	c.audits = append(c.audits, account.AuditEntry{
+		Admin: c.name, Action: "worlds " + action, Target: target, Detail: detail,
+	})
+}
+
+// encode returns nil for a message that does not fit in a frame.
+func encode(m wire.Message) []byte {
+	frame, err := m.Append(nil, wire.Context{From: wire.Server})
+	if err != nil {
+		return nil
 	}
-	return len(text), c.env.Accounts.Record(c.conn.Context(), audit)
+	return frame
 }

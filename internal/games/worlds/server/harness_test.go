@@ -31,7 +31,6 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 const (
-	patience = 30 * time.Second
 	password = "sesame"
 	hall     = "Town#Hall<dimension-1>"
 	yard     = "Town#Yard<dimension-1>"
@@ -71,8 +70,20 @@ func equal[T any](t testing.TB, got, want T) {
 type testServer struct {
 	*app.App
 	t       testing.TB
+	dir     string
 	address string
-	log     logBuffer
+	log     *logBuffer
+}
+
+// at returns the same server, to be reached at another of its ports.
+func (s *testServer) at(address string) *testServer {
+	other := *s
+	other.address = address
+	return &other
+}
+
+func (s *testServer) worlds() app.Game {
+	return s.Games[slices.IndexFunc(s.Games, func(game app.Game) bool { return game.Name == "worlds" })]
 }
 
 type logBuffer struct {
@@ -89,7 +100,8 @@ func (b *logBuffer) Write(p []byte) (int, error) {
 func (b *logBuffer) linesWith(part string) []string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return slices.DeleteFunc(slices.Collect(strings.Lines(b.text.String())), func(line string) bool { return !strings.Contains(line, part) })
+	lines := slices.Collect(strings.Lines(b.text.String()))
+	return slices.DeleteFunc(lines, func(line string) bool { return !strings.Contains(line, part) })
 }
 
 // serve starts with registration open and no greeting, unless flags say otherwise.
@@ -101,22 +113,21 @@ func serve(t testing.TB, flags ...string) *testServer {
 }
 
 func start(t testing.TB, dir string, flags ...string) (*testServer, error) {
-	s := &testServer{App: app.New(), t: t}
+	s := &testServer{App: app.New(), t: t, dir: dir, log: new(logBuffer)}
 	s.AccountOptions.WeakHashes = true
 	set := pflag.NewFlagSet("serve", pflag.ContinueOnError)
 	s.Flags(set)
-	check(t, set.Parse(append([]string{"--random-ports", "--open-registration", "--worlds-greeting=", "--worlds-move-period=1ms"}, flags...)))
+	usual := []string{"--random-ports", "--open-registration", "--worlds-greeting=", "--worlds-move-period=1ms"}
+	check(t, set.Parse(append(usual, flags...)))
 	t.Cleanup(func() {
 		s.stop()
 		if lines := append(s.log.linesWith("level=ERROR"), s.log.linesWith(password)...); len(lines) > 0 {
 			t.Errorf("the log has errors or a password: %q", lines)
 		}
 	})
-	err := s.Start(t.Context(), dir, []string{"worlds"}, slog.New(slog.NewTextHandler(&s.log, nil)))
-	for _, game := range s.Games {
-		for _, endpoint := range game.Endpoints() {
-			s.address = endpoint.Address.String()
-		}
+	err := s.Start(t.Context(), dir, []string{"worlds"}, slog.New(slog.NewTextHandler(s.log, nil)))
+	if err == nil {
+		s.address = s.worlds().Endpoints()[0].Address.String()
 	}
 	return s, err
 }
@@ -131,7 +142,7 @@ func (s *testServer) addAccount(name string, admin bool) {
 // awaitLog returns the lines that have part in them, once there is one.
 func (s *testServer) awaitLog(part string) []string {
 	s.t.Helper()
-	testutil.Eventually(s.t, "the log to say "+part, func() bool { return len(s.log.linesWith(part)) > 0 })
+	testutil.Eventually(s.t, "the log says "+part, func() bool { return len(s.log.linesWith(part)) > 0 })
 	return s.log.linesWith(part)
 }
 
@@ -160,7 +171,7 @@ func (s *testServer) dial(name string) *client {
 func (s *testServer) attempt(name string, extra with) (*client, *worlds.SessInit) {
 	s.t.Helper()
 	c := s.dial(name)
-	c.facts()
+	c.askServer()
 	all := with{worlds.SessionIDProtocol: "24", worlds.SessionIDUsername: name, worlds.SessionIDPassword: password}
 	if _, registering := extra[worlds.SessionIDSerial]; !registering {
 		all[worlds.SessionIDLogOnOff] = "1"
@@ -188,12 +199,13 @@ func (s *testServer) login(name string) *client {
 	return s.loginWith(name, nil)
 }
 
-func (s *testServer) refuses(name string, extra with, want worlds.ErrorCode) {
+// refuses wants a login to be answered with that code alone, and then with the lines given.
+func (s *testServer) refuses(name string, extra with, want worlds.ErrorCode, lines ...string) {
 	s.t.Helper()
 	c, reply := s.attempt(name, extra)
 	equal(s.t, codeIn(reply), want)
 	equal(s.t, len(reply.Properties), 1)
-	c.expectEnd()
+	c.expectEnd(lines...)
 }
 
 // gather has users enter a room, and forget how they met.
@@ -203,7 +215,7 @@ func (s *testServer) gather(room string, names ...string) (clients []*client) {
 		clients[len(clients)-1].enter(room, worlds.Place{})
 	}
 	for _, c := range clients {
-		c.news()
+		c.drain()
 	}
 	return clients
 }
@@ -224,13 +236,13 @@ func (c *client) send(messages ...wire.Message) {
 func (c *client) do(messages ...wire.Message) {
 	c.t.Helper()
 	c.send(messages...)
-	c.facts()
+	c.askServer()
 }
 
 // read takes in one frame, and reports whether there was one.
 func (c *client) read() bool {
 	c.t.Helper()
-	_ = c.socket.SetReadDeadline(time.Now().Add(patience))
+	_ = c.socket.SetReadDeadline(time.Now().Add(testutil.Timeout))
 	length, err := c.in.Peek(1)
 	if errors.Is(err, os.ErrDeadlineExceeded) {
 		c.t.Fatalf("%s waited in vain, having heard %q", c.name, c.heard)
@@ -252,7 +264,7 @@ func (c *client) read() bool {
 	return true
 }
 
-// hear reads until there are that many packets of news, or to the end.
+// hear reads until there are that many packets, or to the end.
 func (c *client) hear(count int) {
 	c.t.Helper()
 	for open := true; open && len(c.heard) < count; {
@@ -260,7 +272,7 @@ func (c *client) hear(count int) {
 	}
 }
 
-// until reads to the packet that a request waits for, which is not news.
+// until reads to the packet that a request waits for, and leaves that out of what was heard.
 func (c *client) until(found func(wire.Message) bool) {
 	c.t.Helper()
 	for {
@@ -283,18 +295,19 @@ func next[M wire.Message](c *client) (m M) {
 	return m
 }
 
-// facts asks about the server. The answer comes after all that was queued before.
-func (c *client) facts(ids ...worlds.PropertyID) values {
+// askServer returns the server's own properties. The answer comes after all that was queued before.
+func (c *client) askServer(ids ...worlds.PropertyID) values {
 	c.t.Helper()
 	delete(c.state, "")
 	c.send(&worlds.PropReq{ObjID: theServer, IDs: ids})
-	c.until(func(wire.Message) bool { return c.state[""] != nil })
+	c.until(func(wire.Message) bool { return len(c.state[""]) > 0 })
 	return c.state[""]
 }
 
-func (c *client) news() (heard []string) {
+// drain returns all that the server has queued for the client so far.
+func (c *client) drain() (heard []string) {
 	c.t.Helper()
-	c.facts()
+	c.askServer()
 	heard, c.heard, c.frames = c.heard, nil, 0
 	return heard
 }
@@ -303,7 +316,7 @@ func (c *client) news() (heard []string) {
 func (c *client) expect(want ...string) {
 	c.t.Helper()
 	c.hear(len(want))
-	if got := c.news(); !slices.Equal(got, want) {
+	if got := c.drain(); !slices.Equal(got, want) {
 		c.t.Fatalf("%s heard %q\nwant %q", c.name, got, want)
 	}
 }
@@ -353,8 +366,8 @@ func (c *client) enter(room string, place worlds.Place) worlds.Room {
 func (c *client) sees(names ...string) {
 	c.t.Helper()
 	slices.Sort(names)
-	testutil.Eventually(c.t, c.name+" to see "+strings.Join(names, ", "), func() bool {
-		c.news()
+	testutil.Eventually(c.t, c.name+" sees "+strings.Join(names, ", "), func() bool {
+		c.drain()
 		return slices.Equal(slices.Sorted(maps.Keys(c.drones)), names)
 	})
 }

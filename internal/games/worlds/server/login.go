@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 
+	"github.com/retrowire/retrowire/internal/games/worlds/world"
 	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/wire"
@@ -14,7 +14,7 @@ import (
 const (
 	oldestProtocol = 18
 	firstChannel   = "dimension-1"
-	maxSerial      = 64 // bytes, of which the answer can repeat any
+	maxSerial      = 64 // in bytes; the answer repeats it, and must fit in a frame
 )
 
 // A refusal is an error code that needs no more words.
@@ -31,11 +31,15 @@ var refusalCodes = map[error]worlds.ErrorCode{
 	account.ErrTaken:         worlds.ErrorCodeTakenUser,
 	account.ErrClosed:        worlds.ErrorCodeBadSerial,
 	account.ErrBadName:       worlds.ErrorCodeBadUser,
+	world.ErrFull:            worlds.ErrorCodeMaxOrdinary,
 }
 
 func codeOf(err error) worlds.ErrorCode {
 	if r, ok := errors.AsType[refusal](err); ok {
 		return worlds.ErrorCode(r)
+	}
+	if errors.As(err, new(*world.BootError)) {
+		return worlds.ErrorCodeBadAccount
 	}
 	for cause, code := range refusalCodes {
 		if errors.Is(err, cause) {
@@ -45,28 +49,40 @@ func codeOf(err error) worlds.ErrorCode {
 	return worlds.ErrorCodeFatal // The client tries again.
 }
 
-func (c *connection) login(request *worlds.SessInit) {
+func (c *connection) logIn(request *worlds.SessInit) {
 	name, _ := request.Lookup(worlds.SessionIDUsername)
-	session, err := c.authenticate(request, name)
+	login, err := c.authenticate(request, name)
 	if err != nil {
-		c.conn.WarnLimited("refused a login", "user", fmt.Sprintf("%.32s", name), "reason", err)
-		c.conn.Send(frame(answerLogin(codeOf(err))))
-		c.conn.Close(err)
+		c.WarnLimited("refused a login", "user", fmt.Sprintf("%.32s", name), "reason", err)
+		c.refuse(err)
 		return
 	}
-	a := session.Account()
-	if typeable.MatchString(a.Name) { // If not, it only folds to what was typed.
-		name = a.Name
+	// The account's own spelling is used, unless the client could not have typed it.
+	if stored := login.Account().Name; world.Typeable(stored) {
+		name = stored
 	}
-	u := newUser(c.conn, name, session, request)
-	c.user = u
-	c.conn.Admit()
-	c.conn.Log.Info("joined", "user", name)
-	c.world.join(u, c.welcome(request, name, a.Admin))
-	c.unwatch = session.OnEnd(func(reason error) {
-		u.notice("You are logged out: " + reason.Error())
-		u.Close(reason)
+	c.name, c.login = name, login
+	c.Admit()
+	c.ExpectEvery(c.server.options.SilenceTimeout)
+	c.Log.Info("joined", "user", name)
+	c.session = c.server.world.Join(c, c.describeLogin(request))
+	c.stopWatching = login.OnEnd(func(reason error) {
+		c.Send(world.Notice("You are logged out: " + reason.Error()))
+		c.Close(reason)
 	})
+}
+
+// refuse ends a login. The answer can hold only a code, so someone who was sent away is
+// told why in a line after it.
+func (c *connection) refuse(reason error) {
+	packets := encode(loginAnswer(codeOf(reason)))
+	if boot, booted := errors.AsType[*world.BootError](reason); booted {
+		packets = append(packets, world.Notice(boot.Sentence())...)
+	} else if errors.Is(reason, account.ErrBanned) {
+		packets = append(packets, world.Notice("You cannot log in: "+reason.Error())...)
+	}
+	c.Send(packets)
+	c.Close(reason)
 }
 
 // authenticate lets a user in or registers them, and then makes the changes
@@ -82,64 +98,64 @@ func (c *connection) authenticate(request *worlds.SessInit, name string) (*accou
 	switch protocol, _ := strconv.Atoi(version); {
 	case hasVersion && protocol < oldestProtocol:
 		return nil, refusal(worlds.ErrorCodeBadProtocol)
-	case !typeable.MatchString(name), newName != "" && !typeable.MatchString(newName):
+	case !world.Typeable(name), newName != "" && !world.Typeable(newName):
 		return nil, refusal(worlds.ErrorCodeBadUser)
-	case newPassword != "" && !typeable.MatchString(newPassword):
+	case newPassword != "" && !world.Typeable(newPassword):
 		return nil, refusal(worlds.ErrorCodeBadPassword)
 	case registering && serial == "", wire.ModifiedUTF8.Units(serial) > maxSerial:
 		return nil, refusal(worlds.ErrorCodeBadSerial)
 	}
 
-	enter := c.env.Accounts.Login
+	enter := c.server.env.Accounts.Login
 	if registering {
-		enter = c.env.Accounts.Register
+		enter = c.server.env.Accounts.Register
 	}
-	session, err := enter(c.conn.Context(), c.conn.Path.Remote, name, password)
+	session, err := enter(c.Context(), c.Path.Remote, name, password)
 	if err != nil {
 		return nil, err
 	}
-	if code := c.world.refusal(session.Account()); code != worlds.ErrorCodeOK {
-		return nil, refusal(code)
+	if err := c.server.world.CheckEntry(worldAccount(session.Account())); err != nil {
+		return nil, err
 	}
 	if newName != "" || newPassword != "" {
-		return session.Change(c.conn.Context(), newName, newPassword)
+		return session.Change(c.Context(), newName, newPassword)
 	}
 	return session, nil
 }
 
-func newUser(p peer, name string, session *account.Session, request *worlds.SessInit) *user {
+func (c *connection) describeLogin(request *worlds.SessInit) world.Login {
+	login := world.Login{
+		Name: c.name, MaxInView: world.Unlimited, Answer: encode(c.acceptance(request)),
+		RoomPort: c.roomPort, OnRoomPort: c.kind == worlds.ServerTypeRoom,
+	}
 	avatars, _ := request.Lookup(worlds.SessionIDAvatars)
-	limit, err := strconv.Atoi(avatars)
-	if err != nil || limit < 0 {
-		limit = unlimited
+	if limit, err := strconv.Atoi(avatars); err == nil && limit >= 0 {
+		login.MaxInView = limit
 	}
-	u := &user{peer: p, name: name, session: session, account: session.Account().ID, buddies: make(set[string]), view: newView(limit)}
-	// Being awake is said aloud, since the client reuses the avatars of those who left.
-	u.properties = properties{{ID: worlds.PropertyIDAsleep, Flags: worlds.PropertyFlagsAutoUpdate, Access: worlds.PropertyAccessPossess}}
 	if build, ok := request.Lookup(worlds.SessionIDClient); ok {
-		u.properties = u.properties.with(fact(worlds.PropertyIDClient, build))
+		login.Properties = append(login.Properties, storedProperty(worlds.PropertyIDClient, build))
 	}
-	return u
+	return login
 }
 
-func answerLogin(code worlds.ErrorCode) *worlds.SessInit {
+func loginAnswer(code worlds.ErrorCode) *worlds.SessInit {
 	reply := &worlds.SessInit{ObjID: selfID}
 	reply.Add(worlds.SessionIDError, number(code))
 	return reply
 }
 
-// welcome returns the answer to a login, and the greeting. The client allows
-// only a few properties in it, and any other is fatal.
-func (c *connection) welcome(request *worlds.SessInit, name string, admin bool) []byte {
+// acceptance returns the answer to a good login. The client allows only a few properties
+// in it, and any other is fatal.
+func (c *connection) acceptance(request *worlds.SessInit) *worlds.SessInit {
 	privileges := worlds.PrivilegesVIP | worlds.PrivilegesFullVIP // Anyone may wear any avatar.
-	if admin {
+	if c.Account().Admin {
 		privileges |= worlds.PrivilegesBroadcast
 	}
-	reply := answerLogin(worlds.ErrorCodeOK)
-	reply.Add(worlds.SessionIDAppName, serverName)
+	reply := loginAnswer(worlds.ErrorCodeOK)
+	reply.Add(worlds.SessionIDAppName, world.ServerName)
 	reply.Add(worlds.SessionIDProtocol, number(worlds.ProtocolVersion))
-	reply.Add(worlds.SessionIDServerType, number(worlds.ServerTypeUser))
-	reply.Add(worlds.SessionIDUsername, name)
+	reply.Add(worlds.SessionIDServerType, number(c.kind))
+	reply.Add(worlds.SessionIDUsername, c.name)
 	if password, _ := request.Lookup(worlds.SessionIDNewPassword); password != "" {
 		reply.Add(worlds.SessionIDPassword, password)
 	}
@@ -147,13 +163,8 @@ func (c *connection) welcome(request *worlds.SessInit, name string, admin bool) 
 		reply.Add(worlds.SessionIDSerial, serial)
 	}
 	reply.Add(worlds.SessionIDPrivileges, number(privileges))
-	reply.Add(worlds.SessionIDChannel, firstChannel)
-
-	packets := frame(reply)
-	for line := range strings.Lines(strings.ToValidUTF8(c.options.Greeting, "?")) {
-		if line = strings.TrimSpace(line); line != "" {
-			packets = append(packets, chatLines(serverName, line)...)
-		}
+	if c.kind == worlds.ServerTypeUser { // By the room port's login, the user may have changed channels.
+		reply.Add(worlds.SessionIDChannel, firstChannel)
 	}
-	return packets
+	return reply
 }

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/worlds"
 )
 
@@ -126,14 +126,15 @@ func TestNothingIsDoneBeforeTheLogin(t *testing.T) {
 	ann.expect()
 }
 
-func TestTimeouts(t *testing.T) {
+func TestASilentClientIsDroppedAtEachStage(t *testing.T) {
+	testutil.SkipIfShort(t)
 	t.Parallel()
 	for flag, begin := range map[string]func(*testServer) *client{
 		"--worlds-hello-timeout":   func(s *testServer) *client { return s.dial("Ann") },
 		"--worlds-silence-timeout": func(s *testServer) *client { return s.login("Ann") },
 		"--worlds-login-timeout": func(s *testServer) *client {
 			c := s.dial("Ann")
-			c.facts()
+			c.askServer()
 			return c
 		},
 	} {
@@ -150,7 +151,7 @@ func TestABanOrARemovalEndsTheConnection(t *testing.T) {
 	_, err := s.Accounts.SetBan(t.Context(), account.Operator, "ann", &account.Sanction{Reason: "spam"})
 	check(t, err)
 	ann.expectEnd("retrowire> You are logged out: the account is banned until further notice: spam")
-	s.refuses("Ann", nil, 14)
+	s.refuses("Ann", nil, 14, "retrowire> You cannot log in: the account is banned until further notice: spam")
 	bob.sees("Cy")
 
 	_, err = s.Accounts.Remove(t.Context(), account.Operator, "Bob")
@@ -183,7 +184,6 @@ func TestAMalformedFrameEndsThatConnectionAlone(t *testing.T) {
 		"02 01":                        "type",
 		"05 00 09 41 42":               "obj_id.name",
 		"06 01 01 0000 00":             "place.y",
-		"06 01 17 0001 00":             "length",
 		"07 01 0e 0000 05 41":          "text",
 		"07 01 0e 0000 01 c3":          "text",
 		"0a 01 0e 0000 04 f09f90a7":    "text",
@@ -205,6 +205,13 @@ func TestAMalformedFrameEndsThatConnectionAlone(t *testing.T) {
 	ann.expect()
 }
 
+func TestSpareBytesArePassedOver(t *testing.T) {
+	t.Parallel()
+	ann := serve(t).gather(hall, "Ann")[0]
+	ann.do(raw("0a 01 0e 0000 02 6869 cafe"), say("again"))
+	ann.expect("Ann> hi", "Ann> again")
+}
+
 func TestUnknownTypesAreSkipped(t *testing.T) {
 	t.Parallel()
 	ann := serve(t).gather(hall, "Ann")[0]
@@ -215,10 +222,14 @@ func TestUnknownTypesAreSkipped(t *testing.T) {
 
 func TestFramesMayArriveAByteAtATime(t *testing.T) {
 	t.Parallel()
-	ann := serve(t).gather(hall, "Ann")[0]
+	s := serve(t)
+	ann := s.gather(hall, "Ann")[0]
 	for digits := range strings.FieldsSeq("08 01 0e 00 00 02 68 69") {
+		before := s.Network.Traffic("worlds").BytesReceived
 		ann.send(raw(digits))
-		time.Sleep(time.Millisecond)
+		testutil.Eventually(t, "the byte has been read", func() bool {
+			return s.Network.Traffic("worlds").BytesReceived > before
+		})
 	}
 	ann.expect("Ann> hi")
 }

@@ -40,19 +40,19 @@ func TestTheServerPointsAtItself(t *testing.T) {
 	s := serve(t)
 	web := "http://" + s.Console.Address
 	c := s.dial("Ann")
-	equal(t, c.facts(), values{
+	equal(t, c.askServer(), values{
 		1: "retrowire", 3: "24", 8: "1000000", 15: "1",
 		24: web + "/3DCDup", 25: web + "/cgi-bin", 26: "127.0.0.1:25", 27: "127.0.0.1",
 	})
-	equal(t, c.facts(15, 29), values{15: "1", 29: web + "/3DCDup"})
+	equal(t, c.askServer(15, 29), values{15: "1", 29: web + "/3DCDup"})
 }
 
 func TestAPublicURLMustFitTheFirstPacket(t *testing.T) {
 	t.Parallel()
 	longest := "https://games.example.org/" + strings.Repeat("x", 57)
-	facts := serve(t, "--public-url="+longest).dial("Ann").facts()
-	equal(t, facts[worlds.PropertyIDScriptServer], longest+"/cgi-bin")
-	equal(t, facts[worlds.PropertyIDMailDomain], "127.0.0.1")
+	told := serve(t, "--public-url="+longest).dial("Ann").askServer()
+	equal(t, told[worlds.PropertyIDScriptServer], longest+"/cgi-bin")
+	equal(t, told[worlds.PropertyIDMailDomain], "127.0.0.1")
 
 	if _, err := start(t, t.TempDir(), "--public-url="+longest+"x"); err == nil || !strings.Contains(err.Error(), "shorter --public-url") {
 		t.Errorf("got %v", err)

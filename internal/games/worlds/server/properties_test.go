@@ -46,12 +46,12 @@ func TestFinger(t *testing.T) {
 	equal(t, next[*worlds.FingRep](bob).Properties, []worlds.Property{plan})
 }
 
-func TestSharedStateGoesToAllSubscribersAsText(t *testing.T) {
+func TestSharedValuesGoToAllSubscribersAsText(t *testing.T) {
 	t.Parallel()
 	s := serve(t)
 	ann, looker, elsewhere := s.gather(hall, "Ann")[0], s.login("Looker"), s.gather(yard, "Cy")[0]
 	looker.watch(hall)
-	looker.news()
+	looker.drain()
 
 	tooLong := strings.Repeat("\xff", 200) // As text it takes 400 bytes.
 	ann.do(set(here, shared(100, "old")), set(named(hall), shared(100, "\x00\x7f\x80\xff")), set(here, shared(101, "b")), set(here, shared(102, tooLong)))
@@ -66,7 +66,7 @@ func TestSharedStateGoesToAllSubscribersAsText(t *testing.T) {
 	equal(t, elsewhere.state[hall], values{100: "\x00\x7f\u0080ÿ", 101: "b"})
 }
 
-func TestARoomNeedsNoNumberToHaveState(t *testing.T) {
+func TestARoomNeedsNoNumberToHaveValues(t *testing.T) {
 	t.Parallel()
 	s := serve(t)
 	ann := s.login("Ann")
@@ -74,38 +74,6 @@ func TestARoomNeedsNoNumberToHaveState(t *testing.T) {
 		set(named("Offline"), shared(100, "x")), &worlds.PropReq{ObjID: named("Offline")})
 	ann.expect("PropUpd "+yard, "PropUpd "+hall+" 100=early")
 	equal(t, s.gather(hall, "Bob")[0].state[hall], values{100: "early"})
-}
-
-func TestStateOutlastsARestartWhereItIsFlaggedTo(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	s, err := start(t, dir)
-	check(t, err)
-	ann := s.gather(hall, "Ann")[0]
-	ann.do(set(here, shared(100, "\x00door\xff"), own(101, "passing"), shared(102, "kept at first")))
-	for _, game := range s.Games {
-		check(t, game.Save(t.Context()))
-	}
-	ann.do(set(here, own(102, "now passing"), shared(103, "last")))
-	ann.hangUp()
-	s.stop()
-
-	s, err = start(t, dir)
-	check(t, err)
-	s.gather(yard, "Bob") // It takes the number that the hall had.
-	ann = s.gather(hall, "Ann")[0]
-	equal(t, ann.state[hall], values{100: "\x00doorÿ", 103: "last"})
-}
-
-func TestStatePastItsLimitsIsRelayedAndNotKept(t *testing.T) {
-	t.Parallel()
-	s := serve(t, "--worlds-max-state=3", "--worlds-max-account-state=2")
-	users := s.gather(hall, "Ann", "Bob")
-	users[0].do(set(here, shared(100, "a"), shared(101, "a"), shared(102, "a")))
-	users[1].do(set(here, shared(103, "b"), shared(104, "b"), shared(100, "b")))
-	equal(t, len(users[1].state[hall]), 5)
-	equal(t, s.gather(hall, "Cy")[0].state[hall], values{100: "b", 101: "a", 103: "b"})
-	s.awaitLog("--worlds-max-state")
 }
 
 func TestARoomNamedAfterAUserDoesNotBreakThatUser(t *testing.T) {

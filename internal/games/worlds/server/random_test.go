@@ -13,9 +13,9 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-// A mob is users who do anything that a client can send, sensible or not. What
+// A simulation is users who do anything that a client can send, sensible or not. What
 // each has asked for is kept apart from the server, to say what each should see.
-type mob struct {
+type simulation struct {
 	*rand.Rand
 	server  *testServer
 	names   []string
@@ -32,14 +32,14 @@ type member struct {
 	avatar   string
 }
 
-func pick[T any](m *mob, choices ...T) T { return choices[m.IntN(len(choices))] }
+func pick[T any](m *simulation, choices ...T) T { return choices[m.IntN(len(choices))] }
 
 func TestARandomMixBreaksNoClientAndEndsInAgreement(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(4) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			m := newMob(t, seed)
+			m := newSimulation(t, seed)
 			for range 10 {
 				for range 400 {
 					m.act(m.IntN(len(m.members)))
@@ -50,8 +50,8 @@ func TestARandomMixBreaksNoClientAndEndsInAgreement(t *testing.T) {
 	}
 }
 
-func newMob(t testing.TB, seed uint64) *mob {
-	m := &mob{
+func newSimulation(t testing.TB, seed uint64) *simulation {
+	m := &simulation{
 		Rand:   rand.New(rand.NewPCG(seed, 0)),
 		server: serve(t),
 		names:  []string{"Al", "Ann", "Bob", "Cy", "Dee", "Eve", "Flo", "Sixteen_letters_"},
@@ -67,7 +67,7 @@ func newMob(t testing.TB, seed uint64) *mob {
 	return m
 }
 
-func (m *mob) login(i int) {
+func (m *simulation) login(i int) {
 	limit := pick(m, 1, 3, 100)
 	c := m.server.loginWith(m.names[i], with{worlds.SessionIDAvatars: fmt.Sprint(limit)})
 	if former := m.members[i]; former != nil {
@@ -77,7 +77,7 @@ func (m *mob) login(i int) {
 }
 
 // act does not wait for the server, so that the users' packets race.
-func (m *mob) act(i int) {
+func (m *simulation) act(i int) {
 	u := m.members[i]
 	number := pick(m, append(slices.Sorted(maps.Keys(m.rooms)), 0, 999)...)
 	room := number
@@ -96,7 +96,8 @@ func (m *mob) act(i int) {
 		u.send(&worlds.RoomChng{ObjID: self, Room: number, Place: u.place})
 	case 4:
 		entry := pick[int8](m, 0, 1, 1, 1, -7)
-		if u.room, u.place = room, m.place(u.place); entry == 0 {
+		u.room, u.place = room, m.place(u.place)
+		if entry == 0 {
 			u.room = 0
 		}
 		u.send(&worlds.Teleport{ObjID: self, Room: number, Exit: int8(m.Uint32()), Entry: entry, Place: u.place})
@@ -111,30 +112,35 @@ func (m *mob) act(i int) {
 			m.login(i)
 		}
 	default:
-		packet := m.mischief(number)
+		packet := m.otherPacket(number)
 		if _, err := packet.Append(nil, wire.Context{From: wire.Client}); err == nil {
 			u.send(packet)
 		}
 	}
 }
 
-func (m *mob) place(from worlds.Place) worlds.Place {
+func (m *simulation) place(from worlds.Place) worlds.Place {
 	stride := pick(m, 100, 300, 1<<16)
 	step := func() int16 { return int16(m.IntN(stride) - stride/2) }
 	return worlds.Place{X: from.X + step(), Y: from.Y + step(), Z: pick[int16](m, 0, 0, 0, 50), Direction: int16(m.IntN(360))}
 }
 
-func (m *mob) text() string {
+func (m *simulation) text() string {
 	pieces := []string{"x", "é", "語", "🐧", "\x00", "\xed\xa0\xbd", "&|+"}
 	return pick(m, pieces...) + strings.Repeat(pick(m, pieces...), pick(m, 0, 1, 40, 80, 120, 240))
 }
 
-// mischief is a packet that moves nobody, and changes no avatar.
-func (m *mob) mischief(room worlds.Room) wire.Message {
+// otherPacket is a packet that moves nobody, and changes no avatar.
+func (m *simulation) otherPacket(room worlds.Room) wire.Message {
 	name := pick(m, append([]string{"", "ann", "world", "TRADE", hall, m.text()}, m.names...)...)
 	id := pick(m, self, here, here, named(name), named(name), named(m.rooms[room]), worlds.ObjID{Short: pick[uint8](m, 2, 127, 128, 252)})
-	property := worlds.Property{ID: pick[worlds.PropertyID](m, 2, 23, 100, 101, 255), Flags: worlds.PropertyFlags(m.Uint32()), Access: worlds.PropertyAccess(m.Uint32())}
-	if property.Value = m.text(); property.Flags&worlds.PropertyFlagsBinary != 0 {
+	property := worlds.Property{
+		ID:     pick[worlds.PropertyID](m, 2, 23, 100, 101, 255),
+		Flags:  worlds.PropertyFlags(m.Uint32()),
+		Access: worlds.PropertyAccess(m.Uint32()),
+	}
+	property.Value = m.text()
+	if property.Flags&worlds.PropertyFlagsBinary != 0 {
 		property.Value, property.Data = "", []byte(property.Value)
 	}
 	return pick[wire.Message](m,
@@ -155,13 +161,13 @@ func (m *mob) mischief(room worlds.Room) wire.Message {
 }
 
 // compare waits until each user is shown the others as they are.
-func (m *mob) compare() {
+func (m *simulation) compare() {
 	for _, u := range m.members {
-		u.news()
+		u.drain()
 	}
 	for _, viewer := range m.members {
-		testutil.Eventually(viewer.t, viewer.name+"'s view to agree", func() bool {
-			viewer.news()
+		testutil.Eventually(viewer.t, viewer.name+"'s view agrees", func() bool {
+			viewer.drain()
 			var visible, right int
 			for _, u := range m.members {
 				if u == viewer || !viewer.watching[u.room] {

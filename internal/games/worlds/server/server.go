@@ -1,15 +1,19 @@
-// Package server hosts Worlds on one port, as a user server that keeps its rooms
-// itself. None of it has been tried against the original program.
+// Package server hosts Worlds: its ports, its logins, its web pages and its storage. The
+// rules are in package world.
 package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
-	"sync"
+	"time"
 
 	"github.com/retrowire/retrowire/internal/files"
+	"github.com/retrowire/retrowire/internal/games/worlds/world"
+	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/internal/server/host"
+	"github.com/retrowire/retrowire/internal/server/journal"
 	"github.com/retrowire/retrowire/internal/server/transport"
 )
 
@@ -17,15 +21,13 @@ import (
 type Server struct {
 	options Options
 	env     host.Env
-	network *transport.Network // nil unless it listens
 
 	// These are nil unless the server listens.
-	world      *world
-	listener   *transport.Listener
-	files      *os.Root
-	stopSaving func()
-
-	saving sync.Mutex // keeps writes in the order of their changes
+	network  *transport.Network
+	world    *world.World
+	userPort *transport.Listener // where clients log in first
+	roomPort *transport.Listener // also nil without [Options.RoomPort]
+	files    *os.Root            // also nil without [Options.Files]
 }
 
 // New returns a server that is not yet open.
@@ -38,45 +40,72 @@ func (s *Server) Open(_ context.Context, env host.Env) error {
 }
 
 // Listen implements [host.Service].
-func (s *Server) Listen(ctx context.Context, network *transport.Network, public host.Router) (err error) {
-	s.network = network
-	if err := checkFacts(s.network); err != nil {
+func (s *Server) Listen(ctx context.Context, network *transport.Network, public host.Router) error {
+	if s.options.RoomPort != 0 && s.options.RoomPort == s.options.Port {
+		return errors.New("--worlds-room-port must differ from --worlds-port")
+	}
+	if err := checkServerProperties(network); err != nil {
 		return err
 	}
-	s.world = newWorld(s.options)
-	if err := s.load(ctx); err != nil {
-		return fmt.Errorf("cannot load the state of the Worlds rooms: %w; put back a copy with 'retrowire restore'", err)
+	saved, err := s.loadValues(ctx)
+	if err != nil {
+		return fmt.Errorf("cannot load the shared values of Worlds: %w; put back a copy with 'retrowire restore'", err)
 	}
+	w := world.New(s.options.Options, s.env.SchedConfig(), saved)
+	s.network, s.world = network, w
+	if err := s.openFilesAndPorts(ctx); err != nil {
+		s.stop()
+		s.world = nil
+		return err
+	}
+	s.addPages(public)
+	s.env.Journal.KeepSaved(journal.SavePeriod, func() { w.TakeChanges(s.saveValues) })
+	s.env.Accounts.OnRemove(func(a account.Account) { w.ClearAuthor(a.ID) })
+	return nil
+}
+
+func (s *Server) openFilesAndPorts(ctx context.Context) (err error) {
 	if s.options.Files != "" {
-		if s.files, err = os.OpenRoot(s.options.Files); err != nil {
+		s.files, err = os.OpenRoot(s.options.Files)
+		if err != nil {
 			return fmt.Errorf("--worlds-files: cannot open the folder %s: %w", s.options.Files, files.Cause(err))
 		}
 	}
-	s.listener, err = s.network.Serve(ctx, s.options.Port, transport.Protocol{
-		Game:        "worlds",
-		Serve:       s.serve,
+	if s.options.RoomPort != 0 { // It opens first, since clients of the other port are told of it.
+		s.roomPort, err = s.openPort(ctx, s.options.RoomPort, "--worlds-room-port", s.serveRoomPort)
+		if err != nil {
+			return err
+		}
+	}
+	s.userPort, err = s.openPort(ctx, s.options.Port, "--worlds-port", s.serveUserPort)
+	return err
+}
+
+func (s *Server) openPort(
+	ctx context.Context, port int, flag string, serve func(*transport.Conn),
+) (*transport.Listener, error) {
+	listener, err := s.network.Serve(ctx, port, transport.Protocol{
+		Game:  "worlds",
+		Serve: serve,
+		// The cost of a message makes even a request that reaches nobody count for something.
+		Flood:       transport.FloodLimit{Rate: s.options.FloodLimit, Burst: 16 * time.Second, MessageCost: 2},
+		Strict:      true,
 		JoinTimeout: s.options.HelloTimeout,
 		Gather:      true,
 		QueueBytes:  s.options.QueueBytes,
 	}, s.env.Log)
 	if err != nil {
-		s.closeFiles()
-		return fmt.Errorf("worlds: %w", transport.AdvisePort(err, "choose another with --worlds-port"))
+		return nil, fmt.Errorf("worlds: %w", transport.AdvisePort(err, "choose another with "+flag))
 	}
-	s.addPages(public)
-	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, s.env.Log)
-	return nil
+	return listener, nil
 }
-
-// Routes implements [host.Service]. Worlds has none but those of every game.
-func (s *Server) Routes(host.Router) {}
 
 // Endpoints implements [host.Service].
 func (s *Server) Endpoints() []host.Endpoint {
-	address := s.listener.Addr()
+	address := s.userPort.Addr()
 	path := transport.Path{Local: address.Addr(), Remote: transport.Internet}
 	web := s.network.ConsoleURL(path)
-	return []host.Endpoint{{
+	endpoints := []host.Endpoint{{
 		Label:   "worlds",
 		Address: address,
 		Advice:  "In WorldsPlayer, use the override.ini below.",
@@ -87,18 +116,32 @@ func (s *Server) Endpoints() []host.Endpoint {
 		},
 		UsesConsole: true,
 	}}
+	if s.roomPort != nil {
+		endpoints = append(endpoints, host.Endpoint{
+			Label: "worlds rooms", Address: s.roomPort.Addr(), Advice: "Clients are sent here after the login.",
+		})
+	}
+	return endpoints
 }
+
+// Save implements [host.Service].
+func (s *Server) Save(context.Context) error { return s.env.Journal.Save() }
 
 // Close implements [host.Service].
-func (s *Server) Close(ctx context.Context) error {
-	s.world.broadcast(serverName, "The server is stopping.")
-	s.listener.Close()
-	s.stopSaving()
-	s.closeFiles()
-	return s.Save(ctx)
+func (s *Server) Close(context.Context) error {
+	s.world.Announce("The server is stopping.")
+	s.stop()
+	return nil
 }
 
-func (s *Server) closeFiles() {
+// stop closes whatever Listen has opened.
+func (s *Server) stop() {
+	for _, port := range []*transport.Listener{s.userPort, s.roomPort} {
+		if port != nil {
+			port.Close()
+		}
+	}
+	s.world.Close()
 	if s.files != nil {
 		_ = s.files.Close() // Nothing was written.
 	}

@@ -1,4 +1,4 @@
-package server
+package world
 
 import (
 	"cmp"
@@ -9,10 +9,10 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-const (
-	unlimited = math.MaxInt
-	shortIDs  = worlds.LastShortID - worlds.FirstShortID + 1
-)
+// Unlimited is the [Login.MaxInView] of a client that is shown everyone.
+const Unlimited = math.MaxInt
+
+const shortIDs = worlds.LastShortID - worlds.FirstShortID + 1
 
 // A view is what one user's client has been told of the others.
 type view struct {
@@ -27,7 +27,7 @@ type view struct {
 // A window is where a user looks into a room, and how far from it they are.
 type window struct {
 	point    worlds.Place
-	distance int16 // less 100
+	distance int16 // in centimetres, less 100
 }
 
 // A drone is another user's avatar, as this viewer last heard of it.
@@ -37,19 +37,25 @@ type drone struct {
 	place worlds.Place
 }
 
-// A passage is how a user came to a place.
-type passage bool
+// A moveKind is how a user came to a place.
+type moveKind uint8
 
-const walked, teleported passage = false, true
+const (
+	walked moveKind = iota
+	teleported
+)
 
 func newView(limit int) view {
-	return view{subscriptions: make(map[*room]window), drones: make(map[*user]drone), limit: limit, lastID: shortIDs - 1}
+	return view{
+		subscriptions: make(map[*room]window), drones: make(map[*user]drone), limit: limit, lastID: shortIDs - 1,
+	}
 }
 
 // takeID returns a free short id or, when all are in view, the long one.
 func (v *view) takeID(name string) worlds.ObjID {
 	for range shortIDs {
-		if v.lastID = (v.lastID + 1) % shortIDs; !v.idTaken[v.lastID] {
+		v.lastID = (v.lastID + 1) % shortIDs
+		if !v.idTaken[v.lastID] {
 			v.idTaken[v.lastID] = true
 			return worlds.ObjID{Short: uint8(worlds.FirstShortID + v.lastID)}
 		}
@@ -89,12 +95,12 @@ type update struct {
 	properties []byte
 
 	frames []byte            // scratch
-	steps  []worlds.ShortLoc // what shortMoves point to, since they are most of all packets
+	steps  []worlds.ShortLoc // Short moves are most of all packets, so their memory is reused.
 }
 
 // track brings a viewer's drone of a user up to date: it makes, moves or removes
 // it. No packet about a drone is made anywhere else, and tracking twice is harmless.
-func (up *update) track(viewer, u *user, how passage) {
+func (up *update) track(viewer, u *user, how moveKind) {
 	d, shown := viewer.drones[u]
 	_, subscribed := viewer.subscriptions[u.room]
 	switch visible := subscribed && u != viewer; {
@@ -108,9 +114,9 @@ func (up *update) track(viewer, u *user, how passage) {
 	}
 }
 
-// rank gives the places of a viewer with a limit to the nearest users.
+// rank shows a viewer who has a limit the nearest users, and hides the others.
 func (up *update) rank(viewer *user) {
-	if viewer.limit == unlimited {
+	if viewer.limit == Unlimited {
 		return
 	}
 	type candidate struct {
@@ -161,7 +167,7 @@ func (up *update) hide(viewer, u *user) {
 	up.gone = append(up.gone, &worlds.Disappr{ObjID: d.id})
 }
 
-func (up *update) move(d drone, u *user, how passage) {
+func (up *update) move(d drone, u *user, how moveKind) {
 	from, to := d.place, u.place
 	dx, dxFits := step(from.X, to.X)
 	dy, dyFits := step(from.Y, to.Y)
@@ -196,7 +202,7 @@ func (up *update) send(viewer *user) {
 	up.drainCombined(&up.shortMoves)
 	if len(up.frames) > 0 {
 		up.frames = append(up.frames, up.properties...)
-		viewer.Send(up.frames)
+		viewer.send(up.frames)
 	}
 	up.properties, up.steps = up.properties[:0], up.steps[:0]
 }

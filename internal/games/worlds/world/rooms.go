@@ -1,4 +1,4 @@
-package server
+package world
 
 import (
 	"container/list"
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/retrowire/retrowire/internal/server/sched"
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -21,10 +22,11 @@ const (
 )
 
 var (
-	errRoomName    = errors.New("a room's name must have 1 to 249 bytes")
-	errNoNumbers   = errors.New("all room numbers are in use")
-	errUnknownRoom = errors.New("no room has that number")
-	errManyRooms   = errors.New("too many subscriptions; see --worlds-max-subscriptions")
+	errRoomName       = errors.New("a room's name must have 1 to 249 bytes")
+	errRedirectedName = errors.New("with --worlds-room-port, a room's name must have at most 243 bytes")
+	errNoNumbers      = errors.New("all room numbers are in use")
+	errUnknownRoom    = errors.New("no room has that number")
+	errManyRooms      = errors.New("too many subscriptions; see --worlds-max-subscriptions")
 )
 
 // A room is only a name with a number. Its walls are in the client.
@@ -32,19 +34,20 @@ type room struct {
 	name   string
 	number worlds.Room
 
-	holds  int           // subscriptions, occupants and recent requests
-	idle   *list.Element // while there are none of those
-	*crowd               // while there are some
-
-	restless  bool      // its viewers are owed a batch
-	planned   bool      // a timer will send that
-	nextBatch time.Time // at the earliest
+	holds     int           // subscriptions, occupants and recent requests
+	idle      *list.Element // its place among the idle rooms, while nothing holds it
+	*activity               // nil while nothing holds it
 }
 
-type crowd struct {
+// An activity is the part of a room that is needed only while the room is in use.
+type activity struct {
 	occupants set[*user]
 	viewers   set[*user]
 	movers    set[*user] // since the last batch
+
+	dirty     bool // the viewers are owed a batch
+	batch     *sched.Timer
+	nextBatch time.Time // at the earliest
 }
 
 // A directory numbers rooms. A number is given to another name only when all are
@@ -82,22 +85,27 @@ func (d *directory) holdNamed(name string) (*room, error) {
 }
 
 func (d *directory) hold(r *room) {
-	if r.holds++; r.holds > 1 {
+	r.holds++
+	if r.holds > 1 {
 		return
 	}
 	if r.idle != nil {
 		d.idle.Remove(r.idle)
 	}
-	r.idle, r.crowd = nil, &crowd{make(set[*user]), make(set[*user]), make(set[*user])}
+	r.idle = nil
+	r.activity = &activity{occupants: make(set[*user]), viewers: make(set[*user]), movers: make(set[*user])}
 }
 
 func (d *directory) release(r *room) {
-	if r.holds--; r.holds == 0 {
-		r.idle, r.crowd = d.idle.PushBack(r), nil
+	r.holds--
+	if r.holds == 0 {
+		r.batch.Stop()
+		r.idle, r.activity = d.idle.PushBack(r), nil
 	}
 }
 
-func (w *world) tellRoomNumber(u *user, name string) error {
+func (w *World) answerRoomRequest(s *Session, name string) error {
+	u := s.user
 	r, err := w.rooms.holdNamed(name)
 	if err != nil {
 		return err // The only other answer, room 0, has the client ask without end.
@@ -107,11 +115,19 @@ func (w *world) tellRoomNumber(u *user, name string) error {
 		u.asked = slices.Delete(u.asked, 0, 1)
 	}
 	u.asked = append(u.asked, r)
-	u.Send(frame(&worlds.RoomID{ObjID: selfID, RoomName: name, Room: r.number}))
+	var answer wire.Message = &worlds.RoomID{ObjID: selfID, RoomName: name, Room: r.number}
+	if to := s.roomPort; to.IsValid() {
+		answer = &worlds.RedirID{ObjID: selfID, RoomName: name, Room: r.number, IP: to.Addr(), Port: to.Port()}
+	}
+	packet, fits := appendFrame(nil, answer)
+	if !fits {
+		return errRedirectedName
+	}
+	s.client.Send(packet)
 	return nil
 }
 
-func (w *world) subscribe(u *user, m *worlds.Subscrib) error {
+func (w *World) subscribe(u *user, m *worlds.Subscrib) error {
 	r := w.rooms.byNumber[m.Room]
 	if r == nil {
 		return errUnknownRoom
@@ -129,22 +145,25 @@ func (w *world) subscribe(u *user, m *worlds.Subscrib) error {
 		w.update.track(u, occupant, walked)
 	}
 	w.update.send(u)
-	u.sendAboutRoom(r.name, appendProperties(nil, longID(r.name), w.state.of(r.name)))
+	// A bot on the room port may wait for an answer, even about an empty room.
+	if values := w.values.byRoom[r.name]; len(values) > 0 || u.latest().onRoomPort {
+		u.latest().sendAboutRoom(r.name, propertyAnswer(longID(r.name), values))
+	}
 	return nil
 }
 
-func (w *world) setDistance(u *user, m *worlds.SubDist) {
+func (w *World) setDistance(u *user, m *worlds.SubDist) {
 	r := w.rooms.byNumber[m.Room]
 	if through, subscribed := u.subscriptions[r]; subscribed {
 		through.distance = m.Distance
 		u.subscriptions[r] = through
-		if u.limit != unlimited {
-			w.stir(r)
+		if u.limit != Unlimited {
+			w.scheduleBatch(r)
 		}
 	}
 }
 
-func (w *world) unsubscribe(u *user, r *room) {
+func (w *World) unsubscribe(u *user, r *room) {
 	if _, subscribed := u.subscriptions[r]; !subscribed {
 		return
 	}
@@ -160,7 +179,7 @@ func (w *world) unsubscribe(u *user, r *room) {
 
 // relocate puts a user in a room, or in none, and tells the viewers at once. It
 // returns about the most that one of them can have been sent.
-func (w *world) relocate(u *user, to *room, place worlds.Place, how passage) (reach int) {
+func (w *World) relocate(u *user, to *room, place worlds.Place, how moveKind) (cost int) {
 	from := u.room
 	u.room, u.place = to, place
 	if from != nil {
@@ -180,35 +199,48 @@ func (w *world) relocate(u *user, to *room, place worlds.Place, how passage) (re
 			w.update.track(viewer, u, how)
 			w.update.send(viewer)
 		}
-		w.stir(r) // The nearest may now be others.
+		w.scheduleBatch(r) // The nearest may now be others.
 	}
-	const appearance = 48
-	return appearance + u.properties.size()
+	const appearanceSize = 48 // about that of a RegObjID and an ApprActr
+	return appearanceSize + u.properties.size()
 }
 
 // walk moves a user within their room. The viewers hear of it in the next batch.
-func (w *world) walk(u *user, place worlds.Place) {
+func (w *World) walk(u *user, place worlds.Place) {
 	if u.room != nil && place != u.place {
 		u.place = place
 		u.room.movers[u] = struct{}{}
-		w.stir(u.room)
+		w.scheduleBatch(u.room)
 	}
 }
 
-// stir has the viewers told at once if the room was quiet, and otherwise in a batch.
-func (w *world) stir(r *room) {
-	if r.restless = true; !r.planned {
-		r.planned = true
-		time.AfterFunc(time.Until(r.nextBatch), func() { w.batch(r) })
+// scheduleBatch has the viewers told of the room's moves: at once if the room was quiet,
+// and otherwise when its move period has passed.
+func (w *World) scheduleBatch(r *room) {
+	r.dirty = true
+	if r.batch == nil {
+		r.batch = w.sched.NewTimer(func() { w.sendBatch(r) })
+	}
+	if !r.batch.Pending() {
+		r.batch.Reset(max(r.nextBatch.Sub(w.sched.Now()), 0))
 	}
 }
 
-// settle sends a room's viewers the batch that they are owed, if any.
-func (w *world) settle(r *room) {
-	owed := r.restless
-	if r.restless = false; !owed || r.crowd == nil {
+// sendBatch adds a random part to the period. Rooms that began together must drift apart,
+// or chat would wait behind the writes to all of them.
+func (w *World) sendBatch(r *room) {
+	period := w.options.MovePeriod
+	jitter := time.Duration(w.sched.Rand.Int64N(int64(period/4) + 1))
+	r.nextBatch = w.sched.Now().Add(period + jitter)
+	w.flush(r)
+}
+
+// flush sends a room's viewers the batch that they are owed, if any.
+func (w *World) flush(r *room) {
+	if !r.dirty {
 		return
 	}
+	r.dirty = false
 	movers := slices.Collect(maps.Keys(r.movers))
 	clear(r.movers)
 	for viewer := range r.viewers {

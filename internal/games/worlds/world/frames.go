@@ -1,7 +1,6 @@
-package server
+package world
 
 import (
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -14,23 +13,10 @@ var (
 	serverID = worlds.ObjID{Short: worlds.ServerID}
 )
 
-// programPrefix begins a line that is for the client, and not for its user.
-const programPrefix = "&|+"
+// isForProgram reports whether a line is for the client, as a gesture is, and not for its user.
+func isForProgram(text string) bool { return strings.HasPrefix(text, "&|+") }
 
 func longID(name string) worlds.ObjID { return worlds.ObjID{Short: worlds.LongID, Name: name} }
-
-// decodeWhole is [worlds.Decode], but refuses bytes that the layout leaves over.
-func decodeWhole(frame []byte, c wire.Context) (wire.Message, error) {
-	m, err := worlds.Decode(frame, c)
-	if err != nil {
-		return nil, err
-	}
-	if used, err := m.Append(make([]byte, 0, len(frame)), c); err == nil && len(used) < len(frame) {
-		return nil, &wire.Error{Path: "length", Err: fmt.Errorf("%w: %d bytes, where this %s has %d",
-			wire.ErrMalformed, len(frame), m.WireInfo().Name, len(used))}
-	}
-	return m, nil
-}
 
 // appendFrame appends m, and reports whether it fits in a frame. If not, it
 // appends nothing.
@@ -61,7 +47,8 @@ func appendCombined(b []byte, packets []wire.Message) []byte {
 		for size := header; count < len(packets); count++ {
 			measured, _ := appendFrame(b, packets[count])
 			size += len(measured) - len(b) - shared
-			if b = measured[:len(b)]; size > worlds.MaxFrame {
+			b = measured[:len(b)] // The array may have grown, and is worth keeping.
+			if size > worlds.MaxFrame {
 				break
 			}
 		}
@@ -82,7 +69,8 @@ func appendProperties(b []byte, about worlds.ObjID, list []worlds.Property) []by
 	var trial []byte
 	for next := 0; next < len(list); {
 		var fits bool
-		switch trial, fits = appendFrame(trial[:0], &worlds.PropUpd{ObjID: about, Properties: list[first : next+1]}); {
+		trial, fits = appendFrame(trial[:0], &worlds.PropUpd{ObjID: about, Properties: list[first : next+1]})
+		switch {
 		case fits:
 			b = append(b[:start], trial...)
 			next++
@@ -99,13 +87,13 @@ func appendProperties(b []byte, about worlds.ObjID, list []worlds.Property) []by
 // lines returns a user's text as the packets that wrap makes, split between
 // characters as need be. Text for the program is whole or not at all.
 func lines(text string, wrap func(piece string) wire.Message) (b []byte) {
-	if b, fits := appendFrame(nil, wrap(text)); fits || strings.HasPrefix(text, programPrefix) {
+	if b, fits := appendFrame(nil, wrap(text)); fits || isForProgram(text) {
 		return b
 	}
 	space := worlds.MaxFrame - len(frame(wrap("")))
 	for text != "" {
 		end := fittingPrefix(text, space)
-		if strings.HasPrefix(text[end:], programPrefix) { // The rest would not be shown.
+		if isForProgram(text[end:]) { // The client would hide a piece that began so.
 			end = fittingPrefix(text, wire.ModifiedUTF8.Units(text[:end])-1)
 		}
 		b, _ = appendFrame(b, wrap(text[:end]))
@@ -123,13 +111,17 @@ func fittingPrefix(text string, space int) (end int) {
 		for next < len(text) && !utf8.RuneStart(text[next]) {
 			next++
 		}
-		if space -= wire.ModifiedUTF8.Units(text[end:next]); space < 0 {
+		space -= wire.ModifiedUTF8.Units(text[end:next])
+		if space < 0 {
 			break
 		}
 		end = next
 	}
 	return end
 }
+
+// Notice returns a line from the server, as packets.
+func Notice(text string) []byte { return chatLines(ServerName, text) }
 
 func chatLines(sender, text string) []byte {
 	return lines(text, func(piece string) wire.Message {
