@@ -52,6 +52,26 @@ func (f *folder) open(name string) (file, error) {
 	return file{path, io.NewSectionReader(opened, 0, info.Size())}, nil
 }
 
+// readAll returns the bytes of a small file, or nil if the folder lacks it.
+func (f *folder) readAll(name string) ([]byte, error) {
+	const limit = 4 << 20
+	if !f.has(name) {
+		return nil, nil
+	}
+	opened, err := f.open(name)
+	if err != nil {
+		return nil, err
+	}
+	if opened.Size() > limit {
+		return nil, fmt.Errorf("%s is too long: it has %d bytes, and the limit is %d", opened.path, opened.Size(), limit)
+	}
+	data, err := io.ReadAll(opened)
+	if err != nil {
+		return nil, opened.errorf("%w", err)
+	}
+	return data, nil
+}
+
 func (f *folder) close() {
 	for _, opened := range f.opened {
 		_ = opened.Close() // It was only read.

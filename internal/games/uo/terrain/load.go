@@ -22,32 +22,56 @@ const (
 const mostStatics = 32 << 20
 
 // Load reads the maps in an installation's folder: map 0, and each other whose
-// map file is there. An error names the file at fault.
-func Load(dir string) (atlas Atlas, err error) {
+// map file is there. A map has its usual size unless one is given. An error names
+// the file at fault.
+func Load(dir string, sizes ...Size) (Atlas, error) {
 	f, err := openFolder(dir)
 	if err != nil {
 		return Atlas{}, err
 	}
 	defer f.close()
-	if !f.hasMap(0) {
-		return Atlas{}, fmt.Errorf("neither %s nor %s is in %s; give the folder in which the game is installed", mulName(0), uopName(0), dir)
+	needed := facets
+	for _, size := range sizes {
+		needed[size.Map] = facet{name: facets[size.Map].name, width: size.Width, height: size.Height}
 	}
-	tileFile, err := f.open("tiledata.mul")
+	// Map 0 is always needed, and a size for a map that is not there is a mistake.
+	for _, size := range append([]Size{{Map: 0}}, sizes...) {
+		if !f.hasMap(size.Map) {
+			return Atlas{}, fmt.Errorf("neither %s nor %s is in %s; give the folder in which the game is installed",
+				mulName(size.Map), uopName(size.Map), dir)
+		}
+	}
+	tiles, err := f.loadTileData()
 	if err != nil {
 		return Atlas{}, err
 	}
-	tiles, err := readTileData(tileFile)
+	colours, err := f.loadRadarColours()
 	if err != nil {
 		return Atlas{}, err
 	}
+	var atlas Atlas
 	for number := range atlas {
-		if f.hasMap(number) {
-			if atlas[number], err = f.loadMap(number, tiles); err != nil {
-				return Atlas{}, err
-			}
+		if !f.hasMap(number) {
+			continue
+		}
+		atlas[number], err = f.loadMap(number, needed[number], tiles, colours)
+		if err != nil {
+			return Atlas{}, err
 		}
 	}
 	return atlas, nil
+}
+
+func (f *folder) loadTileData() (*tileData, error) {
+	tileFile, err := f.open("tiledata.mul")
+	if err != nil {
+		return nil, err
+	}
+	hasTexture, err := f.loadTextures()
+	if err != nil {
+		return nil, err
+	}
+	return readTileData(tileFile, hasTexture)
 }
 
 func mulName(number int) string { return fmt.Sprintf("map%d.mul", number) }
@@ -55,7 +79,7 @@ func uopName(number int) string { return fmt.Sprintf("map%dLegacyMUL.uop", numbe
 
 func (f *folder) hasMap(number int) bool { return f.has(mulName(number)) || f.has(uopName(number)) }
 
-func (f *folder) loadMap(number int, tiles *tileData) (*Map, error) {
+func (f *folder) loadMap(number int, facet facet, tiles *tileData, colours radarColours) (*Map, error) {
 	land, err := f.openLand(number)
 	if err != nil {
 		return nil, err
@@ -68,11 +92,18 @@ func (f *folder) loadMap(number int, tiles *tileData) (*Map, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := readLand(land, facets[number], tiles)
+	m, err := newMap(land, number, facet)
 	if err != nil {
 		return nil, err
 	}
-	return m, m.readStatics(index, statics, tiles)
+	m.tiles, m.radar = tiles, newRadar(m, colours)
+	if err := m.checkIndexSize(index, facet); err != nil {
+		return nil, err
+	}
+	if err := m.readLand(land); err != nil {
+		return nil, err
+	}
+	return m, m.readStatics(index, statics)
 }
 
 // A landSource gives the blocks of a map file, of either format.
@@ -98,33 +129,58 @@ func (f *folder) openLand(number int) (landSource, error) {
 	return unpackLand(uop, number)
 }
 
-func readLand(source landSource, facet facet, tiles *tileData) (*Map, error) {
-	blocksAcross := func(width int) int { return width * facet.height / blockCells }
+// newMap returns an empty map of the facet's size, if that is the size of the file.
+func newMap(source landSource, number int, facet facet) (*Map, error) {
 	m := &Map{Name: facet.name, Width: facet.width, Height: facet.height}
-	// A spare block at the end does not make an old map a new one cut short.
+	// A UOP file has a spare block at its end.
 	stored := source.size / landBlockSize
-	if spare := stored - int64(blocksAcross(facet.oldWidth)); facet.oldWidth > 0 && (spare == 0 || spare == 1) {
+	fits := func(width int) bool {
+		spare := stored - int64(width*facet.height/blockCells)
+		return spare == 0 || spare == 1
+	}
+	if facet.oldWidth > 0 && fits(facet.oldWidth) {
 		m.Width = facet.oldWidth
 	}
-	if stored < int64(blocksAcross(m.Width)) {
-		return nil, fmt.Errorf("%s is too short: it has %d blocks of land, and the %d by %d tiles of %s need %d",
-			source.file.path, stored, m.Width, m.Height, m.Name, blocksAcross(m.Width))
+	blocks := m.Width * m.Height / blockCells
+	if !fits(m.Width) {
+		fault := "long"
+		if stored < int64(blocks) {
+			fault = "short"
+		}
+		return nil, fmt.Errorf("%s is too %s: it has %d blocks of land, and the %d by %d tiles of %s need %d; "+
+			"if this map has another size, give it as --uo-map-size %d=WIDTHxHEIGHT",
+			source.file.path, fault, stored, m.Width, m.Height, m.Name, blocks, number)
 	}
+	m.blocks = make([]block, blocks)
+	return m, nil
+}
 
-	m.blocks = make([]block, blocksAcross(m.Width))
+// checkIndexSize refuses the index of a map of another size, whose statics would
+// land in the wrong places. An old map may have the index of the wider one, in
+// which its own columns come first.
+func (m *Map) checkIndexSize(index file, facet facet) error {
+	if most := int64(facet.width*facet.height/blockCells+1) * indexEntrySize; index.Size() > most {
+		return fmt.Errorf("%s is too long: it has %d bytes, and the %d by %d tiles of %s need %d",
+			index.path, index.Size(), m.Width, m.Height, m.Name, len(m.blocks)*indexEntrySize)
+	}
+	return nil
+}
+
+func (m *Map) readLand(source landSource) error {
 	known := make(map[landBlock]uint32)
 	reader := bufio.NewReaderSize(source.blocks, 64<<10)
 	var record, previous [landBlockSize]byte
 	for i := range m.blocks {
 		if _, err := io.ReadFull(reader, record[:]); err != nil {
-			return nil, source.file.errorf("block %d: %w", i, err)
+			return source.file.errorf("block %d: %w", i, err)
 		}
-		if i > 0 && record == previous { // Spares the work on long runs of nothing.
+		m.radar.paintLand(i, record[landHeader:])
+		if i > 0 && record == previous { // This spares the work on long runs of sea.
 			m.blocks[i] = m.blocks[i-1]
 			continue
 		}
 		previous = record
-		land := decodeLand(record[landHeader:], tiles)
+		land := decodeLand(record[landHeader:], m.tiles)
 		index, ok := known[land]
 		if !ok {
 			index = uint32(len(m.land))
@@ -132,7 +188,7 @@ func readLand(source landSource, facet facet, tiles *tileData) (*Map, error) {
 		}
 		m.blocks[i].land = index
 	}
-	return m, nil
+	return nil
 }
 
 func decodeLand(cells []byte, tiles *tileData) (land landBlock) {
@@ -143,7 +199,7 @@ func decodeLand(cells []byte, tiles *tileData) (land landBlock) {
 	return land
 }
 
-func (m *Map) readStatics(index, statics file, tiles *tileData) error {
+func (m *Map) readStatics(index, statics file) error {
 	if err := index.need(int64(len(m.blocks)) * indexEntrySize); err != nil {
 		return err
 	}
@@ -155,37 +211,53 @@ func (m *Map) readStatics(index, statics file, tiles *tileData) error {
 	var total int64
 	for i := range m.blocks {
 		entry := entries[i*indexEntrySize:]
-		offset, size := int64(int32(binary.LittleEndian.Uint32(entry))), int64(int32(binary.LittleEndian.Uint32(entry[4:])))
-		if offset < 0 || size <= 0 {
+		offset, size, ok := indexEntry(entry)
+		if !ok {
 			continue
 		}
 		if err := statics.need(offset + size); err != nil {
 			return err
 		}
-		if total += size / staticSize; total > mostStatics {
+		total += size / staticSize
+		if total > mostStatics {
 			return index.errorf("it lists more than %d statics", mostStatics)
 		}
 		records = slices.Grow(records[:0], int(size))[:size]
 		if _, err := statics.ReadAt(records, offset); err != nil {
 			return statics.errorf("%w", err)
 		}
-		m.addStatics(&m.blocks[i], records, tiles)
+		m.addStatics(i, records)
 	}
 	return nil
 }
 
-// addStatics keeps those that matter to walking. An item that the tile data
-// does not know has no flags, and so does not.
-func (m *Map) addStatics(b *block, records []byte, tiles *tileData) {
+// indexEntry reads where one of an index's records lies, if it is there.
+func indexEntry(entry []byte) (offset, size int64, ok bool) {
+	offset = int64(int32(binary.LittleEndian.Uint32(entry)))
+	size = int64(int32(binary.LittleEndian.Uint32(entry[4:])))
+	return offset, size, offset >= 0 && size > 0
+}
+
+// addStatics keeps those of a block that matter to walking, sight or doors.
+func (m *Map) addStatics(number int, records []byte) {
+	b := &m.blocks[number]
 	first := len(m.statics)
-	for ; len(records) >= staticSize; records = records[staticSize:] {
-		id, x, y, z := int(binary.LittleEndian.Uint16(records)), records[2], records[3], int8(records[4])
-		if id < len(tiles.items) && x < blockSide && y < blockSide {
-			if item := tiles.items[id]; item.surface || item.impassable {
-				m.statics = append(m.statics, static{cell: y*blockSide + x, z: z, item: item})
-			}
+	tops := m.land[b.land] // the height of what the radar shows in each cell
+	for record := range slices.Chunk(records[:len(records)/staticSize*staticSize], staticSize) {
+		graphic, x, y, z := binary.LittleEndian.Uint16(record), record[2], record[3], int8(record[4])
+		if x >= blockSide || y >= blockSide {
+			continue
+		}
+		cell := y*blockSide + x
+		if z >= tops[cell].z {
+			tops[cell].z = z
+			m.radar.paintStatic(number, int(x), int(y), graphic)
+		}
+		if s := m.tiles.solid(graphic); s.has(^bridge) {
+			s.cell, s.z = cell, z
+			m.statics = append(m.statics, s)
 		}
 	}
-	slices.SortStableFunc(m.statics[first:], func(a, b static) int { return cmp.Compare(a.cell, b.cell) })
+	slices.SortStableFunc(m.statics[first:], func(a, b solid) int { return cmp.Compare(a.cell, b.cell) })
 	b.firstStatic, b.endStatic = uint32(first), uint32(len(m.statics))
 }

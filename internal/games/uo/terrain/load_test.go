@@ -5,6 +5,8 @@ import (
 	"compress/zlib"
 	"encoding/binary"
 	"fmt"
+	"image"
+	"image/color"
 	"io"
 	"os"
 	"path/filepath"
@@ -66,6 +68,98 @@ func TestAnOldInstallationIsNarrower(t *testing.T) {
 	atlas, err := Load(install(t, 4, landmarks(0, 6144, 4096)))
 	check(t, err)
 	wantLandmarks(t, atlas[0], 6144, 4096)
+}
+
+func TestAMapOfAnotherSizeIsReadOnlyAtTheSizeGiven(t *testing.T) {
+	dir := install(t, 8, landmarks(0, 8000, 4096))
+	if _, err := Load(dir); err == nil || !strings.Contains(err.Error(), "--uo-map-size 0=") {
+		t.Errorf("without a size: %v", err)
+	}
+	var sizes Sizes
+	check(t, sizes.Set("felucca = 8000 X 4096"))
+	atlas, err := Load(dir, sizes...)
+	check(t, err)
+	wantLandmarks(t, atlas[0], 8000, 4096)
+	if _, err := Load(dir, sizes[0], Size{2, 64, 64}); err == nil || !strings.Contains(err.Error(), "map2.mul") {
+		t.Errorf("a size for a map that is not there: %v", err)
+	}
+}
+
+func TestSizesAsOperatorsTypeThem(t *testing.T) {
+	for text, want := range map[string]string{
+		"0=6144x4096, Ter Mur=64x32": "0=6144x4096,5=64x32",
+		"1=8x8,1=16x16":              "1=16x16",
+		"":                           "",
+		"6144x4096":                  "MAP=WIDTHxHEIGHT",
+		"6=8x8":                      "no map",
+		"0=100x100":                  "multiples of 8",
+		"0=0x8":                      "multiples of 8",
+		"0=65536x8":                  "up to 16384",
+	} {
+		var sizes Sizes
+		err := sizes.Set(text)
+		if err == nil && sizes.String() != want || err != nil && (want == "" || !strings.Contains(err.Error(), want)) {
+			t.Errorf("%q gave %q and %v; want %q", text, sizes.String(), err, want)
+		}
+	}
+}
+
+func TestTileDataOfItems(t *testing.T) {
+	for _, flagsSize := range []int{4, 8} {
+		atlas, err := Load(install(t, flagsSize, tt.Map{Width: 8, Height: 8}), Size{0, 8, 8})
+		check(t, err)
+		for graphic, want := range map[uint16]Tile{
+			tt.Bread: {Name: "loaf of bread", Flags: Stackable, Weight: 2},
+			tt.Hat:   {Name: "hat", Flags: Wearable, Weight: 1, Layer: uo.LayerHelmet, Height: 1},
+			0xffff:   {},
+		} {
+			if got := atlas.Tile(graphic); got != want {
+				t.Errorf("graphic %#x with flags of %d bytes: got %+v", graphic, flagsSize, got)
+			}
+		}
+	}
+}
+
+func TestTheClientsTexturesDecideWhichLandSlopes(t *testing.T) {
+	dir := install(t, 8, tt.Map{Width: 24, Height: 16, Land: corners(tt.Grass, 0, 10, 10, 0)})
+	wantHeight := func(want int) {
+		t.Helper()
+		atlas, err := Load(dir, Size{0, 24, 16})
+		check(t, err)
+		if p, _ := atlas[0].Ground(8, 7); p.Z != want {
+			t.Errorf("the height is %d, want %d", p.Z, want)
+		}
+	}
+	wantHeight(5)
+	check(t, os.WriteFile(filepath.Join(dir, "texidx.mul"), make([]byte, 24), 0o600))
+	wantHeight(0)
+	check(t, os.WriteFile(filepath.Join(dir, "TexTerr.def"), []byte("# borrowed\r\n1 {7} 0\r\n"), 0o600))
+	wantHeight(5)
+}
+
+func TestTheRadarShowsWhatIsOnTop(t *testing.T) {
+	dir := install(t, 8, tt.Map{
+		Width: 24, Height: 16, Land: []tt.Tile{at(12, 8, 0, tt.Water)},
+		Statics: []tt.Tile{at(16, 4, 20, tt.Floor), at(16, 4, 0, tt.Wall), at(20, 12, -5, tt.Floor)},
+	})
+	colours := make([]byte, 4*landKinds)
+	binary.LittleEndian.PutUint16(colours[2*tt.Grass:], 0x03e0)
+	binary.LittleEndian.PutUint16(colours[2*tt.Water:], 0x001f)
+	binary.LittleEndian.PutUint16(colours[2*(landKinds+tt.Floor):], 0x7c00)
+	check(t, os.WriteFile(filepath.Join(dir, "radarcol.mul"), colours, 0o600))
+	atlas, err := Load(dir, Size{0, 24, 16})
+	check(t, err)
+	picture := atlas[0].Radar()
+	if picture.Bounds() != image.Rect(0, 0, 6, 4) {
+		t.Fatalf("the bounds are %v", picture.Bounds())
+	}
+	for pixel, want := range map[image.Point]color.RGBA{
+		{0, 0}: {0, 255, 0, 255}, {3, 2}: {0, 0, 255, 255}, {4, 1}: {255, 0, 0, 255}, {5, 3}: {0, 255, 0, 255},
+	} {
+		if got := picture.At(pixel.X, pixel.Y); got != want {
+			t.Errorf("pixel %v is %v, want %v", pixel, got, want)
+		}
+	}
 }
 
 // pack returns a UOP file with a table for each chunk, last chunk first, and
@@ -137,6 +231,9 @@ func TestAFileAtFaultIsNamed(t *testing.T) {
 		{"tiledata.mul", remove, "is missing"},
 		{"map0.mul", cut(0), "too short"},
 		{"map0.mul", cut(80_000_000), "too short"},
+		{"map0.mul", cut(100_000_000), "too long"},
+		{"staidx0.mul", cut(6_000_000), "too long"},
+		{"radarcol.mul", write(make([]byte, 100)), "too short"},
 		{"staidx0.mul", cut(1200), "too short"},
 		{"statics0.mul", cut(13), "too short"},
 		{"tiledata.mul", cut(0), "too short"},
@@ -165,16 +262,23 @@ func inMemory(data []byte) file {
 
 func FuzzMapFiles(f *testing.F) {
 	f.Add(pack(f, 0, make([]byte, 6*196)), append([]byte{0, 0, 0, 0, 7}, make([]byte, 67)...), []byte{1, 0, 7, 7, 0, 0, 0})
-	tiles := &tileData{items: []item{{20, true, false, false}, {5, false, true, true}, {255, false, true, false}}}
+	tiles := &tileData{solids: []solid{
+		{height: 20, traits: impassable | westFrame}, {height: 5, traits: surface | bridge}, {height: 255, traits: surface},
+	}}
 	f.Fuzz(func(t *testing.T, uop, index, statics []byte) {
 		source, err := unpackLand(inMemory(uop), 0)
 		if err != nil {
 			return
 		}
-		m, err := readLand(source, tinyFacet, tiles)
-		if err != nil || m.readStatics(inMemory(index), inMemory(statics), tiles) != nil {
+		m, err := newMap(source, 0, tinyFacet)
+		if err != nil {
 			return
 		}
+		m.tiles, m.radar = tiles, newRadar(m, make(radarColours, 2*landKinds))
+		if m.readLand(source) != nil || m.readStatics(inMemory(index), inMemory(statics)) != nil {
+			return
+		}
+		m.Doorways()
 		for i := range m.Width * m.Height {
 			from, _ := m.Settle(Point{X: i % m.Width, Y: i / m.Width})
 			if to, ok := m.Step(from, uo.Direction(i)); ok && (!m.Contains(to.X, to.Y) || to.Distance(from) != 1 || to.Z != int(int8(to.Z))) {
@@ -190,7 +294,8 @@ func FuzzTileData(f *testing.F) {
 	f.Fuzz(func(t *testing.T, pattern []byte, size uint32) {
 		size %= 4 << 20
 		data := bytes.Repeat(append(pattern, 0), int(size)/(len(pattern)+1)+1)[:size]
-		if tiles, err := readTileData(inMemory(data)); err == nil && len(tiles.items)*37 > len(data) {
+		tiles, err := readTileData(inMemory(data), func(uint16) bool { return true })
+		if err == nil && len(tiles.items)*37 > len(data) {
 			t.Fatalf("%d items in %d bytes", len(tiles.items), len(data))
 		}
 	})

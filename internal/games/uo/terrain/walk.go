@@ -10,16 +10,35 @@ import (
 // The client predicts each step with these figures and the rule in this file,
 // and an acknowledgment holds no height. A server that differs drifts unseen.
 const (
-	playerHeight = 16
+	PersonHeight = 16
 	climb        = 2
 )
 
-// Step returns where one step from a point on the map leads, if it can be taken.
+// Step returns where one step from a point leads, if it can be taken. It knows
+// the land and the statics alone; [Scene.Step] also knows the items.
 func (m *Map) Step(from Point, direction uo.Direction) (to Point, ok bool) {
-	footing := m.footingAt(from)
+	return (&Scene{m: m}).Step(from, direction)
+}
+
+// Settle is [Scene.Settle] on a map with no items.
+func (m *Map) Settle(p Point) (Point, bool) { return (&Scene{m: m}).Settle(p) }
+
+// Ground returns the place to stand on a tile that is nearest to its land, and so
+// is neither a roof nor a cellar.
+func (m *Map) Ground(x, y int) (Point, bool) {
+	p := Point{X: x, Y: y}
+	if !m.IsLevel() {
+		p.Z = m.groundAt(x, y).centre
+	}
+	return m.Settle(p)
+}
+
+// Step returns where one step from a point on the map leads, if it can be taken.
+func (s *Scene) Step(from Point, direction uo.Direction) (to Point, ok bool) {
+	footing := s.footingAt(from)
 	toward := func(direction uo.Direction) (Point, bool) {
 		dx, dy := direction.Offset()
-		return m.enter(Point{from.X + dx, from.Y + dy, from.Z}, footing)
+		return s.enter(Point{from.X + dx, from.Y + dy, from.Z}, footing)
 	}
 	to, ok = toward(direction)
 	if diagonal := direction%2 == 1; ok && diagonal {
@@ -30,10 +49,10 @@ func (m *Map) Step(from Point, direction uo.Direction) (to Point, ok bool) {
 	return to, ok
 }
 
-// Settle returns the place to stand on p's tile that is nearest to p, for a
-// player who arrives there without walking.
-func (m *Map) Settle(p Point) (Point, bool) {
-	return m.enter(p, footing{base: math.MinInt8, reach: math.MaxInt8})
+// Settle returns the place to stand on p's tile that is nearest to p, for
+// someone who arrives there without walking.
+func (s *Scene) Settle(p Point) (Point, bool) {
+	return s.enter(p, footing{base: math.MinInt8, reach: math.MaxInt8})
 }
 
 // A ground is the land of one tile, which slopes between its four corners.
@@ -50,6 +69,9 @@ func (m *Map) groundAt(x, y int) ground {
 	if abs(east-west) < abs(north-south) {
 		flatter = east + west
 	}
+	if cell.kind == landOpenFlat {
+		flatter = 2 * north
+	}
 	return ground{
 		kind:   cell.kind,
 		low:    min(north, east, south, west),
@@ -58,39 +80,51 @@ func (m *Map) groundAt(x, y int) ground {
 	}
 }
 
-func (s static) bottom() int { return int(s.z) }
-func (s static) top() int    { return int(s.z) + int(s.height) }
+func (s solid) bottom() int { return int(s.z) }
+func (s solid) top() int    { return int(s.z) + int(s.height) }
 
-// stand is the height of a player on the static: halfway up, on stairs.
-func (s static) stand() int {
-	if s.bridge {
+// stand is the height of someone on the solid: halfway up, on stairs.
+func (s solid) stand() int {
+	if s.has(bridge) {
 		return s.bottom() + int(s.height)/2
 	}
 	return s.top()
 }
 
-// edge is the height that a player must climb to get onto the static.
-func (s static) edge() int {
-	if s.bridge {
+// edge is the height that one must climb to get onto the solid.
+func (s solid) edge() int {
+	if s.has(bridge) {
 		return s.bottom()
 	}
 	return s.top()
 }
 
-// A footing spans what the player stands on, from its lowest to its highest.
+// bears reports whether one can stand on the solid.
+func (s solid) bears() bool { return s.has(surface) && !s.has(impassable) }
+
+// buries reports whether the land covers the solid, for someone whose head would be so high.
+func (g ground) buries(s solid, head int) bool {
+	if g.kind == landAbsent || s.stand() >= g.centre || g.low >= head {
+		return false
+	}
+	// A ramp whose foot is nearly level with a shore still leads over the water.
+	return g.kind.isOpen() || s.bottom()+min(int(s.height), climb) < g.centre
+}
+
+// A footing spans what someone stands on, from its lowest to its highest.
 type footing struct{ base, reach int }
 
-func (m *Map) footingAt(p Point) footing {
+func (s *Scene) footingAt(p Point) footing {
 	f, level := footing{base: p.Z, reach: p.Z}, math.MinInt
-	if m.blocks == nil {
+	if s.m.IsLevel() {
 		return f
 	}
-	if g := m.groundAt(p.X, p.Y); g.kind == landOpen && g.centre <= p.Z {
+	if g := s.m.groundAt(p.X, p.Y); g.kind.isOpen() && g.centre <= p.Z {
 		f, level = footing{base: g.low, reach: max(g.top, p.Z)}, g.centre
 	}
-	for _, s := range m.staticsAt(p.X, p.Y) {
-		if s.surface && level <= s.stand() && s.stand() <= p.Z {
-			f, level = footing{base: s.bottom(), reach: max(f.reach, s.top())}, s.stand()
+	for _, under := range s.solidsAt(p.X, p.Y) {
+		if under.has(surface) && level <= under.stand() && under.stand() <= p.Z {
+			f, level = footing{base: under.bottom(), reach: max(f.reach, under.top())}, under.stand()
 		}
 	}
 	return f
@@ -98,27 +132,25 @@ func (m *Map) footingAt(p Point) footing {
 
 // enter picks, of the heights on p's tile that can be reached from the footing,
 // the nearest to p.
-func (m *Map) enter(p Point, from footing) (best Point, found bool) {
-	if on := m.Contains(p.X, p.Y); !on || m.blocks == nil {
+func (s *Scene) enter(p Point, from footing) (best Point, found bool) {
+	if on := s.m.Contains(p.X, p.Y); !on || s.m.IsLevel() {
 		return p, on
 	}
-	g, statics := m.groundAt(p.X, p.Y), m.staticsAt(p.X, p.Y)
-	head := func(z int) int { return max(from.base, z) + playerHeight }
+	g, solids := s.m.groundAt(p.X, p.Y), s.solidsAt(p.X, p.Y)
+	head := func(z int) int { return max(from.base, z) + PersonHeight }
 	offer := func(z int) {
-		inTheWay := func(s static) bool { return s.stand() > z && s.bottom() < head(z) }
+		inTheWay := func(s solid) bool { return s.has(impassable|surface) && s.stand() > z && s.bottom() < head(z) }
 		// Packets have no room for a greater height.
-		if z <= math.MaxInt8 && (!found || nearer(z, best.Z, p.Z)) && !slices.ContainsFunc(statics, inTheWay) {
+		if z <= math.MaxInt8 && (!found || nearer(z, best.Z, p.Z)) && !slices.ContainsFunc(solids, inTheWay) {
 			best, found = Point{p.X, p.Y, z}, true
 		}
 	}
-	for _, s := range statics {
-		buried := g.kind != landAbsent && s.bottom()+min(int(s.height), climb) < g.centre &&
-			s.stand() < g.centre && g.low < head(s.stand())
-		if s.surface && !s.impassable && !buried && from.reach+climb >= s.edge() {
-			offer(s.stand())
+	for _, floor := range solids {
+		if floor.bears() && !g.buries(floor, head(floor.stand())) && from.reach+climb >= floor.edge() {
+			offer(floor.stand())
 		}
 	}
-	if g.kind == landOpen && from.reach+climb >= g.low {
+	if g.kind.isOpen() && from.reach+climb >= g.low {
 		offer(g.centre)
 	}
 	return best, found

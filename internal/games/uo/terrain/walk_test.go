@@ -22,22 +22,9 @@ func loadTiny(t testing.TB, land, statics []tt.Tile) *Map {
 	dir := t.TempDir()
 	tt.WriteTileData(t, dir, 4)
 	tt.Map{Width: tinyFacet.width, Height: tinyFacet.height, Land: land, Statics: statics}.Write(t, dir)
-	f, err := openFolder(dir)
+	atlas, err := Load(dir, Size{0, tinyFacet.width, tinyFacet.height})
 	check(t, err)
-	defer f.close()
-	open := func(name string) file {
-		opened, err := f.open(name)
-		check(t, err)
-		return opened
-	}
-	tiles, err := readTileData(open("tiledata.mul"))
-	check(t, err)
-	source, err := f.openLand(0)
-	check(t, err)
-	m, err := readLand(source, tinyFacet, tiles)
-	check(t, err)
-	check(t, m.readStatics(open("staidx0.mul"), open("statics0.mul"), tiles))
-	return m
+	return atlas[0]
 }
 
 func at(x, y, z, kind int) tt.Tile { return tt.Tile{X: x, Y: y, Z: z, Kind: kind} }
@@ -73,6 +60,8 @@ func TestAStepEast(t *testing.T) {
 		"a tie takes the north diagonal":   {land: corners(0, 0, 20, 10, 10), want: 5},
 		"a slope reaches to its top":       {land: corners(0, 20, 20, 20, 20), from: 10, want: 20},
 		"land out of reach":                {land: corners(0, 20, 20, 20, 20), want: blocked},
+		"land without a texture is flat":   {land: corners(tt.Bare, 1, 11, 11, 0), want: 1},
+		"a ramp half sunk in a slope":      {land: corners(0, 0, 6, 6, 0), statics: tiles{there(1, tt.Ramp)}, want: 3},
 		"a wall":                           {statics: tiles{there(0, tt.Wall)}, want: blocked},
 		"a wall on the next tile":          {statics: tiles{at(9, 7, 0, tt.Wall), at(8, 6, 0, tt.Wall)}},
 		"a wall overhead":                  {statics: tiles{there(16, tt.Wall)}},
