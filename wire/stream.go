@@ -79,6 +79,15 @@ type backlog struct {
 	taken int
 }
 
+// shrink lets go of the room that a large message or burst has needed, so that an idle
+// connection does not keep it.
+func (b *backlog) shrink() {
+	const maxIdle = 16 << 10
+	if b.taken == len(b.data) && cap(b.data) > maxIdle {
+		*b = backlog{}
+	}
+}
+
 // NewFramer returns a Framer that cuts messages to the sizes that size gives.
 func NewFramer(size SizeFunc) *Framer { return &Framer{size: size} }
 
@@ -110,6 +119,7 @@ func (f *Framer) Next(from Side) ([]byte, error) {
 	case size > MaxFrame:
 		return nil, fmt.Errorf("%w: a message of %d bytes, where the limit is %d", ErrTooLong, size, MaxFrame)
 	case size == 0 || size > len(pending):
+		f.backlog(from).shrink()
 		return nil, nil
 	}
 	f.backlog(from).taken += size
@@ -127,6 +137,7 @@ func (f *Framer) Pending(from Side) []byte {
 func (f *Framer) Discard(from Side) {
 	b := f.backlog(from)
 	b.taken = len(b.data)
+	b.shrink()
 }
 
 // Wrap implements [Stream].

@@ -160,6 +160,8 @@ type Datagrams interface {
 	// Release gives up on the missing messages, and returns those that waited. Its
 	// error says what is lost.
 	Release(from wire.Side) ([][]byte, error)
+	// Held returns about how many bytes wait for a missing part or an earlier message.
+	Held() int
 	// End says what is lost, if the connection ends here.
 	End() error
 }

@@ -30,6 +30,7 @@ type Reader struct {
 type side struct {
 	from wire.Side
 
+	early   int    // bytes fed before its first message, which a stream may hold back unseen
 	last    string // the name of the latest known message
 	doubt   doubt
 	owed    int      // bytes still to come of a message that a gap has cut
@@ -126,8 +127,10 @@ func (r *Reader) deliver(m *Message) {
 	if r.session != nil {
 		r.session.Observe(m)
 	}
+	s := r.side(m.From)
+	s.early = 0
 	if m.Name != dynamic.UnknownName {
-		r.side(m.From).last = m.Name
+		s.last = m.Name
 	}
 	r.handler.Message(r.conn.Protocol.explain(m))
 }
@@ -171,6 +174,23 @@ func (r *Reader) Gap(at time.Time, from wire.Side, n int, why string) {
 	if r.stream != nil {
 		r.skipGap(r.side(from), n)
 	}
+}
+
+// Held returns about how many bytes are kept until more of the connection comes.
+func (r *Reader) Held() int {
+	held := 0
+	if r.datagrams != nil {
+		held = r.datagrams.Held()
+	}
+	for i := range r.sides {
+		switch s := &r.sides[i]; {
+		case s.salvage != nil:
+			held += len(s.salvage.bytes)
+		case r.stream != nil:
+			held += max(len(r.stream.Pending(s.from)), s.early) + len(s.doubt.shown) + s.doubt.size
+		}
+	}
+	return held
 }
 
 // Restarts reports whether a datagram begins a new connection between the same ends.

@@ -10,12 +10,21 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
+// maxFeed keeps a stream's buffers for decrypting and decompressing small, since each
+// connection has its own for as long as it lasts.
+const maxFeed = 2 << 10
+
 func (r *Reader) feedStream(s *side, data []byte) {
 	if n := min(s.owed, len(data)); n > 0 {
 		r.stream.Skip(s.from, n)
 		s.owed, data = s.owed-n, data[n:]
 	}
-	r.stream.Feed(s.from, data)
+	if s.last == "" && r.said == "" {
+		s.early += len(data)
+	}
+	for piece := range slices.Chunk(data, maxFeed) {
+		r.stream.Feed(s.from, piece)
+	}
 	r.drain(s)
 	if s.from == wire.Client { // a stream may hold the server's bytes until it knows the client
 		r.drain(r.side(wire.Server))

@@ -111,6 +111,8 @@ func payloads(messages []raknet.Message) [][]byte {
 
 func (s *session) Waiting(from wire.Side) int { return s.observer.Waiting(from) }
 
+func (s *session) Held() int { return s.observer.Held() }
+
 func (s *session) Release(from wire.Side) ([][]byte, error) {
 	messages, missing := s.observer.Skip(from)
 	if missing == 0 {

@@ -7,8 +7,8 @@ import (
 	"github.com/retrowire/retrowire/internal/traffic"
 )
 
-// A game shows itself within this many of its client's bytes. No flow stays undecided
-// for more chunks than that, or for a backlog larger than maxBacklog.
+// A game can be told from the first openingSize bytes of its client. No flow stays
+// undecided for more chunks than that, or with a backlog larger than maxBacklog.
 const openingSize, maxBacklog = 256, 4 << 10
 
 // decide makes the flow a game's connection or passes it over, if enough of it has
@@ -16,29 +16,29 @@ const openingSize, maxBacklog = 256, 4 << 10
 func (f *flow) decide(final bool) {
 	named, client := f.byPort()
 	switch t := f.table; {
-	case len(f.backlog) == 0 && named != nil: // a game's connection that said nothing
+	case len(f.backlog) == 0 && named != nil: // a game's connection that sent nothing
 		t.enter(f, finished)
 		return
 	case len(f.backlog) == 0, len(t.Ports) > 0 && client == unknownEnd:
 		f.passOver()
 		return
-	case named != nil && f.greeted:
-		f.play(named, client, false)
+	case named != nil && f.sawHandshake:
+		f.startReading(named, client, false)
 		return
 	}
 	if p, opener := f.byOpening(named); p != nil {
-		f.play(p, opener, false)
+		f.startReading(p, opener, false)
 		return
 	}
 	switch t := f.table; {
-	case !final && !f.udp && !f.saidEnough():
+	case !final && !f.udp && !f.sentEnough():
 	case named != nil:
-		f.play(named, client, true)
+		f.startReading(named, client, true)
 	case client != unknownEnd:
 		if t.payloads == nil {
 			t.payloads = traffic.Payloads()
 		}
-		f.play(t.payloads, client, false)
+		f.startReading(t.payloads, client, false)
 	default:
 		f.passOver()
 	}
@@ -55,13 +55,13 @@ func (f *flow) byPort() (named *traffic.Protocol, client int) {
 		switch server := f.server(client); {
 		case !slices.Contains(t.Ports, server.port):
 		case !t.Chosen:
-			return cmp.Or(t.protocol(f.recorded), t.usual(server)), client
+			return cmp.Or(t.protocol(f.recorded), t.byUsualPort(server)), client
 		case isUDP(t.Protocols[0]) == f.udp:
 			return t.Protocols[0], client
 		}
 	}
 	for _, client := range clients {
-		if p := t.usual(f.server(client)); p != nil && len(t.Ports) == 0 {
+		if p := t.byUsualPort(f.server(client)); p != nil && len(t.Ports) == 0 {
 			return p, client
 		}
 	}
@@ -75,7 +75,7 @@ func (f *flow) byPort() (named *traffic.Protocol, client int) {
 
 // clients returns the ends that may be the client, the likelier first.
 func (f *flow) clients() []int {
-	if f.greeted {
+	if f.sawHandshake {
 		return []int{f.client}
 	}
 	return []int{f.first, 1 - f.first}
@@ -83,10 +83,11 @@ func (f *flow) clients() []int {
 
 func (f *flow) server(client int) service { return service{f.udp, f.ends[1-client].Port()} }
 
-// usual returns the protocol whose servers mostly have a port.
-func (t *table) usual(s service) *traffic.Protocol {
+// byUsualPort returns the protocol whose servers usually listen on a port, or nil.
+func (t *table) byUsualPort(s service) *traffic.Protocol {
 	for _, p := range t.Protocols {
-		if isUDP(p) == s.udp && (p.Schema().Port == int(s.port) || p.Tracker != nil && slices.Contains(p.Tracker.Ports(), s.port)) {
+		listed := p.Tracker != nil && slices.Contains(p.Tracker.Ports(), s.port)
+		if isUDP(p) == s.udp && (p.Schema().Port == int(s.port) || listed) {
 			return p
 		}
 	}
@@ -102,10 +103,12 @@ func (f *flow) byOpening(named *traffic.Protocol) (*traffic.Protocol, int) {
 	}
 	var first []byte
 	for _, c := range f.backlog {
-		if c.sender == sender {
-			if first = append(first, c.data[:min(len(c.data), openingSize)]...); c.missing > 0 {
-				break
-			}
+		if c.sender != sender {
+			continue
+		}
+		first = append(first, c.data[:min(len(c.data), openingSize)]...)
+		if c.missing > 0 {
+			break
 		}
 	}
 	for _, p := range f.table.Protocols {
@@ -116,17 +119,17 @@ func (f *flow) byOpening(named *traffic.Protocol) (*traffic.Protocol, int) {
 	return nil, unknownEnd
 }
 
-// saidEnough reports whether an opening would have shown by now. In every game the
+// sentEnough reports whether an opening would have shown by now. In every game the
 // server answers only a whole one.
-func (f *flow) saidEnough() bool {
-	var said [2]int
+func (f *flow) sentEnough() bool {
+	var sent [2]int
 	answered := false
 	for _, c := range f.backlog {
-		said[c.sender] += len(c.data) + c.missing
-		answered = answered || said[1-c.sender] > 0 && (!f.greeted || c.sender != f.client)
+		sent[c.sender] += len(c.data) + c.missing
+		answered = answered || sent[1-c.sender] > 0 && (!f.sawHandshake || c.sender != f.client)
 	}
-	if f.greeted {
-		return answered || said[f.client] >= openingSize || said[1-f.client] >= maxBacklog || len(f.backlog) > openingSize
+	if f.sawHandshake {
+		return answered || sent[f.client] >= openingSize || sent[1-f.client] >= maxBacklog || len(f.backlog) > openingSize
 	}
-	return answered || max(said[0], said[1]) >= openingSize
+	return answered || max(sent[0], sent[1]) >= openingSize
 }

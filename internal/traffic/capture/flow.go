@@ -18,12 +18,15 @@ type flow struct {
 	place    *list.Element
 	recorded string // the protocol that a recording names
 
-	first   int       // the end that was seen first
-	client  int       // or unknownEnd
-	greeted bool      // TCP's handshake was seen
-	packets int       // that have not been counted as other traffic
-	last    time.Time // of its latest packet
-	halves  [2]half
+	first        int       // the end that was seen first
+	client       int       // or unknownEnd
+	sawHandshake bool      // TCP's handshake was seen
+	packets      int       // that have not been counted as other traffic
+	last         time.Time // of its latest packet
+	halves       [2]half
+
+	gapBytes, heldBytes int // its part of the table's
+	holdingPlace        *list.Element
 
 	backlog []chunk         // while undecided
 	reader  *traffic.Reader // while it is a game's connection
@@ -38,9 +41,9 @@ type stage int
 
 const (
 	undecided stage = iota
-	begun           // a game's connection, as many are that stay short and are never closed
-	playing
-	finished // and kept only to know its retransmissions
+	young           // a game's connection of few packets; scans leave many that are never closed
+	established
+	finished // kept only so that its retransmissions are recognised
 	passedOver
 	stages
 )
@@ -71,8 +74,9 @@ func (f *flow) endsBefore(p *packet, sender int) bool {
 
 func (f *flow) add(p *packet, sender int) {
 	f.last = p.time
-	if f.packets++; f.stage == begun && f.packets >= shortFlow {
-		f.table.enter(f, playing)
+	f.packets++
+	if f.stage == young && f.packets >= shortFlow {
+		f.table.enter(f, established)
 	}
 	switch {
 	case f.stage == passedOver:
@@ -97,7 +101,8 @@ func (f *flow) take(c chunk) {
 	case len(c.data) == 0 && c.missing == 0:
 	case f.stage == undecided:
 		f.backlog = append(f.backlog, c)
-		if f.decide(false); f.stage == undecided {
+		f.decide(false)
+		if f.stage == undecided {
 			f.backlog[len(f.backlog)-1].data = slices.Clone(c.data)
 		}
 	case f.reader == nil:
@@ -108,13 +113,14 @@ func (f *flow) take(c chunk) {
 	}
 }
 
-// play makes the flow a connection, and reads what it has held back.
-func (f *flow) play(p *traffic.Protocol, client int, late bool) {
+// startReading makes the flow a connection, and reads what it has held back.
+func (f *flow) startReading(p *traffic.Protocol, client int, late bool) {
 	t := f.table
 	t.connections++
 	f.client = client
-	f.reader = traffic.NewReader(&traffic.Connection{ID: t.connections, Protocol: p, Client: f.ends[client], Server: f.ends[1-client]}, &t.handler)
-	t.enter(f, begun)
+	connection := &traffic.Connection{ID: t.connections, Protocol: p, Client: f.ends[client], Server: f.ends[1-client]}
+	f.reader = traffic.NewReader(connection, &t.handler)
+	t.enter(f, young)
 	if late {
 		f.reader.Late(f.backlog[0].time)
 	}

@@ -3,6 +3,7 @@ package capture
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -15,8 +16,11 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-// logRow is a row of ClassicUO's, Razor's or ModernUO's log, perhaps after quote marks.
-var logRow = regexp.MustCompile("^[\\s>`]*([0-9a-fA-F]{3}0|[0-9a-fA-F]{7}0):?\\s+([0-9a-fA-F]{2}(?:[\\s`].*)?)$")
+// logRow is a row of a log's dump, perhaps after quote marks or comment signs.
+var logRow = regexp.MustCompile("^[\\s>`/#*;-]*([0-9a-fA-F]{3}0|[0-9a-fA-F]{7}0):?\\s+([0-9a-fA-F]{2}(?:[\\s`].*)?)$")
+
+// spyUOColumn is a line of SpyUO's saved list that gives an entry its time or its bytes.
+var spyUOColumn = regexp.MustCompile(`^\W*(time|packet)\s+-\s+(.*)`)
 
 // colorCode is what grep and pagers leave in an excerpt.
 var colorCode = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
@@ -27,18 +31,26 @@ const (
 	maxLogLine = 1 << 20
 )
 
-// A logEntry is one packet of a log.
+// A logEntry is one header line of a log, and the rows below it.
 type logEntry struct {
-	line   int
-	time   time.Time
-	from   wire.Side
-	id     byte
-	size   int
-	note   string
-	hidden bool
-	bytes  []byte
-	broken bool // a row is missing or cut, so later ones have no place
+	line    int
+	time    time.Time
+	from    wire.Side
+	id      int // or unknownID
+	size    int // or 0 if only the end of the rows tells
+	content logContent
+	note    string
+
+	hidden   bool
+	hiddenID int // the id, if it turns out to be a hidden login and the header's is unknown
+	bytes    []byte
+	broken   bool // a row is missing or cut, so later ones have no place
 }
+
+const unknownID = -1
+
+// room returns how many bytes the entry may have from an offset on.
+func (e *logEntry) room(offset int) int { return cmp.Or(e.size, wire.MaxFrame) - offset }
 
 // A logParser finds the entries in a log's lines.
 type logParser struct {
@@ -76,23 +88,46 @@ func (p *logParser) line(number int, text string) {
 		return
 	}
 	lower := strings.ToLower(text)
-	switch entry, isHeader := parseLogHeader(number, lower); {
+	entry, isHeader := parseLogHeader(lower)
+	switch {
 	case isHeader:
-		p.finish()
-		if p.entry, p.headless = entry, entry == nil; entry == nil {
-			p.handler.Lost("line %d: this header line is cut, so its packet cannot be read", number)
-		}
-	case strings.Contains(lower, "credentials hidden") && p.entry != nil:
-		p.entry.hidden = true
-		p.finish()
+		p.start(number, entry)
 	case strings.Contains(lower, "logging started"):
 		p.finish()
 		p.session.end()
+	case p.entry == nil:
+	case strings.Contains(lower, "credentials hidden"):
+		p.entry.hidden = true
+		p.finish()
+	case p.entry.size == 0:
+		p.column(lower)
+	}
+}
+
+// start begins an entry, which is nil if its header is cut.
+func (p *logParser) start(number int, e *logEntry) {
+	p.finish()
+	p.entry, p.headless = e, e == nil
+	if e == nil {
+		p.handler.Lost("line %d: this header line is cut, so its packet cannot be read", number)
+		return
+	}
+	e.line = number
+}
+
+func (p *logParser) column(line string) {
+	switch column := spyUOColumn.FindStringSubmatch(line); {
+	case column == nil:
+	case column[1] == "time":
+		p.entry.time = findLogTime(column[2])
+	default:
+		p.entry.bytes = appendCells(nil, column[2], p.entry.room(0))
+		p.finish()
 	}
 }
 
 func (p *logParser) row(number, offset int, cells string) {
-	if p.entry != nil && (offset < len(p.entry.bytes) || offset >= p.entry.size) {
+	if p.entry != nil && (offset < len(p.entry.bytes) || p.entry.room(offset) <= 0) {
 		p.finish()
 	}
 	switch e := p.entry; {
@@ -103,7 +138,8 @@ func (p *logParser) row(number, offset int, cells string) {
 	case offset > len(e.bytes) || e.broken:
 		e.broken = true
 	default:
-		if e.bytes = appendCells(e.bytes, cells, min(rowSize, e.size-offset)); len(e.bytes) == e.size {
+		e.bytes = appendCells(e.bytes, cells, min(rowSize, e.room(offset)))
+		if e.room(len(e.bytes)) == 0 {
 			p.finish()
 		}
 	}
@@ -115,14 +151,14 @@ func appendCells(b []byte, cells string, n int) []byte {
 	const blankCell = "     "
 	cells, _, _ = strings.Cut(cells, blankCell)
 	for cell := range strings.FieldsSeq(strings.ReplaceAll(cells, "`", " ")) {
-		if n--; n < 0 || len(cell) != 2 {
+		if n == 0 || len(cell) != 2 {
 			break
 		}
 		decoded, err := hex.AppendDecode(b, []byte(cell))
 		if err != nil {
 			break
 		}
-		b = decoded
+		b, n = decoded, n-1
 	}
 	return b
 }
@@ -133,24 +169,32 @@ func (p *logParser) finish() {
 		return
 	}
 	p.entry = nil
-	what := fmt.Sprintf("line %d: packet %#02x from the %s", e.line, e.id, e.from)
+	what := fmt.Sprintf("line %d: a packet from the %s", e.line, e.from)
+	if e.id != unknownID {
+		what = fmt.Sprintf("line %d: packet %#02x from the %s", e.line, e.id, e.from)
+	}
 	switch have := len(e.bytes); {
+	case e.hidden && e.id == unknownID:
+		e.id = e.hiddenID
 	case e.hidden:
 	case have == 0:
 		p.handler.Lost("%s lacks its rows, or the first of them", what)
 		return
-	case e.bytes[0] != e.id:
+	case e.id != unknownID && int(e.bytes[0]) != e.id:
 		p.handler.Lost("%s has the rows of another, which begins with %#02x", what, e.bytes[0])
 		return
 	case have < e.size:
 		p.handler.Lost("%s has only the first %d of its %d bytes; rows are missing or cut", what, have, e.size)
+	case e.broken:
+		p.handler.Lost("%s has only its first %d bytes; rows are missing or cut", what, have)
 	}
-	p.session.take(e)
+	p.session.add(e)
 }
 
 // scanAnyLines is [bufio.ScanLines] for lines that may end in a lone CR.
 func scanAnyLines(data []byte, atEOF bool) (advance int, token []byte, err error) {
-	if end := bytes.IndexAny(data, "\r\n"); end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
+	end := bytes.IndexAny(data, "\r\n")
+	if end >= 0 && end+1 < len(data) && data[end] == '\r' && data[end+1] != '\n' {
 		return end + 1, data[:end], nil
 	}
 	return bufio.ScanLines(data, atEOF)

@@ -15,8 +15,9 @@ const (
 	logLengthPattern    = `length:\W*(\d{1,7})\b`
 )
 
-// logHeader finds a log among other text.
-var logHeader = regexp.MustCompile(`(?i)` + logDirectionPattern + `.*(?:\bid:|0x).*` + logLengthPattern)
+// tolerantHeader finds the log of ClassicUO, Razor or ModernUO among other text. People
+// paste these most often, and write remarks into their header lines.
+var tolerantHeader = regexp.MustCompile(logDirectionPattern + `.*(?:\bid:|0x).*` + logLengthPattern)
 
 // The parts of a header line, in lower case. A remark may stand around any of them, and
 // may itself name a direction or an id.
@@ -32,15 +33,14 @@ var (
 	}
 )
 
-// parseLogHeader reads a line in lower case. A header that is cut gives no entry.
-func parseLogHeader(number int, line string) (e *logEntry, isHeader bool) {
+// parseTolerantHeader is parseLogHeader for the lines that tolerantHeader finds.
+func parseTolerantHeader(line string) (e *logEntry, isHeader bool) {
 	if !strings.Contains(line, ":") {
 		return nil, false
 	}
-	e = &logEntry{line: number, from: wire.Server}
+	e = &logEntry{from: wire.Server, time: findLogTime(line)}
 	stamp := logTime.FindStringSubmatch(line)
 	if stamp != nil {
-		e.time = stampTime(stamp)
 		if _, rest, _ := strings.Cut(line, stamp[0]); logDirection.MatchString(rest) {
 			line = rest
 		}
@@ -52,9 +52,7 @@ func parseLogHeader(number int, line string) (e *logEntry, isHeader bool) {
 	case sizes == nil:
 		return nil, stamp != nil && (stamp[1] != "" || logID.MatchString(line))
 	}
-	id, _ := strconv.ParseUint(sizes[1], 16, 8)
-	e.id = byte(id)
-	e.size, _ = strconv.Atoi(sizes[2])
+	e.id, e.size = parseLogNumber("0x"+sizes[1]), parseLogNumber(sizes[2])
 	if direction[1] == "client" || direction[2] == "server" {
 		e.from = wire.Client
 	}
@@ -76,10 +74,15 @@ func findLogSizes(line string) []string {
 	return nil
 }
 
-func stampTime(stamp []string) time.Time {
+// findLogTime returns the time in a line, or zero if it has none.
+func findLogTime(line string) time.Time {
+	stamp := logTime.FindStringSubmatch(line)
+	if stamp == nil {
+		return time.Time{}
+	}
 	if milliseconds, err := strconv.ParseInt(stamp[1], 10, 64); err == nil {
 		return traffic.Dateless(time.Duration(milliseconds) * time.Millisecond)
 	}
-	clock, _ := traffic.ParseTime(stamp[0]) // an impossible one is no time
+	clock, _ := traffic.ParseTime(stamp[0]) // An impossible clock time counts as none.
 	return clock
 }

@@ -22,7 +22,7 @@ func (o *otherTraffic) count(f *flow) {
 		o.packets = map[service]int{}
 	}
 	server := service{f.udp, min(f.ends[0].Port(), f.ends[1].Port())}
-	if f.greeted {
+	if f.sawHandshake {
 		server = f.server(f.client)
 	}
 	o.packets[server] += f.packets
@@ -44,7 +44,8 @@ func (o *otherTraffic) busiest() (list string, first service, total int) {
 	})
 	var parts []string
 	for i, s := range services {
-		if total += o.packets[s]; i < shown {
+		total += o.packets[s]
+		if i < shown {
 			parts = append(parts, fmt.Sprintf("%v (%s)", s, plural.Of(o.packets[s], "packet")))
 		}
 	}
@@ -56,11 +57,11 @@ func (o *otherTraffic) busiest() (list string, first service, total int) {
 
 // report tells of the other traffic, and of the frames with neither TCP nor UDP. If
 // there was nothing else, that is an error.
-func (t *table) report(foreign int) error {
+func (t *table) report(others int) error {
 	switch {
 	case t.other.packets != nil:
-	case t.connections > 0 && foreign > 0:
-		t.caller.Note("passed over %s of other traffic, neither TCP nor UDP", plural.Of(foreign, "packet"))
+	case t.connections > 0 && others > 0:
+		t.caller.Note("passed over %s of other traffic, neither TCP nor UDP", plural.Of(others, "packet"))
 		return nil
 	case t.connections > 0:
 		return nil
@@ -72,7 +73,7 @@ func (t *table) report(foreign int) error {
 	ports, first, total := t.other.busiest()
 	switch {
 	case t.connections > 0:
-		t.caller.Note("passed over %s of other traffic: %s", plural.Of(total+foreign, "packet"), ports)
+		t.caller.Note("passed over %s of other traffic: %s", plural.Of(total+others, "packet"), ports)
 		return nil
 	case t.other.recorded != "" && t.protocol(t.other.recorded) == nil && !t.Chosen:
 		return fmt.Errorf("it is a recording of %q; give that protocol's file with --schema", t.other.recorded)

@@ -1,15 +1,13 @@
 package capture
 
 import (
-	"bytes"
 	"maps"
-	"net"
+	"math/bits"
 	"net/netip"
 	"slices"
 	"time"
 
 	"github.com/gopacket/gopacket"
-	"github.com/gopacket/gopacket/ip4defrag"
 	"github.com/gopacket/gopacket/layers"
 
 	"github.com/retrowire/retrowire/internal/plural"
@@ -27,192 +25,194 @@ type packet struct {
 
 // An unpacker takes the layers off frames. Its packet is valid until the next.
 type unpacker struct {
-	links     map[gopacket.LayerType]gopacket.DecodingLayer
-	ip4       layers.IPv4
-	ip6       layers.IPv6
-	extension layers.IPv6ExtensionSkipper
-	tcp       layers.TCP
-	udp       layers.UDP
-	packet    packet
+	frame  frame
+	layers int // that have been taken off the frame
+	tcp    layers.TCP
+	packet packet
 
-	fragments     *ip4defrag.IPv4Defragmenter
-	joined        map[datagramID]joinedDatagram
-	fragmentBytes int // taken since the last sweep
-	swept         time.Time
-	unjoined      int
-	foreign       int // frames with neither TCP nor UDP
-	unknownLinks  map[layers.LinkType]bool
+	fragments defragmenter
+	others    int            // frames that are known to hold neither TCP nor UDP
+	failures  map[string]int // frames that could not be unwrapped, by the reason
 }
 
-func newUnpacker() *unpacker {
-	return &unpacker{
-		links: map[gopacket.LayerType]gopacket.DecodingLayer{
-			layers.LayerTypeEthernet:  new(layers.Ethernet),
-			layers.LayerTypeDot1Q:     new(layers.Dot1Q),
-			layers.LayerTypeLinuxSLL:  new(layers.LinuxSLL),
-			layers.LayerTypeLinuxSLL2: new(layers.LinuxSLL2),
-		},
-		fragments:    ip4defrag.NewIPv4Defragmenter(),
-		joined:       map[datagramID]joinedDatagram{},
-		unknownLinks: map[layers.LinkType]bool{},
-	}
-}
-
-// Raw IP has these numbers too, in files from some systems.
-const linkTypeRawMost, linkTypeRawOpenBSD = 12, 14
+func newUnpacker() *unpacker { return &unpacker{failures: map[string]int{}} }
 
 // unpack returns nil if the frame does not end a TCP or UDP packet.
-func (u *unpacker) unpack(kind layers.LinkType, frame []byte, at time.Time) *packet {
-	u.packet.time = at
-	p := u.link(kind, frame)
-	if p == nil {
-		u.foreign++
-	}
-	return p
+func (u *unpacker) unpack(f frame) *packet {
+	u.frame, u.layers = f, 0
+	return u.link(f.link, f.data)
 }
 
-func (u *unpacker) link(kind layers.LinkType, frame []byte) *packet {
-	var next gopacket.LayerType
-	switch kind {
-	case layers.LinkTypeEthernet:
-		next = layers.LayerTypeEthernet
-	case layers.LinkTypeLinuxSLL:
-		next = layers.LayerTypeLinuxSLL
-	case layers.LinkTypeLinuxSLL2:
-		next = layers.LayerTypeLinuxSLL2
-	case layers.LinkTypeNull, layers.LinkTypeLoop: // each system numbers IPv6 differently, so the packet is asked
-		var loopback layers.Loopback
-		_ = loopback.DecodeFromBytes(frame, gopacket.NilDecodeFeedback) // a failure leaves no payload
-		return u.ip(loopback.Payload)
-	case layers.LinkTypeRaw, layers.LinkTypeIPv4, layers.LinkTypeIPv6, linkTypeRawMost, linkTypeRawOpenBSD:
-		return u.ip(frame)
-	default:
-		u.unknownLinks[kind] = true
-		return nil
-	}
-	for next != layers.LayerTypeIPv4 && next != layers.LayerTypeIPv6 {
-		layer := u.links[next]
-		if layer == nil || layer.DecodeFromBytes(frame, gopacket.NilDecodeFeedback) != nil {
-			return nil
-		}
-		next, frame = layer.NextLayerType(), layer.LayerPayload()
-	}
-	return u.ip(frame)
-}
-
-func (u *unpacker) ip(data []byte) *packet {
-	switch {
-	case len(data) == 0:
-	case data[0]>>4 == 4 && u.ip4.DecodeFromBytes(data, gopacket.NilDecodeFeedback) == nil:
-		ip := &u.ip4
-		if ip.Flags&layers.IPv4MoreFragments != 0 || ip.FragOffset != 0 {
-			if ip = u.join(data); ip == nil {
-				u.foreign-- // it is too soon to say
-				return nil
-			}
-		}
-		return u.transport(ip.Protocol, ip.SrcIP, ip.DstIP, ip.Payload, int(ip.Length)-int(ip.IHL)*4-len(ip.Payload))
-	case data[0]>>4 == 6 && u.ip6.DecodeFromBytes(data, gopacket.NilDecodeFeedback) == nil:
-		ip := &u.ip6
-		next, payload := ip.NextHeader, ip.Payload
-		if ip.HopByHop != nil {
-			next = ip.HopByHop.NextHeader
-		}
-		for (next == layers.IPProtocolIPv6Destination || next == layers.IPProtocolIPv6Routing) &&
-			u.extension.DecodeFromBytes(payload, gopacket.NilDecodeFeedback) == nil {
-			next, payload = u.extension.NextHeader, u.extension.Payload
-		}
-		if next == layers.IPProtocolIPv6Fragment {
-			u.unjoined++
-		}
-		return u.transport(next, ip.SrcIP, ip.DstIP, payload, len(ip.Contents)+int(ip.Length)-len(data))
-	}
+func (u *unpacker) other() *packet {
+	u.others++
 	return nil
 }
 
-// Fragments wait as long as Linux lets them, unless this many bytes have come since.
-const fragmentLife, maxFragmentBytes = 30 * time.Second, 8 << 20
+const whyDamaged = "the headers are damaged, or cut off by the snap length"
 
-// A datagramID is what the fragments of one datagram share.
-type datagramID struct {
-	flow     gopacket.Flow
+func (u *unpacker) unreadable(why string) *packet {
+	const maxReasons = 8
+	if len(u.failures) >= maxReasons && u.failures[why] == 0 {
+		why = "there are further reasons"
+	}
+	u.failures[why]++
+	return nil
+}
+
+// tooDeep counts a layer, and reports whether there are more than any network stacks.
+func (u *unpacker) tooDeep() bool {
+	const maxLayers = 32
+	u.layers++
+	return u.layers > maxLayers
+}
+
+// An ipPayload is what follows an IP header.
+type ipPayload struct {
+	from, to netip.Addr
 	protocol layers.IPProtocol
-	id       uint16
+	data     []byte
+	cut      int
 }
 
-// A joinedDatagram is remembered because the defragmenter forgets it, and would take
-// a late copy of a fragment for the start of another.
-type joinedDatagram struct {
-	time    time.Time
-	payload []byte
+// limit drops the link's padding. A size of 0 is what offloading leaves for the
+// network card to fill in, and stands for all of the frame.
+func (u *unpacker) limit(data []byte, size int) (limited []byte, cut int) {
+	if size == 0 {
+		return data, u.frame.cut
+	}
+	return data[:min(size, len(data))], max(size-len(data), 0)
 }
 
-func (d joinedDatagram) holds(fragment *layers.IPv4) bool {
-	start := int(fragment.FragOffset) * 8
-	return start < len(d.payload) && bytes.HasPrefix(d.payload[start:], fragment.Payload)
-}
-
-func (u *unpacker) join(fragment []byte) *layers.IPv4 {
-	const overhead = 256
-	now := u.packet.time
-	if u.fragmentBytes += len(fragment) + overhead; u.fragmentBytes > maxFragmentBytes || now.Sub(u.swept) > fragmentLife {
-		limit := now.Add(-fragmentLife)
-		if u.fragmentBytes > maxFragmentBytes {
-			limit = u.swept.Add(1)
+func (u *unpacker) ip(data []byte) *packet {
+	const ipv4Header, ipv6Header = 20, 40
+	switch {
+	case u.tooDeep():
+	case len(data) >= ipv4Header && data[0]>>4 == 4:
+		p := ipPayload{from: address(data[12:16]), to: address(data[16:20]), protocol: layers.IPProtocol(data[9])}
+		header, id, place := int(data[0]&0xf)*4, be.Uint16(data[4:]), be.Uint16(data[6:])
+		p.data, p.cut = u.limit(data, int(be.Uint16(data[2:])))
+		if header < ipv4Header || header > len(p.data) {
+			break
 		}
-		u.unjoined += u.fragments.DiscardOlderThan(limit)
-		maps.DeleteFunc(u.joined, func(_ datagramID, d joinedDatagram) bool { return d.time.Before(limit) })
-		u.fragmentBytes, u.swept = 0, now
+		p.data = p.data[header:]
+		return u.fragment(p, fragment{id: uint32(id), offset: int(place&0x1fff) * 8, more: place&0x2000 != 0})
+	case len(data) >= ipv6Header && data[0]>>4 == 6:
+		p := ipPayload{from: address(data[8:24]), to: address(data[24:40]), protocol: layers.IPProtocol(data[6])}
+		p.data, p.cut = u.limit(data[ipv6Header:], int(be.Uint16(data[4:])))
+		return u.payload(p)
 	}
-	kept := new(layers.IPv4)
-	_ = kept.DecodeFromBytes(slices.Clone(fragment), gopacket.NilDecodeFeedback) // it has decoded before
-	id := datagramID{kept.NetworkFlow(), kept.Protocol, kept.Id}
-	if earlier := u.joined[id]; earlier.holds(kept) && now.Sub(earlier.time) <= fragmentLife {
-		return nil
-	}
-	delete(u.joined, id) // the id is in use again
-	whole, err := u.fragments.DefragIPv4WithTimestamp(kept, now)
-	if err != nil {
-		u.unjoined++
-	} else if whole != nil {
-		u.joined[id] = joinedDatagram{now, slices.Clone(whole.Payload)}
-	}
-	return whole
+	return u.unreadable(whyDamaged)
 }
 
-func (u *unpacker) transport(protocol layers.IPProtocol, source, destination net.IP, data []byte, cut int) *packet {
-	const tcpHeader = 20
-	p := &u.packet
-	var from, to uint16
-	switch p.cut = max(cut, 0); {
-	case protocol == layers.IPProtocolUDP && u.udp.DecodeFromBytes(data, gopacket.NilDecodeFeedback) == nil:
-		p.tcp, p.payload, from, to = nil, u.udp.Payload, uint16(u.udp.SrcPort), uint16(u.udp.DstPort)
-	case protocol == layers.IPProtocolTCP && len(data) >= tcpHeader:
-		_ = u.tcp.DecodeFromBytes(data, gopacket.NilDecodeFeedback) // options may be cut or odd, and are of no use
-		header := int(u.tcp.DataOffset) * 4
-		if header < tcpHeader {
+func address(b []byte) netip.Addr {
+	a, _ := netip.AddrFromSlice(b)
+	return a
+}
+
+// fragment goes on with a payload once it is whole, as most are from the start.
+func (u *unpacker) fragment(p ipPayload, f fragment) *packet {
+	if f.more || f.offset != 0 {
+		p.data, p.cut = u.fragments.add(u.frame.time, p, f), 0
+		if p.data == nil {
 			return nil
 		}
-		p.cut = max(p.cut-max(header-len(data), 0), 0)
-		p.tcp, p.payload, from, to = &u.tcp, data[min(header, len(data)):], uint16(u.tcp.SrcPort), uint16(u.tcp.DstPort)
-	default:
-		return nil
 	}
-	p.from, p.to = endpoint(source, from), endpoint(destination, to)
-	return p
+	return u.payload(p)
 }
 
-func endpoint(ip net.IP, port uint16) netip.AddrPort {
-	address, _ := netip.AddrFromSlice(ip)
-	return netip.AddrPortFrom(address, port)
+// payload takes off extension headers and tunnels.
+func (u *unpacker) payload(p ipPayload) *packet {
+	const extensionSize = 8 // the least that one has
+	switch p.protocol {
+	case layers.IPProtocolTCP:
+		return u.segment(p)
+	case layers.IPProtocolUDP:
+		return u.datagram(p)
+	case layers.IPProtocolIPv4, layers.IPProtocolIPv6:
+		return u.ip(p.data)
+	case layers.IPProtocolGRE:
+		return u.gre(p.data)
+	case layers.IPProtocolIPv6HopByHop, layers.IPProtocolIPv6Routing, layers.IPProtocolIPv6Destination,
+		layers.IPProtocolIPv6Fragment, layers.IPProtocolAH:
+		if len(p.data) < extensionSize || u.tooDeep() {
+			return u.unreadable(whyDamaged)
+		}
+		return u.extension(p)
+	}
+	return u.other()
+}
+
+func (u *unpacker) extension(p ipPayload) *packet {
+	kind, header := p.protocol, p.data
+	p.protocol = layers.IPProtocol(header[0])
+	switch kind {
+	case layers.IPProtocolIPv6Fragment:
+		p.data = header[8:]
+		place := be.Uint16(header[2:])
+		return u.fragment(p, fragment{id: be.Uint32(header[4:]), offset: int(place &^ 7), more: place&1 != 0})
+	case layers.IPProtocolAH:
+		p.data = after(header, (int(header[1])+2)*4)
+	default:
+		p.data = after(header, (int(header[1])+1)*8)
+	}
+	return u.payload(p)
+}
+
+// gre takes off a header that has four more bytes for each of its checksum, key and
+// sequence number, and in PPTP's form for its acknowledgment.
+func (u *unpacker) gre(data []byte) *packet {
+	const optionalFields = 0xb080
+	if len(data) < 4 {
+		return u.unreadable(whyDamaged)
+	}
+	size := 4 + 4*bits.OnesCount16(be.Uint16(data)&optionalFields)
+	if len(data) == size {
+		return u.other()
+	}
+	return u.typed(data, 2, size)
+}
+
+func (u *unpacker) segment(p ipPayload) *packet {
+	const minHeader = 20
+	if len(p.data) < minHeader || int(p.data[12]>>4)*4 < minHeader {
+		return u.unreadable(whyDamaged)
+	}
+	_ = u.tcp.DecodeFromBytes(p.data, gopacket.NilDecodeFeedback) // Only the options can fail, and they are of no use.
+	header := int(u.tcp.DataOffset) * 4
+	cutOptions := max(header-len(p.data), 0)
+	return u.finish(p, &u.tcp, after(p.data, header), max(p.cut-cutOptions, 0))
+}
+
+func (u *unpacker) datagram(p ipPayload) *packet {
+	const header, vxlanPort, vxlanHeader, vxlanFlags = 8, 4789, 8, 0x08
+	if len(p.data) < header {
+		return u.unreadable(whyDamaged)
+	}
+	payload := p.data[header:]
+	if size := int(be.Uint16(p.data[4:])); size >= header && size < len(p.data) {
+		payload = p.data[header:size]
+	}
+	if be.Uint16(p.data[2:]) == vxlanPort && len(payload) > vxlanHeader && payload[0] == vxlanFlags {
+		return u.ethernet(payload[vxlanHeader:])
+	}
+	return u.finish(p, nil, payload, p.cut)
+}
+
+// finish reads the ports, with which both TCP's and UDP's headers start.
+func (u *unpacker) finish(p ipPayload, tcp *layers.TCP, payload []byte, cut int) *packet {
+	u.packet = packet{
+		time: u.frame.time, tcp: tcp, payload: payload, cut: cut,
+		from: netip.AddrPortFrom(p.from, be.Uint16(p.data)), to: netip.AddrPortFrom(p.to, be.Uint16(p.data[2:])),
+	}
+	return &u.packet
 }
 
 // report says what could not be unpacked. Whether it was a game's is not known.
 func (u *unpacker) report(h *traffic.Handler) {
-	if n := u.unjoined + u.fragments.DiscardOlderThan(u.packet.time.AddDate(1000, 0, 0)); n > 0 {
-		h.Note("%s could not be put together: fragments are missing, cut, or of IPv6", plural.Of(n, "IP packet"))
+	if n := u.fragments.unfinished(); n > 0 {
+		h.Note("%s could not be put together: fragments are missing or cut", plural.Of(n, "IP packet"))
 	}
-	for _, kind := range slices.Sorted(maps.Keys(u.unknownLinks)) {
-		h.Lost("packets of link type %d cannot be read; capture on an Ethernet or loopback interface, or on \"any\"", int(kind))
+	for _, why := range slices.Sorted(maps.Keys(u.failures)) {
+		h.Lost("%s cannot be unwrapped: %s", plural.Of(u.failures[why], "packet"), why)
 	}
 }

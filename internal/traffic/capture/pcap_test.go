@@ -29,33 +29,6 @@ func greet(c *capturetest.Conn) packets {
 	return slices.Concat(c.Open(), talk(c, zhelperHello, "< 01ff03"), c.Close())
 }
 
-func TestLinks(t *testing.T) {
-	const macs = "020000000001 020000000002"
-	for _, c := range []struct {
-		link   layers.LinkType
-		header string
-		v6     bool
-	}{
-		{1, macs + "0800", false}, {1, macs + "86dd", true}, {1, macs + "88a8 0005 8100 0006 0800", false},
-		{113, "0000 0304 0006 0000000000000000 0800", false}, {276, "86dd 0000 00000001 0304 00 06 0000000000000000", true},
-		{0, "02000000", false}, {0, "18000000", true}, {0, "0000001e", true}, {108, "00000002", false},
-		{101, "", true}, {12, "", false}, {228, "", false}, {229, "", true},
-	} {
-		var file bytes.Buffer
-		w, connection := capturetest.NewWriter(&file, c.link), conn(4000)
-		if w.Header = unhex(c.header); c.v6 {
-			connection = capturetest.NewConn("[2001:db8::1]:50000", "[2001:db8::2]:4000")
-		}
-		for _, p := range greet(connection) {
-			w.Write(append(p, 0, 0, 0, 0)) // as Ethernet pads
-		}
-		t.Run(fmt.Sprint(c), func(t *testing.T) { read(t, file.Bytes()).expect(greeting) })
-	}
-	var file bytes.Buffer
-	capturetest.NewWriter(&file, layers.LinkTypeIEEE802_11).Write(greet(conn(4000))...)
-	contains(t, read(t, file.Bytes()).notices, "link type 105")
-}
-
 func gzipped(data []byte) []byte {
 	var b bytes.Buffer
 	w := gzip.NewWriter(&b)
@@ -163,24 +136,20 @@ func TestOtherTraffic(t *testing.T) {
 	read(t, pcap(other, greet(conn(4000))), 4000).expect(greeting, "TCP 80")
 }
 
-func ownGame(t *testing.T, transport, framing string) capture.Options {
-	p, err := schema.Parse(&schema.Source{Text: fmt.Sprintf(`
-		protocol mine {
-			transport %s
-			port 7777
-			endian big
-			framing %s
-		}
-		group Packet {
-			tag id: u8
-		}
-		message Move = Packet(1) from both {
-			x: u16
-		}`, transport, framing)})
+func parseProtocol(t *testing.T, text string) *traffic.Protocol {
+	p, err := schema.Parse(&schema.Source{Text: text})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return capture.Options{Chosen: true, Protocols: []*traffic.Protocol{{Codec: &dynamic.Codec{Protocol: p}}}}
+	return &traffic.Protocol{Codec: &dynamic.Codec{Protocol: p}}
+}
+
+func ownGame(t *testing.T, transport, framing string) capture.Options {
+	p := parseProtocol(t, fmt.Sprintf(`
+		protocol mine { transport %s; port 7777; endian big; framing %s }
+		group Packet { tag id: u8 }
+		message Move = Packet(1) from both { x: u16 }`, transport, framing))
+	return capture.Options{Chosen: true, Protocols: []*traffic.Protocol{p}}
 }
 
 func TestOwnSchema(t *testing.T) {
@@ -202,6 +171,8 @@ func FuzzRead(f *testing.F) {
 	f.Add(pcapng("retrowire:uo", uoSession(f, "5.0.9.1", false, "220501")))
 	f.Add(pcap(packets{conn(1001).Datagram(client, unhex("0900"))}, fragments(conn(1001).Datagram(server, make([]byte, 32)))))
 	f.Add(zipped("1_2005-50123_[25].bin", "\x25\x02\x00"))
+	f.Add(linked(1, macs+"8100 0007 8864 1100 0001 0100 0057", greet(ipv6Conn())))
+	f.Add([]byte("client->server Packet len=2 id=0x73\n0000 73 01\nClient: a: Unhandled packet 0x73\n0000 73 01"))
 	f.Add([]byte(classicUO + razor))
 	f.Add([]byte(read(f, []byte(classicUO)).json(dynamic.Options{})))
 	if file, err := os.ReadFile("../../../../shared/captures/lu-raknet-login.pcap"); err == nil {

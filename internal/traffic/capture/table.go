@@ -8,7 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/internal/traffic"
+	"github.com/retrowire/retrowire/wire"
 )
 
 // A table holds a capture's flows. It forgets the longest idle of a kind when it has
@@ -23,15 +25,20 @@ type table struct {
 	now         time.Time
 	numbered    int // flows
 	connections int
-	heldBytes   int // of segments that wait for a gap to fill
+	gapBytes    int // of segments that wait for a gap to fill
+
+	// holding lists the flows that keep bytes for later, the longest idle first.
+	holding   list.List
+	heldBytes int
+	shedFlows int
 
 	redirects map[service]*traffic.Protocol
 	payloads  *traffic.Protocol
 	other     otherTraffic
 }
 
-// mostFlows is how many flows are kept at each stage.
-var mostFlows = [stages]int{undecided: 4096, begun: 4096, playing: 32768, finished: 1024, passedOver: 4096}
+// maxFlows is how many flows are kept at each stage.
+var maxFlows = [stages]int{undecided: 4096, young: 4096, established: 32768, finished: 1024, passedOver: 4096}
 
 // A flowKey names a flow by its ends, the lower first.
 type flowKey struct {
@@ -79,10 +86,43 @@ func (t *table) add(p *packet, protocol string) {
 	}
 	t.byStage[f.stage].MoveToBack(f.place)
 	f.add(p, sender)
+	t.account(f)
+	t.shed()
 	for stage := range t.byStage {
-		for flows := &t.byStage[stage]; flows.Len() > mostFlows[stage]; {
+		for flows := &t.byStage[stage]; flows.Len() > maxFlows[stage]; {
 			t.forget(flows.Front().Value.(*flow))
 		}
+	}
+}
+
+// maxHeldBytes bounds what all flows together keep of unfinished messages and behind
+// gaps. It has room for the largest message in each direction of one connection.
+const maxHeldBytes = 2 * wire.MaxFrame
+
+// account notes how much a flow holds now.
+func (t *table) account(f *flow) {
+	t.heldBytes -= f.heldBytes
+	f.heldBytes = f.gapBytes
+	if f.reader != nil {
+		f.heldBytes += f.reader.Held()
+	}
+	t.heldBytes += f.heldBytes
+	switch {
+	case f.heldBytes > 0 && f.holdingPlace == nil:
+		f.holdingPlace = t.holding.PushBack(f)
+	case f.heldBytes > 0:
+		t.holding.MoveToBack(f.holdingPlace)
+	case f.holdingPlace != nil:
+		t.holding.Remove(f.holdingPlace)
+		f.holdingPlace = nil
+	}
+}
+
+// shed ends the longest idle of the flows that hold bytes, until the rest are within the limit.
+func (t *table) shed() {
+	for t.heldBytes > maxHeldBytes && t.holding.Len() > 1 {
+		t.shedFlows++
+		t.forget(t.holding.Front().Value.(*flow))
 	}
 }
 
@@ -95,13 +135,19 @@ func (t *table) enter(f *flow, s stage) {
 
 func (t *table) forget(f *flow) {
 	f.close()
+	t.account(f)
 	t.byStage[f.stage].Remove(f.place)
 	delete(t.flows, f.flowKey)
 }
 
 // close ends all flows, in the order in which they began.
 func (t *table) close() {
-	for _, f := range slices.SortedFunc(maps.Values(t.flows), func(a, b *flow) int { return cmp.Compare(a.number, b.number) }) {
+	byNumber := func(a, b *flow) int { return cmp.Compare(a.number, b.number) }
+	for _, f := range slices.SortedFunc(maps.Values(t.flows), byNumber) {
 		t.forget(f)
+	}
+	if t.shedFlows > 0 {
+		t.caller.Lost("ended %s early, since unfinished messages took more than the limit of %d MiB",
+			plural.Of(t.shedFlows, "connection"), maxHeldBytes>>20)
 	}
 }

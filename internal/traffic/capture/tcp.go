@@ -24,14 +24,14 @@ type segment struct {
 	chunk
 }
 
-// A gap is given up on when the peer has acknowledged its bytes, and the capture has
-// had time and packets enough to show them late. It is too when the sender has long
-// given up, or when too much waits behind it.
+// A gap is given up on in three cases: the peer has acknowledged its bytes, and the capture
+// has had time and packets enough to show them late; the sender would long have stopped
+// resending; or too much waits behind it.
 const (
 	reorderTime, reorderPackets = 2 * time.Second, 32
 	resendTime                  = 2 * time.Minute
 	maxHeldSegments             = 16 << 10
-	maxHeldBytes                = 16 << 20 // in all flows
+	maxGapBytes                 = 16 << 20 // in all flows
 	fewSegments                 = 16       // may wait whatever other flows hold
 	segmentOverhead             = 96
 )
@@ -49,11 +49,13 @@ func (f *flow) segment(p *packet, sender int) {
 	h, peer := &f.halves[sender], &f.halves[1-sender]
 	seq, size := p.tcp.Seq, len(p.payload)+p.cut
 	if p.tcp.SYN {
-		if seq++; f.stage == undecided {
-			if f.greeted, f.client = true, sender; p.tcp.ACK {
-				f.client = 1 - sender
-				peer.begin(p.tcp.Ack)
-			}
+		seq++
+	}
+	if p.tcp.SYN && f.stage == undecided {
+		f.sawHandshake, f.client = true, sender
+		if p.tcp.ACK {
+			f.client = 1 - sender
+			peer.begin(p.tcp.Ack)
 		}
 	}
 	if p.tcp.SYN || size > 0 && !p.tcp.RST {
@@ -68,8 +70,8 @@ func (f *flow) segment(p *packet, sender int) {
 	if size > 0 && !p.tcp.RST {
 		f.order(h, segment{seq, chunk{p.time, sender, p.payload, p.cut, whySnapped}})
 	}
-	f.wait(sender)
-	f.wait(1 - sender)
+	f.giveUpOnGaps(sender)
+	f.giveUpOnGaps(1 - sender)
 	if h.complete() && peer.complete() {
 		f.close()
 	}
@@ -89,7 +91,12 @@ func (f *flow) order(h *half, s segment) {
 	s.data = slices.Clone(s.data)
 	at, _ := slices.BinarySearchFunc(h.held, s.seq, func(held segment, seq uint32) int { return ahead(held.seq, seq) })
 	h.held = slices.Insert(h.held, at, s)
-	f.table.heldBytes += len(s.data) + segmentOverhead
+	f.countGapBytes(len(s.data) + segmentOverhead)
+}
+
+func (f *flow) countGapBytes(n int) {
+	f.gapBytes += n
+	f.table.gapBytes += n
 }
 
 // deliver passes on what is new in a segment that leaves no gap.
@@ -107,19 +114,21 @@ func (f *flow) release(h *half) {
 	for len(h.held) > 0 && ahead(h.held[0].seq, h.next) <= 0 {
 		s := h.held[0]
 		h.held[0], h.held = segment{}, h.held[1:]
-		f.table.heldBytes -= len(s.data) + segmentOverhead
+		f.countGapBytes(-len(s.data) - segmentOverhead)
 		f.deliver(h, s)
 		h.since, h.waits = s.time, len(h.held)
 	}
 }
 
-func (f *flow) wait(sender int) {
+// giveUpOnGaps passes over the gaps in one direction that will not fill.
+func (f *flow) giveUpOnGaps(sender int) {
 	h, t := &f.halves[sender], f.table
-	for h.waits++; len(h.held) > 0; {
+	h.waits++
+	for len(h.held) > 0 {
 		waited := t.now.Sub(h.since)
 		arrived := h.acknowledged && ahead(h.ack, h.next) > 0
 		hopeless := h.waits > reorderPackets && (waited > resendTime || arrived && waited > reorderTime)
-		if !hopeless && len(h.held) < maxHeldSegments && (t.heldBytes < maxHeldBytes || len(h.held) < fewSegments) {
+		if !hopeless && len(h.held) < maxHeldSegments && (t.gapBytes < maxGapBytes || len(h.held) < fewSegments) {
 			return
 		}
 		f.skipTo(sender, h.held[0].seq, h.held[0].time)
@@ -144,7 +153,7 @@ func (f *flow) flush() {
 		switch {
 		case h.started && h.ended:
 			f.skipTo(sender, h.end, f.last)
-		case h.started && h.acknowledged && ahead(h.ack, h.next) > 1: // one more may be a FIN
+		case h.started && h.acknowledged && ahead(h.ack, h.next) > 1: // A single one may stand for a FIN.
 			f.skipTo(sender, h.ack, f.last)
 		}
 	}

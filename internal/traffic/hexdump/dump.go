@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -104,7 +105,8 @@ func (p *parser) dump() error {
 		default:
 			return p.errorAt(at, "this row starts at offset %#x, and the rows before it end at %#x; one is missing or cut", r.offset, next)
 		}
-		if p.bytes, last, star = append(p.bytes, r.bytes...), r, -1; len(p.bytes) > MaxBytes {
+		p.bytes, last, star = append(p.bytes, r.bytes...), r, -1
+		if len(p.bytes) > MaxBytes {
 			return p.errorAt(at, "the dump has more than %d bytes", MaxBytes)
 		}
 	}
@@ -134,7 +136,10 @@ func (p *parser) row(l line) (row, error) {
 		var err error
 		if digits == "" || after < end && !strings.ContainsRune(" \t", rune(p.text[after])) {
 			err = p.stray(after)
-		} else if err = groups.group(at, digits); len(groups.bytes) > maxRow {
+		} else {
+			err = groups.group(at, digits)
+		}
+		if len(groups.bytes) > maxRow {
 			err = p.errorAt(at, "a row of a dump has at most %d bytes", maxRow)
 		}
 		if err != nil && atGap == nil {
@@ -144,12 +149,13 @@ func (p *parser) row(l line) (row, error) {
 		}
 		r.bytes, r.widest = groups.bytes, max(r.widest, len(digits))
 		rest := strings.TrimLeft(p.text[after:end], " \t")
-		if r.hasText = rest != "" && shows(rest, r.bytes); r.hasText {
+		r.hasText = rest != "" && shows(rest, r.bytes) || fillsRow(rest, len(r.bytes))
+		if r.hasText {
 			return r, nil
 		}
 		at = end - len(rest)
 		midGap := at-after == 2 && len(r.bytes) == 8 && r.widest == 2
-		if atGap == nil && rest != "" && (at-after > 1 && !midGap || rest[0] == '|') {
+		if atGap == nil && rest != "" && (at-after > 1 && !midGap || rest[0] == '|' || strings.HasPrefix(rest, "->")) {
 			atGap = new(r)
 		}
 	}
@@ -162,23 +168,44 @@ func (p *parser) row(l line) (row, error) {
 	return *atGap, nil
 }
 
+// usualRow is the number of bytes in a full row of most dumps.
+const usualRow = 16
+
+// fillsRow reports whether text starts with a "--" for each byte that a row lacks.
+func fillsRow(text string, size int) bool {
+	return size < usualRow && strings.HasPrefix(text, strings.TrimSpace(strings.Repeat("-- ", usualRow-size)))
+}
+
+// textMarks are what dumps put before and after their text column.
+var textMarks = [][2]string{{"", ""}, {"|", "|"}, {">", "<"}, {"[", "]"}, {"->", ""}, {"|", ""}, {";", ""}, {":", ""}, {"#", ""}, {"//", ""}}
+
 // shows reports whether text is what a dump prints beside these bytes.
 func shows(text string, data []byte) bool {
-	if len(text) > 4*len(data)+4 {
+	if len(text) > 4*max(len(data), usualRow)+4 {
 		return false
 	}
-	if n := len(text); n > 2 && (text[0] == '|' && text[n-1] == '|' || text[0] == '>' && text[n-1] == '<') && shows(text[1:n-1], data) {
-		return true
-	}
-	matches := func(text string, data []byte) bool {
-		want, got := bytes.Trim(data, " "), []rune(strings.Trim(text, " "))
-		for i := 0; i < len(want) && len(want) == len(got); i++ {
-			if printable := ' ' <= want[i] && want[i] <= '~'; printable && got[i] != rune(want[i]) || !printable && got[i] != '.' && got[i] <= '~' {
-				return false
-			}
+	// POL shows a dot for each byte that the row lacks.
+	padded := append(slices.Clip(data), make([]byte, max(usualRow-len(data), 0))...)
+	return slices.ContainsFunc(textMarks, func(marks [2]string) bool {
+		column, opened := strings.CutPrefix(text, marks[0])
+		column, closed := strings.CutSuffix(column, marks[1])
+		return opened && closed && column != "" &&
+			(spells(column, data) || spells(column, withMiddleGap(data)) || spells(column, withMiddleGap(padded)))
+	})
+}
+
+// withMiddleGap puts a space after the eighth byte, as Wireshark and POL do in the text.
+func withMiddleGap(data []byte) []byte {
+	return slices.Insert(slices.Clone(data), min(usualRow/2, len(data)), ' ')
+}
+
+// spells reports whether text has a character for each byte. One that cannot be printed
+// is a dot, or a character outside ASCII.
+func spells(text string, data []byte) bool {
+	return slices.EqualFunc([]rune(strings.Trim(text, " ")), bytes.Trim(data, " "), func(r rune, b byte) bool {
+		if ' ' <= b && b <= '~' {
+			return r == rune(b)
 		}
-		return len(want) == len(got)
-	}
-	// Wireshark may put a space after the eighth character.
-	return matches(text, data) || len(data) > 8 && matches(text, bytes.Join([][]byte{data[:8], data[8:]}, []byte(" ")))
+		return r == '.' || r > '~'
+	})
 }

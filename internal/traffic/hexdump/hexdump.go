@@ -1,5 +1,5 @@
 // Package hexdump reads bytes from hex as people paste it: plain digits, source
-// code, or the dumps of xxd, hexdump -C, tcpdump and Wireshark.
+// code, or the dumps of xxd, hexdump -C, tcpdump, Wireshark and packet logs.
 package hexdump
 
 import (
@@ -15,13 +15,15 @@ const MaxBytes = 64 << 20
 
 // Parse returns the bytes that text spells. An error gives the line and column.
 func Parse(text string) ([]byte, error) {
-	p := parser{text: strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u00a0", " ").Replace(text)}
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u00a0", " ").Replace(text)
+	p := parser{text: withoutSurroundings(text)}
 	isDump, err := p.isDump()
 	switch {
 	case err != nil:
 	case isDump:
 		err = p.dump()
 	default:
+		p.text = codeFence.ReplaceAllString(text, "")
 		err = p.plain()
 	}
 	if err != nil {
@@ -58,7 +60,8 @@ func (p *parser) digitsAt(offset int) string {
 // group takes the digits at an offset as whole bytes.
 func (p *parser) group(offset int, digits string) error {
 	if len(digits)%2 != 0 {
-		return p.errorAt(offset+len(digits)-1, "the digit %q is left over: a byte is two digits, and this group has an odd number", digits[len(digits)-1:])
+		last := len(digits) - 1
+		return p.errorAt(offset+last, "the digit %q is left over: a byte is two digits, and this group has an odd number", digits[last:])
 	}
 	p.bytes, _ = hex.AppendDecode(p.bytes, []byte(digits))
 	return nil

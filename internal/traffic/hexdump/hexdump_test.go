@@ -41,17 +41,35 @@ func TestDumps(t *testing.T) {
 *
 00000030  41                                                |A|
 00000031`, strings.Repeat("\x00", 48) + "A"},
-		"Wireshark":                  {"0000   30 31 32 33 34 35 36 37 38 39 61 62 63 64 65 66   0123456789abcdef\r\n\r\n0010   61 62 20 63 64 20 7c                              ab cd |\r\n", long},
-		"Wireshark without text":     {"0000   21 05 05 d8", "\x21\x05\x05\xd8"},
-		"Wireshark, a later row":     {"0030   21 05 05 d8   !...", "\x21\x05\x05\xd8"},
-		"Wireshark's stream":         {"    00000000  30 31 32 33 34 35 36 37  38 39 61 62 63 64 65 66   01234567 89abcdef\n    00000010  00   .", long[:16] + "\x00"},
-		"Wireshark's pane":           {"0000  21 05 d8   !··", "\x21\x05\xd8"},
-		"text2pcap":                  {"000000 21 05\n000002 d8", "\x21\x05\xd8"},
-		"tcpdump":                    {"\t0x0000:  4500 0028  E..(", "E\x00\x00("},
-		"od":                         {"000000 61 62  >ab<\n000002", "ab"},
-		"edited bytes":               {"00000000: 4142 4344                                abcd", "ABCD"},
-		"two packets":                {"0000   41 42   AB\n\n0000   43   C", "ABC"},
-		"groups that look like rows": {"00000000 00000001\n00000002 00000003", "\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x02\x00\x00\x00\x03"},
+		"Wireshark":              {"0000   30 31 32 33 34 35 36 37 38 39 61 62 63 64 65 66   0123456789abcdef\r\n\r\n0010   61 62 20 63 64 20 7c                              ab cd |\r\n", long},
+		"Wireshark without text": {"0000   21 05 05 d8", "\x21\x05\x05\xd8"},
+		"Wireshark, a later row": {"0030   21 05 05 d8   !...", "\x21\x05\x05\xd8"},
+		"Wireshark's stream":     {"    00000000  30 31 32 33 34 35 36 37  38 39 61 62 63 64 65 66   01234567 89abcdef\n    00000010  00   .", long[:16] + "\x00"},
+		"Wireshark's pane":       {"0000  21 05 d8   !··", "\x21\x05\xd8"},
+		"text2pcap":              {"000000 21 05\n000002 d8", "\x21\x05\xd8"},
+		"tcpdump":                {"\t0x0000:  4500 0028  E..(", "E\x00\x00("},
+		"od":                     {"000000 61 62  >ab<\n000002", "ab"},
+		"edited bytes":           {"00000000: 4142 4344                                abcd", "ABCD"},
+		"a log's rows": {`        0  1  2  3  4  5  6  7   8  9  A  B  C  D  E  F
+       -- -- -- -- -- -- -- --  -- -- -- -- -- -- -- --
+0000   41 42 43                                           ABC`, "ABC"},
+		"in a comment": {`// What the client sends:
+//         0  1  2  3  4  5  6  7   8  9  A  B  C  D  E  F
+//        -- -- -- -- -- -- -- --  -- -- -- -- -- -- -- --
+// 0000   41 42 43                                           ABC`, "ABC"},
+		"in a block comment":                 {"/*\n * 0000   41 42   AB\n */", "AB"},
+		"in a Lua comment":                   {"-- 0000   41 42   AB\n--\n-- 0002   43   C", "ABC"},
+		"quoted, with repeats":               {"> 0000  41  |A|\n> *\n> 0003", "AAA"},
+		"fenced":                             {"```text\n0000   41 42   AB\n```\n", "AB"},
+		"HxD":                                {"Offset(h) 00 01 02 03 04 05 06 07 08 09 0A 0B 0C 0D 0E 0F\n\n00000000  41 42    AB", "AB"},
+		"an arrow before the text":           {"0000: 30 31 32 33 34 35 36 37 38 39 61 62 63 64 65 66 ->0123456789abcdef\n0010: 41 ->A", long[:16] + "A"},
+		"POL":                                {"0000 09 00 00 41 42" + strings.Repeat(" ", 37) + "...AB... ........", "\x09\x00\x00AB"},
+		"POL, through a web page":            {"0000 09 00 00 41 42 ...AB... ........", "\x09\x00\x00AB"},
+		"SpyUO":                              {"0000: 41 42" + strings.Repeat(" --", 14) + "\tAB", "AB"},
+		"bytes that count as a ruler does":   {"00 01 02 03 04 05 06 07 08 09 0a 0b 0c 0d 0e 0f", "\x00\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x0e\x0f"},
+		"a dump in a comment above an array": {"// 0000   41   A\n{0x42}", "B"},
+		"two packets":                        {"0000   41 42   AB\n\n0000   43   C", "ABC"},
+		"groups that look like rows":         {"00000000 00000001\n00000002 00000003", "\x00\x00\x00\x00\x00\x00\x00\x01\x00\x00\x00\x02\x00\x00\x00\x03"},
 	} {
 		if got, err := Parse(test.text); err != nil || string(got) != test.want {
 			t.Errorf("%s: got %q, %v", name, got, err)
