@@ -142,12 +142,14 @@ func (a *App) open(ctx context.Context, folder *store.Folder, listening []string
 	a.onClose(func(context.Context) error { return data.Close() })
 	a.journal = journal.New(data, log)
 	a.onClose(func(context.Context) error { return a.journal.Close() })
-	if a.Accounts, err = account.Open(ctx, data, a.AccountOptions, log, games.AccountRules()...); err != nil {
+	a.Accounts, err = account.Open(ctx, data, a.journal, a.AccountOptions, log, games.AccountRules()...)
+	if err != nil {
 		return nil, err
 	}
 
 	// The console's port opens first, since games tell their clients of it.
-	if a.Console, err = console.Listen(ctx, a.Network, a.ConsoleOptions, log); err != nil {
+	a.Console, err = console.Listen(ctx, a.Network, a.ConsoleOptions, log)
+	if err != nil {
 		return nil, err
 	}
 	a.onClose(func(ctx context.Context) error {

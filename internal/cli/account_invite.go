@@ -31,7 +31,8 @@ an account, a new password for it. The link works once, and is shown only now.`,
 	cmd.Flags().Var(&term, "for", "how long it lasts, such as 30m, 12h or 30d (default 7d)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 1 {
-			if request.Account = args[0]; request.Admin || request.Account == "" {
+			request.Account = args[0]
+			if request.Admin || request.Account == "" {
 				return usageErrorf("give an account's NAME for a new password, or --admin for a new account, or neither")
 			}
 			if err := a.data.mustExist(); err != nil {
@@ -46,7 +47,7 @@ an account, a new password for it. The link works once, and is shown only now.`,
 			return err
 		}
 		cmd.PrintErrf("Made invitation %d, for %s, in %s.\nIt works once, until %s UTC, while the server is running.\n",
-			made.ID, describePurpose(made.Invitation), a.data.dir, made.Expires.Format(time.DateTime))
+			made.ID, made.Purpose(), a.data.dir, made.Expires.Format(time.DateTime))
 		if link, err := url.Parse(made.Link); err == nil && net.ParseIP(link.Hostname()).IsLoopback() {
 			cmd.PrintErrf("For another machine, serve with --host 0.0.0.0, and write this one's address in the place of %s.\n", link.Hostname())
 		}
@@ -55,22 +56,12 @@ an account, a new password for it. The link works once, and is shown only now.`,
 	return cmd
 }
 
-func describePurpose(i account.Invitation) string {
-	switch {
-	case i.Account != "":
-		return "a new password of " + i.Account
-	case i.Admin:
-		return "a new admin"
-	}
-	return "a new account"
-}
-
 func (a accountCommands) invitations() *cobra.Command {
 	return listing[account.Invitation]{
 		route:   func() string { return console.InvitationsRoute },
 		heading: "ID\tFOR\tUNTIL (UTC)\tNOTE",
 		row: func(i account.Invitation) string {
-			return fmt.Sprintf("%d\t%s\t%s\t%s", i.ID, describePurpose(i), i.Expires.Format(time.DateTime), i.Note)
+			return fmt.Sprintf("%d\t%s\t%s\t%s", i.ID, i.Purpose(), i.Expires.Format(time.DateTime), i.Note)
 		},
 	}.command(a.data, "invitations", "List the invitations that are still open")
 }
@@ -93,7 +84,7 @@ func (a accountCommands) uninvite() *cobra.Command {
 			if err := a.data.call(cmd, http.MethodDelete, fmt.Sprint(console.InvitationsRoute, "/", id), nil, &withdrawn); err != nil {
 				return err
 			}
-			return report(cmd, "Withdrew invitation %d, for %s, in %s.", id, describePurpose(withdrawn), a.data.dir)
+			return report(cmd, "Withdrew invitation %d, for %s, in %s.", id, withdrawn.Purpose(), a.data.dir)
 		},
 	}
 }

@@ -3,28 +3,9 @@ package account
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/retrowire/retrowire/internal/server/names"
 )
-
-// Operator is who the admins' log names for what the operator API does.
-const Operator = "operator"
-
-// An AuditEntry is one line of the admins' log.
-type AuditEntry struct {
-	Time   time.Time `json:"time"`
-	Admin  string    `json:"admin"`  // an account's name, or [Operator]
-	Action string    `json:"action"` // a game's own begin with its name: "uo kick"
-	Target string    `json:"target,omitempty"`
-	Detail string    `json:"detail,omitempty"`
-}
-
-// Record adds to the admins' log what an admin did within a game, and sets its
-// time. The methods below record themselves, under the name given as by.
-func (r *Registry) Record(ctx context.Context, audit AuditEntry) error {
-	return r.commit(ctx, &audit)
-}
 
 // Add makes an account, whether or not registration is open.
 func (r *Registry) Add(ctx context.Context, by, name, password string, admin bool) (Account, error) {
@@ -109,7 +90,8 @@ func (r *Registry) Remove(ctx context.Context, by, name string) (Account, error)
 		return Account{}, err
 	}
 	rec := e.Load()
-	if err := r.commit(ctx, &audit, rec.erase); err != nil {
+	_ = r.journal.Flush() // Rows that refer to the account go first. A failing disk fails the commit too.
+	if err := r.commit(ctx, &audit, rec.delete); err != nil {
 		return Account{}, err
 	}
 	r.index.Lock()

@@ -104,8 +104,8 @@ func TestChangesAreSavedAndLogged(t *testing.T) {
 		failure(r.SetPassword(ctx, Operator, "ann", "changed")),
 		failure(r.SetAdmin(ctx, Operator, "ann", true)),
 		failure(r.SetMute(ctx, "Ann", "bob", &Sanction{Reason: "spam"})),
-		failure(r.SetBan(ctx, "Ann", "bob", &Sanction{Until: time.Date(2999, 1, 2, 3, 4, 0, 0, time.UTC)})),
-		r.Record(ctx, AuditEntry{Admin: "Ann", Action: "uo kick", Target: "Bob"})))
+		failure(r.SetBan(ctx, "Ann", "bob", &Sanction{Until: time.Date(2999, 1, 2, 3, 4, 0, 0, time.UTC)}))))
+	r.Record(AuditEntry{Admin: "Ann", Action: "uo kick", Target: "Bob"})
 
 	again := restart(t, r)
 	equal(t, again.List(), r.List())

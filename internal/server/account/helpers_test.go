@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/retrowire/retrowire/internal/server/journal"
 	"github.com/retrowire/retrowire/internal/server/store"
 )
 
@@ -54,7 +55,10 @@ func open(t *testing.T, options Options, names ...string) *Registry {
 	data, err := folder.Open(t.Context(), store.Migrations{Owner: Migrations()})
 	check(t, err)
 	t.Cleanup(func() { check(t, data.Close()) })
-	r, err := Open(t.Context(), data, options, slog.New(slog.DiscardHandler))
+	log := slog.New(slog.DiscardHandler)
+	j := journal.New(data, log)
+	t.Cleanup(func() { check(t, j.Close()) })
+	r, err := Open(t.Context(), data, j, options, log)
 	check(t, err)
 	for _, name := range names {
 		check(t, failure(r.Add(t.Context(), Operator, name, password, false)))
@@ -65,7 +69,7 @@ func open(t *testing.T, options Options, names ...string) *Registry {
 // restart returns a registry that knows only what r has put on disk.
 func restart(t *testing.T, r *Registry) *Registry {
 	t.Helper()
-	r, err := Open(t.Context(), r.store, r.options, r.log)
+	r, err := Open(t.Context(), r.store, r.journal, r.options, r.log)
 	check(t, err)
 	return r
 }

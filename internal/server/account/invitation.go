@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/retrowire/retrowire/internal/server/store"
+	"github.com/retrowire/retrowire/internal/server/account/db"
 )
 
 // InvitationLife is how long an invitation lasts unless the operator says otherwise.
@@ -60,43 +60,71 @@ func (r *Registry) Invite(ctx context.Context, by string, i Invitation) (_ Invit
 	i.Expires = i.Expires.UTC().Add(time.Second - 1).Truncate(time.Second)
 	r.changing.Lock()
 	defer r.changing.Unlock()
-	audit := AuditEntry{Admin: by, Action: "invite", Target: i.Account, Detail: i.Note}
-	var owner sql.NullInt64
+	audit := AuditEntry{Admin: by, Action: "invite", Target: i.Account}
+	secret = rand.Text()
+	row := db.InsertInvitationParams{Digest: digest(secret), Admin: i.Admin, Note: i.Note, Expires: i.Expires.Unix()}
 	if i.Account != "" {
 		e, err := r.target(&audit)
 		if err != nil {
 			return i, "", err
 		}
-		i.Account, owner = audit.Target, sql.NullInt64{Int64: e.Load().ID, Valid: true}
+		i.Account, row.Account = audit.Target, new(e.Load().ID)
 	}
-	secret = rand.Text()
-	err := r.commit(ctx, &audit, execute("DELETE FROM invitations WHERE expires <= ?", time.Now().Unix()),
-		func(ctx context.Context, tx *store.Tx) error {
-			const insert = "INSERT INTO invitations (digest, account, admin, note, expires) VALUES (?, ?, ?, ?, ?) RETURNING id"
-			return tx.QueryRowContext(ctx, insert, digest(secret), owner, i.Admin, i.Note, i.Expires.Unix()).Scan(&i.ID)
-		})
+	err := r.commit(ctx, &audit, func(ctx context.Context, q *db.Queries) (err error) {
+		if err := q.DeleteExpiredInvitations(ctx, time.Now().Unix()); err != nil {
+			return err
+		}
+		i.ID, err = q.InsertInvitation(ctx, row)
+		audit.Detail = i.summary() // Only now does it have its number.
+		return err
+	})
 	return i, secret, err
+}
+
+// Purpose completes "an invitation for".
+func (i Invitation) Purpose() string {
+	switch {
+	case i.Account != "":
+		return "a new password of " + i.Account
+	case i.Admin:
+		return "a new admin"
+	}
+	return "a new account"
+}
+
+// summary tells the admins' log which invitation is meant.
+func (i Invitation) summary() string {
+	text := fmt.Sprintf("invitation %d, for %s", i.ID, i.Purpose())
+	if i.Note != "" {
+		text += ": " + i.Note
+	}
+	return text
 }
 
 // Invitations returns those that are open, oldest first.
 func (r *Registry) Invitations(ctx context.Context) ([]Invitation, error) {
-	return r.openInvitations(ctx, "true")
+	rows, err := db.New(r.store.DB).OpenInvitations(ctx, time.Now().Unix())
+	open := make([]Invitation, len(rows))
+	for i, row := range rows {
+		open[i] = invitationFrom(row.Invitation, row.Name)
+	}
+	return open, err
 }
 
 // Invitation returns the open one with that secret.
 func (r *Registry) Invitation(ctx context.Context, secret string) (Invitation, error) {
-	return r.openInvitation(ctx, "digest = ?", digest(secret))
+	return r.findInvitation(ctx, db.OpenInvitationParams{Digest: digest(secret)})
 }
 
 // Uninvite withdraws an invitation.
 func (r *Registry) Uninvite(ctx context.Context, by string, id int64) (Invitation, error) {
 	r.spending.Lock()
 	defer r.spending.Unlock()
-	i, err := r.openInvitation(ctx, "i.id = ?", id)
+	i, err := r.findInvitation(ctx, db.OpenInvitationParams{ID: id})
 	if err != nil {
 		return i, err
 	}
-	return i, r.commit(ctx, &AuditEntry{Admin: by, Action: "uninvite", Target: i.Account, Detail: i.Note}, i.spend())
+	return i, r.commit(ctx, &AuditEntry{Admin: by, Action: "uninvite", Target: i.Account, Detail: i.summary()}, i.delete)
 }
 
 // Accept uses up an invitation, unless it refuses the name or the password. One for
@@ -123,48 +151,41 @@ func (r *Registry) Accept(ctx context.Context, secret, name, password string) (A
 	if i.Admin {
 		audit.Detail += ", as an admin"
 	}
-	e, err := r.create(ctx, Account{Name: name, Admin: i.Admin}, hash, &audit, i.spend())
+	e, err := r.create(ctx, Account{Name: name, Admin: i.Admin}, hash, &audit, i.delete)
 	if err != nil {
 		return Account{}, err
 	}
 	return e.Load().current(), nil
 }
 
-func (i Invitation) spend() step { return execute("DELETE FROM invitations WHERE id = ?", i.ID) }
-
-func (r *Registry) openInvitation(ctx context.Context, condition string, arg any) (Invitation, error) {
-	found, err := r.openInvitations(ctx, condition, arg)
-	if err != nil {
-		return Invitation{}, err
-	}
-	if len(found) == 0 {
-		return Invitation{}, ErrNoInvitation
-	}
-	return found[0], nil
+func (i Invitation) delete(ctx context.Context, q *db.Queries) error {
+	return q.DeleteInvitation(ctx, i.ID)
 }
 
-func (r *Registry) openInvitations(ctx context.Context, condition string, args ...any) ([]Invitation, error) {
-	found := []Invitation{}
-	err := r.store.Each(ctx, func(row *sql.Rows) error {
-		var i Invitation
-		var expires int64
-		err := row.Scan(&i.ID, &i.Account, &i.Admin, &i.Note, &expires)
-		i.Expires = time.Unix(expires, 0).UTC()
-		found = append(found, i)
-		return err
-	}, `SELECT i.id, coalesce(a.name, ''), i.admin, note, expires
-		FROM invitations i LEFT JOIN accounts a ON a.id = i.account
-		WHERE `+condition+` AND expires > ? ORDER BY i.id`, append(args, time.Now().Unix())...)
-	return found, err
+// findInvitation returns the open one that has the key's id or its digest.
+func (r *Registry) findInvitation(ctx context.Context, key db.OpenInvitationParams) (Invitation, error) {
+	key.Now = time.Now().Unix()
+	row, err := db.New(r.store.DB).OpenInvitation(ctx, key)
+	if errors.Is(err, sql.ErrNoRows) {
+		return Invitation{}, ErrNoInvitation
+	}
+	return invitationFrom(row.Invitation, row.Name), err
+}
+
+func invitationFrom(row db.Invitation, account *string) Invitation {
+	i := Invitation{ID: row.ID, Admin: row.Admin, Note: row.Note, Expires: unixTime(row.Expires)}
+	if account != nil {
+		i.Account = *account
+	}
+	return i
 }
 
 // SetLinkBase notes where invitations lead, for as long as no server says otherwise.
 func (r *Registry) SetLinkBase(ctx context.Context, url string) error {
-	return r.commit(ctx, nil, execute("UPDATE invitation_base SET url = ?1 WHERE url != ?1", url))
+	return r.commit(ctx, nil, func(ctx context.Context, q *db.Queries) error { return q.SetLinkBase(ctx, url) })
 }
 
 // LinkBase returns what was last noted, or "" if nothing was.
-func (r *Registry) LinkBase(ctx context.Context) (url string, err error) {
-	err = r.store.DB.QueryRowContext(ctx, "SELECT url FROM invitation_base").Scan(&url)
-	return url, err
+func (r *Registry) LinkBase(ctx context.Context) (string, error) {
+	return db.New(r.store.DB).LinkBase(ctx)
 }

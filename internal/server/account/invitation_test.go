@@ -68,7 +68,7 @@ func TestWhatElseEndsAnInvitation(t *testing.T) {
 	check(t, failure(r.Remove(t.Context(), Operator, "Ann")))
 	check(t, failure(r.SetPassword(t.Context(), Operator, "Bob", password)))
 	check(t, failure(r.Uninvite(t.Context(), Operator, withdrawn.ID)))
-	check(t, r.commit(t.Context(), nil, execute("UPDATE invitations SET expires = ? WHERE id = ?", time.Now().Unix(), expired.ID)))
+	check(t, failure(r.store.DB.ExecContext(t.Context(), "UPDATE invitations SET expires = ? WHERE id = ?", time.Now().Unix(), expired.ID)))
 
 	is(t, failure(r.Accept(t.Context(), secret, "Cy", password)), ErrNoInvitation)
 	left, err := r.Invitations(t.Context())
@@ -87,4 +87,25 @@ func TestInvitationsThatCannotBeMade(t *testing.T) {
 		_, _, err := r.Invite(t.Context(), Operator, i)
 		is(t, err, want)
 	}
+}
+
+func TestTheLogSaysWhichInvitationAndWhatFor(t *testing.T) {
+	t.Parallel()
+	r := open(t, quickOptions(), "Ann")
+	for _, i := range []Invitation{{Admin: true, Note: "for Bob"}, {Account: "ann"}} {
+		_, _, err := r.Invite(t.Context(), Operator, i)
+		check(t, err)
+	}
+	check(t, failure(r.Uninvite(t.Context(), Operator, 1)))
+	entries, err := r.Log(t.Context(), 3)
+	check(t, err)
+	var lines []string
+	for _, e := range entries {
+		lines = append(lines, e.Action+" "+e.Detail)
+	}
+	equal(t, lines, []string{
+		"invite invitation 1, for a new admin: for Bob",
+		"invite invitation 2, for a new password of Ann",
+		"uninvite invitation 1, for a new admin: for Bob",
+	})
 }

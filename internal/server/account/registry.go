@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/retrowire/retrowire/internal/server/config"
+	"github.com/retrowire/retrowire/internal/server/journal"
 	"github.com/retrowire/retrowire/internal/server/names"
 	"github.com/retrowire/retrowire/internal/server/store"
 )
@@ -46,6 +47,7 @@ type Registry struct {
 	options Options
 	rules   []Rules
 	store   *store.Store
+	journal *journal.Journal
 	log     *slog.Logger
 	cost    cost
 	gate    *gate
@@ -87,14 +89,19 @@ func (rec *record) current() Account {
 
 // Open loads the accounts from a database that has had [Migrations]. There is
 // nothing to close.
-func Open(ctx context.Context, data *store.Store, options Options, log *slog.Logger, rules ...Rules) (*Registry, error) {
-	r := &Registry{options: options, rules: rules, store: data, log: log, cost: standardCost, gate: newGate(options.Hashers, options.FreeFailures)}
+func Open(
+	ctx context.Context, data *store.Store, j *journal.Journal, options Options, log *slog.Logger, rules ...Rules,
+) (*Registry, error) {
+	r := &Registry{
+		options: options, rules: rules, store: data, journal: j, log: log,
+		cost: standardCost, gate: newGate(options.Hashers, options.FreeFailures),
+	}
 	if options.WeakHashes {
 		r.cost.kibibytes = 8
 	}
 	r.index.byName = make(map[string]*entry)
 	if err := r.load(ctx); err != nil {
-		return nil, fmt.Errorf("cannot load the accounts: %w; put back a copy with 'retrowire restore'", err)
+		return nil, fmt.Errorf("cannot load the accounts: %w", err)
 	}
 	return r, nil
 }
@@ -202,7 +209,7 @@ func (r *Registry) create(ctx context.Context, a Account, hash string, audit *Au
 	}
 	a.Created = time.Now().UTC().Truncate(time.Second)
 	rec := &record{Account: a, hash: hash}
-	if err := r.commit(ctx, audit, append(also, rec.save)...); err != nil {
+	if err := r.commit(ctx, audit, append(also, rec.insert)...); err != nil {
 		return nil, err
 	}
 	rec.renewSessions()
@@ -217,9 +224,9 @@ func (r *Registry) update(ctx context.Context, e *entry, audit *AuditEntry, edit
 	old := e.Load()
 	rec := *old
 	edit(&rec)
-	change := []step{rec.save}
+	change := []step{rec.update}
 	if rec.hash != old.hash { // No older link may undo a new password.
-		change = append(change, execute("DELETE FROM invitations WHERE account = ?", rec.ID))
+		change = append(change, rec.deleteInvitations)
 	}
 	if err := r.commit(ctx, audit, change...); err != nil {
 		return err

@@ -2,7 +2,6 @@ package account
 
 import (
 	"context"
-	"database/sql"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -10,6 +9,7 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/retrowire/retrowire/internal/server/account/db"
 	"github.com/retrowire/retrowire/internal/server/names"
 	"github.com/retrowire/retrowire/internal/server/store"
 )
@@ -28,88 +28,79 @@ func Migrations() fs.FS {
 }
 
 // A step is a part of a commit.
-type step func(context.Context, *store.Tx) error
-
-func execute(statement string, args ...any) step {
-	return func(ctx context.Context, tx *store.Tx) error {
-		_, err := tx.ExecContext(ctx, statement, args...)
-		return err
-	}
-}
+type step func(context.Context, *db.Queries) error
 
 // commit writes a change together with its line of the admins' log, if it has
 // one. It finishes even if ctx ends, so that memory and disk stay in step.
-func (r *Registry) commit(ctx context.Context, audit *AuditEntry, change ...step) (err error) {
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("cannot save the accounts: %w", err)
-		} else if audit != nil {
-			r.log.Info("admin action", "admin", audit.Admin, "action", audit.Action, "target", audit.Target, "detail", audit.Detail)
-		}
-	}()
-	ctx = context.WithoutCancel(ctx)
+func (r *Registry) commit(ctx context.Context, audit *AuditEntry, change ...step) error {
 	if audit != nil {
-		change = append(change, execute("INSERT INTO admin_log (time, admin, action, target, detail) VALUES (?, ?, ?, ?, ?)",
-			time.Now().Unix(), audit.Admin, audit.Action, audit.Target, audit.Detail))
+		audit.Time = time.Now()
+		// The steps before it may still fill in the entry, so it is read only in its turn.
+		change = append(change, func(ctx context.Context, q *db.Queries) error { return audit.insert(ctx, q) })
 	}
-	return r.store.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
+	err := r.store.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
 		for _, write := range change {
-			if err := write(ctx, tx); err != nil {
+			if err := write(ctx, db.New(tx)); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+	if err != nil {
+		return fmt.Errorf("cannot save the accounts: %w", err)
+	}
+	if audit != nil {
+		r.logAudit(*audit)
+	}
+	return nil
 }
 
-// save gives a new record its id.
-func (rec *record) save(ctx context.Context, tx *store.Tx) error {
+// insert stores a new record, and gives it its id.
+func (rec *record) insert(ctx context.Context, q *db.Queries) (err error) {
+	rec.ID, err = q.InsertAccount(ctx, db.InsertAccountParams{
+		Name: rec.Name, FoldedName: names.Fold(rec.Name), Password: rec.hash, Admin: rec.Admin, Created: rec.Created.Unix(),
+	})
+	return err
+}
+
+func (rec *record) update(ctx context.Context, q *db.Queries) error {
 	mute, muteErr := json.Marshal(rec.Mute)
 	ban, banErr := json.Marshal(rec.Ban)
 	if err := errors.Join(muteErr, banErr); err != nil {
 		return err
 	}
-	const upsert = `INSERT INTO accounts (id, name, folded_name, password, admin, created, mute, ban)
-		VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8)
-		ON CONFLICT (id) DO UPDATE SET name = ?2, folded_name = ?3, password = ?4, admin = ?5, mute = ?7, ban = ?8
-		RETURNING id`
-	return tx.QueryRowContext(ctx, upsert,
-		rec.ID, rec.Name, names.Fold(rec.Name), rec.hash, rec.Admin, rec.Created.Unix(), string(mute), string(ban)).Scan(&rec.ID)
+	return q.UpdateAccount(ctx, db.UpdateAccountParams{
+		ID: rec.ID, Name: rec.Name, FoldedName: names.Fold(rec.Name), Password: rec.hash, Admin: rec.Admin,
+		Mute: string(mute), Ban: string(ban),
+	})
 }
 
-func (rec *record) erase(ctx context.Context, tx *store.Tx) error {
-	_, err := tx.ExecContext(ctx, "DELETE FROM accounts WHERE id = ?", rec.ID)
-	return err
+func (rec *record) delete(ctx context.Context, q *db.Queries) error {
+	return q.DeleteAccount(ctx, rec.ID)
+}
+
+func (rec *record) deleteInvitations(ctx context.Context, q *db.Queries) error {
+	return q.DeleteInvitationsOfAccount(ctx, &rec.ID)
 }
 
 func (r *Registry) load(ctx context.Context) error {
-	return r.store.Each(ctx, func(row *sql.Rows) error {
-		var rec record
-		var created int64
-		var mute, ban []byte
-		if err := row.Scan(&rec.ID, &rec.Name, &rec.hash, &rec.Admin, &created, &mute, &ban); err != nil {
-			return err
+	rows, err := db.New(r.store.DB).Accounts(ctx)
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		rec := &record{
+			Account: Account{ID: row.ID, Name: row.Name, Admin: row.Admin, Created: unixTime(row.Created)},
+			hash:    row.Password,
 		}
-		if err := errors.Join(json.Unmarshal(mute, &rec.Mute), json.Unmarshal(ban, &rec.Ban)); err != nil {
-			return fmt.Errorf("account %q: %w", rec.Name, err)
+		err := errors.Join(json.Unmarshal([]byte(row.Mute), &rec.Mute), json.Unmarshal([]byte(row.Ban), &rec.Ban))
+		if err != nil {
+			return fmt.Errorf("account %q is damaged: %w; put back a copy with 'retrowire restore'", rec.Name, err)
 		}
-		rec.Created = time.Unix(created, 0).UTC()
 		rec.renewSessions()
-		r.publish(new(entry), &rec)
-		return nil
-	}, "SELECT id, name, password, admin, created, mute, ban FROM accounts")
+		r.publish(new(entry), rec)
+	}
+	return nil
 }
 
-// Log returns the last lines of the admins' log, oldest first.
-func (r *Registry) Log(ctx context.Context, last int) ([]AuditEntry, error) {
-	entries := []AuditEntry{}
-	err := r.store.Each(ctx, func(row *sql.Rows) error {
-		var audit AuditEntry
-		var at int64
-		err := row.Scan(&at, &audit.Admin, &audit.Action, &audit.Target, &audit.Detail)
-		audit.Time = time.Unix(at, 0).UTC()
-		entries = append(entries, audit)
-		return err
-	}, "SELECT time, admin, action, target, detail FROM (SELECT * FROM admin_log ORDER BY id DESC LIMIT ?) ORDER BY id", last)
-	return entries, err
-}
+func unixTime(seconds int64) time.Time { return time.Unix(seconds, 0).UTC() }

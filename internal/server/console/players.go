@@ -124,8 +124,8 @@ func (g playerRoutes) onPlayer(action string, act func(ctx context.Context, id s
 		case err != nil:
 			return nil, err
 		}
-		audit := account.AuditEntry{Admin: account.Operator, Action: g.Name + " " + action, Target: name}
-		return host.Player{ID: id, Name: name}, g.accounts.Record(r.Context(), audit)
+		g.accounts.Record(account.AuditEntry{Admin: account.Operator, Action: g.Name + " " + action, Target: name})
+		return host.Player{ID: id, Name: name}, nil
 	}
 }
 
@@ -147,14 +147,12 @@ func broadcast(games ...playerRoutes) httpapi.Action {
 			return nil, httpapi.Errorf(http.StatusConflict, "no game that could show the line is running")
 		}
 		var reached int
-		var err error
 		for _, g := range running {
 			reached += g.PlayerCount()
 			g.Service.(host.Broadcaster).Broadcast(text)
-			audit := account.AuditEntry{Admin: account.Operator, Action: g.Name + " broadcast", Detail: text}
-			err = errors.Join(err, g.accounts.Record(r.Context(), audit))
+			g.accounts.Record(account.AuditEntry{Admin: account.Operator, Action: g.Name + " broadcast", Detail: text})
 		}
-		return map[string]int{"players": reached}, err
+		return map[string]int{"players": reached}, nil
 	}
 }
 

@@ -71,7 +71,7 @@ func Start(t testing.TB, dir string, service host.Service, migrations fs.FS, opt
 	env.Journal = journal.New(heldStore{env.Store, h.beforeCommit}, env.Log)
 	accounts := account.DefaultOptions()
 	accounts.WeakHashes = true
-	env.Accounts, err = account.Open(t.Context(), env.Store, accounts, env.Log)
+	env.Accounts, err = account.Open(t.Context(), env.Store, env.Journal, accounts, env.Log)
 	check(err)
 
 	check(service.Open(t.Context(), *env))

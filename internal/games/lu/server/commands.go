@@ -1,7 +1,6 @@
 package server
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -92,8 +91,7 @@ func (c *connection) obey(m *lu.ParseChatMessage) error {
 		c.conn.WarnLimited("a command failed", "command", cmd.name(), "character", p.name, "err", err)
 	case cmd.admin:
 		audit := account.AuditEntry{Admin: a.Name, Action: "lu " + cmd.name(), Target: p.name, Detail: args}
-		c.unlocked(func() { err = c.env.Accounts.Record(context.Background(), audit) })
-		return err
+		c.env.Accounts.Record(audit)
 	}
 	return nil
 }

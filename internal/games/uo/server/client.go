@@ -112,8 +112,5 @@ func (c *client) Account() account.Account { return c.session.Account() }
 // Record implements [world.Client].
 func (c *client) Record(command, arguments string) {
 	audit := account.AuditEntry{Admin: c.Account().Name, Action: "uo " + command, Detail: arguments}
-	// The admin may have kicked this very connection.
-	if err := c.server.env.Accounts.Record(context.WithoutCancel(c.Context()), audit); err != nil {
-		c.Log.Error("cannot add to the admins' log", "err", err)
-	}
+	c.server.env.Accounts.Record(audit)
 }

@@ -114,9 +114,7 @@ func (c *connection) play(m wire.Message) {
 		c.ExpectEvery(0) // The client now speaks on the room port, and some keep this connection all the same.
 	}
 	for _, entry := range c.audits {
-		if err := c.server.env.Accounts.Record(c.Context(), entry); err != nil {
-			c.Log.Error("cannot add to the admins' log", "action", entry.Action, "err", err)
-		}
+		c.server.env.Accounts.Record(entry)
 	}
 	c.audits = nil
 }

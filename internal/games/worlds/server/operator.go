@@ -88,5 +88,6 @@ func (s *Server) clearValues(r *http.Request) (any, error) {
 		return nil, err
 	}
 	audit.Detail = plural.Of(count, "shared value")
-	return map[string]int{"cleared": count}, s.env.Accounts.Record(r.Context(), audit)
+	s.env.Accounts.Record(audit)
+	return map[string]int{"cleared": count}, nil
 }
