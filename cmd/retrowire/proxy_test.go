@@ -60,6 +60,9 @@ func (r *recorder) finish(t *testing.T, decodeArgs ...string) string {
 	if info, err := os.Stat(r.recording); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("the recording is not private: %v, %v", info, err)
 	}
+	if earlier, _ := filepath.Glob(filepath.Join(filepath.Dir(r.recording), "traffic-*.pcapng")); len(earlier) != 1 {
+		t.Errorf("the earlier file was not kept: %v", earlier)
+	}
 	decode := exec.Command("retrowire", append([]string{"decode", r.recording, "--format", "json", "--reveal"}, decodeArgs...)...)
 	decode.Stderr = t.Output()
 	lines, err := decode.Output()

@@ -14,7 +14,7 @@ import (
 )
 
 func TestEverySettingIsDocumentedWithItsKeyAndDefault(t *testing.T) {
-	pages, _ := filepath.Glob("../../docs/hosting/*.md")
+	pages, _ := filepath.Glob("../../docs/hosting/settings.md")
 	rows := make(map[string][]string) // by flag
 	for _, page := range pages {
 		text, err := os.ReadFile(page)

@@ -73,7 +73,7 @@ func wantRaft(t *testing.T, data string) {
 
 func TestASignalTellsTheClientsSavesAndExitsWell(t *testing.T) {
 	t.Parallel()
-	for _, signal := range []os.Signal{syscall.SIGINT, syscall.SIGTERM} {
+	for _, signal := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
 			data := t.TempDir()
@@ -92,7 +92,7 @@ func TestASignalTellsTheClientsSavesAndExitsWell(t *testing.T) {
 	}
 }
 
-func TestR16TheBoardSurvivesKill9(t *testing.T) {
+func TestTheBoardSurvivesKill9(t *testing.T) {
 	t.Parallel()
 	data := t.TempDir()
 	s := startServer(t, data)

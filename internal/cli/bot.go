@@ -7,17 +7,16 @@ import (
 	"math"
 	"net"
 	"os"
-	"os/signal"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/retrowire/retrowire/internal/bot"
+	"github.com/retrowire/retrowire/internal/cli/output"
 	"github.com/retrowire/retrowire/internal/games"
 	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/internal/server/config"
@@ -104,20 +103,21 @@ func botAddresses(game games.Game, args []string) (addresses []string, _ error) 
 }
 
 func runBots(cmd *cobra.Command, script bot.Script, options bot.Options, asJSON bool) (err error) {
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
+	ctx, _ := beginLongRun(cmd)
 	progress := botProgress{cmd: cmd, duration: options.Duration, terminal: term.IsTerminal(int(os.Stderr.Fd()))}
 	options.OnProgress = progress.show
 	report := bot.Run(ctx, script, options)
 	progress.erase()
+	flushLog(cmd)
 
+	out := output.Interruptible(ctx, cmd.OutOrStdout())
 	if asJSON {
-		err = json.NewEncoder(cmd.OutOrStdout()).Encode(report)
+		err = json.NewEncoder(out).Encode(report)
 	} else {
-		err = report.WriteTable(cmd.OutOrStdout())
+		err = report.WriteTable(out)
 	}
 	switch login := report.Faults[bot.FailedLogin].Err; {
-	case err != nil:
+	case err != nil && !output.ReaderLost(err):
 		return err
 	case errors.Is(login, bot.ErrNoAccount):
 		accounts := "the account " + options.Name + "1"

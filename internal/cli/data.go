@@ -103,6 +103,7 @@ func (d *dataFlag) download(cmd *cobra.Command, route, path string, force bool) 
 			return fmt.Errorf("%s exists; choose another name, or replace it with --force", path)
 		}
 	}
+	catchSignals(cmd) // An interrupted download removes its temporary file.
 	return files.Replace(path, func(f *os.File) error {
 		return d.call(cmd, http.MethodGet, route, nil, f)
 	})

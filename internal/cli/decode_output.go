@@ -1,14 +1,13 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/retrowire/retrowire/internal/cli/output"
 	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/internal/traffic"
@@ -152,10 +151,9 @@ func (o *decodeOutput) writeTallies() (err error) {
 
 // quietOnClosedPipe takes a reader that has had enough, such as head, for no failure.
 func quietOnClosedPipe(run func() error) error {
-	const windowsBrokenPipe, windowsNoData = syscall.Errno(109), syscall.Errno(232)
 	signal.Ignore(syscall.SIGPIPE)
 	err := run()
-	if errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, windowsBrokenPipe) || errors.Is(err, windowsNoData)) {
+	if output.ReaderLost(err) {
 		return nil
 	}
 	return err

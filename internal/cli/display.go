@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
+	"github.com/retrowire/retrowire/internal/cli/output"
 	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/internal/traffic/filter"
@@ -32,7 +35,8 @@ func (d *display) compileFilter(protocols ...*traffic.Protocol) (*filter.Filter,
 	return f, nil
 }
 
-func (d *display) newPrinter(cmd *cobra.Command) *traffic.Printer {
+// newPrinter returns a printer that stops waiting for a stalled reader once ctx has ended.
+func (d *display) newPrinter(ctx context.Context, cmd *cobra.Command) *traffic.Printer {
 	d.options.Color = wantsColor(cmd.OutOrStdout())
-	return traffic.NewPrinter(cmd.OutOrStdout(), *d.format == "json", d.options)
+	return traffic.NewPrinter(output.Interruptible(ctx, cmd.OutOrStdout()), *d.format == "json", d.options)
 }

@@ -6,11 +6,8 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"sync"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -69,21 +66,20 @@ func (c *inspectCommand) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
+	ctx, log := beginLongRun(cmd)
 	shown := inspector.ForCapture(protocols)
 	if path != "" {
 		if err := c.read(ctx, cmd, path, kept, shown); err != nil {
 			return ignoreCanceled(err)
 		}
 	}
-	server, err := c.console.start(ctx, shown, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil)))
+	server, err := c.console.start(ctx, shown, log)
 	if err != nil {
 		return ignoreCanceled(err)
 	}
 	defer server.Close(ctx)
 	cmd.PrintErrln("The inspector is at this link, until you press Ctrl-C:")
-	_, _ = fmt.Fprintln(cmd.OutOrStdout(), server.Link(page)) // It runs, read or not.
+	printStartup(cmd, server.Link(page)+"\n")
 	withdraw, err := announce(c.readyFile, readyConsole(server))
 	if err != nil {
 		return err

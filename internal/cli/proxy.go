@@ -8,13 +8,13 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"os/signal"
 	"strconv"
 	"strings"
-	"syscall"
+	"sync"
 
 	"github.com/spf13/cobra"
 
+	"github.com/retrowire/retrowire/internal/cli/output"
 	"github.com/retrowire/retrowire/internal/games"
 	"github.com/retrowire/retrowire/internal/server/console"
 	"github.com/retrowire/retrowire/internal/server/transport"
@@ -85,12 +85,10 @@ func (c *proxyCommand) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	ctx, log := beginLongRun(cmd)
 	options.Log = log
 	if !c.quiet {
-		finish := c.print(c.display.newPrinter(cmd), protocol, shown, log)
+		finish := c.print(c.display.newPrinter(ctx, cmd), protocol, shown, log)
 		defer func() { err = errors.Join(err, finish()) }()
 	}
 	ready, link := map[string]string{}, ""
@@ -133,7 +131,6 @@ func (c *proxyCommand) run(cmd *cobra.Command, args []string) (err error) {
 	defer withdraw()
 
 	<-ctx.Done()
-	stop() // A second Ctrl-C ends the process at once.
 	return nil
 }
 
@@ -227,7 +224,15 @@ func (c *proxyCommand) startInspector(ctx context.Context, protocol *traffic.Pro
 // print shows the tap's messages until finish is called.
 func (c *proxyCommand) print(printer *traffic.Printer, protocol *traffic.Protocol, shown *filter.Filter, log *slog.Logger) (finish func() error) {
 	watcher, done := c.tap.Watch(), make(chan struct{})
-	flush := func() { _ = printer.Flush() } // It keeps its error.
+	stopPrinting := sync.OnceFunc(func() {
+		watcher.Close()
+		log.Warn("messages are no longer printed, and the relay goes on", "err", printer.Flush())
+	})
+	flush := func() {
+		if printer.Flush() != nil { // It keeps its error.
+			stopPrinting()
+		}
+	}
 	go func() {
 		defer close(done)
 		record.Decoder{
@@ -247,6 +252,9 @@ func (c *proxyCommand) print(printer *traffic.Printer, protocol *traffic.Protoco
 	return func() error {
 		watcher.Close()
 		<-done
-		return printer.Flush()
+		if err := printer.Flush(); !output.ReaderLost(err) {
+			return err
+		}
+		return nil
 	}
 }

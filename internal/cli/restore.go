@@ -21,7 +21,7 @@ is damaged, or from a newer version, changes nothing.`,
 		if err := data.mustBeClear(); err != nil {
 			return err
 		}
-		kept, err := app.Restore(cmd.Context(), data.dir, args[0])
+		kept, err := app.Restore(catchSignals(cmd), data.dir, args[0])
 		if err != nil {
 			return err
 		}

@@ -26,10 +26,19 @@ func Main() int {
 	root := NewRootCommand()
 	linger := serveOnDoubleClick(root)
 	cmd, err := root.ExecuteC()
+	status := exitStatus(cmd, err)
+	flushLog(cmd)
+	if status != exitDone {
+		linger()
+	}
+	return status
+}
+
+// exitStatus prints a command's error, if it has one.
+func exitStatus(cmd *cobra.Command, err error) int {
 	if err == nil {
 		return exitDone
 	}
-	defer linger()
 	printError(cmd, err)
 	if errors.As(err, new(runError)) && !errors.As(err, new(usageError)) {
 		return exitFailed
@@ -77,6 +86,9 @@ func NewRootCommand() *cobra.Command {
 		newVersionCommand(),
 	)
 	root.InitDefaultCompletionCmd()
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"}) // It has just been added.
+	help.Args = namesACommand
 	classifyErrors(root)
 	return root
 }
@@ -119,10 +131,23 @@ func runGroup(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return cmd.Help()
 	}
-	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
-		return usageErrorf("unknown command %q; did you mean %s?", args[0], strings.Join(near, " or "))
+	return unknownCommand(cmd, args[0])
+}
+
+// namesACommand checks the arguments of help, which cobra answers with success whatever they are.
+func namesACommand(help *cobra.Command, args []string) error {
+	found, rest, err := help.Root().Find(args)
+	if err == nil && len(rest) > 0 && found.HasSubCommands() {
+		return unknownCommand(found, rest[0])
 	}
-	return usageErrorf("unknown command %q", args[0])
+	return err
+}
+
+func unknownCommand(parent *cobra.Command, name string) error {
+	if near := parent.SuggestionsFor(name); len(near) > 0 {
+		return usageErrorf("unknown command %q; did you mean %s?", name, strings.Join(near, " or "))
+	}
+	return usageErrorf("unknown command %q", name)
 }
 
 // argsBetween checks the number of arguments, and shows the right form.

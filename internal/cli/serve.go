@@ -1,14 +1,10 @@
 package cli
 
 import (
-	"context"
+	"cmp"
 	"errors"
-	"fmt"
-	"log/slog"
 	"os"
-	"os/signal"
 	"path/filepath"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -25,6 +21,8 @@ type serveCommand struct {
 	configFile string
 	readyFile  string
 	recording  *recording
+	helpAll    *bool
+	check      bool
 	demo       bool
 	open       bool
 }
@@ -36,8 +34,8 @@ func newServeCommand() *cobra.Command {
 		Short: "Host games",
 		Long: `Host the named games, or all that have a server, until Ctrl-C.
 
-Every flag but --data, --config, --demo and --open is a setting, which the config file
-can hold too: --zhelper-port is the key port in the table [zhelper]. A flag wins.`,
+Settings can also stand in the config file, where --zhelper-port is the key port in
+the table [zhelper]. A flag wins over the file.`,
 		Example:   "  retrowire serve\n  retrowire serve --demo --open\n  retrowire serve zhelper --host 0.0.0.0",
 		ValidArgs: games.Names(),
 		RunE:      s.run,
@@ -45,6 +43,8 @@ can hold too: --zhelper-port is the key port in the table [zhelper]. A flag wins
 	s.data = addDataFlag(cmd)
 	cmd.Flags().StringVar(&s.configFile, "config", "",
 		"TOML `file` of settings (default "+config.FileName+" in the data folder, if it is there)")
+	s.helpAll = addServeHelp(cmd)
+	cmd.Flags().BoolVar(&s.check, "check", false, "load the config file and the games' files, report what was understood, and exit")
 	cmd.Flags().BoolVar(&s.demo, "demo", false, "let a few bots play each game, in a temporary data folder with open registration")
 	cmd.Flags().BoolVar(&s.open, "open", false, "open the console in the browser")
 
@@ -56,45 +56,68 @@ can hold too: --zhelper-port is the key port in the table [zhelper]. A flag wins
 	return cmd
 }
 
-func (s *serveCommand) run(cmd *cobra.Command, args []string) (err error) {
-	listening, err := chooseGames(args)
+func (s *serveCommand) run(cmd *cobra.Command, args []string) error {
+	if *s.helpAll {
+		return cmd.Help()
+	}
+	names, err := chooseGames(args)
 	if err != nil {
 		return err
 	}
 	s.server.BestEffort = len(args) == 0
-	if s.demo {
-		var remove func() error
-		if remove, err = s.useDemoFolder(cmd); err != nil {
+	configFile := s.findConfig()
+	if configFile != "" {
+		if err := config.Load(configFile, s.settings); err != nil {
 			return err
 		}
-		defer func() { err = errors.Join(err, remove()) }()
 	}
-	if err := s.loadConfig(); err != nil {
+	switch {
+	case s.server.Network.Host == "": // To package net, that would mean everyone.
+		err = errors.New("--host is empty; give an address, or 0.0.0.0 to let other machines in")
+		if s.settings.Changed("host") {
+			return usageError{err}
+		}
+	case s.check:
+		err = s.checkFiles(cmd, names, configFile)
+	default:
+		err = s.serve(cmd, names)
+	}
+	return config.Attribute(err, s.settings)
+}
+
+func (s *serveCommand) checkFiles(cmd *cobra.Command, names []string, configFile string) error {
+	if err := report(cmd, "Config file: %s", cmp.Or(configFile, "none")); err != nil {
 		return err
 	}
-	if s.server.Network.Host == "" { // To package net, that would mean everyone.
-		return usageErrorf("the host is empty; give an address, or 0.0.0.0 to let other machines in")
-	}
+	return s.server.Check(cmd.Context(), names, cmd.OutOrStdout())
+}
+
+func (s *serveCommand) serve(cmd *cobra.Command, names []string) (err error) {
+	ctx, log := beginLongRun(cmd)
 	if s.demo {
+		if err := s.useDemoFolder(cmd); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, os.RemoveAll(s.data.dir)) }()
 		s.avoidBusyPorts()
 	}
 
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 	s.recording.watch(&s.server.Network.Tap)
 	defer func() { err = errors.Join(err, s.server.Close(ctx), s.recording.finish()) }()
-	if err := s.server.Start(ctx, s.data.dir, listening, log); err != nil {
+	if err := s.server.Start(ctx, s.data.dir, names, log); err != nil {
 		return ignoreCanceled(err)
 	}
 	if err := s.recording.start(log); err != nil {
 		return err
 	}
+	startup := welcome(s.server, s.data)
+	if s.demo {
+		startup = demoAdvice + startup
+	}
+	printStartup(cmd, startup)
 	if s.demo {
 		s.server.StartBots(log)
-		_, _ = fmt.Fprint(cmd.OutOrStdout(), demoAdvice)
 	}
-	_, _ = fmt.Fprint(cmd.OutOrStdout(), welcome(s.server, s.data)) // The games run, read or not.
 	withdraw, err := announce(s.readyFile, s.ready())
 	if err != nil {
 		return err
@@ -105,17 +128,8 @@ func (s *serveCommand) run(cmd *cobra.Command, args []string) (err error) {
 	}
 
 	<-ctx.Done()
-	stop() // A second Ctrl-C ends the process at once.
 	log.Info("stopping")
 	return nil
-}
-
-// ignoreCanceled makes Ctrl-C during start-up no failure.
-func ignoreCanceled(err error) error {
-	if errors.Is(err, context.Canceled) {
-		return nil
-	}
-	return err
 }
 
 func chooseGames(args []string) ([]string, error) {
@@ -133,15 +147,17 @@ func chooseGames(args []string) ([]string, error) {
 	return names, nil
 }
 
-func (s *serveCommand) loadConfig() error {
-	if s.configFile != "" {
-		return config.Load(s.configFile, s.settings)
+// findConfig returns the path of the config file, or "" if there is none. A demo leaves the user's
+// data folder alone, and so its config file too.
+func (s *serveCommand) findConfig() string {
+	if s.configFile != "" || s.demo {
+		return s.configFile
 	}
 	path := filepath.Join(s.data.dir, config.FileName)
-	if _, err := os.Lstat(path); err == nil {
-		return config.Load(path, s.settings)
+	if _, err := os.Lstat(path); err != nil {
+		return ""
 	}
-	return nil
+	return path
 }
 
 func (s *serveCommand) ready() map[string]string {

@@ -11,16 +11,16 @@ import (
 )
 
 // useDemoFolder puts a new, temporary folder in the place of the user's.
-func (s *serveCommand) useDemoFolder(cmd *cobra.Command) (remove func() error, _ error) {
+func (s *serveCommand) useDemoFolder(cmd *cobra.Command) error {
 	dir, err := os.MkdirTemp("", "retrowire-demo-")
 	if err != nil {
-		return nil, fmt.Errorf("cannot make a folder for the demo: %w", err)
+		return fmt.Errorf("cannot make a folder for the demo: %w", err)
 	}
 	if cmd.Flags().Changed("data") {
 		cmd.PrintErrf("The demo has a folder of its own, and leaves %s alone.\n", s.data.dir)
 	}
 	s.server.AccountOptions.OpenRegistration, s.server.InspectAlways = true, true
-	return func() error { return os.RemoveAll(dir) }, s.data.Set(dir)
+	return s.data.Set(dir)
 }
 
 // avoidBusyPorts lets a demo run beside the user's own server, and without the

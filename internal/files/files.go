@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -101,24 +103,56 @@ func Regenerate(path string, data []byte, banner string) error {
 	return Publish(path, data)
 }
 
-// CreatePrivate opens an empty file that only its owner can read, for what is written
-// over a long time. A named pipe is opened as it is.
-func CreatePrivate(path string) (*os.File, error) {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+// CreatePrivate opens an empty file that only its owner can read, for what is written over a long
+// time. An earlier file that holds anything is first moved aside in its folder, and its new path is
+// returned. A device is opened as it is.
+func CreatePrivate(path string) (f *os.File, earlier string, err error) {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 {
+		path, earlier, err = moveAside(path, info.ModTime())
+		if err != nil {
+			return nil, "", err
+		}
+	}
+	f, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
-		return nil, fmt.Errorf("cannot write %s: %w", path, Cause(err))
+		return nil, earlier, fmt.Errorf("cannot write %s: %w", path, Cause(err))
 	}
 	info, err := f.Stat()
 	if err == nil && info.Mode().IsRegular() {
-		if err = f.Chmod(0o600); err == nil {
-			err = f.Truncate(0)
-		}
+		err = f.Chmod(0o600)
 	}
 	if err != nil {
 		_ = f.Close()
-		return nil, fmt.Errorf("cannot make %s private: %w", path, Cause(err))
+		return nil, earlier, fmt.Errorf("cannot make %s private: %w", path, Cause(err))
 	}
-	return f, nil
+	return f, earlier, nil
+}
+
+// moveAside puts a time into the name of a file, or of the file that a link leads to.
+func moveAside(path string, at time.Time) (from, to string, err error) {
+	from, err = filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", "", err
+	}
+	ext := filepath.Ext(from)
+	to = Timestamped(strings.TrimSuffix(from, ext), at, ext)
+	if err := os.Rename(from, to); err != nil {
+		return "", "", fmt.Errorf("cannot move the earlier %s aside: %w", path, errors.Unwrap(err))
+	}
+	return from, to, nil
+}
+
+// TimeLayout is how [Timestamped] spells a time, in UTC. Such names sort by their times.
+const TimeLayout = "-20060102-150405.000"
+
+// Timestamped returns a path that is not taken: prefix, then that time or a little later, then ext.
+func Timestamped(prefix string, at time.Time, ext string) string {
+	for ; ; at = at.Add(time.Millisecond) {
+		path := prefix + at.UTC().Format(TimeLayout) + ext
+		if _, err := os.Lstat(path); err != nil {
+			return path
+		}
+	}
 }
 
 // Cause strips the system call and path from err, for a message that names the

@@ -2,11 +2,13 @@ package files
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestReadTextFollowsAByteOrderMark(t *testing.T) {
@@ -58,5 +60,32 @@ func TestFailedReplaceLeavesNoTrace(t *testing.T) {
 	}
 	if err := Write(dir, nil); err == nil || !strings.Contains(err.Error(), "name a file") {
 		t.Errorf("writing over a folder gave %v", err)
+	}
+}
+
+func TestCreatePrivateKeepsEveryEarlierFile(t *testing.T) {
+	dir := t.TempDir()
+	path, sameTime := filepath.Join(dir, "traffic.pcapng"), time.Date(2020, 1, 2, 3, 4, 5, 0, time.UTC)
+	for _, text := range []string{"first", "second", "", "third"} {
+		f, _, err := CreatePrivate(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = f.WriteString(text)
+		if err := errors.Join(err, f.Close(), os.Chtimes(path, sameTime, sameTime)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got := make(map[string]string)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		text, _ := os.ReadFile(filepath.Join(dir, entry.Name()))
+		got[entry.Name()] = string(text)
+	}
+	want := map[string]string{
+		"traffic-20200102-030405.000.pcapng": "first", "traffic-20200102-030405.001.pcapng": "second", "traffic.pcapng": "third",
+	}
+	if !maps.Equal(got, want) {
+		t.Errorf("the folder holds %v", got)
 	}
 }

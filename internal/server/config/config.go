@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,13 +34,13 @@ func Load(path string, flags *pflag.FlagSet) error {
 		return fmt.Errorf("cannot read the config file %s: %w", path, files.Cause(err))
 	}
 	defer func() { _ = f.Close() }()
-	if err := apply(f, flags); err != nil {
+	if err := apply(f, path, flags); err != nil {
 		return fmt.Errorf("config file %s: %w", path, files.Cause(err))
 	}
 	return nil
 }
 
-func apply(r io.Reader, flags *pflag.FlagSet) error {
+func apply(r io.Reader, path string, flags *pflag.FlagSet) error {
 	text, err := files.ReadText(r, maxFileSize)
 	if err != nil {
 		return err
@@ -65,9 +66,35 @@ func apply(r io.Reader, flags *pflag.FlagSet) error {
 		if err := set(flag, s.value); err != nil {
 			return fmt.Errorf("%q: %w", s.key, err)
 		}
+		_ = flags.SetAnnotation(flag.Name, originAnnotation, []string{fmt.Sprintf("%q in %s", s.key, path)}) // The flag exists.
 	}
 	return nil
 }
+
+// originAnnotation is on each flag that a config file has set, and says by which key.
+const originAnnotation = "config origin"
+
+var flagInText = regexp.MustCompile(`--[a-z0-9-]+`)
+
+// Attribute rewords an error that names flags. Each flag whose value came from the config file is
+// called by its key and that file, since that is where the operator must mend it.
+func Attribute(err error, flags *pflag.FlagSet) error {
+	if err == nil {
+		return nil
+	}
+	text := flagInText.ReplaceAllStringFunc(err.Error(), func(name string) string {
+		if flag := flags.Lookup(name[2:]); flag != nil && flag.Annotations[originAnnotation] != nil {
+			return flag.Annotations[originAnnotation][0]
+		}
+		return name
+	})
+	if text == err.Error() {
+		return err
+	}
+	return errors.New(text)
+}
+
+const windowsPathAdvice = `put a Windows path in single quotes ('C:\Games')`
 
 func explainSyntax(err error, text string) error {
 	cause := strings.TrimPrefix(err.Error(), "toml: ")
@@ -85,14 +112,15 @@ func explainSyntax(err error, text string) error {
 	}
 	advice := `write key = value, with text and durations in quotes ("25ms")`
 	if strings.Contains(line, `\`) {
-		advice = `put a Windows path in single quotes ('C:\Games')`
+		advice = windowsPathAdvice
 	}
 	return fmt.Errorf("line %d, column %d: %s; %s", number, column, cause, advice)
 }
 
 func lineOf(text string, number int) string {
 	for line := range strings.Lines(text) {
-		if number--; number == 0 {
+		number--
+		if number == 0 {
 			return line
 		}
 	}
@@ -121,14 +149,32 @@ var dashes = strings.NewReplacer(".", "-", "_", "-")
 func flagName(key string) string { return dashes.Replace(strings.ToLower(key)) }
 
 func set(flag *pflag.Flag, value any) error {
-	if _, isList := value.([]any); isList {
+	values, isList := value.([]any)
+	if !isList {
+		values = []any{value}
+	} else if _, repeatable := flag.Value.(pflag.SliceValue); !repeatable {
 		return errors.New("give one value, not a list")
 	}
-	err := flag.Value.Set(fmt.Sprint(value))
-	if err != nil && flag.Value.Type() == "bool" {
-		return errors.New("give true or false")
+	for _, value := range values {
+		text := fmt.Sprint(value)
+		if isPath(flag) && strings.ContainsFunc(text, unicode.IsControl) {
+			return errors.New(`in double quotes a backslash begins an escape, such as \n for a new line; ` + windowsPathAdvice)
+		}
+		err := flag.Value.Set(text)
+		if err != nil && flag.Value.Type() == "bool" {
+			return errors.New("give true or false")
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
+}
+
+// isPath goes by what the help calls the flag's value.
+func isPath(flag *pflag.Flag) bool {
+	kind, _ := pflag.UnquoteUsage(flag)
+	return slices.Contains([]string{"file", "folder", "dir"}, strings.ToLower(kind))
 }
 
 func unknownKey(key string, flags *pflag.FlagSet) error {
@@ -146,7 +192,7 @@ func unknownKey(key string, flags *pflag.FlagSet) error {
 		}
 	})
 	if nearest == "" {
-		return fmt.Errorf("unknown key %q; the keys are the settings in 'retrowire serve --help'", key)
+		return fmt.Errorf("unknown key %q; the keys are the settings in 'retrowire serve --help-all'", key)
 	}
 	if inTable {
 		nearest = strings.Replace(nearest, "-", ".", 1)

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -21,12 +23,13 @@ func load(text string, args ...string) (settings, error) {
 	flags := pflag.NewFlagSet("test", pflag.ContinueOnError)
 	flags.StringVar(&s.host, "host", "", "")
 	flags.BoolVar(&s.open, "open-registration", false, "")
+	flags.String("game-files", "", "the game's `folder`")
 	flags.Var(Port(&s.port), "game-port", "")
 	flags.Var(Duration(&s.gap, 0, time.Second), "game-write-gap", "")
 	if err := flags.Parse(args); err != nil {
 		return s, err
 	}
-	err := apply(strings.NewReader(text), flags)
+	err := apply(strings.NewReader(text), FileName, flags)
 	return s, err
 }
 
@@ -76,6 +79,8 @@ func TestMistakesAreExplained(t *testing.T) {
 		"host = “0.0.0.0”":            "U+201C '“'",
 		"host =\u00a0'x'":             "U+00A0 at",
 		"\n" + `host = "C:\Games"`:    "Windows path in single quotes",
+		`game.files = "D:\files\new"`: "Windows path in single quotes",
+		`game.files = "games\temp"`:   "Windows path in single quotes",
 		"host = 0.0.0.0":              "line 1, column",
 		"\n[game]\nwrite_gap = 25ms":  "line 3",
 		"[game]\nwrite_gap = 25":      `"game.write_gap": give a duration from 0s to 1s, such as 25ms`,
@@ -86,6 +91,30 @@ func TestMistakesAreExplained(t *testing.T) {
 		if _, err := load(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestAFlagThatMayBeRepeatedTakesAList(t *testing.T) {
+	flags := pflag.NewFlagSet("test", pflag.ContinueOnError)
+	words := flags.StringSlice("deny", []string{"default"}, "")
+	err := apply(strings.NewReader("deny = ['a', 'b c']"), FileName, flags)
+	if err != nil || !slices.Equal(*words, []string{"a", "b c"}) {
+		t.Errorf("got %q, %v", *words, err)
+	}
+}
+
+func TestALaterErrorNamesTheKeyThatSetTheFlag(t *testing.T) {
+	flags := pflag.NewFlagSet("test", pflag.ContinueOnError)
+	for _, name := range []string{"game-port", "game-port-b", "game-files"} {
+		flags.String(name, "", "")
+	}
+	err := errors.Join(flags.Parse([]string{"--game-files=a"}), apply(strings.NewReader("[game]\nport = 1\nfiles = 'b'"), FileName, flags))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := Attribute(errors.New("--game-port: see --game-port-b, --game-files and --data"), flags).Error()
+	if want := `"game.port" in retrowire.toml: see --game-port-b, --game-files and --data`; got != want {
+		t.Errorf("got %s", got)
 	}
 }
 
