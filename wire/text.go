@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"strings"
 	"unicode/utf16"
@@ -169,6 +170,13 @@ func (e Encoding) decode(s span) (string, error) {
 		return string(s.buf[:s.len]), nil
 	}
 	var text strings.Builder
+	if e == UTF16LE && s.shift == 0 && isASCII16(s.buf[:s.len]) { // Nearly all text takes this shorter way.
+		text.Grow(s.len / 2)
+		for i := 0; i+1 < s.len; i += 2 {
+			text.WriteByte(s.buf[i])
+		}
+		return text.String(), nil
+	}
 	if e == UTF8 {
 		text.Grow(s.len)
 		for i := range s.len {
@@ -194,6 +202,16 @@ func (e Encoding) decode(s span) (string, error) {
 		text.Write(UTF8.appendRune(scratch[:0], r))
 	}
 	return text.String(), err
+}
+
+// isASCII16 reports whether little-endian UTF-16 holds only ASCII.
+func isASCII16(b []byte) bool {
+	for ; len(b) >= 2; b = b[2:] {
+		if binary.LittleEndian.Uint16(b) >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
 }
 
 // runeAt joins a surrogate pair, and gives -1 for a bad byte.
