@@ -41,10 +41,19 @@ func TestDissectorsAgreeWithTheDecoder(t *testing.T) {
 	}
 }
 
-func inRakNetFrame(m *dynamic.Message) []luatest.Packet {
-	datagram := raknetwire.Framed{HasStamp: true, Frames: []raknetwire.Frame{{Payload: wire.Bits{Data: m.Bytes, Len: len(m.Bytes) * 8}}}}
-	datagram.Stamp.Time.Present = true
-	return []luatest.Packet{{From: m.From, Data: must(datagram.Append(nil, wire.Context{From: m.From}))}}
+// inRakNetFrame splits a message that is too long for one frame, as a list of letters can be.
+func inRakNetFrame(m *dynamic.Message) (packets []luatest.Packet) {
+	parts := slices.Collect(slices.Chunk(m.Bytes, 8000))
+	for i, part := range parts {
+		frame := raknetwire.Frame{Number: uint32(i), Payload: wire.Bits{Data: part, Len: len(part) * 8}}
+		if len(parts) > 1 {
+			frame.Split = wire.Some(raknetwire.Split{Part: uint32(i), Parts: uint32(len(parts))})
+		}
+		datagram := raknetwire.Framed{HasStamp: true, Frames: []raknetwire.Frame{frame}}
+		datagram.Stamp.Time.Present = true
+		packets = append(packets, luatest.Packet{From: m.From, Data: must(datagram.Append(nil, wire.Context{From: m.From}))})
+	}
+	return packets
 }
 
 // A uoTalk gathers what passes over one connection.

@@ -2301,3 +2301,255 @@ func (m *UGCDownloadFailed) write(w *wire.Writer) {
 	w.U32LE(m.Status)
 	w.U64LE(uint64(m.CharacterID))
 }
+
+// ModularBuildEnd tells a client that the building of a rocket or car is over.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1095; 18 bytes.
+type ModularBuildEnd struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*ModularBuildEnd) WireInfo() wire.Info {
+	return wire.Info{Name: "ModularBuildEnd", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *ModularBuildEnd) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ModularBuildEnd) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ModularBuildEnd) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x0c\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x47\x04")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *ModularBuildEnd) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0c\x00\x00\x00" || string(b[16:18]) != "\x47\x04" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *ModularBuildEnd) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ModularBuildEnd) Validate(wire.Context) error { return nil }
+
+func (m *ModularBuildEnd) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x47\x04", "game_message") // game_message 1095
+}
+
+func (m *ModularBuildEnd) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x47\x04") // game_message 1095
+}
+
+// ModularBuildMoveAndEquip takes a part back from the build, into the player's hands.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1096; 22 bytes.
+type ModularBuildMoveAndEquip struct {
+	Subject ObjectID // The object that receives the message.
+	LOT     LOT
+}
+
+// WireInfo implements [wire.Message].
+func (*ModularBuildMoveAndEquip) WireInfo() wire.Info {
+	return wire.Info{Name: "ModularBuildMoveAndEquip", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ModularBuildMoveAndEquip) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ModularBuildMoveAndEquip) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ModularBuildMoveAndEquip) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 22)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x48\x04")
+	binary.LittleEndian.PutUint32(p[18:], uint32(m.LOT))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *ModularBuildMoveAndEquip) Decode(b []byte, c wire.Context) error {
+	if len(b) < 22 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x48\x04" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.LOT = LOT(binary.LittleEndian.Uint32(b[18:]))
+	return nil
+}
+
+func (m *ModularBuildMoveAndEquip) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ModularBuildMoveAndEquip) Validate(wire.Context) error { return nil }
+
+func (m *ModularBuildMoveAndEquip) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x48\x04", "game_message") // game_message 1096
+	m.LOT = LOT(r.U32LE("lot"))
+}
+
+func (m *ModularBuildMoveAndEquip) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x48\x04") // game_message 1096
+	w.U32LE(uint32(m.LOT))
+}
+
+// ModularBuildFinish asks for parts to be joined. Its subject is the place of building.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1097.
+type ModularBuildFinish struct {
+	Subject ObjectID // The object that receives the message.
+	Parts   []LOT
+}
+
+// WireInfo implements [wire.Message].
+func (*ModularBuildFinish) WireInfo() wire.Info {
+	return wire.Info{Name: "ModularBuildFinish", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ModularBuildFinish) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ModularBuildFinish) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ModularBuildFinish) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *ModularBuildFinish) Decode(b []byte, c wire.Context) error {
+	*m = ModularBuildFinish{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ModularBuildFinish) Validate(wire.Context) error { return nil }
+
+func (m *ModularBuildFinish) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x49\x04", "game_message") // game_message 1097
+	m.Parts = wire.MakeList[LOT](r.Room(int(r.U8("parts")), 32))
+	for i := range m.Parts {
+		r.Enter()
+		m.Parts[i] = LOT(r.U32LE(""))
+		r.ExitItem("parts", i)
+	}
+}
+
+func (m *ModularBuildFinish) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x49\x04") // game_message 1097
+	w.U8(uint8(w.Length(len(m.Parts), 8, "parts")))
+	for i := range m.Parts {
+		w.Enter()
+		w.U32LE(uint32(m.Parts[i]))
+		w.ExitItem("parts", i)
+	}
+}
+
+// ModularBuildConvertModel asks for a rocket or car to be taken apart.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 1155; 26 bytes.
+type ModularBuildConvertModel struct {
+	Subject ObjectID // The object that receives the message.
+	Item    ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*ModularBuildConvertModel) WireInfo() wire.Info {
+	return wire.Info{Name: "ModularBuildConvertModel", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ModularBuildConvertModel) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ModularBuildConvertModel) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ModularBuildConvertModel) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 26)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x83\x04")
+	binary.LittleEndian.PutUint64(p[18:], uint64(m.Item))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *ModularBuildConvertModel) Decode(b []byte, c wire.Context) error {
+	if len(b) < 26 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x83\x04" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	m.Item = ObjectID(binary.LittleEndian.Uint64(b[18:]))
+	return nil
+}
+
+func (m *ModularBuildConvertModel) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ModularBuildConvertModel) Validate(wire.Context) error { return nil }
+
+func (m *ModularBuildConvertModel) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x83\x04", "game_message") // game_message 1155
+	m.Item = ObjectID(r.U64LE("item"))
+}
+
+func (m *ModularBuildConvertModel) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x83\x04") // game_message 1155
+	w.U64LE(uint64(m.Item))
+}

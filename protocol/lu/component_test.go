@@ -16,9 +16,10 @@ import (
 // that project's, in the order of the wire, as fmt prints them less the brackets.
 func TestComponentSamples(t *testing.T) {
 	const (
-		frame = "12 13 14 15 16 17 18 true true 19 20 21 true 22 23 24 true 25 26 27 28 29 30 31 true true"
-		stats = "9 10 11 12 13 14 15 true true true 16 17 18 19 true"
-		place = "0 1 2 3 4 5 true fixed true 6 7 8 0 0.53361946 0 0.8457247 true"
+		frame   = "12 13 14 15 16 17 18 true true 19 20 21 true 22 23 24 true 25 26 27 28 29 30 31 true true"
+		stats   = "9 10 11 12 13 14 15 true true true 16 17 18 19 true"
+		builder = "1152921507960010807 0 1 2 3 4 5 6 7 8 9"
+		place   = "0 1 2 3 4 5 true fixed true 6 7 8 0 0.53361946 0 0.8457247 true"
 	)
 	for _, c := range []struct {
 		file string
@@ -40,6 +41,23 @@ func TestComponentSamples(t *testing.T) {
 		{"BaseCombatAiConstruction", ComponentSetCombatAI, func(c *Components) any { return c.CombatAI }, "idle 0 true"},
 		{"VendorConstruction", ComponentSetVendor, func(c *Components) any { return c.Vendor }, "true true true"},
 		{"FxConstruction", ComponentSetRender, func(c *Components) any { return c.Effects }, "effect_name 1 effect_type 2 3"},
+		{"RigidBodyPhantomPhysicsConstruction", ComponentSetRigidPhantom, func(c *Components) any { return c.RigidPhantom.Value },
+			"6 7 8 0 0.53361946 0 0.8457247"},
+		{"PhantomPhysicsConstruction", ComponentSetPhantom, func(c *Components) any { return c.Phantom },
+			"0 1 2 -0.703031 0.07643375 0.07637292 0.7029029 true push 35 3 4 true 5 6 7 true true true"},
+		{"PetConstruction", ComponentSetPet, func(c *Components) any { return c.Pet.Value },
+			"4 go_to_object 1152921510209247111 true 1152921510209247112 true 2 steve TesterGxxxxxxx true"},
+		{"ItemConstruction", ComponentSetItem, func(c *Components) any { return c.Item.Value },
+			"1152921507960010807 1 description true"},
+		{"MovingPlatformConstruction", ComponentSetPlatform,
+			func(c *Components) any { return []any{c.Platform.Change.Value, c.Platform.First.AlongPath.Value} },
+			"path 1 true true 9 2 true true 34.56 7 8 9 10 11 12 13"},
+		{"SwitchConstruction", ComponentSetSwitch, func(c *Components) any { return c.SwitchOn }, "true"},
+		{"DonationVendorConstruction", ComponentSetDonationVendor, func(c *Components) any { return c.Donations.Value }, "0.25 5 15"},
+		{"AchievementVendorConstruction", ComponentSetVendor, func(c *Components) any { return c.Vendor }, "true true true"},
+		{"BouncerConstruction", ComponentSetBouncer, func(c *Components) any { return c.BouncerOn }, "true true"},
+		{"ScriptedActivityConstruction", ComponentSetActivity, func(c *Components) any { return c.Activity.Value }, builder},
+		{"LupExhibitConstruction", ComponentSetExhibit, func(c *Components) any { return c.Exhibit.Value }, "9461"},
 	} {
 		var components Components
 		constructing := strings.HasSuffix(c.file, "Construction")
@@ -52,6 +70,8 @@ func TestComponentSamples(t *testing.T) {
 
 	checkSample(t, "DestroyableConstruction", "0 1 2 3 4 5 6 7 8 true "+stats+" true true true 20 true true true true",
 		constructed[Destroyable])
+	checkSample(t, "QuickbuildConstruction", builder+" true open true true 10 11 12 true 13 14 15 true true",
+		constructed[Quickbuild])
 	checkSample(t, "BuffConstruction", "0 1 true 255 true true 2 3 4 5 true 255 true true 6 7", func(r *wire.Reader, w *wire.Writer) any {
 		var buffs [2]Buff // the one buff, and the one immunity
 		for i := range buffs {

@@ -243,15 +243,16 @@ func (v AddFriendResult) String() string { return namesOfAddFriendResult.Format(
 
 // AddFriendResponse answers RoutedAddFriendRequest.
 //
-// Sent by the server: id 0x53, service 5, packet 28; 94 bytes.
+// Sent by the server: id 0x53, service 5, packet 28.
 type AddFriendResponse struct {
-	Result     AddFriendResult
-	Online     bool
-	PlayerName string
-	PlayerID   ObjectID
-	Zone       Zone
-	BestFriend bool
-	FreeTrial  bool
+	Result      AddFriendResult
+	Online      bool
+	PlayerName  string
+	HasPlayerID bool // Whether the message goes on with PlayerID.
+	PlayerID    ObjectID
+	Zone        Zone
+	BestFriend  bool
+	FreeTrial   bool
 }
 
 // WireInfo implements [wire.Message].
@@ -261,46 +262,14 @@ func (*AddFriendResponse) WireInfo() wire.Info {
 
 // Append implements [wire.Message].
 func (m *AddFriendResponse) Append(b []byte, c wire.Context) ([]byte, error) {
-	out, p := wire.Extend(b, 94)
-	fits := true
-	p[0] = 0x53
-	copy(p[1:], "\x05\x00")
-	copy(p[3:], "\x1c\x00\x00\x00")
-	p[8] = uint8(m.Result)
-	p[9] = wire.BoolByte(m.Online)
-	fits = fits && wire.UTF16LE.PutPadded(p[10:74], m.PlayerName)
-	binary.LittleEndian.PutUint64(p[76:], uint64(m.PlayerID))
-	binary.LittleEndian.PutUint16(p[84:], m.Zone.Map)
-	binary.LittleEndian.PutUint16(p[86:], m.Zone.Instance)
-	binary.LittleEndian.PutUint32(p[88:], m.Zone.Clone)
-	p[92] = wire.BoolByte(m.BestFriend)
-	p[93] = wire.BoolByte(m.FreeTrial)
-	if !fits {
-		w := wire.NewWriter(b, c)
-		m.write(w)
-		return w.Finish()
-	}
-	return out, nil
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
 }
 
 // Decode implements [wire.Message].
 func (m *AddFriendResponse) Decode(b []byte, c wire.Context) error {
-	if len(b) < 94 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x1c\x00\x00\x00" {
-		return m.decodeByField(b, c)
-	}
-	m.Result = AddFriendResult(b[8])
-	m.Online = b[9] != 0
-	m.PlayerName = wire.UTF16LE.Padded(b[10:74])
-	m.PlayerID = ObjectID(binary.LittleEndian.Uint64(b[76:]))
-	m.Zone.Map = binary.LittleEndian.Uint16(b[84:])
-	m.Zone.Instance = binary.LittleEndian.Uint16(b[86:])
-	m.Zone.Clone = binary.LittleEndian.Uint32(b[88:])
-	m.BestFriend = b[92] != 0
-	m.FreeTrial = b[93] != 0
-	return nil
-}
-
-func (m *AddFriendResponse) decodeByField(b []byte, c wire.Context) error {
+	*m = AddFriendResponse{}
 	r := wire.NewReader(b, c)
 	m.read(r)
 	return r.Err()
@@ -315,12 +284,14 @@ func (m *AddFriendResponse) read(r *wire.Reader) {
 	m.Result = AddFriendResult(r.U8("result"))
 	m.Online = r.Bool("online")
 	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
-	m.PlayerID = ObjectID(r.U64LE("player_id"))
-	r.Enter()
-	m.Zone.read(r)
-	r.Exit("zone")
-	m.BestFriend = r.Bool("best_friend")
-	m.FreeTrial = r.Bool("free_trial")
+	if m.HasPlayerID = r.More(); m.HasPlayerID {
+		m.PlayerID = ObjectID(r.U64LE("player_id"))
+		r.Enter()
+		m.Zone.read(r)
+		r.Exit("zone")
+		m.BestFriend = r.Bool("best_friend")
+		m.FreeTrial = r.Bool("free_trial")
+	}
 }
 
 func (m *AddFriendResponse) write(w *wire.Writer) {
@@ -328,12 +299,127 @@ func (m *AddFriendResponse) write(w *wire.Writer) {
 	w.U8(uint8(m.Result))
 	w.Bool(m.Online)
 	w.PaddedText(wire.UTF16LE, m.PlayerName, 33, 32, "player_name")
-	w.U64LE(uint64(m.PlayerID))
-	w.Enter()
-	m.Zone.write(w)
-	w.Exit("zone")
-	w.Bool(m.BestFriend)
-	w.Bool(m.FreeTrial)
+	if m.HasPlayerID {
+		w.U64LE(uint64(m.PlayerID))
+		w.Enter()
+		m.Zone.write(w)
+		w.Exit("zone")
+		w.Bool(m.BestFriend)
+		w.Bool(m.FreeTrial)
+	}
+}
+
+// RoutedRemoveFriend ends a friendship. Its layout is unconfirmed.
+//
+// Sent by the client: id 0x53, service 4, packet 21, service 2, packet 9; 93 bytes.
+type RoutedRemoveFriend struct {
+	PlayerName string
+}
+
+// WireInfo implements [wire.Message].
+func (*RoutedRemoveFriend) WireInfo() wire.Info {
+	return wire.Info{Name: "RoutedRemoveFriend", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *RoutedRemoveFriend) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *RoutedRemoveFriend) Decode(b []byte, c wire.Context) error {
+	*m = RoutedRemoveFriend{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RoutedRemoveFriend) Validate(wire.Context) error { return nil }
+
+func (m *RoutedRemoveFriend) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x15\x00\x00\x00", "id") // id 0x53, service 4, packet 21
+	r.Skip(8, "padding")
+	r.U32LE("size")                                 // not to be trusted
+	r.Expect("\x02\x00\x09\x00\x00\x00", "service") // service 2, packet 9
+	r.Skip(8, "padding")
+	r.Skip(8*8, "padding")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+}
+
+func (m *RoutedRemoveFriend) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x15\x00\x00\x00\x00") // id 0x53, service 4, packet 21
+	size := w.Reserve(32, "size").LittleEndian()
+	start := w.Pos()
+	w.Literal("\x02\x00\x09\x00\x00\x00\x00") // service 2, packet 9
+	w.Pad(8 * 8)
+	w.PaddedText(wire.UTF16LE, m.PlayerName, 33, 32, "player_name")
+	w.Patch(size, w.BytesSince(start))
+}
+
+// RemoveFriendResponse tells both players that a friendship has ended. Its layout is
+// unconfirmed.
+//
+// Sent by the server: id 0x53, service 5, packet 29; 75 bytes.
+type RemoveFriendResponse struct {
+	Removed    bool
+	PlayerName string
+}
+
+// WireInfo implements [wire.Message].
+func (*RemoveFriendResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "RemoveFriendResponse", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *RemoveFriendResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 75)
+	fits := true
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x1d\x00\x00\x00")
+	p[8] = wire.BoolByte(m.Removed)
+	fits = fits && wire.UTF16LE.PutPadded(p[9:73], m.PlayerName)
+	if !fits {
+		w := wire.NewWriter(b, c)
+		m.write(w)
+		return w.Finish()
+	}
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *RemoveFriendResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 75 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x1d\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Removed = b[8] != 0
+	m.PlayerName = wire.UTF16LE.Padded(b[9:73])
+	return nil
+}
+
+func (m *RemoveFriendResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RemoveFriendResponse) Validate(wire.Context) error { return nil }
+
+func (m *RemoveFriendResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x1d\x00\x00\x00", "id") // id 0x53, service 5, packet 29
+	r.Skip(8, "padding")
+	m.Removed = r.Bool("removed")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+}
+
+func (m *RemoveFriendResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x1d\x00\x00\x00\x00") // id 0x53, service 5, packet 29
+	w.Bool(m.Removed)
+	w.PaddedText(wire.UTF16LE, m.PlayerName, 33, 32, "player_name")
 }
 
 // RoutedGetFriendsList asks for the sender's friends.
@@ -634,6 +720,208 @@ func (m *RoutedAddIgnore) write(w *wire.Writer) {
 	w.Pad(8 * 8)
 	w.PaddedText(wire.UTF16LE, m.PlayerName, 33, 32, "player_name")
 	w.Patch(size, w.BytesSince(start))
+}
+
+// AddIgnoreResult says what became of a request to ignore a player.
+type AddIgnoreResult uint8
+
+// The members of AddIgnoreResult.
+const (
+	AddIgnoreResultIgnored         AddIgnoreResult = 0
+	AddIgnoreResultAlreadyIgnored  AddIgnoreResult = 1
+	AddIgnoreResultNoSuchCharacter AddIgnoreResult = 2
+	AddIgnoreResultError           AddIgnoreResult = 3
+)
+
+var namesOfAddIgnoreResult = wire.Names[AddIgnoreResult]{
+	Values: []wire.Name[AddIgnoreResult]{
+		{Value: AddIgnoreResultIgnored, Name: "ignored"},
+		{Value: AddIgnoreResultAlreadyIgnored, Name: "already_ignored"},
+		{Value: AddIgnoreResultNoSuchCharacter, Name: "no_such_character"},
+		{Value: AddIgnoreResultError, Name: "error"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v AddIgnoreResult) String() string { return namesOfAddIgnoreResult.Format(v) }
+
+// AddIgnoreResponse answers RoutedAddIgnore. Its layout is unconfirmed.
+//
+// Sent by the server: id 0x53, service 5, packet 32; 83 bytes.
+type AddIgnoreResponse struct {
+	Result     AddIgnoreResult
+	PlayerName string
+	PlayerID   ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*AddIgnoreResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "AddIgnoreResponse", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *AddIgnoreResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 83)
+	fits := true
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x20\x00\x00\x00")
+	p[8] = uint8(m.Result)
+	fits = fits && wire.UTF16LE.PutPadded(p[9:73], m.PlayerName)
+	binary.LittleEndian.PutUint64(p[75:], uint64(m.PlayerID))
+	if !fits {
+		w := wire.NewWriter(b, c)
+		m.write(w)
+		return w.Finish()
+	}
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *AddIgnoreResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 83 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x20\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Result = AddIgnoreResult(b[8])
+	m.PlayerName = wire.UTF16LE.Padded(b[9:73])
+	m.PlayerID = ObjectID(binary.LittleEndian.Uint64(b[75:]))
+	return nil
+}
+
+func (m *AddIgnoreResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*AddIgnoreResponse) Validate(wire.Context) error { return nil }
+
+func (m *AddIgnoreResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x20\x00\x00\x00", "id") // id 0x53, service 5, packet 32
+	r.Skip(8, "padding")
+	m.Result = AddIgnoreResult(r.U8("result"))
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerID = ObjectID(r.U64LE("player_id"))
+}
+
+func (m *AddIgnoreResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x20\x00\x00\x00\x00") // id 0x53, service 5, packet 32
+	w.U8(uint8(m.Result))
+	w.PaddedText(wire.UTF16LE, m.PlayerName, 33, 32, "player_name")
+	w.U64LE(uint64(m.PlayerID))
+}
+
+// RoutedRemoveIgnore asks for a player to be heard again. Its layout is unconfirmed.
+//
+// Sent by the client: id 0x53, service 4, packet 21, service 2, packet 12; 93 bytes.
+type RoutedRemoveIgnore struct {
+	PlayerName string
+}
+
+// WireInfo implements [wire.Message].
+func (*RoutedRemoveIgnore) WireInfo() wire.Info {
+	return wire.Info{Name: "RoutedRemoveIgnore", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *RoutedRemoveIgnore) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *RoutedRemoveIgnore) Decode(b []byte, c wire.Context) error {
+	*m = RoutedRemoveIgnore{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RoutedRemoveIgnore) Validate(wire.Context) error { return nil }
+
+func (m *RoutedRemoveIgnore) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x15\x00\x00\x00", "id") // id 0x53, service 4, packet 21
+	r.Skip(8, "padding")
+	r.U32LE("size")                                 // not to be trusted
+	r.Expect("\x02\x00\x0c\x00\x00\x00", "service") // service 2, packet 12
+	r.Skip(8, "padding")
+	r.Skip(8*8, "padding")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+}
+
+func (m *RoutedRemoveIgnore) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x15\x00\x00\x00\x00") // id 0x53, service 4, packet 21
+	size := w.Reserve(32, "size").LittleEndian()
+	start := w.Pos()
+	w.Literal("\x02\x00\x0c\x00\x00\x00\x00") // service 2, packet 12
+	w.Pad(8 * 8)
+	w.PaddedText(wire.UTF16LE, m.PlayerName, 33, 32, "player_name")
+	w.Patch(size, w.BytesSince(start))
+}
+
+// RemoveIgnoreResponse answers RoutedRemoveIgnore. Its layout is unconfirmed.
+//
+// Sent by the server: id 0x53, service 5, packet 33; 75 bytes.
+type RemoveIgnoreResponse struct {
+	Failed     bool
+	PlayerName string
+}
+
+// WireInfo implements [wire.Message].
+func (*RemoveIgnoreResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "RemoveIgnoreResponse", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *RemoveIgnoreResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 75)
+	fits := true
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x21\x00\x00\x00")
+	p[8] = wire.BoolByte(m.Failed)
+	fits = fits && wire.UTF16LE.PutPadded(p[9:73], m.PlayerName)
+	if !fits {
+		w := wire.NewWriter(b, c)
+		m.write(w)
+		return w.Finish()
+	}
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *RemoveIgnoreResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 75 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x21\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Failed = b[8] != 0
+	m.PlayerName = wire.UTF16LE.Padded(b[9:73])
+	return nil
+}
+
+func (m *RemoveIgnoreResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RemoveIgnoreResponse) Validate(wire.Context) error { return nil }
+
+func (m *RemoveIgnoreResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x21\x00\x00\x00", "id") // id 0x53, service 5, packet 33
+	r.Skip(8, "padding")
+	m.Failed = r.Bool("failed")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+}
+
+func (m *RemoveIgnoreResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x21\x00\x00\x00\x00") // id 0x53, service 5, packet 33
+	w.Bool(m.Failed)
+	w.PaddedText(wire.UTF16LE, m.PlayerName, 33, 32, "player_name")
 }
 
 // RoutedGetIgnoreList asks whom the sender ignores.

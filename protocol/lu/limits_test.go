@@ -20,7 +20,7 @@ var openEnded = map[string]int{
 	"OpenConnectionRequest": 1, "OpenConnectionReply": 1, "AlreadyConnected": 1, "NoFreeIncomingConnections": 1,
 	"ConnectionBanned": 1, "ConnectionRequest": 1, "Handshake": 18, "DisconnectNotify": 12, "ClientValidation": 172,
 	"CharacterCreateRequest": 135, "PositionUpdate": 37, "RoutedGuildLeave": 27, "ChatGuildLeave": 20,
-	"SetShootingGalleryParams": 18,
+	"SetShootingGalleryParams": 18, "AddFriendResponse": 76,
 }
 
 func TestEveryMessageCutShortNamesAField(t *testing.T) {

@@ -272,6 +272,14 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 		m.read(r)
 	case *UGCDownloadFailed:
 		m.read(r)
+	case *ModularBuildEnd:
+		m.read(r)
+	case *ModularBuildMoveAndEquip:
+		m.read(r)
+	case *ModularBuildFinish:
+		m.read(r)
+	case *ModularBuildConvertModel:
+		m.read(r)
 	case *CharacterListRequest:
 		m.read(r)
 	case *CharacterListResponse:
@@ -420,6 +428,10 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 		m.read(r)
 	case *AddFriendResponse:
 		m.read(r)
+	case *RoutedRemoveFriend:
+		m.read(r)
+	case *RemoveFriendResponse:
+		m.read(r)
 	case *RoutedGetFriendsList:
 		m.read(r)
 	case *GetFriendsListResponse:
@@ -427,6 +439,12 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 	case *FriendUpdateNotify:
 		m.read(r)
 	case *RoutedAddIgnore:
+		m.read(r)
+	case *AddIgnoreResponse:
+		m.read(r)
+	case *RoutedRemoveIgnore:
+		m.read(r)
+	case *RemoveIgnoreResponse:
 		m.read(r)
 	case *RoutedGetIgnoreList:
 		m.read(r)
@@ -527,6 +545,18 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 	case *MailMarkAsReadRequest:
 		m.read(r)
 	case *MailUnreadCountRequest:
+		m.read(r)
+	case *MailCreateResponse:
+		m.read(r)
+	case *MailUnreadCountResponse:
+		m.read(r)
+	case *MailListResponse:
+		m.read(r)
+	case *MailContentCollectResponse:
+		m.read(r)
+	case *MailDeleteResponse:
+		m.read(r)
+	case *MailMarkAsReadResponse:
 		m.read(r)
 	case *OfferMission:
 		m.read(r)
@@ -886,9 +916,19 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 		m.read(r)
 	case *TeamInvite:
 		m.read(r)
+	case *TeamInviteInitialResponse:
+		m.read(r)
 	case *RoutedTeamInviteResponse:
 		m.read(r)
 	case *RoutedTeamLeave:
+		m.read(r)
+	case *RoutedTeamKick:
+		m.read(r)
+	case *RoutedTeamSetLoot:
+		m.read(r)
+	case *RoutedTeamSetLeader:
+		m.read(r)
+	case *TeamInviteConfirm:
 		m.read(r)
 	case *RoutedTeamGetStatus:
 		m.read(r)
@@ -1085,6 +1125,14 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 		m.write(w)
 	case *UGCDownloadFailed:
 		m.write(w)
+	case *ModularBuildEnd:
+		m.write(w)
+	case *ModularBuildMoveAndEquip:
+		m.write(w)
+	case *ModularBuildFinish:
+		m.write(w)
+	case *ModularBuildConvertModel:
+		m.write(w)
 	case *CharacterListRequest:
 		m.write(w)
 	case *CharacterListResponse:
@@ -1242,6 +1290,11 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 		m.write(w)
 	case *AddFriendResponse:
 		m.write(w)
+		w.Seal()
+	case *RoutedRemoveFriend:
+		m.write(w)
+	case *RemoveFriendResponse:
+		m.write(w)
 	case *RoutedGetFriendsList:
 		m.write(w)
 	case *GetFriendsListResponse:
@@ -1249,6 +1302,12 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 	case *FriendUpdateNotify:
 		m.write(w)
 	case *RoutedAddIgnore:
+		m.write(w)
+	case *AddIgnoreResponse:
+		m.write(w)
+	case *RoutedRemoveIgnore:
+		m.write(w)
+	case *RemoveIgnoreResponse:
 		m.write(w)
 	case *RoutedGetIgnoreList:
 		m.write(w)
@@ -1353,6 +1412,18 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 	case *MailMarkAsReadRequest:
 		m.write(w)
 	case *MailUnreadCountRequest:
+		m.write(w)
+	case *MailCreateResponse:
+		m.write(w)
+	case *MailUnreadCountResponse:
+		m.write(w)
+	case *MailListResponse:
+		m.write(w)
+	case *MailContentCollectResponse:
+		m.write(w)
+	case *MailDeleteResponse:
+		m.write(w)
+	case *MailMarkAsReadResponse:
 		m.write(w)
 	case *OfferMission:
 		m.write(w)
@@ -1714,9 +1785,19 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 		m.write(w)
 	case *TeamInvite:
 		m.write(w)
+	case *TeamInviteInitialResponse:
+		m.write(w)
 	case *RoutedTeamInviteResponse:
 		m.write(w)
 	case *RoutedTeamLeave:
+		m.write(w)
+	case *RoutedTeamKick:
+		m.write(w)
+	case *RoutedTeamSetLoot:
+		m.write(w)
+	case *RoutedTeamSetLeader:
+		m.write(w)
+	case *TeamInviteConfirm:
 		m.write(w)
 	case *RoutedTeamGetStatus:
 		m.write(w)
@@ -2007,14 +2088,22 @@ func identifyToClient(r *wire.Reader) wire.Message {
 		return new(AddFriendRequest)
 	case 28:
 		return new(AddFriendResponse)
+	case 29:
+		return new(RemoveFriendResponse)
 	case 30:
 		return new(GetFriendsListResponse)
 	case 31:
 		return new(FriendUpdateNotify)
+	case 32:
+		return new(AddIgnoreResponse)
+	case 33:
+		return new(RemoveIgnoreResponse)
 	case 34:
 		return new(GetIgnoreListResponse)
 	case 35:
 		return new(TeamInvite)
+	case 36:
+		return new(TeamInviteInitialResponse)
 	case 37:
 		return new(GuildCreateResponse)
 	case 39:
@@ -2033,6 +2122,9 @@ func identifyToClient(r *wire.Reader) wire.Message {
 		return new(GuildLoginLogout)
 	case 47:
 		return new(GuildData)
+	case 49:
+		r.Skip(8, "padding")
+		return identifyMailResponse(r)
 	case 57:
 		return new(MinimumChatModeResponse)
 	case 58:
@@ -2839,6 +2931,18 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Client {
 			return new(MoveItemBetweenInventoryTypes)
 		}
+	case 1095:
+		if r.Context().From == wire.Server {
+			return new(ModularBuildEnd)
+		}
+	case 1096:
+		if r.Context().From == wire.Client {
+			return new(ModularBuildMoveAndEquip)
+		}
+	case 1097:
+		if r.Context().From == wire.Client {
+			return new(ModularBuildFinish)
+		}
 	case 1129:
 		if r.Context().From == wire.Client {
 			return new(MissionDialogueCancelled)
@@ -2866,6 +2970,10 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 	case 1151:
 		if r.Context().From == wire.Server {
 			return new(DoClientProjectileImpact)
+		}
+	case 1155:
+		if r.Context().From == wire.Client {
+			return new(ModularBuildConvertModel)
 		}
 	case 1165:
 		if r.Context().From == wire.Server {
@@ -3137,6 +3245,10 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(TeamSetLeader)
 		}
+	case 1558:
+		if r.Context().From == wire.Server {
+			return new(TeamInviteConfirm)
+		}
 	case 1559:
 		if r.Context().From == wire.Server {
 			return new(TeamGetStatusResponse)
@@ -3274,18 +3386,28 @@ func identifyRoutedChat(r *wire.Reader) wire.Message {
 		return new(RoutedAddFriendRequest)
 	case 8:
 		return new(RoutedAddFriendResponse)
+	case 9:
+		return new(RoutedRemoveFriend)
 	case 10:
 		return new(RoutedGetFriendsList)
 	case 11:
 		return new(RoutedAddIgnore)
+	case 12:
+		return new(RoutedRemoveIgnore)
 	case 13:
 		return new(RoutedGetIgnoreList)
 	case 15:
 		return new(RoutedTeamInvite)
 	case 16:
 		return new(RoutedTeamInviteResponse)
+	case 17:
+		return new(RoutedTeamKick)
 	case 18:
 		return new(RoutedTeamLeave)
+	case 19:
+		return new(RoutedTeamSetLoot)
+	case 20:
+		return new(RoutedTeamSetLeader)
 	case 21:
 		return new(RoutedTeamGetStatus)
 	case 23:

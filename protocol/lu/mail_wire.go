@@ -391,3 +391,528 @@ func (m *MailUnreadCountRequest) write(w *wire.Writer) {
 	w.Literal("\x53\x04\x00\x17\x00\x00\x00\x00") // id 0x53, service 4, packet 23
 	w.Literal("\x0b\x00\x00\x00")                 // request 11
 }
+
+// identifyMailResponse returns an empty message of the kind that the header names.
+//
+// MailResponse holds what a mailbox tells its client.
+func identifyMailResponse(r *wire.Reader) wire.Message {
+	switch r.U32LE("response") {
+	case 1:
+		return new(MailCreateResponse)
+	case 2:
+		return new(MailUnreadCountResponse)
+	case 4:
+		return new(MailListResponse)
+	case 6:
+		return new(MailContentCollectResponse)
+	case 8:
+		return new(MailDeleteResponse)
+	case 10:
+		return new(MailMarkAsReadResponse)
+	}
+	return new(wire.Unknown)
+}
+
+// MailSendResult says what became of a letter that was to be sent.
+type MailSendResult uint32
+
+// The members of MailSendResult.
+const (
+	MailSendResultSent             MailSendResult = 0
+	MailSendResultTooFewCoins      MailSendResult = 1
+	MailSendResultNoSuchItem       MailSendResult = 2
+	MailSendResultCannotBeMailed   MailSendResult = 3
+	MailSendResultToSelf           MailSendResult = 4
+	MailSendResultNoSuchCharacter  MailSendResult = 5
+	MailSendResultSenderMuted      MailSendResult = 9
+	MailSendResultRecipientIgnored MailSendResult = 11
+	MailSendResultError            MailSendResult = 14
+)
+
+var namesOfMailSendResult = wire.Names[MailSendResult]{
+	Values: []wire.Name[MailSendResult]{
+		{Value: MailSendResultSent, Name: "sent"},
+		{Value: MailSendResultTooFewCoins, Name: "too_few_coins"},
+		{Value: MailSendResultNoSuchItem, Name: "no_such_item"},
+		{Value: MailSendResultCannotBeMailed, Name: "cannot_be_mailed"},
+		{Value: MailSendResultToSelf, Name: "to_self"},
+		{Value: MailSendResultNoSuchCharacter, Name: "no_such_character"},
+		{Value: MailSendResultSenderMuted, Name: "sender_muted"},
+		{Value: MailSendResultRecipientIgnored, Name: "recipient_ignored"},
+		{Value: MailSendResultError, Name: "error"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v MailSendResult) String() string { return namesOfMailSendResult.Format(v) }
+
+// MailCreateResponse answers MailCreateRequest.
+//
+// Sent by the server: id 0x53, service 5, packet 49, response 1; 16 bytes.
+type MailCreateResponse struct {
+	Result MailSendResult
+}
+
+// WireInfo implements [wire.Message].
+func (*MailCreateResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "MailCreateResponse", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *MailCreateResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 16)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x31\x00\x00\x00")
+	copy(p[8:], "\x01\x00\x00\x00")
+	binary.LittleEndian.PutUint32(p[12:], uint32(m.Result))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *MailCreateResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 16 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x31\x00\x00\x00" || string(b[8:12]) != "\x01\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Result = MailSendResult(binary.LittleEndian.Uint32(b[12:]))
+	return nil
+}
+
+func (m *MailCreateResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MailCreateResponse) Validate(wire.Context) error { return nil }
+
+func (m *MailCreateResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x31\x00\x00\x00", "id") // id 0x53, service 5, packet 49
+	r.Skip(8, "padding")
+	r.Expect("\x01\x00\x00\x00", "response") // response 1
+	m.Result = MailSendResult(r.U32LE("result"))
+}
+
+func (m *MailCreateResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x31\x00\x00\x00\x00") // id 0x53, service 5, packet 49
+	w.Literal("\x01\x00\x00\x00")                 // response 1
+	w.U32LE(uint32(m.Result))
+}
+
+// MailUnreadCountResponse answers MailUnreadCountRequest, and announces a new letter.
+//
+// Sent by the server: id 0x53, service 5, packet 49, response 2; 56 bytes.
+type MailUnreadCountResponse struct {
+	Event  uint32 // 0 is new mail; the others are about auctions.
+	Unread uint32
+}
+
+// WireInfo implements [wire.Message].
+func (*MailUnreadCountResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "MailUnreadCountResponse", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *MailUnreadCountResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 56)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x31\x00\x00\x00")
+	copy(p[8:], "\x02\x00\x00\x00")
+	binary.LittleEndian.PutUint32(p[12:], m.Event)
+	binary.LittleEndian.PutUint32(p[48:], m.Unread)
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *MailUnreadCountResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 56 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x31\x00\x00\x00" || string(b[8:12]) != "\x02\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Event = binary.LittleEndian.Uint32(b[12:])
+	m.Unread = binary.LittleEndian.Uint32(b[48:])
+	return nil
+}
+
+func (m *MailUnreadCountResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MailUnreadCountResponse) Validate(wire.Context) error { return nil }
+
+func (m *MailUnreadCountResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x31\x00\x00\x00", "id") // id 0x53, service 5, packet 49
+	r.Skip(8, "padding")
+	r.Expect("\x02\x00\x00\x00", "response") // response 2
+	m.Event = r.U32LE("event")
+	r.Skip(32*8, "padding")
+	m.Unread = r.U32LE("unread")
+	r.Skip(4*8, "padding")
+}
+
+func (m *MailUnreadCountResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x31\x00\x00\x00\x00") // id 0x53, service 5, packet 49
+	w.Literal("\x02\x00\x00\x00")                 // response 2
+	w.U32LE(m.Event)
+	w.Pad(32 * 8)
+	w.U32LE(m.Unread)
+	w.Pad(4 * 8)
+}
+
+// Letter is one letter in a mailbox.
+type Letter struct {
+	ID              ObjectID
+	Title           string
+	Body            string
+	SenderName      string
+	AttachmentID    ObjectID
+	AttachmentLOT   LOT
+	AttachmentCount uint16
+	Expires         uint64 // Unix seconds.
+	Sent            uint64 // Unix seconds.
+	IsRead          bool
+}
+
+// NewLetter returns a new Letter with its defaults and presets.
+func NewLetter() Letter { return Letter{AttachmentLOT: -1} }
+
+func (m *Letter) read(r *wire.Reader) {
+	m.ID = ObjectID(r.U64LE("id"))
+	m.Title = r.PaddedText(wire.UTF16LE, 50, 49, "title")
+	m.Body = r.PaddedText(wire.UTF16LE, 400, 399, "body")
+	m.SenderName = r.PaddedText(wire.UTF16LE, 32, 31, "sender_name")
+	r.Skip(12*8, "padding")
+	m.AttachmentID = ObjectID(r.U64LE("attachment_id"))
+	m.AttachmentLOT = LOT(r.U32LE("attachment_lot"))
+	r.Skip(12*8, "padding")
+	m.AttachmentCount = r.U16LE("attachment_count")
+	r.Skip(6*8, "padding")
+	m.Expires = r.U64LE("expires")
+	m.Sent = r.U64LE("sent")
+	m.IsRead = r.Bool("is_read")
+	r.Skip(7*8, "padding")
+}
+
+func (m *Letter) write(w *wire.Writer) {
+	w.U64LE(uint64(m.ID))
+	w.PaddedText(wire.UTF16LE, m.Title, 50, 49, "title")
+	w.PaddedText(wire.UTF16LE, m.Body, 400, 399, "body")
+	w.PaddedText(wire.UTF16LE, m.SenderName, 32, 31, "sender_name")
+	w.Pad(12 * 8)
+	w.U64LE(uint64(m.AttachmentID))
+	w.U32LE(uint32(m.AttachmentLOT))
+	w.Pad(12 * 8)
+	w.U16LE(m.AttachmentCount)
+	w.Pad(6 * 8)
+	w.U64LE(m.Expires)
+	w.U64LE(m.Sent)
+	w.Bool(m.IsRead)
+	w.Pad(7 * 8)
+}
+
+// MailListResponse answers MailListRequest.
+//
+// Sent by the server: id 0x53, service 5, packet 49, response 4.
+type MailListResponse struct {
+	Throttled uint32
+	Letters   []Letter
+}
+
+// WireInfo implements [wire.Message].
+func (*MailListResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "MailListResponse", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *MailListResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *MailListResponse) Decode(b []byte, c wire.Context) error {
+	*m = MailListResponse{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MailListResponse) Validate(wire.Context) error { return nil }
+
+func (m *MailListResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x31\x00\x00\x00", "id") // id 0x53, service 5, packet 49
+	r.Skip(8, "padding")
+	r.Expect("\x04\x00\x00\x00", "response") // response 4
+	m.Throttled = r.U32LE("throttled")
+	length := int(r.U16LE("length"))
+	r.Skip(2*8, "padding")
+	m.Letters = wire.MakeList[Letter](r.Room(length, 8320))
+	for i := range m.Letters {
+		r.Enter()
+		m.Letters[i].read(r)
+		r.ExitItem("letters", i)
+	}
+}
+
+func (m *MailListResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x31\x00\x00\x00\x00") // id 0x53, service 5, packet 49
+	w.Literal("\x04\x00\x00\x00")                 // response 4
+	w.U32LE(m.Throttled)
+	w.U16LE(uint16(w.Length(len(m.Letters), 16, "length")))
+	w.Pad(2 * 8)
+	for i := range m.Letters {
+		w.Enter()
+		m.Letters[i].write(w)
+		w.ExitItem("letters", i)
+	}
+}
+
+// MailCollectResult says whether an attachment was taken.
+type MailCollectResult uint32
+
+// The members of MailCollectResult.
+const (
+	MailCollectResultCollected    MailCollectResult = 0
+	MailCollectResultNoAttachment MailCollectResult = 1
+	MailCollectResultNoRoom       MailCollectResult = 2
+	MailCollectResultNoSuchLetter MailCollectResult = 3
+	MailCollectResultError        MailCollectResult = 5
+)
+
+var namesOfMailCollectResult = wire.Names[MailCollectResult]{
+	Values: []wire.Name[MailCollectResult]{
+		{Value: MailCollectResultCollected, Name: "collected"},
+		{Value: MailCollectResultNoAttachment, Name: "no_attachment"},
+		{Value: MailCollectResultNoRoom, Name: "no_room"},
+		{Value: MailCollectResultNoSuchLetter, Name: "no_such_letter"},
+		{Value: MailCollectResultError, Name: "error"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v MailCollectResult) String() string { return namesOfMailCollectResult.Format(v) }
+
+// MailContentCollectResponse answers MailContentCollectRequest.
+//
+// Sent by the server: id 0x53, service 5, packet 49, response 6; 24 bytes.
+type MailContentCollectResponse struct {
+	Result MailCollectResult
+	MailID ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*MailContentCollectResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "MailContentCollectResponse", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *MailContentCollectResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 24)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x31\x00\x00\x00")
+	copy(p[8:], "\x06\x00\x00\x00")
+	binary.LittleEndian.PutUint32(p[12:], uint32(m.Result))
+	binary.LittleEndian.PutUint64(p[16:], uint64(m.MailID))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *MailContentCollectResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 24 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x31\x00\x00\x00" || string(b[8:12]) != "\x06\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Result = MailCollectResult(binary.LittleEndian.Uint32(b[12:]))
+	m.MailID = ObjectID(binary.LittleEndian.Uint64(b[16:]))
+	return nil
+}
+
+func (m *MailContentCollectResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MailContentCollectResponse) Validate(wire.Context) error { return nil }
+
+func (m *MailContentCollectResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x31\x00\x00\x00", "id") // id 0x53, service 5, packet 49
+	r.Skip(8, "padding")
+	r.Expect("\x06\x00\x00\x00", "response") // response 6
+	m.Result = MailCollectResult(r.U32LE("result"))
+	m.MailID = ObjectID(r.U64LE("mail_id"))
+}
+
+func (m *MailContentCollectResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x31\x00\x00\x00\x00") // id 0x53, service 5, packet 49
+	w.Literal("\x06\x00\x00\x00")                 // response 6
+	w.U32LE(uint32(m.Result))
+	w.U64LE(uint64(m.MailID))
+}
+
+// MailDeleteResult says whether a letter was thrown away.
+type MailDeleteResult uint32
+
+// The members of MailDeleteResult.
+const (
+	MailDeleteResultDeleted       MailDeleteResult = 0
+	MailDeleteResultHasAttachment MailDeleteResult = 1
+	MailDeleteResultNoSuchLetter  MailDeleteResult = 2
+	MailDeleteResultError         MailDeleteResult = 4
+)
+
+var namesOfMailDeleteResult = wire.Names[MailDeleteResult]{
+	Values: []wire.Name[MailDeleteResult]{
+		{Value: MailDeleteResultDeleted, Name: "deleted"},
+		{Value: MailDeleteResultHasAttachment, Name: "has_attachment"},
+		{Value: MailDeleteResultNoSuchLetter, Name: "no_such_letter"},
+		{Value: MailDeleteResultError, Name: "error"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v MailDeleteResult) String() string { return namesOfMailDeleteResult.Format(v) }
+
+// MailDeleteResponse answers MailDeleteRequest.
+//
+// Sent by the server: id 0x53, service 5, packet 49, response 8; 24 bytes.
+type MailDeleteResponse struct {
+	Result MailDeleteResult
+	MailID ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*MailDeleteResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "MailDeleteResponse", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *MailDeleteResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 24)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x31\x00\x00\x00")
+	copy(p[8:], "\x08\x00\x00\x00")
+	binary.LittleEndian.PutUint32(p[12:], uint32(m.Result))
+	binary.LittleEndian.PutUint64(p[16:], uint64(m.MailID))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *MailDeleteResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 24 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x31\x00\x00\x00" || string(b[8:12]) != "\x08\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Result = MailDeleteResult(binary.LittleEndian.Uint32(b[12:]))
+	m.MailID = ObjectID(binary.LittleEndian.Uint64(b[16:]))
+	return nil
+}
+
+func (m *MailDeleteResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MailDeleteResponse) Validate(wire.Context) error { return nil }
+
+func (m *MailDeleteResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x31\x00\x00\x00", "id") // id 0x53, service 5, packet 49
+	r.Skip(8, "padding")
+	r.Expect("\x08\x00\x00\x00", "response") // response 8
+	m.Result = MailDeleteResult(r.U32LE("result"))
+	m.MailID = ObjectID(r.U64LE("mail_id"))
+}
+
+func (m *MailDeleteResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x31\x00\x00\x00\x00") // id 0x53, service 5, packet 49
+	w.Literal("\x08\x00\x00\x00")                 // response 8
+	w.U32LE(uint32(m.Result))
+	w.U64LE(uint64(m.MailID))
+}
+
+// MailReadResult says whether a letter was marked as opened.
+type MailReadResult uint32
+
+// The members of MailReadResult.
+const (
+	MailReadResultMarked MailReadResult = 0
+	MailReadResultError  MailReadResult = 1
+)
+
+var namesOfMailReadResult = wire.Names[MailReadResult]{
+	Values: []wire.Name[MailReadResult]{
+		{Value: MailReadResultMarked, Name: "marked"},
+		{Value: MailReadResultError, Name: "error"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v MailReadResult) String() string { return namesOfMailReadResult.Format(v) }
+
+// MailMarkAsReadResponse answers MailMarkAsReadRequest.
+//
+// Sent by the server: id 0x53, service 5, packet 49, response 10; 24 bytes.
+type MailMarkAsReadResponse struct {
+	Result MailReadResult
+	MailID ObjectID
+}
+
+// WireInfo implements [wire.Message].
+func (*MailMarkAsReadResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "MailMarkAsReadResponse", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *MailMarkAsReadResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 24)
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x31\x00\x00\x00")
+	copy(p[8:], "\x0a\x00\x00\x00")
+	binary.LittleEndian.PutUint32(p[12:], uint32(m.Result))
+	binary.LittleEndian.PutUint64(p[16:], uint64(m.MailID))
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *MailMarkAsReadResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 24 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x31\x00\x00\x00" || string(b[8:12]) != "\x0a\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Result = MailReadResult(binary.LittleEndian.Uint32(b[12:]))
+	m.MailID = ObjectID(binary.LittleEndian.Uint64(b[16:]))
+	return nil
+}
+
+func (m *MailMarkAsReadResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*MailMarkAsReadResponse) Validate(wire.Context) error { return nil }
+
+func (m *MailMarkAsReadResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x31\x00\x00\x00", "id") // id 0x53, service 5, packet 49
+	r.Skip(8, "padding")
+	r.Expect("\x0a\x00\x00\x00", "response") // response 10
+	m.Result = MailReadResult(r.U32LE("result"))
+	m.MailID = ObjectID(r.U64LE("mail_id"))
+}
+
+func (m *MailMarkAsReadResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x31\x00\x00\x00\x00") // id 0x53, service 5, packet 49
+	w.Literal("\x0a\x00\x00\x00")                 // response 10
+	w.U32LE(uint32(m.Result))
+	w.U64LE(uint64(m.MailID))
+}

@@ -303,8 +303,7 @@ func (m *NotifyMission) write(w *wire.Writer) {
 	w.Bit(m.SendingRewards)
 }
 
-// NotifyMissionTask tells a player their progress with a task. The layout is
-// unconfirmed.
+// NotifyMissionTask tells a player their progress with a task.
 //
 // Sent by the server: id 0x53, service 5, packet 12, game_message 255.
 type NotifyMissionTask struct {

@@ -14,3 +14,17 @@ func (m *Components) Unpack(bits wire.Bits, set ComponentSet, constructing bool)
 	}
 	return r.Err()
 }
+
+// DestroyableIn returns the one field in which an object with that set has its health,
+// armour and imagination, or nil if it has none.
+func (m *Components) DestroyableIn(set ComponentSet) *Destroyable {
+	switch {
+	case set&(ComponentSetDestroyable|ComponentSetCollectible) != 0:
+		return &m.Destroyable
+	case set&ComponentSetQuickbuild != 0:
+		return &m.QuickbuildDestroyable
+	case set&ComponentSetSmashable != 0:
+		return &m.SmashableDestroyable
+	}
+	return nil
+}

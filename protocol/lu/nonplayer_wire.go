@@ -5,21 +5,37 @@ package lu
 import "github.com/retrowire/retrowire/wire"
 
 // ComponentSet says which of the components that take bits an object has. It
-// follows from the object's LOT, by the game's table ComponentsRegistry, and is
-// never sent.
+// follows from the object's LOT, by the game's table ComponentsRegistry, and from
+// the object's config in its level's file. It is never sent.
 type ComponentSet uint32
 
 // The members of ComponentSet.
 const (
-	ComponentSetControllablePhysics ComponentSet = 0x01  // Component 1.
-	ComponentSetSimplePhysics       ComponentSet = 0x02  // Component 3.
-	ComponentSetDestroyable         ComponentSet = 0x04  // Component 7, which brings buffs with it.
-	ComponentSetInventory           ComponentSet = 0x08  // Component 17.
-	ComponentSetScript              ComponentSet = 0x10  // Component 5.
-	ComponentSetSkills              ComponentSet = 0x20  // Component 9.
-	ComponentSetCombatAI            ComponentSet = 0x40  // Component 60.
-	ComponentSetVendor              ComponentSet = 0x80  // Component 16.
-	ComponentSetRender              ComponentSet = 0x100 // Component 2.
+	ComponentSetControllablePhysics ComponentSet = 0x01     // Component 1.
+	ComponentSetSimplePhysics       ComponentSet = 0x02     // Component 3.
+	ComponentSetDestroyable         ComponentSet = 0x04     // Component 7, which brings buffs with it.
+	ComponentSetInventory           ComponentSet = 0x08     // Component 17.
+	ComponentSetScript              ComponentSet = 0x10     // Component 5.
+	ComponentSetSkills              ComponentSet = 0x20     // Component 9.
+	ComponentSetCombatAI            ComponentSet = 0x40     // Component 60.
+	ComponentSetVendor              ComponentSet = 0x80     // Component 16, or 102, which is laid out alike.
+	ComponentSetRender              ComponentSet = 0x100    // Component 2.
+	ComponentSetRigidPhantom        ComponentSet = 0x200    // Component 20.
+	ComponentSetPhantom             ComponentSet = 0x400    // Component 40.
+	ComponentSetSoundTrigger        ComponentSet = 0x800    // Component 77.
+	ComponentSetCollectible         ComponentSet = 0x1000   // Component 23.
+	ComponentSetPet                 ComponentSet = 0x2000   // Component 26.
+	ComponentSetItem                ComponentSet = 0x4000   // Component 11.
+	ComponentSetQuickbuild          ComponentSet = 0x8000   // Component 48.
+	ComponentSetPlatform            ComponentSet = 0x10000  // Component 25.
+	ComponentSetSwitch              ComponentSet = 0x20000  // Component 49.
+	ComponentSetDonationVendor      ComponentSet = 0x40000  // Component 100.
+	ComponentSetBouncer             ComponentSet = 0x80000  // Component 6.
+	ComponentSetActivity            ComponentSet = 0x100000 // Component 39.
+	ComponentSetExhibit             ComponentSet = 0x200000 // Component 75.
+	// The config says is_smashable. Where that puts component 7 is unconfirmed.
+	ComponentSetSmashable ComponentSet = 0x400000
+	ComponentSetTrigger   ComponentSet = 0x800000 // Component 69. Servers end every object with its bit.
 )
 
 var namesOfComponentSet = wire.Names[ComponentSet]{
@@ -33,6 +49,21 @@ var namesOfComponentSet = wire.Names[ComponentSet]{
 		{Value: ComponentSetCombatAI, Name: "combat_ai"},
 		{Value: ComponentSetVendor, Name: "vendor"},
 		{Value: ComponentSetRender, Name: "render"},
+		{Value: ComponentSetRigidPhantom, Name: "rigid_phantom"},
+		{Value: ComponentSetPhantom, Name: "phantom"},
+		{Value: ComponentSetSoundTrigger, Name: "sound_trigger"},
+		{Value: ComponentSetCollectible, Name: "collectible"},
+		{Value: ComponentSetPet, Name: "pet"},
+		{Value: ComponentSetItem, Name: "item"},
+		{Value: ComponentSetQuickbuild, Name: "quickbuild"},
+		{Value: ComponentSetPlatform, Name: "platform"},
+		{Value: ComponentSetSwitch, Name: "switch"},
+		{Value: ComponentSetDonationVendor, Name: "donation_vendor"},
+		{Value: ComponentSetBouncer, Name: "bouncer"},
+		{Value: ComponentSetActivity, Name: "activity"},
+		{Value: ComponentSetExhibit, Name: "exhibit"},
+		{Value: ComponentSetSmashable, Name: "smashable"},
+		{Value: ComponentSetTrigger, Name: "trigger"},
 	},
 }
 
@@ -40,19 +71,38 @@ var namesOfComponentSet = wire.Names[ComponentSet]{
 func (v ComponentSet) String() string { return namesOfComponentSet.Format(v) }
 
 // Components are those of an object that is not a player. Those outside its
-// ComponentSet are ignored.
+// ComponentSet are ignored. An object has at most one Destroyable, and the set
+// decides in which of three places.
 type Components struct {
-	ControllablePhysics ControllablePhysics          // Only if set has controllable_physics.
-	SimplePhysics       SimplePhysics                // Only if set has simple_physics.
-	Buffs               wire.Optional[[]Buff]        // Only if set has destroyable and constructing.
-	BuffImmunities      wire.Optional[[]Buff]        // Only if set has destroyable and constructing.
-	Destroyable         Destroyable                  // Only if set has destroyable.
-	Inventory           Inventory                    // Only if set has inventory.
-	ScriptVariables     wire.Optional[LDFBlock]      // Only if (set has script and constructing).
-	Skills              wire.Optional[[]ActiveSkill] // Only if (set has skills and constructing).
-	CombatAI            wire.Optional[CombatAI]      // Only if set has combat_ai.
-	Vendor              wire.Optional[Vendor]        // Only if set has vendor.
-	Effects             []Effect                     // Only if (set has render and constructing).
+	ControllablePhysics ControllablePhysics            // Only if set has controllable_physics.
+	SimplePhysics       SimplePhysics                  // Only if set has simple_physics.
+	RigidPhantom        wire.Optional[Placement]       // Only if set has rigid_phantom.
+	Phantom             Phantom                        // Only if set has phantom.
+	SoundTrigger        wire.Optional[SoundTrigger]    // Only if set has sound_trigger.
+	Buffs               wire.Optional[[]Buff]          // Only if (set has destroyable and constructing).
+	BuffImmunities      wire.Optional[[]Buff]          // Only if (set has destroyable and constructing).
+	Destroyable         Destroyable                    // Only if (set has destroyable or set has collectible).
+	CollectibleID       uint16                         // Only if set has collectible.
+	Pet                 wire.Optional[Pet]             // Only if set has pet.
+	Item                wire.Optional[ItemDescription] // Only if set has item.
+	Inventory           Inventory                      // Only if set has inventory.
+	ScriptVariables     wire.Optional[LDFBlock]        // Only if (set has script and constructing).
+	Skills              wire.Optional[[]ActiveSkill]   // Only if (set has skills and constructing).
+	CombatAI            wire.Optional[CombatAI]        // Only if set has combat_ai.
+	// Only if set has quickbuild and not (set has destroyable or set has collectible).
+	QuickbuildDestroyable Destroyable
+	Quickbuild            Quickbuild                   // Only if set has quickbuild.
+	Platform              MovingPlatform               // Only if set has platform.
+	SwitchOn              bool                         // Only if set has switch.
+	Vendor                wire.Optional[Vendor]        // Only if (set has vendor or set has donation_vendor).
+	Donations             wire.Optional[Donations]     // Only if set has donation_vendor.
+	BouncerOn             wire.Optional[bool]          // Only a pet's bouncer has it. Only if set has bouncer.
+	Activity              wire.Optional[[]Participant] // Only if set has activity.
+	Exhibit               wire.Optional[LOT]           // Only if set has exhibit.
+	Effects               []Effect                     // Only if (set has render and constructing).
+	// Only if (set has smashable and not (set has destroyable or (set has collectible or set has quickbuild))).
+	SmashableDestroyable Destroyable
+	TriggerID            wire.Optional[int32] // Only if set has trigger.
 }
 
 func (m *Components) read(r *wire.Reader, set ComponentSet, constructing bool) {
@@ -66,28 +116,64 @@ func (m *Components) read(r *wire.Reader, set ComponentSet, constructing bool) {
 		m.SimplePhysics.read(r, constructing)
 		r.Exit("simple_physics")
 	}
-	if set&ComponentSetDestroyable != 0 {
-		if constructing {
-			if m.Buffs.Present = r.Bit("buffs"); m.Buffs.Present {
-				m.Buffs.Value = wire.MakeList[Buff](r.Room(int(r.U32LE("buffs")), 75))
-				for i := range m.Buffs.Value {
-					r.Enter()
-					m.Buffs.Value[i].read(r)
-					r.ExitItem("buffs", i)
-				}
-			}
-			if m.BuffImmunities.Present = r.Bit("buff_immunities"); m.BuffImmunities.Present {
-				m.BuffImmunities.Value = wire.MakeList[Buff](r.Room(int(r.U32LE("buff_immunities")), 75))
-				for i := range m.BuffImmunities.Value {
-					r.Enter()
-					m.BuffImmunities.Value[i].read(r)
-					r.ExitItem("buff_immunities", i)
-				}
+	if set&ComponentSetRigidPhantom != 0 {
+		if m.RigidPhantom.Present = r.Bit("rigid_phantom"); m.RigidPhantom.Present {
+			r.Enter()
+			m.RigidPhantom.Value.read(r)
+			r.Exit("rigid_phantom")
+		}
+	}
+	if set&ComponentSetPhantom != 0 {
+		r.Enter()
+		m.Phantom.read(r)
+		r.Exit("phantom")
+	}
+	if set&ComponentSetSoundTrigger != 0 {
+		if m.SoundTrigger.Present = r.Bit("sound_trigger"); m.SoundTrigger.Present {
+			r.Enter()
+			m.SoundTrigger.Value.read(r)
+			r.Exit("sound_trigger")
+		}
+	}
+	if set&ComponentSetDestroyable != 0 && constructing {
+		if m.Buffs.Present = r.Bit("buffs"); m.Buffs.Present {
+			m.Buffs.Value = wire.MakeList[Buff](r.Room(int(r.U32LE("buffs")), 75))
+			for i := range m.Buffs.Value {
+				r.Enter()
+				m.Buffs.Value[i].read(r)
+				r.ExitItem("buffs", i)
 			}
 		}
+		if m.BuffImmunities.Present = r.Bit("buff_immunities"); m.BuffImmunities.Present {
+			m.BuffImmunities.Value = wire.MakeList[Buff](r.Room(int(r.U32LE("buff_immunities")), 75))
+			for i := range m.BuffImmunities.Value {
+				r.Enter()
+				m.BuffImmunities.Value[i].read(r)
+				r.ExitItem("buff_immunities", i)
+			}
+		}
+	}
+	if set&ComponentSetDestroyable != 0 || set&ComponentSetCollectible != 0 {
 		r.Enter()
 		m.Destroyable.read(r, constructing)
 		r.Exit("destroyable")
+	}
+	if set&ComponentSetCollectible != 0 {
+		m.CollectibleID = r.U16LE("collectible_id")
+	}
+	if set&ComponentSetPet != 0 {
+		if m.Pet.Present = r.Bit("pet"); m.Pet.Present {
+			r.Enter()
+			m.Pet.Value.read(r, constructing)
+			r.Exit("pet")
+		}
+	}
+	if set&ComponentSetItem != 0 {
+		if m.Item.Present = r.Bit("item"); m.Item.Present {
+			r.Enter()
+			m.Item.Value.read(r)
+			r.Exit("item")
+		}
 	}
 	if set&ComponentSetInventory != 0 {
 		r.Enter()
@@ -118,11 +204,56 @@ func (m *Components) read(r *wire.Reader, set ComponentSet, constructing bool) {
 			r.Exit("combat_ai")
 		}
 	}
-	if set&ComponentSetVendor != 0 {
+	if set&ComponentSetQuickbuild != 0 {
+		if !(set&ComponentSetDestroyable != 0 || set&ComponentSetCollectible != 0) {
+			r.Enter()
+			m.QuickbuildDestroyable.read(r, constructing)
+			r.Exit("quickbuild_destroyable")
+		}
+		r.Enter()
+		m.Quickbuild.read(r, constructing)
+		r.Exit("quickbuild")
+	}
+	if set&ComponentSetPlatform != 0 {
+		r.Enter()
+		m.Platform.read(r)
+		r.Exit("platform")
+	}
+	if set&ComponentSetSwitch != 0 {
+		m.SwitchOn = r.Bit("switch_on")
+	}
+	if set&ComponentSetVendor != 0 || set&ComponentSetDonationVendor != 0 {
 		if m.Vendor.Present = r.Bit("vendor"); m.Vendor.Present {
 			r.Enter()
 			m.Vendor.Value.read(r)
 			r.Exit("vendor")
+		}
+	}
+	if set&ComponentSetDonationVendor != 0 {
+		if m.Donations.Present = r.Bit("donations"); m.Donations.Present {
+			r.Enter()
+			m.Donations.Value.read(r)
+			r.Exit("donations")
+		}
+	}
+	if set&ComponentSetBouncer != 0 {
+		if m.BouncerOn.Present = r.Bit("bouncer_on"); m.BouncerOn.Present {
+			m.BouncerOn.Value = r.Bit("bouncer_on")
+		}
+	}
+	if set&ComponentSetActivity != 0 {
+		if m.Activity.Present = r.Bit("activity"); m.Activity.Present {
+			m.Activity.Value = wire.MakeList[Participant](r.Room(int(r.U32LE("activity")), 384))
+			for i := range m.Activity.Value {
+				r.Enter()
+				m.Activity.Value[i].read(r)
+				r.ExitItem("activity", i)
+			}
+		}
+	}
+	if set&ComponentSetExhibit != 0 {
+		if m.Exhibit.Present = r.Bit("exhibit"); m.Exhibit.Present {
+			m.Exhibit.Value = LOT(r.U32LE("exhibit"))
 		}
 	}
 	if set&ComponentSetRender != 0 && constructing {
@@ -131,6 +262,16 @@ func (m *Components) read(r *wire.Reader, set ComponentSet, constructing bool) {
 			r.Enter()
 			m.Effects[i].read(r)
 			r.ExitItem("effects", i)
+		}
+	}
+	if set&ComponentSetSmashable != 0 && (!(set&ComponentSetDestroyable != 0 || set&ComponentSetCollectible != 0 || set&ComponentSetQuickbuild != 0)) {
+		r.Enter()
+		m.SmashableDestroyable.read(r, constructing)
+		r.Exit("smashable_destroyable")
+	}
+	if set&ComponentSetTrigger != 0 {
+		if m.TriggerID.Present = r.Bit("trigger_id"); m.TriggerID.Present {
+			m.TriggerID.Value = int32(r.U32LE("trigger_id"))
 		}
 	}
 }
@@ -146,30 +287,70 @@ func (m *Components) write(w *wire.Writer, set ComponentSet, constructing bool) 
 		m.SimplePhysics.write(w, constructing)
 		w.Exit("simple_physics")
 	}
-	if set&ComponentSetDestroyable != 0 {
-		if constructing {
-			w.Bit(m.Buffs.Present)
-			if m.Buffs.Present {
-				w.U32LE(uint32(w.Length(len(m.Buffs.Value), 32, "buffs")))
-				for i := range m.Buffs.Value {
-					w.Enter()
-					m.Buffs.Value[i].write(w)
-					w.ExitItem("buffs", i)
-				}
-			}
-			w.Bit(m.BuffImmunities.Present)
-			if m.BuffImmunities.Present {
-				w.U32LE(uint32(w.Length(len(m.BuffImmunities.Value), 32, "buff_immunities")))
-				for i := range m.BuffImmunities.Value {
-					w.Enter()
-					m.BuffImmunities.Value[i].write(w)
-					w.ExitItem("buff_immunities", i)
-				}
+	if set&ComponentSetRigidPhantom != 0 {
+		w.Bit(m.RigidPhantom.Present)
+		if m.RigidPhantom.Present {
+			w.Enter()
+			m.RigidPhantom.Value.write(w)
+			w.Exit("rigid_phantom")
+		}
+	}
+	if set&ComponentSetPhantom != 0 {
+		w.Enter()
+		m.Phantom.write(w)
+		w.Exit("phantom")
+	}
+	if set&ComponentSetSoundTrigger != 0 {
+		w.Bit(m.SoundTrigger.Present)
+		if m.SoundTrigger.Present {
+			w.Enter()
+			m.SoundTrigger.Value.write(w)
+			w.Exit("sound_trigger")
+		}
+	}
+	if set&ComponentSetDestroyable != 0 && constructing {
+		w.Bit(m.Buffs.Present)
+		if m.Buffs.Present {
+			w.U32LE(uint32(w.Length(len(m.Buffs.Value), 32, "buffs")))
+			for i := range m.Buffs.Value {
+				w.Enter()
+				m.Buffs.Value[i].write(w)
+				w.ExitItem("buffs", i)
 			}
 		}
+		w.Bit(m.BuffImmunities.Present)
+		if m.BuffImmunities.Present {
+			w.U32LE(uint32(w.Length(len(m.BuffImmunities.Value), 32, "buff_immunities")))
+			for i := range m.BuffImmunities.Value {
+				w.Enter()
+				m.BuffImmunities.Value[i].write(w)
+				w.ExitItem("buff_immunities", i)
+			}
+		}
+	}
+	if set&ComponentSetDestroyable != 0 || set&ComponentSetCollectible != 0 {
 		w.Enter()
 		m.Destroyable.write(w, constructing)
 		w.Exit("destroyable")
+	}
+	if set&ComponentSetCollectible != 0 {
+		w.U16LE(m.CollectibleID)
+	}
+	if set&ComponentSetPet != 0 {
+		w.Bit(m.Pet.Present)
+		if m.Pet.Present {
+			w.Enter()
+			m.Pet.Value.write(w, constructing)
+			w.Exit("pet")
+		}
+	}
+	if set&ComponentSetItem != 0 {
+		w.Bit(m.Item.Present)
+		if m.Item.Present {
+			w.Enter()
+			m.Item.Value.write(w)
+			w.Exit("item")
+		}
 	}
 	if set&ComponentSetInventory != 0 {
 		w.Enter()
@@ -203,12 +384,61 @@ func (m *Components) write(w *wire.Writer, set ComponentSet, constructing bool) 
 			w.Exit("combat_ai")
 		}
 	}
-	if set&ComponentSetVendor != 0 {
+	if set&ComponentSetQuickbuild != 0 {
+		if !(set&ComponentSetDestroyable != 0 || set&ComponentSetCollectible != 0) {
+			w.Enter()
+			m.QuickbuildDestroyable.write(w, constructing)
+			w.Exit("quickbuild_destroyable")
+		}
+		w.Enter()
+		m.Quickbuild.write(w, constructing)
+		w.Exit("quickbuild")
+	}
+	if set&ComponentSetPlatform != 0 {
+		w.Enter()
+		m.Platform.write(w)
+		w.Exit("platform")
+	}
+	if set&ComponentSetSwitch != 0 {
+		w.Bit(m.SwitchOn)
+	}
+	if set&ComponentSetVendor != 0 || set&ComponentSetDonationVendor != 0 {
 		w.Bit(m.Vendor.Present)
 		if m.Vendor.Present {
 			w.Enter()
 			m.Vendor.Value.write(w)
 			w.Exit("vendor")
+		}
+	}
+	if set&ComponentSetDonationVendor != 0 {
+		w.Bit(m.Donations.Present)
+		if m.Donations.Present {
+			w.Enter()
+			m.Donations.Value.write(w)
+			w.Exit("donations")
+		}
+	}
+	if set&ComponentSetBouncer != 0 {
+		w.Bit(m.BouncerOn.Present)
+		if m.BouncerOn.Present {
+			w.Bit(m.BouncerOn.Value)
+		}
+	}
+	if set&ComponentSetActivity != 0 {
+		w.Bit(m.Activity.Present)
+		if m.Activity.Present {
+			w.U32LE(uint32(w.Length(len(m.Activity.Value), 32, "activity")))
+			for i := range m.Activity.Value {
+				w.Enter()
+				m.Activity.Value[i].write(w)
+				w.ExitItem("activity", i)
+			}
+		}
+	}
+	if set&ComponentSetExhibit != 0 {
+		w.Bit(m.Exhibit.Present)
+		if m.Exhibit.Present {
+			w.U32LE(uint32(m.Exhibit.Value))
 		}
 	}
 	if set&ComponentSetRender != 0 && constructing {
@@ -217,6 +447,17 @@ func (m *Components) write(w *wire.Writer, set ComponentSet, constructing bool) 
 			w.Enter()
 			m.Effects[i].write(w)
 			w.ExitItem("effects", i)
+		}
+	}
+	if set&ComponentSetSmashable != 0 && (!(set&ComponentSetDestroyable != 0 || set&ComponentSetCollectible != 0 || set&ComponentSetQuickbuild != 0)) {
+		w.Enter()
+		m.SmashableDestroyable.write(w, constructing)
+		w.Exit("smashable_destroyable")
+	}
+	if set&ComponentSetTrigger != 0 {
+		w.Bit(m.TriggerID.Present)
+		if m.TriggerID.Present {
+			w.U32LE(uint32(m.TriggerID.Value))
 		}
 	}
 }
@@ -406,4 +647,768 @@ func (m *Vendor) read(r *wire.Reader) {
 func (m *Vendor) write(w *wire.Writer) {
 	w.Bit(m.HasCoinItems)
 	w.Bit(m.HasMultiCostItems)
+}
+
+// Donations is what component 100 adds to a vendor.
+type Donations struct {
+	ShareComplete float32
+	Donated       uint32
+	Remaining     uint32
+}
+
+func (m *Donations) read(r *wire.Reader) {
+	m.ShareComplete = r.F32LE("share_complete")
+	m.Donated = r.U32LE("donated")
+	m.Remaining = r.U32LE("remaining")
+}
+
+func (m *Donations) write(w *wire.Writer) {
+	w.F32LE(m.ShareComplete)
+	w.U32LE(m.Donated)
+	w.U32LE(m.Remaining)
+}
+
+// Phantom is component 40: a volume that things pass through.
+type Phantom struct {
+	Placement wire.Optional[Placement]
+	Change    wire.Optional[ForceChange]
+}
+
+func (m *Phantom) read(r *wire.Reader) {
+	if m.Placement.Present = r.Bit("placement"); m.Placement.Present {
+		r.Enter()
+		m.Placement.Value.read(r)
+		r.Exit("placement")
+	}
+	if m.Change.Present = r.Bit("change"); m.Change.Present {
+		r.Enter()
+		m.Change.Value.read(r)
+		r.Exit("change")
+	}
+}
+
+func (m *Phantom) write(w *wire.Writer) {
+	w.Bit(m.Placement.Present)
+	if m.Placement.Present {
+		w.Enter()
+		m.Placement.Value.write(w)
+		w.Exit("placement")
+	}
+	w.Bit(m.Change.Present)
+	if m.Change.Present {
+		w.Enter()
+		m.Change.Value.write(w)
+		w.Exit("change")
+	}
+}
+
+// ForceChange turns a volume's force on, or off if it is absent.
+type ForceChange struct {
+	Force wire.Optional[Force]
+}
+
+func (m *ForceChange) read(r *wire.Reader) {
+	if m.Force.Present = r.Bit("force"); m.Force.Present {
+		r.Enter()
+		m.Force.Value.read(r)
+		r.Exit("force")
+	}
+}
+
+func (m *ForceChange) write(w *wire.Writer) {
+	w.Bit(m.Force.Present)
+	if m.Force.Present {
+		w.Enter()
+		m.Force.Value.write(w)
+		w.Exit("force")
+	}
+}
+
+// ForceKind is what a volume does to those inside it.
+type ForceKind uint32
+
+// The members of ForceKind.
+const (
+	ForceKindPush     ForceKind = 0
+	ForceKindAttract  ForceKind = 1
+	ForceKindRepel    ForceKind = 2
+	ForceKindGravity  ForceKind = 3
+	ForceKindFriction ForceKind = 4
+)
+
+var namesOfForceKind = wire.Names[ForceKind]{
+	Values: []wire.Name[ForceKind]{
+		{Value: ForceKindPush, Name: "push"},
+		{Value: ForceKindAttract, Name: "attract"},
+		{Value: ForceKindRepel, Name: "repel"},
+		{Value: ForceKindGravity, Name: "gravity"},
+		{Value: ForceKindFriction, Name: "friction"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v ForceKind) String() string { return namesOfForceKind.Format(v) }
+
+// Force acts on those inside a volume. Their own clients apply it.
+type Force struct {
+	Kind      ForceKind
+	Amount    float32
+	Distances wire.Optional[[2]float32] // The least and the most.
+	Direction wire.Optional[Vec3]
+}
+
+func (m *Force) read(r *wire.Reader) {
+	m.Kind = ForceKind(r.U32LE("kind"))
+	m.Amount = r.F32LE("amount")
+	if m.Distances.Present = r.Bit("distances"); m.Distances.Present {
+		for i := range m.Distances.Value {
+			r.Enter()
+			m.Distances.Value[i] = r.F32LE("")
+			r.ExitItem("distances", i)
+		}
+	}
+	if m.Direction.Present = r.Bit("direction"); m.Direction.Present {
+		r.Enter()
+		m.Direction.Value.read(r)
+		r.Exit("direction")
+	}
+}
+
+func (m *Force) write(w *wire.Writer) {
+	w.U32LE(uint32(m.Kind))
+	w.F32LE(m.Amount)
+	w.Bit(m.Distances.Present)
+	if m.Distances.Present {
+		for i := range m.Distances.Value {
+			w.Enter()
+			w.F32LE(m.Distances.Value[i])
+			w.ExitItem("distances", i)
+		}
+	}
+	w.Bit(m.Direction.Present)
+	if m.Direction.Present {
+		w.Enter()
+		m.Direction.Value.write(w)
+		w.Exit("direction")
+	}
+}
+
+// SoundTrigger is component 77. Its layout is unconfirmed.
+type SoundTrigger struct {
+	MusicCues       []MusicCue
+	MusicParameters []MusicParameter
+	Ambient2d       []AmbientSound
+	Ambient3d       []AmbientSound
+	MixerPrograms   []MixerProgram
+}
+
+func (m *SoundTrigger) read(r *wire.Reader) {
+	m.MusicCues = wire.MakeList[MusicCue](r.Room(int(r.U8("music_cues")), 72))
+	for i := range m.MusicCues {
+		r.Enter()
+		m.MusicCues[i].read(r)
+		r.ExitItem("music_cues", i)
+	}
+	m.MusicParameters = wire.MakeList[MusicParameter](r.Room(int(r.U8("music_parameters")), 40))
+	for i := range m.MusicParameters {
+		r.Enter()
+		m.MusicParameters[i].read(r)
+		r.ExitItem("music_parameters", i)
+	}
+	m.Ambient2d = wire.MakeList[AmbientSound](r.Room(int(r.U8("ambient_2d")), 160))
+	for i := range m.Ambient2d {
+		r.Enter()
+		m.Ambient2d[i].read(r)
+		r.ExitItem("ambient_2d", i)
+	}
+	m.Ambient3d = wire.MakeList[AmbientSound](r.Room(int(r.U8("ambient_3d")), 160))
+	for i := range m.Ambient3d {
+		r.Enter()
+		m.Ambient3d[i].read(r)
+		r.ExitItem("ambient_3d", i)
+	}
+	m.MixerPrograms = wire.MakeList[MixerProgram](r.Room(int(r.U8("mixer_programs")), 40))
+	for i := range m.MixerPrograms {
+		r.Enter()
+		m.MixerPrograms[i].read(r)
+		r.ExitItem("mixer_programs", i)
+	}
+}
+
+func (m *SoundTrigger) write(w *wire.Writer) {
+	w.U8(uint8(w.Length(len(m.MusicCues), 8, "music_cues")))
+	for i := range m.MusicCues {
+		w.Enter()
+		m.MusicCues[i].write(w)
+		w.ExitItem("music_cues", i)
+	}
+	w.U8(uint8(w.Length(len(m.MusicParameters), 8, "music_parameters")))
+	for i := range m.MusicParameters {
+		w.Enter()
+		m.MusicParameters[i].write(w)
+		w.ExitItem("music_parameters", i)
+	}
+	w.U8(uint8(w.Length(len(m.Ambient2d), 8, "ambient_2d")))
+	for i := range m.Ambient2d {
+		w.Enter()
+		m.Ambient2d[i].write(w)
+		w.ExitItem("ambient_2d", i)
+	}
+	w.U8(uint8(w.Length(len(m.Ambient3d), 8, "ambient_3d")))
+	for i := range m.Ambient3d {
+		w.Enter()
+		m.Ambient3d[i].write(w)
+		w.ExitItem("ambient_3d", i)
+	}
+	w.U8(uint8(w.Length(len(m.MixerPrograms), 8, "mixer_programs")))
+	for i := range m.MixerPrograms {
+		w.Enter()
+		m.MixerPrograms[i].write(w)
+		w.ExitItem("mixer_programs", i)
+	}
+}
+
+// MusicCue is a piece of music that a volume starts.
+type MusicCue struct {
+	Name        string
+	Result      uint32
+	BoredomTime float32
+}
+
+func (m *MusicCue) read(r *wire.Reader) {
+	m.Name = r.Text(wire.Latin1, int(r.U8("name")), "name")
+	m.Result = r.U32LE("result")
+	m.BoredomTime = r.F32LE("boredom_time")
+}
+
+func (m *MusicCue) write(w *wire.Writer) {
+	w.U8(uint8(w.Length(wire.Latin1.Units(m.Name), 8, "name")))
+	w.Text(wire.Latin1, m.Name, "name")
+	w.U32LE(m.Result)
+	w.F32LE(m.BoredomTime)
+}
+
+// MusicParameter is a setting of the music inside a volume.
+type MusicParameter struct {
+	Name  string
+	Value float32
+}
+
+func (m *MusicParameter) read(r *wire.Reader) {
+	m.Name = r.Text(wire.Latin1, int(r.U8("name")), "name")
+	m.Value = r.F32LE("value")
+}
+
+func (m *MusicParameter) write(w *wire.Writer) {
+	w.U8(uint8(w.Length(wire.Latin1.Units(m.Name), 8, "name")))
+	w.Text(wire.Latin1, m.Name, "name")
+	w.F32LE(m.Value)
+}
+
+// AmbientSound is a sound that plays inside a volume.
+type AmbientSound struct {
+	GUID   [16]byte
+	Result uint32
+}
+
+func (m *AmbientSound) read(r *wire.Reader) {
+	r.Fill(m.GUID[:], "guid")
+	m.Result = r.U32LE("result")
+}
+
+func (m *AmbientSound) write(w *wire.Writer) {
+	w.Bytes(m.GUID[:])
+	w.U32LE(m.Result)
+}
+
+// MixerProgram is a balance of sounds that holds inside a volume.
+type MixerProgram struct {
+	Name   string
+	Result uint32
+}
+
+func (m *MixerProgram) read(r *wire.Reader) {
+	m.Name = r.Text(wire.Latin1, int(r.U8("name")), "name")
+	m.Result = r.U32LE("result")
+}
+
+func (m *MixerProgram) write(w *wire.Writer) {
+	w.U8(uint8(w.Length(wire.Latin1.Units(m.Name), 8, "name")))
+	w.Text(wire.Latin1, m.Name, "name")
+	w.U32LE(m.Result)
+}
+
+// Pet is component 26.
+type Pet struct {
+	State    uint32
+	Ability  PetAbility
+	BusyWith wire.Optional[ObjectID]
+	Owner    wire.Optional[ObjectID]
+	Names    wire.Optional[PetNames] // Only if constructing.
+}
+
+func (m *Pet) read(r *wire.Reader, constructing bool) {
+	m.State = r.U32LE("state")
+	m.Ability = PetAbility(r.U32LE("ability"))
+	if m.BusyWith.Present = r.Bit("busy_with"); m.BusyWith.Present {
+		m.BusyWith.Value = ObjectID(r.U64LE("busy_with"))
+	}
+	if m.Owner.Present = r.Bit("owner"); m.Owner.Present {
+		m.Owner.Value = ObjectID(r.U64LE("owner"))
+	}
+	if constructing {
+		if m.Names.Present = r.Bit("names"); m.Names.Present {
+			r.Enter()
+			m.Names.Value.read(r)
+			r.Exit("names")
+		}
+	}
+}
+
+func (m *Pet) write(w *wire.Writer, constructing bool) {
+	w.U32LE(m.State)
+	w.U32LE(uint32(m.Ability))
+	w.Bit(m.BusyWith.Present)
+	if m.BusyWith.Present {
+		w.U64LE(uint64(m.BusyWith.Value))
+	}
+	w.Bit(m.Owner.Present)
+	if m.Owner.Present {
+		w.U64LE(uint64(m.Owner.Value))
+	}
+	if constructing {
+		w.Bit(m.Names.Present)
+		if m.Names.Present {
+			w.Enter()
+			m.Names.Value.write(w)
+			w.Exit("names")
+		}
+	}
+}
+
+// PetNames are the names of a tamed pet and of its owner.
+type PetNames struct {
+	Moderation uint32
+	Pet        string
+	Owner      string
+}
+
+func (m *PetNames) read(r *wire.Reader) {
+	m.Moderation = r.U32LE("moderation")
+	m.Pet = r.Text(wire.UTF16LE, int(r.U8("pet")), "pet")
+	m.Owner = r.Text(wire.UTF16LE, int(r.U8("owner")), "owner")
+}
+
+func (m *PetNames) write(w *wire.Writer) {
+	w.U32LE(m.Moderation)
+	w.U8(uint8(w.Length(wire.UTF16LE.Units(m.Pet), 8, "pet")))
+	w.Text(wire.UTF16LE, m.Pet, "pet")
+	w.U8(uint8(w.Length(wire.UTF16LE.Units(m.Owner), 8, "owner")))
+	w.Text(wire.UTF16LE, m.Owner, "owner")
+}
+
+// ItemDescription is component 11: what a player has written about a model.
+type ItemDescription struct {
+	ID         ObjectID
+	Moderation uint32
+	Text       wire.Optional[string]
+}
+
+func (m *ItemDescription) read(r *wire.Reader) {
+	m.ID = ObjectID(r.U64LE("id"))
+	m.Moderation = r.U32LE("moderation")
+	if m.Text.Present = r.Bit("text"); m.Text.Present {
+		m.Text.Value = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("text")), 5242880, "text"), "text")
+	}
+}
+
+func (m *ItemDescription) write(w *wire.Writer) {
+	w.U64LE(uint64(m.ID))
+	w.U32LE(m.Moderation)
+	w.Bit(m.Text.Present)
+	if m.Text.Present {
+		w.AtMost(wire.UTF16LE.Units(m.Text.Value), 5242880, "text")
+		w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.Text.Value), 32, "text")))
+		w.Text(wire.UTF16LE, m.Text.Value, "text")
+	}
+}
+
+// Participant is a player in an activity (component 39).
+type Participant struct {
+	Player ObjectID
+	Values [10]float32
+}
+
+func (m *Participant) read(r *wire.Reader) {
+	m.Player = ObjectID(r.U64LE("player"))
+	for i := range m.Values {
+		r.Enter()
+		m.Values[i] = r.F32LE("")
+		r.ExitItem("values", i)
+	}
+}
+
+func (m *Participant) write(w *wire.Writer) {
+	w.U64LE(uint64(m.Player))
+	for i := range m.Values {
+		w.Enter()
+		w.F32LE(m.Values[i])
+		w.ExitItem("values", i)
+	}
+}
+
+// Quickbuild is component 48.
+type Quickbuild struct {
+	Builders wire.Optional[[]Participant]
+	Progress wire.Optional[BuildProgress]
+}
+
+func (m *Quickbuild) read(r *wire.Reader, constructing bool) {
+	if m.Builders.Present = r.Bit("builders"); m.Builders.Present {
+		m.Builders.Value = wire.MakeList[Participant](r.Room(int(r.U32LE("builders")), 384))
+		for i := range m.Builders.Value {
+			r.Enter()
+			m.Builders.Value[i].read(r)
+			r.ExitItem("builders", i)
+		}
+	}
+	if m.Progress.Present = r.Bit("progress"); m.Progress.Present {
+		r.Enter()
+		m.Progress.Value.read(r, constructing)
+		r.Exit("progress")
+	}
+}
+
+func (m *Quickbuild) write(w *wire.Writer, constructing bool) {
+	w.Bit(m.Builders.Present)
+	if m.Builders.Present {
+		w.U32LE(uint32(w.Length(len(m.Builders.Value), 32, "builders")))
+		for i := range m.Builders.Value {
+			w.Enter()
+			m.Builders.Value[i].write(w)
+			w.ExitItem("builders", i)
+		}
+	}
+	w.Bit(m.Progress.Present)
+	if m.Progress.Present {
+		w.Enter()
+		m.Progress.Value.write(w, constructing)
+		w.Exit("progress")
+	}
+}
+
+// BuildProgress is how far a quickbuild has got.
+type BuildProgress struct {
+	State             RebuildState
+	AboutToReset      bool
+	HasActivator      bool
+	TimeBuilt         float32               // In seconds.
+	TimeIdle          float32               // In seconds, since the builder left off.
+	Choice            wire.Optional[uint32] // Only if constructing.
+	ActivatorPosition Vec3                  // Only if constructing.
+	RepositionPlayer  bool                  // Only if constructing.
+}
+
+func (m *BuildProgress) read(r *wire.Reader, constructing bool) {
+	m.State = RebuildState(r.U32LE("state"))
+	m.AboutToReset = r.Bit("about_to_reset")
+	m.HasActivator = r.Bit("has_activator")
+	m.TimeBuilt = r.F32LE("time_built")
+	m.TimeIdle = r.F32LE("time_idle")
+	if constructing {
+		if m.Choice.Present = r.Bit("choice"); m.Choice.Present {
+			m.Choice.Value = r.U32LE("choice")
+		}
+		r.Enter()
+		m.ActivatorPosition.read(r)
+		r.Exit("activator_position")
+		m.RepositionPlayer = r.Bit("reposition_player")
+	}
+}
+
+func (m *BuildProgress) write(w *wire.Writer, constructing bool) {
+	w.U32LE(uint32(m.State))
+	w.Bit(m.AboutToReset)
+	w.Bit(m.HasActivator)
+	w.F32LE(m.TimeBuilt)
+	w.F32LE(m.TimeIdle)
+	if constructing {
+		w.Bit(m.Choice.Present)
+		if m.Choice.Present {
+			w.U32LE(m.Choice.Value)
+		}
+		w.Enter()
+		m.ActivatorPosition.write(w)
+		w.Exit("activator_position")
+		w.Bit(m.RepositionPlayer)
+	}
+}
+
+// MovingPlatform is component 25. With nothing set, the client moves the platform
+// by itself.
+type MovingPlatform struct {
+	HasMovers bool
+	Change    wire.Optional[PlatformPathChange]
+	// The movers are a list that a 0 bit ends, and there are two kinds of them.
+	// Only if has_movers.
+	HasFirst  bool
+	First     Mover // Only if has_movers and has_first.
+	HasSecond bool  // Only if has_movers and has_first.
+	Second    Mover // Only if has_movers and has_first and has_second.
+}
+
+func (m *MovingPlatform) read(r *wire.Reader) {
+	m.HasMovers = r.Bit("has_movers")
+	if m.Change.Present = r.Bit("change"); m.Change.Present {
+		r.Enter()
+		m.Change.Value.read(r)
+		r.Exit("change")
+	}
+	if m.HasMovers {
+		m.HasFirst = r.Bit("has_first")
+		if m.HasFirst {
+			r.Enter()
+			m.First.read(r)
+			r.Exit("first")
+			m.HasSecond = r.Bit("has_second")
+			if m.HasSecond {
+				r.Enter()
+				m.Second.read(r)
+				r.Exit("second")
+				r.ExpectUint(0, 1, "has_third")
+			}
+		}
+	}
+}
+
+func (m *MovingPlatform) write(w *wire.Writer) {
+	w.Bit(m.HasMovers)
+	w.Bit(m.Change.Present)
+	if m.Change.Present {
+		w.Enter()
+		m.Change.Value.write(w)
+		w.Exit("change")
+	}
+	if m.HasMovers {
+		w.Bit(m.HasFirst)
+		if m.HasFirst {
+			w.Enter()
+			m.First.write(w)
+			w.Exit("first")
+			w.Bit(m.HasSecond)
+			if m.HasSecond {
+				w.Enter()
+				m.Second.write(w)
+				w.Exit("second")
+				w.Uint(0, 1, "has_third")
+			}
+		}
+	}
+}
+
+// PlatformPathChange puts a platform on a path, or takes it off.
+type PlatformPathChange struct {
+	Path wire.Optional[PlatformPath]
+}
+
+func (m *PlatformPathChange) read(r *wire.Reader) {
+	if m.Path.Present = r.Bit("path"); m.Path.Present {
+		r.Enter()
+		m.Path.Value.read(r)
+		r.Exit("path")
+	}
+}
+
+func (m *PlatformPathChange) write(w *wire.Writer) {
+	w.Bit(m.Path.Present)
+	if m.Path.Present {
+		w.Enter()
+		m.Path.Value.write(w)
+		w.Exit("path")
+	}
+}
+
+// PlatformPath is the path that a platform follows.
+type PlatformPath struct {
+	Name    string
+	Start   uint32
+	Reverse bool
+}
+
+func (m *PlatformPath) read(r *wire.Reader) {
+	m.Name = r.Text(wire.UTF16LE, int(r.U16LE("name")), "name")
+	m.Start = r.U32LE("start")
+	m.Reverse = r.Bit("reverse")
+}
+
+func (m *PlatformPath) write(w *wire.Writer) {
+	w.U16LE(uint16(w.Length(wire.UTF16LE.Units(m.Name), 16, "name")))
+	w.Text(wire.UTF16LE, m.Name, "name")
+	w.U32LE(m.Start)
+	w.Bit(m.Reverse)
+}
+
+// MoverKind says how a platform moves.
+type MoverKind uint32
+
+// The members of MoverKind.
+const (
+	MoverKindAlongPath MoverKind = 4
+	MoverKindSimple    MoverKind = 5
+)
+
+var namesOfMoverKind = wire.Names[MoverKind]{
+	Values: []wire.Name[MoverKind]{
+		{Value: MoverKindAlongPath, Name: "along_path"},
+		{Value: MoverKindSimple, Name: "simple"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v MoverKind) String() string { return namesOfMoverKind.Format(v) }
+
+// Mover is one of the motions of a platform.
+type Mover struct {
+	Kind      MoverKind
+	AlongPath wire.Optional[PathProgress]    // Only if kind in along_path.
+	Start     wire.Optional[PlacementChange] // Only if kind in simple.
+	Simple    wire.Optional[SimpleProgress]  // Only if kind in simple.
+}
+
+func (m *Mover) read(r *wire.Reader) {
+	m.Kind = MoverKind(r.U32LE("kind"))
+	switch m.Kind {
+	case MoverKindAlongPath:
+		if m.AlongPath.Present = r.Bit("along_path"); m.AlongPath.Present {
+			r.Enter()
+			m.AlongPath.Value.read(r)
+			r.Exit("along_path")
+		}
+	case MoverKindSimple:
+		if m.Start.Present = r.Bit("start"); m.Start.Present {
+			r.Enter()
+			m.Start.Value.read(r)
+			r.Exit("start")
+		}
+		if m.Simple.Present = r.Bit("simple"); m.Simple.Present {
+			r.Enter()
+			m.Simple.Value.read(r)
+			r.Exit("simple")
+		}
+	default:
+		r.Fail("kind", wire.NoLayout(m.Kind))
+	}
+}
+
+func (m *Mover) write(w *wire.Writer) {
+	w.U32LE(uint32(m.Kind))
+	switch m.Kind {
+	case MoverKindAlongPath:
+		w.Bit(m.AlongPath.Present)
+		if m.AlongPath.Present {
+			w.Enter()
+			m.AlongPath.Value.write(w)
+			w.Exit("along_path")
+		}
+	case MoverKindSimple:
+		w.Bit(m.Start.Present)
+		if m.Start.Present {
+			w.Enter()
+			m.Start.Value.write(w)
+			w.Exit("start")
+		}
+		w.Bit(m.Simple.Present)
+		if m.Simple.Present {
+			w.Enter()
+			m.Simple.Value.write(w)
+			w.Exit("simple")
+		}
+	default:
+		w.Fail("kind", wire.NoLayout(m.Kind))
+	}
+}
+
+// PathProgress is where on its path a platform is.
+type PathProgress struct {
+	State           uint32
+	DesiredWaypoint int32
+	StopThere       bool
+	Reverse         bool
+	ShareDone       float32 // Of the way to the next waypoint.
+	Position        Vec3
+	Waypoint        uint32
+	NextWaypoint    uint32
+	TimeIdle        float32
+	TimeMoving      float32
+}
+
+func (m *PathProgress) read(r *wire.Reader) {
+	m.State = r.U32LE("state")
+	m.DesiredWaypoint = int32(r.U32LE("desired_waypoint"))
+	m.StopThere = r.Bit("stop_there")
+	m.Reverse = r.Bit("reverse")
+	m.ShareDone = r.F32LE("share_done")
+	r.Enter()
+	m.Position.read(r)
+	r.Exit("position")
+	m.Waypoint = r.U32LE("waypoint")
+	m.NextWaypoint = r.U32LE("next_waypoint")
+	m.TimeIdle = r.F32LE("time_idle")
+	m.TimeMoving = r.F32LE("time_moving")
+}
+
+func (m *PathProgress) write(w *wire.Writer) {
+	w.U32LE(m.State)
+	w.U32LE(uint32(m.DesiredWaypoint))
+	w.Bit(m.StopThere)
+	w.Bit(m.Reverse)
+	w.F32LE(m.ShareDone)
+	w.Enter()
+	m.Position.write(w)
+	w.Exit("position")
+	w.U32LE(m.Waypoint)
+	w.U32LE(m.NextWaypoint)
+	w.F32LE(m.TimeIdle)
+	w.F32LE(m.TimeMoving)
+}
+
+// PlacementChange sets where a simple mover starts, or clears that.
+type PlacementChange struct {
+	Placement wire.Optional[Placement]
+}
+
+func (m *PlacementChange) read(r *wire.Reader) {
+	if m.Placement.Present = r.Bit("placement"); m.Placement.Present {
+		r.Enter()
+		m.Placement.Value.read(r)
+		r.Exit("placement")
+	}
+}
+
+func (m *PlacementChange) write(w *wire.Writer) {
+	w.Bit(m.Placement.Present)
+	if m.Placement.Present {
+		w.Enter()
+		m.Placement.Value.write(w)
+		w.Exit("placement")
+	}
+}
+
+// SimpleProgress is where a platform is that goes to and fro.
+type SimpleProgress struct {
+	State    uint32
+	Waypoint uint32
+	Reverse  bool
+}
+
+func (m *SimpleProgress) read(r *wire.Reader) {
+	m.State = r.U32LE("state")
+	m.Waypoint = r.U32LE("waypoint")
+	m.Reverse = r.Bit("reverse")
+}
+
+func (m *SimpleProgress) write(w *wire.Writer) {
+	w.U32LE(m.State)
+	w.U32LE(m.Waypoint)
+	w.Bit(m.Reverse)
 }

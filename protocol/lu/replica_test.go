@@ -87,6 +87,24 @@ func TestComponentsComeInOrder(t *testing.T) {
 	}
 }
 
+func TestDestroyableIsWrittenOnceInThePlaceThatTheSetGivesIt(t *testing.T) {
+	const destroyable, id, quickbuild, on = "011", "00000101 00000000", "00", "1"
+	for set, want := range map[lu.ComponentSet]string{
+		lu.ComponentSetDestroyable | lu.ComponentSetCollectible: destroyable + id + on,
+		lu.ComponentSetCollectible | lu.ComponentSetQuickbuild:  destroyable + id + quickbuild + on,
+		lu.ComponentSetQuickbuild | lu.ComponentSetSmashable:    destroyable + quickbuild + on,
+		lu.ComponentSetSmashable:                                on + destroyable,
+	} {
+		set |= lu.ComponentSetSwitch | lu.ComponentSetTrigger
+		components := lu.Components{CollectibleID: 5, SwitchOn: true}
+		components.DestroyableIn(set).Threatened = wire.Some(true)
+		got := replica(t, false, set, components, wire.Bits{})
+		if want := replica(t, false, 0, lu.Components{}, bits(want+"0")); !bytes.Equal(got, want) {
+			t.Errorf("%v: written as %x, want %x", set, got, want)
+		}
+	}
+}
+
 func TestComponentsCutShort(t *testing.T) {
 	var components lu.Components
 	wantFailure(t, components.Unpack(bits("001 00000"), vendorSet, false), wire.ErrShort, "simple_physics.placement.position.x")
@@ -95,7 +113,7 @@ func TestComponentsCutShort(t *testing.T) {
 
 func FuzzComponents(f *testing.F) {
 	f.Add([]byte{0x18}, uint32(vendorSet), false)
-	f.Add(make([]byte, 16), uint32(0x1ff), true)
+	f.Add(make([]byte, 32), uint32(0xffffff), true)
 	f.Fuzz(func(t *testing.T, data []byte, members uint32, constructing bool) {
 		var components lu.Components
 		set := lu.ComponentSet(members)

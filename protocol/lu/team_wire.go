@@ -120,6 +120,69 @@ func (m *TeamInvite) write(w *wire.Writer) {
 	w.U64LE(uint64(m.InviterID))
 }
 
+// TeamInviteInitialResponse tells a player whether their invitation was passed on. Its
+// layout is unconfirmed.
+//
+// Sent by the server: id 0x53, service 5, packet 36; 75 bytes.
+type TeamInviteInitialResponse struct {
+	Failed     bool
+	PlayerName string
+}
+
+// WireInfo implements [wire.Message].
+func (*TeamInviteInitialResponse) WireInfo() wire.Info {
+	return wire.Info{Name: "TeamInviteInitialResponse", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *TeamInviteInitialResponse) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 75)
+	fits := true
+	p[0] = 0x53
+	copy(p[1:], "\x05\x00")
+	copy(p[3:], "\x24\x00\x00\x00")
+	p[8] = wire.BoolByte(m.Failed)
+	fits = fits && wire.UTF16LE.PutPadded(p[9:73], m.PlayerName)
+	if !fits {
+		w := wire.NewWriter(b, c)
+		m.write(w)
+		return w.Finish()
+	}
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *TeamInviteInitialResponse) Decode(b []byte, c wire.Context) error {
+	if len(b) < 75 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x24\x00\x00\x00" {
+		return m.decodeByField(b, c)
+	}
+	m.Failed = b[8] != 0
+	m.PlayerName = wire.UTF16LE.Padded(b[9:73])
+	return nil
+}
+
+func (m *TeamInviteInitialResponse) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*TeamInviteInitialResponse) Validate(wire.Context) error { return nil }
+
+func (m *TeamInviteInitialResponse) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x24\x00\x00\x00", "id") // id 0x53, service 5, packet 36
+	r.Skip(8, "padding")
+	m.Failed = r.Bool("failed")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+}
+
+func (m *TeamInviteInitialResponse) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x24\x00\x00\x00\x00") // id 0x53, service 5, packet 36
+	w.Bool(m.Failed)
+	w.PaddedText(wire.UTF16LE, m.PlayerName, 33, 32, "player_name")
+}
+
 // TeamAnswer is what a player makes of an invitation to a team.
 type TeamAnswer uint8
 
@@ -244,6 +307,257 @@ func (m *RoutedTeamLeave) write(w *wire.Writer) {
 	w.Patch(size, w.BytesSince(start))
 }
 
+// RoutedTeamKick is a leader's request to put a member out. Its layout is unconfirmed.
+//
+// Sent by the client: id 0x53, service 4, packet 21, service 2, packet 17; 93 bytes.
+type RoutedTeamKick struct {
+	PlayerName string
+}
+
+// WireInfo implements [wire.Message].
+func (*RoutedTeamKick) WireInfo() wire.Info {
+	return wire.Info{Name: "RoutedTeamKick", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *RoutedTeamKick) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *RoutedTeamKick) Decode(b []byte, c wire.Context) error {
+	*m = RoutedTeamKick{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RoutedTeamKick) Validate(wire.Context) error { return nil }
+
+func (m *RoutedTeamKick) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x15\x00\x00\x00", "id") // id 0x53, service 4, packet 21
+	r.Skip(8, "padding")
+	r.U32LE("size")                                 // not to be trusted
+	r.Expect("\x02\x00\x11\x00\x00\x00", "service") // service 2, packet 17
+	r.Skip(8, "padding")
+	r.Skip(8*8, "padding")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+}
+
+func (m *RoutedTeamKick) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x15\x00\x00\x00\x00") // id 0x53, service 4, packet 21
+	size := w.Reserve(32, "size").LittleEndian()
+	start := w.Pos()
+	w.Literal("\x02\x00\x11\x00\x00\x00\x00") // service 2, packet 17
+	w.Pad(8 * 8)
+	w.PaddedText(wire.UTF16LE, m.PlayerName, 33, 32, "player_name")
+	w.Patch(size, w.BytesSince(start))
+}
+
+// RoutedTeamSetLoot is a leader's choice of how loot is shared. Its layout is unconfirmed.
+//
+// Sent by the client: id 0x53, service 4, packet 21, service 2, packet 19; 28 bytes.
+type RoutedTeamSetLoot struct {
+	LootRule LootRule
+}
+
+// WireInfo implements [wire.Message].
+func (*RoutedTeamSetLoot) WireInfo() wire.Info {
+	return wire.Info{Name: "RoutedTeamSetLoot", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *RoutedTeamSetLoot) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *RoutedTeamSetLoot) Decode(b []byte, c wire.Context) error {
+	*m = RoutedTeamSetLoot{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RoutedTeamSetLoot) Validate(wire.Context) error { return nil }
+
+func (m *RoutedTeamSetLoot) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x15\x00\x00\x00", "id") // id 0x53, service 4, packet 21
+	r.Skip(8, "padding")
+	r.U32LE("size")                                 // not to be trusted
+	r.Expect("\x02\x00\x13\x00\x00\x00", "service") // service 2, packet 19
+	r.Skip(8, "padding")
+	r.Skip(8*8, "padding")
+	m.LootRule = LootRule(r.U8("loot_rule"))
+}
+
+func (m *RoutedTeamSetLoot) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x15\x00\x00\x00\x00") // id 0x53, service 4, packet 21
+	size := w.Reserve(32, "size").LittleEndian()
+	start := w.Pos()
+	w.Literal("\x02\x00\x13\x00\x00\x00\x00") // service 2, packet 19
+	w.Pad(8 * 8)
+	w.U8(uint8(m.LootRule))
+	w.Patch(size, w.BytesSince(start))
+}
+
+// RoutedTeamSetLeader is a leader's request to hand the team to a member. Its layout is
+// unconfirmed.
+//
+// Sent by the client: id 0x53, service 4, packet 21, service 2, packet 20; 93 bytes.
+type RoutedTeamSetLeader struct {
+	PlayerName string
+}
+
+// WireInfo implements [wire.Message].
+func (*RoutedTeamSetLeader) WireInfo() wire.Info {
+	return wire.Info{Name: "RoutedTeamSetLeader", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *RoutedTeamSetLeader) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *RoutedTeamSetLeader) Decode(b []byte, c wire.Context) error {
+	*m = RoutedTeamSetLeader{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RoutedTeamSetLeader) Validate(wire.Context) error { return nil }
+
+func (m *RoutedTeamSetLeader) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x15\x00\x00\x00", "id") // id 0x53, service 4, packet 21
+	r.Skip(8, "padding")
+	r.U32LE("size")                                 // not to be trusted
+	r.Expect("\x02\x00\x14\x00\x00\x00", "service") // service 2, packet 20
+	r.Skip(8, "padding")
+	r.Skip(8*8, "padding")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+}
+
+func (m *RoutedTeamSetLeader) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x15\x00\x00\x00\x00") // id 0x53, service 4, packet 21
+	size := w.Reserve(32, "size").LittleEndian()
+	start := w.Pos()
+	w.Literal("\x02\x00\x14\x00\x00\x00\x00") // service 2, packet 20
+	w.Pad(8 * 8)
+	w.PaddedText(wire.UTF16LE, m.PlayerName, 33, 32, "player_name")
+	w.Patch(size, w.BytesSince(start))
+}
+
+// LootRule says who in a team gets an item that drops.
+type LootRule uint8
+
+// The members of LootRule.
+const (
+	LootRuleByTurns    LootRule = 0
+	LootRuleFreeForAll LootRule = 1
+)
+
+var namesOfLootRule = wire.Names[LootRule]{
+	Values: []wire.Name[LootRule]{
+		{Value: LootRuleByTurns, Name: "by_turns"},
+		{Value: LootRuleFreeForAll, Name: "free_for_all"},
+	},
+}
+
+// String returns v as the schema names it, or else as a number.
+func (v LootRule) String() string { return namesOfLootRule.Format(v) }
+
+// TeamInviteConfirm tells a player that they have joined a team. Its layout is unconfirmed.
+//
+// Sent by the server: id 0x53, service 5, packet 12, game_message 1558.
+type TeamInviteConfirm struct {
+	Subject       ObjectID // The object that receives the message.
+	LeaderOnTrial bool
+	LeaderID      ObjectID
+	LeaderZone    Zone
+	Members       []byte // Its layout is not known.
+	LootRule      LootRule
+	OtherPlayers  uint8
+	Result        uint8 // Servers send 0.
+	LeaderName    string
+}
+
+// WireInfo implements [wire.Message].
+func (*TeamInviteConfirm) WireInfo() wire.Info {
+	return wire.Info{Name: "TeamInviteConfirm", From: wire.Server}
+}
+
+// GetSubject returns m.Subject.
+func (m *TeamInviteConfirm) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *TeamInviteConfirm) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *TeamInviteConfirm) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *TeamInviteConfirm) Decode(b []byte, c wire.Context) error {
+	*m = TeamInviteConfirm{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*TeamInviteConfirm) Validate(wire.Context) error { return nil }
+
+func (m *TeamInviteConfirm) read(r *wire.Reader) {
+	r.Expect("\x53\x05\x00\x0c\x00\x00\x00", "id") // id 0x53, service 5, packet 12
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x16\x06", "game_message") // game_message 1558
+	m.LeaderOnTrial = r.Bit("leader_on_trial")
+	m.LeaderID = ObjectID(r.U64LE("leader_id"))
+	r.Enter()
+	m.LeaderZone.read(r)
+	r.Exit("leader_zone")
+	m.Members = r.Bytes(r.AtMost(int(r.U32LE("members")), 5242880, "members"), "members")
+	m.LootRule = LootRule(r.U8("loot_rule"))
+	m.OtherPlayers = r.U8("other_players")
+	m.Result = r.U8("result")
+	m.LeaderName = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("leader_name")), 5242880, "leader_name"), "leader_name")
+}
+
+func (m *TeamInviteConfirm) write(w *wire.Writer) {
+	w.Literal("\x53\x05\x00\x0c\x00\x00\x00\x00") // id 0x53, service 5, packet 12
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x16\x06") // game_message 1558
+	w.Bit(m.LeaderOnTrial)
+	w.U64LE(uint64(m.LeaderID))
+	w.Enter()
+	m.LeaderZone.write(w)
+	w.Exit("leader_zone")
+	w.AtMost(len(m.Members), 5242880, "members")
+	w.U32LE(uint32(w.Length(len(m.Members), 32, "members")))
+	w.Bytes(m.Members)
+	w.U8(uint8(m.LootRule))
+	w.U8(m.OtherPlayers)
+	w.U8(m.Result)
+	w.AtMost(wire.UTF16LE.Units(m.LeaderName), 5242880, "leader_name")
+	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.LeaderName), 32, "leader_name")))
+	w.Text(wire.UTF16LE, m.LeaderName, "leader_name")
+}
+
 // RoutedTeamGetStatus asks for TeamGetStatusResponse.
 //
 // Sent by the client: id 0x53, service 4, packet 21, service 2, packet 21; 27 bytes.
@@ -298,7 +612,7 @@ type TeamGetStatusResponse struct {
 	LeaderID     ObjectID
 	LeaderZone   Zone
 	Members      []byte // Its layout is not known.
-	LootRule     uint8
+	LootRule     LootRule
 	OtherPlayers uint8
 	LeaderName   string
 }
@@ -342,7 +656,7 @@ func (m *TeamGetStatusResponse) read(r *wire.Reader) {
 	m.LeaderZone.read(r)
 	r.Exit("leader_zone")
 	m.Members = r.Bytes(r.AtMost(int(r.U32LE("members")), 5242880, "members"), "members")
-	m.LootRule = r.U8("loot_rule")
+	m.LootRule = LootRule(r.U8("loot_rule"))
 	m.OtherPlayers = r.U8("other_players")
 	m.LeaderName = r.Text(wire.UTF16LE, r.AtMost(int(r.U32LE("leader_name")), 5242880, "leader_name"), "leader_name")
 }
@@ -358,7 +672,7 @@ func (m *TeamGetStatusResponse) write(w *wire.Writer) {
 	w.AtMost(len(m.Members), 5242880, "members")
 	w.U32LE(uint32(w.Length(len(m.Members), 32, "members")))
 	w.Bytes(m.Members)
-	w.U8(m.LootRule)
+	w.U8(uint8(m.LootRule))
 	w.U8(m.OtherPlayers)
 	w.AtMost(wire.UTF16LE.Units(m.LeaderName), 5242880, "leader_name")
 	w.U32LE(uint32(w.Length(wire.UTF16LE.Units(m.LeaderName), 32, "leader_name")))

@@ -128,9 +128,10 @@ func ignored() []handler {
 			RequestMoveItemBetweenInventoryTypes`),
 		ignore("items have no effects", `UseNonEquipmentItem ClientItemConsumed SetConsumableItem`),
 		ignore("no items are dropped, and there are no teams to tell", `PickupItem`),
-		ignore("there are no teams", `RoutedGeneralChatMessage RoutedTeamInvite RoutedTeamInviteResponse RoutedTeamLeave RoutedTeamGetStatus`),
+		ignore("there are no teams", `RoutedGeneralChatMessage RoutedTeamInvite RoutedTeamInviteResponse RoutedTeamLeave RoutedTeamGetStatus
+			RoutedTeamKick RoutedTeamSetLoot RoutedTeamSetLeader`),
 		ignore("there are no lists of friends", `RoutedAddFriendRequest RoutedAddFriendResponse RoutedGetFriendsList
-			RoutedAddIgnore RoutedGetIgnoreList`),
+			RoutedAddIgnore RoutedGetIgnoreList RoutedRemoveFriend RoutedRemoveIgnore`),
 		ignore("there is no mail", `MailCreateRequest MailListRequest MailContentCollectRequest MailDeleteRequest
 			MailMarkAsReadRequest MailUnreadCountRequest`),
 		ignore("there are no trials and no help desk", `RequestFreeTrialRefresh Top5IssuesRequest`),
@@ -148,7 +149,8 @@ func ignored() []handler {
 			ClientExitTamingMinigame RequestSetPetName CommandPet NotifyPet DespawnPet`),
 		ignore("there is no building", `SetBuildMode BuildModeSet BuildExitConfirmation StartBuildingWithItem DoneArrangingWithItem
 			ModuleAssemblyQueryData ModularAssemblyNIFCompleted ActivateBrickMode SetBBBAutosave BBBLoadItemRequest
-			BBBSaveRequest BBBResetMetadataSourceItem FetchModelMetadataRequest PopEquippedItemsState`),
+			BBBSaveRequest BBBResetMetadataSourceItem FetchModelMetadataRequest PopEquippedItemsState
+			ModularBuildMoveAndEquip ModularBuildFinish ModularBuildConvertModel`),
 		ignore("there are no properties", `ControlBehaviors ResetPropertyBehaviors QueryPropertyData GetHotPropertyData
 			PropertyEntranceSync EnterProperty1 PropertyEditorBegin PropertyEditorEnd PropertyContentsFromClient
 			PlacePropertyModel UpdateModelFromClient DeleteModelFromClient UpdatePropertyPerformanceCost
