@@ -8,7 +8,11 @@ import (
 
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient/cdclienttest"
+	"github.com/retrowire/retrowire/internal/games/lu/miniature"
+	"github.com/retrowire/retrowire/internal/raknetwire"
+	"github.com/retrowire/retrowire/internal/schema/gen/lua/luatest"
 	"github.com/retrowire/retrowire/internal/testutil/vectors"
+	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -44,25 +48,26 @@ func vendorTraffic(t *testing.T) (lines string) {
 	return lines
 }
 
+func runWith(t *testing.T, input string, args ...string) string {
+	t.Helper()
+	var out strings.Builder
+	root := NewRootCommand()
+	root.SetArgs(args)
+	root.SetIn(strings.NewReader(input))
+	root.SetOut(&out)
+	if err := root.ExecuteContext(t.Context()); err != nil {
+		t.Fatalf("%v: %v\n%s", args, err, &out)
+	}
+	return out.String()
+}
+
 func TestDecodeReadsComponentsWithTheGamesFiles(t *testing.T) {
 	files := cdclienttest.Folder(t, cdclient.Tables{ComponentsRegistry: []cdclient.Component{
-		{LOT: 1867, Type: 2}, {LOT: 1867, Type: 3}, {LOT: 1867, Type: 16}, {LOT: 1867, Type: 35}, {LOT: 1868, Type: 3}, {LOT: 1868, Type: 48},
+		{LOT: 1867, Type: 2}, {LOT: 1867, Type: 3}, {LOT: 1867, Type: 16}, {LOT: 1867, Type: 35}, {LOT: 1868, Type: 3}, {LOT: 1868, Type: 71},
 	}})
-	run := func(input string, args ...string) string {
-		t.Helper()
-		var out strings.Builder
-		root := NewRootCommand()
-		root.SetArgs(args)
-		root.SetIn(strings.NewReader(input))
-		root.SetOut(&out)
-		if err := root.ExecuteContext(t.Context()); err != nil {
-			t.Fatalf("%v: %v\n%s", args, err, &out)
-		}
-		return out.String()
-	}
 	plain := vendorTraffic(t)
-	packets := run(plain, "encode")
-	decoded := run(plain, "decode", "--lu-files", files, "--format", "json", "--reveal")
+	packets := runWith(t, plain, "encode")
+	decoded := runWith(t, plain, "decode", "--lu-files", files, "--format", "json", "--reveal")
 	lines := strings.Split(decoded, "\n")
 	for i, wants := range [][]string{
 		{`"position":{"x":6,"y":7,"z":8}`, `"has_multi_cost_items":true`, `"type":"effect_type"`},
@@ -75,11 +80,62 @@ func TestDecodeReadsComponentsWithTheGamesFiles(t *testing.T) {
 			}
 		}
 	}
-	if got := run(decoded, "encode"); got != packets {
+	if got := runWith(t, decoded, "encode"); got != packets {
 		t.Errorf("encoded again as\n%swant\n%s", got, packets)
 	}
 	first, _, _ := strings.Cut(packets, "\n")
-	if got := run(first, "decode", "--protocol", "lu", "--from", "server", "--lu-files", files); !strings.Contains(got, "effect_name") {
+	if got := runWith(t, first, "decode", "--protocol", "lu", "--from", "server", "--lu-files", files); !strings.Contains(got, "effect_name") {
 		t.Errorf("from hex it is\n%s", got)
+	}
+}
+
+// decodeWithMiniature returns what decode prints for a capture of one side's messages.
+func decodeWithMiniature(t *testing.T, from wire.Side, messages ...wire.Message) string {
+	t.Helper()
+	encode := func(m wire.Message) []byte {
+		data, err := m.Append(nil, wire.Context{From: from})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return data
+	}
+	datagram := raknetwire.Framed{HasStamp: true}
+	datagram.Stamp.Time.Present = true
+	for i, m := range messages {
+		data := encode(m)
+		datagram.Frames = append(datagram.Frames, raknetwire.Frame{Number: uint32(i), Payload: wire.Bits{Data: data, Len: 8 * len(data)}})
+	}
+	connection := luatest.Connection{Port: lu.DefaultPort, Packets: []luatest.Packet{{From: from, Data: encode(&datagram)}}}
+	return runWith(t, "", "decode", "--lu-files", miniature.Folder(t), luatest.Capture(t, "udp", connection))
+}
+
+func TestDecodeTakesAnObjectsConfigFromItsSpawner(t *testing.T) {
+	const set = lu.ComponentSetSimplePhysics | lu.ComponentSetRender | lu.ComponentSetSmashable | lu.ComponentSetTrigger
+	withHealth := func(health int32) (c lu.Components) {
+		c.SmashableDestroyable.Stats = wire.Some(lu.Stats{Health: health})
+		return c
+	}
+	got := decodeWithMiniature(t, wire.Server,
+		&lu.LoadStaticZone{Zone: lu.Zone{Map: miniature.FirstWorld}},
+		&lu.ReplicaConstruction{
+			NetworkID: 5, LOT: miniature.Barrel, Spawner: wire.Some[lu.ObjectID](3000), SpawnerNode: wire.Some[int32](1),
+			ComponentSet: set, Components: withHealth(4321),
+		},
+		&lu.ReplicaSerialization{NetworkID: 5, LOT: miniature.Barrel, ComponentSet: set, Components: withHealth(8765)})
+	if !strings.Contains(got, "4321") || !strings.Contains(got, "8765") {
+		t.Errorf("the barrel's health is missing from\n%s", got)
+	}
+}
+
+func TestDecodeReadsTheBitsOfSkills(t *testing.T) {
+	start := lu.NewStartSkill()
+	start.Subject, start.SkillID, start.SkillHandle, start.Behaviors = 1, miniature.SwordSkill, 4, []byte{9, 0, 0, 0}
+	got := decodeWithMiniature(t, wire.Client, start,
+		&lu.SyncSkill{Subject: 1, SkillHandle: 4, BehaviorHandle: 9, Behaviors: []byte{0}},
+		&lu.SyncSkill{Subject: 1, SkillHandle: 4, BehaviorHandle: 9, Behaviors: []byte{0x80}})
+	for _, want := range []string{"behaviors: handle=9", "behaviors: hit=false", "hit=true; the rest cannot be read"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("want %q in\n%s", want, got)
+		}
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/netip"
 
-	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
 	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/raknet"
@@ -15,9 +14,7 @@ import (
 // NewTracker returns what is known of the game's traffic besides its schema.
 func (Game) NewTracker() traffic.Tracker { return tracker{} }
 
-type tracker struct {
-	files *cdclient.Database // may be nil
-}
+type tracker struct{}
 
 const usualAuthPort, usualWorldPort = 1001, 3000
 
@@ -70,7 +67,8 @@ func (s *session) Feed(from wire.Side, datagram []byte) ([][]byte, error) {
 		s.fed, s.observer.Late = true, !tracker{}.Opens(datagram)
 		s.mayBeEncrypted = s.observer.Late
 	}
-	if s.mayBeEncrypted = s.mayBeEncrypted && len(datagram)%cipherBlock == 0; s.mayBeEncrypted && !makesSense(from, datagram) {
+	s.mayBeEncrypted = s.mayBeEncrypted && len(datagram)%cipherBlock == 0
+	if s.mayBeEncrypted && !makesSense(from, datagram) {
 		return nil, s.encrypted("seems to be")
 	}
 	messages, err := s.observer.Feed(from, datagram)
@@ -130,7 +128,8 @@ func (s *session) End() error {
 
 // Observe marks RakNet's own messages, and follows the client to its world.
 func (s *session) Observe(m *traffic.Message) {
-	if m.Transport = (raknet.Message{Data: m.Bytes}).IsTransport(); m.Name != "LoginResponse" && m.Name != "TransferToWorld" {
+	m.Transport = raknet.Message{Data: m.Bytes}.IsTransport()
+	if m.Name != "LoginResponse" && m.Name != "TransferToWorld" {
 		return
 	}
 	var host string

@@ -21,6 +21,10 @@ var layers = [][]string{
 	{"internal/server"},
 	{"internal/traffic/tap"},
 	{"client"},
+	{ // LU's client reads the game's files too.
+		"internal/games/lu/assets", "internal/games/lu/cdclient", "internal/games/lu/filewire", "internal/games/lu/level",
+		"internal/games/lu/skill",
+	},
 	{"protocol"},
 	{"raknet"},
 	{"internal/raknetwire"},

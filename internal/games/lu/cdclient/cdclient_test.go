@@ -3,7 +3,6 @@ package cdclient_test
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient/cdclienttest"
-	"github.com/retrowire/retrowire/protocol/lu"
 )
 
 type table = cdclienttest.Table
@@ -72,12 +70,14 @@ func TestLookups(t *testing.T) {
 		{row(d.Item(201)), cdclient.Item{ID: 4, BaseValue: 250, Type: 15, StackSize: 999, AltCurrencyCost: -3, EquipLocation: "chest", BindOnPickup: true}},
 		{row(d.Item(100)), nil},
 		{row(d.Vendor(100)), cdclient.Vendor{ID: 1, BuyScalar: 1.5, SellScalar: 0.1, LootMatrix: 5}},
-		{d.LootMatrix(5), []cdclient.LootMatrix{{5, 6, 1, 2}}},
-		{d.LootTable(6), []cdclient.Loot{{201, 6, 8}}},
+		{d.LootMatrix(5), []cdclient.LootMatrix{{Index: 5, LootTable: 6, MinToDrop: 1, MaxToDrop: 2, Chance: 1}}},
+		{d.LootTable(6), []cdclient.Loot{{Item: 201, LootTable: 6, SortPriority: 8}}},
 		{d.MissionsOf(100), []cdclient.MissionNPC{{2, 30, true, false}}},
 		{row(d.Mission(30)), cdclient.Mission{ID: 30, Prerequisites: "28|29", RewardCoins: 1 << 40}},
 		{row(d.Mission(31)), cdclient.Mission{ID: 31}},
-		{d.Tasks(30), []cdclient.MissionTask{{30, 4, 104, 1}, {30, 0, 7, 5}}},
+		{d.Tasks(30), []cdclient.MissionTask{
+			{Mission: 30, Type: 4, Target: 104, TargetValue: 1}, {Mission: 30, Target: 7, TargetValue: 5},
+		}},
 		{row(d.Launchpad(104)), cdclient.Launchpad{ID: 3, TargetZone: 1100, DefaultZone: 1000, TargetScene: "Café"}},
 		{d.WorldConfig(), cdclient.WorldConfig{VendorBuyMultiplier: 0.25, CoinsLostMax: 10000}},
 		{row(d.Zone(1100)), cdclient.Zone{Map: 1100, File: "a.luz", LoseCoinsOnDeath: new(true)}},
@@ -167,30 +167,8 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		again, err := cdclient.Parse(cdclienttest.Encode(cdclienttest.Untyped(tables)))
-		if err != nil || !reflect.DeepEqual(cdclient.New(again).Components(100), cdclient.New(tables).Components(100)) {
+		if err != nil || !reflect.DeepEqual(cdclient.New(again, nil).Components(100), cdclient.New(tables, nil).Components(100)) {
 			t.Fatalf("written anew, %+v is read as %+v, %v", tables, again, err)
 		}
 	})
-}
-
-func TestComponentSets(t *testing.T) {
-	var registry []cdclient.Component
-	for lot, types := range map[lu.LOT][]cdclient.ComponentType{
-		10: {2, 73, 16, 3, 35, 31}, 11: {1, 5, 7, 9, 17, 60, 67}, 12: {3, 48, 2, 999},
-	} {
-		for _, kind := range types {
-			registry = append(registry, cdclient.Component{LOT: lot, Type: kind})
-		}
-	}
-	d := cdclient.New(cdclient.Tables{ComponentsRegistry: registry})
-	for lot, want := range map[lu.LOT]string{
-		10: "simple_physics|vendor|render <nil>",
-		11: "controllable_physics|destroyable|inventory|script|skills|combat_ai <nil>",
-		12: "0 LOT 12 has a component that retrowire cannot write: quick build (48), unknown (999)",
-		13: "0 the game's database has no LOT 13",
-	} {
-		if got := fmt.Sprintln(d.ComponentSet(lot)); got != want+"\n" {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
 }

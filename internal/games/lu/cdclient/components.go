@@ -6,19 +6,28 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retrowire/retrowire/internal/games/lu/level"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
 // A ComponentType is a kind of component.
 type ComponentType int32
 
-// The kinds of component whose own tables are read.
+// The kinds of component that a server acts on.
 const (
-	ItemType       ComponentType = 11
-	VendorType     ComponentType = 16
-	InventoryType  ComponentType = 17
-	LaunchpadType  ComponentType = 67
-	MissionNPCType ComponentType = 73
+	ControllablePhysicsType ComponentType = 1
+	ScriptType              ComponentType = 5
+	DestroyableType         ComponentType = 7
+	ItemType                ComponentType = 11
+	VendorType              ComponentType = 16
+	InventoryType           ComponentType = 17
+	PetType                 ComponentType = 26
+	ModelType               ComponentType = 42
+	QuickbuildType          ComponentType = 48
+	CombatAIType            ComponentType = 60
+	LaunchpadType           ComponentType = 67
+	MissionNPCType          ComponentType = 73
+	BuildBorderType         ComponentType = 114
 )
 
 // String returns the name and the number.
@@ -28,36 +37,101 @@ func (t ComponentType) String() string {
 
 // laidOut are the components whose bits the schema describes.
 var laidOut = map[ComponentType]lu.ComponentSet{
-	1:  lu.ComponentSetControllablePhysics,
-	2:  lu.ComponentSetRender,
-	3:  lu.ComponentSetSimplePhysics,
-	5:  lu.ComponentSetScript,
-	7:  lu.ComponentSetDestroyable,
-	9:  lu.ComponentSetSkills,
-	16: lu.ComponentSetVendor,
-	17: lu.ComponentSetInventory,
-	60: lu.ComponentSetCombatAI,
+	1:   lu.ComponentSetControllablePhysics,
+	2:   lu.ComponentSetRender,
+	3:   lu.ComponentSetSimplePhysics,
+	5:   lu.ComponentSetScript,
+	6:   lu.ComponentSetBouncer,
+	7:   lu.ComponentSetDestroyable,
+	9:   lu.ComponentSetSkills,
+	11:  lu.ComponentSetItem,
+	16:  lu.ComponentSetVendor,
+	17:  lu.ComponentSetInventory,
+	20:  lu.ComponentSetRigidPhantom,
+	23:  lu.ComponentSetCollectible,
+	25:  lu.ComponentSetPlatform,
+	26:  lu.ComponentSetPet,
+	39:  lu.ComponentSetActivity,
+	40:  lu.ComponentSetPhantom,
+	48:  lu.ComponentSetQuickbuild,
+	49:  lu.ComponentSetSwitch,
+	60:  lu.ComponentSetCombatAI,
+	69:  lu.ComponentSetTrigger,
+	75:  lu.ComponentSetExhibit,
+	77:  lu.ComponentSetSoundTrigger,
+	100: lu.ComponentSetDonationVendor,
+	102: lu.ComponentSetVendor,
 }
 
 // silent are the components that take no bits, as lcdr/lu_packets reads live traffic.
-var silent = []ComponentType{12, 24, 27, 31, 35, 36, 43, 45, 55, 56, 57, 64, 65, 67, 68, 73, 74, 78, 95, 104, 113, 114}
+// That 97 is one of them rests on DarkflameServer.
+var silent = []ComponentType{
+	12, 24, 27, 31, 35, 36, 43, 45, 55, 56, 57, 64, 65, 67, 68, 73, 74, 78, 95, 97, 104, 113, 114,
+}
 
-// ComponentSet returns the components that an object of the LOT is sent with. One
+// ComponentSet returns the components that an object is sent with, given its LOT, its
+// config and the zone that holds its paths. The last two may be empty and nil. A component
 // whose layout is not known is an error, since it would shift every later bit.
-func (d *Database) ComponentSet(lot lu.LOT) (set lu.ComponentSet, err error) {
+//
+// The set always has the trigger's bit, which comes last and does no harm where the client
+// expects none.
+func (d *Database) ComponentSet(lot lu.LOT, config level.Config, zone *level.Zone) (lu.ComponentSet, error) {
+	set, err := d.registered(lot)
+	if err != nil {
+		return 0, err
+	}
+	set |= lu.ComponentSetTrigger
+	if config.Bool("markedAsPhantom", false) {
+		set = set&^lu.ComponentSetSimplePhysics | lu.ComponentSetPhantom
+	}
+	if config.Text("custom_script_server") != "" || config.Text("custom_script_client") != "" {
+		set |= lu.ComponentSetScript
+	}
+	if config.Bool("renderDisabled", false) {
+		set &^= lu.ComponentSetRender
+	}
+	if config.Bool("is_smashable", false) {
+		set |= lu.ComponentSetSmashable
+	}
+	if path := zone.Path(config.Text("attached_path")); path != nil && path.Kind == level.PlatformPath {
+		set |= lu.ComponentSetPlatform
+	}
+	return set, nil
+}
+
+// registered returns the components that follow from the LOT alone.
+func (d *Database) registered(lot lu.LOT) (set lu.ComponentSet, err error) {
+	if lot == DefaultControlLOT {
+		return lu.ComponentSetScript, nil
+	}
+	if unknown := d.UnknownComponents(lot); unknown != nil {
+		names := make([]string, len(unknown))
+		for i, kind := range unknown {
+			names[i] = kind.String()
+		}
+		return 0, fmt.Errorf("LOT %d has a component that retrowire cannot write: %s", lot, strings.Join(names, ", "))
+	}
 	if len(d.components[lot]) == 0 {
 		return 0, fmt.Errorf("the game's database has no LOT %d", lot)
 	}
-	var others []string
 	for _, c := range d.components[lot] {
-		if set |= laidOut[c.Type]; laidOut[c.Type] == 0 && !slices.Contains(silent, c.Type) {
-			others = append(others, c.Type.String())
-		}
+		set |= laidOut[c.Type]
 	}
-	if others != nil {
-		return 0, fmt.Errorf("LOT %d has a component that retrowire cannot write: %s", lot, strings.Join(others, ", "))
+	if set&lu.ComponentSetPet != 0 {
+		set &^= lu.ComponentSetItem
 	}
 	return set, nil
+}
+
+// UnknownComponents returns the components of a LOT whose layout is not known.
+func (d *Database) UnknownComponents(lot lu.LOT) (unknown []ComponentType) {
+	for _, c := range d.components[lot] {
+		isPetsModel := c.Type == ModelType && d.Has(lot, PetType) // A pet is sent without it.
+		if laidOut[c.Type] == 0 && !slices.Contains(silent, c.Type) && !isPetsModel {
+			unknown = append(unknown, c.Type)
+		}
+	}
+	return unknown
 }
 
 var componentNames = map[ComponentType]string{

@@ -1,85 +1,96 @@
-// Package cdclient reads cdclient.fdb, the database in a LEGO Universe client's
-// folder. It has been tried on files that the tests write, and on no real one.
+// Package cdclient reads cdclient.fdb, the database in a LEGO Universe client's folder, and
+// the zones and names that it leads to. It has been tried on files that the tests write,
+// and on no real one.
 package cdclient
 
-import "github.com/retrowire/retrowire/protocol/lu"
+import (
+	"github.com/retrowire/retrowire/internal/games/lu/level"
+	"github.com/retrowire/retrowire/protocol/lu"
+)
 
 // A Database looks rows up. It never changes, and what it returns must not be changed.
 type Database struct {
-	config      WorldConfig
-	components  index[lu.LOT, Component]
-	carried     index[int32, Carried]
-	items       index[int32, Item]
-	vendors     index[int32, Vendor]
-	matrices    index[int32, LootMatrix]
-	loot        index[int32, Loot]
-	missionNPCs index[int32, MissionNPC]
-	missions    index[int32, Mission]
-	tasks       index[int32, MissionTask]
-	launchpads  index[int32, Launchpad]
-	zones       index[int32, Zone]
+	tables   Tables
+	files    level.Files // nil if the tables come from no folder
+	itemSets index[lu.LOT, ItemSet]
+
+	activityRewards index[int32, ActivityReward]
+	combatAIs       index[int32, CombatAI]
+	parameters      index[int32, BehaviorParameter]
+	components      index[lu.LOT, Component]
+	coins           index[int32, Coins]
+	destructibles   index[int32, Destructible]
+	factions        index[int32, Faction]
+	features        index[string, Feature]
+	carried         index[int32, Carried]
+	items           index[int32, Item]
+	setSkills       index[int32, SetSkill]
+	levels          index[int32, Level]
+	matrices        index[int32, LootMatrix]
+	loot            index[int32, Loot]
+	emails          index[int32, MissionEmail]
+	missionNPCs     index[int32, MissionNPC]
+	tasks           index[int32, MissionTask]
+	missions        index[int32, Mission]
+	objectSkills    index[lu.LOT, ObjectSkill]
+	objects         index[lu.LOT, Object]
+	physics         index[int32, Physics]
+	preconditions   index[int32, Precondition]
+	rarities        index[int32, Rarity]
+	quickbuilds     index[int32, Quickbuild]
+	levelRewards    index[int32, LevelReward]
+	launchpads      index[int32, Launchpad]
+	scripts         index[int32, Script]
+	skills          index[int32, Skill]
+	vendors         index[int32, Vendor]
+	zones           index[int32, Zone]
 }
 
-// New indexes the tables.
-func New(t Tables) *Database {
-	config, _ := first(t.WorldConfig)
+// New indexes the tables. The files are those of the same client, and may be nil.
+func New(t Tables, files level.Files) *Database {
 	return &Database{
-		config:      config,
-		components:  by(t.ComponentsRegistry, func(r Component) lu.LOT { return r.LOT }),
-		carried:     by(t.InventoryComponent, func(r Carried) int32 { return r.ID }),
-		items:       by(t.ItemComponent, func(r Item) int32 { return r.ID }),
-		vendors:     by(t.VendorComponent, func(r Vendor) int32 { return r.ID }),
-		matrices:    by(t.LootMatrix, func(r LootMatrix) int32 { return r.Index }),
-		loot:        by(t.LootTable, func(r Loot) int32 { return r.LootTable }),
-		missionNPCs: by(t.MissionNPCComponent, func(r MissionNPC) int32 { return r.ID }),
-		missions:    by(t.Missions, func(r Mission) int32 { return r.ID }),
-		tasks:       by(t.MissionTasks, func(r MissionTask) int32 { return r.Mission }),
-		launchpads:  by(t.RocketLaunchpadControlComponent, func(r Launchpad) int32 { return r.ID }),
-		zones:       by(t.ZoneTable, func(r Zone) int32 { return r.Map }),
+		tables:   t,
+		files:    files,
+		itemSets: setsByPiece(t.ItemSets),
+
+		activityRewards: by(t.ActivityRewards, func(r ActivityReward) int32 { return r.Activity }),
+		combatAIs:       by(t.BaseCombatAIComponent, func(r CombatAI) int32 { return r.ID }),
+		parameters:      by(t.BehaviorParameter, func(r BehaviorParameter) int32 { return r.Behavior }),
+		components:      by(t.ComponentsRegistry, func(r Component) lu.LOT { return r.LOT }),
+		coins:           by(t.CurrencyTable, func(r Coins) int32 { return r.Index }),
+		destructibles:   by(t.DestructibleComponent, func(r Destructible) int32 { return r.ID }),
+		factions:        by(t.Factions, func(r Faction) int32 { return r.ID }),
+		features:        by(t.FeatureGating, func(r Feature) string { return r.Name }),
+		carried:         by(t.InventoryComponent, func(r Carried) int32 { return r.ID }),
+		items:           by(t.ItemComponent, func(r Item) int32 { return r.ID }),
+		setSkills:       by(t.ItemSetSkills, func(r SetSkill) int32 { return r.SkillSet }),
+		levels:          by(t.LevelProgressionLookup, func(r Level) int32 { return r.Level }),
+		matrices:        by(t.LootMatrix, func(r LootMatrix) int32 { return r.Index }),
+		loot:            by(t.LootTable, func(r Loot) int32 { return r.LootTable }),
+		emails:          by(t.MissionEmail, func(r MissionEmail) int32 { return r.Mission }),
+		missionNPCs:     by(t.MissionNPCComponent, func(r MissionNPC) int32 { return r.ID }),
+		tasks:           by(t.MissionTasks, func(r MissionTask) int32 { return r.Mission }),
+		missions:        by(t.Missions, func(r Mission) int32 { return r.ID }),
+		objectSkills:    by(t.ObjectSkills, func(r ObjectSkill) lu.LOT { return r.LOT }),
+		objects:         by(t.Objects, func(r Object) lu.LOT { return r.LOT }),
+		physics:         by(t.PhysicsComponent, func(r Physics) int32 { return r.ID }),
+		preconditions:   by(t.Preconditions, func(r Precondition) int32 { return r.ID }),
+		rarities:        by(t.RarityTable, func(r Rarity) int32 { return r.Index }),
+		quickbuilds:     by(t.RebuildComponent, func(r Quickbuild) int32 { return r.ID }),
+		levelRewards:    by(t.Rewards, func(r LevelReward) int32 { return r.Level }),
+		launchpads:      by(t.RocketLaunchpadControlComponent, func(r Launchpad) int32 { return r.ID }),
+		scripts:         by(t.ScriptComponent, func(r Script) int32 { return r.ID }),
+		skills:          by(t.SkillBehavior, func(r Skill) int32 { return r.ID }),
+		vendors:         by(t.VendorComponent, func(r Vendor) int32 { return r.ID }),
+		zones:           by(t.ZoneTable, func(r Zone) int32 { return r.Map }),
 	}
 }
 
 // WorldConfig returns the numbers of the whole game.
-func (d *Database) WorldConfig() WorldConfig { return d.config }
-
-// Components returns all of a LOT's, and none if it is unknown.
-func (d *Database) Components(lot lu.LOT) []Component { return d.components[lot] }
-
-// Item returns a LOT's item component.
-func (d *Database) Item(lot lu.LOT) (Item, bool) { return first(rowsOf(d, lot, ItemType, d.items)) }
-
-// Carried returns the items that objects of a LOT start with.
-func (d *Database) Carried(lot lu.LOT) []Carried { return rowsOf(d, lot, InventoryType, d.carried) }
-
-// Vendor returns a LOT's vendor component.
-func (d *Database) Vendor(lot lu.LOT) (Vendor, bool) {
-	return first(rowsOf(d, lot, VendorType, d.vendors))
+func (d *Database) WorldConfig() WorldConfig {
+	config, _ := first(d.tables.WorldConfig)
+	return config
 }
-
-// Launchpad returns a LOT's launchpad component.
-func (d *Database) Launchpad(lot lu.LOT) (Launchpad, bool) {
-	return first(rowsOf(d, lot, LaunchpadType, d.launchpads))
-}
-
-// MissionsOf returns the missions that a LOT offers or accepts.
-func (d *Database) MissionsOf(lot lu.LOT) []MissionNPC {
-	return rowsOf(d, lot, MissionNPCType, d.missionNPCs)
-}
-
-// LootMatrix returns the rows of a matrix.
-func (d *Database) LootMatrix(index int32) []LootMatrix { return d.matrices[index] }
-
-// LootTable returns the items of a loot table.
-func (d *Database) LootTable(index int32) []Loot { return d.loot[index] }
-
-// Mission returns the mission of that id.
-func (d *Database) Mission(id int32) (Mission, bool) { return first(d.missions[id]) }
-
-// Tasks returns a mission's tasks, in order.
-func (d *Database) Tasks(mission int32) []MissionTask { return d.tasks[mission] }
-
-// Zone returns the row of a map.
-func (d *Database) Zone(id uint16) (Zone, bool) { return first(d.zones[int32(id)]) }
 
 type index[Key comparable, Row any] map[Key][]Row
 

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	lulevel "github.com/retrowire/retrowire/internal/games/lu/level"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -36,7 +37,7 @@ func (s *Server) newObject(lot lu.LOT, at lu.Placement) (*object, error) {
 	if s.options.Files == "" {
 		return nil, errNoFiles
 	}
-	set, err := s.files.ComponentSet(lot)
+	set, err := s.files.ComponentSet(lot, lulevel.Config{}, nil)
 	if err == nil && lot == lu.PlayerLOT {
 		err = errors.New("that LOT is a player's")
 	}

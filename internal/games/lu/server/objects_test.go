@@ -68,7 +68,7 @@ func withTown(t *testing.T) func(*server.Options) {
 	}
 	for lot, types := range map[lu.LOT][]cdclient.ComponentType{
 		grocer: {2, 16, 35, 3}, discounter: {3, 16}, mayor: {1, 2, 5, 7, 9, 17, 60, 73}, baker: {3, 73}, pad: {2, 3, 67}, closedPad: {3, 67},
-		quickBuild: {3, 48}, pear: {11}, cloak: {11}, token: {11}, pie: {11}, gem: {11}, rocket: {11},
+		quickBuild: {3, 71}, pear: {11}, cloak: {11}, token: {11}, pie: {11}, gem: {11}, rocket: {11},
 	} {
 		for _, kind := range types {
 			tables.ComponentsRegistry = append(tables.ComponentsRegistry, cdclient.Component{LOT: lot, Type: kind, ID: int32(lot)})
@@ -174,7 +174,7 @@ func TestObjectsStandInEveryInstanceUntilTheyAreRemoved(t *testing.T) {
 func TestNoObjectIsGuessed(t *testing.T) {
 	root := start(t, withTown(t)).join("Root")
 	for line, answer := range map[string]string{
-		"spawn 206": "quick build (48)", "spawn 999": "no LOT 999", "spawn": "Usage", "despawn": "no such object", "despawn x": "Usage",
+		"spawn 206": "racing control (71)", "spawn 999": "no LOT 999", "spawn": "Usage", "despawn": "no such object", "despawn x": "Usage",
 	} {
 		root.command("%s", line)
 		root.expectNotice(answer)

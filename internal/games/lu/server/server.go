@@ -61,7 +61,7 @@ func New(options Options) *Server {
 		options:     options,
 		handlers:    handlerTable(),
 		commands:    commandTable(),
-		files:       cdclient.New(cdclient.Tables{}),
+		files:       cdclient.New(cdclient.Tables{}, nil),
 		closing:     make(chan struct{}),
 		logins:      make(map[int64]*login),
 		connections: make(map[int64]*connection),
