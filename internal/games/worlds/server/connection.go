@@ -35,8 +35,7 @@ type connection struct {
 	session      *world.Session
 	stopWatching func() bool // for the end of the login
 
-	audits []account.AuditEntry // made by the last request, and not yet recorded
-	stall  stallWatch
+	stall stallWatch
 }
 
 func (s *Server) serveUserPort(conn *transport.Conn) {
@@ -113,10 +112,6 @@ func (c *connection) play(m wire.Message) {
 	if _, asksForRoom := m.(*worlds.RoomIDRq); asksForRoom && c.roomPort.IsValid() && c.kind == worlds.ServerTypeUser {
 		c.ExpectEvery(0) // The client now speaks on the room port, and some keep this connection all the same.
 	}
-	for _, entry := range c.audits {
-		c.server.env.Accounts.Record(entry)
-	}
-	c.audits = nil
 }
 
 func (c *connection) sendServerProperties(wanted []worlds.PropertyID) {
@@ -147,9 +142,9 @@ func worldAccount(a account.Account) world.Account {
 	return known
 }
 
-// Audit implements [world.Client]. The entry is written once the world is unlocked.
+// Audit implements [world.Client].
 func (c *connection) Audit(action, target, detail string) {
-	c.audits = append(c.audits, account.AuditEntry{
+	c.server.env.Accounts.Record(account.AuditEntry{
 		Admin: c.name, Action: "worlds " + action, Target: target, Detail: detail,
 	})
 }

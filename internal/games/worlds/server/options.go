@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -37,6 +38,13 @@ func DefaultOptions() Options {
 		LoginTimeout:   10 * time.Minute,
 		SilenceTimeout: 3 * time.Minute,
 	}
+}
+
+func (o *Options) check() error {
+	if o.RoomPort != 0 && o.RoomPort == o.Port {
+		return errors.New("--worlds-room-port must differ from --worlds-port")
+	}
+	return nil
 }
 
 // Flags implements [host.Service].

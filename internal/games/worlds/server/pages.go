@@ -3,9 +3,6 @@ package server
 import (
 	"io"
 	"net/http"
-	"os"
-	"strings"
-	"time"
 
 	"github.com/retrowire/retrowire/internal/server/host"
 )
@@ -50,33 +47,4 @@ func (s *Server) codewordPage() string {
 		return "0"
 	}
 	return "1,0," + codeword
-}
-
-// serveFile gives out plain files, and neither listings nor hidden ones.
-func (s *Server) serveFile(w http.ResponseWriter, r *http.Request) {
-	// They share an origin with the operator's API.
-	w.Header().Set("Content-Security-Policy", "sandbox")
-	name := r.PathValue("file")
-	switch file, changed := s.openFile(name); {
-	case file != nil:
-		defer func() { _ = file.Close() }()
-		http.ServeContent(w, r, name, changed, file)
-	case name == "upgrades.lst": // Empty, it says that there are none.
-		http.ServeContent(w, r, name, time.Time{}, strings.NewReader(""))
-	default:
-		http.NotFound(w, r)
-	}
-}
-
-// openFile returns nil for what is not to be given out.
-func (s *Server) openFile(name string) (file *os.File, changed time.Time) {
-	if s.files == nil || strings.Contains("/"+name, "/.") || strings.Contains(name, `\`) {
-		return nil, changed
-	}
-	info, err := s.files.Stat(name) // First, since to open a pipe would wait.
-	if err != nil || !info.Mode().IsRegular() {
-		return nil, changed
-	}
-	file, _ = s.files.Open(name)
-	return file, info.ModTime()
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/retrowire/retrowire/internal/games/worlds/server"
 	"github.com/retrowire/retrowire/protocol/worlds"
 )
 
@@ -97,6 +98,17 @@ func TestTheOperatorsFiles(t *testing.T) {
 		"%2e%2e/outside":    "Not Found",
 		"..%5coutside":      "Not Found",
 	})
+	var report strings.Builder
+	options := server.DefaultOptions()
+	options.Files = folder
+	check(t, server.New(options).Check(t.Context(), &report))
+	if !strings.Contains(report.String(), "download 3 files") || !strings.Contains(report.String(), `".hidden"`) {
+		t.Errorf("the check reports:\n%s", report.String())
+	}
+	options.Files = filepath.Join(dir, "absent")
+	if err := server.New(options).Check(t.Context(), &report); err == nil {
+		t.Error("the check passed a folder that is absent")
+	}
 	if _, err := start(t, t.TempDir(), "--worlds-files="+filepath.Join(dir, "absent")); err == nil || !strings.Contains(err.Error(), "--worlds-files") {
 		t.Errorf("got %v", err)
 	}

@@ -4,12 +4,10 @@ package server
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/files"
 	"github.com/retrowire/retrowire/internal/games/worlds/world"
 	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/internal/server/host"
@@ -41,8 +39,8 @@ func (s *Server) Open(_ context.Context, env host.Env) error {
 
 // Listen implements [host.Service].
 func (s *Server) Listen(ctx context.Context, network *transport.Network, public host.Router) error {
-	if s.options.RoomPort != 0 && s.options.RoomPort == s.options.Port {
-		return errors.New("--worlds-room-port must differ from --worlds-port")
+	if err := s.options.check(); err != nil {
+		return err
 	}
 	if err := checkServerProperties(network); err != nil {
 		return err
@@ -66,9 +64,9 @@ func (s *Server) Listen(ctx context.Context, network *transport.Network, public 
 
 func (s *Server) openFilesAndPorts(ctx context.Context) (err error) {
 	if s.options.Files != "" {
-		s.files, err = os.OpenRoot(s.options.Files)
+		s.files, err = openFolder(s.options.Files)
 		if err != nil {
-			return fmt.Errorf("--worlds-files: cannot open the folder %s: %w", s.options.Files, files.Cause(err))
+			return err
 		}
 	}
 	if s.options.RoomPort != 0 { // It opens first, since clients of the other port are told of it.
