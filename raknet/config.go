@@ -3,6 +3,15 @@ package raknet
 import (
 	"cmp"
 	"fmt"
+
+	"github.com/retrowire/retrowire/raknet/internal/reliable"
+)
+
+// The default and the range of [Config.MTU].
+const (
+	DefaultMTU = reliable.DefaultMTU
+	MinMTU     = 400
+	MaxMTU     = 1492 // RakNet's own default
 )
 
 // A Config holds the settings of a client or a server. A limit left at 0 takes
@@ -11,6 +20,10 @@ type Config struct {
 	// Password must be the same at both ends, and at most 255 bytes. It travels
 	// in clear, and mostly tells games apart: LEGO Universe's is "3.25 ND1".
 	Password string
+
+	// MTU is the size of the largest IP packet to send, with its 28 bytes of headers. A
+	// connection starts at no more than 548, and works up to this as far as its path allows.
+	MTU int
 
 	// MaxMessage is the size of the largest message, in either direction. The
 	// default is 4 MiB.
@@ -44,6 +57,10 @@ func (c Config) complete() (*Config, error) {
 	}
 	if least := min(c.MaxMessage, c.MaxBacklog, c.MaxHeld, c.MaxConns, c.MaxUnfinished); least < 0 {
 		return nil, fmt.Errorf("raknet: a limit cannot be %d", least)
+	}
+	c.MTU = cmp.Or(c.MTU, DefaultMTU)
+	if c.MTU < MinMTU || c.MTU > MaxMTU {
+		return nil, fmt.Errorf("raknet: the MTU is %d, and must be from %d to %d", c.MTU, MinMTU, MaxMTU)
 	}
 	c.MaxMessage = cmp.Or(c.MaxMessage, 4<<20)
 	c.MaxBacklog = cmp.Or(c.MaxBacklog, 1<<20)

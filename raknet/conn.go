@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/retrowire/retrowire/internal/server/udpsock"
 	"github.com/retrowire/retrowire/raknet/internal/reliable"
 )
 
@@ -17,6 +18,7 @@ import (
 // [net.Conn], each Read and each Write is one whole message.
 type Conn struct {
 	socket *socket
+	path   udpsock.Path
 	start  time.Time
 	onEnd  func(*Conn)   // tells the owner of the socket
 	done   chan struct{} // closed after the last datagram is written
@@ -32,8 +34,11 @@ type Conn struct {
 
 var _ net.Conn = (*Conn)(nil)
 
-func newConn(socket *socket, s session, onEnd func(*Conn)) *Conn {
-	c := &Conn{socket: socket, start: time.Now(), onEnd: onEnd, done: make(chan struct{}), session: s, timerAt: reliable.Never}
+func newConn(socket *socket, path udpsock.Path, s session, onEnd func(*Conn)) *Conn {
+	c := &Conn{
+		socket: socket, path: path, start: time.Now(), onEnd: onEnd, done: make(chan struct{}),
+		session: s, timerAt: reliable.Never,
+	}
 	c.reading.L, c.writing.L = &c.mu, &c.mu
 	return c
 }

@@ -100,7 +100,7 @@ func (c *Conn) flush(buffer []byte) {
 			break
 		}
 		c.mu.Unlock()
-		c.socket.write(datagram, c.session.remote)
+		c.socket.write(datagram, c.path)
 		c.mu.Lock()
 		now = c.now()
 	}

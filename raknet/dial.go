@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"net/netip"
 	"time"
 
 	"github.com/retrowire/retrowire/internal/raknetwire"
+	"github.com/retrowire/retrowire/internal/server/udpsock"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -34,14 +34,14 @@ func Connect(ctx context.Context, udp net.Conn, config Config) (*Conn, error) {
 	}
 	socket := newSocket(connectedPort{udp})
 	s := newSession(complete, wire.Client, addrPort(udp.LocalAddr()), addrPort(udp.RemoteAddr()))
-	c := newConn(socket, s, func(*Conn) {
+	c := newConn(socket, udpsock.Path{}, s, func(*Conn) {
 		udp.Close()
 		socket.stopWriter()
 	})
 	go socket.flushAll()
 	go func() {
 		buffer := make([]byte, raknetwire.MaxRead+1) // one more shows that it is too long
-		c.abort(socket.read(buffer, func(datagram []byte, _ netip.AddrPort) { c.input(datagram) }, c.refused))
+		c.abort(socket.read(buffer, func(datagram []byte, _ udpsock.Path) { c.input(datagram) }, c.refused))
 	}()
 	if err := c.handshake(ctx); err != nil {
 		c.abort(err)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/retrowire/retrowire/internal/raknetwire"
+	"github.com/retrowire/retrowire/internal/server/udpsock"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -126,7 +127,7 @@ func (l *Listener) stop(reason error) []*Conn {
 	return l.peers.all()
 }
 
-func (l *Listener) receive(datagram []byte, from netip.AddrPort) {
+func (l *Listener) receive(datagram []byte, from udpsock.Path) {
 	if answer := l.route(datagram, from); answer != nil {
 		l.socket.write(raknetwire.Encode(answer), from)
 	}
@@ -135,10 +136,10 @@ func (l *Listener) receive(datagram []byte, from netip.AddrPort) {
 // route takes a datagram to its connection, and returns any offline answer.
 // Nothing is kept for a stranger before its ConnectionRequest, so a flood of
 // offline requests costs no memory.
-func (l *Listener) route(datagram []byte, from netip.AddrPort) wire.Message {
+func (l *Listener) route(datagram []byte, from udpsock.Path) wire.Message {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	p := l.peers.byAddress[from]
+	p := l.peers.byAddress[from.Remote]
 	switch {
 	case raknetwire.IsOffline(datagram):
 		if l.err != nil || !isOpenRequest(datagram) {
@@ -150,10 +151,11 @@ func (l *Listener) route(datagram []byte, from netip.AddrPort) wire.Message {
 		return nil
 	case l.full():
 		return &raknetwire.NoFreeIncomingConnections{}
-	case !l.makeRoom(from.Addr()):
+	case !l.makeRoom(from.Remote.Addr()):
 		return nil // the client will ask again
 	default:
-		p = l.peers.add(newConn(l.socket, newSession(l.config, wire.Server, addrPort(l.addr), from), l.forget))
+		s := newSession(l.config, wire.Server, addrPort(l.addr), from.Remote)
+		p = l.peers.add(newConn(l.socket, from, s, l.forget))
 	}
 	l.advance(p, p.conn.input(datagram))
 	l.keepWithinBudget()

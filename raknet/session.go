@@ -70,6 +70,7 @@ func newSession(config *Config, side wire.Side, local, remote netip.AddrPort) se
 	s := session{config: config, side: side, local: local, remote: remote}
 	s.link = reliable.NewLink(reliable.Options{
 		MaxMessage: config.MaxMessage,
+		MTU:        config.MTU,
 		Origin:     rand.Uint32(), // the runtime's generator is ChaCha8, seeded by the system
 		Proven:     side == wire.Client,
 	})

@@ -9,23 +9,25 @@ import (
 	"time"
 
 	"github.com/retrowire/retrowire/internal/raknetwire"
+	"github.com/retrowire/retrowire/internal/server/udpsock"
 	"github.com/retrowire/retrowire/raknet/internal/ring"
 )
 
-// A port sends and receives datagrams. A [*net.UDPConn] is one.
+// A port sends and receives datagrams. A [udpsock.Socket] is one.
 type port interface {
-	ReadFromUDPAddrPort(b []byte) (int, netip.AddrPort, error)
-	WriteToUDPAddrPort(b []byte, to netip.AddrPort) (int, error)
+	Receive(b []byte) (int, udpsock.Path, error)
+	Send(b []byte, path udpsock.Path) error
 	Close() error
 }
 
-// portOf takes a socket's own methods of a port, which allocate nothing. But a
-// wrapper that embeds a UDPConn only inherits those, and must see every datagram.
+// portOf looks for the very type of a socket. A caller's wrapper that embeds one must see
+// every datagram, so it is used through the methods of [net.PacketConn].
 func portOf(udp net.PacketConn) port {
-	_, plain := udp.(*net.UDPConn)
-	_, embeds := udp.(syscall.Conn)
-	if own, ok := udp.(port); ok && (plain || !embeds) {
-		return own
+	switch udp := udp.(type) {
+	case *net.UDPConn:
+		return udpsock.New(udp)
+	case port:
+		return udp
 	}
 	return packetPort{udp}
 }
@@ -33,31 +35,34 @@ func portOf(udp net.PacketConn) port {
 // A packetPort is a port made of any other [net.PacketConn].
 type packetPort struct{ net.PacketConn }
 
-func (p packetPort) ReadFromUDPAddrPort(b []byte) (int, netip.AddrPort, error) {
+func (p packetPort) Receive(b []byte) (int, udpsock.Path, error) {
 	n, from, err := p.ReadFrom(b)
-	return n, addrPort(from), err
+	return n, udpsock.Path{Remote: addrPort(from)}, err
 }
 
-func (p packetPort) WriteToUDPAddrPort(b []byte, to netip.AddrPort) (int, error) {
-	return p.WriteTo(b, net.UDPAddrFromAddrPort(to))
+func (p packetPort) Send(b []byte, path udpsock.Path) error {
+	_, err := p.WriteTo(b, net.UDPAddrFromAddrPort(path.Remote))
+	return err
 }
 
 // A connectedPort is a port with one peer.
 type connectedPort struct{ net.Conn }
 
-func (p connectedPort) ReadFromUDPAddrPort(b []byte) (int, netip.AddrPort, error) {
+func (p connectedPort) Receive(b []byte) (int, udpsock.Path, error) {
 	n, err := p.Read(b)
-	return n, netip.AddrPort{}, err
+	return n, udpsock.Path{}, err
 }
 
-func (p connectedPort) WriteToUDPAddrPort(b []byte, _ netip.AddrPort) (int, error) { return p.Write(b) }
+func (p connectedPort) Send(b []byte, _ udpsock.Path) error {
+	_, err := p.Write(b)
+	return err
+}
 
 func addrPort(a net.Addr) netip.AddrPort {
 	udp, _ := a.(*net.UDPAddr)
-	return unmap(udp.AddrPort())
+	address := udp.AddrPort()
+	return netip.AddrPortFrom(address.Addr().Unmap(), address.Port())
 }
-
-func unmap(a netip.AddrPort) netip.AddrPort { return netip.AddrPortFrom(a.Addr().Unmap(), a.Port()) }
 
 // A socket is a port with one goroutine that reads it, and one that writes for
 // all its connections. So no sender waits for the network, and whatever is sent
@@ -91,12 +96,12 @@ const (
 // is longer than the buffer, and elsewhere, on a connected socket, one that we sent
 // and that was refused. Package net turns off Windows' reports of those
 // (WSAECONNRESET, WSAENETRESET), but a caller's own socket may give them.
-func (s *socket) read(buffer []byte, receive func(datagram []byte, from netip.AddrPort), trouble func(error)) error {
+func (s *socket) read(buffer []byte, receive func(datagram []byte, from udpsock.Path), trouble func(error)) error {
 	for failures := 0; ; {
-		n, from, err := s.port.ReadFromUDPAddrPort(buffer)
+		n, from, err := s.port.Receive(buffer)
 		if err == nil {
 			failures = 0
-			receive(buffer[:n], unmap(from))
+			receive(buffer[:n], from)
 			continue
 		}
 		if _, passing := errors.AsType[syscall.Errno](err); !passing {
@@ -109,8 +114,8 @@ func (s *socket) read(buffer []byte, receive func(datagram []byte, from netip.Ad
 	}
 }
 
-func (s *socket) write(datagram []byte, to netip.AddrPort) {
-	_, _ = s.port.WriteToUDPAddrPort(datagram, to) // a failure is a loss like any other
+func (s *socket) write(datagram []byte, to udpsock.Path) {
+	_ = s.port.Send(datagram, to) // A failure is a loss like any other.
 }
 
 func (s *socket) schedule(c *Conn) {

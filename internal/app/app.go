@@ -37,8 +37,8 @@ type App struct {
 	ConsoleOptions console.Options
 	// InspectAlways has the inspector keep traffic even while no page is open.
 	InspectAlways bool
-	// BestEffort lets Start go on without a game whose port the system keeps from
-	// this user.
+	// BestEffort lets Start go on without a game whose port the system keeps from this
+	// user, or that cannot listen on an IPv6 host.
 	BestEffort bool
 	// Accounts, Console and LeftOut are set by Start.
 	Accounts *account.Registry
@@ -104,6 +104,7 @@ func (a *App) Start(ctx context.Context, dir string, listening []string, log *sl
 
 	a.untilClose(func(ctx context.Context) { data.Watch(ctx, log) })
 	a.untilClose(func(ctx context.Context) { data.CopyDaily(ctx, log) })
+	a.untilClose(func(ctx context.Context) { a.Network.KeepResolved(ctx, log) })
 	a.untilClose(a.keepHistory)
 	return nil
 }
@@ -191,7 +192,7 @@ func (a *App) open(ctx context.Context, folder *store.Folder, listening []string
 func (a *App) listen(ctx context.Context, game *Game) error {
 	err := game.Listen(ctx, a.Network, a.Console.Public)
 	game.Running = err == nil
-	if a.BestEffort && errors.Is(err, transport.ErrPortForbidden) {
+	if a.BestEffort && (errors.Is(err, transport.ErrPortForbidden) || errors.Is(err, transport.ErrNeedsIPv4)) {
 		a.LeftOut = append(a.LeftOut, err)
 		return nil
 	}

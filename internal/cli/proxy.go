@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -139,7 +138,7 @@ func adviseListen(err error, address string) error {
 	switch {
 	case errors.Is(err, proxy.ErrLoop):
 		return usageErrorf("%w; give --listen another port than the server's", err)
-	case errors.Is(err, os.ErrPermission):
+	case transport.IsForbidden(err):
 		return transport.AdviseFixedPort(fmt.Errorf("cannot listen on %s: %w", address, transport.ErrPortForbidden), "choose another with --listen")
 	}
 	return ignoreCanceled(err)

@@ -17,7 +17,7 @@ import (
 var commonFlags = []string{
 	"data", "config", "check", "open-registration", "demo", "open", "record", "help", "help-all",
 
-	"host", "public-address", "public-url", "console-port", "console-remote",
+	"host", "public-address", "public-address-for-all", "public-url", "console-port", "console-remote",
 
 	"zhelper-port",
 

@@ -4,4 +4,7 @@ package transport
 
 import "syscall"
 
-const errAddressInUse = syscall.EADDRINUSE
+const (
+	errAddressInUse = syscall.EADDRINUSE
+	errAccessDenied = syscall.EACCES
+)

@@ -2,5 +2,10 @@ package transport
 
 import "golang.org/x/sys/windows"
 
-// Package syscall has an EADDRINUSE here too, but Windows never returns it.
-const errAddressInUse = windows.WSAEADDRINUSE
+// Package syscall has the usual names here too, but Windows' sockets never return those.
+const (
+	errAddressInUse = windows.WSAEADDRINUSE
+	// errAccessDenied is for a port that is reserved, as by Hyper-V, or that another
+	// program holds exclusively.
+	errAccessDenied = windows.WSAEACCES
+)

@@ -5,46 +5,89 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // A Path is how one client reached the server. It decides what that client is
 // told of where the server is.
 type Path struct{ Local, Remote netip.Addr }
 
-// Internet stands for any client that is not nearby, as the Remote of a [Path].
-var Internet = netip.MustParseAddr("192.0.2.1")
+// Internet stands for any distant client, as the Remote of a [Path].
+var Internet = netip.IPv4Unspecified()
 
-// sharedSpace is where Tailscale and other VPNs put their members.
-var sharedSpace = netip.MustParsePrefix("100.64.0.0/10")
+// resolvePeriod is about the shortest time for which dynamic DNS lets an answer be kept.
+const resolvePeriod = time.Minute
 
-func (p Path) nearby() bool {
-	return !p.Remote.IsGlobalUnicast() || p.Remote.IsPrivate() || sharedSpace.Contains(p.Remote)
+// A resolution is what was last found out about the public address.
+type resolution struct {
+	public    netip.Addr
+	neighbors neighbors
 }
 
-// Resolve checks the public address and URL, and looks up the former. Call it
-// once, before the Network is in use.
+// Resolve checks the settings, and looks up the public address. Call it once, before the
+// Network is in use.
 func (n *Network) Resolve(ctx context.Context) error {
+	n.Host = strings.TrimSuffix(strings.TrimPrefix(n.Host, "["), "]") // A URL has IPv6 addresses so.
 	if n.PublicURL != "" {
 		if err := checkBaseURL(n.PublicURL); err != nil {
 			return fmt.Errorf("--public-url %q: %w", n.PublicURL, err)
 		}
 	}
 	if n.PublicAddress == "" {
+		if n.PublicAddressForAll {
+			return errors.New("--public-address-for-all needs --public-address, the host that players are to be sent to")
+		}
 		return nil
 	}
-	// The games' redirects hold four bytes.
-	addresses, err := net.DefaultResolver.LookupNetIP(ctx, "ip4", n.PublicAddress)
+	public, err := n.lookUpPublic(ctx, netip.Addr{})
 	if err != nil {
 		return fmt.Errorf("--public-address: %w; give an IPv4 address or a host name that has one, with no port", err)
 	}
-	n.publicIP = addresses[0].Unmap()
+	n.resolved.Store(&resolution{public, n.findNeighbors()})
 	return nil
+}
+
+// lookUpPublic returns an IPv4 address, since the games' redirects hold four bytes. It keeps
+// the current one while the name still has that, and after an error.
+func (n *Network) lookUpPublic(ctx context.Context, current netip.Addr) (netip.Addr, error) {
+	found, err := n.lookUp(ctx, "ip4", n.PublicAddress)
+	if err != nil || slices.ContainsFunc(found, func(a netip.Addr) bool { return a.Unmap() == current }) {
+		return current, err
+	}
+	return found[0].Unmap(), nil
+}
+
+// KeepResolved follows changes of the public name's address and of this machine's subnets,
+// until ctx ends.
+func (n *Network) KeepResolved(ctx context.Context, log *slog.Logger) {
+	if n.PublicAddress == "" {
+		return
+	}
+	failing := false
+	for ticks := time.Tick(resolvePeriod); ; {
+		select {
+		case <-ticks:
+		case <-ctx.Done():
+			return
+		}
+		current := n.resolved.Load().public
+		public, err := n.lookUpPublic(ctx, current)
+		n.resolved.Store(&resolution{public, n.findNeighbors()})
+		if public != current {
+			log.Info("the public address has changed", "name", n.PublicAddress, "address", public)
+		} else if err != nil && !failing && ctx.Err() == nil {
+			log.Warn("cannot look up --public-address, so its last address stays in use", "address", current, "err", err)
+		}
+		failing = err != nil
+	}
 }
 
 func checkBaseURL(text string) error {
@@ -57,22 +100,31 @@ func checkBaseURL(text string) error {
 	return nil
 }
 
-// IP returns the address to which a client is sent for another connection: the
-// public one, unless the client is nearby or there is none.
-func (n *Network) IP(path Path) netip.Addr {
-	if path.nearby() || !n.publicIP.IsValid() {
-		return path.Local
+// publicIP returns the public address, if there is one and the client is to be sent there.
+func (n *Network) publicIP(client netip.Addr) (netip.Addr, bool) {
+	r := n.resolved.Load()
+	if r == nil || !n.PublicAddressForAll && r.neighbors.contain(client) {
+		return netip.Addr{}, false
 	}
-	return n.publicIP
+	return r.public, true
+}
+
+// IP returns the address to which a client is sent for another connection. That is the
+// public one if there is one, unless the client is on a subnet of this machine.
+func (n *Network) IP(path Path) netip.Addr {
+	if public, ok := n.publicIP(path.Remote); ok {
+		return public
+	}
+	return path.Local
 }
 
 // HostName is [Network.IP] for a protocol that takes text. It keeps a public
 // address that is a name.
 func (n *Network) HostName(path Path) string {
-	if path.nearby() || n.PublicAddress == "" {
-		return path.Local.WithZone("").String()
+	if _, ok := n.publicIP(path.Remote); ok {
+		return n.PublicAddress
 	}
-	return n.PublicAddress
+	return path.Local.WithZone("").String()
 }
 
 // HostPort is [Network.HostName] with a port.

@@ -3,10 +3,8 @@ package transport
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
-	"net"
 	"net/netip"
 	"sync"
 	"time"
@@ -39,13 +37,12 @@ type UDPListener struct {
 
 // ServeUDP is [Network.Serve] for RakNet.
 func (n *Network) ServeUDP(ctx context.Context, port int, protocol UDPProtocol, log *slog.Logger) (*UDPListener, error) {
-	address := n.address(port)
-	protocol.RakNet.MaxUnfinished = n.MaxUnfinished
-	udp, err := new(net.ListenConfig).ListenPacket(ctx, "udp4", address)
+	protocol.RakNet.MaxUnfinished, protocol.RakNet.MTU = n.MaxUnfinished, n.MTU
+	udp, err := n.listenUDP(ctx, port)
 	if err != nil {
-		return nil, fmt.Errorf("cannot listen on UDP %s: %w", address, listenCause(err))
+		return nil, err
 	}
-	socket, err := raknet.NewListener(n.Tap.UDP(protocol.Game, udp.(*net.UDPConn)), protocol.RakNet)
+	socket, err := raknet.NewListener(n.Tap.UDP(protocol.Game, udp), protocol.RakNet)
 	if err != nil {
 		return nil, err
 	}
@@ -76,16 +73,22 @@ func (l *UDPListener) accept(ctx context.Context) {
 			}
 			return
 		}
-		// A datagram does not say at which of this machine's addresses it arrived.
-		local := l.Addr().Addr()
-		if dialed := link.DialedAddr().Addr(); addrPort(link.LocalAddr()).Addr().IsUnspecified() && dialed.IsValid() && !dialed.IsUnspecified() {
-			local = dialed
-		}
 		c := &UDPConn{link: link}
 		c.throttle = newThrottle(l.protocol.Flood)
-		c.begin(&l.port, local, addrPort(link.RemoteAddr()), l.protocol.JoinTimeout, func() { _ = link.SetReadDeadline(time.Now()) })
+		interrupt := func() { _ = link.SetReadDeadline(time.Now()) }
+		c.begin(&l.port, l.reachedAt(link), addrPort(link.RemoteAddr()), l.protocol.JoinTimeout, interrupt)
 		l.running.Go(func() { c.run(ctx, &l.protocol) })
 	}
+}
+
+// reachedAt returns the address by which a client knows this server. On a socket for every
+// address that is the client's own word, which holds behind NAT too and misleads nobody else.
+func (l *UDPListener) reachedAt(link *raknet.Conn) netip.Addr {
+	dialed := link.DialedAddr().Addr()
+	if addrPort(link.LocalAddr()).Addr().IsUnspecified() && dialed.IsValid() && !dialed.IsUnspecified() {
+		return dialed
+	}
+	return l.Addr().Addr()
 }
 
 // A UDPConn is one RakNet client. Receive, Admit and ExpectWithin belong to the

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"log/slog"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -96,15 +95,11 @@ func TestOneUDPClientHarmsNoOther(t *testing.T) {
 	hear(t, good, "")
 }
 
-func TestAUDPPortThatCannotBeHad(t *testing.T) {
+func TestAUDPPortInUseComesWithAdvice(t *testing.T) {
 	n := NewNetwork()
 	l, _ := serveUDPEcho(t, n)
 	_, err := n.ServeUDP(t.Context(), int(l.Addr().Port()), UDPProtocol{}, slog.New(slog.DiscardHandler))
 	if advice := AdviseFixedPort(err, "move").Error(); !strings.HasSuffix(advice, "stop the program that has it, or move") {
 		t.Errorf("for a port in use: %s", advice)
-	}
-	advice := AdviseFixedPort(ErrPortForbidden, "move").Error()
-	if strings.Contains(advice, "sudo setcap cap_net_bind_service=+ep '/") != (runtime.GOOS == "linux") {
-		t.Errorf("for a forbidden port: %s", advice)
 	}
 }

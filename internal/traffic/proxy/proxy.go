@@ -124,7 +124,8 @@ func (p *Proxy) open(listen, upstream string) (*entrance, error) {
 		relay = p.relayUDP
 	}
 	family := ""
-	if rules.Rewrite != nil { // redirects hold nothing else
+	// Redirects hold only IPv4. And to package net, 0.0.0.0 would mean every IPv6 address too.
+	if host, _, _ := net.SplitHostPort(listen); rules.Rewrite != nil || net.ParseIP(host).To4() != nil {
 		family = "4"
 	}
 	e := &entrance{upstream: upstream}

@@ -51,7 +51,7 @@ func (p *Proxy) joinRakNet(client *raknet.Conn, e *entrance) error {
 	defer context.AfterFunc(p.ctx, func() { time.AfterFunc(linger, func() { _ = socket.Close() }) })()
 
 	local := e.address.Addr()
-	if local.IsUnspecified() { // a datagram does not say at which address it arrived
+	if local.IsUnspecified() { // The client's word holds behind NAT too.
 		local = client.DialedAddr().Addr()
 	}
 	route := p.route(e, local, addrPort(server.RemoteAddr()))

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"net"
-	"net/netip"
 	"os"
 	"sync"
 	"time"
 
+	"github.com/retrowire/retrowire/internal/server/udpsock"
 	"github.com/retrowire/retrowire/internal/traffic/tap"
 )
 
@@ -51,14 +51,14 @@ type udpRelay struct {
 
 func (r *udpRelay) upward() {
 	for buffer := make([]byte, maxDatagram); ; {
-		n, client, err := r.port.ReadFromUDPAddrPort(buffer)
+		n, path, err := r.port.Receive(buffer)
 		if errors.Is(err, net.ErrClosed) {
 			return
 		} else if err != nil { // it is about one datagram, unless the network is down
 			time.Sleep(time.Millisecond)
 			continue
 		}
-		if server := r.serverFor(client); server != nil {
+		if server := r.serverFor(path); server != nil {
 			_ = server.SetReadDeadline(time.Now().Add(udpIdle))
 			_, _ = server.Write(buffer[:n]) // a failure is a loss like any other
 		}
@@ -66,7 +66,8 @@ func (r *udpRelay) upward() {
 }
 
 // serverFor returns the client's socket, or nil if it cannot have one.
-func (r *udpRelay) serverFor(client netip.AddrPort) net.Conn {
+func (r *udpRelay) serverFor(path udpsock.Path) net.Conn {
+	client := path.Remote
 	if known, ok := r.servers.Load(client); ok {
 		return known.(net.Conn)
 	}
@@ -83,7 +84,7 @@ func (r *udpRelay) serverFor(client netip.AddrPort) net.Conn {
 	if !r.serve(client, r.entrance, func() error {
 		defer forget()
 		defer context.AfterFunc(r.ctx, forget)()
-		return r.downward(server, client)
+		return r.downward(server, path)
 	}) {
 		forget()
 		return nil
@@ -91,7 +92,7 @@ func (r *udpRelay) serverFor(client netip.AddrPort) net.Conn {
 	return server
 }
 
-func (r *udpRelay) downward(server net.Conn, client netip.AddrPort) error {
+func (r *udpRelay) downward(server net.Conn, path udpsock.Path) error {
 	for buffer := make([]byte, maxDatagram); ; {
 		n, err := server.Read(buffer)
 		if errors.Is(err, os.ErrDeadlineExceeded) {
@@ -100,6 +101,6 @@ func (r *udpRelay) downward(server net.Conn, client netip.AddrPort) error {
 			return err
 		}
 		_ = server.SetReadDeadline(time.Now().Add(udpIdle))
-		_, _ = r.port.WriteToUDPAddrPort(buffer[:n], client)
+		_ = r.port.Send(buffer[:n], path)
 	}
 }

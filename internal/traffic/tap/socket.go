@@ -4,6 +4,7 @@ import (
 	"net"
 	"net/netip"
 
+	"github.com/retrowire/retrowire/internal/server/udpsock"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -70,12 +71,12 @@ type PacketConn struct {
 	net.PacketConn
 	tap      *Tap
 	protocol string
-	local    netip.AddrPort
+	socket   *udpsock.Socket
 }
 
 // UDP taps the socket of a server of the named protocol.
 func (t *Tap) UDP(protocol string, socket *net.UDPConn) *PacketConn {
-	return &PacketConn{socket, t, protocol, unmap(socket.LocalAddr().(*net.UDPAddr).AddrPort())}
+	return &PacketConn{socket, t, protocol, udpsock.New(socket)}
 }
 
 // SetReadBuffer is the socket's.
@@ -83,35 +84,38 @@ func (c *PacketConn) SetReadBuffer(bytes int) error {
 	return c.PacketConn.(*net.UDPConn).SetReadBuffer(bytes)
 }
 
-// ReadFromUDPAddrPort is ReadFrom without an allocation.
-func (c *PacketConn) ReadFromUDPAddrPort(b []byte) (int, netip.AddrPort, error) {
-	n, client, err := c.PacketConn.(*net.UDPConn).ReadFromUDPAddrPort(b)
+// Receive is [udpsock.Socket.Receive].
+func (c *PacketConn) Receive(b []byte) (int, udpsock.Path, error) {
+	n, path, err := c.socket.Receive(b)
 	if err == nil {
-		c.pass(client, wire.Client, b[:n])
+		c.pass(path, wire.Client, b[:n])
 	}
-	return n, client, err
+	return n, path, err
 }
 
-// WriteToUDPAddrPort is WriteTo without an allocation.
-func (c *PacketConn) WriteToUDPAddrPort(b []byte, client netip.AddrPort) (int, error) {
-	c.pass(client, wire.Server, b)
-	return c.PacketConn.(*net.UDPConn).WriteToUDPAddrPort(b, client)
+// Send is [udpsock.Socket.Send].
+func (c *PacketConn) Send(b []byte, path udpsock.Path) error {
+	c.pass(path, wire.Server, b)
+	return c.socket.Send(b, path)
 }
 
 // ReadFrom implements [net.PacketConn].
 func (c *PacketConn) ReadFrom(b []byte) (int, net.Addr, error) {
-	n, client, err := c.ReadFromUDPAddrPort(b)
-	return n, net.UDPAddrFromAddrPort(client), err
+	n, path, err := c.Receive(b)
+	return n, net.UDPAddrFromAddrPort(path.Remote), err
 }
 
 // WriteTo implements [net.PacketConn].
 func (c *PacketConn) WriteTo(b []byte, client net.Addr) (int, error) {
-	return c.WriteToUDPAddrPort(b, client.(*net.UDPAddr).AddrPort())
+	if err := c.Send(b, udpsock.Path{Remote: unmap(client.(*net.UDPAddr).AddrPort())}); err != nil {
+		return 0, err
+	}
+	return len(b), nil
 }
 
-func (c *PacketConn) pass(client netip.AddrPort, from wire.Side, datagram []byte) {
+func (c *PacketConn) pass(path udpsock.Path, from wire.Side, datagram []byte) {
 	if watchers := c.tap.watching(); len(watchers) > 0 {
-		flow := Flow{Protocol: c.protocol, UDP: true, Client: unmap(client), Server: c.local}
+		flow := Flow{Protocol: c.protocol, UDP: true, Client: path.Remote, Server: c.socket.Local(path)}
 		show(watchers, Event{Flow: flow, From: from, Data: datagram}, nil)
 	}
 }

@@ -11,7 +11,7 @@ const (
 	ackDelay = 5 * time.Millisecond
 	// ackBytes of datagrams are acknowledged at once, so that a sender with a
 	// small window never stands still.
-	ackBytes = MaxDatagram * 3 / 2
+	ackBytes = fullDatagram * 3 / 2
 	// maxOwed ranges are kept. The peer sends any other frames again.
 	maxOwed = 1024
 )
@@ -27,7 +27,8 @@ func (a *acks) add(now time.Duration, f *raknetwire.Frame) {
 	if len(a.ranges) == 0 {
 		a.due, a.bytes = now+ackDelay, 0
 	}
-	if a.bytes += f.Size(); a.bytes >= ackBytes {
+	a.bytes += f.Size()
+	if a.bytes >= ackBytes {
 		a.due = now
 	}
 	switch n := len(a.ranges); {

@@ -2,10 +2,13 @@ package reliable
 
 import "time"
 
+// fullDatagram is about the size of one at the default MTU, and is the unit of the window.
+const fullDatagram = 1194
+
 // The congestion window, in bytes of reliable frames on their way.
 const (
-	minWindow     = 4 * MaxDatagram
-	initialWindow = 10 * MaxDatagram
+	minWindow     = 4 * fullDatagram
+	initialWindow = 10 * fullDatagram
 	maxWindow     = 96 << 10 // what RakNet's socket buffer of 256 KiB surely holds
 )
 
@@ -33,8 +36,11 @@ func newWindow() window { return window{size: initialWindow, threshold: maxWindo
 func (w *window) acked(bytes int) {
 	if w.size < w.threshold {
 		w.size += bytes
-	} else if w.gained += bytes; w.gained >= w.size {
-		w.size, w.gained = w.size+MaxDatagram, 0
+	} else {
+		w.gained += bytes
+		if w.gained >= w.size {
+			w.size, w.gained = w.size+fullDatagram, 0
+		}
 	}
 	w.size = min(w.size, maxWindow)
 }

@@ -209,7 +209,7 @@ func TestOwedAcksAreBounded(t *testing.T) {
 
 func TestOnlyTheRightEchoLiftsTheLimitOnAStranger(t *testing.T) {
 	const origin = 123_456_789
-	e := &end{Link: NewLink(Options{MaxMessage: testMaxMessage, Origin: origin})}
+	e := &end{Link: NewLink(Options{MaxMessage: testMaxMessage, MTU: DefaultMTU, Origin: origin})}
 	e.Send(0, ordered(20))
 	e.Send(0, ordered(100_000))
 	var in, out int

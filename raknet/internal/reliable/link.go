@@ -5,13 +5,10 @@ import (
 	"time"
 
 	"github.com/retrowire/retrowire/internal/raknetwire"
-	"github.com/retrowire/retrowire/raknet/internal/secure"
 	"github.com/retrowire/retrowire/wire"
 )
 
 const (
-	// MaxDatagram is the size of a Link's largest datagram. Encrypted, that is 1,200 bytes.
-	MaxDatagram = 1200 - secure.HeaderSize
 	// Timeout is how long a peer may leave everything unacknowledged.
 	Timeout = 10 * time.Second
 	// Never is the time of what is not going to happen.
@@ -51,6 +48,8 @@ type Link struct {
 type Options struct {
 	// MaxMessage is the size of the largest message to receive, in bytes.
 	MaxMessage int
+	// MTU is the size of the largest IP packet to send.
+	MTU int
 	// Origin is where the clock that the peer sees starts. A peer proves that it
 	// receives at its address by echoing that clock, so this must be unguessable.
 	Origin uint32
@@ -62,7 +61,7 @@ type Options struct {
 func NewLink(o Options) *Link {
 	return &Link{
 		in:     Receiver{MaxMessage: o.MaxMessage},
-		out:    sender{window: newWindow()},
+		out:    sender{window: newWindow(), path: newPathSize(o.MTU)},
 		origin: o.Origin,
 		proven: o.Proven,
 	}
@@ -128,44 +127,57 @@ func (l *Link) Input(now time.Duration, datagram []byte, sink Sink) error {
 	return nil
 }
 
-// room returns the size of the largest datagram that may be sent now.
-func (l *Link) room() int {
+// affordable returns a size, or less if the peer is not proven and lacks the credit for it.
+func (l *Link) affordable(size int) int {
 	if l.proven {
-		return MaxDatagram
+		return size
 	}
-	return min(l.credit-headerBytes, MaxDatagram)
+	return min(size, l.credit-headerBytes)
 }
 
-// fitting returns the frame to send next, if it fits behind so many bytes.
-func (l *Link) fitting(used int) *outgoing {
-	if f := l.out.peek(); f != nil && used+f.Size() <= l.room() {
-		return f
+// fitting returns the frame to send next, if it fits behind so many bytes in a datagram of
+// that size.
+func (l *Link) fitting(used, size int) *outgoing {
+	f := l.out.peek()
+	if f == nil || used+f.Size() > l.affordable(size) {
+		return nil
 	}
-	return nil
+	return f
+}
+
+// hasFrame reports whether a frame can be sent now.
+func (l *Link) hasFrame() bool {
+	f := l.out.peek()
+	return f != nil && l.affordable(l.out.path.limit) >= raknetwire.HeaderSize(0)+f.Size()
 }
 
 // Output appends to b the next datagram that is due, or returns nil.
 func (l *Link) Output(now time.Duration, b []byte) []byte {
 	l.out.findLosses(now)
-	if !l.acks.areDue(now) && l.fitting(raknetwire.HeaderSize(0)) == nil {
+	if !l.acks.areDue(now) && !l.hasFrame() {
 		return nil
 	}
 	var receipt raknetwire.Receipt
-	ranges := l.acks.ranges[:min(len(l.acks.ranges), raknetwire.MaxRanges(l.room()))]
+	ranges := l.acks.ranges[:min(len(l.acks.ranges), raknetwire.MaxRanges(l.affordable(l.out.path.known)))]
 	if len(ranges) > 0 {
 		receipt.Acks = wire.Some(raknetwire.Acks{Echo: l.peerTime, Ranges: ranges})
 	}
-	f := l.fitting(raknetwire.HeaderSize(len(ranges)))
-	if f == nil && len(ranges) == 0 {
-		l.acks = acks{} // there is no credit for them
+	size := l.out.nextSize(now)
+	first := l.fitting(raknetwire.HeaderSize(len(ranges)), size)
+	if first == nil && len(ranges) == 0 {
+		l.acks = acks{} // There is no credit for them.
 		return nil
 	}
 	var d raknetwire.Writer
-	d.Open(b, receipt, raknetwire.Stamp{Time: wire.Optional[uint32]{Value: l.Clock(now), Present: f != nil}})
+	d.Open(b, receipt, raknetwire.Stamp{Time: wire.Optional[uint32]{Value: l.Clock(now), Present: first != nil}})
 	l.acks.sent(len(ranges))
-	for ; f != nil; f = l.fitting(d.Len()) {
+	isProbe := first != nil && first.Reliability.IsReliable() && size > l.out.path.known
+	for f := first; f != nil; f = l.fitting(d.Len(), size) {
 		d.Add(&f.Frame)
 		l.out.take(now, f)
+	}
+	if isProbe {
+		first.probeSize = uint16(d.Len())
 	}
 	if !l.proven {
 		l.credit -= d.Len() + headerBytes
@@ -175,7 +187,7 @@ func (l *Link) Output(now time.Duration, b []byte) []byte {
 
 // Due returns when to call Output next, which may be in the past, or [Never].
 func (l *Link) Due() time.Duration {
-	if l.fitting(raknetwire.HeaderSize(0)) != nil {
+	if l.hasFrame() {
 		return 0
 	}
 	due := Never
@@ -193,7 +205,7 @@ func (l *Link) Due() time.Duration {
 func (l *Link) Abandon() {
 	l.abandoned = true
 	l.in = Receiver{}
-	l.out = sender{}
+	l.out = sender{path: l.out.path}
 	l.acks.due = 0
 }
 

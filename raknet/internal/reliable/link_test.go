@@ -23,7 +23,8 @@ func randomMessage(random *rand.Rand, serial int) Message {
 	case 0:
 		size = 5 + random.IntN(20_000)
 	case 1:
-		size = maxPayload*(1+random.IntN(2)) + random.IntN(3) - 1
+		size = raknetwire.MaxPayload(datagramSize([]int{safeMTU, DefaultMTU}[random.IntN(2)]))
+		size = size*(1+random.IntN(2)) + random.IntN(3) - 1
 	}
 	data := binary.BigEndian.AppendUint32(make([]byte, 0, size), uint32(serial))
 	for len(data) < size {
@@ -97,6 +98,8 @@ func TestPromisesHoldOnBadNetworks(t *testing.T) {
 		"reordering": {delay: 5 * ms, jitter: 300 * ms},
 		"satellite":  {loss: .02, delay: 600 * ms, jitter: 20 * ms},
 		"narrow":     {delay: 30 * ms, bytesPerSecond: 16_000, maxQueueing: 200 * ms},
+		"mtu 548":    {delay: 20 * ms, mtu: 548},
+		"mtu 800":    {loss: .05, delay: 20 * ms, mtu: 800},
 		"everything": {loss: .3, duplication: .2, delay: 50 * ms, jitter: 150 * ms},
 	}
 	for name, p := range paths {
@@ -137,6 +140,33 @@ func TestCongestionControlFillsABottleneckWithoutFloodingIt(t *testing.T) {
 	ideal := size * time.Second / rate
 	if len(n.b.got) != 1 || n.now > ideal*12/10 || n.a.sentBytes > size*12/10 {
 		t.Errorf("%d bytes took %v and %d bytes on the wire, where the path needs %v", size, n.now, n.a.sentBytes, ideal)
+	}
+}
+
+func TestDatagramsGrowAsFarAsThePathAllows(t *testing.T) {
+	const count, size = 100, 10_000
+	for mtu, wantAverage := range map[int]int{548: 450, 1500: 900} {
+		n := newNetwork(t, 1, path{delay: 10 * ms, mtu: mtu})
+		for range count {
+			n.a.Send(n.now, ordered(size))
+			n.run(n.now + 200*ms)
+		}
+		n.run(Never)
+		average := n.a.sentBytes / n.a.sentDatagrams
+		if len(n.b.got) != count || average < wantAverage || n.a.sentBytes > count*size*115/100 {
+			t.Errorf("with an MTU of %d, %d messages came, in %d bytes and datagrams of %d on average",
+				mtu, len(n.b.got), n.a.sentBytes, average)
+		}
+	}
+}
+
+func TestTheMTUSettingBoundsEveryDatagram(t *testing.T) {
+	const mtu = 400
+	n := newNetwork(t, 1, path{delay: 10 * ms, mtu: mtu})
+	n.a.out.path, n.b.out.path = newPathSize(mtu), newPathSize(mtu)
+	n.exchange(400)
+	if len(n.b.got) != 400 {
+		t.Errorf("%d of 400 came", len(n.b.got))
 	}
 }
 
@@ -194,7 +224,8 @@ func TestAFullSinkDelaysAndLosesNothing(t *testing.T) {
 		t.Fatal("a full sink was given messages")
 	}
 	n.b.full = false
-	if n.run(Never); len(n.b.got) != 100 {
+	n.run(Never)
+	if len(n.b.got) != 100 {
 		t.Errorf("%d of 100 came", len(n.b.got))
 	}
 }
@@ -209,7 +240,8 @@ func FuzzLink(f *testing.F) {
 		e.Send(0, ordered(30_000))
 		for i, datagram := range [][]byte{first, second, third, first} {
 			now := time.Duration(i) * 200 * ms
-			if e.drain(now); e.Due() <= now {
+			e.drain(now)
+			if e.Due() <= now {
 				t.Fatal("something is due, and nothing comes")
 			}
 			if e.Input(now, datagram, e) != nil {

@@ -16,14 +16,14 @@ const testMaxMessage = 1 << 20
 // An end is a Link and all that it has delivered.
 type end struct {
 	*Link
-	got       []Message
-	full      bool
-	sentBytes int
-	busyUntil time.Duration // of its path's bottleneck
+	got                      []Message
+	full                     bool
+	sentBytes, sentDatagrams int
+	busyUntil                time.Duration // of its path's bottleneck
 }
 
 func newEnd() *end {
-	return &end{Link: NewLink(Options{MaxMessage: testMaxMessage, Origin: 0xffff_ff00, Proven: true})}
+	return &end{Link: NewLink(Options{MaxMessage: testMaxMessage, MTU: DefaultMTU, Origin: 0xffff_ff00, Proven: true})}
 }
 
 func (e *end) Wants(raknetwire.Frame) bool { return !e.full }
@@ -34,6 +34,7 @@ func (e *end) drain(now time.Duration) (datagrams [][]byte) {
 	for d := e.Output(now, nil); d != nil; d = e.Output(now, nil) {
 		datagrams = append(datagrams, d)
 		e.sentBytes += len(d)
+		e.sentDatagrams++
 	}
 	return datagrams
 }
@@ -43,6 +44,7 @@ type path struct {
 	loss, duplication float64
 	delay, jitter     time.Duration // jitter reorders
 	bytesPerSecond    int           // 0 is no limit
+	mtu               int           // A larger packet is dropped. 0 is no limit.
 	maxQueueing       time.Duration // at the bottleneck, which drops the rest
 }
 
@@ -68,8 +70,11 @@ func newNetwork(t *testing.T, seed uint64, p path) *network {
 
 func (n *network) carry(from, to *end) {
 	for _, datagram := range from.drain(n.now) {
-		if len(datagram) > MaxDatagram {
+		if len(datagram) > from.out.path.limit {
 			n.t.Fatalf("a datagram of %d bytes", len(datagram))
+		}
+		if n.mtu > 0 && len(datagram)+headerBytes > n.mtu {
+			continue
 		}
 		leaves := n.now
 		if n.bytesPerSecond > 0 {
@@ -109,7 +114,8 @@ func (n *network) run(until time.Duration) {
 		if next == Never {
 			return
 		}
-		if n.now = next; n.now >= min(n.a.TimesOutAt(), n.b.TimesOutAt()) {
+		n.now = next
+		if n.now >= min(n.a.TimesOutAt(), n.b.TimesOutAt()) {
 			n.t.Fatalf("an end has timed out at %v", n.now)
 		}
 		if next == until {

@@ -14,8 +14,6 @@ import (
 // the newest that is sent. It bounds what one loss makes the peer hold.
 const maxSpan = 1 << 20
 
-var maxPayload = raknetwire.MaxPayload(MaxDatagram)
-
 // A sender numbers frames, and keeps each until it is done with.
 type sender struct {
 	frames ring.Queue[outgoing] // by number, from base
@@ -32,6 +30,7 @@ type sender struct {
 	overtaker  uint32        // the latest sending that is known to have arrived
 	progressAt time.Duration // since when the peer has owed an acknowledgement
 
+	path      pathSize
 	window    window
 	roundTrip roundTrip
 	channels  [raknetwire.Channels]turns
@@ -42,9 +41,11 @@ type outgoing struct {
 	raknetwire.Frame
 	sentAt  time.Duration
 	sending uint32
-	sends   uint8
-	flying  bool
-	done    bool // acknowledged, or unreliable and sent
+	// probeSize is that of the datagram which this frame began, if that was a probe.
+	probeSize uint16
+	sends     uint8
+	flying    bool
+	done      bool // acknowledged, or unreliable and sent
 }
 
 // push queues a message, whose payload it keeps.
@@ -61,7 +62,12 @@ func (s *sender) push(now time.Duration, m Message) {
 		f.Index = next.sequenced
 		next.sequenced++
 	}
-	if len(f.Payload.Data) <= maxPayload {
+	// An unreliable message may be lost, so it can risk a size that the path has not shown.
+	size := s.path.limit
+	if m.Reliability.IsReliable() {
+		size = s.path.known
+	}
+	if len(f.Payload.Data) <= raknetwire.MaxPayload(size) {
 		s.pushFrame(f)
 	} else {
 		s.pushParts(f)
@@ -77,7 +83,7 @@ func (s *sender) pushParts(f outgoing) {
 	case raknetwire.ReliabilityUnreliableSequenced:
 		f.Reliability = raknetwire.ReliabilityReliableSequenced
 	}
-	whole := f.Payload
+	whole, maxPayload := f.Payload, raknetwire.MaxPayload(s.path.known)
 	f.Split = wire.Some(raknetwire.Split{ID: s.splitID, Parts: uint32((len(whole.Data) + maxPayload - 1) / maxPayload)})
 	s.splitID++
 	for data := range slices.Chunk(whole.Data, maxPayload) {
@@ -117,6 +123,20 @@ func (s *sender) peek() *outgoing {
 		return s.frames.At(s.sent)
 	}
 	return nil
+}
+
+// nextSize returns how large the next datagram may be. That is more than the path is known
+// to carry only for a probe, or for one unreliable frame that needs it. Frames that are
+// sent again go first, so none of them is in a probe.
+func (s *sender) nextSize(now time.Duration) int {
+	switch first := s.peek(); {
+	case first == nil || first.sends > 0:
+	case !first.Reliability.IsReliable():
+		return max(s.path.known, raknetwire.HeaderSize(0)+first.Size())
+	case now >= s.path.nextProbe:
+		return s.path.limit
+	}
+	return s.path.known
 }
 
 // take notes that the frame which peek returned has been sent.
@@ -180,8 +200,11 @@ func (s *sender) arrived(f *outgoing) bool {
 		s.window.acked(f.Size())
 	}
 	// Of a frame that was sent twice, nobody knows which sending arrived.
-	if f.sends == 1 && before(s.overtaker, f.sending) {
-		s.overtaker = f.sending
+	if f.sends == 1 {
+		s.path.arrived(int(f.probeSize))
+		if before(s.overtaker, f.sending) {
+			s.overtaker = f.sending
+		}
 	}
 	return true
 }
@@ -199,6 +222,9 @@ func (s *sender) findLosses(now time.Duration) {
 		f.flying = false
 		s.inFlight -= f.Size()
 		s.window.lost(now, f.sentAt)
+		if f.sends == 1 {
+			s.path.lost(now, int(f.probeSize))
+		}
 		s.lost.Push(s.flying.Pop())
 	}
 }
