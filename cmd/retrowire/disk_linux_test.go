@@ -75,6 +75,15 @@ func TestAFailingDiskIsReportedConfirmsNothingAndIsRecoveredFrom(t *testing.T) {
 					t.Errorf("%s: got %v, and %s", command, err, out)
 				}
 			}
+			backup := filepath.Join(t.TempDir(), "backup.db")
+			if out, err := site.run("backup", backup); err != nil || !strings.Contains(out, fault.cause) {
+				t.Errorf("the backup must be made, with a warning: got %v, and %s", err, out)
+			}
+			elsewhere := site
+			elsewhere.data = t.TempDir()
+			if out, err := elsewhere.run("restore", backup); err != nil {
+				t.Errorf("the backup cannot be restored: %v, and %s", err, out)
+			}
 			playing.thrive(5)
 			stop()
 			for l, before := range refused { // One answer may have been on its way.

@@ -47,20 +47,6 @@ func Operate(ctx context.Context, dir string, act func(api console.Access) error
 	return act(a.Console.Access)
 }
 
-// Restore puts a backup in the place of the folder's data, and returns where
-// that was kept, if there was any.
-func Restore(ctx context.Context, dir, backup string) (kept string, err error) {
-	folder, _, err := acquire(ctx, dir)
-	if err != nil {
-		return "", err
-	}
-	if folder == nil {
-		return "", fmt.Errorf("a server is running on the data folder %s; stop it, and then restore", dir)
-	}
-	kept, err = folder.Restore(ctx, backup, migrations())
-	return kept, errors.Join(err, folder.Unlock())
-}
-
 // acquire returns the folder, locked, or else the server that holds it.
 func acquire(ctx context.Context, dir string) (*store.Folder, console.Access, error) {
 	deadline := time.Now().Add(holderTimeout)

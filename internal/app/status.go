@@ -10,6 +10,8 @@ import (
 	"github.com/retrowire/retrowire/internal/server/transport"
 )
 
+const statusRoute = "/api/status"
+
 // Version returns what the Go toolchain stamped from the tag or the commit.
 func Version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {

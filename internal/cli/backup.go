@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"github.com/retrowire/retrowire/internal/app"
+	"github.com/retrowire/retrowire/internal/server/console"
 )
 
 func newBackupCommand() *cobra.Command {
@@ -19,8 +22,16 @@ func newBackupCommand() *cobra.Command {
 		if err := data.mustExist(); err != nil {
 			return err
 		}
-		if err := data.download(cmd, app.BackupRoute, args[0], *force); err != nil {
+		var problems []console.Problem
+		err := data.saveAs(cmd, args[0], *force, func(f *os.File) (err error) {
+			problems, err = app.Backup(cmd.Context(), data.dir, f)
 			return err
+		})
+		if err != nil {
+			return err
+		}
+		for _, problem := range problems {
+			cmd.PrintErrf("warning: the backup lacks what the server could not save: %s\n", problem.Cause)
 		}
 		return report(cmd, "Backed up %s to %s.", data.dir, args[0])
 	}

@@ -95,6 +95,11 @@ func addForceFlag(cmd *cobra.Command) *bool {
 
 // download saves what a route gives as a file, whole or not at all.
 func (d *dataFlag) download(cmd *cobra.Command, route, path string, force bool) error {
+	return d.saveAs(cmd, path, force, func(f *os.File) error { return d.call(cmd, http.MethodGet, route, nil, f) })
+}
+
+// saveAs has fill write a file, whole or not at all. It replaces one only by force.
+func (d *dataFlag) saveAs(cmd *cobra.Command, path string, force bool, fill func(*os.File) error) error {
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 		if store.IsDatabase(d.dir, info) {
 			return fmt.Errorf("%s is the server's own database; choose another name", path)
@@ -104,9 +109,7 @@ func (d *dataFlag) download(cmd *cobra.Command, route, path string, force bool) 
 		}
 	}
 	catchSignals(cmd) // An interrupted download removes its temporary file.
-	return files.Replace(path, func(f *os.File) error {
-		return d.call(cmd, http.MethodGet, route, nil, f)
-	})
+	return files.Replace(path, fill)
 }
 
 // report prints one line of a command's result.

@@ -5,97 +5,69 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"log/slog"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-	"time"
+	"io"
 
-	"github.com/retrowire/retrowire/internal/files"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// The labels of the database's copies.
-const (
-	snapshot        = "snapshot"
-	daily           = "daily"
-	beforeMigration = "before-migration"
-	beforeRestore   = "before-restore" // Never pruned: it may be the only copy of its data.
-)
+// Backup writes a consistent copy of the database while it is in use. It needs no room on the data's
+// disk. It checks the database first, and writes nothing if that is damaged.
+func (s *Store) Backup(ctx context.Context, w io.Writer) error {
+	if err := s.noteDamage(verify(ctx, s.DB)); err != nil {
+		return err
+	}
+	return writePages(ctx, s.DB, w)
+}
 
-const copiesKept = 7
+// Backup is [Store.Backup] for a database that is closed. It leaves the data as it is, even if that
+// is from an earlier version.
+func (f *Folder) Backup(ctx context.Context, w io.Writer) error {
+	if err := f.checkFile(); err != nil {
+		return err
+	}
+	err := f.backUpWith(ctx, "mode=rw", w)
+	if errors.Is(err, errNoRoomToRead) {
+		// SQLite keeps the index of its log in a file, unless a connection has the database to itself.
+		err = f.backUpWith(ctx, "mode=rw&_pragma=locking_mode(exclusive)", w)
+	}
+	if isDamage(err) {
+		return f.explainDamage(err)
+	}
+	return err
+}
 
-// Snapshot makes a consistent copy of the database while it is in use. The copy
-// exists until use returns.
-func (s *Store) Snapshot(ctx context.Context, use func(*os.File)) error {
-	f, err := os.CreateTemp(s.backupPath(""), "."+snapshot)
+var errNoRoomToRead = errors.New("the database cannot be read")
+
+func (f *Folder) backUpWith(ctx context.Context, options string, w io.Writer) error {
+	db, err := openDatabase(f.databasePath(), options)
 	if err != nil {
 		return err
 	}
-	if err = copyInto(ctx, s.DB, f); err == nil {
-		use(f)
-	} else {
-		err = fmt.Errorf("cannot make the copy in %s, where it needs room for a moment: %w", s.backupPath(""), err)
+	defer func() { _ = db.Close() }() // Nothing was changed.
+	err = verify(ctx, db)
+	if code := resultCode(err); code == sqlite3.SQLITE_IOERR || code == sqlite3.SQLITE_FULL {
+		return fmt.Errorf("%w: %w", errNoRoomToRead, err)
 	}
-	return errors.Join(err, f.Close(), os.Remove(f.Name()))
-}
-
-// CopyDaily sees that each day has a copy of the database, until ctx ends.
-func (s *Store) CopyDaily(ctx context.Context, log *slog.Logger) {
-	for {
-		if err := s.copyForDay(ctx, time.Now()); err != nil && ctx.Err() == nil {
-			log.Error("cannot make the daily copy of the data; trying again in an hour", "err", err)
-		}
-		select {
-		case <-time.After(time.Hour):
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
-func (s *Store) copyForDay(ctx context.Context, day time.Time) error {
-	path := s.backupPath(daily + day.UTC().Format("-20060102") + ".db")
-	if _, err := os.Stat(path); err == nil {
-		return nil
-	}
-	return s.rotate(ctx, daily, path)
-}
-
-// rotate copies the database to path, and then removes the oldest copies with
-// the same label.
-func (s *Store) rotate(ctx context.Context, label, path string) error {
-	if err := copyTo(ctx, s.DB, path); err != nil {
+	if err != nil {
 		return err
 	}
-	copies, err := os.ReadDir(filepath.Dir(path)) // By name, which is by age.
-	copies = slices.DeleteFunc(copies, func(entry os.DirEntry) bool {
-		return !strings.HasPrefix(entry.Name(), label+"-") || filepath.Ext(entry.Name()) != ".db"
-	})
-	for _, old := range copies[:max(len(copies)-copiesKept, 0)] {
-		err = errors.Join(err, os.Remove(s.backupPath(old.Name())))
-	}
-	return err
+	return writePages(ctx, db, w)
 }
 
-// sweep removes the halves of copies that a crash has left.
-func (f *Folder) sweep() {
-	entries, _ := os.ReadDir(f.backupPath("")) // They only take up room.
-	for _, entry := range entries {
-		for _, label := range []string{snapshot, daily, beforeMigration} {
-			if strings.HasPrefix(entry.Name(), "."+label) {
-				_ = os.Remove(f.backupPath(entry.Name()))
-			}
+// writePages writes the database as one query sees it, with the commits that are still in its log.
+func writePages(ctx context.Context, db *sql.DB, w io.Writer) error {
+	// These two bytes of the header say that a file needs a log beside it, which the copy does not.
+	const writeVersion, readVersion, rollbackJournal = 18, 19, 1
+	return each(ctx, db, func(row *sql.Rows) error {
+		var number int
+		var page []byte
+		if err := row.Scan(&number, &page); err != nil {
+			return err
 		}
-	}
-}
-
-func copyTo(ctx context.Context, db *sql.DB, path string) error {
-	return files.Replace(path, func(f *os.File) error { return copyInto(ctx, db, f) })
-}
-
-// copyInto fills an empty file with a database that needs no log beside it.
-func copyInto(ctx context.Context, db *sql.DB, empty *os.File) error {
-	_, err := db.ExecContext(ctx, "VACUUM INTO ?", empty.Name())
-	return err
+		if number == 1 {
+			page[writeVersion], page[readVersion] = rollbackJournal, rollbackJournal
+		}
+		_, err := w.Write(page)
+		return err
+	}, "SELECT pgno, data FROM sqlite_dbpage ORDER BY pgno")
 }

@@ -8,12 +8,13 @@ import (
 	"log/slog"
 	"time"
 
+	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// lockPatience is how long a write waits for another program to let go of the
+// lockTimeout is how long a write waits for another program to let go of the
 // database.
-const lockPatience = 5 * time.Second
+const lockTimeout = 5 * time.Second
 
 const probePeriod = time.Second
 
@@ -35,29 +36,19 @@ func (s *Store) Exec(ctx context.Context, statement string, args ...any) error {
 	})
 }
 
-// commit notes a failure that is the disk's. Its caller has the turn.
+// commit is for a caller who has the turn.
 func (s *Store) commit(ctx context.Context, write WriteFunc) (err error) {
-	defer func() {
-		if cause := diskFault(err); cause != "" {
-			fault := fmt.Errorf("%s: %w", cause, err)
-			err = fault
-			s.fault.Store(&fault)
-			select {
-			case s.failed <- struct{}{}:
-			default:
-			}
-		}
-	}()
+	defer func() { err = s.noteFault(err) }()
 	conn, err := s.DB.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = conn.Close() }()
-	if s.Fault() != nil { // Or each who is in line would wait out the same lock.
-		if err := setPatience(ctx, conn, 0); err != nil {
+	if s.Fault() != nil { // Otherwise every writer in the line would wait out the same lock in turn.
+		if err := setBusyTimeout(ctx, conn, 0); err != nil {
 			return err
 		}
-		defer func() { _ = setPatience(ctx, conn, lockPatience) }()
+		defer func() { _ = setBusyTimeout(ctx, conn, lockTimeout) }()
 	}
 
 	tx, err := conn.BeginTx(ctx, nil)
@@ -71,7 +62,25 @@ func (s *Store) commit(ctx context.Context, write WriteFunc) (err error) {
 	return tx.Commit()
 }
 
-func setPatience(ctx context.Context, conn *sql.Conn, d time.Duration) error {
+// noteFault remembers a failure that is the disk's, and puts its cause in words. Players may be told
+// those words, so they name no path.
+func (s *Store) noteFault(err error) error {
+	cause := diskFault(err)
+	if cause == "" {
+		return err
+	}
+	_ = s.noteDamage(err)
+	failure, _ := errors.AsType[*sqlite.Error](err)
+	fault := fmt.Errorf("%s: %w", cause, failure)
+	s.fault.Store(&fault)
+	select {
+	case s.failed <- struct{}{}:
+	default:
+	}
+	return fault
+}
+
+func setBusyTimeout(ctx context.Context, conn *sql.Conn, d time.Duration) error {
 	_, err := conn.ExecContext(ctx, fmt.Sprint("PRAGMA busy_timeout = ", d.Milliseconds()))
 	return err
 }
@@ -86,7 +95,7 @@ func diskFault(err error) string {
 	case sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN:
 		return "the disk refuses to write"
 	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
-		return "the database is damaged"
+		return "the database is damaged, and needs 'retrowire restore'"
 	}
 	return ""
 }
@@ -104,24 +113,26 @@ func (s *Store) Fault() error {
 	return nil
 }
 
-// Watch logs when saving begins to fail and when it works again, until ctx ends.
+// Watch logs when saving begins to fail and when it works again, and when the database is found
+// damaged, until ctx ends.
 func (s *Store) Watch(ctx context.Context, log *slog.Logger) {
+	var probes <-chan time.Time // only while saving fails
+	failed, damaged := s.failed, s.damage.found
 	for {
 		select {
-		case <-s.failed:
+		case <-failed:
+			log.Error("nothing can be saved, so lasting changes are refused for now", "folder", s.dir, "err", s.Fault())
+			failed, probes = nil, time.Tick(probePeriod)
+		case <-probes:
+			if s.probe(context.WithoutCancel(ctx)) {
+				log.Info("saving works again")
+				failed, probes = s.failed, nil
+			}
+		case <-damaged:
+			log.Error("the database is damaged", "err", s.Damage())
+			damaged = nil
 		case <-ctx.Done():
 			return
-		}
-		log.Error("nothing can be saved; what must be is refused until that is mended", "folder", s.dir, "err", s.Fault())
-		for s.Fault() != nil {
-			select {
-			case <-time.After(probePeriod):
-				if s.probe(context.WithoutCancel(ctx)) {
-					log.Info("saving works again")
-				}
-			case <-ctx.Done():
-				return
-			}
 		}
 	}
 }
@@ -131,6 +142,9 @@ func (s *Store) Watch(ctx context.Context, log *slog.Logger) {
 func (s *Store) probe(ctx context.Context) (mended bool) {
 	s.turn.Lock()
 	defer s.turn.Unlock()
+	if isDamage(s.Fault()) { // The write that met it would only fail again.
+		return false
+	}
 	run := func(statements string) error {
 		return s.commit(ctx, func(ctx context.Context, tx *Tx) error {
 			_, err := tx.ExecContext(ctx, statements)

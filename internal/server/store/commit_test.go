@@ -17,7 +17,7 @@ func TestARefusedWriteIsNoFault(t *testing.T) {
 		_, err := tx.ExecContext(t.Context(), "UPDATE notes SET text = 'half'")
 		return errors.Join(err, refusal)
 	})
-	if !errors.Is(err, refusal) || s.Exec(t.Context(), "UPDATE nothing SET a = 1") == nil || s.Fault() != nil {
+	if !errors.Is(err, refusal) || execute(t, s, "UPDATE nothing SET a = 1") == nil || s.Fault() != nil {
 		t.Errorf("got %v, and the fault %v", err, s.Fault())
 	}
 	wantNote(t, s.databasePath(), "first")
@@ -36,10 +36,10 @@ func TestALineOfWritersWaitsOutALockOnce(t *testing.T) {
 	start := time.Now()
 	var line sync.WaitGroup
 	for range writers {
-		line.Go(func() { wantError(t, s.Exec(t.Context(), "UPDATE notes SET text = 'lost'"), "locked the database") })
+		line.Go(func() { wantError(t, execute(t, s, "UPDATE notes SET text = 'lost'"), "locked the database") })
 	}
 	line.Wait()
-	if took := time.Since(start); took < lockPatience || took > writers/10*lockPatience {
+	if took := time.Since(start); took < lockTimeout || took > writers/10*lockTimeout {
 		t.Errorf("the refusals took %v", took)
 	}
 	if s.probe(t.Context()) || s.Fault() == nil {
@@ -47,7 +47,7 @@ func TestALineOfWritersWaitsOutALockOnce(t *testing.T) {
 	}
 
 	check(t, lock.Rollback())
-	check(t, s.Exec(t.Context(), "UPDATE notes SET text = 'kept'"))
+	check(t, execute(t, s, "UPDATE notes SET text = 'kept'"))
 	wantNote(t, s.databasePath(), "kept")
 	if !s.probe(t.Context()) || s.Fault() != nil {
 		t.Errorf("the fault is still %v", s.Fault())
@@ -57,9 +57,9 @@ func TestALineOfWritersWaitsOutALockOnce(t *testing.T) {
 func TestASmallWriteDoesNotEndAFullDisk(t *testing.T) {
 	s := open(t, newFolder(t), version1)
 	s.DB.SetMaxOpenConns(1) // The limit is a connection's.
-	check(t, s.Exec(t.Context(), "PRAGMA max_page_count = 10"))
-	wantError(t, s.Exec(t.Context(), "INSERT INTO notes VALUES (zeroblob(100000))"), "the disk is full")
-	check(t, s.Exec(t.Context(), "UPDATE notes SET text = 'small'"))
+	check(t, execute(t, s, "PRAGMA max_page_count = 10"))
+	wantError(t, execute(t, s, "INSERT INTO notes VALUES (zeroblob(100000))"), "the disk is full")
+	check(t, execute(t, s, "UPDATE notes SET text = 'small'"))
 	if s.probe(t.Context()) || s.Fault() == nil {
 		t.Error("the fault has ended with no room made")
 	}
@@ -88,7 +88,7 @@ func TestCommitsAreDurable(t *testing.T) {
 
 func TestHalfMadeCopiesAreSweptAway(t *testing.T) {
 	folder := newFolder(t)
-	for _, name := range []string{".snapshot12", ".snapshot12-journal", ".daily-20260101.db.34", ".mine", "daily-20260101.db"} {
+	for _, name := range []string{".restoring", ".restoring-wal", ".daily-20260101.db.34", ".mine", "daily-20260101.db"} {
 		check(t, os.WriteFile(folder.backupPath(name), nil, 0o600))
 	}
 	open(t, folder, version1)

@@ -19,6 +19,10 @@ const (
 	lockFile     = "retrowire.lock"
 	databaseFile = "retrowire.db"
 	backupsDir   = "backups"
+
+	// SQLite keeps its write-ahead log and the index of that beside a database, under its name with these.
+	walSuffix = "-wal"
+	shmSuffix = "-shm"
 )
 
 // ErrHeld means that another process has the data folder's lock.
@@ -63,13 +67,6 @@ func IsDatabase(dir string, file os.FileInfo) bool {
 // Unlock lets others have the folder. Close its [Store] first.
 func (f *Folder) Unlock() error { return errors.Join(f.returnToOwner(), f.lock.Unlock()) }
 
-// Keep saves something that is about to be replaced as a new file among the
-// backups, and returns its path. The file's name is label, the time and ext.
-func (f *Folder) Keep(label, ext string, data []byte) (string, error) {
-	path := f.newBackupPath(label, ext)
-	return path, files.Write(path, data)
-}
-
 func (f *Folder) databasePath() string { return filepath.Join(f.dir, databaseFile) }
 
 func (f *Folder) backupPath(name string) string { return filepath.Join(f.dir, backupsDir, name) }
@@ -77,12 +74,7 @@ func (f *Folder) backupPath(name string) string { return filepath.Join(f.dir, ba
 // newBackupPath returns a path that is not taken, and sorts after the earlier
 // ones of its label.
 func (f *Folder) newBackupPath(label, ext string) string {
-	for at := time.Now().UTC(); ; at = at.Add(time.Millisecond) {
-		path := f.backupPath(label + at.Format("-20060102-150405.000") + ext)
-		if _, err := os.Lstat(path); err != nil {
-			return path
-		}
-	}
+	return files.Timestamped(f.backupPath(label), time.Now(), ext)
 }
 
 // checkWritable tries it, since SQLite would fail later and less clearly.

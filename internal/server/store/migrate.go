@@ -23,12 +23,19 @@ const historyPrefix = "migrations_"
 
 var errNewer = errors.New("it was written by a newer version of retrowire; upgrade to that version")
 
-func (s *Store) migrate(ctx context.Context, migrations Migrations, fresh bool) error {
-	pending, err := pendingMigrations(ctx, s.DB, migrations)
+func (s *Store) migrate(ctx context.Context, migrations Migrations) error {
+	started, err := ownersWithHistory(ctx, s.DB)
+	if err != nil {
+		return err
+	}
+	if len(started) == 0 && len(s.copies()) > 0 {
+		return corruption("it has no tables, though this folder has held data")
+	}
+	pending, err := pendingMigrations(ctx, s.DB, started, migrations)
 	if err != nil || len(pending) == 0 {
 		return err
 	}
-	if !fresh {
+	if len(started) > 0 {
 		if err := s.rotate(ctx, beforeMigration, s.newBackupPath(beforeMigration, ".db")); err != nil {
 			return fmt.Errorf("copying the data aside before upgrading it: %w", err)
 		}
@@ -45,12 +52,8 @@ func (s *Store) migrate(ctx context.Context, migrations Migrations, fresh bool) 
 }
 
 // pendingMigrations returns a provider for each owner that is behind, and
-// errNewer if any is ahead of this program or unknown to it.
-func pendingMigrations(ctx context.Context, db *sql.DB, migrations Migrations) ([]*goose.Provider, error) {
-	started, err := ownersWithHistory(ctx, db)
-	if err != nil {
-		return nil, err
-	}
+// errNewer if any is ahead of this program or unknown to it. Those in started have a history.
+func pendingMigrations(ctx context.Context, db *sql.DB, started []string, migrations Migrations) ([]*goose.Provider, error) {
 	if slices.ContainsFunc(started, func(owner string) bool { return migrations[owner] == nil }) {
 		return nil, errNewer
 	}

@@ -5,22 +5,29 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/retrowire/retrowire/internal/files"
 )
 
-var errNotBackup = errors.New("it is damaged, or is no backup; give a file from 'retrowire backup' or a .db from the data folder's backups")
+var errNotBackup = errors.New("it is damaged, or is no backup; " +
+	"give a file from 'retrowire backup' or a .db from the data folder's backups")
 
 // Restore makes the backup at path the folder's database, which must be closed.
 // It returns where it kept the one before, or "" if there was none. A backup
 // that this program could not run on changes nothing.
 func (f *Folder) Restore(ctx context.Context, path string, migrations Migrations) (kept string, err error) {
-	if err := checkReadable(path); err != nil {
-		return "", fmt.Errorf("cannot restore %s: %w", path, files.Cause(err))
+	// SQLite must write beside a database that has a log, and the backup's folder may not allow that.
+	work := f.backupPath("." + restoring)
+	f.sweep()
+	defer f.sweep()
+	if err := copyWithLog(path, work); err != nil {
+		return "", fmt.Errorf("cannot restore %s: %w", path, err)
 	}
-	backup, err := openDatabase(path, "mode=ro")
+	backup, err := openDatabase(work, "mode=rw")
 	if err != nil {
 		return "", err
 	}
@@ -39,30 +46,52 @@ func (f *Folder) Restore(ctx context.Context, path string, migrations Migrations
 	return kept, err
 }
 
-// checkReadable names the causes that SQLite would call an I/O error.
-func checkReadable(path string) error {
-	f, err := os.Open(path)
+// copyWithLog copies a database, and its write-ahead log if it has one.
+func copyWithLog(from, to string) error {
+	from, err := filepath.EvalSymlinks(from) // The log is beside the file, and not beside a link to it.
+	if err != nil {
+		return files.Cause(err)
+	}
+	if err := copyFile(from, to); err != nil {
+		return err
+	}
+	if err := copyFile(from+walSuffix, to+walSuffix); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func copyFile(from, to string) error {
+	if info, err := os.Stat(from); err == nil && !info.Mode().IsRegular() {
+		return errors.New("it is a folder or a device; name a backup file")
+	}
+	source, err := os.Open(from)
 	if err != nil {
 		return err
 	}
-	info, err := f.Stat()
-	if err == nil && !info.Mode().IsRegular() {
-		err = errors.New("it is a folder or a device; name a backup file")
+	defer func() { _ = source.Close() }()
+	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
 	}
-	return errors.Join(err, f.Close())
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close())
 }
 
 func checkBackup(ctx context.Context, db *sql.DB, migrations Migrations) error {
-	var id int
-	var integrity string
-	err := db.QueryRowContext(ctx, "SELECT * FROM pragma_application_id, pragma_integrity_check").Scan(&id, &integrity)
-	if err != nil && !isDamage(err) {
+	if err := verify(ctx, db); isDamage(err) {
+		return errNotBackup
+	} else if err != nil {
 		return err
 	}
-	if id != applicationID || integrity != "ok" {
+	started, err := ownersWithHistory(ctx, db)
+	if err != nil {
+		return err
+	}
+	if len(started) == 0 {
 		return errNotBackup
 	}
-	_, err = pendingMigrations(ctx, db, migrations)
+	_, err = pendingMigrations(ctx, db, started, migrations)
 	return err
 }
 
@@ -71,7 +100,7 @@ func checkBackup(ctx context.Context, db *sql.DB, migrations Migrations) error {
 // goes along, under the name by which SQLite will find it.
 func (f *Folder) moveAside() (kept string, err error) {
 	path := f.newBackupPath(beforeRestore, ".db")
-	for _, suffix := range []string{"", "-wal", "-shm"} {
+	for _, suffix := range []string{"", walSuffix, shmSuffix} {
 		switch err := os.Rename(f.databasePath()+suffix, path+suffix); {
 		case err == nil:
 			kept = path

@@ -1,7 +1,8 @@
 package store
 
 import (
-	"io"
+	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -11,12 +12,9 @@ func backupWithNote(t *testing.T, migrations Migrations, note string) []byte {
 	t.Helper()
 	s := open(t, newFolder(t), migrations)
 	setNote(t, s, note)
-	var data []byte
-	check(t, s.Snapshot(t.Context(), func(f *os.File) { data, _ = io.ReadAll(f) }))
-	if left := backups(t, s.Folder); len(left) != 0 {
-		t.Errorf("the snapshot left %v", left)
-	}
-	return data
+	var backup bytes.Buffer
+	check(t, s.Backup(t.Context(), &backup))
+	return backup.Bytes()
 }
 
 func restore(t *testing.T, folder *Folder, backup []byte) (kept string, err error) {
@@ -82,5 +80,25 @@ func TestABadBackupChangesNothing(t *testing.T) {
 	}
 	if kept := backups(t, folder); len(kept) != 0 {
 		t.Errorf("set aside %v", kept)
+	}
+}
+
+func TestRestoreWritesNothingBesideTheBackup(t *testing.T) {
+	closed := newFolder(t)
+	check(t, open(t, closed, version1).Close())
+	data, err := os.ReadFile(closed.databasePath()) // Like a before-restore copy, it asks for a log.
+	check(t, err)
+	dir := t.TempDir()
+	path := filepath.Join(dir, "before-restore.db")
+	// A folder in the place of the log's index stops root too, which permissions would not.
+	check(t, errors.Join(os.WriteFile(path, data, 0o400), os.Mkdir(path+shmSuffix, 0o500), os.Chmod(dir, 0o500)))
+	t.Cleanup(func() { check(t, os.Chmod(dir, 0o700)) })
+
+	folder := newFolder(t)
+	_, err = folder.Restore(t.Context(), path, version1)
+	check(t, err)
+	wantNote(t, folder.databasePath(), "first")
+	if beside, _ := os.ReadDir(dir); len(beside) != 2 || len(backups(t, folder)) != 0 {
+		t.Errorf("it left %v and %v", beside, backups(t, folder))
 	}
 }

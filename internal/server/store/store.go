@@ -3,8 +3,10 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -13,7 +15,8 @@ import (
 	"sync/atomic"
 
 	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/retrowire/retrowire/internal/files"
 )
 
 // applicationID marks a database as ours, in its header. It spells "RtWr".
@@ -23,7 +26,7 @@ const applicationID = 0x52745772
 // returned survives a power cut; on macOS that takes fullfsync too. Immediate
 // transactions wait for a lock, where deferred ones would fail on meeting it. The
 // log grows for as long as anyone reads, and only its size limit shrinks it again.
-var readWrite = fmt.Sprint("_busy_timeout=", lockPatience.Milliseconds(),
+var readWrite = fmt.Sprint("_busy_timeout=", lockTimeout.Milliseconds(),
 	"&_journal_mode=WAL&_synchronous=FULL&_pragma=fullfsync(1)&_pragma=journal_size_limit(8388608)&_foreign_keys=1&_txlock=immediate")
 
 // maxConnections bounds the files and caches that a crowd's reads can open.
@@ -38,27 +41,40 @@ type Store struct {
 	turn   sync.Mutex // to write
 	fault  atomic.Pointer[error]
 	failed chan struct{} // wakes Watch; holds one signal
+
+	damage struct {
+		once  sync.Once
+		err   error
+		found chan struct{} // closed once err is set
+	}
 }
 
 // Open opens the folder's database, which it makes on first use. Before it
 // migrates one that exists, it copies that aside.
 func (f *Folder) Open(ctx context.Context, migrations Migrations) (*Store, error) {
-	fresh, err := f.touchDatabase()
-	if err != nil {
-		return nil, unwritable(f.dir, err)
+	err := f.checkFile()
+	if errors.Is(err, fs.ErrNotExist) {
+		err = f.createDatabase(ctx)
 	}
-	db, err := openDatabase(f.databasePath(), readWrite)
 	if err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(maxConnections)
+	if err := f.checkDatabaseWritable(); err != nil {
+		return nil, unwritable(f.dir, err)
+	}
+	connector, err := newConnector(f.databasePath(), readWrite)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{Folder: f, failed: make(chan struct{}, 1)}
+	s.damage.found = make(chan struct{})
+	s.DB = sql.OpenDB(watchedConnector{connector, s.noteDamage})
+	s.DB.SetMaxOpenConns(maxConnections)
 	f.sweep()
-	s := &Store{Folder: f, DB: db, failed: make(chan struct{}, 1)}
-	if err := s.migrate(ctx, migrations, fresh); err != nil {
-		_ = db.Close()
+	if err := s.migrate(ctx, migrations); err != nil {
+		_ = s.Close()
 		if isDamage(err) {
-			return nil, fmt.Errorf("%s is damaged: %w; put back a copy from %s with 'retrowire restore'",
-				f.databasePath(), err, f.backupPath(""))
+			return nil, s.noteDamage(err)
 		}
 		return nil, fmt.Errorf("cannot open %s: %w", f.databasePath(), err)
 	}
@@ -87,19 +103,42 @@ func each(ctx context.Context, db *sql.DB, scan func(*sql.Rows) error, query str
 // Close closes the database. The folder stays locked.
 func (s *Store) Close() error { return s.DB.Close() }
 
-// touchDatabase makes the file, because SQLite would let anyone read it. It must
-// come before SQLite has the file: to close any handle drops the process's locks.
-func (f *Folder) touchDatabase() (fresh bool, err error) {
-	file, err := os.OpenFile(f.databasePath(), os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return false, err
-	}
-	info, err := file.Stat()
-	return err == nil && info.Size() == 0, errors.Join(err, file.Close())
+// createDatabase makes the file whole or not at all, so that an empty one always means damage. It is
+// also private, where SQLite would let anyone read it.
+func (f *Folder) createDatabase(ctx context.Context) error {
+	return files.Replace(f.databasePath(), func(empty *os.File) error {
+		db, err := openDatabase(empty.Name(), "_journal_mode=OFF")
+		if err != nil {
+			return err
+		}
+		_, err = db.ExecContext(ctx, fmt.Sprint("PRAGMA application_id = ", applicationID))
+		if err := errors.Join(err, db.Close()); err != nil {
+			return fmt.Errorf("cannot make %s: %w", f.databasePath(), err)
+		}
+		return nil
+	})
 }
 
-// openDatabase goes by URI, so that a ? or a # in the path means nothing.
+// checkDatabaseWritable tries it, since SQLite would open the file for reading alone. It must come
+// before SQLite has the file: to close any handle drops the process's locks.
+func (f *Folder) checkDatabaseWritable() error {
+	file, err := os.OpenFile(f.databasePath(), os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
 func openDatabase(path, options string) (*sql.DB, error) {
+	connector, err := newConnector(path, options)
+	if err != nil {
+		return nil, err
+	}
+	return sql.OpenDB(connector), nil
+}
+
+// newConnector goes by URI, so that a ? or a # in the path means nothing.
+func newConnector(path, options string) (driver.Connector, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -109,11 +148,7 @@ func openDatabase(path, options string) (*sql.DB, error) {
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), // Also before a drive letter.
 		RawQuery: options,
 	}
-	return sql.Open("sqlite", uri.String())
-}
-
-func isDamage(err error) bool {
-	return resultCode(err) == sqlite3.SQLITE_CORRUPT || resultCode(err) == sqlite3.SQLITE_NOTADB
+	return sqlite.NewConnector(uri.String())
 }
 
 // resultCode returns SQLite's primary code, or 0 if the error is not SQLite's.

@@ -1,9 +1,11 @@
 package store
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -51,6 +53,13 @@ func open(t *testing.T, folder *Folder, migrations Migrations) *Store {
 	check(t, err)
 	t.Cleanup(func() { check(t, s.Close()) })
 	return s
+}
+
+func execute(t *testing.T, s *Store, statement string) error {
+	return s.Commit(t.Context(), func(ctx context.Context, tx *Tx) error {
+		_, err := tx.ExecContext(ctx, statement)
+		return err
+	})
 }
 
 func setNote(t *testing.T, s *Store, text string) {
@@ -152,13 +161,19 @@ func TestEachDayHasOneCopyAndAWeekIsKept(t *testing.T) {
 	wantNote(t, copies[copiesKept], "Jan 9")
 }
 
-func TestKeepNeverOverwrites(t *testing.T) {
+func TestKeepLeavesTheLastFilesOfEachLabel(t *testing.T) {
 	folder := newFolder(t)
-	for range 10 {
-		_, err := folder.Keep("board", ".json", []byte("{}"))
+	keep := func(label string) string {
+		path, err := folder.Keep(label, ".json", []byte("{}"))
 		check(t, err)
+		return path
 	}
-	if kept := backups(t, folder); len(kept) != 10 {
-		t.Errorf("got %v", kept)
+	other := keep("board-two")
+	var paths []string
+	for range filesKept + 5 {
+		paths = append(paths, keep("board"))
+	}
+	if kept, want := backups(t, folder), append(paths[5:], other); !slices.Equal(kept, want) {
+		t.Errorf("got %v\nwant %v", kept, want)
 	}
 }
