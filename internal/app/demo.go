@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"crypto/rand"
 	"log/slog"
 	"time"
 
@@ -14,9 +13,9 @@ import (
 // named demo1 and so on, and registration must be open for them.
 func (a *App) StartBots(log *slog.Logger) {
 	options := bot.DefaultOptions()
-	options.Name, options.Password = "demo", rand.Text()[:16] // the longest that every game takes
+	options.Name = "demo"
 	options.Duration, options.Stay, options.ChatPeriod = bot.Forever, 5*time.Minute, 10*time.Second
-	options.Group = 3 // so that there are several rooms and guilds
+	options.GroupSize = 3 // so that there are several rooms and guilds
 
 	for i, game := range games.All() {
 		endpoints := a.Games[i].Endpoints()

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	luclient "github.com/retrowire/retrowire/client/lu"
 	uoclient "github.com/retrowire/retrowire/client/uo"
@@ -26,8 +25,7 @@ func TestMain(m *testing.M) { browsertest.Main(m) }
 const (
 	password = "sesame"
 	// markup is what a player might type, and is a name in some games.
-	markup   = "<img src=x>"
-	patience = 90 * time.Second
+	markup = "<img src=x>"
 )
 
 var quiet = slog.New(slog.DiscardHandler)
@@ -47,7 +45,12 @@ type server struct {
 // serve starts the games, with open registration.
 func serve(t *testing.T, games ...string) server {
 	t.Helper()
-	in, dir := app.New(), t.TempDir()
+	return serveIn(t, t.TempDir(), games...)
+}
+
+func serveIn(t *testing.T, dir string, games ...string) server {
+	t.Helper()
+	in := app.New()
 	in.Network.RandomPorts = true
 	in.AccountOptions.OpenRegistration, in.AccountOptions.WeakHashes = true, true
 	t.Cleanup(func() { check(t, in.Close(context.Background())) })

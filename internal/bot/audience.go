@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// An Audience is bots who must all be told what one of them does: those in a room,
+// An Audience is the bots who must all be told what one of them does: those in a room,
 // in a guild or on a board.
 type Audience struct {
 	mu      sync.Mutex

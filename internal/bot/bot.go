@@ -110,7 +110,8 @@ func (b *Bot) awaitAll(ctx context.Context) error {
 func (b *Bot) waitUntil(ctx context.Context, done func() bool) error {
 	for {
 		b.mu.Lock()
-		if b.expire(); done() {
+		b.expire()
+		if done() {
 			b.mu.Unlock()
 			return nil
 		}

@@ -1,6 +1,8 @@
 package bot
 
 import (
+	"crypto/rand"
+	"fmt"
 	"math"
 	"net"
 	"time"
@@ -13,10 +15,14 @@ const Forever = time.Duration(math.MaxInt64)
 type Options struct {
 	// Addresses take the bots in turn.
 	Addresses []string
-	// Count and Group are the script's own if 0.
-	Count, Group int
-	// Name is followed by a number from 1.
-	Name, Password string
+	// Count and GroupSize are the script's own if 0.
+	Count, GroupSize int
+	// Name is followed by a number from 1. Names, if there are any, are used as they are in its
+	// place, and there is one bot for each.
+	Name  string
+	Names []string
+	// Password is that of all the bots. FallbackPassword, if it is set, is tried for one that is refused.
+	Password, FallbackPassword string
 
 	// Duration is counted from when all have logged in and settled.
 	Duration time.Duration
@@ -38,12 +44,25 @@ type Options struct {
 func DefaultOptions() Options {
 	return Options{
 		Name:       "bot",
-		Password:   "retrowire-bot",
+		Password:   NewPassword(),
 		Duration:   30 * time.Second,
 		ChatPeriod: 20 * time.Second,
 		Timeout:    10 * time.Second,
 		Dialer:     new(net.Dialer),
 	}
+}
+
+// NewPassword returns a random password that every game takes.
+func NewPassword() string {
+	const longest = 16 // It has 80 bits.
+	return rand.Text()[:longest]
+}
+
+func (o *Options) nameOf(index int) string {
+	if len(o.Names) > 0 {
+		return o.Names[index]
+	}
+	return fmt.Sprint(o.Name, index+1)
 }
 
 // A Phase is a part of a run.

@@ -16,6 +16,8 @@ type Report struct {
 	Bots int `json:"bots"`
 	// Connected is how many of them got into the game.
 	Connected int `json:"connected"`
+	// Fallbacks is how many of those needed [Options.FallbackPassword].
+	Fallbacks int `json:"-"`
 	// LoginSeconds is how long it took them all, and Seconds how long they played.
 	LoginSeconds float64 `json:"login_seconds"`
 	Seconds      float64 `json:"seconds"`
@@ -67,7 +69,7 @@ func (r *Report) setRates(counted reading, played time.Duration) {
 // WriteTable writes the report for people.
 func (r *Report) WriteTable(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
-	row := func(format string, args ...any) { _, _ = fmt.Fprintf(table, format+"\n", args...) } // Flush tells.
+	row := func(format string, args ...any) { _, _ = fmt.Fprintf(table, format+"\n", args...) } // Flush returns any error.
 	row("connected\t%d of %d, in %.1f s", r.Connected, r.Bots, r.LoginSeconds)
 	row("played\t%.1f s", r.Seconds)
 	row("requests\t%.1f a second", r.Requests)

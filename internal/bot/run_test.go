@@ -50,7 +50,8 @@ func (g *fakeGame) Join(_ context.Context, b *Bot) (Player, error) {
 }
 
 func (p *fakePlayer) Act(_ context.Context, due time.Time) (time.Time, error) {
-	if p.requests++; p.before != nil {
+	p.requests++
+	if p.before != nil {
 		p.before(p)
 	}
 	p.Expect(ping, p.requests, due)
@@ -138,7 +139,7 @@ func TestRefusedLoginsStopTheRest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		game := &fakeGame{refuse: func(*Bot) error { return ErrNoAccount }}
 		report := game.run(t.Context(), func(o *Options) { o.Count = 1000 })
-		if tried := game.logins.Load(); tried >= mostFailedLogins+loginsAtOnce || report.Seconds > 0 || report.Connected > 0 {
+		if tried := game.logins.Load(); tried >= maxFailedLogins+loginsAtOnce || report.Seconds > 0 || report.Connected > 0 {
 			t.Errorf("%d logins were tried, with the report %+v", tried, report)
 		}
 		if !errors.Is(report.Faults[FailedLogin].Err, ErrNoAccount) {
@@ -169,4 +170,21 @@ func TestTheContextEndsARunInAnyPhase(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestOnlyARefusedBotTriesTheFallbackPassword(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		game := &fakeGame{refuse: func(b *Bot) error {
+			if b.Password != map[string]string{"Ann": "new", "Bob": "old"}[b.Name] {
+				return ErrNoAccount
+			}
+			return nil
+		}}
+		report := game.run(t.Context(), func(o *Options) {
+			o.Names, o.Password, o.FallbackPassword = []string{"Ann", "Bob", "Cy"}, "new", "old"
+		})
+		if report.Connected != 2 || report.Fallbacks != 1 || report.FaultCount != 1 || game.logins.Load() != 5 {
+			t.Errorf("%d logins, with the report %+v", game.logins.Load(), report)
+		}
+	})
 }

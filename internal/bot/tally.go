@@ -14,8 +14,8 @@ import (
 // A tally is all that the bots of a run have counted.
 type tally struct {
 	counters
-	connected atomic.Int64
-	start     atomic.Pointer[time.Time] // of play
+	connected, fallbacks atomic.Int64
+	start                atomic.Pointer[time.Time] // of play
 
 	mu        sync.Mutex
 	latencies map[string]*hdrhistogram.Histogram // in microseconds
@@ -31,7 +31,10 @@ type counters struct {
 type reading struct{ requests, received, writes, reads, bytesWritten, bytesRead int64 }
 
 func (c *counters) read() reading {
-	return reading{c.requests.Load(), c.received.Load(), c.writes.Load(), c.reads.Load(), c.bytesWritten.Load(), c.bytesRead.Load()}
+	return reading{
+		c.requests.Load(), c.received.Load(), c.writes.Load(),
+		c.reads.Load(), c.bytesWritten.Load(), c.bytesRead.Load(),
+	}
 }
 
 func (r reading) since(old reading) reading {
@@ -96,6 +99,7 @@ func (t *tally) count(cause Cause) (n int) {
 
 func (t *tally) fill(report *Report) {
 	report.Connected, report.FaultCount = int(t.connected.Load()), t.count("")
+	report.Fallbacks = int(t.fallbacks.Load())
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	report.Faults, report.Latencies = maps.Clone(t.faults), make(map[string]Latency)

@@ -23,10 +23,10 @@ type Trail[P comparable] struct {
 	mu    sync.Mutex
 	name  string
 	moves int
-	ring  [trailLength]footprint[P]
+	ring  [trailLength]sentMove[P]
 }
 
-type footprint[P comparable] struct {
+type sentMove[P comparable] struct {
 	at  P
 	due time.Time
 }
@@ -48,7 +48,7 @@ func (t *Tracks[K, P]) Follow(b *Bot, id K, start P) *Trail[P] {
 func (t *Trail[P]) Add(at P, due time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.ring[t.moves%trailLength] = footprint[P]{at, due}
+	t.ring[t.moves%trailLength] = sentMove[P]{at, due}
 	t.moves++
 }
 
@@ -58,7 +58,7 @@ func (t *Trail[P]) last() P {
 	return t.ring[(t.moves-1)%trailLength].at
 }
 
-// Saw checks the news that a player has moved, if that is one of the bots. The
+// Saw checks the server's word that a player has moved, if that is one of the bots. The
 // server may skip moves, but not make any up.
 func (t *Tracks[K, P]) Saw(b *Bot, id K, at P) {
 	trail := t.trails.find(id)
@@ -73,7 +73,7 @@ func (t *Tracks[K, P]) Saw(b *Bot, id K, at P) {
 			return
 		}
 	}
-	if trail.moves > trailLength { // A starved machine makes true news that old.
+	if trail.moves > trailLength { // On an overloaded machine, even a true position can be that old.
 		b.Fault(WrongPosition, "was told that %s is at %v, which is not on its way, or is more than %d moves old", trail.name, at, trailLength)
 	} else if trail.moves > 0 {
 		b.Fault(WrongPosition, "was told that %s is at %v, which is not on its way", trail.name, at)
@@ -88,10 +88,12 @@ func (t *Tracks[K, P]) Compare(ctx context.Context, b *Bot, c *Audience, view fu
 		difference := t.difference(b, c, view())
 		if difference == nil {
 			return nil
-		} else if time.Now().After(deadline) {
+		}
+		if time.Now().After(deadline) {
 			b.Fault(WrongPosition, "%w", difference)
 			return nil
-		} else if err := sleep(ctx, pause); err != nil {
+		}
+		if err := sleep(ctx, pause); err != nil {
 			return err
 		}
 	}

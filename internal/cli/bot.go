@@ -18,13 +18,15 @@ import (
 	"github.com/retrowire/retrowire/internal/bot"
 	"github.com/retrowire/retrowire/internal/cli/output"
 	"github.com/retrowire/retrowire/internal/games"
+	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/internal/server/config"
+	"github.com/retrowire/retrowire/internal/server/names"
 )
 
 const (
-	mostBots   = 50_000
-	longestRun = 7 * 24 * time.Hour
+	maxBots = 50_000
+	maxRun  = 7 * 24 * time.Hour
 )
 
 func newBotCommand() *cobra.Command {
@@ -48,36 +50,66 @@ The bots need accounts, or a server with --open-registration.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.Var(config.Int(&options.Count, 1, mostBots), "count", "how many bots play (default: a few)")
-	flags.Var(config.Duration(&options.Duration, time.Millisecond, longestRun), "duration", "how long they play, once all are in")
+	flags.Var(config.Int(&options.Count, 1, maxBots), "count", "how many bots play (default: a few)")
+	flags.Var(config.Duration(&options.Duration, time.Millisecond, maxRun), "duration", "how long they play, once all are in")
 	flags.StringVar(&options.Name, "name", options.Name, "`prefix` of their names, to which a number from 1 is added")
-	flags.BoolVar(&passwordStdin, "password-stdin", false, "read their password from standard input (default password "+options.Password+")")
-	flags.Var(config.Int(&options.Group, 1, mostBots), "group", "how many share a spot, a room or a guild (default: by the game)")
-	flags.Var(config.Duration(&options.ChatPeriod, time.Second, longestRun), "chat-period", "about how long a bot is silent between two lines")
-	flags.Var(config.Duration(&options.Stay, time.Second, longestRun), "stay", "about how long a bot plays before it logs out and in again (default: all the run)")
-	flags.Var(config.Duration(&options.Timeout, 100*time.Millisecond, 10*time.Minute), "timeout", "how long the server has to answer before that is a fault")
+	flags.StringArrayVar(&options.Names, "account", nil, "play as the account of this `name`, with no number added; may be repeated")
+	flags.BoolVar(&passwordStdin, "password-stdin", false,
+		"read their password from standard input (default: a random one, kept in "+botPasswordPath()+")")
+	flags.Var(config.Int(&options.GroupSize, 1, maxBots), "group", "how many share a spot, a room or a guild (default: by the game)")
+	flags.Var(config.Duration(&options.ChatPeriod, time.Second, maxRun), "chat-period",
+		"about how long a bot is silent between two lines")
+	flags.Var(config.Duration(&options.Stay, time.Second, maxRun), "stay",
+		"about how long a bot plays before it logs out and in again (default: all the run)")
+	flags.Var(config.Duration(&options.Timeout, 100*time.Millisecond, 10*time.Minute), "timeout",
+		"how long the server has to answer before that is a fault")
 	flags.Lookup("stay").DefValue = "0"
 	format := addChoiceFlag(cmd, "format", "text", "a table, or one line of JSON", "text", "json")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		names, err := chooseGames(args[:1])
+		game, err := games.Find(args[0])
+		if err != nil {
+			return usageErrorf("%w", err)
+		}
+		options.Addresses, err = botAddresses(game, args[1:])
 		if err != nil {
 			return err
 		}
-		game, _ := games.Find(names[0])
-		if options.Addresses, err = botAddresses(game, args[1:]); err != nil {
+		if err := checkBotNames(cmd, options); err != nil {
 			return err
-		} else if err := account.CheckName(fmt.Sprint(options.Name, options.Count)); err != nil {
-			return usageErrorf("--name: %w", err)
 		}
 		if passwordStdin {
-			if options.Password, err = readPassword(cmd, true); err != nil {
-				return err
-			}
+			options.Password, err = readPassword(cmd, true)
+		} else if _, logsIn := game.(games.WithAccounts); logsIn {
+			options.FallbackPassword = publishedBotPassword
+			options.Password, err = keptBotPassword()
+		}
+		if err != nil {
+			return err
 		}
 		return runBots(cmd, game.Bots(), options, *format == "json")
 	}
 	return cmd
+}
+
+func checkBotNames(cmd *cobra.Command, options bot.Options) error {
+	if err := account.CheckName(fmt.Sprint(options.Name, options.Count)); err != nil {
+		return usageErrorf("--name: %w", err)
+	}
+	if len(options.Names) > 0 && (cmd.Flags().Changed("name") || options.Count > 0 && options.Count != len(options.Names)) {
+		return usageErrorf("each --account is one bot; leave out --name and --count")
+	}
+	given := make(map[string]bool)
+	for _, name := range options.Names {
+		if err := account.CheckName(name); err != nil {
+			return usageErrorf("--account: %w", err)
+		}
+		if given[names.Fold(name)] {
+			return usageErrorf("--account %s is given twice, and an account can play only once at a time", name)
+		}
+		given[names.Fold(name)] = true
+	}
+	return nil
 }
 
 func botAddresses(game games.Game, args []string) (addresses []string, _ error) {
@@ -108,6 +140,10 @@ func runBots(cmd *cobra.Command, script bot.Script, options bot.Options, asJSON 
 	options.OnProgress = progress.show
 	report := bot.Run(ctx, script, options)
 	progress.erase()
+	if report.Fallbacks > 0 {
+		cmd.PrintErrf("warning: anyone can log in to %s of these bots, with the password that the first release published; "+
+			"end that with 'retrowire account remove' or 'retrowire account passwd'\n", plural.Of(report.Fallbacks, "account"))
+	}
 	flushLog(cmd)
 
 	out := output.Interruptible(ctx, cmd.OutOrStdout())
@@ -120,12 +156,7 @@ func runBots(cmd *cobra.Command, script bot.Script, options bot.Options, asJSON 
 	case err != nil && !output.ReaderLost(err):
 		return err
 	case errors.Is(login, bot.ErrNoAccount):
-		accounts := "the account " + options.Name + "1"
-		if report.Bots > 1 {
-			accounts = fmt.Sprintf("the accounts %s1 to %[1]s%d", options.Name, report.Bots)
-		}
-		return fmt.Errorf("a bot could not log in: %w. Start the server with --open-registration, "+
-			"or add %s and give the password with --password-stdin", bot.ErrNoAccount, accounts)
+		return fmt.Errorf("a bot could not log in: %w. %s", bot.ErrNoAccount, botAccountAdvice(options, report.Bots))
 	case login != nil:
 		return login
 	case report.FaultCount > 0:
@@ -134,6 +165,17 @@ func runBots(cmd *cobra.Command, script bot.Script, options bot.Options, asJSON 
 		return errors.New("interrupted before any bot was in")
 	}
 	return nil
+}
+
+func botAccountAdvice(options bot.Options, bots int) string {
+	const advice = "Start the server with --open-registration, or add %s and give the password with --password-stdin"
+	switch {
+	case len(options.Names) > 0:
+		return fmt.Sprintf(advice, "each --account")
+	case bots > 1:
+		return fmt.Sprintf(advice, fmt.Sprintf("the accounts %s1 to %[1]s%d", options.Name, bots))
+	}
+	return fmt.Sprintf(advice, "the account "+options.Name+"1") + ". For a name with no number, use --account"
 }
 
 // botProgress keeps one line up to date on a terminal. Elsewhere it writes a line

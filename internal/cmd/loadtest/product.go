@@ -69,6 +69,9 @@ func startServer(ctx context.Context, prepared ...load) (*server, error) {
 	return nil, fmt.Errorf("the server did not start: %s", said)
 }
 
+// botPassword is that of all the bots, whose data folder is temporary.
+var botPassword = bot.NewPassword()
+
 // addAccounts hashes their passwords cheaply. A server checks each hash at the cost
 // that it was made with, so a crowd is in within seconds.
 func addAccounts(ctx context.Context, dir string, loads []load) (err error) {
@@ -81,7 +84,7 @@ func addAccounts(ctx context.Context, dir string, loads []load) (err error) {
 	err = in.Start(ctx, dir, nil, slog.New(slog.DiscardHandler))
 	for _, l := range loads {
 		for i := 0; err == nil && !l.boards && i < l.players; i++ {
-			_, err = in.Accounts.Add(ctx, "loadtest", fmt.Sprint(l.game, i+1), bot.DefaultOptions().Password, false)
+			_, err = in.Accounts.Add(ctx, "loadtest", fmt.Sprint(l.game, i+1), botPassword, false)
 		}
 	}
 	return err
@@ -155,8 +158,9 @@ type bots struct {
 
 func startBots(ctx context.Context, l load, addresses []string, flags ...string) (*bots, error) {
 	args := append([]string{"bot", l.game, "--format", "json", "--name", l.game, "--count", fmt.Sprint(l.players), "--group", fmt.Sprint(l.group)}, flags...)
+	args = append(args, "--password-stdin")
 	b := &bots{child: newChild(ctx, retrowireRole, append(args, addresses...)...)}
-	b.Stdout = &b.output
+	b.Stdin, b.Stdout = strings.NewReader(botPassword), &b.output
 	b.Env = append(b.Env, "GOGC=off", "GOMEMLIMIT=2GiB") // Their own collections would count as the server's latency.
 	progress, err := b.StderrPipe()
 	if err != nil {

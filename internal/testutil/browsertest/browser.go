@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/retrowire/retrowire/internal/testutil"
 )
 
 // patience is generous, since only a failing test waits that long.
@@ -36,6 +38,7 @@ func Main(m *testing.M) {
 
 func sharedBrowser(t testing.TB) context.Context {
 	t.Helper()
+	testutil.SkipIfShort(t)
 	path, found := findChromium()
 	if !found {
 		const advice = "Chromium is not on the PATH; install it, or name a Chrome in $CHROMIUM"

@@ -16,7 +16,7 @@ import (
 func TestBotsFoundGuildsAndKeepThem(t *testing.T) {
 	t.Parallel()
 	options := bottest.Serve(t, "lu")
-	options.Group = 3
+	options.GroupSize = 3
 	for _, options.Count = range []int{4, 6} { // The second run fills up the second guild.
 		report := bottest.WantClean(t, lubot.Script, options, "move_seen", "chat_echo", "chat_heard", "guild_chat_echo")
 		said, heard := report.Latencies["guild_chat_echo"].Count, report.Latencies["guild_chat_heard"].Count

@@ -25,7 +25,7 @@ func TestBotsPlayAndComeBack(t *testing.T) {
 func TestGroupsAreOutOfEachOthersSight(t *testing.T) {
 	t.Parallel()
 	options := bottest.Serve(t, "uo")
-	options.Count, options.Group = 9, 1
+	options.Count, options.GroupSize = 9, 1
 	if seen := bottest.WantClean(t, uobot.Script, options, "step").Latencies[bot.MoveSeen]; seen.Count > 0 {
 		t.Errorf("the bots saw %d moves", seen.Count)
 	}

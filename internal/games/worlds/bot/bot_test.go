@@ -14,7 +14,7 @@ import (
 func TestBotsPlayInRooms(t *testing.T) {
 	t.Parallel()
 	options := bottest.Serve(t, "worlds")
-	options.Count, options.Group = 6, 2
+	options.Count, options.GroupSize = 6, 2
 	report := bottest.WantClean(t, worldsbot.Script, options, "move_seen", "chat_echo")
 	if said, heard := report.Latencies["chat_echo"].Count, report.Latencies["chat_heard"].Count; heard != said {
 		t.Errorf("in rooms of two, %d lines were heard %d times", said, heard)
