@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retrowire/retrowire/client/internal/session"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -26,7 +27,7 @@ func (c *Client) Characters() []lu.ListedCharacter {
 // the server gives it one.
 func (c *Client) Create(ctx context.Context, name string, look lu.Look) (lu.ListedCharacter, error) {
 	before := c.Characters()
-	err := c.choose(ctx, &lu.CharacterCreateRequest{Name: name, Look: look}, is[*lu.CharacterListResponse])
+	err := c.choose(ctx, &lu.CharacterCreateRequest{Name: name, Look: look}, session.Is[*lu.CharacterListResponse])
 	if err == nil {
 		for _, made := range c.Characters() {
 			if !slices.ContainsFunc(before, func(old lu.ListedCharacter) bool { return old.ID == made.ID }) {
@@ -41,14 +42,14 @@ func (c *Client) Create(ctx context.Context, name string, look lu.Look) (lu.List
 // Rename gives a character another name.
 func (c *Client) Rename(ctx context.Context, name, newName string) error {
 	return c.withCharacter("rename", name, func(id lu.ObjectID) error {
-		return c.choose(ctx, &lu.CharacterRenameRequest{CharacterID: id, Name: newName}, is[*lu.CharacterListResponse])
+		return c.choose(ctx, &lu.CharacterRenameRequest{CharacterID: id, Name: newName}, session.Is[*lu.CharacterListResponse])
 	})
 }
 
 // Delete returns once the server has deleted the named character.
 func (c *Client) Delete(ctx context.Context, name string) error {
 	return c.withCharacter("delete", name, func(id lu.ObjectID) error {
-		err := c.choose(ctx, &lu.CharacterDeleteRequest{CharacterID: id}, is[*lu.CharacterDeleteResponse])
+		err := c.choose(ctx, &lu.CharacterDeleteRequest{CharacterID: id}, session.Is[*lu.CharacterDeleteResponse])
 		if err == nil { // No list follows.
 			c.shared.Lock()
 			defer c.shared.Unlock()
@@ -76,12 +77,14 @@ func (c *Client) BackToSelection(ctx context.Context) error {
 }
 
 func (c *Client) withCharacter(verb, name string, action func(lu.ObjectID) error) error {
+	characters := c.Characters()
+	i := slices.IndexFunc(characters, func(l lu.ListedCharacter) bool { return l.Name == name })
+	if i < 0 {
+		i = slices.IndexFunc(characters, func(l lu.ListedCharacter) bool { return strings.EqualFold(l.Name, name) })
+	}
 	err := errNoCharacter
-	for _, listed := range c.Characters() {
-		if strings.EqualFold(listed.Name, name) {
-			err = action(listed.ID)
-			break
-		}
+	if i >= 0 {
+		err = action(characters[i].ID)
 	}
 	if err != nil {
 		return fmt.Errorf("%s character %q: %w", verb, name, err)
@@ -105,9 +108,9 @@ func (c *Client) choose(ctx context.Context, request wire.Message, granted func(
 func refusal(m wire.Message) error {
 	switch m := m.(type) {
 	case *lu.CharacterCreateResponse:
-		return unless(m.Result, lu.CreateResultSuccess)
+		return refusedUnless(m.Result, lu.CreateResultSuccess)
 	case *lu.CharacterRenameResponse:
-		return unless(m.Result, lu.RenameResultSuccess)
+		return refusedUnless(m.Result, lu.RenameResultSuccess)
 	case *lu.CharacterDeleteResponse:
 		if !m.Success {
 			return new(RefusedError)
@@ -116,8 +119,8 @@ func refusal(m wire.Message) error {
 	return nil
 }
 
-// unless returns a [*RefusedError] for any result but the good one.
-func unless(result, good fmt.Stringer) error {
+// refusedUnless returns a [*RefusedError] for any result but the good one.
+func refusedUnless(result, good fmt.Stringer) error {
 	if result != good {
 		return &RefusedError{Reason: result}
 	}

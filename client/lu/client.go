@@ -1,30 +1,29 @@
 // Package lu is a headless LEGO Universe 1.10.64 client. It logs in, makes and plays
-// characters, follows them from zone to zone, moves, chats, runs a guild, uses vendors
-// and launchpads, and keeps a live list of the players and objects around.
+// characters, follows them from zone to zone, and keeps a live view of the players, objects
+// and loot around. It moves, chats, smashes, collects, builds, trades with vendors, flies
+// rockets, and has friends, a team, a guild and a mailbox.
 //
-// It reads none of the game's files, so it knows no scenery, and of an object little
-// but its LOT. It cannot join a server that asks for RakNet's encryption.
+// Only the game's files say how an object is laid out and what a skill sends. So to see where
+// objects are, and to fight, a client needs [Config.Files]. It knows no scenery either way.
 package lu
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/retrowire/retrowire/client/internal/session"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/raknet"
 	"github.com/retrowire/retrowire/wire"
 )
 
-const (
-	writeTimeout = 10 * time.Second
-	closeTimeout = time.Second
-)
+const closeTimeout = time.Second
 
 // A Dialer opens sockets, as a [net.Dialer] does. It is asked for "udp4": each Read
 // and Write must be one datagram.
@@ -44,6 +43,8 @@ type Config struct {
 	// Dialer opens every connection: to the address given, and then to wherever the
 	// server sends the client. It is a plain [net.Dialer] if nil.
 	Dialer Dialer
+	// Files are those of a game client, which the server must have too. They may be nil.
+	Files *Files
 
 	// OnChat is called for each line of chat, the player's own included.
 	OnChat func(c *Client, chat Chat)
@@ -57,9 +58,8 @@ type Config struct {
 
 // A RefusedError is the server's no to a request.
 type RefusedError struct {
-	// Reason is a [lu.LoginResult], [lu.CreateResult], [lu.RenameResult],
-	// [lu.GuildCreateResult], [lu.GuildInviteResult] or [lu.VendorResult]; or nil if
-	// the answer has none.
+	// Reason is the result in the answer, such as a [lu.LoginResult] or a [lu.VendorResult].
+	// It is nil if the answer has none.
 	Reason fmt.Stringer
 	// Text is what the server has to say about a login, if anything.
 	Text string
@@ -89,17 +89,13 @@ type Client struct {
 	config Config
 	key    string // from the login, for every world
 
-	ctx  context.Context // ends with the session, and has its reason
-	end  context.CancelCauseFunc
-	done chan struct{} // closed when the reader has stopped
-
-	asking *semaphore.Weighted // held for a request, since answers do not name theirs
+	session *session.Session
+	asking  *semaphore.Weighted // held for a request, since answers do not name theirs
+	handles atomic.Uint32       // the last one given to a skill or to a part of one
 
 	shared struct {
 		sync.Mutex
-		link     link
-		received int // messages taken in so far
-		watchers []*watcher
+		link link
 		view
 	}
 }
@@ -135,41 +131,30 @@ func (c *Client) Send(m wire.Message) error {
 		m.SetSubject(c.Self().ID)
 	}
 	err := c.link().send(m)
-	if err != nil && c.ctx.Err() != nil {
-		return context.Cause(c.ctx)
+	if err != nil && c.session.Err() != nil {
+		return c.session.Err()
 	}
 	return err
 }
 
 func (l link) send(m wire.Message) error {
-	_ = l.socket.SetWriteDeadline(time.Now().Add(writeTimeout))
+	_ = l.socket.SetWriteDeadline(time.Now().Add(session.WriteTimeout)) // The write reports a closed socket.
 	return l.messages.WriteMessage(m)
 }
 
 // Wait returns why the session ended, once it has and the last callback has
 // returned. After [Client.Close] that is nil.
-func (c *Client) Wait() error {
-	<-c.done
-	if reason := context.Cause(c.ctx); !errors.Is(reason, net.ErrClosed) {
-		return reason
-	}
-	return nil
-}
+func (c *Client) Wait() error { return c.session.Wait() }
 
 // Close logs out. It waits up to a second for the server to have heard, so that
 // the program may then exit.
 func (c *Client) Close() error {
-	c.stop(net.ErrClosed)
+	c.session.Close()
 	select {
 	case <-c.link().retire():
 	case <-time.After(closeTimeout):
 	}
 	return nil
-}
-
-func (c *Client) stop(reason error) {
-	c.end(reason)
-	c.link().hangUp()
 }
 
 func (l link) hangUp() {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/retrowire/retrowire/protocol/lu"
-	"github.com/retrowire/retrowire/wire"
 )
 
 // ErrNoGuild means that the player is in no guild.
@@ -25,7 +24,7 @@ func (c *Client) Guild(ctx context.Context) (*lu.GuildData, error) {
 func (c *Client) CreateGuild(ctx context.Context, name string) error {
 	answer, err := askInZone[*lu.GuildCreateResponse](ctx, c, &lu.TmpGuildCreate{GuildName: name})
 	if err == nil {
-		err = unless(answer.Result, lu.GuildCreateResultCreated)
+		err = refusedUnless(answer.Result, lu.GuildCreateResultCreated)
 	}
 	if err != nil {
 		return fmt.Errorf("create guild %q: %w", name, err)
@@ -38,7 +37,7 @@ func (c *Client) CreateGuild(ctx context.Context, name string) error {
 func (c *Client) Invite(ctx context.Context, name string) error {
 	answer, err := askInZone[*lu.GuildInviteInitialResponse](ctx, c, &lu.RoutedGuildInvite{PlayerName: name})
 	if err == nil {
-		err = unless(answer.Response, lu.GuildInviteResultSent)
+		err = refusedUnless(answer.Response, lu.GuildInviteResultSent)
 	}
 	if err != nil {
 		return fmt.Errorf("invite %q: %w", name, err)
@@ -66,7 +65,8 @@ func (c *Client) DeclineInvite() error { return c.act(&lu.RoutedGuildInviteRespo
 func (c *Client) LeaveGuild(ctx context.Context) error {
 	if !c.inGuild() {
 		return ErrNoGuild
-	} else if err := c.act(new(lu.RoutedGuildLeave)); err != nil {
+	}
+	if err := c.act(new(lu.RoutedGuildLeave)); err != nil {
 		return err
 	}
 	return c.Until(ctx, func() bool { return !c.inGuild() })
@@ -93,10 +93,3 @@ func (c *Client) SetRank(name string, rank lu.GuildRank) error {
 func (c *Client) DisbandGuild() error { return c.Command("/gdisband confirm") }
 
 func (c *Client) inGuild() bool { return c.Self().GuildID != 0 }
-
-func askInZone[M wire.Message](ctx context.Context, c *Client, request wire.Message) (none M, _ error) {
-	if !c.playing() {
-		return none, errNotPlaying
-	}
-	return ask[M](ctx, c, request)
-}

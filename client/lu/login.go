@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/retrowire/retrowire/client/internal/session"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/raknet"
 	"github.com/retrowire/retrowire/wire"
@@ -20,10 +21,13 @@ func Dial(ctx context.Context, address string, config Config) (*Client, error) {
 	if config.Dialer == nil {
 		config.Dialer = new(net.Dialer)
 	}
-	c := &Client{config: config, done: make(chan struct{}), asking: semaphore.NewWeighted(1)}
-	c.ctx, c.end = context.WithCancelCause(context.WithoutCancel(ctx))
+	c := &Client{config: config, asking: semaphore.NewWeighted(1)}
+	c.session = session.New(func() { c.link().hangUp() })
+	if config.ReuseUpdates {
+		c.session.Retain = copyUpdate
+	}
 
-	detach := context.AfterFunc(ctx, func() { c.stop(context.Cause(ctx)) })
+	detach := context.AfterFunc(ctx, func() { c.session.End(context.Cause(ctx)) })
 	err := c.logIn(address)
 	if !detach() {
 		err = context.Cause(ctx)
@@ -32,9 +36,16 @@ func Dial(ctx context.Context, address string, config Config) (*Client, error) {
 		go c.run()
 		return c, nil
 	}
-	c.stop(err)
-	close(c.done) // A callback may have kept the client.
+	c.session.End(err)
+	c.session.Finish() // A callback may have kept the client.
 	return nil, fmt.Errorf("log in to LEGO Universe at %s: %w", address, err)
+}
+
+func copyUpdate(m wire.Message) wire.Message {
+	if update, ok := m.(*lu.ReplicaSerialization); ok {
+		return new(*update)
+	}
+	return m
 }
 
 func (c *Client) logIn(address string) error {
@@ -49,14 +60,16 @@ func (c *Client) logIn(address string) error {
 	answer, err := receiveUntil[*lu.LoginResponse](c)
 	if err != nil {
 		return err
-	} else if answer.Result != lu.LoginResultSuccess {
+	}
+	if answer.Result != lu.LoginResultSuccess {
 		return &RefusedError{Reason: answer.Result, Text: answer.ErrorText}
 	}
 
 	c.key = answer.SessionKey
 	if err := c.joinWorld(answer.WorldHost, answer.WorldPort); err != nil {
 		return err
-	} else if err := c.Send(new(lu.CharacterListRequest)); err != nil {
+	}
+	if err := c.Send(new(lu.CharacterListRequest)); err != nil {
 		return err
 	}
 	_, err = receiveUntil[*lu.CharacterListResponse](c)
@@ -75,15 +88,16 @@ func (c *Client) joinWorld(host string, port uint16) error {
 // connect shakes hands with a server and sends it the opening message. Only then
 // does the new link replace the last, so that no other Send can come first.
 func (c *Client) connect(address string, service lu.ServiceID, opening wire.Message) error {
-	udp, err := c.config.Dialer.DialContext(c.ctx, "udp4", address)
+	ctx := c.session.Context()
+	udp, err := c.config.Dialer.DialContext(ctx, "udp4", address)
 	if err != nil {
 		return err
 	}
-	socket, err := raknet.Connect(c.ctx, udp, raknet.Config{Password: lu.Password})
+	socket, err := raknet.Connect(ctx, udp, raknet.Config{Password: lu.Password})
 	if err != nil {
 		return err
 	}
-	context.AfterFunc(c.ctx, socket.Disconnect)
+	context.AfterFunc(ctx, socket.Disconnect)
 	next := link{socket: socket, messages: lu.NewConn(socket, wire.Client)}
 	if c.config.ReuseUpdates {
 		next.messages.ReuseUpdates()
@@ -113,7 +127,7 @@ func (l link) shakeHands() (*lu.Handshake, error) {
 		return nil, err
 	}
 	for {
-		m, err := l.receive()
+		m, err := session.Read(l.messages)
 		if err != nil {
 			return nil, err
 		}
@@ -132,7 +146,8 @@ func receiveUntil[M wire.Message](c *Client) (none M, _ error) {
 		m, err := c.receive()
 		if err != nil {
 			return none, err
-		} else if m, ok := m.(M); ok {
+		}
+		if m, ok := m.(M); ok {
 			return m, nil
 		}
 	}

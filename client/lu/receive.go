@@ -1,55 +1,39 @@
 package lu
 
 import (
-	"context"
-	"errors"
-	"fmt"
-
+	"github.com/retrowire/retrowire/client/internal/session"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
 
 // run reads from the server until the session ends.
 func (c *Client) run() {
-	defer close(c.done)
-	for c.ctx.Err() == nil {
-		_, _ = c.receive()
+	defer c.session.Finish()
+	for c.session.Err() == nil {
+		_, _ = c.receive() // The session keeps the error.
 	}
 }
 
 // receive handles the server's next message. An error has ended the session.
 func (c *Client) receive() (wire.Message, error) {
-	m, err := c.link().receive()
+	m, err := session.Read(c.link().messages)
 	if err == nil {
 		err = c.handle(m)
 	}
 	if err != nil {
-		c.stop(err)
+		c.session.End(err)
 	}
-	return m, context.Cause(c.ctx)
-}
-
-// receive returns the next message that can be decoded.
-func (l link) receive() (wire.Message, error) {
-	for {
-		m, err := l.messages.ReadMessage()
-		if err == nil {
-			return m, nil
-		} else if !errors.As(err, new(*wire.Error)) {
-			return nil, fmt.Errorf("the connection was lost: %w", err)
-		}
-	}
+	return m, c.session.Err()
 }
 
 func (c *Client) handle(m wire.Message) error {
-	c.shared.Lock()
-	c.shared.received++
-	answer := c.shared.apply(m)
-	c.shared.Unlock()
-	if answer != nil {
-		_ = c.Send(answer) // If the connection has ended, the next read tells why.
+	if m, ok := m.(*lu.LoadStaticZone); ok && c.config.Files != nil {
+		layouts := c.config.Files.layoutsOf(m.Zone.Map) // This may read files, so it comes before the lock.
+		c.shared.Lock()
+		c.shared.layouts = layouts
+		c.shared.Unlock()
 	}
-	c.report(m)
+	c.session.Deliver(m, func() { c.takeIn(m) })
 
 	switch m := m.(type) {
 	case *lu.DisconnectNotify:
@@ -60,13 +44,18 @@ func (c *Client) handle(m wire.Message) error {
 	return nil
 }
 
-// report shows m to the callbacks, and then to whoever waits.
-func (c *Client) report(m wire.Message) {
+// takeIn brings the view up to date, and then shows m to the callbacks.
+func (c *Client) takeIn(m wire.Message) {
+	c.shared.Lock()
+	answer := c.shared.apply(m)
+	c.shared.Unlock()
+	if answer != nil {
+		_ = c.Send(answer) // If the connection has ended, the next read tells why.
+	}
 	if c.config.OnMessage != nil {
 		c.config.OnMessage(c, m)
 	}
 	if chat, ok := chatIn(m); ok && c.config.OnChat != nil {
 		c.config.OnChat(c, chat)
 	}
-	c.wake(m)
 }

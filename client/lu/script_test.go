@@ -7,13 +7,12 @@ import (
 	"time"
 
 	player "github.com/retrowire/retrowire/client/lu"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/internal/testutil/vectors"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/raknet"
 	"github.com/retrowire/retrowire/wire"
 )
-
-const patience = 30 * time.Second
 
 // A script is a server that a test plays line by line, with other servers' bytes.
 // It is also the client's Dialer, and stands in for every address.
@@ -28,7 +27,7 @@ type script struct {
 }
 
 func newScript(t *testing.T) *script {
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), testutil.Timeout)
 	t.Cleanup(cancel)
 	s := &script{T: t, ctx: ctx, vectors: vectors.Lines[vectors.Vector](t, "vectors/lu-session.jsonl"), dialed: make(chan string, 1)}
 	var err error
@@ -54,7 +53,8 @@ func (s *script) must(err error) {
 func (s *script) recorded(name string, n int) wire.Message {
 	for _, v := range s.vectors {
 		if v.From == "server" && v.Message == name {
-			if n--; n < 0 {
+			n--
+			if n < 0 {
 				return &wire.Unknown{Data: v.Hex}
 			}
 		}
@@ -90,7 +90,7 @@ func (s *script) accept(address string, handshake int) {
 	s.socket, err = s.listener.Accept(s.ctx)
 	s.must(err)
 	equal(s, "address dialed", <-s.dialed, address)
-	s.must(s.socket.SetDeadline(time.Now().Add(patience)))
+	s.must(s.socket.SetDeadline(time.Now().Add(testutil.Timeout)))
 	s.conn = lu.NewConn(s.socket, wire.Server)
 	hello := hear[*lu.Handshake](s)
 	equal(s, "handshake", *hello, lu.Handshake{NetworkVersion: 171022, Sender: lu.ServiceIDClient})

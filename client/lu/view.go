@@ -2,9 +2,11 @@ package lu
 
 import (
 	"cmp"
-	"encoding/xml"
+	"maps"
 	"slices"
 
+	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
+	"github.com/retrowire/retrowire/internal/games/lu/level"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -20,6 +22,8 @@ type Player struct {
 	// Transition is whether they came by rocket, and Rocket has its parts if so.
 	Transition lu.Transition
 	Rocket     string
+
+	Health, Armor, Imagination int32
 }
 
 // Self returns the player, where they last moved or were put.
@@ -64,25 +68,31 @@ func read[T any](c *Client, get func(*view) T) T {
 // A view is what the server's messages have told. It has no socket and no clock.
 type view struct {
 	characters []lu.ListedCharacter
+	team       []lu.ObjectID     // the other members
+	layouts    *cdclient.Layouts // of the zone; nil without files
 	visit
 }
 
 // A visit is all that is forgotten on leaving a zone.
 type visit struct {
-	zone    lu.Zone
-	ready   bool
-	self    Player
-	selfKey lu.NetworkID
-	others  map[lu.NetworkID]*Player
-	objects map[lu.NetworkID]Object
-	coins   int64
-	saved   string
+	zone     lu.Zone
+	ready    bool
+	self     Player
+	selfKey  lu.NetworkID
+	others   map[lu.NetworkID]*Player
+	objects  map[lu.NetworkID]Object
+	coins    int64
+	saved    string
+	items    []Item
+	drops    []Drop
+	missions map[int32]lu.MissionState
 }
 
 // apply takes in m, and returns what the client sends in answer, if anything.
 func (v *view) apply(m wire.Message) wire.Message {
 	if m, ok := m.(lu.GameMessage); ok {
 		if m.GetSubject() != v.self.ID {
+			v.applyOthers(m)
 			return nil
 		}
 		return v.applyOwn(m)
@@ -105,12 +115,27 @@ func (v *view) apply(m wire.Message) wire.Message {
 			other.update(&m.Player)
 		} else if m.NetworkID == v.selfKey {
 			v.self.update(&m.Player)
+		} else if object, known := v.objects[m.NetworkID]; known {
+			object.update(m.UnknownComponents, false)
+			v.objects[m.NetworkID] = object
 		}
 	case *lu.ReplicaDestruction:
 		delete(v.others, m.NetworkID)
 		delete(v.objects, m.NetworkID)
 	}
 	return nil
+}
+
+// applyOthers takes in a game message to any object but the player.
+func (v *view) applyOthers(m lu.GameMessage) {
+	switch m := m.(type) {
+	case *lu.Die:
+		maps.DeleteFunc(v.objects, func(_ lu.NetworkID, o Object) bool { return o.ID == m.Subject })
+	case *lu.DropClientLoot: // Some servers address it to its source.
+		v.addDrop(m)
+	case *lu.TeamPickupItem:
+		v.removeDrop(Drop{ID: m.LootID})
+	}
 }
 
 // applyOwn takes in a game message to the player.
@@ -122,6 +147,23 @@ func (v *view) applyOwn(m lu.GameMessage) wire.Message {
 		v.ready = true
 	case *lu.SetCurrency:
 		v.coins = m.Currency
+	case *lu.DropClientLoot:
+		v.addDrop(m)
+	case *lu.AddItemToInventoryClientSync:
+		v.addItems(m)
+	case *lu.RemoveItemFromInventory:
+		v.removeItems(m)
+	case *lu.NotifyMission:
+		if v.missions != nil && !m.SendingRewards {
+			v.missions[m.MissionID] = m.MissionState
+		}
+	case *lu.TeamAddPlayer:
+		v.team = append(without(v.team, m.PlayerID), m.PlayerID)
+	case *lu.TeamRemovePlayer:
+		v.team = without(v.team, m.PlayerID)
+		if m.Disband || m.PlayerID == v.self.ID {
+			v.team = nil
+		}
 	case *lu.SetGMLevel:
 		v.self.GMLevel = m.Level
 	case *lu.Teleport:
@@ -144,13 +186,11 @@ func (v *view) load(entries []lu.LDFEntry) {
 			v.saved = entry.Text
 		}
 	}
-	var saved struct {
-		Char struct {
-			Coins int64 `xml:"cc,attr"`
-		} `xml:"char"`
-	}
-	_ = xml.Unmarshal([]byte(v.saved), &saved) // Then the coins are 0 until the next SetCurrency.
-	v.coins = saved.Char.Coins
+	v.loadSaved()
+}
+
+func without[T comparable](list []T, item T) []T {
+	return slices.DeleteFunc(list, func(other T) bool { return other == item })
 }
 
 func (v *view) construct(m *lu.ReplicaConstruction) {
@@ -158,7 +198,12 @@ func (v *view) construct(m *lu.ReplicaConstruction) {
 		if v.objects == nil {
 			v.objects = make(map[lu.NetworkID]Object)
 		}
-		v.objects[m.NetworkID] = Object{ID: m.ObjectID, LOT: m.LOT, Components: m.UnknownComponents}
+		object := Object{ID: m.ObjectID, LOT: m.LOT, Components: m.UnknownComponents}
+		if v.layouts != nil {
+			object.set = v.layouts.ComponentSet(m.LOT, level.SpawnPoint{Spawner: m.Spawner.Value, Node: m.SpawnerNode.Value})
+			object.update(m.UnknownComponents, true)
+		}
+		v.objects[m.NetworkID] = object
 		return
 	}
 	p := Player{
@@ -180,6 +225,9 @@ func (v *view) construct(m *lu.ReplicaConstruction) {
 func (p *Player) update(components *lu.Player) {
 	if motion := components.Physics.Motion; motion.Present {
 		p.Frame = motion.Value.Frame
+	}
+	if stats := components.Destroyable.Stats; stats.Present {
+		p.Health, p.Armor, p.Imagination = stats.Value.Health, stats.Value.Armor, stats.Value.Imagination
 	}
 	if status := components.Character.Status; status.Present {
 		p.GMLevel = status.Value.GMLevel

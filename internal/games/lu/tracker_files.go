@@ -24,8 +24,8 @@ func (Game) NewTrackerWithFiles(dir string) (traffic.Tracker, error) {
 		return nil, err
 	}
 	return &explainer{
-		files: files, trees: skill.NewTrees(files), loaded: make(map[uint16]bool), spawners: make(map[spawnPoint]spawned),
-		sets: make(recent[lu.ComponentSet]), casts: make(recent[skill.Cast]),
+		files: files, trees: skill.NewTrees(files), layouts: make(map[uint16]*cdclient.Layouts),
+		zones: make(recent[*cdclient.Layouts]), sets: make(recent[lu.ComponentSet]), casts: make(recent[skill.Cast]),
 	}, nil
 }
 
@@ -36,22 +36,11 @@ type explainer struct {
 	files *cdclient.Database
 	trees *skill.Trees
 
-	mu       sync.Mutex
-	loaded   map[uint16]bool // the zones whose spawners have been looked for
-	spawners map[spawnPoint]spawned
-	sets     recent[lu.ComponentSet] // by network id
-	casts    recent[skill.Cast]      // by caster, skill's handle and behaviour's handle; or by projectile
-}
-
-// A spawnPoint is what a construction says of where an object comes from.
-type spawnPoint struct {
-	spawner lu.ObjectID
-	node    int32
-}
-
-type spawned struct {
-	config level.Config
-	zone   *level.Zone
+	mu      sync.Mutex
+	layouts map[uint16]*cdclient.Layouts // by map
+	zones   recent[*cdclient.Layouts]    // where each connection is
+	sets    recent[lu.ComponentSet]      // by network id
+	casts   recent[skill.Cast]           // by caster, skill's handle and behaviour's handle; or by projectile
 }
 
 // A noteKey names something on one connection.
@@ -61,8 +50,10 @@ type noteKey struct {
 	handles        [2]uint32
 }
 
-func keyOf(m *traffic.Message, object lu.ObjectID, handles [2]uint32) noteKey {
-	return noteKey{m.Connection.Client, m.Connection.Server, object, handles}
+func keyOf(m *traffic.Message, object lu.ObjectID, handles ...uint32) noteKey {
+	key := noteKey{client: m.Connection.Client, server: m.Connection.Server, object: object}
+	copy(key.handles[:], handles)
+	return key
 }
 
 // recent holds notes, and starts afresh when there are too many.
@@ -84,7 +75,7 @@ func (e *explainer) Explain(m *traffic.Message) {
 	case "LoadStaticZone":
 		var load lu.LoadStaticZone
 		if load.Decode(m.Bytes, m.Context()) == nil {
-			e.loadSpawners(load.Zone.Map)
+			e.enterZone(m, load.Zone.Map)
 		}
 	case "ReplicaConstruction", "ReplicaSerialization":
 		e.explainComponents(m)
@@ -94,32 +85,11 @@ func (e *explainer) Explain(m *traffic.Message) {
 	}
 }
 
-// loadSpawners notes the configs in a zone. Without them, objects go by their LOTs alone.
-func (e *explainer) loadSpawners(id uint16) {
-	if e.loaded[id] {
-		return
+func (e *explainer) enterZone(m *traffic.Message, id uint16) {
+	if e.layouts[id] == nil {
+		e.layouts[id] = e.files.LoadLayouts(id)
 	}
-	e.loaded[id] = true
-	zone, err := e.files.LoadZone(id)
-	if err != nil {
-		return
-	}
-	paths := &level.Zone{Paths: zone.Paths} // The rest of the zone need not be kept.
-	note := func(spawner lu.ObjectID, config level.Config) {
-		e.spawners[spawnPoint{spawner, config.Int("spawner_node_id", 0)}] = spawned{config, paths}
-	}
-	for _, object := range zone.Objects {
-		if object.LOT == level.SpawnerLOT {
-			note(object.ID, object.Config)
-		}
-	}
-	for _, path := range zone.Paths {
-		if path.Kind == level.SpawnerPath {
-			for _, point := range path.Points {
-				note(path.Spawner.ID, point.Config)
-			}
-		}
-	}
+	e.zones.put(keyOf(m, 0), e.layouts[id])
 }
 
 // explainComponents leaves the bits as they are unless they can be read as the files say.
@@ -137,20 +107,16 @@ func (e *explainer) explainComponents(m *traffic.Message) {
 	}
 	bits, _ := unknown.Value.(wire.Bits)
 	constructing, networkID := m.Name == "ReplicaConstruction", uint16(number("network_id"))
-	key := keyOf(m, lu.ObjectID(networkID), [2]uint32{})
+	key := keyOf(m, lu.ObjectID(networkID))
 	set, seen := e.sets[key]
 	if constructing || !seen {
-		from := e.spawners[spawnPoint{lu.ObjectID(number("spawner")), int32(number("spawner_node"))}]
-		set, _ = e.files.ComponentSet(lu.LOT(number("lot")), from.config, from.zone)
+		from := level.SpawnPoint{Spawner: lu.ObjectID(number("spawner")), Node: int32(number("spawner_node"))}
+		set = cmp.Or(e.zones[keyOf(m, 0)], e.files.LayoutsByLOT()).ComponentSet(lu.LOT(number("lot")), from)
 		e.sets.put(key, set)
 	}
-	// Not every server ends an object with the trigger's bit.
-	for _, set := range []lu.ComponentSet{set, set &^ lu.ComponentSetTrigger} {
-		if set != 0 && new(lu.Components).Unpack(bits, set, constructing) == nil {
-			fact := dynamic.Fact{Table: "component_sets", Key: networkID, Value: int64(set)}
-			m.Amend().Facts = append(slices.Clip(m.Extras().Facts), fact)
-			return
-		}
+	if set := cdclient.Unpack(new(lu.Components), bits, set, constructing); set != 0 {
+		fact := dynamic.Fact{Table: "component_sets", Key: networkID, Value: int64(set)}
+		m.Amend().Facts = append(slices.Clip(m.Extras().Facts), fact)
 	}
 }
 
@@ -167,16 +133,16 @@ func (e *explainer) explainSkill(m *traffic.Message) {
 		cast, found = e.trees.Cast(int32(p.SkillID), p.Subject, p.Target)
 		bits, handle = p.Behaviors, p.SkillHandle
 	case *lu.SyncSkill:
-		cast, found = e.casts[keyOf(m, p.Subject, [2]uint32{p.SkillHandle, p.BehaviorHandle})]
+		cast, found = e.casts[keyOf(m, p.Subject, p.SkillHandle, p.BehaviorHandle)]
 		bits, handle = p.Behaviors, p.SkillHandle
 	case *lu.EchoSyncSkill:
-		cast, found = e.casts[keyOf(m, p.Subject, [2]uint32{p.SkillHandle, p.BehaviorHandle})]
+		cast, found = e.casts[keyOf(m, p.Subject, p.SkillHandle, p.BehaviorHandle)]
 		bits, handle = p.Behaviors, p.SkillHandle
 	case *lu.RequestServerProjectileImpact:
-		cast, found = e.casts[keyOf(m, p.Projectile, [2]uint32{})]
+		cast, found = e.casts[keyOf(m, p.Projectile)]
 		bits, cast.Target = p.Behaviors, p.Target
 	case *lu.DoClientProjectileImpact:
-		cast, found = e.casts[keyOf(m, p.Projectile, [2]uint32{})]
+		cast, found = e.casts[keyOf(m, p.Projectile)]
 		bits, cast.Target = p.Behaviors, p.Target
 	}
 	if !found {
@@ -186,9 +152,9 @@ func (e *explainer) explainSkill(m *traffic.Message) {
 	values, result, err := e.trees.Describe(cast, bits)
 	for _, pending := range result.Pending {
 		if pending.Carrier == skill.ByProjectile {
-			e.casts.put(keyOf(m, pending.Projectile, [2]uint32{}), pending.Cast)
+			e.casts.put(keyOf(m, pending.Projectile), pending.Cast)
 		} else if pending.Carrier == skill.BySync {
-			e.casts.put(keyOf(m, cast.Caster, [2]uint32{handle, pending.Handle}), pending.Cast)
+			e.casts.put(keyOf(m, cast.Caster, handle, pending.Handle), pending.Cast)
 		}
 	}
 	note := "behaviors: " + cmp.Or(values, "none")

@@ -68,17 +68,11 @@ var errNoFolder = errors.New("the database was not loaded from a client's folder
 // no part in: the client's own, those of features that are off, and the zone's control.
 // The events are the features that the server turns on at login.
 func (d *Database) LoadZone(id uint16, events ...string) (*level.Zone, error) {
-	row, found := d.Zone(id)
-	switch {
-	case !found:
-		return nil, fmt.Errorf("the game's database has no zone %d", id)
-	case d.files == nil:
-		return nil, errNoFolder
-	}
-	zone, err := level.Load(d.files, "maps/"+row.File)
+	zone, err := d.loadLevels(id)
 	if err != nil {
 		return nil, err
 	}
+	row, _ := d.Zone(id)
 	// The clone lets go of the room that the client's scenery took, which is most of a zone.
 	zone.Objects = slices.Clone(slices.DeleteFunc(zone.Objects, func(o level.Object) bool {
 		feature := o.Config.Text("gatingOnFeature")
@@ -87,4 +81,15 @@ func (d *Database) LoadZone(id uint16, events ...string) (*level.Zone, error) {
 		return isOff || o.LOT == row.ControlLOT() || o.Config.Bool("loadOnClientOnly", false)
 	}))
 	return zone, nil
+}
+
+func (d *Database) loadLevels(id uint16) (*level.Zone, error) {
+	row, found := d.Zone(id)
+	switch {
+	case !found:
+		return nil, fmt.Errorf("the game's database has no zone %d", id)
+	case d.files == nil:
+		return nil, errNoFolder
+	}
+	return level.Load(d.files, "maps/"+row.File)
 }

@@ -96,3 +96,30 @@ func (z *Zone) Path(name string) *Path {
 	}
 	return nil
 }
+
+// A SpawnPoint is what an object's construction says of where it comes from.
+type SpawnPoint struct {
+	Spawner lu.ObjectID
+	Node    int32
+}
+
+// SpawnConfigs returns the config of what each point spawns, as a client finds it.
+func (z *Zone) SpawnConfigs() map[SpawnPoint]Config {
+	configs := make(map[SpawnPoint]Config)
+	add := func(spawner lu.ObjectID, config Config) {
+		configs[SpawnPoint{spawner, config.Int("spawner_node_id", 0)}] = config
+	}
+	for _, object := range z.Objects {
+		if object.LOT == SpawnerLOT {
+			add(object.ID, object.Config)
+		}
+	}
+	for _, path := range z.Paths {
+		if path.Kind == SpawnerPath {
+			for _, point := range path.Points {
+				add(path.Spawner.ID, point.Config)
+			}
+		}
+	}
+	return configs
+}
