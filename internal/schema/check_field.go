@@ -51,7 +51,7 @@ func (c *checker) fieldLike(s *fieldSyntax, sc *scope) Stmt {
 
 func (s *fieldSyntax) hasAttributes() bool {
 	return s.defaultValue != nil || s.preset != nil || s.compressLimit != nil ||
-		s.secret.given() || s.public.given() || s.opaque.given()
+		s.secret.given() || s.public.given() || s.opaque.given() || s.omissible.given()
 }
 
 func (c *checker) tag(s *fieldSyntax, decl Decl, sc *scope) Stmt {
@@ -157,12 +157,31 @@ func (c *checker) fieldAttributes(s *fieldSyntax, f *Field, sc *scope) {
 	if s.compressLimit != nil {
 		f.Inflated, _ = c.count(s.compressLimit, 1, 4*wire.MaxFrame)
 	}
+	if s.omissible.given() {
+		c.omissible(s.omissible, f)
+	}
 	switch f.Opaque = s.opaque.given(); f.Type.(type) {
 	case *Bytes, *Bits:
 	default:
 		if f.Opaque {
 			c.report(s.opaque.pos, "use a type such as [..]byte", "only bytes and bits can be opaque")
 		}
+	}
+}
+
+func (c *checker) omissible(word token, f *Field) {
+	list, isList := f.Type.(*List)
+	switch number := IntOf(f.Type); {
+	case f.Default != nil || f.Recall != nil || f.Inflated != 0:
+		c.report(word.pos, "keep one of them", "an omissible field cannot also have a default, be recalled or be compressed")
+	case isList && list.Kind == Until:
+		own := *list // The type may be an alias's, which other fields share.
+		own.OrEnd = true
+		f.Type = &own
+	case number != nil && number.WholeBytes():
+		f.Omissible = true
+	default:
+		c.report(word.pos, "use if remaining", "only an integer of whole bytes, or the sentinel of a list, can be omissible")
 	}
 }
 

@@ -123,6 +123,8 @@ func (p *parser) fieldAttribute(f *fieldSyntax) {
 		f.preset = p.parenthesized("preset(1)")
 	case p.accept("opaque"):
 		f.opaque = word
+	case p.accept("omissible"):
+		f.omissible = word
 	case p.accept("secret"):
 		f.secret, f.secretIf = word, p.optionalCondition("secret(kind == password)")
 	case p.accept("public"):
@@ -140,7 +142,7 @@ func (p *parser) fieldAttribute(f *fieldSyntax) {
 		p.fail("the end of the line", "fields are separated by line ends, or by ;")
 	default:
 		p.failAmong("an attribute",
-			[]string{"in", "max", "terminated", "default", "preset", "secret", "public", "opaque", "compressed"})
+			[]string{"in", "max", "terminated", "default", "preset", "secret", "public", "opaque", "omissible", "compressed"})
 	}
 }
 

@@ -122,6 +122,8 @@ func (m meter) field(f *Field, at Length) Length {
 	switch {
 	case f.Recall != nil:
 		return at
+	case f.Omissible:
+		return at.orMore()
 	case f.Default != nil:
 		return at.plus(1).orMore()
 	case f.Inflated != 0:
@@ -179,7 +181,9 @@ func (m meter) sequence(t Sequence, at Length) Length {
 	case Prefixed:
 		at = m.typ(e.Prefix, at)
 	case Until:
-		at = at.plus(int64(len(e.Sentinel)) * 8)
+		if !e.OrEnd {
+			at = at.plus(int64(len(e.Sentinel)) * 8)
+		}
 	}
 	return at.orMore()
 }
@@ -219,7 +223,7 @@ func opens(stmt Stmt) bool {
 		if s.Inflated != 0 {
 			return s.Bound(Packed) == nil
 		}
-		return s.Bound(Size) == nil && openType(s.Type)
+		return s.Bound(Size) == nil && (s.Omissible || openType(s.Type))
 	case *Pad:
 		return s.UpTo
 	case *IfRemaining:
@@ -237,7 +241,7 @@ func openType(t Type) bool {
 	case *Optional:
 		return openType(t.Elem)
 	case *List:
-		return t.Kind == Rest || openType(t.Elem)
+		return t.Kind == Rest || t.OrEnd || openType(t.Elem)
 	case Sequence:
 		return t.Span().Kind == Rest
 	}

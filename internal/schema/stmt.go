@@ -25,6 +25,8 @@ type Field struct {
 	Public Expr
 	// Opaque marks bytes or bits whose meaning the schema does not know.
 	Opaque bool
+	// Omissible lets the frame end before an integer, which is then 0. It is always written.
+	Omissible bool
 	// Inflated, if not 0, makes the field a zlib stream of at most that many bytes.
 	Inflated int
 	// Recall, if not nil, takes the value from the session, and no bits.

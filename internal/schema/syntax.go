@@ -126,7 +126,7 @@ type fieldSyntax struct {
 	typ       *typeSyntax
 
 	defaultValue, preset, compressLimit *literalSyntax
-	secret, public, opaque              token
+	secret, public, opaque, omissible   token
 	secretIf, publicIf                  *exprSyntax
 
 	// After "=", one of:

@@ -128,7 +128,9 @@ type Extent struct {
 	Prefix   *Int
 	Count    *Measure
 	Sentinel string
-	Max      int // the most units; 0 for no limit but the input's size
+	// OrEnd lets the frame end in place of a list's sentinel, which is always written.
+	OrEnd bool
+	Max   int // the most units; 0 for no limit but the input's size
 }
 
 // Sequence is a type with an extent.

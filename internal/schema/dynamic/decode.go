@@ -304,6 +304,9 @@ func (d *decoder) field(rec *record, f *schema.Field) {
 	switch {
 	case f.Recall != nil:
 		d.recall(rec, n, f.Recall)
+	case f.Omissible && d.ok() && !d.r.More():
+		n.Value = uint64(0)
+		n.keep(keptOmitted, wire.Bits{})
 	case f.Default != nil:
 		d.defaulted(rec, n, f)
 	case f.Inflated != 0:

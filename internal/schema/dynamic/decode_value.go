@@ -256,7 +256,13 @@ func (d *decoder) list(rec *record, n *Node, t *schema.List, name string) {
 	var more func() bool
 	switch t.Kind {
 	case schema.Until:
-		more = func() bool { return d.r.Until(t.Sentinel) }
+		more = func() bool {
+			if t.OrEnd && !d.r.More() {
+				n.keep(keptOmitted, wire.Bits{})
+				return false
+			}
+			return d.r.Until(t.Sentinel)
+		}
 	case schema.Rest:
 		more = d.r.More
 	default:

@@ -328,6 +328,8 @@ func (e *encoder) field(d *draft, f *schema.Field) {
 		if e.rebuilt != nil && given && e.marks[path] != markAssumed {
 			e.rebuilt.Facts = append(e.rebuilt.Facts, Fact{f.Recall.Table.Name, uint16(d.eval(f.Recall.Key)), int64(d.get(f.Name))})
 		}
+	case f.Omissible && e.omitted(path) && e.equal(path, f.Type, v, uint64(0)):
+		d.set(f.Name, uint64(0))
 	case f.Default != nil && !flagged && e.equal(path, f.Type, v, f.Default):
 		e.w.Bit(false)
 		d.set(f.Name, f.Default)
@@ -339,6 +341,12 @@ func (e *encoder) field(d *draft, f *schema.Field) {
 	default:
 		e.sized(d, f, v)
 	}
+}
+
+// omitted reports whether the message was decoded from bytes that ended before a field or its sentinel.
+func (e *encoder) omitted(path string) bool {
+	_, kept := e.raw[path+keptOmitted]
+	return kept
 }
 
 func (e *encoder) sized(d *draft, f *schema.Field, v any) {

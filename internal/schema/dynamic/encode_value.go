@@ -324,7 +324,9 @@ func (e *encoder) items(d *draft, path string, t *schema.List, items []any) {
 			e.w.Refuse(start, t.Sentinel, itemPath)
 		}
 	}
-	e.w.Literal(t.Sentinel)
+	if !t.OrEnd || !e.omitted(path) {
+		e.w.Literal(t.Sentinel)
+	}
 	if group, ok := t.Elem.(*schema.GroupRef); ok && group.Tag != nil && len(items) == 0 {
 		e.patch(d, group.Tag, 0)
 	}

@@ -68,6 +68,7 @@ const (
 	keptFlag     = "#flag"     // a default's presence bit
 	keptCount    = "#count"    // a count before the value
 	keptMeasured = "#measured" // what a wrong length should have said
+	keptOmitted  = "#omitted"  // nothing: the frame ended before an omissible number or sentinel
 	keptZlib     = "#zlib"     // the compressed bytes
 	keptRevealed = "#revealed" // nothing: the secret really is what a mask looks like
 )

@@ -293,6 +293,8 @@ func readNestedRoot(r *wire.Reader) wire.Message {
 		m.read(r)
 	case *Ask:
 		m.read(r)
+	case *Tail:
+		m.read(r)
 	case *Put:
 		m.read(r)
 	case *Note:
@@ -338,6 +340,8 @@ func writeNestedRoot(w *wire.Writer, message wire.Message) {
 	case *Tell:
 		m.write(w)
 	case *Ask:
+		m.write(w)
+	case *Tail:
 		m.write(w)
 	case *Put:
 		m.write(w)
@@ -411,6 +415,8 @@ func identifyInner(r *wire.Reader) wire.Message {
 		return new(Tell)
 	case 0x09:
 		return new(Ask)
+	case 0x0a:
+		return new(Tail)
 	default:
 		r.Rewind(tagStart)
 		return identifyRest(r)
@@ -443,6 +449,8 @@ func readNestedInner(r *wire.Reader) wire.Message {
 	case *Tell:
 		m.readInInner(r)
 	case *Ask:
+		m.readInInner(r)
+	case *Tail:
 		m.readInInner(r)
 	case *Other:
 		m.readInInner(r)
@@ -481,6 +489,9 @@ func writeNestedInner(w *wire.Writer, message wire.Message) {
 		m.writeInInner(w)
 	case *Ask:
 		m.writeInInner(w)
+	case *Tail:
+		m.writeInInner(w)
+		w.Seal()
 	case *Other:
 		m.writeInInner(w)
 	case *wire.Unknown:
@@ -2378,6 +2389,128 @@ func (m *Ask) writeBody(w *wire.Writer) {
 	}
 }
 
+// Sent both ways: id -1, kind 0x01, code 0x0a.
+type Tail struct {
+	Hops   uint8 // Valid: 0..9.
+	Note   string
+	Listed bool
+	List   []uint16 // Only if listed.
+	Last   int16    // Only if not listed.
+}
+
+// NewTail returns a new Tail with its defaults and presets.
+func NewTail() *Tail { return &Tail{Last: -1} }
+
+// WireInfo implements [wire.Message].
+func (*Tail) WireInfo() wire.Info {
+	return wire.Info{Name: "Tail", From: wire.Both}
+}
+
+// GetHops returns m.Hops.
+func (m *Tail) GetHops() uint8 { return m.Hops }
+
+// SetHops sets m.Hops.
+func (m *Tail) SetHops(v uint8) { m.Hops = v }
+
+// GetNote returns m.Note.
+func (m *Tail) GetNote() string { return m.Note }
+
+// SetNote sets m.Note.
+func (m *Tail) SetNote(v string) { m.Note = v }
+
+// Append implements [wire.Message].
+func (m *Tail) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *Tail) Decode(b []byte, c wire.Context) error {
+	*m = Tail{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (m *Tail) Validate(c wire.Context) error {
+	if m.Hops > 9 {
+		return wire.OutOfRange(m.Hops, "0..9", "hops")
+	}
+	return nil
+}
+
+func (m *Tail) read(r *wire.Reader) {
+	r.Expect("\x7e", "magic")
+	r.Expect("\xff\xff", "id") // id -1
+	m.Hops = r.U8("hops")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 2, 1, "length"), "length")
+	m.Note = r.Text(wire.Latin1, r.AtMost(int(r.U8("note")), 5, "note"), "note")
+	r.Expect("\x01", "kind")
+	r.Skip(8, "padding")
+	r.Expect("\x0a", "code")
+	m.readBody(r)
+	r.Leave(frame)
+}
+
+func (m *Tail) write(w *wire.Writer) {
+	w.Literal("\x7e")     // magic
+	w.Literal("\xff\xff") // id -1
+	w.U8(m.Hops)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.AtMost(wire.Latin1.Units(m.Note), 5, "note")
+	w.U8(uint8(w.Length(wire.Latin1.Units(m.Note), 8, "note")))
+	w.Text(wire.Latin1, m.Note, "note")
+	w.Literal("\x01\x00")
+	w.U8(0x0a)
+	m.writeBody(w)
+	w.Patch(length, w.EndFrame(start)*2+1)
+}
+
+func (m *Tail) readInInner(r *wire.Reader) {
+	r.Expect("\x0a", "code")
+	m.readBody(r)
+}
+
+func (m *Tail) writeInInner(w *wire.Writer) {
+	w.U8(0x0a)
+	m.writeBody(w)
+}
+
+func (m *Tail) readBody(r *wire.Reader) {
+	m.Listed = r.Bool("listed")
+	if m.Listed {
+		for i := 0; r.More() && r.Until("\x00\x00"); i++ {
+			m.List = wire.GrowList(m.List, r.Room(256, 16))
+			r.Enter()
+			m.List[i] = r.U16LE("")
+			r.ExitItem("list", i)
+		}
+	} else {
+		if r.More() {
+			m.Last = int16(r.U16LE("last"))
+		}
+	}
+}
+
+func (m *Tail) writeBody(w *wire.Writer) {
+	w.Bool(m.Listed)
+	if m.Listed {
+		for i := range m.List {
+			start := w.Pos()
+			w.Enter()
+			w.U16LE(m.List[i])
+			w.ExitItem("list", i)
+			w.Refuse(start, "\x00\x00", "list")
+		}
+		w.Literal("\x00\x00")
+	} else {
+		w.U16LE(uint16(m.Last))
+	}
+}
+
 // Sent both ways: id -1, kind 0x41, type 1.
 type Put struct {
 	Hops   uint8 // Valid: 0..9.
@@ -2794,6 +2927,7 @@ func (m *Other) read(r *wire.Reader) {
 	r.Refuse("\x07", "code")
 	r.Refuse("\x08", "code")
 	r.Refuse("\x09", "code")
+	r.Refuse("\x0a", "code")
 	m.Flags = r.U8("flags")
 	r.Expect("\x01", "op")
 	if m.Flags&128 != 0 {
@@ -2827,6 +2961,7 @@ func (m *Other) write(w *wire.Writer) {
 	w.Refuse(start2, "\x07", "code")
 	w.Refuse(start2, "\x08", "code")
 	w.Refuse(start2, "\x09", "code")
+	w.Refuse(start2, "\x0a", "code")
 	w.Patch(length, w.EndFrame(start)*2+1)
 }
 
@@ -2840,6 +2975,7 @@ func (m *Other) readInInner(r *wire.Reader) {
 	r.Refuse("\x07", "code")
 	r.Refuse("\x08", "code")
 	r.Refuse("\x09", "code")
+	r.Refuse("\x0a", "code")
 	m.Flags = r.U8("flags")
 	r.Expect("\x01", "op")
 	if m.Flags&128 != 0 {
@@ -2863,4 +2999,5 @@ func (m *Other) writeInInner(w *wire.Writer) {
 	w.Refuse(start, "\x07", "code")
 	w.Refuse(start, "\x08", "code")
 	w.Refuse(start, "\x09", "code")
+	w.Refuse(start, "\x0a", "code")
 }

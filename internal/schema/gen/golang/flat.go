@@ -27,7 +27,7 @@ func flatBlock(block schema.Block) bool {
 	return !slices.ContainsFunc(block, func(stmt schema.Stmt) bool {
 		switch s := stmt.(type) {
 		case *schema.Field:
-			return s.Default != nil || s.Recall != nil || s.Inflated != 0 || s.Sizes != nil || !flatType(s.Type)
+			return s.Default != nil || s.Omissible || s.Recall != nil || s.Inflated != 0 || s.Sizes != nil || !flatType(s.Type)
 		case *schema.Pad:
 			return s.UpTo || s.Bits%8 != 0
 		case *schema.Measure:

@@ -33,7 +33,7 @@ const unpackable = wire.MaxUnpacked*8 + 1
 func mostPacked(block schema.Block) (bits int) {
 	for _, stmt := range block {
 		field, ok := stmt.(*schema.Field)
-		if !ok || field.Recall != nil || field.Inflated != 0 || field.Sizes != nil || bits >= unpackable {
+		if !ok || field.Omissible || field.Recall != nil || field.Inflated != 0 || field.Sizes != nil || bits >= unpackable {
 			return unpackable
 		}
 		if bits += mostPackedValue(field.Type); field.Default != nil {

@@ -142,6 +142,10 @@ func (f *function) readField(field *schema.Field) {
 		f.line("}")
 		return
 	}
+	if field.Omissible {
+		f.line("if r.More() {")
+		defer f.line("}")
+	}
 	if field.Inflated != 0 {
 		packed, frame := "r.Left()/8", f.locals.take("inflated")
 		if m := field.Bound(schema.Packed); m != nil {
@@ -251,7 +255,11 @@ func (f *function) readList(v place, t *schema.List, name string) {
 	f.loop(func(i string) {
 		switch t.Kind {
 		case schema.Until:
-			f.line("for %[1]s := 0; r.Until(%[2]s); %[1]s++ {", i, hexString(t.Sentinel))
+			goesOn := fmt.Sprintf("r.Until(%s)", hexString(t.Sentinel))
+			if t.OrEnd {
+				goesOn = "r.More() && " + goesOn
+			}
+			f.line("for %[1]s := 0; %[2]s; %[1]s++ {", i, goesOn)
 			f.growList(v, t, i, name, fmt.Sprintf("r.Room(%d, %d)", guessedItems, t.MinBits))
 		case schema.Rest:
 			f.line("for %[1]s := 0; r.More(); %[1]s++ {", i)

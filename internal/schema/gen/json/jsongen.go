@@ -189,7 +189,7 @@ func statement(stmt schema.Stmt) object {
 }
 
 func field(f *schema.Field) object {
-	o := object{"kind": "field", "type": describeType(f.Type), "opaque": f.Opaque}.named(&f.Decl)
+	o := object{"kind": "field", "type": describeType(f.Type), "opaque": f.Opaque, "omissible": f.Omissible}.named(&f.Decl)
 	if f.Default != nil {
 		o["default"] = value(f.Type, f.Default)
 	}
@@ -285,7 +285,7 @@ func extent(e *schema.Extent) object {
 	case schema.Counted:
 		o = object{"kind": "counted", "field": e.Count.Name}
 	case schema.Until:
-		o = object{"kind": "until", "sentinel": hex.EncodeToString([]byte(e.Sentinel))}
+		o = object{"kind": "until", "sentinel": hex.EncodeToString([]byte(e.Sentinel)), "or_end": e.OrEnd}.trimmed()
 	case schema.Rest:
 		o = object{"kind": "rest"}
 	}

@@ -73,7 +73,7 @@ func branch(stmt schema.Stmt) table {
 }
 
 func field(f *schema.Field) table {
-	t := declared("field", f.Decl, f.Type).with("inflated", f.Inflated)
+	t := declared("field", f.Decl, f.Type).with("inflated", f.Inflated).with("omissible", f.Omissible)
 	if f.Default != nil {
 		t = t.with("default", value(f.Type, f.Default))
 	}
@@ -162,7 +162,7 @@ func structRef(ref *schema.StructRef) table {
 
 func sequence(name string, s schema.Sequence) table {
 	e := s.Span()
-	t := kind(name).with("unit", schema.UnitBits(s)).with("max", e.Max).with("sentinel", e.Sentinel)
+	t := kind(name).with("unit", schema.UnitBits(s)).with("max", e.Max).with("sentinel", e.Sentinel).with("or_end", e.OrEnd)
 	switch e.Kind {
 	case schema.FixedCount:
 		return t.with("fixed", code(strconv.Itoa(e.N)))

@@ -43,6 +43,9 @@ func (w *writer) attributes(f *schema.Field) string {
 		note(f.Public != schema.Always, "Public if %s.", code(f.Public.String()))
 	}
 	note(f.Inflated > 0, "Compressed with zlib, from at most %d bytes.", f.Inflated)
+	list, isList := f.Type.(*schema.List)
+	note(f.Omissible, "The frame may end before it, and it is then 0.")
+	note(isList && list.OrEnd, "The frame may end in place of its sentinel.")
 	note(f.Opaque, "Its meaning is not known.")
 	return sentences(notes...)
 }

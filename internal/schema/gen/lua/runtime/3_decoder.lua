@@ -233,6 +233,8 @@ function statements.field(d, record, field)
 	end
 	if field.recall then
 		d:fill_in(node, d:recall(record, field.recall))
+	elseif field.omissible and d:left() < 8 then
+		d:fill_in(node, 0)
 	elseif field.default and d:bits(1) == 0 then
 		d:fill_in(node, field.default)
 	elseif field.inflated then
@@ -333,6 +335,8 @@ end
 function Decoder:more(t, count, read)
 	if not t.sentinel then
 		return count and read < count or not count and self:left() >= 8
+	elseif t.or_end and self:left() < 8 then
+		return false
 	end
 	return self:peek(0, #t.sentinel) ~= t.sentinel or not self:skip(#t.sentinel * 8)
 end
