@@ -96,36 +96,38 @@ func (m *AssistantVersion) write(w *wire.Writer) {
 
 // identifyAssistant returns an empty message of the kind that the header names.
 //
-// Assistant holds what free shards and helper programs have made of id 0xf0. The
-// steps of the new_movement flag share the id, and are not described here.
+// Assistant holds what free shards send to helper programs under id 0xf0.
 func identifyAssistant(r *wire.Reader) wire.Message {
 	r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
 	switch r.U8("command") {
-	case 0x00:
-		if r.Context().From == wire.Client {
-			return new(QueryPartyPositions)
-		}
 	case 0x01:
-		if r.Context().From == wire.Client {
-			return new(QueryGuildPositions)
-		}
-		if r.Context().From == wire.Server {
-			return new(PartyPositions)
-		}
+		return new(PartyPositions)
 	case 0x02:
-		if r.Context().From == wire.Server {
-			return new(GuildPositions)
-		}
+		return new(GuildPositions)
 	case 0xfe:
-		if r.Context().From == wire.Server {
-			return new(AssistantHandshake)
-		}
-	case 0xff:
-		if r.Context().From == wire.Client {
-			return new(AssistantHandshakeAck)
-		}
+		return new(AssistantHandshake)
 	}
 	return new(wire.Unknown)
+}
+
+// identifyAssistantRequest returns an empty message of the kind that the header names.
+//
+// AssistantRequest holds what helper programs send under id 0xf0. The steps of the
+// new_movement flag share the id, and have their count in place of a command.
+func identifyAssistantRequest(r *wire.Reader) wire.Message {
+	r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	tagStart := r.Scout()
+	switch r.U8("command") {
+	case 0x00:
+		return new(QueryPartyPositions)
+	case 0x01:
+		return identifyGuildQueryOrStep(r)
+	case 0xff:
+		return new(AssistantHandshakeAck)
+	default:
+		r.Rewind(tagStart)
+		return new(NewMovementRequest)
+	}
 }
 
 // AssistantHandshake tells a helper program which of its features are forbidden.
@@ -261,12 +263,25 @@ func (m *QueryPartyPositions) write(w *wire.Writer) {
 	w.Patch(length, w.EndFrame(start)+3)
 }
 
-// QueryGuildPositions asks for GuildPositions.
+// identifyGuildQueryOrStep returns an empty message of the kind that the header names.
 //
-// Sent by the client: id 0xf0, command 0x01.
-type QueryGuildPositions struct {
-	WithPlaces bool
+// GuildQueryOrStep tells apart the two things that a client's command 1 can be. In a
+// step the next byte is the highest of a time, which is 0.
+func identifyGuildQueryOrStep(r *wire.Reader) wire.Message {
+	tagStart := r.Scout()
+	switch r.U8("with_places") {
+	case 0x01:
+		return new(QueryGuildPositions)
+	default:
+		r.Rewind(tagStart)
+		return new(NewStepRequest)
+	}
 }
+
+// QueryGuildPositions asks for GuildPositions, with their places.
+//
+// Sent by the client: id 0xf0, command 0x01, with_places 0x01.
+type QueryGuildPositions struct{}
 
 // WireInfo implements [wire.Message].
 func (*QueryGuildPositions) WireInfo() wire.Info {
@@ -294,8 +309,7 @@ func (*QueryGuildPositions) Validate(wire.Context) error { return nil }
 func (m *QueryGuildPositions) read(r *wire.Reader) {
 	r.Expect("\xf0", "id")
 	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
-	r.Expect("\x01", "command")
-	m.WithPlaces = r.Bool("with_places")
+	r.Expect("\x01\x01", "command") // command 0x01, with_places 0x01
 	r.Leave(frame)
 }
 
@@ -303,8 +317,7 @@ func (m *QueryGuildPositions) write(w *wire.Writer) {
 	w.U8(0xf0)
 	length := w.Reserve(16, "length")
 	start := w.Pos()
-	w.U8(0x01)
-	w.Bool(m.WithPlaces)
+	w.Literal("\x01\x01") // command 0x01, with_places 0x01
 	w.Patch(length, w.EndFrame(start)+3)
 }
 

@@ -55,7 +55,7 @@ func identifyBulletinBoard(r *wire.Reader) wire.Message {
 // Sent by the server: id 0x71, command 0x00.
 type BulletinBoardDisplay struct {
 	Board Serial
-	Name  string
+	Name  string // RunUO pads it to 30 bytes, and Sphere does not.
 }
 
 // WireInfo implements [wire.Message].
@@ -92,7 +92,8 @@ func (m *BulletinBoardDisplay) read(r *wire.Reader) {
 	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
 	r.Expect("\x00", "command")
 	m.Board = Serial(r.U32BE("board"))
-	m.Name = r.PaddedText(wire.UTF8, 30, 30, "name")
+	units := r.Left() / 8
+	m.Name = r.PaddedText(wire.UTF8, units, units-1, "name")
 	r.Leave(frame)
 }
 
@@ -102,7 +103,9 @@ func (m *BulletinBoardDisplay) write(w *wire.Writer) {
 	start := w.Pos()
 	w.U8(0x00)
 	w.U32BE(uint32(m.Board))
-	w.PaddedText(wire.UTF8, m.Name, 30, 30, "name")
+	start2 := w.Pos()
+	w.Text(wire.UTF8, m.Name, "name")
+	w.Close(start2, "\x00", "name")
 	w.Patch(length, w.EndFrame(start)+3)
 }
 

@@ -113,10 +113,15 @@ func (v CharacterListFlags) String() string { return namesOfCharacterListFlags.F
 //
 // Sent by the server: id 0xa9.
 type CharacterList struct {
-	Slots    []CharacterSlot // 1, 5, 6 or 7 of them.
-	Cities   []City
-	Flags    CharacterListFlags
-	LastSlot int16 // Only if city_places.
+	Slots []CharacterSlot // 1, 5, 6 or 7 of them.
+	// The oldest clients read five, whatever the count.
+	// Only if (slot_count == 0 and not counted_slots).
+	UncountedSlots [5]CharacterSlot
+	Cities         []City
+	Flags          CharacterListFlags // Sphere leaves it out for a client that has not told its version.
+	// POL leaves it out, and so does Sphere for the classic client.
+	// Only if city_places.
+	LastSlot int16
 }
 
 // NewCharacterList returns a new CharacterList with its defaults and presets.
@@ -148,11 +153,19 @@ func (*CharacterList) Validate(wire.Context) error { return nil }
 func (m *CharacterList) read(r *wire.Reader) {
 	r.Expect("\xa9", "id")
 	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
-	m.Slots = wire.MakeList[CharacterSlot](r.Room(int(r.U8("slots")), 480))
+	slotCount := int(r.U8("slot_count"))
+	m.Slots = wire.MakeList[CharacterSlot](r.Room(slotCount, 480))
 	for i := range m.Slots {
 		r.Enter()
 		m.Slots[i].read(r)
 		r.ExitItem("slots", i)
+	}
+	if slotCount == 0 && !r.Context().Version.AtLeast(VersionCountedSlots) {
+		for i := range m.UncountedSlots {
+			r.Enter()
+			m.UncountedSlots[i].read(r)
+			r.ExitItem("uncounted_slots", i)
+		}
 	}
 	m.Cities = wire.MakeList[City](r.Room(int(r.U8("cities")), 504))
 	for i := range m.Cities {
@@ -160,9 +173,15 @@ func (m *CharacterList) read(r *wire.Reader) {
 		m.Cities[i].read(r)
 		r.ExitItem("cities", i)
 	}
-	m.Flags = CharacterListFlags(r.U32BE("flags"))
 	if r.Context().Version.AtLeast(VersionCityPlaces) {
-		m.LastSlot = int16(r.U16BE("last_slot"))
+		m.Flags = CharacterListFlags(r.U32BE("flags"))
+		if r.More() {
+			m.LastSlot = int16(r.U16BE("last_slot"))
+		}
+	} else {
+		if r.More() {
+			m.Flags = CharacterListFlags(r.U32BE("flags"))
+		}
 	}
 	r.Leave(frame)
 }
@@ -171,11 +190,18 @@ func (m *CharacterList) write(w *wire.Writer) {
 	w.U8(0xa9)
 	length := w.Reserve(16, "length")
 	start := w.Pos()
-	w.U8(uint8(w.Length(len(m.Slots), 8, "slots")))
+	w.U8(uint8(w.Length(len(m.Slots), 8, "slot_count")))
 	for i := range m.Slots {
 		w.Enter()
 		m.Slots[i].write(w)
 		w.ExitItem("slots", i)
+	}
+	if len(m.Slots) == 0 && !w.Context().Version.AtLeast(VersionCountedSlots) {
+		for i := range m.UncountedSlots {
+			w.Enter()
+			m.UncountedSlots[i].write(w)
+			w.ExitItem("uncounted_slots", i)
+		}
 	}
 	w.U8(uint8(w.Length(len(m.Cities), 8, "cities")))
 	for i := range m.Cities {
@@ -183,9 +209,11 @@ func (m *CharacterList) write(w *wire.Writer) {
 		m.Cities[i].write(w)
 		w.ExitItem("cities", i)
 	}
-	w.U32BE(uint32(m.Flags))
 	if w.Context().Version.AtLeast(VersionCityPlaces) {
+		w.U32BE(uint32(m.Flags))
 		w.U16BE(uint16(m.LastSlot))
+	} else {
+		w.U32BE(uint32(m.Flags))
 	}
 	w.Patch(length, w.EndFrame(start)+3)
 }

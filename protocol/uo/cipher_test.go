@@ -70,3 +70,11 @@ func TestKeyStreams(t *testing.T) {
 		}
 	}
 }
+
+// The login cipher's keys depend on the version. This key stream is ClassicUO's too.
+func TestLoginKeyStreamOfAnOlderClient(t *testing.T) {
+	keys := opening{seed: 0x7e589f52, encrypted: true, keys: version(t, "5.0.9.1")}.decrypt(make([]byte, 62))
+	if want := unhex(t, "e30ef8833e604f58d396b4256d49db92"); !bytes.HasSuffix(keys, want) {
+		t.Errorf("got %x", keys)
+	}
+}

@@ -425,16 +425,17 @@ func (m *HardwareInfo) write(w *wire.Writer) {
 }
 
 // SystemInfo is an older report on the player's computer. The sizes of its fields
-// are known, and their meanings are not.
+// are known, and their meanings are not. ClassicUO Web fills it with the shard's
+// secret key and the player's address, and may send it before its login.
 //
 // Sent by the client: id 0xa4; 149 bytes.
 type SystemInfo struct {
 	Unknown1 uint8
 	Unknown2 uint16
 	Unknown3 uint8
-	Texts    [4]string
-	Unknown4 [2]uint16
-	Unknown5 [3]uint32
+	Texts    [4]string // Keep it out of logs.
+	Unknown4 [2]uint16 // Keep it out of logs.
+	Unknown5 [3]uint32 // Keep it out of logs.
 }
 
 // WireInfo implements [wire.Message].

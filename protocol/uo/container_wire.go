@@ -224,7 +224,8 @@ func (m *ContainerContent) write(w *wire.Writer) {
 
 // CorpseItem is an item that is drawn on a corpse.
 type CorpseItem struct {
-	Layer  uint8 // One more than its Layer.
+	// RunUO and ClassicUO have one more than its Layer, and Sphere and POL the Layer itself.
+	Layer  uint8
 	Serial Serial
 }
 

@@ -19,3 +19,13 @@ var offsets = [...]struct{ dx, dy int }{
 	DirectionWest:      {-1, 0},
 	DirectionNorthwest: {-1, -1},
 }
+
+// Request returns the step as the older packet would ask for it.
+func (s Step) Request() *MovementRequest {
+	const paceRunning = 2
+	request := &MovementRequest{Direction: s.Direction, Sequence: s.Sequence}
+	if s.Pace == paceRunning {
+		request.Direction |= DirectionRunning
+	}
+	return request
+}

@@ -549,7 +549,9 @@ type SoundEffect struct {
 	Volume uint16
 	X      uint16
 	Y      uint16
-	Z      int16
+	// RunUO and ClassicUO write the sign here, -1 or 0. Sphere and POL may write 0 for any height.
+	ZHigh int8
+	Z     int8
 }
 
 // NewSoundEffect returns a new SoundEffect with its defaults and presets.
@@ -569,7 +571,8 @@ func (m *SoundEffect) Append(b []byte, c wire.Context) ([]byte, error) {
 	binary.BigEndian.PutUint16(p[4:], m.Volume)
 	binary.BigEndian.PutUint16(p[6:], m.X)
 	binary.BigEndian.PutUint16(p[8:], m.Y)
-	binary.BigEndian.PutUint16(p[10:], uint16(m.Z))
+	p[10] = uint8(m.ZHigh)
+	p[11] = uint8(m.Z)
 	return out, nil
 }
 
@@ -583,7 +586,8 @@ func (m *SoundEffect) Decode(b []byte, c wire.Context) error {
 	m.Volume = binary.BigEndian.Uint16(b[4:])
 	m.X = binary.BigEndian.Uint16(b[6:])
 	m.Y = binary.BigEndian.Uint16(b[8:])
-	m.Z = int16(binary.BigEndian.Uint16(b[10:]))
+	m.ZHigh = int8(b[10])
+	m.Z = int8(b[11])
 	return nil
 }
 
@@ -603,7 +607,8 @@ func (m *SoundEffect) read(r *wire.Reader) {
 	m.Volume = r.U16BE("volume")
 	m.X = r.U16BE("x")
 	m.Y = r.U16BE("y")
-	m.Z = int16(r.U16BE("z"))
+	m.ZHigh = int8(r.U8("z_high"))
+	m.Z = int8(r.U8("z"))
 }
 
 func (m *SoundEffect) write(w *wire.Writer) {
@@ -613,7 +618,8 @@ func (m *SoundEffect) write(w *wire.Writer) {
 	w.U16BE(m.Volume)
 	w.U16BE(m.X)
 	w.U16BE(m.Y)
-	w.U16BE(uint16(m.Z))
+	w.U8(uint8(m.ZHigh))
+	w.U8(uint8(m.Z))
 }
 
 // PlayMusic changes the music.

@@ -39,7 +39,8 @@ func (s *Stream) Skip(from wire.Side, n int) {
 	}
 	s.framer.Discard(from)
 	d := s.direction(from)
-	if d.err = nil; n > 0 && from == wire.Server {
+	d.err = nil
+	if n > 0 && from == wire.Server {
 		s.decompressor = Decompressor{}
 	}
 	if decrypt := s.started(&d.decrypt, from); decrypt != nil {

@@ -25,6 +25,10 @@ type CompressedGump struct {
 	Y      int32
 	Layout string   // Some servers end it with a NUL.
 	Lines  []string // Only if line_count > 0.
+	// 0, but from Sphere, which compresses even no lines.
+	// Only if not line_count > 0.
+	NothingPacked uint32
+	Nothing       []byte // Only if not line_count > 0.
 }
 
 // WireInfo implements [wire.Message].
@@ -79,7 +83,8 @@ func (m *CompressedGump) read(r *wire.Reader) {
 		r.Leave(linesFrame)
 		r.Leave(inflated2)
 	} else {
-		r.SkipUpTo(4)
+		m.NothingPacked = r.U32BE("nothing_packed")
+		m.Nothing = r.Bytes(r.Left()/8, "nothing")
 	}
 	r.Leave(frame)
 }
@@ -114,7 +119,8 @@ func (m *CompressedGump) write(w *wire.Writer) {
 		w.Patch(linesSize, w.EndFrame(linesStart))
 		w.Patch(linesPacked, w.EndDeflate(plain2, 1048576, "lines")+4)
 	} else {
-		w.Pad(4 * 8)
+		w.U32BE(m.NothingPacked)
+		w.Bytes(m.Nothing)
 	}
 	w.Patch(length, w.EndFrame(start)+3)
 }
@@ -129,6 +135,8 @@ type Gump struct {
 	Y      int32
 	Layout string
 	Lines  []string
+	HasEnd bool // Whether the message goes on with End.
+	End    uint8
 }
 
 // WireInfo implements [wire.Message].
@@ -168,6 +176,9 @@ func (m *Gump) read(r *wire.Reader) {
 		m.Lines[i] = r.Text(wire.UTF16BE, int(r.U16BE("")), "")
 		r.ExitItem("lines", i)
 	}
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
 	r.Leave(frame)
 }
 
@@ -187,6 +198,9 @@ func (m *Gump) write(w *wire.Writer) {
 		w.U16BE(uint16(w.Length(wire.UTF16BE.Units(m.Lines[i]), 16, "")))
 		w.Text(wire.UTF16BE, m.Lines[i], "")
 		w.ExitItem("lines", i)
+	}
+	if m.HasEnd {
+		w.U8(m.End)
 	}
 	w.Patch(length, w.EndFrame(start)+3)
 }
@@ -212,13 +226,17 @@ func (m *GumpEntry) write(w *wire.Writer) {
 //
 // Sent by the client: id 0xb1.
 type GumpResponse struct {
-	Serial     Serial
-	TypeID     uint32
-	Button     uint32      // 0 if it was just closed.
-	Switches   []uint32    // The ids of the boxes that are ticked. Only if type_id != 461.
-	Entries    []GumpEntry // Only if type_id != 461.
-	HasMobiles bool        // Whether the message goes on with Mobiles.
-	Mobiles    []Serial    // Whose virtues are wanted. Only if not type_id != 461.
+	Serial        Serial
+	TypeID        uint32
+	Button        uint32      // 0 if it was just closed.
+	Switches      []uint32    // The ids of the boxes that are ticked. Only if type_id != 461.
+	Entries       []GumpEntry // Only if type_id != 461.
+	HasMobiles    bool        // Whether the message goes on with Mobiles.
+	Mobiles       []Serial    // Whose virtues are wanted. Only if not type_id != 461.
+	HasEntryCount bool        // Whether the message goes on with EntryCount.
+	// ClassicUO ends this as it does any response, with a count of 0.
+	// Only if not type_id != 461.
+	EntryCount uint32
 }
 
 // WireInfo implements [wire.Message].
@@ -271,6 +289,9 @@ func (m *GumpResponse) read(r *wire.Reader) {
 				m.Mobiles[i] = Serial(r.U32BE(""))
 				r.ExitItem("mobiles", i)
 			}
+			if m.HasEntryCount = r.More(); m.HasEntryCount {
+				m.EntryCount = r.U32BE("entry_count")
+			}
 		}
 	}
 	r.Leave(frame)
@@ -303,6 +324,9 @@ func (m *GumpResponse) write(w *wire.Writer) {
 				w.Enter()
 				w.U32BE(uint32(m.Mobiles[i]))
 				w.ExitItem("mobiles", i)
+			}
+			if m.HasEntryCount {
+				w.U32BE(m.EntryCount)
 			}
 		}
 	}
@@ -432,6 +456,62 @@ func (m *CloseWindow) write(w *wire.Writer) {
 	w.Patch(length, w.EndFrame(start)+3)
 }
 
+// CodexOfWisdom opens a topic of the client's own help.
+//
+// Sent by the server: id 0xbf, command 23.
+type CodexOfWisdom struct {
+	Unknown uint8
+	Topic   uint32
+	Open    bool // The window opens at once, and is not merely offered.
+}
+
+// NewCodexOfWisdom returns a new CodexOfWisdom with its defaults and presets.
+func NewCodexOfWisdom() *CodexOfWisdom { return &CodexOfWisdom{Unknown: 1} }
+
+// WireInfo implements [wire.Message].
+func (*CodexOfWisdom) WireInfo() wire.Info {
+	return wire.Info{Name: "CodexOfWisdom", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *CodexOfWisdom) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *CodexOfWisdom) Decode(b []byte, c wire.Context) error {
+	*m = CodexOfWisdom{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*CodexOfWisdom) Validate(wire.Context) error { return nil }
+
+func (m *CodexOfWisdom) read(r *wire.Reader) {
+	r.Expect("\xbf", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x00\x17", "command") // command 23
+	m.Unknown = r.U8("unknown")
+	m.Topic = r.U32BE("topic")
+	m.Open = r.Bool("open")
+	r.Leave(frame)
+}
+
+func (m *CodexOfWisdom) write(w *wire.Writer) {
+	w.U8(0xbf)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.Literal("\x00\x17") // command 23
+	w.U8(m.Unknown)
+	w.U32BE(m.Topic)
+	w.Bool(m.Open)
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
 // DisplaySignGump shows a picture with a caption.
 //
 // Sent by the server: id 0x8b.
@@ -498,9 +578,11 @@ func (m *DisplaySignGump) write(w *wire.Writer) {
 //
 // Sent by the server: id 0xa6.
 type ScrollMessage struct {
-	Type uint8 // 0 is a tip, with buttons to the others.
-	Tip  uint32
-	Text string
+	Type   uint8 // 0 is a tip, with buttons to the others.
+	Tip    uint32
+	Text   string
+	HasEnd bool // Whether the message goes on with End.
+	End    uint8
 }
 
 // WireInfo implements [wire.Message].
@@ -532,6 +614,9 @@ func (m *ScrollMessage) read(r *wire.Reader) {
 	m.Type = r.U8("type")
 	m.Tip = r.U32BE("tip")
 	m.Text = r.Text(wire.Latin1, int(r.U16BE("text")), "text")
+	if m.HasEnd = r.More(); m.HasEnd {
+		m.End = r.U8("end")
+	}
 	r.Leave(frame)
 }
 
@@ -543,6 +628,9 @@ func (m *ScrollMessage) write(w *wire.Writer) {
 	w.U32BE(m.Tip)
 	w.U16BE(uint16(w.Length(wire.Latin1.Units(m.Text), 16, "text")))
 	w.Text(wire.Latin1, m.Text, "text")
+	if m.HasEnd {
+		w.U8(m.End)
+	}
 	w.Patch(length, w.EndFrame(start)+3)
 }
 

@@ -2,6 +2,8 @@ package uo
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"testing"
 
@@ -95,6 +97,30 @@ func TestHuffmanVectors(t *testing.T) {
 		if !bytes.Equal(got, plain) {
 			t.Errorf("in pieces of %d bytes, the joined vectors decompress to something else", size)
 		}
+	}
+}
+
+// The answers are ModernUO's. The digest is of its codes for the bytes 0 to 255, each
+// compressed alone, since a wrong code would survive any round trip.
+func TestHuffmanKnownAnswers(t *testing.T) {
+	for plain, compressed := range map[string]string{
+		"212d06a208f90238": "c3483b6d782108ae7a",
+		"222d01":           "6f907f40",
+		"bf0006002600":     "80cec6b8d0",
+	} {
+		if got := Compress(nil, unhex(t, plain)); !bytes.Equal(got, unhex(t, compressed)) {
+			t.Errorf("%s is compressed to %x", plain, got)
+		}
+		if got := decompress(nil, unhex(t, compressed)); !bytes.Equal(got, unhex(t, plain)) {
+			t.Errorf("%s is decompressed to %x", compressed, got)
+		}
+	}
+	var all []byte
+	for b := range 256 {
+		all = Compress(all, []byte{byte(b)})
+	}
+	if got := fmt.Sprintf("%x", sha256.Sum256(all)); got != "040c86e8335d5665a9818deffb40483d09e77d6ea30396bd19552b0334750250" {
+		t.Errorf("the table has changed: its digest is %s", got)
 	}
 }
 

@@ -154,6 +154,183 @@ func (m *MovementRequest) write(w *wire.Writer) {
 	w.U32BE(m.FastwalkKey)
 }
 
+// Step is a MovementRequest as a client sends it under the new_movement flag. The
+// layout is as Sphere and ModernUO read it, and unconfirmed.
+type Step struct {
+	StartTime uint64 // The low bytes of 64 bits. The highest comes before the step, and is 0.
+	EndTime   uint64
+	Sequence  uint8
+	Direction Direction
+	Pace      uint32 // 1 walks, and 2 runs.
+	X         int32
+	Y         int32
+	Z         int32
+}
+
+func (m *Step) read(r *wire.Reader) {
+	m.StartTime = r.Uint(56, "start_time")
+	m.EndTime = r.U64BE("end_time")
+	m.Sequence = r.U8("sequence")
+	m.Direction = Direction(r.U8("direction"))
+	m.Pace = r.U32BE("pace")
+	m.X = int32(r.U32BE("x"))
+	m.Y = int32(r.U32BE("y"))
+	m.Z = int32(r.U32BE("z"))
+}
+
+func (m *Step) write(w *wire.Writer) {
+	w.Uint(m.StartTime, 56, "start_time")
+	w.U64BE(m.EndTime)
+	w.U8(m.Sequence)
+	w.U8(uint8(m.Direction))
+	w.U32BE(m.Pace)
+	w.U32BE(uint32(m.X))
+	w.U32BE(uint32(m.Y))
+	w.U32BE(uint32(m.Z))
+}
+
+// NewStepRequest asks for one step. Without it, this is a QueryGuildPositions that wants no places.
+//
+// Sent by the client: id 0xf0, command 0x01.
+type NewStepRequest struct {
+	HasStep bool // Whether the message goes on with Step.
+	Step    Step
+}
+
+// WireInfo implements [wire.Message].
+func (*NewStepRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "NewStepRequest", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *NewStepRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *NewStepRequest) Decode(b []byte, c wire.Context) error {
+	*m = NewStepRequest{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*NewStepRequest) Validate(wire.Context) error { return nil }
+
+func (m *NewStepRequest) read(r *wire.Reader) {
+	r.Expect("\xf0", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Expect("\x01", "command")
+	r.Refuse("\x01", "with_places")
+	r.Skip(8, "padding")
+	if m.HasStep = r.More(); m.HasStep {
+		r.Enter()
+		m.Step.read(r)
+		r.Exit("step")
+	}
+	r.Leave(frame)
+}
+
+func (m *NewStepRequest) write(w *wire.Writer) {
+	w.U8(0xf0)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	w.U8(0x01)
+	start2 := w.Pos()
+	w.Pad(8)
+	if m.HasStep {
+		w.Enter()
+		m.Step.write(w)
+		w.Exit("step")
+	}
+	w.Refuse(start2, "\x01", "with_places")
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
+// ListedStep is one of several steps.
+type ListedStep struct {
+	Step Step
+}
+
+func (m *ListedStep) read(r *wire.Reader) {
+	r.Skip(8, "padding")
+	r.Enter()
+	m.Step.read(r)
+	r.Exit("step")
+}
+
+func (m *ListedStep) write(w *wire.Writer) {
+	w.Pad(8)
+	w.Enter()
+	m.Step.write(w)
+	w.Exit("step")
+}
+
+// NewMovementRequest asks for several steps.
+//
+// Sent by the client: id 0xf0.
+type NewMovementRequest struct {
+	Steps []ListedStep
+}
+
+// WireInfo implements [wire.Message].
+func (*NewMovementRequest) WireInfo() wire.Info {
+	return wire.Info{Name: "NewMovementRequest", From: wire.Client}
+}
+
+// Append implements [wire.Message].
+func (m *NewMovementRequest) Append(b []byte, c wire.Context) ([]byte, error) {
+	w := wire.NewWriter(b, c)
+	m.write(w)
+	return w.Finish()
+}
+
+// Decode implements [wire.Message].
+func (m *NewMovementRequest) Decode(b []byte, c wire.Context) error {
+	*m = NewMovementRequest{}
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*NewMovementRequest) Validate(wire.Context) error { return nil }
+
+func (m *NewMovementRequest) read(r *wire.Reader) {
+	r.Expect("\xf0", "id")
+	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
+	r.Refuse("\x00", "command")
+	r.Refuse("\x01", "command")
+	r.Refuse("\xff", "command")
+	m.Steps = wire.MakeList[ListedStep](r.Room(int(r.U8("steps")), 272))
+	for i := range m.Steps {
+		r.Enter()
+		m.Steps[i].read(r)
+		r.ExitItem("steps", i)
+	}
+	r.Leave(frame)
+}
+
+func (m *NewMovementRequest) write(w *wire.Writer) {
+	w.U8(0xf0)
+	length := w.Reserve(16, "length")
+	start := w.Pos()
+	start2 := w.Pos()
+	w.U8(uint8(w.Length(len(m.Steps), 8, "steps")))
+	for i := range m.Steps {
+		w.Enter()
+		m.Steps[i].write(w)
+		w.ExitItem("steps", i)
+	}
+	w.Refuse(start2, "\x00", "command")
+	w.Refuse(start2, "\x01", "command")
+	w.Refuse(start2, "\xff", "command")
+	w.Patch(length, w.EndFrame(start)+3)
+}
+
 // MovementRejection refuses a step. The client snaps to this place, forgets its
 // pending steps and starts its sequence again.
 //
@@ -669,7 +846,9 @@ func (m *TimeSyncResponse) write(w *wire.Writer) {
 type PathfindMessage struct {
 	X uint16
 	Y uint16
-	Z int16
+	// RunUO and ClassicUO write the sign here, -1 or 0. Sphere and POL may write 0 for any height.
+	ZHigh int8
+	Z     int8
 }
 
 // WireInfo implements [wire.Message].
@@ -683,7 +862,8 @@ func (m *PathfindMessage) Append(b []byte, c wire.Context) ([]byte, error) {
 	p[0] = 0x38
 	binary.BigEndian.PutUint16(p[1:], m.X)
 	binary.BigEndian.PutUint16(p[3:], m.Y)
-	binary.BigEndian.PutUint16(p[5:], uint16(m.Z))
+	p[5] = uint8(m.ZHigh)
+	p[6] = uint8(m.Z)
 	return out, nil
 }
 
@@ -694,7 +874,8 @@ func (m *PathfindMessage) Decode(b []byte, c wire.Context) error {
 	}
 	m.X = binary.BigEndian.Uint16(b[1:])
 	m.Y = binary.BigEndian.Uint16(b[3:])
-	m.Z = int16(binary.BigEndian.Uint16(b[5:]))
+	m.ZHigh = int8(b[5])
+	m.Z = int8(b[6])
 	return nil
 }
 
@@ -711,14 +892,16 @@ func (m *PathfindMessage) read(r *wire.Reader) {
 	r.Expect("\x38", "id")
 	m.X = r.U16BE("x")
 	m.Y = r.U16BE("y")
-	m.Z = int16(r.U16BE("z"))
+	m.ZHigh = int8(r.U8("z_high"))
+	m.Z = int8(r.U8("z"))
 }
 
 func (m *PathfindMessage) write(w *wire.Writer) {
 	w.U8(0x38)
 	w.U16BE(m.X)
 	w.U16BE(m.Y)
-	w.U16BE(uint16(m.Z))
+	w.U8(uint8(m.ZHigh))
+	w.U8(uint8(m.Z))
 }
 
 // FollowMessage makes one mobile follow another.
@@ -889,34 +1072,40 @@ type Passenger struct {
 	Serial Serial
 	X      uint16
 	Y      uint16
-	Z      int16
+	// RunUO and ClassicUO write the sign here, -1 or 0. Sphere and POL may write 0 for any height.
+	ZHigh int8
+	Z     int8
 }
 
 func (m *Passenger) read(r *wire.Reader) {
 	m.Serial = Serial(r.U32BE("serial"))
 	m.X = r.U16BE("x")
 	m.Y = r.U16BE("y")
-	m.Z = int16(r.U16BE("z"))
+	m.ZHigh = int8(r.U8("z_high"))
+	m.Z = int8(r.U8("z"))
 }
 
 func (m *Passenger) write(w *wire.Writer) {
 	w.U32BE(uint32(m.Serial))
 	w.U16BE(m.X)
 	w.U16BE(m.Y)
-	w.U16BE(uint16(m.Z))
+	w.U8(uint8(m.ZHigh))
+	w.U8(uint8(m.Z))
 }
 
 // BoatMove moves a boat and all that is on it smoothly, from 7.0.9.0.
 //
 // Sent by the server: id 0xf6.
 type BoatMove struct {
-	Serial     Serial
-	Speed      uint8
-	Direction  Direction
-	Facing     Direction
-	X          uint16
-	Y          uint16
-	Z          int16
+	Serial    Serial
+	Speed     uint8
+	Direction Direction
+	Facing    Direction
+	X         uint16
+	Y         uint16
+	// RunUO and ClassicUO write the sign here, -1 or 0. Sphere and POL may write 0 for any height.
+	ZHigh      int8
+	Z          int8
 	Passengers []Passenger
 }
 
@@ -952,7 +1141,8 @@ func (m *BoatMove) read(r *wire.Reader) {
 	m.Facing = Direction(r.U8("facing"))
 	m.X = r.U16BE("x")
 	m.Y = r.U16BE("y")
-	m.Z = int16(r.U16BE("z"))
+	m.ZHigh = int8(r.U8("z_high"))
+	m.Z = int8(r.U8("z"))
 	m.Passengers = wire.MakeList[Passenger](r.Room(int(r.U16BE("passengers")), 80))
 	for i := range m.Passengers {
 		r.Enter()
@@ -972,7 +1162,8 @@ func (m *BoatMove) write(w *wire.Writer) {
 	w.U8(uint8(m.Facing))
 	w.U16BE(m.X)
 	w.U16BE(m.Y)
-	w.U16BE(uint16(m.Z))
+	w.U8(uint8(m.ZHigh))
+	w.U8(uint8(m.Z))
 	w.U16BE(uint16(w.Length(len(m.Passengers), 16, "passengers")))
 	for i := range m.Passengers {
 		w.Enter()

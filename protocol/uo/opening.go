@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 
 	"github.com/retrowire/retrowire/wire"
@@ -66,30 +67,61 @@ func (s *Stream) readOpening() error {
 			return err
 		}
 	}
-	held := s.fromClient.held
-	if s.stage == awaitingSeed || len(held) == 0 {
-		return nil
+	for s.stage == awaitingLogin && len(s.fromClient.held) > 0 {
+		o, err := s.readLogin(s.fromClient.held)
+		switch {
+		case err == nil:
+			return s.open(o)
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			return nil
+		case s.fromClient.held[0] == idSystemInfo:
+			if s.takeClear() == nil {
+				return nil
+			}
+		case len(s.readings) == 0 && !s.bare: // A client that encrypts starts with its login.
+			return s.open(s.opening)
+		default:
+			return err
+		}
 	}
+	return nil
+}
+
+// readLogin returns the opening in which the bytes are a login. Its error is
+// [ErrNoLogin] if there is none, and [io.ErrUnexpectedEOF] if it is too soon to tell.
+func (s *Stream) readLogin(held []byte) (opening, error) {
 	if len(held) >= sampleSize && s.loginBegun() != 0 && likeness(held[:sampleSize]) >= certain {
-		s.game = held[0] == idGameLogin
-		return s.open(s.opening)
+		plain := s.opening
+		plain.game = held[0] == idGameLogin
+		return plain, nil
 	}
 	if s.readings == nil {
 		s.readings = s.opening.readings(held[0])
 	}
-	switch {
-	case len(s.readings) == 0 && s.bare:
-		return ErrNoLogin
-	case len(s.readings) == 0: // A client that encrypts starts with its login.
-		return s.open(s.opening)
-	case len(held) < sampleSize:
-		return nil
+	if len(s.readings) == 0 {
+		return opening{}, ErrNoLogin
+	}
+	if len(held) < sampleSize {
+		return opening{}, io.ErrUnexpectedEOF
 	}
 	best, found := likeliest(s.readings, held[:sampleSize])
 	if !found {
-		return ErrNoLogin
+		return opening{}, ErrNoLogin
 	}
-	return s.open(best)
+	return best, nil
+}
+
+// takeClear lets the first held packet through as it is, once it is whole. It is
+// for the packets of a fixed size that come before the login.
+func (s *Stream) takeClear() (packet []byte) {
+	d := &s.fromClient
+	size, err := FrameSize(d.held, s.Context(wire.Client))
+	if err != nil || len(d.held) < size {
+		return nil
+	}
+	packet, d.held, s.readings = d.held[:size], d.held[size:], nil
+	s.framer.Feed(wire.Client, packet)
+	return packet
 }
 
 func (s *Stream) readSeed() error {
@@ -97,20 +129,29 @@ func (s *Stream) readSeed() error {
 	if len(d.held) < bareSeedSize {
 		return nil
 	}
-	// RunUO issues relay keys that begin like a seed packet.
 	seed := binary.BigEndian.Uint32(d.held)
-	if _, isKey := s.config.Relays.find(seed); isKey || d.held[0] != idSeed {
+	if s.isBareSeed(seed, d.held) {
 		s.seed, s.bare, s.stage, d.held = seed, true, awaitingLogin, d.held[bareSeedSize:]
 		return nil
 	}
-	size, err := FrameSize(d.held, s.Context(wire.Client))
-	if err != nil || len(d.held) < size {
-		return err
+	if packet := s.takeClear(); packet != nil {
+		return s.takeSeed(packet)
 	}
-	packet := d.held[:size]
-	d.held = d.held[size:]
-	s.framer.Feed(wire.Client, packet)
-	return s.takeSeed(packet)
+	return nil
+}
+
+// isBareSeed reports whether the bytes are known to begin with a seed alone. One can
+// begin like a seed packet: RunUO issues such relay keys, and an old client sends its
+// own address, last byte first. A login then follows where the packet has a version.
+func (s *Stream) isBareSeed(seed uint32, held []byte) bool {
+	if _, isKey := s.config.Relays.find(seed); isKey || held[0] != idSeed {
+		return true
+	}
+	var m LoginServerSeed
+	if m.Decode(held, s.Context(wire.Client)) != nil || max(m.Major, m.Minor, m.Revision, m.Patch) <= math.MaxUint16 {
+		return false
+	}
+	return len(opening{seed: seed, bare: true}.readings(held[bareSeedSize])) > 0
 }
 
 func (s *Stream) takeSeed(packet []byte) error {
@@ -118,17 +159,21 @@ func (s *Stream) takeSeed(packet []byte) error {
 	if err := m.Decode(packet, s.Context(wire.Client)); err != nil {
 		return err
 	}
-	part := func(n uint32) uint16 { return uint16(min(n, math.MaxUint16)) }
-	s.seed, s.stage = m.Seed, awaitingLogin
-	s.keys = wire.NewVersion(part(m.Major), part(m.Minor), part(m.Revision), part(m.Patch))
+	s.seed, s.stage, s.keys = m.Seed, awaitingLogin, m.Version()
 	if !s.reported {
 		s.SetVersion(s.keys, s.keys != 0)
 	}
 	return nil
 }
 
+// Version returns the client's version. A part that is too large for one is cut to 65535.
+func (m *LoginServerSeed) Version() wire.Version {
+	part := func(n uint32) uint16 { return uint16(min(n, math.MaxUint16)) }
+	return wire.NewVersion(part(m.Major), part(m.Minor), part(m.Revision), part(m.Patch))
+}
+
 // writeOpening appends the seed, if that is due. The packet is the seed, or else
-// the client's first after it, which is left for the caller to write.
+// the client's first after it, which is left for the caller to write if it is a login.
 func (s *Stream) writeOpening(b, packet []byte) ([]byte, error) {
 	if s.written == awaitingSeed && packet[0] == idSeed {
 		if s.stage == awaitingSeed {
@@ -139,13 +184,19 @@ func (s *Stream) writeOpening(b, packet []byte) ([]byte, error) {
 		s.written = awaitingLogin
 		return append(b, packet...), nil
 	}
-	if s.stage != opened { // Else this is a proxy, which opens as its client did.
+	// Only the login settles the opening, so what comes before it goes in the clear.
+	beforeLogin := packet[0] == idSystemInfo && s.stage != awaitingSeed && !s.assumed
+	if s.stage != opened && !beforeLogin { // A proxy has already opened as its client did.
 		if err := s.openWith(packet); err != nil {
 			return b, err
 		}
 	}
 	if s.written == awaitingSeed {
 		b = binary.BigEndian.AppendUint32(b, s.seed)
+	}
+	if beforeLogin {
+		s.written = awaitingLogin
+		return append(b, packet...), nil
 	}
 	s.written = opened
 	return b, nil

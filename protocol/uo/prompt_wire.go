@@ -8,8 +8,10 @@ import "github.com/retrowire/retrowire/wire"
 //
 // Sent by the server: id 0x9a.
 type ASCIIPrompt struct {
-	Serial   Serial
-	PromptID uint32
+	Serial    Serial
+	PromptID  uint32
+	HasUnused bool   // Whether the message goes on with Unused.
+	Unused    uint32 // Sphere and POL send the fields of an answer, empty.
 }
 
 // WireInfo implements [wire.Message].
@@ -40,6 +42,10 @@ func (m *ASCIIPrompt) read(r *wire.Reader) {
 	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
 	m.Serial = Serial(r.U32BE("serial"))
 	m.PromptID = r.U32BE("prompt_id")
+	if m.HasUnused = r.More(); m.HasUnused {
+		m.Unused = r.U32BE("unused")
+		r.SkipUpTo(1)
+	}
 	r.Leave(frame)
 }
 
@@ -49,6 +55,10 @@ func (m *ASCIIPrompt) write(w *wire.Writer) {
 	start := w.Pos()
 	w.U32BE(uint32(m.Serial))
 	w.U32BE(m.PromptID)
+	if m.HasUnused {
+		w.U32BE(m.Unused)
+		w.Pad(8)
+	}
 	w.Patch(length, w.EndFrame(start)+3)
 }
 

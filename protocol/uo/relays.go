@@ -43,7 +43,8 @@ func (r *Relays) find(key uint32) (client relayed, found bool) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if client, found = r.newer[key]; !found {
+	client, found = r.newer[key]
+	if !found {
 		client, found = r.older[key]
 	}
 	return client, found

@@ -100,8 +100,10 @@ func (m *SkillName) write(w *wire.Writer) {
 //
 // Sent by the server: id 0x3a.
 type SkillsUpdate struct {
-	Form   SkillsForm
-	Skills []Skill     // Only if form in all, all_with_caps.
+	Form SkillsForm
+	// POL leaves out the end after skills with caps.
+	// Only if form in all, all_with_caps.
+	Skills []Skill
 	Skill  Skill       // Only if form in one, one_with_cap.
 	Names  []SkillName // Only if form in names.
 }
@@ -135,7 +137,7 @@ func (m *SkillsUpdate) read(r *wire.Reader) {
 	m.Form = SkillsForm(r.U8("form"))
 	switch m.Form {
 	case SkillsFormAll, SkillsFormAllWithCaps:
-		for i := 0; r.Until("\x00\x00"); i++ {
+		for i := 0; r.More() && r.Until("\x00\x00"); i++ {
 			m.Skills = wire.GrowList(m.Skills, r.Room(256, 56))
 			r.Enter()
 			m.Skills[i].read(r, m.Form == SkillsFormAllWithCaps)

@@ -239,8 +239,8 @@ func (m *UnicodeMessage) read(r *wire.Reader) {
 	m.Font = r.U16BE("font")
 	m.Language = r.PaddedText(wire.Latin1, 4, 4, "language")
 	m.Name = r.PaddedText(wire.Latin1, 30, 30, "name")
-	m.Text = r.Text(wire.UTF16BE, r.Before("\x00\x00", "text"), "text")
-	r.Expect("\x00\x00", "text")
+	units := r.Left() / 16
+	m.Text = r.PaddedText(wire.UTF16BE, units, units-1, "text")
 	r.Leave(frame)
 }
 
@@ -309,8 +309,8 @@ func (m *ASCIIMessage) read(r *wire.Reader) {
 	m.Hue = r.U16BE("hue")
 	m.Font = r.U16BE("font")
 	m.Name = r.PaddedText(wire.Latin1, 30, 30, "name")
-	m.Text = r.Text(wire.Latin1, r.Before("\x00", "text"), "text")
-	r.Expect("\x00", "text")
+	units := r.Left() / 8
+	m.Text = r.PaddedText(wire.Latin1, units, units-1, "text")
 	r.Leave(frame)
 }
 

@@ -126,22 +126,27 @@ func (m *NewSpellbookContent) write(w *wire.Writer) {
 
 // BuffEffect is a spell or state that lasts, with the words of its tooltip.
 type BuffEffect struct {
-	Source        uint16
-	Icon          uint16
-	QueueIndex    uint16
-	Seconds       uint16 // 0 if there is no countdown.
-	Title         Cliloc
-	Description   Cliloc
-	Footnote      Cliloc
-	ArgumentCount uint16 // 1 if there are arguments.
-	Arguments     string // Each begins with a tab. Only if argument_count != 0.
-	Unknown       uint16 // Only if argument_count != 0.
+	Source      uint16
+	Icon        uint16
+	QueueIndex  uint16
+	Seconds     uint16 // 0 if there is no countdown.
+	Title       Cliloc
+	Description Cliloc
+	Footnote    Cliloc
+	// Each of the three has a text for its blanks, with tabs between them, after a
+	// length that counts the NUL. RunUO and Sphere write a tab, 0x0900, for the second length.
+	TitleLength       uint16
+	TitleArguments    string
+	DescriptionLength uint16
+	Arguments         string // Only if description_length != 0.
+	FootnoteLength    uint16 // Only if description_length != 0 and one_of_several.
+	FootnoteArguments string // Only if description_length != 0 and one_of_several.
 }
 
 // NewBuffEffect returns a new BuffEffect with its defaults and presets.
-func NewBuffEffect() BuffEffect { return BuffEffect{QueueIndex: 1, Unknown: 1} }
+func NewBuffEffect() BuffEffect { return BuffEffect{QueueIndex: 1} }
 
-func (m *BuffEffect) read(r *wire.Reader) {
+func (m *BuffEffect) read(r *wire.Reader, oneOfSeveral bool) {
 	m.Source = r.U16BE("source")
 	r.Skip(2*8, "padding")
 	m.Icon = r.U16BE("icon")
@@ -152,19 +157,22 @@ func (m *BuffEffect) read(r *wire.Reader) {
 	m.Title = Cliloc(r.U32BE("title"))
 	m.Description = Cliloc(r.U32BE("description"))
 	m.Footnote = Cliloc(r.U32BE("footnote"))
-	m.ArgumentCount = r.U16BE("argument_count")
-	if m.ArgumentCount != 0 {
-		r.Skip(2*8, "padding")
+	m.TitleLength = r.U16BE("title_length")
+	m.TitleArguments = r.Text(wire.UTF16LE, r.Before("\x00\x00", "title_arguments"), "title_arguments")
+	r.Expect("\x00\x00", "title_arguments")
+	m.DescriptionLength = r.U16BE("description_length")
+	if m.DescriptionLength != 0 {
 		m.Arguments = r.Text(wire.UTF16LE, r.Before("\x00\x00", "arguments"), "arguments")
 		r.Expect("\x00\x00", "arguments")
-		m.Unknown = r.U16BE("unknown")
-		r.Skip(2*8, "padding")
-	} else {
-		r.Skip(4*8, "padding")
+		if oneOfSeveral {
+			m.FootnoteLength = r.U16BE("footnote_length")
+			m.FootnoteArguments = r.Text(wire.UTF16LE, r.Before("\x00\x00", "footnote_arguments"), "footnote_arguments")
+			r.Expect("\x00\x00", "footnote_arguments")
+		}
 	}
 }
 
-func (m *BuffEffect) write(w *wire.Writer) {
+func (m *BuffEffect) write(w *wire.Writer, oneOfSeveral bool) {
 	w.U16BE(m.Source)
 	w.Pad(2 * 8)
 	w.U16BE(m.Icon)
@@ -175,16 +183,21 @@ func (m *BuffEffect) write(w *wire.Writer) {
 	w.U32BE(uint32(m.Title))
 	w.U32BE(uint32(m.Description))
 	w.U32BE(uint32(m.Footnote))
-	w.U16BE(m.ArgumentCount)
-	if m.ArgumentCount != 0 {
-		w.Pad(2 * 8)
-		start := w.Pos()
+	w.U16BE(m.TitleLength)
+	start := w.Pos()
+	w.Text(wire.UTF16LE, m.TitleArguments, "title_arguments")
+	w.Close(start, "\x00\x00", "title_arguments")
+	w.U16BE(m.DescriptionLength)
+	if m.DescriptionLength != 0 {
+		start2 := w.Pos()
 		w.Text(wire.UTF16LE, m.Arguments, "arguments")
-		w.Close(start, "\x00\x00", "arguments")
-		w.U16BE(m.Unknown)
-		w.Pad(2 * 8)
-	} else {
-		w.Pad(4 * 8)
+		w.Close(start2, "\x00\x00", "arguments")
+		if oneOfSeveral {
+			w.U16BE(m.FootnoteLength)
+			start3 := w.Pos()
+			w.Text(wire.UTF16LE, m.FootnoteArguments, "footnote_arguments")
+			w.Close(start3, "\x00\x00", "footnote_arguments")
+		}
 	}
 }
 
@@ -192,9 +205,12 @@ func (m *BuffEffect) write(w *wire.Writer) {
 //
 // Sent by the server: id 0xdf.
 type Buff struct {
-	Serial  Serial
-	Icon    uint16
-	Effects []BuffEffect
+	Serial            Serial
+	Icon              uint16
+	Effects           []BuffEffect
+	HasFootnoteLength bool   // Whether the message goes on with FootnoteLength.
+	FootnoteLength    uint16 // Only if not effect_count == 0.
+	FootnoteArguments string // Only if not effect_count == 0.
 }
 
 // WireInfo implements [wire.Message].
@@ -229,11 +245,17 @@ func (m *Buff) read(r *wire.Reader) {
 	m.Effects = wire.MakeList[BuffEffect](r.Room(effectCount, 280))
 	for i := range m.Effects {
 		r.Enter()
-		m.Effects[i].read(r)
+		m.Effects[i].read(r, effectCount > 1)
 		r.ExitItem("effects", i)
 	}
 	if effectCount == 0 {
 		r.SkipUpTo(4)
+	} else {
+		if m.HasFootnoteLength = r.More(); m.HasFootnoteLength {
+			m.FootnoteLength = r.U16BE("footnote_length")
+			m.FootnoteArguments = r.Text(wire.UTF16LE, r.Before("\x00\x00", "footnote_arguments"), "footnote_arguments")
+			r.Expect("\x00\x00", "footnote_arguments")
+		}
 	}
 	r.Leave(frame)
 }
@@ -247,11 +269,18 @@ func (m *Buff) write(w *wire.Writer) {
 	w.U16BE(uint16(w.Length(len(m.Effects), 16, "effect_count")))
 	for i := range m.Effects {
 		w.Enter()
-		m.Effects[i].write(w)
+		m.Effects[i].write(w, len(m.Effects) > 1)
 		w.ExitItem("effects", i)
 	}
 	if len(m.Effects) == 0 {
 		w.Pad(4 * 8)
+	} else {
+		if m.HasFootnoteLength {
+			w.U16BE(m.FootnoteLength)
+			start2 := w.Pos()
+			w.Text(wire.UTF16LE, m.FootnoteArguments, "footnote_arguments")
+			w.Close(start2, "\x00\x00", "footnote_arguments")
+		}
 	}
 	w.Patch(length, w.EndFrame(start)+3)
 }

@@ -187,20 +187,23 @@ type MobileStatus struct {
 	Gold             uint32           // Only if level >= 1.
 	Armor            int16            // Or physical resistance. Only if level >= 1.
 	Weight           uint16           // Only if level >= 1.
-	MaxWeight        uint16           // Only if level >= 5.
-	Race             Race             // Only if level >= 5.
-	StatCap          uint16           // Only if level >= 3.
-	Followers        uint8            // Only if level >= 3.
-	MaxFollowers     uint8            // Only if level >= 3.
-	FireResistance   int16            // Only if level >= 4.
-	ColdResistance   int16            // Only if level >= 4.
-	PoisonResistance int16            // Only if level >= 4.
-	EnergyResistance int16            // Only if level >= 4.
-	Luck             uint16           // Only if level >= 4.
-	MinDamage        uint16           // Only if level >= 4.
-	MaxDamage        uint16           // Only if level >= 4.
-	TithingPoints    uint32           // Only if level >= 4.
-	Combat           CombatProperties // Only if level >= 6.
+	MaxWeight        uint16           // Only if level in 5, 6.
+	Race             Race             // Only if level in 5, 6.
+	StatCap          uint16           // Only if level in 2..6.
+	Followers        uint8            // Only if level in 3..6.
+	MaxFollowers     uint8            // Only if level in 3..6.
+	FireResistance   int16            // Only if level in 4..6.
+	ColdResistance   int16            // Only if level in 4..6.
+	PoisonResistance int16            // Only if level in 4..6.
+	EnergyResistance int16            // Only if level in 4..6.
+	Luck             uint16           // Only if level in 4..6.
+	MinDamage        uint16           // Only if level in 4..6.
+	MaxDamage        uint16           // Only if level in 4..6.
+	TithingPoints    uint32           // Only if level in 4..6.
+	Combat           CombatProperties // Only if level == 6.
+	// A few servers send such levels, whose layout is not known.
+	// Only if level >= 7.
+	More []byte
 }
 
 // WireInfo implements [wire.Message].
@@ -248,16 +251,18 @@ func (m *MobileStatus) read(r *wire.Reader) {
 		m.Armor = int16(r.U16BE("armor"))
 		m.Weight = r.U16BE("weight")
 	}
-	if m.Level >= 5 {
+	if m.Level == 5 || m.Level == 6 {
 		m.MaxWeight = r.U16BE("max_weight")
 		m.Race = Race(r.U8("race"))
 	}
-	if m.Level >= 3 {
+	if 2 <= m.Level && m.Level <= 6 {
 		m.StatCap = r.U16BE("stat_cap")
+	}
+	if 3 <= m.Level && m.Level <= 6 {
 		m.Followers = r.U8("followers")
 		m.MaxFollowers = r.U8("max_followers")
 	}
-	if m.Level >= 4 {
+	if 4 <= m.Level && m.Level <= 6 {
 		m.FireResistance = int16(r.U16BE("fire_resistance"))
 		m.ColdResistance = int16(r.U16BE("cold_resistance"))
 		m.PoisonResistance = int16(r.U16BE("poison_resistance"))
@@ -267,10 +272,13 @@ func (m *MobileStatus) read(r *wire.Reader) {
 		m.MaxDamage = r.U16BE("max_damage")
 		m.TithingPoints = r.U32BE("tithing_points")
 	}
-	if m.Level >= 6 {
+	if m.Level == 6 {
 		r.Enter()
 		m.Combat.read(r)
 		r.Exit("combat")
+	}
+	if m.Level >= 7 {
+		m.More = r.Bytes(r.Left()/8, "more")
 	}
 	r.Leave(frame)
 }
@@ -298,16 +306,18 @@ func (m *MobileStatus) write(w *wire.Writer) {
 		w.U16BE(uint16(m.Armor))
 		w.U16BE(m.Weight)
 	}
-	if m.Level >= 5 {
+	if m.Level == 5 || m.Level == 6 {
 		w.U16BE(m.MaxWeight)
 		w.U8(uint8(m.Race))
 	}
-	if m.Level >= 3 {
+	if 2 <= m.Level && m.Level <= 6 {
 		w.U16BE(m.StatCap)
+	}
+	if 3 <= m.Level && m.Level <= 6 {
 		w.U8(m.Followers)
 		w.U8(m.MaxFollowers)
 	}
-	if m.Level >= 4 {
+	if 4 <= m.Level && m.Level <= 6 {
 		w.U16BE(uint16(m.FireResistance))
 		w.U16BE(uint16(m.ColdResistance))
 		w.U16BE(uint16(m.PoisonResistance))
@@ -317,10 +327,13 @@ func (m *MobileStatus) write(w *wire.Writer) {
 		w.U16BE(m.MaxDamage)
 		w.U32BE(m.TithingPoints)
 	}
-	if m.Level >= 6 {
+	if m.Level == 6 {
 		w.Enter()
 		m.Combat.write(w)
 		w.Exit("combat")
+	}
+	if m.Level >= 7 {
+		w.Bytes(m.More)
 	}
 	w.Patch(length, w.EndFrame(start)+3)
 }

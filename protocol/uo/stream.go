@@ -121,8 +121,8 @@ func (s *Stream) Feed(from wire.Side, data []byte) {
 		s.unwrap(from, data)
 	case from == wire.Client:
 		d.held = append(d.held, data...)
-		if d.err = s.readOpening(); d.err != nil {
-			*d = direction{err: d.err}
+		if err := s.readOpening(); err != nil {
+			*d = direction{err: err}
 			s.fromServer = *d
 		}
 	case len(d.held)+len(data) > maxHeld:
@@ -179,10 +179,11 @@ func (s *Stream) Wrap(b []byte, from wire.Side, packet []byte) ([]byte, error) {
 		return b, nil
 	}
 	if from == wire.Client && s.written != opened {
-		var err error
-		if b, err = s.writeOpening(b, packet); err != nil || s.written != opened {
-			return b, err
+		opening, err := s.writeOpening(b, packet)
+		if err != nil || s.written != opened {
+			return opening, err
 		}
+		b = opening
 	}
 	s.observe(from, packet)
 	start := len(b)
@@ -203,26 +204,49 @@ const (
 	idLoginRejected = 0x82
 	idRelay         = 0x8c
 	idGameLogin     = 0x91
+	idSystemInfo    = 0xa4
+	idExtended      = 0xbf
 	idShardList     = 0xa8
 	idClientVersion = 0xbd
 	idSeed          = 0xef
 )
 
-// observe follows the client's version. A packet that does not decode is left
-// for the caller to find fault with.
+// observe notes a relay and follows the client's version. A packet that does not
+// decode is left for the caller to find fault with.
 func (s *Stream) observe(from wire.Side, packet []byte) {
-	switch {
-	case from == wire.Server && packet[0] == idRelay:
+	if from == wire.Client {
+		s.FollowVersion(packet)
+	} else if packet[0] == idRelay {
 		var relay PlayServerAck
 		if relay.Decode(packet, s.Context(from)) == nil {
 			s.config.Relays.add(relay.Key, relayed{s.framer.Version, s.reported})
 		}
-	case from == wire.Client && packet[0] == idClientVersion && !s.reported:
+	}
+}
+
+// FollowVersion learns what a packet of the client's says about its version. Next
+// and Wrap do so themselves, so this is for packets that come another way, as from a log.
+func (s *Stream) FollowVersion(packet []byte) {
+	switch {
+	case len(packet) == 0:
+	case packet[0] == idClientVersion && !s.reported:
 		var report ClientVersion
-		if report.Decode(packet, s.Context(from)) == nil {
+		if report.Decode(packet, s.Context(wire.Client)) == nil {
 			if v, err := wire.ParseVersion(report.Version); err == nil {
 				s.SetVersion(v, true)
 			}
 		}
+	case packet[0] == idExtended && s.framer.Version == VersionContainerGrid:
+		var info ClientInfo
+		if info.Decode(packet, s.Context(wire.Client)) == nil && info.ClientFlags == classicUOFlags {
+			s.SetVersion(beforeContainerGrid, true)
+		}
 	}
 }
+
+// ClassicUO takes up the grid in containers at 6.0.1.8, one version after all other
+// programs. As 6.0.1.7 it therefore needs the layouts of the version before. It shows
+// who it is by setting every flag of its [ClientInfo], which comes before any container.
+const classicUOFlags = 0xffffffff
+
+var beforeContainerGrid = wire.NewVersion(6, 0, 1, 6)

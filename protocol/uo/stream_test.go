@@ -310,3 +310,51 @@ func FuzzStream(f *testing.F) {
 		}
 	})
 }
+
+func TestABareSeedMayBeginLikeASeedPacket(t *testing.T) {
+	const seed = 0xef00007f // the address 127.0.0.239
+	login := encode(t, &AccountLogin{Account: "Ann", Password: "pass"})
+	for _, encrypted := range []bool{false, true} {
+		for _, pieceSize := range []int{1, 100} {
+			sent := opening{seed: seed, encrypted: encrypted, keys: version(t, "5.0.9")}.decrypt(login)
+			s := NewStream(StreamConfig{})
+			got, err := feed(s, wire.Client, append(unhex(t, "ef00007f"), sent...), pieceSize)
+			if err != nil || len(got) != 1 || !bytes.Equal(got[0], login) || s.Seed() != seed {
+				t.Errorf("encrypted %t, in pieces of %d: got %x, %v", encrypted, pieceSize, got, err)
+			}
+		}
+	}
+}
+
+func TestSystemInfoMayComeBeforeTheGameLogin(t *testing.T) {
+	info := encode(t, &SystemInfo{Texts: [4]string{"WEB"}})
+	// With some keys, 0xa4 is also how the ciphers begin a login.
+	for key := uint32(1); key < 600; key++ {
+		login := encode(t, &GameLogin{Key: key, Account: "Ann"})
+		sent := slices.Concat(login[1:5], info, login)
+		s := NewStream(StreamConfig{})
+		got, err := feed(s, wire.Client, sent, 1+int(key)%250)
+		if err != nil || len(got) != 2 || !bytes.Equal(got[1], login) || !s.Compressed() || s.Encrypted() {
+			t.Fatalf("key %d: got %x, %v", key, got, err)
+		}
+		passed, _ := s.Wrap(nil, wire.Client, got[0])
+		if passed, err := s.Wrap(passed, wire.Client, got[1]); !bytes.Equal(passed, sent) {
+			t.Fatalf("key %d: a proxy passes on %x, %v", key, passed, err)
+		}
+	}
+}
+
+func TestClassicUOAs6017HasNoGridInContainers(t *testing.T) {
+	for flags, drop := range map[string]string{
+		"ffffffff": "08 40000005 0020 0040 00 40000009",
+		"0000001f": "08 40000005 0020 0040 00 03 40000009",
+	} {
+		sent := slices.Concat(
+			unhex(t, "00000001"), encode(t, &GameLogin{Key: 1, Account: "Ann"}), encode(t, &ClientVersion{Version: "6.0.1.7"}),
+			unhex(t, "bf 000a 000f 0a"+flags+drop+"73 01"))
+		got, err := feed(NewStream(StreamConfig{}), wire.Client, sent, len(sent))
+		if err != nil || len(got) != 5 || !bytes.Equal(got[3], unhex(t, drop)) {
+			t.Errorf("with flags %s: got %x, %v", flags, got, err)
+		}
+	}
+}

@@ -180,16 +180,19 @@ func (m *MultiTargetRequest) write(w *wire.Writer) {
 }
 
 // TargetResponse says what the player picked. If they gave up, x and y are 0xffff.
+// RunUO reads all 16 bits of the height, so set z_high to -1 for one below 0.
 //
 // Sent by the client: id 0x6c; 19 bytes.
 type TargetResponse struct {
-	Kind    TargetKind
-	Cursor  uint32 // The server's number for it, which the answer repeats.
-	Intent  TargetIntent
-	Serial  Serial // 0 for a place.
-	X       uint16
-	Y       uint16
-	Z       int16
+	Kind   TargetKind
+	Cursor uint32 // The server's number for it, which the answer repeats.
+	Intent TargetIntent
+	Serial Serial // 0 for a place.
+	X      uint16
+	Y      uint16
+	// RunUO and ClassicUO write the sign here, -1 or 0. Sphere and POL may write 0 for any height.
+	ZHigh   int8
+	Z       int8
 	Graphic uint16 // A body or an item id; 0 for bare land.
 }
 
@@ -208,7 +211,8 @@ func (m *TargetResponse) Append(b []byte, c wire.Context) ([]byte, error) {
 	binary.BigEndian.PutUint32(p[7:], uint32(m.Serial))
 	binary.BigEndian.PutUint16(p[11:], m.X)
 	binary.BigEndian.PutUint16(p[13:], m.Y)
-	binary.BigEndian.PutUint16(p[15:], uint16(m.Z))
+	p[15] = uint8(m.ZHigh)
+	p[16] = uint8(m.Z)
 	binary.BigEndian.PutUint16(p[17:], m.Graphic)
 	return out, nil
 }
@@ -224,7 +228,8 @@ func (m *TargetResponse) Decode(b []byte, c wire.Context) error {
 	m.Serial = Serial(binary.BigEndian.Uint32(b[7:]))
 	m.X = binary.BigEndian.Uint16(b[11:])
 	m.Y = binary.BigEndian.Uint16(b[13:])
-	m.Z = int16(binary.BigEndian.Uint16(b[15:]))
+	m.ZHigh = int8(b[15])
+	m.Z = int8(b[16])
 	m.Graphic = binary.BigEndian.Uint16(b[17:])
 	return nil
 }
@@ -246,7 +251,8 @@ func (m *TargetResponse) read(r *wire.Reader) {
 	m.Serial = Serial(r.U32BE("serial"))
 	m.X = r.U16BE("x")
 	m.Y = r.U16BE("y")
-	m.Z = int16(r.U16BE("z"))
+	m.ZHigh = int8(r.U8("z_high"))
+	m.Z = int8(r.U8("z"))
 	m.Graphic = r.U16BE("graphic")
 }
 
@@ -258,7 +264,8 @@ func (m *TargetResponse) write(w *wire.Writer) {
 	w.U32BE(uint32(m.Serial))
 	w.U16BE(m.X)
 	w.U16BE(m.Y)
-	w.U16BE(uint16(m.Z))
+	w.U8(uint8(m.ZHigh))
+	w.U8(uint8(m.Z))
 	w.U16BE(m.Graphic)
 }
 

@@ -282,6 +282,8 @@ func (m *EquipmentDetail) write(w *wire.Writer) {
 }
 
 // DisplayEquipmentInfo answers a click on equipment, where there are no tooltips.
+// To clients before 5.0.0a, Sphere and POL send it in place of an OPLInfo: the hash is then
+// the name, and nothing follows.
 //
 // Sent by the server: id 0xbf, command 16.
 type DisplayEquipmentInfo struct {
@@ -319,7 +321,7 @@ func (m *DisplayEquipmentInfo) read(r *wire.Reader) {
 	r.Expect("\x00\x10", "command") // command 16
 	m.Serial = Serial(r.U32BE("serial"))
 	m.Name = Cliloc(r.U32BE("name"))
-	for i := 0; r.Until("\xff\xff\xff\xff"); i++ {
+	for i := 0; r.More() && r.Until("\xff\xff\xff\xff"); i++ {
 		m.Details = wire.GrowList(m.Details, r.Room(256, 32))
 		r.Enter()
 		m.Details[i].read(r)

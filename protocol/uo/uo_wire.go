@@ -568,7 +568,7 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xef: // LoginServerSeed
 		return 21, nil
-	case 0xf0: // Assistant
+	case 0xf0: // AssistantRequest, Assistant
 		return wire.LengthField{At: 1, Width: 2, Scale: 1, Offset: 3}.FrameSize(b)
 	case 0xf1: // TimeSyncRequest
 		if c.Version.AtLeast(VersionHighSeas) {
@@ -624,6 +624,7 @@ func FrameSize(b []byte, c wire.Context) (int, error) {
 
 // The schema's constants.
 const (
+	VersionCountedSlots    wire.Version = 4<<48 | 0<<32 | 0<<16 | 0   // The character list always says how many slots it has.
 	VersionDamagePacket    wire.Version = 5<<48 | 0<<32 | 0<<16 | 1   // 5.0.0a. Ids 0x0b, 0x16 and 0x31 get new uses.
 	VersionSizedClientType wire.Version = 5<<48 | 0<<32 | 9<<16 | 0   // Id 0xe1 has a length.
 	VersionKingdomReborn   wire.Version = 6<<48 | 0<<32 | 1<<16 | 3   // Id 0xe3 has a length, and 0xe6 to 0xea lose theirs.
@@ -1271,7 +1272,12 @@ func identifyPacket(r *wire.Reader) wire.Message {
 			return new(LoginServerSeed)
 		}
 	case 0xf0:
-		return identifyAssistant(r)
+		if r.Context().From == wire.Server {
+			return identifyAssistant(r)
+		}
+		if r.Context().From == wire.Client {
+			return identifyAssistantRequest(r)
+		}
 	case 0xf1:
 		if r.Context().From == wire.Client {
 			return new(TimeSyncRequest)
@@ -1531,6 +1537,8 @@ func readNestedPacket(r *wire.Reader) wire.Message {
 		m.read(r)
 	case *CloseWindow:
 		m.read(r)
+	case *CodexOfWisdom:
+		m.read(r)
 	case *DisplaySignGump:
 		m.read(r)
 	case *ScrollMessage:
@@ -1688,6 +1696,10 @@ func readNestedPacket(r *wire.Reader) wire.Message {
 	case *RaceChangeReply:
 		m.read(r)
 	case *MovementRequest:
+		m.read(r)
+	case *NewStepRequest:
+		m.read(r)
+	case *NewMovementRequest:
 		m.read(r)
 	case *MovementRejection:
 		m.read(r)
@@ -2093,6 +2105,8 @@ func writeNestedPacket(w *wire.Writer, message wire.Message) {
 		m.write(w)
 	case *CloseWindow:
 		m.write(w)
+	case *CodexOfWisdom:
+		m.write(w)
 	case *DisplaySignGump:
 		m.write(w)
 	case *ScrollMessage:
@@ -2250,6 +2264,10 @@ func writeNestedPacket(w *wire.Writer, message wire.Message) {
 	case *RaceChangeReply:
 		m.write(w)
 	case *MovementRequest:
+		m.write(w)
+	case *NewStepRequest:
+		m.write(w)
+	case *NewMovementRequest:
 		m.write(w)
 	case *MovementRejection:
 		m.write(w)
@@ -2525,6 +2543,10 @@ func identifyExtended(r *wire.Reader) wire.Message {
 	case 22:
 		if r.Context().From == wire.Server {
 			return new(CloseWindow)
+		}
+	case 23:
+		if r.Context().From == wire.Server {
+			return new(CodexOfWisdom)
 		}
 	case 24:
 		if r.Context().From == wire.Server {

@@ -13,11 +13,13 @@ import (
 //
 // Sent by the server: id 0x1b; 37 bytes.
 type LoginConfirmation struct {
-	Serial    Serial
-	Body      uint16 // 400 is a man, 401 a woman.
-	X         uint16
-	Y         uint16
-	Z         int16
+	Serial Serial
+	Body   uint16 // 400 is a man, 401 a woman.
+	X      uint16
+	Y      uint16
+	// RunUO and ClassicUO write the sign here, -1 or 0. Sphere and POL may write 0 for any height.
+	ZHigh     int8
+	Z         int8
 	Direction Direction
 	Unknown   uint32
 	MapWidth  uint16
@@ -40,7 +42,8 @@ func (m *LoginConfirmation) Append(b []byte, c wire.Context) ([]byte, error) {
 	binary.BigEndian.PutUint16(p[9:], m.Body)
 	binary.BigEndian.PutUint16(p[11:], m.X)
 	binary.BigEndian.PutUint16(p[13:], m.Y)
-	binary.BigEndian.PutUint16(p[15:], uint16(m.Z))
+	p[15] = uint8(m.ZHigh)
+	p[16] = uint8(m.Z)
 	p[17] = uint8(m.Direction)
 	binary.BigEndian.PutUint32(p[19:], m.Unknown)
 	binary.BigEndian.PutUint16(p[27:], m.MapWidth)
@@ -57,7 +60,8 @@ func (m *LoginConfirmation) Decode(b []byte, c wire.Context) error {
 	m.Body = binary.BigEndian.Uint16(b[9:])
 	m.X = binary.BigEndian.Uint16(b[11:])
 	m.Y = binary.BigEndian.Uint16(b[13:])
-	m.Z = int16(binary.BigEndian.Uint16(b[15:]))
+	m.ZHigh = int8(b[15])
+	m.Z = int8(b[16])
 	m.Direction = Direction(b[17])
 	m.Unknown = binary.BigEndian.Uint32(b[19:])
 	m.MapWidth = binary.BigEndian.Uint16(b[27:])
@@ -81,7 +85,8 @@ func (m *LoginConfirmation) read(r *wire.Reader) {
 	m.Body = r.U16BE("body")
 	m.X = r.U16BE("x")
 	m.Y = r.U16BE("y")
-	m.Z = int16(r.U16BE("z"))
+	m.ZHigh = int8(r.U8("z_high"))
+	m.Z = int8(r.U8("z"))
 	m.Direction = Direction(r.U8("direction"))
 	r.Skip(8, "padding")
 	m.Unknown = r.U32BE("unknown")
@@ -98,7 +103,8 @@ func (m *LoginConfirmation) write(w *wire.Writer) {
 	w.U16BE(m.Body)
 	w.U16BE(m.X)
 	w.U16BE(m.Y)
-	w.U16BE(uint16(m.Z))
+	w.U8(uint8(m.ZHigh))
+	w.U8(uint8(m.Z))
 	w.U8(uint8(m.Direction))
 	w.Pad(8)
 	w.U32BE(m.Unknown)
@@ -225,6 +231,7 @@ func (m *MapChange) write(w *wire.Writer) {
 }
 
 // MapPatch counts the blocks of one map that the client's patch files replace.
+// Sphere and ClassicUO have the two counts the other way round from RunUO and POL.
 type MapPatch struct {
 	StaticBlocks uint32
 	LandBlocks   uint32
@@ -343,9 +350,11 @@ func (m *InvalidMap) write(w *wire.Writer) {
 //
 // Sent by the server: id 0x76; 16 bytes.
 type ServerChange struct {
-	X         uint16
-	Y         uint16
-	Z         int16
+	X uint16
+	Y uint16
+	// RunUO and ClassicUO write the sign here, -1 or 0. Sphere and POL may write 0 for any height.
+	ZHigh     int8
+	Z         int8
 	MapWidth  uint16
 	MapHeight uint16
 }
@@ -361,7 +370,8 @@ func (m *ServerChange) Append(b []byte, c wire.Context) ([]byte, error) {
 	p[0] = 0x76
 	binary.BigEndian.PutUint16(p[1:], m.X)
 	binary.BigEndian.PutUint16(p[3:], m.Y)
-	binary.BigEndian.PutUint16(p[5:], uint16(m.Z))
+	p[5] = uint8(m.ZHigh)
+	p[6] = uint8(m.Z)
 	binary.BigEndian.PutUint16(p[12:], m.MapWidth)
 	binary.BigEndian.PutUint16(p[14:], m.MapHeight)
 	return out, nil
@@ -374,7 +384,8 @@ func (m *ServerChange) Decode(b []byte, c wire.Context) error {
 	}
 	m.X = binary.BigEndian.Uint16(b[1:])
 	m.Y = binary.BigEndian.Uint16(b[3:])
-	m.Z = int16(binary.BigEndian.Uint16(b[5:]))
+	m.ZHigh = int8(b[5])
+	m.Z = int8(b[6])
 	m.MapWidth = binary.BigEndian.Uint16(b[12:])
 	m.MapHeight = binary.BigEndian.Uint16(b[14:])
 	return nil
@@ -393,7 +404,8 @@ func (m *ServerChange) read(r *wire.Reader) {
 	r.Expect("\x76", "id")
 	m.X = r.U16BE("x")
 	m.Y = r.U16BE("y")
-	m.Z = int16(r.U16BE("z"))
+	m.ZHigh = int8(r.U8("z_high"))
+	m.Z = int8(r.U8("z"))
 	r.Skip(5*8, "padding")
 	m.MapWidth = r.U16BE("map_width")
 	m.MapHeight = r.U16BE("map_height")
@@ -403,7 +415,8 @@ func (m *ServerChange) write(w *wire.Writer) {
 	w.U8(0x76)
 	w.U16BE(m.X)
 	w.U16BE(m.Y)
-	w.U16BE(uint16(m.Z))
+	w.U8(uint8(m.ZHigh))
+	w.U8(uint8(m.Z))
 	w.Pad(5 * 8)
 	w.U16BE(m.MapWidth)
 	w.U16BE(m.MapHeight)

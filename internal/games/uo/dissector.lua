@@ -1,6 +1,6 @@
 -- Ultima Online: the seed, the relay to the game server, and its compression.
 
-local seed_id, account_login_id, game_login_id = 0xef, 0x80, 0x91
+local seed_id, account_login_id, game_login_id, system_info_id = 0xef, 0x80, 0x91, 0xa4
 local bare_seed_size, seed_packet_size = 4, 21
 local login_ids = { [62] = account_login_id, [65] = game_login_id } -- By their sizes.
 local oldest_version = "2.0.4" -- For a client that sends a bare seed and tells no more.
@@ -18,6 +18,8 @@ function game.observe(link, name, values)
 		set_version(link, ("%.0f.%.0f.%.0f.%.0f"):format(values.major, values.minor, values.revision, values.patch))
 	elseif name == "ClientVersion" and version_key(values.version) then
 		set_version(link, values.version)
+	elseif name == "ClientInfo" and values.client_flags == 0xffffffff and connection.version == "6.0.1.7" then
+		set_version(link, "6.0.1.6") -- ClassicUO takes up the grid in containers one version late.
 	elseif name == "AccountLogin" then
 		connection.compressed = false
 		set_version(link, connection.version or connection.seed_size and oldest_version)
@@ -38,9 +40,11 @@ end
 local function seed_size(range)
 	if relayed[range:range(0, bare_seed_size):uint()] then
 		return bare_seed_size
+	elseif range:len() > 5 and range:raw():byte() == seed_id and range:raw():byte(6) ~= 0 then
+		return bare_seed_size -- No version is so high, so this is an address that ends in 239, and a login.
 	elseif range:raw():byte() == seed_id then
 		return seed_packet_size
-	elseif range:len() == bare_seed_size or login_ids[range:len() - bare_seed_size] then
+	elseif range:len() == bare_seed_size or login_ids[range:len() - bare_seed_size] or range:raw():byte(5) == system_info_id then
 		return bare_seed_size
 	end
 end

@@ -29,6 +29,9 @@ func (t *tracker) Opens(first []byte) bool {
 	stream := uo.NewStream(uo.StreamConfig{Relays: &t.relays})
 	stream.Feed(wire.Client, first)
 	packet, _ := stream.Next(wire.Client)
+	if new(uo.SystemInfo).Decode(packet, stream.Context(wire.Client)) == nil { // It may come before the login.
+		packet, _ = stream.Next(wire.Client)
+	}
 	if packet == nil {
 		return false
 	}
@@ -67,25 +70,18 @@ func (s session) Skip(from wire.Side, n int) (exact bool) {
 // Observe follows the relay. It follows the version too, for messages that have not
 // come through the stream: those of a log, and those found after a gap.
 func (s session) Observe(m *traffic.Message) {
-	if m.Name != "PlayServerAck" && m.Name != "LoginServerSeed" && m.Name != "ClientVersion" {
-		return
-	}
-	packet, err := uo.Decode(m.Bytes, m.Context())
-	if err != nil {
-		return
-	}
-	switch packet := packet.(type) {
-	case *uo.PlayServerAck:
-		m.Amend().Redirect = netip.AddrPortFrom(packet.Address, packet.Port)
-	case *uo.LoginServerSeed:
-		if v := wire.NewVersion(uint16(packet.Major), uint16(packet.Minor), uint16(packet.Revision), uint16(packet.Patch)); !s.pinned {
-			s.SetVersion(v, v != 0)
+	switch m.Name {
+	case "PlayServerAck":
+		var relay uo.PlayServerAck
+		if relay.Decode(m.Bytes, m.Context()) == nil {
+			m.Amend().Redirect = netip.AddrPortFrom(relay.Address, relay.Port)
 		}
-	case *uo.ClientVersion:
-		if v, err := wire.ParseVersion(packet.Version); err == nil {
-			if _, reported := s.Version(); !reported {
-				s.SetVersion(v, true)
-			}
+	case "LoginServerSeed":
+		var seed uo.LoginServerSeed
+		if !s.pinned && seed.Decode(m.Bytes, m.Context()) == nil {
+			s.SetVersion(seed.Version(), seed.Version() != 0)
 		}
+	case "ClientVersion", "ClientInfo":
+		s.FollowVersion(m.Bytes)
 	}
 }

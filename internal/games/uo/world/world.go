@@ -141,7 +141,8 @@ func (p *Player) welcome() {
 	c, now := &p.character, time.Now()
 	confirmation := uo.NewLoginConfirmation()
 	confirmation.Serial, confirmation.Body, confirmation.Direction = c.Serial, c.Look.body(), c.Facing
-	confirmation.X, confirmation.Y, confirmation.Z = uint16(c.X), uint16(c.Y), int16(c.Z)
+	confirmation.X, confirmation.Y, confirmation.Z = uint16(c.X), uint16(c.Y), int8(c.Z)
+	confirmation.ZHigh = int8(c.Z >> 8)
 	confirmation.MapWidth, confirmation.MapHeight = uint16(p.terrain().Width), uint16(p.terrain().Height)
 
 	p.send(confirmation)
