@@ -1,6 +1,7 @@
 // Package uo is a headless Ultima Online client. It logs in as any version from
-// 2.0.4 on, encrypted or not, makes and plays characters, walks, talks, and keeps
-// a live list of the mobiles in sight.
+// 2.0.4 on, encrypted or not, and makes and plays characters. It walks, talks, moves
+// and uses items, fights, shops and casts, and keeps a live view of the mobiles and
+// items in sight.
 //
 // It reads none of the game's files. So it learns of a wall only by being turned
 // back, and does not follow the height of the ground.
@@ -8,19 +9,16 @@ package uo
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/retrowire/retrowire/client/internal/session"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/wire"
 )
-
-const writeTimeout = 10 * time.Second
 
 // A Dialer opens connections, as a [net.Dialer] does.
 type Dialer interface {
@@ -30,8 +28,8 @@ type Dialer interface {
 // Config says how to log in.
 //
 // The callbacks run one at a time, on the goroutine that reads from the server,
-// and hold it up. They may use the Client, but for [Client.Wait] and the methods
-// that take a context.
+// and hold it up. They may use the Client, but must not call [Client.Wait] or a
+// method that takes a context, since those wait for that goroutine.
 type Config struct {
 	// Account and Password are at most 30 characters of Latin-1 each. Encrypted or
 	// not, anyone who sees the connection can read them.
@@ -53,10 +51,10 @@ type Config struct {
 	OnMessage func(c *Client, m wire.Message)
 }
 
-// A RefusedError is the server's no to logging in, or to creating, playing or
-// deleting a character.
+// A RefusedError means that the server has refused to log in, to create, play or
+// delete a character, or to let an item be lifted.
 type RefusedError struct {
-	// Reason is a [uo.LoginRejection], a [uo.Popup] or a [uo.DeleteRefusal].
+	// Reason is a [uo.LoginRejection], a [uo.Popup], a [uo.DeleteRefusal] or a [uo.LiftRefusal].
 	Reason fmt.Stringer
 }
 
@@ -64,21 +62,17 @@ func (e *RefusedError) Error() string { return "the server refused: " + e.Reason
 
 // A Client is one account's session. It is safe for concurrent use.
 type Client struct {
-	config Config
-
-	ctx  context.Context // ends with the session, and has its reason
-	end  context.CancelCauseFunc
-	done chan struct{} // closed when all the client's goroutines have stopped
+	config  Config
+	session *session.Session
 
 	choosing *semaphore.Weighted // held for a request at the list of characters
-	stepping *semaphore.Weighted // held to send a step
-	nextStep time.Time           // guarded by stepping
-	pushes   chan uo.Direction   // from the reader, which cannot wait to step
+	steps    *pacer
+	actions  *pacer            // lifts and double clicks
+	pushes   chan uo.Direction // from the reader, which cannot wait to step
 
 	shared struct {
 		sync.Mutex
-		link    link
-		changed chan struct{} // closed by the next message; nil if nobody waits
+		link link
 		view
 	}
 }
@@ -97,33 +91,45 @@ func (c *Client) Send(m wire.Message) error {
 		return fmt.Errorf("a client cannot send %s", info.Name)
 	}
 	l := c.link()
-	_ = l.socket.SetWriteDeadline(time.Now().Add(writeTimeout))
-	err := l.messages.WriteMessage(m)
-	if err == nil || errors.As(err, new(*wire.Error)) {
-		return err
+	return c.session.Write(l.socket, l.messages, m)
+}
+
+// sendInWorld sends messages that only a character in the world may send.
+func (c *Client) sendInWorld(messages ...wire.Message) error {
+	if !c.playing() {
+		return errNotPlaying
 	}
-	c.stop(err) // Half a packet may have gone out.
-	return context.Cause(c.ctx)
+	for _, m := range messages {
+		if err := c.Send(m); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Expect runs action, and returns the first M that c receives from then on. Since
+// it listens first, it cannot miss a quick answer.
+func Expect[M wire.Message](ctx context.Context, c *Client, action func() error) (M, error) {
+	return session.Expect[M](ctx, c.session, action)
+}
+
+// Until returns once the condition holds. It tests that now, and again after each
+// message has been taken in and shown to the callbacks. The condition may use the Client.
+func (c *Client) Until(ctx context.Context, condition func() bool) error {
+	return c.session.Until(ctx, condition)
 }
 
 // Wait returns why the session ended, once it has and the last callback has
 // returned. After [Client.Close] that is nil.
-func (c *Client) Wait() error {
-	<-c.done
-	if err := context.Cause(c.ctx); !errors.Is(err, net.ErrClosed) {
-		return err
-	}
-	return nil
-}
+func (c *Client) Wait() error { return c.session.Wait() }
 
 // Close logs out.
 func (c *Client) Close() error {
-	c.stop(net.ErrClosed)
+	c.session.Close()
 	return nil
 }
 
-func (c *Client) stop(reason error) {
-	c.end(reason)
+func (c *Client) hangUp() {
 	if socket := c.link().socket; socket != nil {
 		_ = socket.Close()
 	}
@@ -135,34 +141,24 @@ func (c *Client) link() link {
 	return c.shared.link
 }
 
-// await calls try, with the lock held, now and after each message until it is
-// done or fails.
-func (c *Client) await(ctx context.Context, try func(*view) (done bool, err error)) error {
-	for ended := false; ; {
-		changed, err := c.attempt(try)
-		if changed == nil {
-			return err
-		} else if ended {
-			return context.Cause(c.ctx)
-		}
-		select {
-		case <-changed:
-		case <-c.done: // The last message may be the answer.
-			ended = true
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
-}
-
-func (c *Client) attempt(try func(*view) (bool, error)) (changed <-chan struct{}, err error) {
+// inView returns what get finds in the view, which it is given under the lock.
+func inView[T any](c *Client, get func(*view) T) T {
 	c.shared.Lock()
 	defer c.shared.Unlock()
-	if done, err := try(&c.shared.view); done || err != nil {
-		return nil, err
+	return get(&c.shared.view)
+}
+
+// await calls try under the lock, now and after each message, until it is done or fails.
+func (c *Client) await(ctx context.Context, try func(*view) (done bool, err error)) error {
+	var failure error
+	err := c.Until(ctx, func() bool {
+		return inView(c, func(v *view) (done bool) {
+			done, failure = try(v)
+			return done || failure != nil
+		})
+	})
+	if err != nil {
+		return err
 	}
-	if c.shared.changed == nil {
-		c.shared.changed = make(chan struct{})
-	}
-	return c.shared.changed, nil
+	return failure
 }

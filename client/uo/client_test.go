@@ -185,7 +185,8 @@ func TestPings(t *testing.T) {
 	for want, join := range map[int]func(*script, Config) (*Client, *scripted){2: (*script).lobby, 150: (*script).world} {
 		scriptTest(t, func(s *script) {
 			_, game := join(s, Config{})
-			if time.Sleep(150500 * time.Millisecond); len(game.pings) != want {
+			time.Sleep(150500 * time.Millisecond)
+			if len(game.pings) != want {
 				s.Errorf("%d pings, want %d", len(game.pings), want)
 			}
 		})

@@ -23,8 +23,10 @@ func Example() {
 		Account:  "ann",
 		Password: "open-sesame",
 		OnSpeech: func(c *bot.Client, heard bot.Speech) {
-			fmt.Printf("%s: %s\n", heard.Name, heard.Text)
-			_ = c.Close()
+			if heard.Speaker == c.Self().Serial {
+				fmt.Printf("%s: %s\n", heard.Name, heard.Text)
+				_ = c.Close()
+			}
 		},
 	})
 	must(err)

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/retrowire/retrowire/client/internal/session"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -34,22 +35,21 @@ func Dial(ctx context.Context, address string, config Config) (*Client, error) {
 	}
 	c := &Client{
 		config:   config,
-		done:     make(chan struct{}),
 		choosing: semaphore.NewWeighted(1),
-		stepping: semaphore.NewWeighted(1),
 		pushes:   make(chan uo.Direction, maxPushes),
 	}
-	c.ctx, c.end = context.WithCancelCause(context.Background())
+	c.session = session.New(c.hangUp)
+	c.steps, c.actions = newPacer(c.session), newPacer(c.session)
 	c.shared.view = newView()
 
-	detach := context.AfterFunc(ctx, func() { c.stop(context.Cause(ctx)) })
+	detach := context.AfterFunc(ctx, func() { c.session.End(context.Cause(ctx)) })
 	err := c.logIn(ctx, address)
 	if !detach() {
 		err = context.Cause(ctx)
 	}
 	if err != nil {
-		c.stop(err)
-		close(c.done) // A callback may have kept the client.
+		c.session.End(err)
+		c.session.Finish() // A callback may have kept the client.
 		return nil, fmt.Errorf("log in to Ultima Online at %s: %w", address, err)
 	}
 	go c.run()
@@ -71,8 +71,9 @@ func (c *Client) logIn(ctx context.Context, address string) error {
 		// RunUO issues such keys, and would take this one, sent bare, for a seed packet.
 		opening = []wire.Message{c.seed(relay.Key), opening[0]}
 	}
-	if err = c.connect(ctx, address, opening); err == nil {
-		_, err = expect[*uo.CharacterList](c)
+	err = c.connect(ctx, address, opening)
+	if err == nil {
+		_, err = receiveUntil[*uo.CharacterList](c)
 	}
 	if err != nil {
 		return fmt.Errorf("relayed to %s: %w", address, err)
@@ -96,7 +97,7 @@ func (c *Client) askForRelay(ctx context.Context, address string) (*uo.PlayServe
 	if err := c.connect(ctx, address, opening); err != nil {
 		return nil, err
 	}
-	list, err := expect[*uo.AccountLoginAck](c)
+	list, err := receiveUntil[*uo.AccountLoginAck](c)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +108,7 @@ func (c *Client) askForRelay(ctx context.Context, address string) (*uo.PlayServe
 	if err := c.Send(&uo.PlayServer{Index: shard.Index}); err != nil {
 		return nil, err
 	}
-	return expect[*uo.PlayServerAck](c)
+	return receiveUntil[*uo.PlayServerAck](c)
 }
 
 func findShard(shards []uo.Shard, name string) (uo.Shard, error) {
@@ -134,7 +135,7 @@ func (c *Client) connect(ctx context.Context, address string, opening []wire.Mes
 	c.shared.Lock()
 	c.shared.link = link{socket, stream.Conn(socket, wire.Client)}
 	c.shared.Unlock()
-	if err := context.Cause(c.ctx); err != nil { // That stop closed the link before this one.
+	if err := c.session.Err(); err != nil { // It ended while dialling, and closed only the link before this one.
 		return err
 	}
 	for _, m := range opening {
@@ -145,8 +146,8 @@ func (c *Client) connect(ctx context.Context, address string, opening []wire.Mes
 	return nil
 }
 
-// expect receives messages until one is an M, or a refusal.
-func expect[M wire.Message](c *Client) (none M, _ error) {
+// receiveUntil receives messages until one is an M, or a refusal.
+func receiveUntil[M wire.Message](c *Client) (none M, _ error) {
 	for {
 		m, err := c.receive()
 		if err != nil {

@@ -1,12 +1,10 @@
 package uo
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"sync"
 	"time"
 
+	"github.com/retrowire/retrowire/client/internal/session"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -19,7 +17,7 @@ const (
 
 // run serves the game connection until the session ends.
 func (c *Client) run() {
-	defer close(c.done)
+	defer c.session.Finish()
 	var background sync.WaitGroup
 	defer background.Wait()
 	background.Go(c.ping)
@@ -33,27 +31,20 @@ func (c *Client) run() {
 
 // receive handles the server's next message. An error ends the session.
 func (c *Client) receive() (wire.Message, error) {
-	for c.ctx.Err() == nil {
-		m, err := c.link().messages.ReadMessage()
-		if err == nil {
-			c.handle(m)
-			return m, nil
-		} else if !errors.As(err, new(*wire.Error)) {
-			c.stop(fmt.Errorf("the connection was lost: %w", err))
-		}
+	if err := c.session.Err(); err != nil {
+		return nil, err
 	}
-	return nil, context.Cause(c.ctx)
+	m, err := session.Read(c.link().messages)
+	if err != nil {
+		c.session.End(err)
+		return nil, c.session.Err()
+	}
+	c.session.Deliver(m, func() { c.handle(m) })
+	return m, nil
 }
 
 func (c *Client) handle(m wire.Message) {
-	c.shared.Lock()
-	answers := c.shared.apply(m)
-	if c.shared.changed != nil {
-		close(c.shared.changed)
-		c.shared.changed = nil
-	}
-	c.shared.Unlock()
-
+	answers := inView(c, func(v *view) []wire.Message { return v.apply(m) })
 	switch m := m.(type) {
 	case *uo.ClientVersionRequest, *uo.LoginConfirmation:
 		answers = append(answers, c.versionReport())
@@ -81,7 +72,7 @@ func (c *Client) ping() {
 	defer ticker.Stop()
 	for ticks := 1; ; ticks++ {
 		select {
-		case <-c.ctx.Done():
+		case <-c.session.Context().Done():
 			return
 		case <-ticker.C:
 			if c.playing() || ticks%int(pingInLobby/pingInWorld) == 0 {

@@ -25,10 +25,7 @@ func (c *Client) Say(text string) error { return c.Speak(uo.SpeechTypeSay, text)
 
 // Speak is [Client.Say] for any type of speech, such as a whisper or an emote.
 func (c *Client) Speak(how uo.SpeechType, text string) error {
-	if !c.playing() {
-		return errNotPlaying
-	}
-	return c.Send(&uo.UnicodeSpeech{Type: how, Hue: speechHue, Font: speechFont, Language: speechLanguage, Text: text})
+	return c.sendInWorld(&uo.UnicodeSpeech{Type: how, Hue: speechHue, Font: speechFont, Language: speechLanguage, Text: text})
 }
 
 func speechIn(m wire.Message) (Speech, bool) {

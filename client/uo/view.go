@@ -22,7 +22,8 @@ func position(x, y uint16, z int8, d uo.Direction) Position {
 	return Position{int(x), int(y), int(z), d}
 }
 
-func (p Position) distance(q Position) int { return max(p.X-q.X, q.X-p.X, p.Y-q.Y, q.Y-p.Y) }
+// Distance counts the steps between two tiles, whatever their heights.
+func (p Position) Distance(q Position) int { return max(p.X-q.X, q.X-p.X, p.Y-q.Y, q.Y-p.Y) }
 
 // A Mobile is a player or a creature.
 type Mobile struct {
@@ -34,7 +35,15 @@ type Mobile struct {
 	Body, Hue uint16
 	Flags     uo.MobileFlags
 	Notoriety uo.Notoriety
+	// Hits and MaxHits are 0 until the server tells them. It scales those of others.
+	Hits, MaxHits int
 }
+
+// Dead reports whether the mobile has the body of a ghost.
+func (m Mobile) Dead() bool { return slices.Contains(ghostBodies, m.Body) }
+
+// ghostBodies are those of humans, elves and gargoyles, male and female.
+var ghostBodies = []uint16{402, 403, 607, 608, 694, 695}
 
 // Self returns the player, where the steps sent so far lead if the server accepts
 // them. Its Z is the last that the server has told.
@@ -53,11 +62,7 @@ func (c *Client) Mobiles() []Mobile {
 	return slices.SortedFunc(maps.Values(c.shared.others), func(a, b Mobile) int { return cmp.Compare(a.Serial, b.Serial) })
 }
 
-func (c *Client) playing() bool {
-	c.shared.Lock()
-	defer c.shared.Unlock()
-	return c.shared.playing
-}
+func (c *Client) playing() bool { return inView(c, entered) }
 
 // A view is what the server's messages have told. It has no socket and no clock.
 type view struct {
@@ -71,9 +76,17 @@ type view struct {
 	facet  uo.Map
 	sight  int
 	walker
+
+	status Status
+	items  itemTree
+	drag   drag
+	cursor *uo.TargetRequest // nil unless the server waits for a target
+	shop   shopWindow
 }
 
-func newView() view { return view{others: make(map[uo.Serial]Mobile), sight: wantedRange} }
+func newView() view {
+	return view{others: make(map[uo.Serial]Mobile), sight: wantedRange, items: newItemTree()}
+}
 
 // apply takes in m, and returns what the client sends in answer.
 func (v *view) apply(m wire.Message) []wire.Message {
@@ -96,7 +109,7 @@ func (v *view) apply(m wire.Message) []wire.Message {
 		return v.acknowledge(m)
 	case *uo.MovementRejection:
 		v.place(position(m.X, m.Y, m.Z, m.Direction.Facing()))
-		v.setbacks++
+		v.corrections++
 	case *uo.MobileUpdate:
 		if m.Serial == v.self.Serial {
 			v.self.Body, v.self.Hue, v.self.Flags = m.Body, m.Hue, m.Flags
@@ -104,34 +117,45 @@ func (v *view) apply(m wire.Message) []wire.Message {
 		}
 	case *uo.SpeedControl:
 		v.speed = m.Mode
+	case *uo.TargetRequest:
+		v.cursor = nil
+		if m.Intent != uo.TargetIntentCancel {
+			v.cursor = new(*m)
+		}
 	default:
-		v.look(m)
+		v.applyToMobiles(m)
+		v.applyToStatus(m)
+		v.applyToItems(m)
+		v.applyToShop(m)
 	}
 	return nil
 }
 
-// look takes in what m says of the surroundings.
-func (v *view) look(m wire.Message) {
+func (v *view) applyToMobiles(m wire.Message) {
 	switch m := m.(type) {
 	case *uo.MobileIncoming:
-		v.show(Mobile{m.Serial, "", position(m.X, m.Y, m.Z, m.Direction), m.Body, m.Hue, m.Flags, m.Notoriety})
+		if _, known := v.others[m.Serial]; !known && m.Serial != v.self.Serial {
+			v.others[m.Serial] = Mobile{Serial: m.Serial}
+		}
+		v.move(m.Serial, position(m.X, m.Y, m.Z, m.Direction))
+		v.change(m.Serial, func(it *Mobile) { it.Body, it.Hue, it.Flags, it.Notoriety = m.Body, m.Hue, m.Flags, m.Notoriety })
 	case *uo.MobileMoving:
 		to := position(m.X, m.Y, m.Z, m.Direction)
-		if _, known := v.others[m.Serial]; known && v.self.distance(to) <= v.sight || m.Serial == v.self.Serial {
-			v.show(Mobile{m.Serial, "", to, m.Body, m.Hue, m.Flags, m.Notoriety})
-		} else {
-			delete(v.others, m.Serial)
+		if m.Serial != v.self.Serial && v.self.Distance(to) > v.sight {
+			v.forget(m.Serial)
 		}
+		v.move(m.Serial, to)
+		v.change(m.Serial, func(it *Mobile) { it.Body, it.Hue, it.Flags, it.Notoriety = m.Body, m.Hue, m.Flags, m.Notoriety })
 	case *uo.RemoveEntity:
-		delete(v.others, m.Serial)
-	case *uo.MobileStatus:
-		v.name(m.Serial, m.Name)
+		v.forget(m.Serial)
+	case *uo.DeathAnimation:
+		v.forget(m.Serial)
 	case *uo.MobileName:
-		v.name(m.Serial, m.Name)
+		v.change(m.Serial, func(it *Mobile) { it.Name = m.Name })
 	case *uo.MapChange:
 		if m.Map != v.facet {
 			v.facet = m.Map
-			clear(v.others)
+			v.forgetIf(func(Position) bool { return true })
 		}
 	case *uo.ChangeUpdateRange:
 		v.sight = int(m.Range)
@@ -139,27 +163,45 @@ func (v *view) look(m wire.Message) {
 	}
 }
 
-// show takes in a mobile, but for its name and, if it is the player, its place.
-func (v *view) show(m Mobile) {
-	if m.Serial == v.self.Serial {
-		m.Name, m.Position = v.self.Name, v.self.Position
-		v.self = m
-		return
+// move passes over the player, whose place only the packets of movement change.
+func (v *view) move(serial uo.Serial, to Position) {
+	if serial != v.self.Serial {
+		v.change(serial, func(m *Mobile) { m.Position = to })
 	}
-	m.Name = v.others[m.Serial].Name
-	v.others[m.Serial] = m
 }
 
-func (v *view) name(serial uo.Serial, name string) {
+// change edits the player or a mobile in sight, and does nothing for any other serial.
+func (v *view) change(serial uo.Serial, edit func(*Mobile)) {
 	if serial == v.self.Serial {
-		v.self.Name = name
+		edit(&v.self)
 	} else if m, known := v.others[serial]; known {
-		m.Name = name
+		edit(&m)
 		v.others[serial] = m
 	}
 }
 
-// forgetDistant drops whom the player has left behind: not every server says so.
+// forget drops a mobile or an item, with all that it holds.
+func (v *view) forget(serial uo.Serial) {
+	if serial != v.self.Serial && serial != Ground {
+		delete(v.others, serial)
+		v.items.remove(serial)
+	}
+}
+
+// forgetDistant drops what the player has left behind, since not every server says so.
 func (v *view) forgetDistant() {
-	maps.DeleteFunc(v.others, func(_ uo.Serial, m Mobile) bool { return v.self.distance(m.Position) > v.sight })
+	v.forgetIf(func(at Position) bool { return v.self.Distance(at) > v.sight })
+}
+
+func (v *view) forgetIf(gone func(Position) bool) {
+	for serial, m := range v.others {
+		if gone(m.Position) {
+			v.forget(serial)
+		}
+	}
+	for serial := range v.items.children[Ground] {
+		if gone(v.items.bySerial[serial].Position) {
+			v.forget(serial)
+		}
+	}
 }

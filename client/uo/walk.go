@@ -1,7 +1,6 @@
 package uo
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -38,13 +37,13 @@ func (c *Client) Step(ctx context.Context, d uo.Direction) error {
 // accepted every step. It stops with [ErrRejected] at the first that is refused.
 func (c *Client) Walk(ctx context.Context, d uo.Direction, tiles int) error {
 	c.shared.Lock()
-	setbacks, facing, playing := c.shared.setbacks, c.shared.predicted().Direction.Facing(), c.shared.playing
+	corrections, facing, playing := c.shared.corrections, c.shared.predicted().Direction.Facing(), c.shared.playing
 	c.shared.Unlock()
 	if !playing {
 		return errNotPlaying
 	}
-	onCourse := func(v *view) error {
-		if v.setbacks != setbacks {
+	uncorrected := func(v *view) error {
+		if v.corrections != corrections {
 			return ErrRejected
 		}
 		return nil
@@ -55,11 +54,11 @@ func (c *Client) Walk(ctx context.Context, d uo.Direction, tiles int) error {
 		steps++
 	}
 	for range steps {
-		if err := c.step(ctx, d, onCourse); err != nil {
+		if err := c.step(ctx, d, uncorrected); err != nil {
 			return err
 		}
 	}
-	return c.await(ctx, func(v *view) (bool, error) { return len(v.pending) == 0 && !v.lost, onCourse(v) })
+	return c.await(ctx, func(v *view) (bool, error) { return len(v.pending) == 0 && !v.lost, uncorrected(v) })
 }
 
 // step sends a request when its time has come, unless check fails by then.
@@ -67,48 +66,30 @@ func (c *Client) step(ctx context.Context, d uo.Direction, check func(*view) err
 	if !c.playing() {
 		return errNotPlaying
 	}
-	if err := c.stepping.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	defer c.stepping.Release(1)
-	if err := c.sleepUntil(ctx, c.nextStep); err != nil {
-		return err
-	}
-
-	var request *uo.MovementRequest
-	var takes time.Duration
-	err := c.await(ctx, func(v *view) (bool, error) {
-		if err := check(v); err != nil || v.lost || len(v.pending) == maxPending {
-			return false, err
+	return c.steps.do(ctx, func() (takes time.Duration, err error) {
+		var request *uo.MovementRequest
+		err = c.await(ctx, func(v *view) (bool, error) {
+			if err := check(v); err != nil || v.lost || len(v.pending) == maxPending {
+				return false, err
+			}
+			request, takes = v.step(d)
+			return true, nil
+		})
+		if err != nil {
+			return 0, err
 		}
-		request, takes = v.step(d)
-		return true, nil
+		return takes, c.Send(request)
 	})
-	if err != nil {
-		return err
-	}
-	c.nextStep = time.Now().Add(takes)
-	return c.Send(request)
-}
-
-func (c *Client) sleepUntil(ctx context.Context, t time.Time) error {
-	if wait := time.Until(t); wait > 0 {
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-		case <-c.ctx.Done():
-		}
-	}
-	return cmp.Or(context.Cause(ctx), context.Cause(c.ctx))
 }
 
 // obeyPushes takes a step for each [uo.MovePlayer].
 func (c *Client) obeyPushes() {
+	ctx := c.session.Context()
 	for {
 		select {
 		case d := <-c.pushes:
-			_ = c.Step(c.ctx, d) // Fails only outside the world, or at the end.
-		case <-c.ctx.Done():
+			_ = c.Step(ctx, d) // It fails only outside the world, or at the end.
+		case <-ctx.Done():
 			return
 		}
 	}
@@ -116,11 +97,11 @@ func (c *Client) obeyPushes() {
 
 // A walker is the state of the player's own steps.
 type walker struct {
-	pending  []pendingStep // sent and not answered, the oldest first
-	sequence uint8         // of the next request
-	speed    uo.SpeedMode
-	lost     bool // a Resynchronize is out, and no step is sent until its answer
-	setbacks int  // counts the times that the prediction proved wrong
+	pending     []pendingStep // sent and not answered, the oldest first
+	sequence    uint8         // of the next request
+	speed       uo.SpeedMode
+	lost        bool // a Resynchronize is out, and no step is sent until its answer
+	corrections int  // counts the times that the prediction proved wrong
 }
 
 type pendingStep struct {
@@ -147,7 +128,7 @@ func (v *view) step(d uo.Direction) (*uo.MovementRequest, time.Duration) {
 		if d&uo.DirectionRunning != 0 {
 			takes /= 2
 		}
-		if v.speed == uo.SpeedModeMounted || v.speed == uo.SpeedModeMountedNoRunning {
+		if v.speed == uo.SpeedModeMounted || v.speed == uo.SpeedModeMountedNoRunning || v.riding() {
 			takes /= 2
 		}
 	}
@@ -175,8 +156,8 @@ func (v *view) acknowledge(m *uo.MovementAcknowledgment) []wire.Message {
 
 // place puts the player where the server says, and starts the sequence again.
 func (v *view) place(p Position) {
-	if was := v.predicted(); len(v.pending) > 0 || was.distance(p) > 0 || was.Direction.Facing() != p.Direction.Facing() {
-		v.setbacks++
+	if was := v.predicted(); len(v.pending) > 0 || was.Distance(p) > 0 || was.Direction.Facing() != p.Direction.Facing() {
+		v.corrections++
 	}
 	v.self.Position, v.pending, v.sequence, v.lost = p, v.pending[:0], 0, false
 	v.forgetDistant()

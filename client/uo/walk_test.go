@@ -148,7 +148,10 @@ func TestMobiles(t *testing.T) {
 			game.send("78 0017" + seen(serial, x) + " z4")
 		}
 		want("[8@82 9@118 10@101 11@102]")
-		if got := c.Mobiles()[0]; got != (Mobile{8, "", Position{82, 200, 0, uo.DirectionSouth}, 401, 33, uo.MobileFlagsFemale, uo.NotorietyAttackable}) {
+		if got := c.Mobiles()[0]; got != (Mobile{
+			Serial: 8, Position: Position{82, 200, 0, uo.DirectionSouth}, Body: 401, Hue: 33,
+			Flags: uo.MobileFlagsFemale, Notoriety: uo.NotorietyAttackable,
+		}) {
 			s.Errorf("the first is %+v", got)
 		}
 		if self := c.Self(); self.Body != 401 || self.X != 100 || self.Name != "Ann" {
