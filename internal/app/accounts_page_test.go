@@ -2,10 +2,17 @@ package app_test
 
 import (
 	"errors"
+	"fmt"
 	"net/netip"
+	"strings"
 	"testing"
+	"time"
 
+	"github.com/chromedp/chromedp"
+
+	"github.com/retrowire/retrowire/internal/games"
 	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/console"
 	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/internal/testutil/browsertest"
 )
@@ -28,7 +35,7 @@ func TestAccountsPage(t *testing.T) {
 	fill(p, "name", name)
 	fill(p, "password", password)
 	p.Press("Add")
-	p.WaitText("dialog", "This name cannot be typed into worlds")
+	p.WaitText("dialog", "This name cannot be typed into Worlds")
 	p.Press("Close")
 	shownAsText(t, p, "td")
 
@@ -78,54 +85,58 @@ func TestAccountsPage(t *testing.T) {
 	shownAsText(t, p, "td")
 }
 
-func TestInvitations(t *testing.T) {
-	s := serve(t, "uo")
+func TestADoubleClickActsOnce(t *testing.T) {
+	s := serve(t)
 	s.addAccount("Ann", false)
-	operator := s.open("accounts")
-	makeLink := func() string {
-		operator.Press("Make a link")
-		operator.WaitFor(".secret-link")
-		link := browsertest.Eval[string](operator, `document.querySelector(".secret-link").textContent`)
-		operator.Screenshot("invitation-made")
-		operator.Press("Close")
-		return link
+	p := s.open("accounts")
+	const action = "td.actions .action"
+	x, y := p.Center(action)
+	p.Do(chromedp.MouseClickXY(x, y))
+	p.WaitText(action, "Make player")
+	p.Click(action, chromedp.ClickCount(2))
+
+	press(p, "Remove: Ann")
+	p.Click("dialog .danger", chromedp.ClickCount(2)) // As if it had opened under the pointer.
+	p.Press("Cancel")
+	if log := get[[]account.AuditEntry](s, console.AdminLogRoute); len(log) != 2 || log[1].Action != "admin" {
+		t.Errorf("the log has %+v", log)
 	}
-	operator.Press("Invite a friend")
-	fill(operator, "note", "for Bob")
-	link := makeLink()
-	operator.WaitText(panel("Open invitations"), "for Bob")
+}
 
-	friend := browsertest.Open(t, link)
-	visit := func(link string) { friend.Wait("location.href = %s", link) }
-	friend.WaitText(".warning", "send passwords in clear")
-	fill(friend, "name", "ann")
-	fill(friend, "password", "with spaces")
-	friend.WaitText(".misfit", "Not every game")
-	friend.Press("Make my account")
-	friend.WaitText(".refusal", "The name is taken")
-	friend.Screenshot("invitation")
-	fill(friend, "name", "Bob")
-	fill(friend, "password", password)
-	friend.Press("Make my account")
-	friend.WaitText("h1", "Your account is ready")
-	s.wantLogin("Bob", password, nil)
-	visit(link)
-	friend.WaitText("main", "has been used")
+func TestADialogGivesNoAdviceForTheCommandLine(t *testing.T) {
+	s := serve(t)
+	s.addAccount("Ann", false)
+	p := s.open("accounts")
+	p.Press("Add an account")
+	fill(p, "name", "ann")
+	fill(p, "password", password)
+	p.Press("Add")
+	p.WaitText("dialog .refusal", "choose another, or give that one a new password.")
+}
 
-	press(operator, "Password link: Ann")
-	visit(makeLink())
-	friend.WaitText("h1", "Choose a new password")
-	fill(friend, "password", "changed")
-	friend.Press("Set the password")
-	friend.WaitText("h1", "Your password is changed")
-	s.wantLogin("Ann", password, account.ErrWrongPassword)
-	s.wantLogin("Ann", "changed", nil)
+func TestEveryActionIsInSightAtAnyWidth(t *testing.T) {
+	s := demo(t, games.Names()...)
+	name := strings.Repeat("W", account.MaxName)
+	s.addAccount(name, true)
+	sanction := &account.Sanction{Until: time.Now().Add(time.Hour), Reason: strings.Repeat("was rude. ", 20)}
+	_, err := s.Accounts.SetBan(t.Context(), account.Operator, name, sanction)
+	check(t, err)
+	s.invite()
 
-	operator.Press("Invite a friend")
-	link = makeLink()
-	press(operator, "Withdraw: invitation 3")
-	operator.Press("Withdraw")
-	operator.WaitText(panel("Open invitations"), "None")
-	visit(link)
-	friend.WaitText("main", "has been withdrawn")
+	p := s.open("")
+	for _, page := range []struct{ path, ready string }{
+		{"", ".games"}, {"zhelper", ".dot"}, {"worlds", "td"}, {"uo", "td"}, {"lu", ".members"}, {"log", "td"}, {"accounts", ".standing .typed"},
+	} {
+		p.Do(chromedp.Navigate("http://" + s.Console.Address + "/" + page.path))
+		p.WaitFor(page.ready)
+		for _, width := range []int64{1280, 1000, 700, 390, 320} {
+			p.Do(chromedp.EmulateViewport(width, 844))
+			wantInSight(t, p, "button, nav a, td")
+			p.Screenshot(fmt.Sprint("console-", page.path, "-", width))
+		}
+	}
+	lines := browsertest.Eval[int](p, `new Set([...document.querySelector(".standing .typed").getClientRects()].map(r => r.top)).size`)
+	if lines > 7 {
+		t.Errorf("on the narrowest phone, a ban's reason takes %d lines", lines)
+	}
 }

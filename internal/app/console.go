@@ -21,13 +21,19 @@ func (a *App) addRoutes(data *store.Store, log *slog.Logger) {
 	api.Handle("GET /metrics", a.metrics())
 	api.HandleFunc("GET "+backupRoute, func(w http.ResponseWriter, r *http.Request) { a.serveBackup(w, r, data) })
 	console.AccountRoutes(api, a.Accounts)
-	console.InvitationRoutes(a.Console, a.Accounts, log)
+	console.InvitationRoutes(api, a.Accounts)
+	console.GuestRoutes(a.Console, a.Accounts, a.Games, log)
 	console.PlayerRoutes(api, a.Games, a.Accounts)
 
 	const bundle = "console"
 	a.Console.AddPage(console.Page{Title: "Overview"}, bundle)
-	for _, game := range a.running() {
-		a.Console.AddPage(console.Page{Path: game.Name, Title: game.Title}, bundle)
+	for _, game := range a.Games {
+		page := console.Page{Path: game.Name, Title: game.Title}
+		if game.Running {
+			a.Console.AddPage(page, bundle)
+		} else {
+			a.Console.AddUnlistedPage(page, bundle) // It tells a bookmark that the game is not running.
+		}
 	}
 	a.Console.AddPage(console.Page{Path: "accounts", Title: "Accounts"}, bundle)
 	a.Console.AddPage(console.Page{Path: "log", Title: "Admins' log"}, bundle)

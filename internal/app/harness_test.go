@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	luclient "github.com/retrowire/retrowire/client/lu"
 	uoclient "github.com/retrowire/retrowire/client/uo"
 	"github.com/retrowire/retrowire/internal/app"
@@ -50,12 +52,18 @@ func serve(t *testing.T, games ...string) server {
 
 func serveIn(t *testing.T, dir string, games ...string) server {
 	t.Helper()
-	in := app.New()
-	in.Network.RandomPorts = true
-	in.AccountOptions.OpenRegistration, in.AccountOptions.WeakHashes = true, true
-	t.Cleanup(func() { check(t, in.Close(context.Background())) })
-	check(t, in.Start(t.Context(), dir, games, quiet))
-	return server{in, t}
+	return serveWith(t, dir, func(*app.App) {}, games...)
+}
+
+func serveWith(t *testing.T, dir string, configure func(*app.App), games ...string) server {
+	t.Helper()
+	a := app.New()
+	configure(a)
+	a.Network.RandomPorts = true
+	a.AccountOptions.OpenRegistration, a.AccountOptions.WeakHashes = true, true
+	t.Cleanup(func() { check(t, a.Close(context.Background())) })
+	check(t, a.Start(t.Context(), dir, games, quiet))
+	return server{a, t}
 }
 
 // demo starts the games with the demo's bots in them.
@@ -174,5 +182,25 @@ func shownAsText(t *testing.T, p *browsertest.Page, selector string) {
 	p.WaitText(selector, markup)
 	if browsertest.Eval[bool](p, "document.images.length > 0") {
 		t.Error("a player's text became an element")
+	}
+}
+
+var phone = chromedp.EmulateViewport(390, 844)
+
+// doubleClick clicks where an element is, and again at that place, whatever is there by then.
+func doubleClick(p *browsertest.Page, selector string) {
+	x, y := p.Center(selector)
+	p.Do(chromedp.MouseClickXY(x, y), chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
+}
+
+// wantInSight fails if any such element can be reached only by scrolling sideways.
+func wantInSight(t *testing.T, p *browsertest.Page, selector string) {
+	t.Helper()
+	hidden := browsertest.Eval[[]string](p, `new Promise(painted => requestAnimationFrame(() => requestAnimationFrame(painted)))
+		.then(() => [...document.querySelectorAll(%s)]
+			.filter(e => e.getBoundingClientRect().right > 1 + (e.closest(".scroller") ?? document.body).getBoundingClientRect().right)
+			.map(e => location.pathname + " at " + innerWidth + ": " + (e.ariaLabel ?? e.textContent)))`, selector)
+	if len(hidden) > 0 {
+		t.Errorf("out of sight: %q", hidden[:min(len(hidden), 3)])
 	}
 }

@@ -50,7 +50,7 @@ func TestEveryRouteWithoutTheToken(t *testing.T) {
 	check(t, s.Console.Call(t.Context(), http.MethodPost, console.InvitationsRoute, struct{}{}, &invitation))
 	board := get[[]map[string]any](s, "/api/zhelper/boards")[0]
 	links := []string{secretOf(board["edit_link"].(string)), secretOf(board["view_link"].(string)), secretOf(invitation.Link)}
-	deeds := len(get[[]any](s, console.AdminLogRoute))
+	logged := len(get[[]any](s, console.AdminLogRoute))
 
 	// A new route for anyone must be added here, on purpose.
 	forAnyone := regexp.MustCompile(`^\w+ /(healthz|assets/.*|(board|invite)(/.*)?|3DCDup/.*|cgi-bin/.*)$`)
@@ -88,8 +88,8 @@ func TestEveryRouteWithoutTheToken(t *testing.T) {
 		want(console.Route{Pattern: pattern}, http.StatusOK, "X-Forwarded-For", "192.0.2.1", "Host", "tunnel.example")
 	}
 	want(console.Route{Pattern: "POST /invite/accept"}, http.StatusForbidden, "Authorization", "Bearer "+links[0])
-	if now := len(get[[]any](s, console.AdminLogRoute)); now != deeds {
-		t.Errorf("the walk did %d things", now-deeds)
+	if now := len(get[[]any](s, console.AdminLogRoute)); now != logged {
+		t.Errorf("the walk did %d things", now-logged)
 	}
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/internal/server/console"
+	"github.com/retrowire/retrowire/internal/server/httpapi"
 )
 
 // accountCommands are thin: the operator API does the work, and words the
@@ -135,12 +137,25 @@ func (a accountCommands) change(cmd *cobra.Command, method, name, part string, r
 func (a accountCommands) send(cmd *cobra.Command, method, route string, request any, done string) error {
 	var changed console.ChangedAccount
 	if err := a.data.call(cmd, method, route, request, &changed); err != nil {
-		return err
+		return adviseAccount(err)
 	}
 	for _, found := range changed.Incompatibilities {
-		cmd.PrintErrf("warning: this %s cannot be typed into %s: %s\n", found.Field, found.Game, found.Reason)
+		cmd.PrintErrf("warning: this %s cannot be typed into %s: %s\n", found.Field, found.Title, found.Reason)
 	}
 	return report(cmd, "%s, in %s.", fmt.Sprintf(done, changed.Name), a.data.dir)
+}
+
+// adviseAccount adds to a refusal the command that helps. The API names none, since the console
+// shows its words too.
+func adviseAccount(err error) error {
+	refusal, ok := errors.AsType[*httpapi.Error](err)
+	switch {
+	case ok && refusal.Status == http.StatusNotFound:
+		return fmt.Errorf("%w; 'retrowire account list' shows them all", err)
+	case ok && refusal.Status == http.StatusConflict:
+		return fmt.Errorf("%w with 'retrowire account passwd'", err)
+	}
+	return err
 }
 
 func (a accountCommands) complete(cmd *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {

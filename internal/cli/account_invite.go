@@ -44,7 +44,7 @@ an account, a new password for it. The link works once, and is shown only now.`,
 		}
 		var made console.MadeInvitation
 		if err := a.data.call(cmd, http.MethodPost, console.InvitationsRoute, request, &made); err != nil {
-			return err
+			return adviseAccount(err)
 		}
 		cmd.PrintErrf("Made invitation %d, for %s, in %s.\nIt works once, until %s UTC, while the server is running.\n",
 			made.ID, made.Purpose(), a.data.dir, made.Expires.Format(time.DateTime))

@@ -78,7 +78,7 @@ func AccountRules() []account.Rules {
 	for _, game := range All() {
 		if game, ok := game.(WithAccounts); ok {
 			rules := game.AccountRules()
-			rules.Game = game.Name()
+			rules.Game, rules.Title = game.Name(), game.Title()
 			all = append(all, rules)
 		}
 	}

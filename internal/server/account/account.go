@@ -87,7 +87,7 @@ func banError(ban *Sanction) error { return fmt.Errorf("%w %s", ErrBanned, ban) 
 
 // Rules are one game's own limits. Any of the functions may be nil.
 type Rules struct {
-	Game string // filled in from the list of games
+	Game, Title string // filled in from the list of games
 	// Name and Password say why the game's client cannot send one, in words such as
 	// "it takes up to 30 ASCII characters". They must not quote a password.
 	Name, Password func(string) error

@@ -38,8 +38,8 @@ func TestIncompatibilitiesNameTheGame(t *testing.T) {
 			return nil
 		}
 	}
-	r := &Registry{rules: []Rules{{Game: "a", Name: upTo(2), Password: upTo(6)}, {Game: "b", Password: upTo(5)}}}
-	equal(t, r.Incompatibilities("Ann", password), []Incompatibility{{"a", "name", "too long"}, {"b", "password", "too long"}})
+	r := &Registry{rules: []Rules{{Game: "a", Title: "A", Name: upTo(2), Password: upTo(6)}, {Game: "b", Title: "B", Password: upTo(5)}}}
+	equal(t, r.Incompatibilities("Ann", password), []Incompatibility{{"a", "A", "name", "too long"}, {"b", "B", "password", "too long"}})
 }
 
 func TestSanctionsEndByThemselves(t *testing.T) {

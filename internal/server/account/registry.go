@@ -150,6 +150,7 @@ func (r *Registry) OnRemove(f func(Account)) {
 // An Incompatibility is a name or a password that one game's client cannot send.
 type Incompatibility struct {
 	Game   string `json:"game"`
+	Title  string `json:"title"` // the game as people spell it
 	Field  string `json:"field"` // "name" or "password"
 	Reason string `json:"reason"`
 }
@@ -163,7 +164,7 @@ func (r *Registry) Incompatibilities(name, password string) []Incompatibility {
 				return
 			}
 			if err := check(value); err != nil {
-				found = append(found, Incompatibility{rules.Game, field, err.Error()})
+				found = append(found, Incompatibility{rules.Game, rules.Title, field, err.Error()})
 			}
 		}
 		try("name", name, rules.Name)

@@ -108,9 +108,9 @@ func (a accountRoutes) adminLog(r *http.Request) (any, error) {
 func accountRefusal(err error) error {
 	switch {
 	case errors.Is(err, account.ErrUnknown):
-		return httpapi.Errorf(http.StatusNotFound, "%v; 'retrowire account list' shows them all", err)
+		return httpapi.Errorf(http.StatusNotFound, "%v", err)
 	case errors.Is(err, account.ErrTaken):
-		return httpapi.Errorf(http.StatusConflict, "%v; choose another, or give that one a new password with 'retrowire account passwd'", err)
+		return httpapi.Errorf(http.StatusConflict, "%v; choose another, or give that one a new password", err)
 	case errors.Is(err, account.ErrBadName), errors.Is(err, account.ErrBadPassword), errors.Is(err, account.ErrBadSanction),
 		errors.Is(err, account.ErrBadInvitation):
 		return httpapi.Errorf(http.StatusBadRequest, "%v", err)

@@ -38,6 +38,11 @@ type Page struct {
 // in the navigation.
 func (s *Server) AddPage(page Page, bundle string) {
 	s.pages = append(s.pages, page)
+	s.AddUnlistedPage(page, bundle)
+}
+
+// AddUnlistedPage is [Server.AddPage] for a page that the navigation leaves out.
+func (s *Server) AddUnlistedPage(page Page, bundle string) {
 	router{s, ForOperatorPage}.Handle("GET /"+cmp.Or(page.Path, "{$}"), pages.Page(bundle, page.Title+" · retrowire"))
 }
 

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -24,15 +25,17 @@ func restore(t *testing.T, folder *Folder, backup []byte) (kept string, err erro
 	return folder.Restore(t.Context(), path, version1)
 }
 
+// copyAsCrashed returns a folder with the files that a kill of the store would leave.
+func copyAsCrashed(t *testing.T, running *Store) *Folder {
+	crashed := newFolder(t)
+	check(t, copyWithLog(running.databasePath(), crashed.databasePath()))
+	return crashed
+}
+
 func TestRestoreKeepsWhatACrashLeftInTheLog(t *testing.T) {
 	running := open(t, newFolder(t), version1)
 	setNote(t, running, "before the crash")
-	crashed := newFolder(t)
-	for _, suffix := range []string{"", "-wal"} {
-		data, err := os.ReadFile(running.databasePath() + suffix)
-		check(t, err)
-		check(t, os.WriteFile(crashed.databasePath()+suffix, data, 0o600))
-	}
+	crashed := copyAsCrashed(t, running)
 
 	kept, err := restore(t, crashed, backupWithNote(t, version1, "backed up"))
 	check(t, err)
@@ -101,4 +104,21 @@ func TestRestoreWritesNothingBesideTheBackup(t *testing.T) {
 	if beside, _ := os.ReadDir(dir); len(beside) != 2 || len(backups(t, folder)) != 0 {
 		t.Errorf("it left %v and %v", beside, backups(t, folder))
 	}
+}
+
+func TestAClosedDatabaseIsBackedUpWithNoRoomForTheIndexOfItsLog(t *testing.T) {
+	running := open(t, newFolder(t), version1)
+	setNote(t, running, "before the crash")
+	crashed := copyAsCrashed(t, running)
+	check(t, os.Symlink(filepath.Join(crashed.dir, "no", "room"), crashed.databasePath()+shmSuffix))
+	if err := crashed.backUpWith(t.Context(), "mode=rw", io.Discard); err == nil {
+		t.Skip("this system can read the database without that file")
+	}
+
+	var backup bytes.Buffer
+	check(t, crashed.Backup(t.Context(), &backup))
+	restored := newFolder(t)
+	_, err := restore(t, restored, backup.Bytes())
+	check(t, err)
+	wantNote(t, restored.databasePath(), "before the crash")
 }

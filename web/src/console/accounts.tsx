@@ -30,6 +30,7 @@ export function Accounts({ status }: { status: Status }) {
 				rows={useLive<Account[]>("api/accounts", 5000)}
 				empty="There are none yet. One account serves Worlds, Ultima Online and LEGO Universe."
 				keyOf={(account) => account.id}
+				minWidth={1100}
 				words={(a) => [a.name, a.admin && "admin", a.mute && "muted", a.ban && "banned"]}
 				columns={{
 					Name: (account) => account.name,
@@ -44,14 +45,17 @@ export function Accounts({ status }: { status: Status }) {
 }
 
 function Standing({ account: { admin, mute, ban } }: { account: Account }) {
-	const terms = ({ until, reason }: Sanction) =>
-		`${until ? ` until ${moment(until)}` : ""}${reason ? `: ${reason}` : ""}`;
+	const sanction = (word: string, hue: "orange" | "red", { until, reason }: Sanction) => (
+		<p>
+			<Tag hue={hue}>{until ? `${word} until ${moment(until)}` : word}</Tag> <span class="typed muted">{reason}</span>
+		</p>
+	);
 	return (
-		<span class="row wrap">
+		<div class="standing">
 			{admin ? <Tag hue="gold">admin</Tag> : <span class="muted">player</span>}
-			{mute && <Tag hue="orange">muted{terms(mute)}</Tag>}
-			{ban && <Tag hue="red">banned{terms(ban)}</Tag>}
-		</span>
+			{mute && sanction("muted", "orange", mute)}
+			{ban && sanction("banned", "red", ban)}
+		</div>
 	);
 }
 
@@ -110,9 +114,9 @@ function announce(done: string, { misfits }: Account) {
 	if (!misfits) return toast(`${done}.`);
 	openWindow(
 		<Dialog title={done} onClose={closeWindow}>
-			{misfits.map(({ game, field, reason }) => (
+			{misfits.map(({ game, title, field, reason }) => (
 				<p key={game + field} class="refusal">
-					This {field} cannot be typed into {game}: {reason}.
+					This {field} cannot be typed into {title}: {reason}.
 				</p>
 			))}
 		</Dialog>,
@@ -140,6 +144,7 @@ function SetPassword({ account }: { account: Account }) {
 	};
 	return (
 		<Form title={`A new password for ${account.name}`} action="Set" onSubmit={set}>
+			<p>Whoever is logged in to the account is disconnected.</p>
 			<Field label="Password" name="password" required secret help={passwordHelp} />
 		</Form>
 	);

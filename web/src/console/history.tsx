@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { api } from "../shared/operator";
+import { read } from "../shared/operator";
 import { Chart, type Reading } from "./chart";
 import { byteRate, duration } from "./format";
 import { repeat } from "./live";
@@ -17,7 +17,7 @@ function useSamples(): Sample[] {
 	useEffect(() => {
 		let known: Sample[] = [];
 		return repeat(async (current) => {
-			const fresh = await api<Sample[]>("GET", `api/history?after=${known.at(-1)?.number ?? 0}`);
+			const fresh = await read<Sample[]>(`api/history?after=${known.at(-1)?.number ?? 0}`);
 			if (!current()) return;
 			known = [...known, ...fresh].slice(-1 - spans["1 hour"] / samplePeriod);
 			setSamples(known);
@@ -34,7 +34,7 @@ export function History({ games, longest }: { games: Game[]; longest: number }) 
 	const stride = Math.ceil((all.length - 1) / mostReadings) || 1;
 	const samples = all.filter((sample, i) => sample.number % stride === 0 || i === all.length - 1);
 
-	const read = (value: (now: Counts, before: Counts, seconds: number) => number): Reading[] =>
+	const readings = (value: (now: Counts, before: Counts, seconds: number) => number): Reading[] =>
 		samples.flatMap((sample, i) => {
 			const previous = samples[i - 1];
 			if (!previous) return [];
@@ -47,7 +47,7 @@ export function History({ games, longest }: { games: Game[]; longest: number }) 
 			return [{ time, values }];
 		});
 	const bytes = (counts: Counts) => counts.bytes_received + counts.bytes_sent;
-	const errors = read((now, before) => now.errors - before.errors);
+	const errors = readings((now, before) => now.errors - before.errors);
 	const shared = { series: games, span: all.length > longest / samplePeriod ? longest : span };
 	const whole = (n: number) => n.toLocaleString();
 	return (
@@ -55,14 +55,14 @@ export function History({ games, longest }: { games: Game[]; longest: number }) 
 			<Chart
 				title="Players online"
 				{...shared}
-				readings={read((now) => now.players)}
+				readings={readings((now) => now.players)}
 				format={whole}
 				summary={{ values: games.map((game) => game.players), meaning: "now" }}
 			/>
 			<Chart
 				title="Traffic"
 				{...shared}
-				readings={read((now, before, seconds) => (bytes(now) - bytes(before)) / seconds)}
+				readings={readings((now, before, seconds) => (bytes(now) - bytes(before)) / seconds)}
 				format={byteRate}
 			/>
 			<Chart

@@ -27,6 +27,7 @@ export function Invitations() {
 			words={(invitation) => [purposeOf(invitation), invitation.note]}
 			columns={{
 				For: purposeOf,
+				Number: (invitation) => invitation.id,
 				Note: (invitation) => <span class="typed">{invitation.note}</span>,
 				Until: (invitation) => <time class="muted">{moment(invitation.expires)}</time>,
 			}}
@@ -42,7 +43,7 @@ export function Invitations() {
 async function make(wanted: Partial<Invitation>) {
 	const made = await change<Invitation & { link: string }>("POST", route, wanted);
 	openWindow(
-		<Dialog title="The invitation is ready" onClose={closeWindow}>
+		<Dialog title="The invitation is ready" onClose={closeWindow} persistent>
 			<p>Pass this link on. It works once, until {moment(made.expires)}, and is not shown again.</p>
 			<code class="secret-link">{made.link}</code>
 			{/^(localhost|127\.[\d.]+|\[::1])$/.test(new URL(made.link).hostname) && (

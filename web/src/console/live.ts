@@ -1,15 +1,16 @@
 import { effect, signal } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
-import { api } from "../shared/operator";
+import { api, read } from "../shared/operator";
 import { complain, toast } from "../shared/toast";
+import { warnIfSlow } from "../shared/transfer";
 
 /** Why each piece of repeated work failed, if it did when it last ran. */
-export const troubles = signal(new Map<unknown, string>());
+export const failures = signal(new Map<unknown, string>());
 
-function noteTrouble(work: unknown, why?: string) {
-	if (troubles.peek().get(work) === why) return;
-	const others = [...troubles.peek()].filter(([other]) => other !== work);
-	troubles.value = new Map(why ? [...others, [work, why]] : others);
+function noteFailure(work: unknown, why?: string) {
+	if (failures.peek().get(work) === why) return;
+	const others = [...failures.peek()].filter(([other]) => other !== work);
+	failures.value = new Map(why ? [...others, [work, why]] : others);
 }
 
 /** Counts the changes that this page has asked for. Each makes everything be fetched again. */
@@ -17,16 +18,16 @@ const changes = signal(0);
 
 /** Runs work now, after each change, and with a pause between runs while the tab is seen, until it is stopped. */
 export function repeat(work: (current: () => boolean) => Promise<void>, pause: number): () => void {
-	return effect(() => {
+	const stop = effect(() => {
 		void changes.value;
 		let current = true;
 		let timer = 0;
 		const run = async () => {
 			try {
 				await work(() => current);
-				noteTrouble(work);
+				noteFailure(work);
 			} catch (error) {
-				if (current) noteTrouble(work, (error as Error).message);
+				if (current) noteFailure(work, (error as Error).message);
 			}
 			wait();
 		};
@@ -39,6 +40,10 @@ export function repeat(work: (current: () => boolean) => Promise<void>, pause: n
 			clearTimeout(timer);
 		};
 	});
+	return () => {
+		stop();
+		noteFailure(work);
+	};
 }
 
 /** Returns what a route answers, kept up to date; undefined until the first answer. */
@@ -47,7 +52,7 @@ export function useLive<T>(route: string, pause = 3000): T | undefined {
 	useEffect(
 		() =>
 			repeat(async (current) => {
-				const answer = await api<T>("GET", route);
+				const answer = await read<T>(route);
 				if (current()) setValue(answer);
 			}, pause),
 		[route, pause],
@@ -57,7 +62,9 @@ export function useLive<T>(route: string, pause = 3000): T | undefined {
 
 /** Waits for a change on the server, and has the page show its effects. */
 export function settled<T>(request: Promise<T>): Promise<T> {
-	return request.finally(() => changes.value++);
+	return warnIfSlow(request, "The server has not answered yet, so this may still happen.").finally(
+		() => changes.value++,
+	);
 }
 
 /** Asks the server for a change. */

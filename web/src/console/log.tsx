@@ -3,7 +3,7 @@ import { useLive } from "./live";
 import { Heading } from "./parts";
 import { Table } from "./table";
 
-interface Deed {
+interface AuditEntry {
 	time: string;
 	admin: string;
 	action: string;
@@ -14,23 +14,27 @@ interface Deed {
 const fetched = 1000;
 
 export function AdminLog() {
-	const deeds = useLive<Deed[]>(`api/admin-log?last=${fetched}`)?.map((deed, i) => ({ ...deed, key: String(i) }));
-	const more = deeds?.length === fetched && `the last ${fetched}; 'retrowire account log --last N' shows more`;
+	const entries = useLive<AuditEntry[]>(`api/admin-log?last=${fetched}`)?.map((entry, i) => ({
+		...entry,
+		key: String(i),
+	}));
+	const more = entries?.length === fetched && `the last ${fetched}; 'retrowire account log --last N' shows more`;
 	return (
 		<>
 			<Heading title="Admins' log" facts={["What you did, and what admins did within the games", more]} />
 			<Table
 				title="Entries"
-				rows={deeds?.reverse()}
+				rows={entries?.reverse()}
 				empty="Nothing has been done yet."
-				keyOf={(deed) => deed.key}
-				words={(deed) => [deed.admin, deed.action, deed.target, deed.detail]}
+				minWidth={720}
+				keyOf={(entry) => entry.key}
+				words={(entry) => [entry.admin, entry.action, entry.target, entry.detail]}
 				columns={{
-					When: (deed) => <time class="muted">{moment(deed.time)}</time>,
-					Who: (deed) => deed.admin,
-					Action: (deed) => deed.action,
-					Target: (deed) => deed.target,
-					Detail: (deed) => <span class="typed muted">{deed.detail}</span>,
+					When: (entry) => <time class="muted">{moment(entry.time)}</time>,
+					Who: (entry) => entry.admin,
+					Action: (entry) => entry.action,
+					Target: (entry) => entry.target,
+					Detail: (entry) => <span class="typed muted">{entry.detail}</span>,
 				}}
 			/>
 		</>

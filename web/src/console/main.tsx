@@ -10,10 +10,11 @@ import { currentPage, Shell } from "../shared/shell";
 import { followTheme } from "../shared/theme";
 import { Accounts } from "./accounts";
 import { PlainGame } from "./game";
-import { troubles, useLive } from "./live";
+import { failures, useLive } from "./live";
 import { AdminLog } from "./log";
 import { LegoUniverse } from "./lu";
 import { Overview } from "./overview";
+import { Heading } from "./parts";
 import type { Game, Status } from "./types";
 import { UltimaOnline } from "./uo";
 import { Windows } from "./windows";
@@ -29,6 +30,10 @@ const gamePages: Record<string, FunctionComponent<{ game: Game }>> = {
 
 function Page({ status }: { status: Status }) {
 	const game = status.games.find(({ name }) => name === currentPage);
+	if (game && !game.running) {
+		const facts = [`This server was started without it. To host it, start the server as: retrowire serve ${game.name}`];
+		return <Heading title={`${game.title} is not running`} facts={facts} />;
+	}
 	if (game) {
 		const GamePage = gamePages[game.name] ?? PlainGame;
 		return <GamePage game={game} />;
@@ -40,18 +45,20 @@ function Page({ status }: { status: Status }) {
 function Console() {
 	const status = useLive<Status>("api/status", 2000);
 	const alarms = [
-		...[...new Set(troubles.value.values())].map((why) => `${why} What is shown may be out of date.`),
+		...[...new Set(failures.value.values())].map((why) => `${why} What is shown may be out of date.`),
 		...(status?.problems ?? []).map(({ part, cause }) => `A problem with the ${part}: ${cause}`),
 	];
 	return (
 		<main>
 			<div class="page">
-				{alarms.map((text) => (
-					<p key={text} class="alarm row" role="alert">
-						<Glyph name="alert" />
-						{text}
-					</p>
-				))}
+				<div class="alarms">
+					{alarms.map((text) => (
+						<p key={text} class="alarm row" role="alert">
+							<Glyph name="alert" />
+							{text}
+						</p>
+					))}
+				</div>
 				{status && <Page status={status} />}
 			</div>
 			<Windows />

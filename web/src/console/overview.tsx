@@ -36,7 +36,7 @@ export function Overview({ status }: { status: Status }) {
 				{running.some((game) => game.name !== "zhelper") && (
 					<BroadcastButton route="api/broadcast" audience="every game that has chat" />
 				)}
-				<Button glyph="download" onClick={() => report(downloadBackup(), "Downloaded a backup of all data.")}>
+				<Button glyph="download" onClick={() => report(downloadBackup(), "Downloaded a backup of all that is saved.")}>
 					Download a backup
 				</Button>
 			</Heading>

@@ -42,14 +42,14 @@ interface ActionProps {
 	children: string;
 }
 
-/** A small button in a row. */
+/** A small button in a row. It ignores the second half of a double click, which would undo it or hit another row. */
 export function Action({ on, danger, onClick, children }: ActionProps) {
 	return (
 		<button
 			type="button"
 			class={classes("action", danger && "danger")}
 			aria-label={`${children}: ${on}`}
-			onClick={onClick}
+			onClick={(event) => event.detail <= 1 && onClick()}
 		>
 			{children}
 		</button>

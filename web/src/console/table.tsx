@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button, Panel } from "../shared/controls";
 import { Empty } from "./parts";
 
@@ -18,10 +18,29 @@ interface TableProps<T> {
 	keyOf: (row: T) => string;
 	/** What a search looks in. */
 	words: (row: T) => (string | false | undefined)[];
+	/** The width, in pixels, that its columns need. In less, each row is stacked. */
+	minWidth?: number;
+}
+
+/** Scrolls its table sideways as a last resort, and stacks the rows when it is narrower than minWidth. */
+function Fitted({ minWidth, children }: { minWidth: number; children: ComponentChildren }) {
+	const ref = useRef<HTMLDivElement>(null);
+	useLayoutEffect(() => {
+		const box = ref.current;
+		if (!box) return;
+		const observer = new ResizeObserver(() => box.classList.toggle("stacked", box.clientWidth < minWidth));
+		observer.observe(box);
+		return () => observer.disconnect();
+	}, [minWidth]);
+	return (
+		<div ref={ref} class="scroller">
+			{children}
+		</div>
+	);
 }
 
 /** A panel that lists things, a hundred at a time, with a search. */
-export function Table<T>({ title, rows, empty, columns, actions, keyOf, words }: TableProps<T>) {
+export function Table<T>({ title, rows, empty, columns, actions, keyOf, words, minWidth = 480 }: TableProps<T>) {
 	const [search, setSearch] = useState("");
 	const [limit, setLimit] = useState(pageSize);
 	const wanted = search.trim().toLowerCase();
@@ -42,7 +61,7 @@ export function Table<T>({ title, rows, empty, columns, actions, keyOf, words }:
 		<Panel title={title} aside={searchBox}>
 			{found?.length === 0 && <Empty>{wanted ? "Nothing matches." : empty}</Empty>}
 			{found && found.length > 0 && (
-				<div class="scroller">
+				<Fitted minWidth={minWidth}>
 					<table>
 						<thead>
 							<tr>
@@ -56,14 +75,16 @@ export function Table<T>({ title, rows, empty, columns, actions, keyOf, words }:
 							{found.slice(0, limit).map((row) => (
 								<tr key={keyOf(row)}>
 									{Object.entries(columns).map(([label, cell]) => (
-										<td key={label}>{cell(row)}</td>
+										<td key={label} data-label={label}>
+											{cell(row)}
+										</td>
 									))}
 									{actions && <td class="actions">{actions(row)}</td>}
 								</tr>
 							))}
 						</tbody>
 					</table>
-				</div>
+				</Fitted>
 			)}
 			{found && found.length > limit && (
 				<footer class="row muted">

@@ -70,7 +70,7 @@ export interface Account {
 	created: string;
 	mute?: Sanction;
 	ban?: Sanction;
-	misfits?: { game: string; field: string; reason: string }[];
+	misfits?: { game: string; title: string; field: string; reason: string }[];
 }
 
 export interface Invitation {

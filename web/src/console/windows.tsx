@@ -3,6 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../shared/controls";
 import { Confirm, Dialog } from "../shared/dialog";
+import { complain } from "../shared/toast";
 
 const shown = signal<ComponentChildren>(null);
 
@@ -43,12 +44,13 @@ export function Form({ title, action, tone = "primary", onSubmit, children }: Fo
 			await onSubmit((name) => String(values.get(name) ?? ""));
 			if (shown.value === self) closeWindow();
 		} catch (error) {
+			if (shown.value !== self) complain(error); // It was closed while the request was under way.
 			setRefusal((error as Error).message);
 			setBusy(false);
 		}
 	};
 	return (
-		<Dialog title={title} onClose={closeWindow}>
+		<Dialog title={title} onClose={closeWindow} persistent>
 			<form
 				class="stack"
 				onSubmit={(event) => {
@@ -63,7 +65,7 @@ export function Form({ title, action, tone = "primary", onSubmit, children }: Fo
 					</p>
 				)}
 				<footer>
-					<Button onClick={closeWindow}>Cancel</Button>
+					<Button onClick={closeWindow}>{busy ? "Close" : "Cancel"}</Button>
 					<Button submit tone={tone} disabled={busy}>
 						{action}
 					</Button>

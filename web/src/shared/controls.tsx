@@ -39,10 +39,15 @@ interface SwitchProps {
 	onChange: (on: boolean) => void;
 }
 
+/** A checkbox that shows on and nothing else, so that a change that fails never looks done. */
 export function Switch({ label, help, on, disabled, onChange }: SwitchProps) {
+	const ask = (box: HTMLInputElement) => {
+		box.checked = on;
+		onChange(!on);
+	};
 	return (
 		<label class="switch">
-			<input type="checkbox" checked={on} disabled={disabled} onChange={(e) => onChange(e.currentTarget.checked)} />
+			<input type="checkbox" checked={on} disabled={disabled} onChange={(e) => ask(e.currentTarget)} />
 			<span>
 				{label}
 				{help && <small>{help}</small>}

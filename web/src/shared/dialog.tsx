@@ -6,13 +6,15 @@ interface DialogProps {
 	title: string;
 	class?: string;
 	onClose: () => void;
+	/** It holds something that would be lost, so a click outside it does nothing. */
+	persistent?: boolean;
 	/** Runs once it has its size, and before it is painted. */
 	onOpen?: (dialog: HTMLDialogElement) => void;
 	children: ComponentChildren;
 }
 
 /** A modal window, open for as long as it is rendered. Escape or a click outside it closes it. */
-export function Dialog({ title, onClose, onOpen, children, class: name }: DialogProps) {
+export function Dialog({ title, onClose, onOpen, persistent, children, class: name }: DialogProps) {
 	const ref = useRef<HTMLDialogElement>(null);
 	useLayoutEffect(() => {
 		const dialog = ref.current;
@@ -25,13 +27,24 @@ export function Dialog({ title, onClose, onOpen, children, class: name }: Dialog
 			if (opener instanceof HTMLElement) opener.focus({ preventScroll: true });
 		};
 	}, []);
+
+	// The second half of a double click on what opened it must neither close it nor press a button in it.
+	const clickedSinceOpen = useRef(false);
+	const ignoreOpeningClick = (event: MouseEvent) => {
+		clickedSinceOpen.current ||= event.detail <= 1;
+		if (clickedSinceOpen.current) return;
+		event.preventDefault();
+		event.stopImmediatePropagation();
+	};
 	return (
 		<dialog
 			ref={ref}
 			class={classes("dialog", name)}
 			aria-label={title}
 			onCancel={onClose}
-			onMouseDown={(e) => e.target === e.currentTarget && onClose()}
+			onMouseDownCapture={ignoreOpeningClick}
+			onClickCapture={ignoreOpeningClick}
+			onMouseDown={(e) => e.target === e.currentTarget && !persistent && onClose()}
 		>
 			<div class="stack">
 				<h2>{title}</h2>

@@ -2,7 +2,7 @@ import "./shell.css";
 import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { Glyph } from "./glyph";
-import { api, lockedOut } from "./operator";
+import { lockedOut, read } from "./operator";
 import { stored } from "./stored";
 import { ThemeButton } from "./theme";
 import { Toasts } from "./toast";
@@ -15,7 +15,7 @@ const pages = stored<{ path: string; title: string }[]>("console.pages", [], "se
 const admitted = signal(false);
 const refusal = signal("");
 
-api<typeof pages.value>("GET", "api/pages").then(
+read<typeof pages.value>("api/pages").then(
 	(list) => {
 		pages.value = list;
 		admitted.value = true;

@@ -1,3 +1,5 @@
+import { complain } from "./toast";
+
 /** Puts text on the clipboard, without showing it. */
 export async function copyText(text: string): Promise<void> {
 	if (navigator.clipboard) return navigator.clipboard.writeText(text);
@@ -20,13 +22,30 @@ export function saveFile(name: string, contents: Blob) {
 }
 
 /** Calls a route of the server, and throws a refusal as an Error with the server's words, and the status as its cause. */
-export async function call(method: string, route: string, token: string, body?: BodyInit): Promise<Response> {
-	const response = await fetch(route, { method, body, headers: { Authorization: `Bearer ${token}` } }).catch(() => {
-		throw new Error("The server cannot be reached.");
+export async function call(
+	method: string,
+	route: string,
+	token: string,
+	body?: BodyInit,
+	signal?: AbortSignal,
+): Promise<Response> {
+	const headers = { Authorization: `Bearer ${token}` };
+	const response = await fetch(route, { method, body, headers, signal }).catch(() => {
+		// The connection may have broken after the server had the request.
+		throw new Error(`The server cannot be reached${method === "GET" ? "" : ", and has not confirmed this"}.`);
 	});
 	if (response.ok) return response;
 	const refusal: { error?: string } = await response.json().catch(() => ({}));
 	throw new Error(sentence(refusal.error ?? `the server answered ${response.status}`), { cause: response.status });
+}
+
+/** How long the server may take, in milliseconds, before the user is told. It waits five seconds for a locked database. */
+export const answerTimeout = 8000;
+
+/** Shows a warning if a change takes long. It goes on waiting, since giving up would not undo the change. */
+export function warnIfSlow<T>(request: Promise<T>, warning: string): Promise<T> {
+	const timer = setTimeout(() => complain(warning), answerTimeout);
+	return request.finally(() => clearTimeout(timer));
 }
 
 /** Turns one of the server's errors into a sentence. */

@@ -153,10 +153,7 @@ func (s *Server) Routes(api host.Router) {
 func (s *Server) Endpoints() []host.Endpoint {
 	auth := s.authPort.Addr()
 	login := host.Endpoint{Label: "lu", Address: auth, UDP: true, Advice: "In LEGO Universe, use the boot.cfg lines below."}
-	login.Paste = host.Paste{
-		Where: "For LEGO Universe, set these in boot.cfg, in the client's folder",
-		Lines: fmt.Sprintf("AUTHSERVERIP=0:%s,\nUGCUSE3DSERVICES=7:0,\n", s.network.HostName(transport.Path{Local: auth.Addr(), Remote: transport.Internet})),
-	}
+	login.Paste = s.ClientSetup(transport.Path{Local: auth.Addr(), Remote: transport.Internet})
 	if auth.Port() != lu.DefaultPort {
 		login.Note = fmt.Sprintf("An unchanged client asks for port %d, so that must lead to %d.", lu.DefaultPort, auth.Port())
 	}

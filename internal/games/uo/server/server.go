@@ -91,11 +91,8 @@ func (s *Server) Endpoints() []host.Endpoint {
 		Label:   "uo",
 		Address: address,
 		Advice:  fmt.Sprintf("In ClassicUO, set ip to %s and port to %d.", address.Addr(), address.Port()),
-		Paste: host.Paste{
-			Where: "For Ultima Online, set these in ClassicUO's settings.json",
-			Lines: fmt.Sprintf("\"ip\": %q,\n\"port\": %d,\n", s.network.HostName(transport.Path{Local: address.Addr(), Remote: transport.Internet}), address.Port()),
-		},
-		Note: s.ground,
+		Paste:   s.ClientSetup(transport.Path{Local: address.Addr(), Remote: transport.Internet}),
+		Note:    s.ground,
 	}}
 }
 

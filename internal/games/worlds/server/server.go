@@ -101,17 +101,11 @@ func (s *Server) openPort(
 // Endpoints implements [host.Service].
 func (s *Server) Endpoints() []host.Endpoint {
 	address := s.userPort.Addr()
-	path := transport.Path{Local: address.Addr(), Remote: transport.Internet}
-	web := s.network.ConsoleURL(path)
 	endpoints := []host.Endpoint{{
-		Label:   "worlds",
-		Address: address,
-		Advice:  "In WorldsPlayer, use the override.ini below.",
-		Paste: host.Paste{
-			Where: "For Worlds, write this into override.ini, beside worlds.ini in the client's folder",
-			Lines: fmt.Sprintf("[Runtime]\nWorldServer=worldserver://%s\nUpgradeServer=%s\nScriptServer=%s/\n",
-				s.network.HostPort(path, int(address.Port())), web+filesPath, web+scriptsPath),
-		},
+		Label:       "worlds",
+		Address:     address,
+		Advice:      "In WorldsPlayer, use the override.ini below.",
+		Paste:       s.ClientSetup(transport.Path{Local: address.Addr(), Remote: transport.Internet}),
 		UsesConsole: true,
 	}}
 	if s.roomPort != nil {
