@@ -120,6 +120,12 @@ type Explainer interface {
 	Explain(m *Message)
 }
 
+// A Labeler is a [Tracker] whose sessions tell what some numbers stand for, in [Extras.Names].
+type Labeler interface {
+	// Labels reports whether fields of that name may get a label.
+	Labels(field string) bool
+}
+
 func (p *Protocol) explain(m *Message) *Message {
 	if explainer, ok := p.Tracker.(Explainer); ok {
 		explainer.Explain(m)

@@ -12,7 +12,7 @@ import (
 // ProxyRules keeps a client on the proxy when it is relayed to its game server.
 func (Game) ProxyRules() proxy.Rules {
 	l := &login{client: uo.NewStream(uo.StreamConfig{})}
-	return proxy.Rules{Hear: l.hear, Size: l.size, Rewrite: l.rewrite}
+	return proxy.Rules{Observe: l.hear, Size: l.size, Rewrite: l.rewrite}
 }
 
 // A login follows a connection until it is known to be no login connection, or has

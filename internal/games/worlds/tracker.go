@@ -18,6 +18,9 @@ func (tracker) Ports() []uint16                           { return nil }
 func (tracker) AddressFields() []string                   { return []string{"smtp_server", "mail_domain", "email"} }
 func (tracker) Track(*traffic.Connection) traffic.Session { return new(session) }
 
+// Labels implements [traffic.Labeler] for the short ids of users.
+func (tracker) Labels(field string) bool { return field == "short" }
+
 // Opens looks for the question about the server with which the client starts.
 func (tracker) Opens(first []byte) bool {
 	var m worlds.PropReq

@@ -1,7 +1,9 @@
 package filter
 
 import (
+	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -15,8 +17,9 @@ var operators = []string{"==", "!=", "<", "<=", ">", ">=", "in", "contains", "st
 
 var mirrored = map[string]string{"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
-// comparison holds if it does for any of a field's values. Only != is about them all.
-func (c *compiler) comparison(n *ast.BinaryNode) test {
+// comparison holds if it does for any of a field's values. A negated one, such as != or
+// "not in", holds if the message has the field and none of its values passes.
+func (c *compiler) comparison(n *ast.BinaryNode, negated bool) test {
 	left, operator, right := n.Left, n.Operator, n.Right
 	if _, isLiteral := literal(left); isLiteral && mirrored[operator] != "" {
 		left, operator, right = right, mirrored[operator], left
@@ -26,16 +29,22 @@ func (c *compiler) comparison(n *ast.BinaryNode) test {
 		return nil
 	}
 	if operator == "!=" {
-		equal := c.compare(field, "==", right, n)
-		return func(m *traffic.Message) bool { return field.any(m, anything) && !equal(m) }
+		operator, negated = "==", true
 	}
-	return c.compare(field, operator, right, n)
+	passes := c.compare(field, operator, right, n)
+	if !negated {
+		return passes
+	}
+	return func(m *traffic.Message) bool { return field.any(m, anything) && !passes(m) }
 }
 
 func anything(value) bool { return true }
 
 func (c *compiler) compare(field *Field, operator string, right ast.Node, whole ast.Node) test {
 	var accepts func(value) bool
+	if operator == "startsWith" && field.kinds&temporal != 0 {
+		operator = "=="
+	}
 	switch _, isLiteral := literal(right); {
 	case operator == "in":
 		accepts = c.set(field, right)
@@ -50,13 +59,16 @@ func (c *compiler) compare(field *Field, operator string, right ast.Node, whole 
 			c.failf(whole.Location(), "%s is %v, and %s is %v", field.name, field.kinds, other.name, other.kinds)
 		}
 		return func(m *traffic.Message) bool {
-			return other.any(m, func(b value) bool { return field.any(m, func(a value) bool { return holds(a, operator, b) }) })
+			return other.any(m, func(b value) bool {
+				return field.any(m, func(a value) bool { return holds(a, operator, b) })
+			})
 		}
 	}
 	return func(m *traffic.Message) bool { return field.any(m, accepts) }
 }
 
-// operand is the field on the right. A shell has often eaten the quotes around a word.
+// operand is the field on the right. A bare word that the left one can hold is taken
+// for text, because a shell has often removed its quotes.
 func (c *compiler) operand(left *Field, n ast.Node) *Field {
 	word, isWord := n.(*ast.IdentifierNode)
 	if isWord && slices.Contains(left.words, word.Value) {
@@ -83,6 +95,9 @@ func holds(a value, operator string, b value) bool {
 	case ">=":
 		return comparable && order >= 0
 	}
+	if a.moment != nil && b.moment != nil {
+		return b.moment.covers(a.moment.Time)
+	}
 	return comparable && order == 0
 }
 
@@ -95,6 +110,11 @@ func (c *compiler) constant(field *Field, n ast.Node) value {
 	switch unknown := field.unknownWord(v); {
 	case !ok:
 		c.failf(n.Location(), "expected a number, text in quotes, true or false")
+	case field.kinds&temporal != 0:
+		v.moment, ok = parseMoment(v.text)
+		if !ok {
+			c.failf(n.Location(), "%s", timeAdvice)
+		}
 	case unknown == "client" || unknown == "server":
 		c.failf(n.Location(), "%s is never %q; the sender is: from == %q", field.name, unknown, unknown)
 	case unknown != "":
@@ -140,15 +160,34 @@ func (c *compiler) search(field *Field, operator string, n ast.Node) func(value)
 	} else if field.kinds&textual == 0 {
 		c.failf(n.Location(), "%s is %v, not text", field.name, field.kinds)
 	}
+	part := text(sought.Value).text
 	found := map[string]func(text, part string) bool{
 		"contains": strings.Contains, "startsWith": strings.HasPrefix, "endsWith": strings.HasSuffix,
 	}[operator]
 	if operator == "matches" {
-		pattern, err := regexp.Compile(sought.Value)
+		pattern, err := compilePattern(strings.ReplaceAll(part, patternBackslash, `\`))
 		if err != nil {
 			c.failf(n.Location(), "%v", err)
 		}
 		found = func(text, _ string) bool { return pattern.MatchString(text) }
 	}
-	return func(v value) bool { return v.kinds&textual != 0 && found(v.text, sought.Value) }
+	return func(v value) bool { return v.kinds&textual != 0 && found(v.text, part) }
+}
+
+// maxPatternSteps bounds the work that a regular expression does for each character.
+const maxPatternSteps = 1000
+
+func compilePattern(text string) (*regexp.Regexp, error) {
+	parsed, err := syntax.Parse(text, syntax.Perl)
+	if err != nil {
+		return nil, err
+	}
+	program, err := syntax.Compile(parsed.Simplify())
+	if err != nil {
+		return nil, err
+	}
+	if steps := len(program.Inst); steps > maxPatternSteps {
+		return nil, fmt.Errorf("this regular expression has %d steps, where the limit is %d; use smaller counts in { }", steps, maxPatternSteps)
+	}
+	return regexp.Compile(text)
 }

@@ -70,7 +70,7 @@ func (s Scope) names(parent string) (found []Completion) {
 		}
 		members = s.topMembers("")
 	} else {
-		c := compiler{Scope: s, text: parent + "._"} // no field has that name, so the failure lists those that are there
+		c := compiler{Scope: s, text: parent + "._"} // No field has that name, so the failure lists those that exist.
 		if root := c.parse(); c.err == nil {
 			only, path := s.qualifier(c.path(root))
 			if r := s.resolve(only, path); r.failedAt == len(path)-1 {

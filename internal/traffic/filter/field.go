@@ -71,9 +71,6 @@ func (f *Field) unknownWord(v value) string {
 	return ""
 }
 
-// sortableTime has a fixed width, so that times compare as text does.
-const sortableTime = "2006-01-02T15:04:05.000000000Z"
-
 // keys returns what every message has, named as in its JSON line. A value of no
 // kind is one that this message lacks.
 func (s Scope) keys() []*Field {
@@ -88,18 +85,29 @@ func (s Scope) keys() []*Field {
 		protocols = append(protocols, p.Name())
 	}
 	return []*Field{
-		key("message", "The message's name", textual, func(m *traffic.Message) value { return text(m.Name) }, s.messageNames()...),
-		key("from", "Who sent it", textual, func(m *traffic.Message) value { return text(m.From.String()) }, "client", "server"),
-		key("connection", "Its connection's number", numeric, func(m *traffic.Message) value { return signed(int64(m.Connection.ID)) }),
-		key("protocol", "The game", textual, func(m *traffic.Message) value { return text(m.Connection.Protocol.Name()) }, protocols...),
-		key("size", "Its size in bytes", numeric, func(m *traffic.Message) value { return signed(int64(m.Size())) }),
-		key("client", "The client's address and port", textual, func(m *traffic.Message) value { return address(m.Connection.Client) }),
-		key("server", "The server's address and port", textual, func(m *traffic.Message) value { return address(m.Connection.Server) }),
-		key("time", "When it passed, in UTC", textual, timeOf),
-		key("transport", "It is one of RakNet's own", logical, func(m *traffic.Message) value { return truth(m.Transport) }),
-		key("guessed", "It may not be what was sent", logical, func(m *traffic.Message) value { return truth(m.Extras().Guessed != "") }),
-		key("error", "It did not decode", logical, func(m *traffic.Message) value { return truth(m.Tree().Err != nil) }),
-		key("marks", "Something in it is odd", logical, func(m *traffic.Message) value { return truth(m.Tree().Root.HoldsMark()) }),
+		key("message", "The message's name", textual,
+			func(m *traffic.Message) value { return text(m.Name) }, s.messageNames()...),
+		key("from", "Who sent it", textual,
+			func(m *traffic.Message) value { return text(m.From.String()) }, "client", "server"),
+		key("connection", "Its connection's number", numeric,
+			func(m *traffic.Message) value { return signed(int64(m.Connection.ID)) }),
+		key("protocol", "The game", textual,
+			func(m *traffic.Message) value { return text(m.Connection.Protocol.Name()) }, protocols...),
+		key("size", "Its size in bytes", numeric,
+			func(m *traffic.Message) value { return signed(int64(m.Size())) }),
+		key("client", "The client's address and port", textual,
+			func(m *traffic.Message) value { return address(m.Connection.Client) }),
+		key("server", "The server's address and port", textual,
+			func(m *traffic.Message) value { return address(m.Connection.Server) }),
+		key("time", "When it passed, in UTC", textual|temporal, timeOf),
+		key("transport", "It is one of RakNet's own", logical,
+			func(m *traffic.Message) value { return truth(m.Transport) }),
+		key("guessed", "It may not be what was sent", logical,
+			func(m *traffic.Message) value { return truth(m.Extras().Guessed != "") }),
+		key("error", "It did not decode", logical,
+			func(m *traffic.Message) value { return truth(m.Tree().Err != nil) }),
+		key("marks", "Something in it is odd", logical,
+			func(m *traffic.Message) value { return truth(m.Tree().Root.HoldsMark()) }),
 	}
 }
 
@@ -108,13 +116,6 @@ func address(a netip.AddrPort) value {
 		return value{}
 	}
 	return text(a.String())
-}
-
-func timeOf(m *traffic.Message) value {
-	if m.Time.IsZero() {
-		return value{}
-	}
-	return text(strings.TrimPrefix(m.Time.UTC().Format(sortableTime), "0000-01-01T"))
 }
 
 func (s Scope) messageNames() []string {
@@ -127,7 +128,8 @@ func (s Scope) messageNames() []string {
 }
 
 func (s Scope) isMessage(name string) bool {
-	return name == dynamic.UnknownName || slices.ContainsFunc(s.Protocols, func(p *traffic.Protocol) bool { return p.Schema().Message(name) != nil })
+	return name == dynamic.UnknownName ||
+		slices.ContainsFunc(s.Protocols, func(p *traffic.Protocol) bool { return p.Schema().Message(name) != nil })
 }
 
 // A step is a part of a path: a name, or else an index.
@@ -171,6 +173,9 @@ func (c *compiler) field(n ast.Node) *Field {
 		return nil
 	}
 	f := found.field(n.String())
+	if c.isLabeled(path[len(path)-1].name) {
+		f.kinds, f.open = f.kinds|textual, true
+	}
 	f.any = func(m *traffic.Message, accepts func(value) bool) bool {
 		if !found.holders[m.Name] {
 			return false
@@ -180,6 +185,14 @@ func (c *compiler) field(n ast.Node) *Field {
 		})
 	}
 	return f
+}
+
+// isLabeled reports whether the numbers in fields of that name may stand for text.
+func (s Scope) isLabeled(field string) bool {
+	return slices.ContainsFunc(s.Protocols, func(p *traffic.Protocol) bool {
+		labeler, ok := p.Tracker.(traffic.Labeler)
+		return ok && labeler.Labels(field)
+	})
 }
 
 // qualifier takes "fields." or a message's name off the start of a path.

@@ -5,7 +5,6 @@
 package filter
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
-	"github.com/expr-lang/expr/parser"
 
 	"github.com/retrowire/retrowire/internal/traffic"
 )
@@ -86,42 +84,19 @@ func (c *compiler) failf(at file.Location, format string, args ...any) {
 	}
 }
 
-func (c *compiler) parse() ast.Node {
-	if len(c.text) > MaxLength {
-		c.err = &Error{Message: fmt.Sprintf("it is longer than the limit of %d KiB", MaxLength>>10)}
-		return nil
-	}
-	tree, err := parser.Parse(c.text)
-	if syntax, failed := errors.AsType[*file.Error](err); failed {
-		c.failf(syntax.Location, "%s", explain(syntax.Message))
-		return nil
-	}
-	return tree.Node
-}
-
-// explain rewords the parser's messages for the commonest slips.
-func explain(message string) string {
-	switch {
-	case strings.Contains(message, `Operator("=")`):
-		return "compare with ==, not ="
-	case strings.Contains(message, "EOF"), strings.Contains(message, "end of expression"):
-		return "it ends too soon"
-	case strings.Contains(message, "out of range"):
-		return "put a number as large as this in quotes"
-	}
-	return message
-}
-
 func (c *compiler) condition(n ast.Node) test {
 	switch n := n.(type) {
 	case *ast.BoolNode:
 		return func(*traffic.Message) bool { return n.Value }
 	case *ast.UnaryNode:
-		if isNot(n) {
+		// The parser makes "a not in b" a not around "a in b", and puts both at the same place.
+		if inner, ok := n.Node.(*ast.BinaryNode); ok && isNot(n) && inner.Location() == n.Location() {
+			return c.binary(inner, true)
+		} else if isNot(n) {
 			return not(c.condition(n.Node))
 		}
 	case *ast.BinaryNode:
-		return c.binary(n)
+		return c.binary(n, false)
 	case *ast.IdentifierNode, *ast.MemberNode:
 		return c.presence(n)
 	}
@@ -133,7 +108,8 @@ func isNot(n *ast.UnaryNode) bool { return n.Operator == "not" || n.Operator == 
 
 func not(t test) test { return func(m *traffic.Message) bool { return !t(m) } }
 
-func (c *compiler) binary(n *ast.BinaryNode) test {
+// binary compiles an operator, which is negated if a "not" stands right before it.
+func (c *compiler) binary(n *ast.BinaryNode, negated bool) test {
 	switch n.Operator {
 	case "and", "&&":
 		left, right := c.condition(n.Left), c.condition(n.Right)
@@ -142,16 +118,17 @@ func (c *compiler) binary(n *ast.BinaryNode) test {
 		left, right := c.condition(n.Left), c.condition(n.Right)
 		return func(m *traffic.Message) bool { return left(m) || right(m) }
 	}
-	if left, ok := n.Left.(*ast.UnaryNode); ok && isNot(left) { // the parser binds "not" tighter than anyone means it
+	// The parser reads "not a == b" as "(not a) == b", which nobody means.
+	if left, ok := n.Left.(*ast.UnaryNode); ok && isNot(left) {
 		inner := *n
 		inner.Left = left.Node
-		return not(c.binary(&inner))
+		return not(c.binary(&inner, negated))
 	}
 	if !slices.Contains(operators, n.Operator) {
 		c.failf(n.Location(), "%s is not a comparison; use one of %s", n.Operator, strings.Join(operators, " "))
 		return nil
 	}
-	return c.comparison(n)
+	return c.comparison(n, negated)
 }
 
 // presence is a name by itself: a message, a field that is there, or a flag that is set.

@@ -115,6 +115,23 @@ func TestMatch(t *testing.T) {
 		`client startsWith "192.0.2.1:"`:       "abcdef",
 		`server`:                               "",
 		`time >= "1970-01-01T00:00:04"`:        "ef",
+		`direction not in [2]`:                 "b",
+		`not (direction in [2])`:               "bcef",
+		`not direction not in [2]`:             "acdef",
+		`name not contains "x"`:                "c",
+		`name not matches "^A"`:                "",
+		`name matches "^\w\w\w\b"`:             "c",
+		`name matches "^\\w+$"`:                "c",
+		`name matches "\d"`:                    "",
+		`time >= "00:00:04"`:                   "ef",
+		`time < "0:00:01.5"`:                   "ab",
+		`time >= "1970-01-01 00:00:04"`:        "ef",
+		`time >= "1970-01-01T01:00:04+01:00"`:  "ef",
+		`time == "00:00:02"`:                   "c",
+		`time != "00:00:02.000"`:               "abdef",
+		`time in "00:00:01".."00:00:02"`:       "bc",
+		`time startsWith "1970-01-01 00:00"`:   "abcdef",
+		`time > "1970-01-02"`:                  "",
 		`protocol == "game" and not transport`: "abcdef",
 	} {
 		if got := selected(t, scope, messages, text); got != want {
@@ -124,6 +141,28 @@ func TestMatch(t *testing.T) {
 	scope.Reveal = true
 	if got := selected(t, scope, messages, `password == "pw"`); got != "c" {
 		t.Errorf("a revealed password selects %q", got)
+	}
+}
+
+func TestTimesWithoutADateAreComparedByTheClock(t *testing.T) {
+	scope, messages := sample(t)
+	for i := range messages {
+		messages[i].Time = traffic.Dateless(time.Duration(i) * time.Hour)
+	}
+	for _, text := range []string{`time >= "04:00"`, `time >= "2026-12-30 04:00:00"`} {
+		if got := selected(t, scope, messages, text); got != "ef" {
+			t.Errorf("%s selects %q", text, got)
+		}
+	}
+}
+
+func TestAnAccentMatchesHoweverItIsTyped(t *testing.T) {
+	scope, messages := sample(t)
+	copy(messages[2].Bytes[1:], "Z\u00eb")
+	for _, text := range []string{"name == 'Ze\u0308'", "name contains 'e\u0308'", "name == 'Z\u00eb'"} {
+		if got := selected(t, scope, messages, text); got != "c" {
+			t.Errorf("%+q selects %q", text, got)
+		}
 	}
 }
 
@@ -144,6 +183,13 @@ func TestMistakes(t *testing.T) {
 		{`name matches "("`, `"("`, "missing closing"},
 		{`size in 5`, `5`, "a list"},
 		{`who == 18446744073709551614`, ``, "in quotes"},
+		{`(size > 1`, ``, "ends too soon"},
+		{`name == "Ann`, ``, "not closed"},
+		{`name == "C:\dir"`, ``, `write \\`},
+		{`time > "noon"`, `"noon"`, `"03:44:25"`},
+		{`time > 5`, `5`, `"03:44:25"`},
+		{`name matches "\d" or nmae`, `nmae`, "did you mean name"},
+		{`name matches "(.*){1000}(.?){1000}z"`, `"(.*){1000}(.?){1000}z"`, "the limit is 1000"},
 		{`size >`, ``, "ends too soon"},
 		{strings.Repeat("(", filter.MaxLength+1), ``, "limit"},
 	} {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/internal/schema/dynamic"
@@ -23,6 +24,7 @@ const (
 	textual
 	logical
 	compound
+	temporal // Only the key "time" is, and it is text too.
 )
 
 func (k kinds) String() string {
@@ -44,10 +46,12 @@ type value struct {
 	magnitude uint64
 	integer   bool
 
-	node *dynamic.Node // nil unless it is a field's
+	moment *moment       // nil unless it is a time
+	node   *dynamic.Node // nil unless it is a field's
 }
 
-func text(s string) value { return value{kinds: textual, text: s} }
+// text joins accents with their letters, so that it does not matter how either side was typed.
+func text(s string) value { return value{kinds: textual, text: norm.NFC.String(s)} }
 
 func unsigned(n uint64) value {
 	return value{kinds: numeric, float: float64(n), magnitude: n, integer: true}
@@ -85,13 +89,13 @@ func literal(n ast.Node) (v value, ok bool) {
 	case *ast.UnaryNode:
 		v, ok = literal(n.Node)
 		return v.negated(), ok && n.Operator == "-" && v.kinds == numeric
-	case *ast.StringNode: // JSON has large integers as strings, and they get pasted
+	case *ast.StringNode: // Our JSON has large integers as strings, and people paste those.
 		if number, err := strconv.ParseUint(n.Value, 10, 64); err == nil {
 			v = unsigned(number)
 		} else if number, err := strconv.ParseInt(n.Value, 10, 64); err == nil {
 			v = signed(number)
 		}
-		v.kinds, v.text = v.kinds|textual, n.Value
+		v.kinds, v.text = v.kinds|textual, text(n.Value).text
 		return v, true
 	}
 	return v, false
@@ -105,11 +109,14 @@ func valueOf(n *dynamic.Node, reveal bool) (v value) {
 	case nil:
 		v.kinds = compound
 	case uint64:
-		if v = unsigned(held); schema.IntOf(n.Type).Signed {
+		v = unsigned(held)
+		if schema.IntOf(n.Type).Signed {
 			v = signed(int64(held))
 		}
 		if enum, ok := n.Type.(*schema.Enum); ok {
 			v.kinds, v.text = numeric|textual, enum.Names.Format(held)
+		} else if n.Label != "" {
+			v.kinds, v.text = numeric|textual, text(n.Label).text
 		}
 	case float64:
 		v = value{kinds: numeric, float: held}
@@ -149,13 +156,15 @@ func kindsOf(t schema.Type) kinds {
 
 func (v value) compare(w value) (order int, comparable bool) {
 	switch shared := v.kinds & w.kinds; {
+	case v.moment != nil && w.moment != nil:
+		return cmp.Compare(w.moment.since(v.moment.Time), 0), true
 	case shared&(numeric|logical) == 0:
 		return strings.Compare(v.text, w.text), shared&textual != 0
 	case v.integer && w.integer && v.float == w.float && v.float < 0:
 		return cmp.Compare(w.magnitude, v.magnitude), true
 	case v.integer && w.integer && v.float == w.float:
 		return cmp.Compare(v.magnitude, w.magnitude), true
-	case v.isSingle(): // nobody types all the digits of 0.1 as a float32
+	case v.isSingle(): // Nobody types all the digits of 0.1 as a float32.
 		w.float = float64(float32(w.float))
 	}
 	return cmp.Compare(v.float, w.float), !math.IsNaN(v.float) && !math.IsNaN(w.float)

@@ -13,7 +13,8 @@ import (
 	"github.com/retrowire/retrowire/internal/traffic"
 )
 
-// What a detail holds of fields, and of one's value. Its JSON line has them all.
+// A detail lists at most maxFields fields, each with at most maxValue bytes of its value.
+// Its JSON line is not cut.
 const maxFields, maxValue = 50_000, 2000
 
 // A detail is all that is shown of one message.
@@ -85,7 +86,8 @@ func newDetail(id int, kept *traffic.Message, reveal bool) *detail {
 	m := new(traffic.Scratch).Load(kept)
 	tree, extras, protocol := m.Tree(), m.Extras(), m.Connection.Protocol
 	reveal = reveal && !extras.Blanked
-	d := &detail{row: newRow(id, m, reveal), Note: extras.Note, Fields: []field{}, JSON: string(m.AppendJSON(nil, dynamic.Options{Reveal: reveal}))}
+	d := &detail{row: newRow(id, m, reveal), Note: extras.Note, Fields: []field{}}
+	d.JSON = string(m.AppendJSON(nil, dynamic.Options{Reveal: reveal}))
 	if m.Version != 0 {
 		d.Version = m.Version.String()
 	}
@@ -99,13 +101,14 @@ func newDetail(id int, kept *traffic.Message, reveal bool) *detail {
 	}
 
 	secrets := findSecrets(tree, declared)
-	if secrets != nil {
-		d.Secrets = "masked"
-	}
-	if secrets != nil && extras.Blanked {
+	switch {
+	case secrets == nil:
+	case extras.Blanked:
 		d.Secrets = "missing"
-	} else if secrets != nil && reveal {
+	case reveal:
 		d.Secrets, secrets = "revealed", nil
+	default:
+		d.Secrets = "masked"
 	}
 	d.Buffers = []buffer{{-1, secrets.hex(tree.Root, m.Bytes)}}
 	describer{d, secrets}.children(tree.Root, scope{parent: -1, filter: m.Name})
@@ -130,6 +133,7 @@ type describer struct {
 type scope struct {
 	parent, buffer int
 	path, filter   string
+	secret         bool // They are within a secret field.
 }
 
 func (d describer) children(parent *dynamic.Node, s scope) {
@@ -144,9 +148,9 @@ func (d describer) children(parent *dynamic.Node, s scope) {
 			d.children(n, s)
 			continue
 		}
-		inner := scope{len(d.Fields), s.buffer, strings.TrimPrefix(s.path+step, "."), s.filter + step}
+		inner := scope{len(d.Fields), s.buffer, strings.TrimPrefix(s.path+step, "."), s.filter + step, s.secret || n.Secret}
 		if parent.Kind == dynamic.List {
-			inner.filter = s.filter // any item will do
+			inner.filter = s.filter // A filter without an index looks at every item.
 		}
 		d.Fields = append(d.Fields, d.describe(n, name, s, inner))
 		if n.Secret && d.secrets != nil {
@@ -164,7 +168,10 @@ func (d describer) children(parent *dynamic.Node, s scope) {
 }
 
 func (d describer) describe(n *dynamic.Node, name string, outer, own scope) field {
-	f := field{Parent: outer.parent, Name: name, Path: own.path, Doc: n.Doc, Buffer: outer.buffer, Start: n.Start, End: n.End, Mark: n.Mark}
+	f := field{
+		Parent: outer.parent, Name: name, Path: own.path, Doc: n.Doc,
+		Buffer: outer.buffer, Start: n.Start, End: n.End, Mark: n.Mark,
+	}
 	if n.Type != nil {
 		f.Type, f.Doc = n.Type.String(), cmp.Or(f.Doc, docOf(n.Type))
 	}
@@ -176,7 +183,8 @@ func (d describer) describe(n *dynamic.Node, name string, outer, own scope) fiel
 		return f
 	}
 	f.Value, f.Style, f.Label, f.Default = valueText(n, maxValue), styleOf(n), n.Label, n.Defaulted
-	if literal := filterLiteral(n); literal != "" && !strings.HasPrefix(own.filter, dynamic.UnknownName+".") {
+	// A secret gets no filter, because that would stay on the screen after masking.
+	if literal := filterLiteral(n); literal != "" && !own.secret && !strings.HasPrefix(own.filter, dynamic.UnknownName+".") {
 		f.Filter = own.filter + " == " + literal
 	}
 	return f

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -80,8 +81,25 @@ func TestSecretsStayOnTheServer(t *testing.T) {
 
 func TestAFewNumbersShareALineUnlessOneIsSecret(t *testing.T) {
 	d := ask[*inspector.Detail](withMessages(t, "06 01 63 0203"), "inspector/messages/1")
-	if got := fmt.Sprint(d.Preview); got != "[[door 1] [safe ***] [at (2, 3)]]" || strings.Contains(layoutOf(d), "99") {
+	if got := fmt.Sprint(d.Preview); got != "[[pins.door 1] [pins.safe ***] [at (2, 3)]]" || strings.Contains(layoutOf(d), "99") {
 		t.Errorf("the preview is %s, and the fields are %s", got, layoutOf(d))
+	}
+}
+
+func TestTheListShowsFieldsAsAFilterNamesThem(t *testing.T) {
+	protocols := must(builtIn())
+	worlds := protocols[slices.IndexFunc(protocols, func(p *traffic.Protocol) bool { return p.Name() == "worlds" })]
+	s, f := growing(t, inspector.ForCapture(protocols))
+	reader := traffic.NewReader(&traffic.Connection{ID: 1, Protocol: worlds}, f.handler)
+	const registration, disappearance = "\x08\xff\x0d\x03Ann\x09", "\x03\x09\x0b"
+	reader.Feed(f.now, wire.Server, []byte(registration+disappearance))
+
+	pair := s.list("").Rows[1].Preview[0]
+	offered := ask[inspector.Detail](s, "inspector/messages/2").Fields
+	for _, text := range []string{pair[0] + " == " + pair[1], offered[len(offered)-2].Filter, "obj_id.short == 9"} {
+		if got := idsOf(s.list("filter=" + url.QueryEscape(text))); !slices.Equal(got, []int{2}) {
+			t.Errorf("%q selects %v", text, got)
+		}
 	}
 }
 
@@ -166,9 +184,9 @@ func TestAFieldsFilterSelectsItsMessage(t *testing.T) {
 
 func TestWorkbench(t *testing.T) {
 	s := withMessages(t)
-	try := func(old, edited, hex string) inspector.Outcome {
+	try := func(old, edited, hex string) inspector.DecodeResult {
 		files := map[string]string{"toy.wire": strings.Replace(toySchema, old, edited, 1)}
-		return ask[inspector.Outcome](s, "workbench/decode", inspector.Trial{Protocol: "toy", Files: files, Hex: hex, From: "client"})
+		return ask[inspector.DecodeResult](s, "workbench/decode", inspector.DecodeRequest{Protocol: "toy", Files: files, Hex: hex, From: "client"})
 	}
 	if o := try("y:       u16", "y: u8\nz: u8", "0x01, 0xd1, 0xf4, 0x00, 0x07"); !strings.HasSuffix(layoutOf(o.Detail), "y=0@0:24-32 z=7@0:32-40") {
 		t.Errorf("an edited layout gives %s", layoutOf(o.Detail))
@@ -189,7 +207,7 @@ func TestWorkbench(t *testing.T) {
 
 func TestWorkbenchSplitsMessages(t *testing.T) {
 	s := mount(t, inspector.ForCapture(must(builtIn())))
-	o := ask[inspector.Outcome](s, "workbench/decode", inspector.Trial{Protocol: "uo", From: "server", Hex: "7301 8203 7302", Index: 1})
+	o := ask[inspector.DecodeResult](s, "workbench/decode", inspector.DecodeRequest{Protocol: "uo", From: "server", Hex: "7301 8203 7302", Index: 1})
 	if o.Count != 3 || o.Detail.Message != "AccountLoginRejected" || o.Detail.File != "account.wire" {
 		t.Errorf("got %d messages, and %+v", o.Count, o.Detail)
 	}

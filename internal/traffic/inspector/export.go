@@ -15,9 +15,10 @@ func (in *Inspector) export(w http.ResponseWriter, r *http.Request) {
 		httpapi.WriteError(w, err)
 		return
 	}
-	f := in.advance(s)
-	for s.until = min(s.until, f.newest); f.next <= s.until && r.Context().Err() == nil; {
-		f = in.advance(s)
+	f := in.advance(r.Context(), s)
+	s.until = min(s.until, f.newest)
+	for f.next <= s.until && r.Context().Err() == nil {
+		f = in.advance(r.Context(), s)
 	}
 	w.Header().Set("Content-Type", "application/jsonl")
 	printer := traffic.NewPrinter(w, true, dynamic.Options{Reveal: s.reveal})

@@ -1,12 +1,12 @@
 package inspector
 
 type (
-	Listing    = listing
-	Detail     = detail
-	Summary    = summary
-	Assistance = assistance
-	Trial      = trial
-	Outcome    = outcome
+	Listing       = listing
+	Detail        = detail
+	Summary       = summary
+	FilterCheck   = filterCheck
+	DecodeRequest = decodeRequest
+	DecodeResult  = decodeResult
 )
 
 var NewDetail = newDetail

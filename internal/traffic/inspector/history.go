@@ -25,8 +25,8 @@ type history struct {
 	newest      int // id
 	dropped     int
 	cost        int
-	kinds       tally[kind]
-	connections tally[*traffic.Connection]
+	kinds       counts[kind]
+	connections counts[*traffic.Connection]
 	notices     []traffic.Notice
 	noticeCount int
 }
@@ -45,23 +45,24 @@ type kind struct{ protocol, message string }
 
 func kindOf(m *traffic.Message) kind { return kind{m.Connection.Protocol.Name(), m.Name} }
 
-type tally[K comparable] map[K]int
+type counts[K comparable] map[K]int
 
-func (t *tally[K]) add(key K, n int) {
+func (t *counts[K]) add(key K, n int) {
 	if *t == nil {
-		*t = tally[K]{}
+		*t = counts[K]{}
 	}
-	if (*t)[key] += n; n < 0 && (*t)[key] == 0 {
+	(*t)[key] += n
+	if n < 0 && (*t)[key] == 0 {
 		delete(*t, key)
 	}
 }
 
 // costOf estimates the memory that a kept message takes.
 func costOf(m *traffic.Message) int {
-	const toldTree = 4 << 10
+	const treeWithoutBytes = 4 << 10
 	cost := int(unsafe.Sizeof(*m)) + cap(m.Bytes)
 	if extras := m.Extras(); m.Bytes == nil {
-		cost += toldTree
+		cost += treeWithoutBytes
 	} else if extras.Guessed != "" || extras.Unknown != "" || extras.Note != "" || extras.Facts != nil || extras.Names != nil {
 		cost += int(unsafe.Sizeof(extras)) + len(extras.Note) + 64*(len(extras.Facts)+len(extras.Names))
 	}
@@ -81,7 +82,8 @@ func (h *history) add(m *traffic.Message) {
 	last := &h.blocks[len(h.blocks)-1]
 	last.messages, last.cost = append(last.messages, kept), last.cost+cost
 	h.count(m, 1)
-	for h.cost += cost; h.cost > h.limit && len(h.blocks) > 1; {
+	h.cost += cost
+	for h.cost > h.limit && len(h.blocks) > 1 {
 		h.dropOldest()
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/retrowire/retrowire/internal/traffic"
 )
 
-// The paths of the two pages on a console.
+// The paths of the two pages on a console, which are also the names of their bundles.
 const (
 	ListPage      = "inspector"
 	WorkbenchPage = "workbench"
@@ -59,19 +59,18 @@ func (in *Inspector) Read(name string, read func(*traffic.Handler) error) {
 
 // Mount adds the pages and their routes to a console.
 func (in *Inspector) Mount(c *console.Server) {
-	const bundle = "inspector"
-	c.AddPage(console.Page{Path: ListPage, Title: "Inspector"}, bundle)
-	c.AddPage(console.Page{Path: WorkbenchPage, Title: "Workbench"}, bundle)
+	c.AddPage(console.Page{Path: ListPage, Title: "Inspector"}, ListPage)
+	c.AddPage(console.Page{Path: WorkbenchPage, Title: "Workbench"}, WorkbenchPage)
 
 	api := c.Operator
 	api.Handle("GET /api/inspector", in.watching(httpapi.Action(in.summarize)))
 	api.Handle("GET /api/inspector/messages", in.watching(httpapi.Action(in.list)))
 	api.Handle("GET /api/inspector/messages/{id}", httpapi.Action(in.show))
 	api.HandleFunc("GET /api/inspector/export", in.export)
-	api.Handle("POST /api/inspector/filter", httpapi.Action(in.assist))
+	api.Handle("POST /api/inspector/filter", httpapi.Action(in.checkFilter))
 	api.Handle("GET /api/workbench/schemas", httpapi.Action(in.listSchemas))
 	api.Handle("GET /api/workbench/schemas/{protocol}", httpapi.Action(in.showSchema))
-	api.Handle("POST /api/workbench/decode", httpapi.Action(in.try))
+	api.Handle("POST /api/workbench/decode", httpapi.Action(in.decode))
 }
 
 func badRequest(format string, args ...any) error {

@@ -3,6 +3,7 @@ package inspector
 import (
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/retrowire/retrowire/internal/schema/dynamic"
@@ -36,7 +37,7 @@ type row struct {
 	From       string `json:"from"`
 	Message    string `json:"message"`
 	Size       int    `json:"size"`
-	// Preview is the names and values of the first fields.
+	// Preview is the paths and values of the first fields.
 	Preview   [][2]string `json:"preview"`
 	Error     string      `json:"error,omitempty"`
 	Guessed   string      `json:"guessed,omitempty"`
@@ -56,7 +57,7 @@ func (in *Inspector) list(r *http.Request) (any, error) {
 		return nil, err
 	}
 	growing := in.live != nil || in.reading.Load() // Read first, so that the last messages are not missed.
-	all := in.advance(s)
+	all := in.advance(r.Context(), s)
 	f := all.between(s.after, s.until)
 
 	at := len(f.ids)
@@ -82,7 +83,7 @@ func (in *Inspector) list(r *http.Request) (any, error) {
 func newRow(id int, m *traffic.Message, reveal bool) row {
 	tree, extras := m.Tree(), m.Extras()
 	p := preview{reveal: reveal && !extras.Blanked, pairs: [][2]string{}}
-	p.add(tree.Root)
+	p.add(tree.Root, "")
 	r := row{
 		ID: id, Connection: m.Connection.ID, Protocol: tree.Protocol, From: m.From.String(), Message: m.Name, Size: m.Size(),
 		Preview: p.pairs, Guessed: extras.Guessed, Marked: tree.Root.HoldsMark(), Transport: m.Transport,
@@ -104,28 +105,31 @@ type preview struct {
 	pairs  [][2]string
 }
 
-func (p *preview) add(parent *dynamic.Node) {
+// add names each field as a filter does: by its path, without the indexes of lists.
+func (p *preview) add(parent *dynamic.Node, parentPath string) {
 	for _, n := range parent.Children {
+		path := strings.Trim(parentPath+"."+n.Name, ".")
+		holdsGroups := n.Kind == dynamic.List && len(n.Children) > 0 && n.Children[0].Kind != dynamic.Leaf
 		switch {
 		case len(p.pairs) >= maxPreviewPairs:
 			return
 		case !n.HasValue() || n.Computed || n.Defaulted || n.Kind == dynamic.Absent:
 		case n.Secret && !p.reveal:
-			p.pairs = append(p.pairs, [2]string{n.Name, dynamic.Mask})
+			p.pairs = append(p.pairs, [2]string{path, dynamic.Mask})
 		case n.Kind == dynamic.Nested:
 			p.pairs = append(p.pairs, [2]string{"", n.Text()})
-			p.add(n)
-		case n.Kind == dynamic.Struct && !isTuple(n), n.Kind == dynamic.List && len(n.Children) > 0 && n.Children[0].Kind != dynamic.Leaf:
-			p.add(n)
+			p.add(n, "")
+		case n.Kind == dynamic.Struct && !isTuple(n), holdsGroups:
+			p.add(n, path)
 		default:
-			p.pairs = append(p.pairs, [2]string{n.Name, brief(n)})
+			p.pairs = append(p.pairs, [2]string{path, brief(n)})
 		}
 	}
 }
 
 func brief(n *dynamic.Node) string {
 	if n.Label != "" {
-		return shorten(n.Label, maxPreviewValue)
+		return shorten(strconv.Quote(n.Label), maxPreviewValue)
 	}
 	text := valueText(n, maxPreviewValue)
 	if styleOf(n) == styleName {

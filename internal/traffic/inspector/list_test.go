@@ -96,9 +96,9 @@ func TestExportIsDecodesJSONLines(t *testing.T) {
 	}
 }
 
-func TestFilterAssistance(t *testing.T) {
+func TestFilterCheckGivesCompletionsAndTheMistake(t *testing.T) {
 	s := withMessages(t, step)
-	a := ask[inspector.Assistance](s, "inspector/filter", map[string]string{"before": `text == "é" or Step.fa`, "after": " > 1"})
+	a := ask[inspector.FilterCheck](s, "inspector/filter", map[string]string{"before": `text == "é" or Step.fa`, "after": " > 1"})
 	if len(a.Completions) != 1 || a.Completions[0].Text != "facing" || a.Completions[0].Doc != "Clockwise from north." || a.From != 20 {
 		t.Errorf("completions: %+v", a)
 	}

@@ -12,9 +12,9 @@ import (
 	"github.com/retrowire/retrowire/internal/traffic/tap"
 )
 
-// linger is how long the tap is watched after a page last asked. A browser lets a
+// idleTimeout is how long the tap is watched after a page last asked. A browser lets a
 // hidden tab ask only once a minute.
-const linger = 3 * time.Minute
+const idleTimeout = 3 * time.Minute
 
 // A Tapped is where live traffic comes from.
 type Tapped struct {
@@ -40,7 +40,7 @@ type live struct {
 // minutes after the last has closed, it watches nothing and holds nothing.
 func ForTap(source Tapped) *Inspector {
 	in := &Inspector{protocols: sync.OnceValues(source.Protocols), live: &live{Tapped: source}}
-	in.history.limit, in.searches.workers = liveLimit, max(1, runtime.GOMAXPROCS(0)/2) // The rest are the games'.
+	in.history.limit, in.searches.workers = liveLimit, max(1, runtime.GOMAXPROCS(0)/2) // The other cores are left to the games.
 	return in
 }
 
@@ -49,7 +49,7 @@ func (in *Inspector) WatchAlways() error {
 	in.live.mu.Lock()
 	in.live.always = true
 	in.live.mu.Unlock()
-	return in.wake()
+	return in.startWatching()
 }
 
 // Close ends an Inspector of live traffic.
@@ -57,7 +57,7 @@ func (in *Inspector) Close() {
 	in.live.mu.Lock()
 	defer in.live.mu.Unlock()
 	in.live.closed = true
-	in.sleep()
+	in.stopWatching()
 }
 
 func (in *Inspector) watching(next http.Handler) http.Handler {
@@ -65,7 +65,7 @@ func (in *Inspector) watching(next http.Handler) http.Handler {
 		return next
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if err := in.wake(); err != nil {
+		if err := in.startWatching(); err != nil {
 			httpapi.WriteError(w, err)
 			return
 		}
@@ -73,20 +73,22 @@ func (in *Inspector) watching(next http.Handler) http.Handler {
 	})
 }
 
-func (in *Inspector) wake() error {
+func (in *Inspector) startWatching() error {
 	protocols, err := in.protocols()
 	l := in.live
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.asked = time.Now(); err != nil || l.stop != nil || l.closed {
+	l.asked = time.Now()
+	if err != nil || l.stop != nil || l.closed {
 		return err
 	}
 	var running sync.WaitGroup
 	watcher := l.Tap.Watch()
 	running.Go(func() {
-		record.Decoder{Protocols: protocols, Message: in.history.add, Notice: in.history.note, WholeWrites: l.WholeWrites}.Run(watcher)
+		decoder := record.Decoder{Protocols: protocols, Message: in.history.add, Notice: in.history.note, WholeWrites: l.WholeWrites}
+		decoder.Run(watcher)
 	})
-	l.idle = time.AfterFunc(linger, in.sleepIfIdle)
+	l.idle = time.AfterFunc(idleTimeout, in.stopIfIdle)
 	l.stop = func() {
 		l.idle.Stop()
 		watcher.Close()
@@ -95,19 +97,19 @@ func (in *Inspector) wake() error {
 	return nil
 }
 
-func (in *Inspector) sleepIfIdle() {
+func (in *Inspector) stopIfIdle() {
 	l := in.live
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if left := linger - time.Since(l.asked); left > 0 && l.stop != nil {
+	if left := idleTimeout - time.Since(l.asked); left > 0 && l.stop != nil {
 		l.idle.Reset(left)
 	} else if !l.always {
-		in.sleep()
+		in.stopWatching()
 	}
 }
 
-// sleep needs the lock.
-func (in *Inspector) sleep() {
+// stopWatching forgets all messages. The caller holds the lock.
+func (in *Inspector) stopWatching() {
 	if l := in.live; l.stop != nil {
 		l.stop()
 		l.stop = nil

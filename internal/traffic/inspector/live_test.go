@@ -23,11 +23,11 @@ func TestTapIsWatchedOnlyWhileAPageAsks(t *testing.T) {
 		}
 		expect(time.Hour, false, "before any page")
 		for range 5 {
-			_ = in.wake()
+			_ = in.startWatching()
 			expect(time.Minute+time.Second, true, "with a hidden tab")
 		}
 		in.history.add(&traffic.Message{Connection: &traffic.Connection{Protocol: payloads()}})
-		expect(linger, false, "after the last page")
+		expect(idleTimeout, false, "after the last page")
 		if s := in.history.snapshot(); s.blocks != nil || s.newest != 1 {
 			t.Errorf("asleep, it has %d blocks and the newest id %d", len(s.blocks), s.newest)
 		}
@@ -35,7 +35,7 @@ func TestTapIsWatchedOnlyWhileAPageAsks(t *testing.T) {
 		_ = in.WatchAlways()
 		expect(time.Hour, true, "when told to watch always")
 		in.Close()
-		_ = in.wake()
+		_ = in.startWatching()
 		expect(0, false, "after Close")
 	})
 }

@@ -2,6 +2,7 @@ package inspector
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"net/http"
 	"net/url"
@@ -51,10 +52,11 @@ type selection struct {
 	after, until int
 }
 
-// selection must be the last that is read of p, since it reports p's mistake.
+// selection reports any mistake in p, so it is called after the other parameters are read.
 func (in *Inspector) selection(p *parameters) (s selection, err error) {
 	q := query{p.Get("filter"), p.Get("hide"), p.number("connection", 0), p.flag("reveal")}
-	if s.after, s.until = p.number("after", 0), p.number("until", maxNumber); p.err != nil {
+	s.after, s.until = p.number("after", 0), p.number("until", maxNumber)
+	if p.err != nil {
 		return s, p.err
 	}
 	s.search, err = in.searches.get(q, in.beginSearch)
@@ -94,6 +96,8 @@ func (in *Inspector) scope(reveal bool) (filter.Scope, error) {
 // searchBudget is how long one request searches before it answers with what it has.
 const searchBudget = 80 * time.Millisecond
 
-func (in *Inspector) advance(s selection) found {
-	return s.advance(&in.history, in.searches.workers, searchBudget)
+func (in *Inspector) advance(ctx context.Context, s selection) found {
+	ctx, cancel := context.WithTimeout(ctx, searchBudget)
+	defer cancel()
+	return s.advance(ctx, &in.history, in.searches.workers)
 }

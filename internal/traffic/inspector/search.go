@@ -1,10 +1,10 @@
 package inspector
 
 import (
+	"context"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/internal/traffic/filter"
@@ -42,15 +42,19 @@ type searches struct {
 	latest []*search
 }
 
-func (all *searches) get(q query, begin func(query) (*search, error)) (s *search, err error) {
+func (all *searches) get(q query, begin func(query) (*search, error)) (*search, error) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if i := slices.IndexFunc(all.latest, func(s *search) bool { return s.query == q }); i >= 0 {
-		s = all.latest[i]
-		all.latest = slices.Delete(all.latest, i, i+1)
-	} else if s, err = begin(q); err != nil {
+		s := all.latest[i]
+		all.latest = append(slices.Delete(all.latest, i, i+1), s)
+		return s, nil
+	}
+	s, err := begin(q)
+	if err != nil {
 		return nil, err
-	} else if len(all.latest) == maxSearches {
+	}
+	if len(all.latest) == maxSearches {
 		all.latest = slices.Delete(all.latest, 0, 1)
 	}
 	all.latest = append(all.latest, s)
@@ -73,45 +77,62 @@ type found struct {
 	next  int
 }
 
-// advance searches until it has tried every message, or has spent its time.
-func (s *search) advance(h *history, workers int, budget time.Duration) found {
+// advance searches until it has tried every message, or ctx has ended. It always tries
+// at least one, so that a slow filter still gets on.
+func (s *search) advance(ctx context.Context, h *history, workers int) found {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := h.snapshot()
 	gone, _ := slices.BinarySearch(s.ids, now.oldest)
 	s.ids, s.dropped, s.next = s.ids[gone:], s.dropped+gone, max(s.next, now.oldest)
 
-	blocks, deadline := now.from(s.next), time.Now().Add(budget)
-	results := make([][]int, len(blocks))
+	blocks := now.from(s.next)
+	results := make([]scanned, len(blocks))
 	var taken atomic.Int64
 	var running sync.WaitGroup
 	for range min(workers, len(blocks)) {
 		running.Go(func() {
 			var scratch traffic.Scratch
-			for more := true; more; more = time.Now().Before(deadline) {
-				i := int(taken.Add(1)) - 1
-				if i >= len(blocks) {
+			for i := taken.Add(1) - 1; i < int64(len(blocks)); i = taken.Add(1) - 1 {
+				results[i] = s.scan(ctx, blocks[i], &scratch)
+				if ctx.Err() != nil {
 					return
 				}
-				results[i] = s.scan(blocks[i], &scratch)
 			}
 		})
 	}
 	running.Wait()
-	for i := range min(int(taken.Load()), len(blocks)) {
-		s.ids, s.next = append(s.ids, results[i]...), blocks[i].end()
+	for i, result := range results {
+		s.ids, s.next = append(s.ids, result.ids...), max(s.next, result.next)
+		if s.next < blocks[i].end() {
+			break // The ids must stay in order, so later blocks are searched again.
+		}
 	}
 	return found{now, s.ids, s.dropped, s.next}
 }
 
-func (s *search) scan(b block, scratch *traffic.Scratch) (ids []int) {
-	for id := max(b.first, s.next); id < b.end(); id++ {
-		m := &b.messages[id-b.first]
-		if (s.connection == 0 || m.Connection.ID == s.connection) && !s.hidden[kindOf(m)] && s.compiled.Match(scratch.Load(m)) {
-			ids = append(ids, id)
+// scanned is what was found in one block, before the id next.
+type scanned struct {
+	ids  []int
+	next int
+}
+
+func (s *search) scan(ctx context.Context, b block, scratch *traffic.Scratch) scanned {
+	result := scanned{next: max(b.first, s.next)}
+	for result.next < b.end() {
+		if m := &b.messages[result.next-b.first]; s.shows(m) && s.compiled.Match(scratch.Load(m)) {
+			result.ids = append(result.ids, result.next)
+		}
+		result.next++
+		if ctx.Err() != nil {
+			break
 		}
 	}
-	return ids
+	return result
+}
+
+func (s *search) shows(m *traffic.Message) bool {
+	return (s.connection == 0 || m.Connection.ID == s.connection) && !s.hidden[kindOf(m)]
 }
 
 // between leaves the ids above after, up to and with until.

@@ -52,7 +52,8 @@ func (s secrets) find(owner *dynamic.Node, size int, unread bool) {
 			}
 		}
 	}
-	if visit(owner); unread {
+	visit(owner)
+	if unread {
 		hide(read, size*8)
 	}
 }
@@ -81,20 +82,20 @@ func (s secrets) zero(owner *dynamic.Node, b []byte) []byte {
 
 func canHoldSecret(m *schema.Message, from wire.Side) bool {
 	route, _ := m.Route(from)
-	return reach{}.block(schema.Headers(route.Steps)) || reach{}.block(m.Body)
+	return secretSearch{}.block(schema.Headers(route.Steps)) || secretSearch{}.block(m.Body)
 }
 
-// A reach tells whether a layout can lead to a secret. It holds the structs and
+// A secretSearch tells whether a layout can lead to a secret. It holds the structs and
 // groups that it has been through.
-type reach map[any]bool
+type secretSearch map[any]bool
 
-func (seen reach) first(declared any) bool {
+func (seen secretSearch) first(declared any) bool {
 	again := seen[declared]
 	seen[declared] = true
 	return !again
 }
 
-func (seen reach) block(block schema.Block) bool {
+func (seen secretSearch) block(block schema.Block) bool {
 	for stmt := range block.All() {
 		if f, ok := stmt.(*schema.Field); ok && seen.field(f) {
 			return true
@@ -103,7 +104,7 @@ func (seen reach) block(block schema.Block) bool {
 	return false
 }
 
-func (seen reach) field(f *schema.Field) bool {
+func (seen secretSearch) field(f *schema.Field) bool {
 	if f.Secret != nil {
 		return true
 	}
@@ -116,7 +117,7 @@ func (seen reach) field(f *schema.Field) bool {
 	return false
 }
 
-func (seen reach) group(g *schema.Group) bool {
+func (seen secretSearch) group(g *schema.Group) bool {
 	return seen.first(g) && (seen.block(g.Header) || slices.ContainsFunc(g.Members, func(m *schema.Member) bool {
 		if m.Group != nil {
 			return seen.group(m.Group)

@@ -11,11 +11,13 @@ import (
 	"github.com/retrowire/retrowire/internal/schema/dynamic"
 )
 
-// filterLiteral is empty for what a filter is no good at comparing, and for a secret,
-// which would stay on the screen.
+// filterLiteral is empty for what a filter is no good at comparing.
 func filterLiteral(n *dynamic.Node) string {
-	if _, isExtern := n.Type.(*schema.Extern); isExtern || n.Kind != dynamic.Leaf || n.Secret {
+	if _, isExtern := n.Type.(*schema.Extern); isExtern || n.Kind != dynamic.Leaf {
 		return ""
+	}
+	if n.Label != "" {
+		return strconv.Quote(n.Label)
 	}
 	switch v := n.Value.(type) {
 	case uint64, bool:

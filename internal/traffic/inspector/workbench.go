@@ -21,11 +21,11 @@ import (
 
 // The workbench's limits: a request, the bytes that its hex spells, and the messages
 // of those that are listed.
-const maxTrialSize, maxTrialBytes, maxTrialMessages = 8 << 20, 1 << 20, 200
+const maxRequestSize, maxHexBytes, maxListedMessages = 8 << 20, 1 << 20, 200
 
-// A trial is a schema and some bytes to read with it. Nothing of it is kept, and it
+// A decodeRequest is a schema and some bytes to read with it. Nothing of it is kept, and it
 // changes nothing of how traffic is read.
-type trial struct {
+type decodeRequest struct {
 	// Protocol, if given, has the files that Files does not replace, and the externs.
 	Protocol string            `json:"protocol"`
 	Files    map[string]string `json:"files"`
@@ -37,9 +37,9 @@ type trial struct {
 	Reveal bool `json:"reveal"`
 }
 
-// An outcome has no messages unless the schema checks. An example that is wrong is
+// A decodeResult has no messages unless the schema checks. An example that is wrong is
 // among the diagnostics, and does not stop it.
-type outcome struct {
+type decodeResult struct {
 	Checked     bool         `json:"checked"`
 	Diagnostics []diagnostic `json:"diagnostics"`
 	// Mistake is what is wrong with the hex or the version.
@@ -58,19 +58,19 @@ type diagnostic struct {
 	Advice  string `json:"advice"`
 }
 
-func (in *Inspector) try(r *http.Request) (any, error) {
-	var t trial
-	decoder := json.NewDecoder(http.MaxBytesReader(nil, r.Body, maxTrialSize))
+func (in *Inspector) decode(r *http.Request) (any, error) {
+	var t decodeRequest
+	decoder := json.NewDecoder(http.MaxBytesReader(nil, r.Body, maxRequestSize))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&t); err != nil {
-		return nil, badRequest("the body is not JSON of at most %d MiB that this route takes: %v", maxTrialSize>>20, err)
+		return nil, badRequest("the body is not JSON of at most %d MiB that this route takes: %v", maxRequestSize>>20, err)
 	}
 	from, known := map[string]wire.Side{"client": wire.Client, "server": wire.Server}[t.From]
 	if !known {
 		return nil, badRequest(`from is "client" or "server", not %.20q`, t.From)
 	}
 	codec, err := in.codecFor(t)
-	o := &outcome{Checked: err == nil, Diagnostics: []diagnostic{}, Messages: []row{}}
+	o := &decodeResult{Checked: err == nil, Diagnostics: []diagnostic{}, Messages: []row{}}
 	if err == nil {
 		err = codec.CheckExamples()
 		if mistake := o.read(codec, from, t); mistake != nil {
@@ -90,7 +90,7 @@ func (in *Inspector) try(r *http.Request) (any, error) {
 	return o, nil
 }
 
-func (in *Inspector) codecFor(t trial) (codec *dynamic.Codec, err error) {
+func (in *Inspector) codecFor(t decodeRequest) (codec *dynamic.Codec, err error) {
 	codec, texts := new(dynamic.Codec), map[string]string{}
 	if t.Protocol != "" {
 		base, err := in.protocol(t.Protocol)
@@ -101,7 +101,8 @@ func (in *Inspector) codecFor(t trial) (codec *dynamic.Codec, err error) {
 		}
 		codec.Externs, texts = base.Codec.Externs, textsOf(base)
 	}
-	if maps.Copy(texts, t.Files); len(texts) == 0 {
+	maps.Copy(texts, t.Files)
+	if len(texts) == 0 {
 		return nil, badRequest("give a protocol, or the files of a schema")
 	}
 	var sources []*schema.Source
@@ -112,10 +113,11 @@ func (in *Inspector) codecFor(t trial) (codec *dynamic.Codec, err error) {
 	return codec, err
 }
 
-func (o *outcome) read(codec *dynamic.Codec, from wire.Side, t trial) (err error) {
+func (o *decodeResult) read(codec *dynamic.Codec, from wire.Side, t decodeRequest) (err error) {
 	protocol := &traffic.Protocol{Codec: codec}
 	if version := strings.TrimSpace(t.Version); version != "" {
-		if protocol.Version, err = wire.ParseVersion(version); err != nil {
+		protocol.Version, err = wire.ParseVersion(version)
+		if err != nil {
 			return err
 		}
 	}
@@ -125,13 +127,14 @@ func (o *outcome) read(codec *dynamic.Codec, from wire.Side, t trial) (err error
 	data, err := hexdump.Parse(t.Hex)
 	if err != nil {
 		return err
-	} else if len(data) > maxTrialBytes {
+	} else if len(data) > maxHexBytes {
 		return errors.New("the hex spells more than the workbench's limit of 1 MiB; give it to retrowire decode")
 	}
 	var wanted traffic.Message
 	var wantedID int
 	keep := func(m *traffic.Message) {
-		if o.Count++; o.Count > maxTrialMessages {
+		o.Count++
+		if o.Count > maxListedMessages {
 			return
 		}
 		o.Messages = append(o.Messages, newRow(o.Count, m, t.Reveal))

@@ -1,3 +1,6 @@
 package proxy
 
-var Rewritten = Rules.rewritten
+var (
+	Rewritten         = Rules.rewritten
+	HalfClosedTimeout = &halfClosedTimeout
+)

@@ -39,9 +39,9 @@ type Rules struct {
 	// Size cuts the server's TCP bytes into messages for Rewrite. After an error
 	// other than [wire.ErrUnknownID], all the rest passes as it is.
 	Size wire.SizeFunc
-	// Hear, if set, is shown the client's TCP bytes before they go on. It runs beside
+	// Observe, if set, is shown the client's TCP bytes before they go on. It runs beside
 	// the others, on another goroutine.
-	Hear func(data []byte)
+	Observe func(data []byte)
 }
 
 // Options say what a Proxy relays.

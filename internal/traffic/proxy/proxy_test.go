@@ -19,14 +19,13 @@ import (
 	"github.com/retrowire/retrowire/internal/games/lu"
 	"github.com/retrowire/retrowire/internal/games/uo"
 	"github.com/retrowire/retrowire/internal/games/worlds"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/internal/traffic/proxy"
 	"github.com/retrowire/retrowire/internal/traffic/tap"
 	"github.com/retrowire/retrowire/raknet"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
-
-const patience = 30 * time.Second
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -65,7 +64,7 @@ func listen(t *testing.T) net.Listener {
 
 func own[C net.Conn](t *testing.T, c C) C {
 	t.Cleanup(func() { c.Close() })
-	check(t, c.SetDeadline(time.Now().Add(patience)))
+	check(t, c.SetDeadline(time.Now().Add(testutil.Timeout)))
 	return c
 }
 
@@ -233,8 +232,8 @@ func FuzzRewriting(f *testing.F) {
 	f.Add([]byte{}, unhex("0f 01 1a 03 572352 0003 7f000001 0001 00 01"))
 	f.Fuzz(func(t *testing.T, fromClient, fromServer []byte) {
 		for _, rules := range []proxy.Rules{worlds.Game{}.ProxyRules(), uo.Game{}.ProxyRules()} {
-			if rules.Hear != nil {
-				rules.Hear(fromClient)
+			if rules.Observe != nil {
+				rules.Observe(fromClient)
 			}
 			nowhere := func(string, uint16) (netip.AddrPort, bool) { return netip.AddrPort{}, false }
 			got, err := io.ReadAll(proxy.Rewritten(rules, iotest.HalfReader(bytes.NewReader(fromServer)), nowhere))
@@ -286,6 +285,29 @@ func TestEndsArePassedOn(t *testing.T) {
 			if _, err := client.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
 				t.Errorf("the client gets %v", err)
 			}
+		})
+	}
+}
+
+func TestSocketsAreFreedWhenOneEndLeavesAndTheOtherStaysSilent(t *testing.T) {
+	usual := *proxy.HalfClosedTimeout
+	*proxy.HalfClosedTimeout = 10 * time.Millisecond
+	t.Cleanup(func() { *proxy.HalfClosedTimeout = usual })
+	upstream := listen(t)
+	p := start(t, upstream.Addr(), nil)
+	for _, clientLeaves := range []bool{true, false} {
+		leaver, stayer := connect(t, port(p.Addr()), upstream)
+		if !clientLeaves {
+			leaver, stayer = stayer, leaver
+		}
+		check(t, leaver.CloseWrite())
+		// The stayer never closes, so only the proxy's giving up can end this.
+		if _, err := leaver.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
+			t.Fatalf("the end that has left gets %v", err)
+		}
+		testutil.Eventually(t, "the proxy closes its other socket", func() bool {
+			_, err := stayer.Write([]byte{0})
+			return err != nil
 		})
 	}
 }

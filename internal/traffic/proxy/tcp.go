@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/retrowire/retrowire/internal/traffic/tap"
@@ -29,7 +30,7 @@ func (p *Proxy) relayTCP(e *entrance, family, listen string) error {
 			switch socket, err := listener.Accept(); {
 			case errors.Is(err, net.ErrClosed):
 				return
-			case err != nil: // such as too many open files, which passes
+			case err != nil: // Such an error, as for too many open files, may pass.
 				p.complain("cannot accept a connection", "err", err)
 				time.Sleep(acceptRetry)
 			default:
@@ -51,24 +52,51 @@ func (p *Proxy) joinTCP(client *tap.Conn, e *entrance) error {
 	}
 	server := socket.(*net.TCPConn)
 	defer server.Close()
-	endBy := func(t time.Time) { _, _ = client.SetDeadline(t), server.SetDeadline(t) }
-	defer context.AfterFunc(p.ctx, func() { endBy(time.Now()) })()
-	broken := sync.OnceFunc(func() { endBy(time.Now().Add(linger)) })
+	closeBoth := func() { _, _ = client.Conn.Close(), server.Close() } // The tap is told later, when all reading has ended.
+	defer context.AfterFunc(p.ctx, closeBoth)()
+	broken := sync.OnceFunc(func() { time.AfterFunc(linger, closeBoth) })
 
 	rules := p.Rules()
-	var fromClient, fromServer io.Reader = client, server
-	if rules.Hear != nil {
-		fromClient = io.TeeReader(client, hearer(rules.Hear))
+	clientSource, serverSource := &source{conn: client}, &source{conn: server}
+	var fromClient, fromServer io.Reader = clientSource, serverSource
+	if rules.Observe != nil {
+		fromClient = io.TeeReader(fromClient, observer(rules.Observe))
 	}
 	if rules.Rewrite != nil {
 		route := p.route(e, client.Flow().Server.Addr(), addrPort(server.RemoteAddr()))
-		fromServer = rules.rewritten(server, route)
+		fromServer = rules.rewritten(fromServer, route)
 	}
 	var upward sync.WaitGroup
-	upward.Go(func() { pour(server, fromClient, broken) })
-	pour(client, fromServer, broken)
+	upward.Go(func() {
+		copyToEnd(server, fromClient, broken)
+		serverSource.limitSilence()
+	})
+	copyToEnd(client, fromServer, broken)
+	clientSource.limitSilence()
 	upward.Wait()
 	return nil
+}
+
+// halfClosedTimeout is how long one end may be silent once the other has closed. TCP does
+// not tell whether that one still listens or has gone, so the sockets are freed after this.
+var halfClosedTimeout = 5 * time.Second
+
+// A source reads from one end of a relay.
+type source struct {
+	conn    net.Conn
+	limited atomic.Bool
+}
+
+func (s *source) Read(b []byte) (int, error) {
+	if s.limited.Load() {
+		s.limitSilence()
+	}
+	return s.conn.Read(b)
+}
+
+func (s *source) limitSilence() {
+	s.limited.Store(true)
+	_ = s.conn.SetReadDeadline(time.Now().Add(halfClosedTimeout)) // It fails only once the socket is closed.
 }
 
 type halfCloser interface {
@@ -76,27 +104,28 @@ type halfCloser interface {
 	CloseWrite() error
 }
 
-// pour copies one direction to its end, which it passes on. The other goes on.
-func pour(to halfCloser, from io.Reader, broken func()) {
+// copyToEnd copies one direction, and then passes on its end. The other direction stays open.
+func copyToEnd(to halfCloser, from io.Reader, broken func()) {
 	_, err := io.Copy(to, from)
 	_ = to.CloseWrite()
 	if err != nil {
 		broken()
-		// To close with input unread sends a reset, which can overtake the last words.
+		// Closing with input unread would send a reset, which can overtake the last bytes.
 		_, _ = io.Copy(io.Discard, from)
 	}
 }
 
-type hearer func([]byte)
+type observer func([]byte)
 
-func (h hearer) Write(b []byte) (int, error) {
-	h(b)
+func (observe observer) Write(b []byte) (int, error) {
+	observe(b)
 	return len(b), nil
 }
 
 // rewritten reads a server's bytes as the client is to get them.
 func (r Rules) rewritten(server io.Reader, route Route) io.Reader {
-	return &rewriter{source: server, framer: wire.NewFramer(r.Size), rewrite: func(m []byte) []byte { return r.Rewrite(m, route) }}
+	rewrite := func(message []byte) []byte { return r.Rewrite(message, route) }
+	return &rewriter{source: server, framer: wire.NewFramer(r.Size), rewrite: rewrite}
 }
 
 type rewriter struct {

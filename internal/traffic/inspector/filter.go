@@ -10,8 +10,8 @@ import (
 	"github.com/retrowire/retrowire/internal/traffic/filter"
 )
 
-// An assistance is for a filter that is being typed. Its places are in runes.
-type assistance struct {
+// A filterCheck is the answer about a filter that is being typed. Its places are in runes.
+type filterCheck struct {
 	// From is where the text starts that a completion replaces, up to the cursor.
 	From        int          `json:"from"`
 	Completions []completion `json:"completions"`
@@ -30,8 +30,8 @@ type mistake struct {
 	Message string `json:"message"`
 }
 
-func (in *Inspector) assist(r *http.Request) (any, error) {
-	var typed struct{ Before, After string } // the cursor
+func (in *Inspector) checkFilter(r *http.Request) (any, error) {
+	var typed struct{ Before, After string } // The text on either side of the cursor.
 	if err := httpapi.ReadJSON(r, &typed); err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func (in *Inspector) assist(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := assistance{Completions: []completion{}}
+	a := filterCheck{Completions: []completion{}}
 	_, err = scope.Compile(typed.Before + typed.After)
 	if e, ok := errors.AsType[*filter.Error](err); ok {
 		a.Mistake = &mistake{e.From, e.To, e.Message}
