@@ -22,5 +22,6 @@ echo "$modules" | sort -u | while read -r module dir; do
 		sort | tr '\n' '\0' | xargs -0 -r cat | grep ''
 done
 
-section "Preact and Preact Signals"
-sed -n '/Includes Preact/,$p' internal/server/console/pages/dist/board.js
+# The workbench's bundle has every package that any page has, and ends with their licences.
+section "Preact, CodeMirror and the other packages of the web pages"
+sed -n '/^\/\*! Includes/,$p' internal/server/console/pages/dist/workbench.js

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"time"
@@ -14,8 +15,7 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-// A decoding is one run of the decode command.
-type decoding struct {
+type decodeCommand struct {
 	cmd    *cobra.Command
 	source *sourceFlags
 	plain  plainInput
@@ -29,8 +29,8 @@ func newDecodeCommand() *cobra.Command {
 		Short: "Show the messages of a capture, a packet log or some hex",
 		Long: `Show a game's messages, field by field.
 
-FILE, or standard input, may be a pcap or pcapng capture, a packet log of ClassicUO,
-Razor or ModernUO, a zip of LEGO Universe messages, or this command's own JSON lines.
+FILE, or standard input, may be a pcap or pcapng capture, a packet log of an Ultima
+Online client or server, a zip of LEGO Universe messages, or this command's own JSON lines.
 The game is told by its port or its first bytes.
 
 Plain messages, with no compression, cipher or RakNet framing, may be given as hex
@@ -42,7 +42,7 @@ or raw bytes. They need --protocol or --schema, and --from.`,
   retrowire decode --protocol uo --from server --hex '21 05 05d8 065c 02 fb'`,
 		Args: argsBetween(0, 1),
 	}
-	d := &decoding{cmd: cmd, source: addSourceFlags(cmd), output: addDecodeOutputFlags(cmd)}
+	d := &decodeCommand{cmd: cmd, source: addSourceFlags(cmd), output: addDecodeOutputFlags(cmd)}
 	d.from = addChoiceFlag(cmd, "from", "", "who sent plain messages", "client", "server")
 	flags := cmd.Flags()
 	flags.StringVar(&d.plain.hex, "hex", "", "plain messages, as hex `text`")
@@ -54,7 +54,7 @@ or raw bytes. They need --protocol or --schema, and --from.`,
 	return cmd
 }
 
-func (d *decoding) run(args []string) error {
+func (d *decodeCommand) run(args []string) error {
 	protocols, err := d.source.protocols()
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func (d *decoding) run(args []string) error {
 	return d.output.finish(err)
 }
 
-func (d *decoding) readFile(path string) error {
+func (d *decodeCommand) readFile(path string) error {
 	in, err := openInput(d.cmd, path)
 	if err != nil {
 		return err
@@ -94,8 +94,9 @@ func (d *decoding) readFile(path string) error {
 			return data, in.blame(err)
 		})
 	default:
+		unknown := recorded.FormatError()
 		if data, err := readHex(text); err != nil {
-			return in.blame(errors.New(capture.ErrUnknownFormat.Error() + "; nor is it hex: " + err.Error()))
+			return in.blame(fmt.Errorf("%w; nor is it hex: %w", unknown, err))
 		} else if len(data) == 0 {
 			return in.blame(errors.New("it is empty"))
 		}
@@ -105,7 +106,7 @@ func (d *decoding) readFile(path string) error {
 
 var errNoSender = usageErrorf("say who sent the bytes, with --from client or --from server")
 
-func (d *decoding) readPlain(read func() ([]byte, error)) error {
+func (d *decodeCommand) readPlain(read func() ([]byte, error)) error {
 	from := map[string]wire.Side{"client": wire.Client, "server": wire.Server}[*d.from]
 	if from == 0 {
 		return errNoSender

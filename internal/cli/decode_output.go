@@ -66,15 +66,15 @@ func (o *decodeOutput) start(protocols []*traffic.Protocol) (err error) {
 	return nil
 }
 
-// follow returns the handler for an input's messages, and keeps them abreast of it
-// and clear of its progress bar.
+// follow returns the handler for an input's messages. What it has printed is flushed
+// before each read, and does not mix with the input's progress bar.
 func (o *decodeOutput) follow(in *input) *traffic.Handler {
 	in.beforeRead = o.printer.Flush
 	out := o.cmd.OutOrStdout()
 	if isTerminal(out) {
 		o.beforePrint = in.clearBar
 	}
-	if o.tallies != nil || !isPipe(out) { // a pager may be drawing where the bar would be
+	if o.tallies != nil || !isPipe(out) { // A pager may be drawing where the bar would be.
 		in.showProgress()
 	}
 	return o.handler(in.notify)
@@ -82,18 +82,22 @@ func (o *decodeOutput) follow(in *input) *traffic.Handler {
 
 func (o *decodeOutput) handler(notify func(traffic.Notice)) *traffic.Handler {
 	return &traffic.Handler{Message: o.take, Notice: func(n traffic.Notice) {
-		if o.lost = o.lost || n.Lost; o.printer.Flush() == nil { // so that it stands among its messages
+		o.lost = o.lost || n.Lost
+		if o.printer.Flush() == nil { // The notice is to stand after the messages that came before it.
 			notify(n)
 		}
 	}}
 }
 
 func (o *decodeOutput) take(m *traffic.Message) {
-	if o.seen++; !o.filter.Match(m) {
+	o.seen++
+	if !o.filter.Match(m) {
 		return
 	}
-	if o.selected++; m.Tree().Err != nil {
-		if o.failed++; o.failed == 1 {
+	o.selected++
+	if m.Tree().Err != nil {
+		o.failed++
+		if o.failed == 1 {
 			o.firstFailure = fmt.Errorf("message %d (%s) did not decode: %s", o.selected, m.Name, m.Tree().Err.Error())
 		}
 	}

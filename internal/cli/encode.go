@@ -16,7 +16,7 @@ func newEncodeCommand() *cobra.Command {
 		Short: "Turn decode's JSON lines back into bytes",
 		Long: `Read the lines of decode --format json on standard input, and print a line of hex
 for each. Unedited lines give the bytes that were decoded. Lengths are computed,
-and a field that has a default may be left out.`,
+and a field that has a default may be left out. A JSON array of them is read too.`,
 		Example: `  retrowire decode --protocol uo --from server --hex 220501 --format json |
     jq '.fields.sequence = 6' | retrowire encode`,
 		Args: argsBetween(0, 0),
@@ -70,7 +70,8 @@ func (set codecSet) encode(text []byte) ([]byte, error) {
 		if err != nil {
 			return nil, fmt.Errorf(`"protocol": %w, or give --schema`, err)
 		}
-		if set[line.Protocol], err = games.Codec(game); err != nil {
+		set[line.Protocol], err = games.Codec(game)
+		if err != nil {
 			return nil, err
 		}
 	}

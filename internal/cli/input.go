@@ -27,6 +27,8 @@ type input struct {
 	// beforeRead, if set, is called whenever reading may have to wait.
 	beforeRead func() error
 	stop       func()
+	// endsOnInterrupt says that Ctrl-C ends the input, and is not to end the command.
+	endsOnInterrupt bool
 
 	size, done int64 // of a plain file
 	barDue     time.Time
@@ -63,7 +65,8 @@ func isTerminal(stream any) bool {
 // endOnInterrupt makes Ctrl-C end a pipe rather than the program, so that all that
 // tcpdump has written is still shown or summed up. A later one ends the program.
 func (in *input) endOnInterrupt() {
-	const lastWords = 500 * time.Millisecond
+	const grace = 500 * time.Millisecond // for the writer, which has had the Ctrl-C too, to finish
+	in.endsOnInterrupt = true
 	source, closeSource := in.r, in.stop
 	r, w := io.Pipe()
 	go func() {
@@ -72,7 +75,7 @@ func (in *input) endOnInterrupt() {
 	}()
 	interrupted, stop := signal.NotifyContext(in.cmd.Context(), os.Interrupt)
 	context.AfterFunc(interrupted, func() {
-		time.Sleep(lastWords)
+		time.Sleep(grace)
 		stop()
 		_ = w.Close()
 	})
@@ -96,12 +99,13 @@ func (in *input) Read(b []byte) (int, error) {
 		}
 	}
 	if in.bar == nil && !in.barDue.IsZero() && time.Now().After(in.barDue) {
-		in.bar = progressbar.NewOptions64(in.size+1, // it may grow, and must not finish by itself
+		in.bar = progressbar.NewOptions64(in.size+1, // The file may grow, so the bar must not finish by itself.
 			progressbar.OptionSetWriter(in.cmd.ErrOrStderr()), progressbar.OptionSetPredictTime(false),
 			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetDescription("Reading"))
 	}
 	if in.bar != nil {
-		_, in.drawn = in.bar.Set64(min(in.done, in.size)), true
+		_ = in.bar.Set64(min(in.done, in.size))
+		in.drawn = true
 	}
 	n, err := in.r.Read(b)
 	in.done += int64(n)
@@ -110,7 +114,8 @@ func (in *input) Read(b []byte) (int, error) {
 
 func (in *input) clearBar() {
 	if in.drawn {
-		_, in.drawn = in.bar.Clear(), false
+		_ = in.bar.Clear()
+		in.drawn = false
 	}
 }
 

@@ -69,7 +69,7 @@ func (c *inspectCommand) run(cmd *cobra.Command, args []string) error {
 	ctx, log := beginLongRun(cmd)
 	shown := inspector.ForCapture(protocols)
 	if path != "" {
-		if err := c.read(ctx, cmd, path, kept, shown); err != nil {
+		if err := c.read(cmd, path, kept, shown); err != nil {
 			return ignoreCanceled(err)
 		}
 	}
@@ -92,9 +92,10 @@ func (c *inspectCommand) run(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// read returns at a file's first message, and reads the rest in the background. So
-// what is no capture fails here, and not in a browser.
-func (c *inspectCommand) read(ctx context.Context, cmd *cobra.Command, path string, kept *filter.Filter, shown *inspector.Inspector) error {
+// read returns at a file's first message, and reads the rest in the background. A file
+// that is no capture thus fails on the command line, and not in a browser.
+func (c *inspectCommand) read(cmd *cobra.Command, path string, kept *filter.Filter, shown *inspector.Inspector) error {
+	ctx := cmd.Context()
 	name, begun, failed := filepath.Base(path), make(chan struct{}), make(chan error, 1)
 	begin := sync.OnceFunc(func() { close(begun) })
 	if path == "-" {
@@ -102,14 +103,22 @@ func (c *inspectCommand) read(ctx context.Context, cmd *cobra.Command, path stri
 		begin() // Its first message may be long in coming.
 	}
 	shown.Read(name, func(h *traffic.Handler) error {
-		err := c.source.read(cmd, path, &traffic.Handler{
+		in, err := openInput(cmd, path) // Opening a named pipe waits for its writer.
+		if err != nil {
+			failed <- err
+			return err
+		}
+		defer in.close()
+		err = c.source.read(in, &traffic.Handler{
 			Message: func(m *traffic.Message) {
-				if begin(); kept.Match(m) {
+				begin()
+				if kept.Match(m) {
 					h.Message(m)
 				}
 			},
 			Notice: func(n traffic.Notice) {
-				if h.Notice(n); !isClosed(begun) {
+				h.Notice(n)
+				if !isClosed(begun) {
 					cmd.PrintErrln("retrowire:", n)
 				}
 			},

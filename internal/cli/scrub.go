@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"slices"
 	"strings"
 
@@ -29,54 +30,97 @@ those. For IN or OUT, - is the standard stream.`,
   retrowire decode report.jsonl`,
 		Args: argsBetween(2, 2),
 	}
-	s := &scrubbing{cmd: cmd, source: addSourceFlags(cmd), leftOut: map[error]int{}}
-	cmd.Flags().BoolVar(&s.scrubber.KeepGuessed, "keep-guessed", false, "keep messages found by guessing, where a secret may be in any field")
-	cmd.Flags().BoolVar(&s.scrubber.KeepText, "keep-text", false, "keep names, chat and other text; secrets and addresses still go")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		in, out := args[0], args[1]
-		if out == "-" {
-			return s.finish(quietOnClosedPipe(func() error { return s.run(in, cmd.OutOrStdout()) }))
-		}
-		inInfo, _ := os.Stat(in)
-		if outInfo, _ := os.Stat(out); os.SameFile(inInfo, outInfo) {
-			return usageErrorf("OUT is the same file as IN, which would be lost; name another")
-		}
-		return s.finish(files.Replace(out, func(f *os.File) error { return s.run(in, f) }))
-	}
+	s := &scrubCommand{cmd: cmd, source: addSourceFlags(cmd), leftOut: map[error]int{}}
+	flags := cmd.Flags()
+	flags.BoolVar(&s.scrubber.KeepGuessed, "keep-guessed", false, "keep messages found by guessing, where a secret may be in any field")
+	flags.BoolVar(&s.scrubber.KeepText, "keep-text", false, "keep names, chat and other text; secrets and addresses still go")
+	cmd.RunE = func(_ *cobra.Command, args []string) error { return s.run(args[0], args[1]) }
 	return cmd
 }
 
-// A scrubbing is one run of the scrub command.
-type scrubbing struct {
+type scrubCommand struct {
 	cmd      *cobra.Command
 	source   *sourceFlags
 	scrubber scrub.Scrubber
 	written  int
 	leftOut  map[error]int
+	lost     bool // some of the input could not be read
 }
 
-// finish fails the command where decode would, but only once the rest is written.
-func (s *scrubbing) finish(err error) error {
-	if err == nil && (s.source.lost || s.leftOut[scrub.ErrUndecoded]+s.leftOut[scrub.ErrNoRoom] > 0) {
+func (s *scrubCommand) run(inPath, outPath string) error {
+	inInfo, _ := os.Stat(inPath)
+	if outInfo, _ := os.Stat(outPath); outPath != "-" && os.SameFile(inInfo, outInfo) {
+		return usageErrorf("OUT is the same file as IN, which would be lost; name another")
+	}
+	if _, err := s.source.protocols(); err != nil {
+		return err
+	}
+	in, err := openInput(s.cmd, inPath)
+	if err != nil {
+		return err
+	}
+	if outPath == "-" {
+		err = quietOnClosedPipe(func() error { return s.scrub(in, s.cmd.OutOrStdout()) })
+	} else {
+		err = s.scrubToFile(in, outPath)
+	}
+	// The command fails where decode would, but only once the rest is written.
+	if err == nil && (s.lost || s.leftOut[scrub.ErrUndecoded]+s.leftOut[scrub.ErrNoRoom] > 0) {
 		return errReported
 	}
 	return err
 }
 
-func (s *scrubbing) run(path string, out io.Writer) error {
-	printer := traffic.NewPrinter(out, true, dynamic.Options{Reveal: true})
-	clean := &traffic.Handler{Message: printer.Print}
-	err := s.source.read(s.cmd, path, &traffic.Handler{Message: func(m *traffic.Message) {
-		scrubbed, why := s.scrubber.Scrub(m)
-		if why != nil {
-			s.leftOut[why]++
-			return
+// scrubToFile leaves no file behind if a signal stops it.
+func (s *scrubCommand) scrubToFile(in *input, path string) error {
+	signals := terminationSignals()
+	if !in.endsOnInterrupt {
+		signals = append(signals, os.Interrupt)
+	}
+	ctx, stop := signal.NotifyContext(s.cmd.Context(), signals...)
+	defer stop()
+	return files.Replace(path, func(f *os.File) error {
+		done := make(chan error, 1)
+		go func() { done <- s.scrub(in, f) }() // A read from a terminal or a pipe cannot be interrupted.
+		select {
+		case err := <-done:
+			return err
+		case <-ctx.Done():
+			return fmt.Errorf("stopped, so %s is not written", path)
 		}
-		s.written++
-		clean.Deliver(&scrubbed)
-	}})
-	if err := errors.Join(err, printer.Flush()); err != nil {
-		return err
+	})
+}
+
+// scrub reads the input, until it ends or the output fails, and closes it.
+func (s *scrubCommand) scrub(in *input, out io.Writer) error {
+	printer := traffic.NewPrinter(out, true, dynamic.Options{Reveal: true})
+	in.beforeRead = printer.Flush
+	clean := &traffic.Handler{Message: printer.Print}
+	readErr := s.source.read(in, &traffic.Handler{
+		Message: func(m *traffic.Message) {
+			if printer.Err() != nil { // A zip is read whole, so its messages keep coming.
+				return
+			}
+			scrubbed, why := s.scrubber.Scrub(m)
+			if why != nil {
+				s.leftOut[why]++
+				return
+			}
+			s.written++
+			clean.Deliver(&scrubbed)
+		},
+		Notice: func(n traffic.Notice) {
+			s.lost = s.lost || n.Lost
+			if printer.Err() == nil {
+				in.notify(n)
+			}
+		},
+	})
+	in.close()
+	if err := printer.Flush(); err != nil {
+		return fmt.Errorf("cannot write the output: %w", files.Cause(err))
+	} else if readErr != nil {
+		return readErr
 	}
 	s.reportLeftOut()
 	if s.written == 0 {
@@ -90,13 +134,14 @@ func (s *scrubbing) run(path string, out io.Writer) error {
 	return nil
 }
 
-func (s *scrubbing) reportLeftOut() {
+func (s *scrubCommand) reportLeftOut() {
 	var parts []string
 	for why, n := range s.leftOut {
 		parts = append(parts, fmt.Sprint(plural.Of(n, "message"), " ", why))
 	}
-	if slices.Sort(parts); s.scrubber.Emptied > 0 {
-		parts = append(parts, "the bytes of "+plural.Of(s.scrubber.Emptied, "field")+" of unknown meaning")
+	slices.Sort(parts)
+	if s.scrubber.Emptied > 0 {
+		parts = append(parts, "the bytes of "+plural.Of(s.scrubber.Emptied, "field")+" that could hold anything")
 	}
 	if parts != nil {
 		s.cmd.PrintErrf("retrowire: left out %s\n", strings.Join(parts, ", "))

@@ -20,10 +20,7 @@ import (
 // SIGHUP does not, since a closing terminal and a service manager each send more than one.
 func catchSignals(cmd *cobra.Command) context.Context {
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // Notify would undo what nohup has done.
-		signal.Notify(signals, syscall.SIGHUP)
-	}
+	signal.Notify(signals, append(terminationSignals(), os.Interrupt)...)
 	ctx, cancel := context.WithCancel(cmd.Context())
 	go func() {
 		<-signals
@@ -32,6 +29,14 @@ func catchSignals(cmd *cobra.Command) context.Context {
 	}()
 	cmd.SetContext(ctx)
 	return ctx
+}
+
+// terminationSignals returns the signals besides Ctrl-C that ask a command to stop.
+func terminationSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) { // Catching it would undo what nohup has done.
+		return []os.Signal{syscall.SIGTERM}
+	}
+	return []os.Signal{syscall.SIGTERM, syscall.SIGHUP}
 }
 
 // beginLongRun prepares a command that runs until it is stopped. It catches signals, and puts a

@@ -13,8 +13,6 @@ import (
 
 // sourceFlags say how to read a capture or a log.
 type sourceFlags struct {
-	lost bool // read has told standard error that some of the input could not be read
-
 	protocol, schemaPath, version *string
 	ports                         *[]uint
 	files                         gameFiles
@@ -26,7 +24,8 @@ func addSourceFlags(cmd *cobra.Command) *sourceFlags {
 	s := &sourceFlags{protocol: addProtocolFlag(cmd), schemaPath: addSchemaFlag(cmd)}
 	s.ports = cmd.Flags().UintSlice("port", nil, "read only connections to this server `port`; may be repeated")
 	cmd.Flags().Lookup("port").DefValue = ""
-	s.version = cmd.Flags().String("client-version", "", "the client's `version`, where layouts depend on it (default: what it says, or else the newest)")
+	s.version = cmd.Flags().String("client-version", "",
+		"the client's `version`, where layouts depend on it (default: what it says, or else the newest)")
 	s.files = addGameFilesFlags(cmd)
 	return s
 }
@@ -46,7 +45,8 @@ func (s *sourceFlags) protocols() ([]*traffic.Protocol, error) {
 	var version wire.Version
 	var err error
 	if *s.version != "" {
-		if version, err = wire.ParseVersion(*s.version); err != nil {
+		version, err = wire.ParseVersion(*s.version)
+		if err != nil {
 			return nil, usageErrorf("--client-version: %v", err)
 		}
 	}
@@ -70,23 +70,8 @@ func (s *sourceFlags) protocols() ([]*traffic.Protocol, error) {
 	return o.Protocols, nil
 }
 
-// read gives h the messages of a file, or with "-" of standard input. Notices go
-// to h too, or if it takes none, to standard error.
-func (s *sourceFlags) read(cmd *cobra.Command, path string, h *traffic.Handler) error {
-	if _, err := s.protocols(); err != nil {
-		return err
-	}
-	in, err := openInput(cmd, path)
-	if err != nil {
-		return err
-	}
-	defer in.close()
+// read gives h the messages of an input, once the protocols are loaded.
+func (s *sourceFlags) read(in *input, h *traffic.Handler) error {
 	in.showProgress()
-	if h.Notice == nil {
-		h.Notice = func(n traffic.Notice) {
-			s.lost = s.lost || n.Lost
-			in.notify(n)
-		}
-	}
 	return in.blame(capture.Read(in, s.options, h))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/retrowire/retrowire/internal/schema/gen/lua/luatest"
 	"github.com/retrowire/retrowire/internal/testutil/vectors"
 	"github.com/retrowire/retrowire/protocol/uo"
+	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -118,6 +119,22 @@ func TestUOIsFollowedAcrossTheRelay(t *testing.T) {
 		if got := luatest.Messages("uo", frames); !slices.Equal(got, want) {
 			t.Errorf("in segments of %d bytes: %q", size, got)
 		}
+	}
+}
+
+func TestARedirectIsFollowedToAPortOfAnotherProtocol(t *testing.T) {
+	t.Parallel()
+	const amqpPort = 5672
+	_, script := dissector("worlds")
+	packet := func(from wire.Side, m wire.Message) []luatest.Packet {
+		return []luatest.Packet{{From: from, Data: must(m.Append(nil, wire.Context{From: from}))}}
+	}
+	self := worlds.ObjID{Short: worlds.SelfID}
+	capture := luatest.Capture(t, "tcp",
+		luatest.Connection{Port: worlds.DefaultPort, Packets: packet(wire.Server, &worlds.RedirID{ObjID: self, Port: amqpPort})},
+		luatest.Connection{Port: amqpPort, Packets: packet(wire.Client, &worlds.Text{ObjID: self, Text: "hello"})})
+	if got := luatest.Messages("worlds", luatest.Dissect(t, script, "worlds", capture)); !slices.Equal(got, []string{"server RedirID", "client Text"}) {
+		t.Errorf("got %q", got)
 	}
 }
 

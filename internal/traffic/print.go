@@ -25,7 +25,8 @@ func Dateless(sinceMidnight time.Duration) time.Time {
 }
 
 func appendTime(b []byte, t time.Time, layout string) []byte {
-	if t = t.UTC(); t.Year() == 0 {
+	t = t.UTC()
+	if t.Year() == 0 {
 		layout = clockTime
 	}
 	return t.AppendFormat(b, layout)
@@ -101,17 +102,18 @@ func appendRemark(b []byte, label, text string, o dynamic.Options) []byte {
 	if text == "" {
 		return b
 	}
-	quoted := strconv.Quote(text) // it may come from a file
+	quoted := strconv.Quote(text) // It may come from a file, and must not steer the terminal.
 	return append(append(b, o.Warning(label+quoted[1:len(quoted)-1])...), '\n')
 }
 
-// A Printer writes messages as text or as JSON lines. It keeps its first error for
-// Flush, and is for one goroutine.
+// A Printer writes messages as text or as JSON lines. It keeps its first error,
+// and is for one goroutine.
 type Printer struct {
 	w       *bufio.Writer
 	json    bool
 	options dynamic.Options
 	line    []byte
+	err     error
 }
 
 // NewPrinter returns a Printer, whose output waits for Flush.
@@ -129,8 +131,14 @@ func (p *Printer) Print(m *Message) {
 	default:
 		p.line = m.AppendText(append(p.line[:0], '\n'), p.options)
 	}
-	_, _ = p.w.Write(p.line)
+	_, p.err = p.w.Write(p.line)
 }
 
 // Flush writes what is waiting.
-func (p *Printer) Flush() error { return p.w.Flush() }
+func (p *Printer) Flush() error {
+	p.err = p.w.Flush()
+	return p.err
+}
+
+// Err returns the error after which nothing more is written, or nil.
+func (p *Printer) Err() error { return p.err }

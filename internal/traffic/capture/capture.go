@@ -5,6 +5,7 @@ package capture
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -60,15 +61,21 @@ func (in *Input) Unknown() io.Reader {
 	return in.r
 }
 
-// ErrUnknownFormat is the error for input in none of the formats.
-var ErrUnknownFormat = errors.New("it is not a pcap or pcapng capture, a packet log or JSON lines " +
-	"(Wireshark's editcap -F pcapng converts other captures)")
+// FormatError returns the error for an input that is in none of the formats. It looks at
+// the first bytes, so it is called before those are read.
+func (in *Input) FormatError() error {
+	const text = "it is not a pcap or pcapng capture, a packet log or JSON lines"
+	if start, _ := in.r.Peek(in.r.Buffered()); bytes.IndexByte(start, 0) >= 0 {
+		return errors.New(text + " (if it is another kind of capture, " + convert + ")")
+	}
+	return errors.New(text)
+}
 
 // Read gives h the input's messages, and a notice of all that cannot be read. Even
 // after an error, h has had all that came before it.
 func (in *Input) Read(o Options, h *traffic.Handler) error {
 	if in.read == nil {
-		return ErrUnknownFormat
+		return in.FormatError()
 	}
 	return in.read(in.r, o, h)
 }

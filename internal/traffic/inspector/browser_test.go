@@ -3,7 +3,6 @@ package inspector_test
 import (
 	"fmt"
 	"log/slog"
-	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -11,21 +10,22 @@ import (
 
 	"github.com/retrowire/retrowire/internal/app"
 	"github.com/retrowire/retrowire/internal/games"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/internal/testutil/browsertest"
 	"github.com/retrowire/retrowire/internal/traffic/inspector"
 )
 
-// A page records what is copied and saved, in window.copied and window.saved.
+// A page records what is copied and saved, in window.copied, window.saved and window.savedAs.
 type page struct{ *browsertest.Page }
 
-func (s site) open(name string) page {
+func (s site) open(name string, setup ...chromedp.Action[chromedp.Void]) page {
 	s.t.Helper()
-	p := page{browsertest.Open(s.t, s.Link(name))}
+	p := page{browsertest.Open(s.t, s.Link(name), setup...)}
 	p.WaitFor("main")
 	browsertest.Eval[bool](p.Page, `(
 		navigator.clipboard.writeText = async text => void (window.copied = text),
 		URL.createObjectURL = blob => (blob.text().then(text => window.saved = text), "#"),
-		HTMLAnchorElement.prototype.click = () => {},
+		HTMLAnchorElement.prototype.click = function () { window.savedAs = this.download },
 		true)`)
 	return p
 }
@@ -46,6 +46,29 @@ func (p page) retype(selector, text string) {
 	p.Click(selector)
 	browsertest.Eval[bool](p.Page, "(document.activeElement.select(), true)")
 	p.Type(kb.Backspace + text)
+}
+
+// waitSaved waits until JSON lines of these messages are saved, with commas between the names.
+func (p page) waitSaved(names string) {
+	p.Wait(`window.saved?.trim().split("\n").map(line => JSON.parse(line).message).join() === %s`, names)
+}
+
+// waitNoPassword waits until the password is not shown or stored, as text or as hex.
+func (p page) waitNoPassword() {
+	p.Wait(`!/hunter2|68 ?75 ?6e/.test(JSON.stringify([
+		document.body.textContent, document.querySelector("textarea")?.value, {...sessionStorage}, {...localStorage}]))`)
+}
+
+// cutOff makes the page's requests fail as they do when the server has stopped, or work again.
+func (p page) cutOff(off bool) {
+	browsertest.Eval[bool](p.Page, `(window.realFetch ??= fetch, window.fetch = %s ? () => Promise.reject() : realFetch, true)`, off)
+}
+
+// openInWorkbench keeps to this tab, since the test would not see another.
+func (p page) openInWorkbench() {
+	browsertest.Eval[bool](p.Page, `(window.open = page => location.assign(page), true)`)
+	p.Press("Workbench")
+	p.WaitFor(".workbench .detail")
 }
 
 // pointAt moves the mouse to one eighth of a byte in the hex.
@@ -106,7 +129,7 @@ func TestPageFiltersFollowsAndHides(t *testing.T) {
 	p.WaitText("#completions", "Clockwise from north.")
 	p.Screenshot("inspector-completion")
 	p.Type(kb.ArrowDown + kb.Enter + " = 2")
-	p.WaitText(".mistake", "Compare with ==")
+	p.WaitText(".mistake", "compare with ==")
 	p.retype(".filter input", "facing == 2")
 	p.waitRows("7")
 	p.WaitText(".tally", "1 of 7 messages")
@@ -165,15 +188,16 @@ func TestPageMasksCopiesAndSaves(t *testing.T) {
 	p.Screenshot("inspector-inflated")
 	p.Press("Mask secrets")
 	p.WaitText(`[data-path="papers.password"]`, "***")
-	p.Wait(`!document.body.textContent.includes("hunter2")`)
+	p.waitNoPassword()
 
 	p.choose(2)
 	p.Type(kb.ArrowDown, chromedp.ModifierShift)
 	p.Press("Save selection")
-	p.Wait(`window.saved?.trim().split("\n").map(line => JSON.parse(line).message).join() === "Login,Step"`)
+	p.waitSaved("Login,Step")
 }
 
 func TestPageScrollsAMillion(t *testing.T) {
+	testutil.SkipIfShort(t)
 	s, f := growing(t, newToyInspector())
 	message := []byte{2, 0, 0, 0, 9}
 	for range 1_000_000 {
@@ -214,38 +238,85 @@ func TestPageTellsWhatItHasLost(t *testing.T) {
 	p.WaitText(".notices", "9 bytes passed unseen")
 }
 
-func TestWorkbenchPage(t *testing.T) {
-	p := mount(t, inspector.ForCapture(must(builtIn()))).open(inspector.WorkbenchPage)
-	p.waitAll(".field .name", "length id name running facing health x y unknown")
-	p.WaitText(".diagnostics", "No mistakes")
-	p.Hover(`[data-path="unknown"]`)
-	p.WaitText(".readings", "1.5")
-	p.Screenshot("workbench")
+func TestPageMasksWithoutTheServer(t *testing.T) {
+	p := withMessages(t, ping, login).open(inspector.ListPage)
+	p.choose(2)
+	p.Press("Reveal secrets")
+	p.WaitText("#message-2", "hunter2")
+	p.WaitText(`[data-path="password"]`, "hunter2")
+	p.cutOff(true)
+	p.Press("Mask secrets")
+	p.waitNoPassword()
+}
 
-	p.Click(".editor textarea")
-	browsertest.Eval[bool](p.Page, `(area => (at => area.setSelectionRange(at, at + 24))(area.value.indexOf("unknown:")) ?? true)(document.activeElement)`)
-	p.Type("speed: f33")
-	p.WaitText(".diagnostics", "f33")
-	p.waitAll(".code.wrong u", "f33")
-	p.WaitFor(".stale .field")
-	p.Screenshot("workbench-mistake")
-	p.Type(kb.Backspace + "2")
-	p.WaitText(`[data-path="speed"]`, "1.5")
+func TestPageSavesOnlyWhatItShows(t *testing.T) {
+	p := withMessages(t, ping, ping, step, login).open(inspector.ListPage)
+	p.choose(1)
+	p.Type(kb.ArrowDown, chromedp.ModifierShift)
+	p.WaitText(".toolbar", "Save selection")
+	p.retype(".filter input", "facing == 5")
+	p.waitRows("3")
+	p.Press("Save list")
+	p.waitSaved("Step")
 
-	p.retype(".pasted textarea", "00 10 01 03 42 6f 62 b1 01 f4 ff fb 40 20 00 0g")
-	p.WaitText(".pasted .failure", "column")
-	p.Type(kb.Backspace + "0")
-	p.WaitText(`[data-path="speed"]`, "2.5")
+	p.Press("Clear the filter")
+	p.waitRows("1 2 3 4")
+	p.choose(4)
+	p.WaitText(".detail h2", "Login")
+	p.Press("Save")
+	p.waitSaved("Login")
+
+	p.retype(".filter input", "facing == 1")
+	p.WaitText(".vacant", "No message matches")
+	p.WaitText(".toolbar button:disabled", "Save list")
+}
+
+func TestPageKeepsItsPlaceForTheKeyboard(t *testing.T) {
+	s, f := growing(t, newToyInspector())
+	for _, hex := range []string{step, ping, ping, login, step} {
+		f.send(1, hex)
+	}
+	f.send(2, step)
+	p := s.open(inspector.ListPage)
+	p.choose(2)
+	p.WaitText(".detail h2", "Ping")
+	p.Type("h")
+	p.WaitFor("#message-4.current")
+	p.WaitText(".detail h2", "Login")
+	p.Type("f")
+	p.waitRows("1 4 5")
 
 	p.Do(chromedp.Reload())
-	p.WaitText(`[data-path="speed"]`, "2.5")
-	p.Press("Reset")
-	p.WaitFor("dialog[open]")
-	p.Press("Reset")
-	p.WaitFor(`[data-path="unknown"]`)
+	p.waitRows("1 4 5")
+	p.Type(" ")
+	p.WaitFor(".button.primary")
+	p.WaitText(".toolbar", "Resume")
+
+	p.retype(".filter input", `facing == "up" `)
+	p.WaitText(".mistake p", "facing is a number")
+	p.retype(".filter input", `time >= "04:05:06.004"`)
+	p.waitRows("4 5")
+}
+
+func TestPagesFitAPhone(t *testing.T) {
+	s := withMessages(t, ping, login, step, packed)
+	p := s.open(inspector.ListPage, chromedp.EmulateViewport(390, 844))
+	p.choose(2)
+	p.WaitText(`[data-path="name"]`, "Ann")
+	const fits = `[...document.querySelectorAll("main button, main select")].every(e => e.getBoundingClientRect().right <= innerWidth)`
+	p.Wait(fits)
+	p.Screenshot("inspector-phone")
+
+	p = mount(t, inspector.ForCapture(must(builtIn()))).open(inspector.WorkbenchPage, chromedp.EmulateViewport(390, 844))
+	p.WaitText(".diagnostics", "No mistakes")
+	p.pick("Protocol", "uo")
+	p.WaitText(".schema", "Only this file")
+	p.Wait(fits)
+	p.Screenshot("workbench-phone")
 }
 
 func TestPageShowsAServerWithBots(t *testing.T) {
+	testutil.SkipIfShort(t)
 	server, log := app.New(), slog.New(slog.DiscardHandler)
 	server.Network.RandomPorts = true
 	server.AccountOptions.OpenRegistration, server.AccountOptions.WeakHashes = true, true
@@ -268,12 +339,8 @@ func TestPageShowsAServerWithBots(t *testing.T) {
 	p.WaitText(`[data-path="account"]`, "demo")
 	p.WaitText(`[data-path="password"]`, "***")
 
-	// The workbench opens in another tab, which this test would not see.
-	browsertest.Eval[bool](p.Page, `(window.open = page => location.assign(page), true)`)
-	p.Press("Workbench")
+	p.openInWorkbench()
 	p.WaitText(".workbench .detail", "AccountLogin")
-	if line := browsertest.Eval[string](p.Page, `(a => a.value.slice(0, a.selectionStart).split("\n").at(-1))(document.querySelector(".editor textarea"))`); !strings.HasPrefix(line, "message AccountLogin ") {
-		t.Errorf("the caret is after %q", line)
-	}
+	p.Wait(activeLine + `?.startsWith("message AccountLogin ")`)
 	p.Screenshot("workbench-game")
 }

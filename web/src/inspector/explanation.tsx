@@ -1,6 +1,6 @@
 import { Button } from "../shared/controls";
-import type { Anatomy } from "./anatomy";
 import type { Detail, Span } from "./api";
+import type { FieldMap } from "./field-map";
 import { glyphs, length, offset } from "./format";
 import { BinaryByte } from "./hex";
 import { Value } from "./tree";
@@ -9,22 +9,22 @@ import { Value } from "./tree";
 const stripBytes = 5;
 
 /** All that is known of the field or the byte that is lit, or else of the message. */
-export function Explanation({ anatomy, onFilter }: { anatomy: Anatomy; onFilter?: (filter: string) => void }) {
-	const [spot, lit] = [anatomy.spot.value, anatomy.lit.value];
-	const field = anatomy.fields[spot?.field ?? -1];
-	if (!lit) return <AboutMessage detail={anatomy.detail} />;
+export function Explanation({ fieldMap, onFilter }: { fieldMap: FieldMap; onFilter?: (filter: string) => void }) {
+	const [spot, lit] = [fieldMap.spot.value, fieldMap.lit.value];
+	const field = fieldMap.fields[spot?.field ?? -1];
+	if (!lit) return <AboutMessage detail={fieldMap.detail} />;
 	const unknown = !field || field.style === "bytes";
 	const byte = (spot?.place?.bit ?? lit.start) >> 3;
-	const documented = anatomy
-		.lineage(spot?.field)
-		.map((i) => anatomy.fields[i])
+	const documented = fieldMap
+		.ancestry(spot?.field)
+		.map((i) => fieldMap.fields[i])
 		.find((each) => each?.doc);
 	const { filter } = field ?? {};
 	return (
 		<footer class="explanation">
 			<div class="about">
 				<p class="title">
-					<b>{field?.path ?? (anatomy.isUnread(lit.buffer, lit.end - 1) ? "Not read" : "Padding")}</b>
+					<b>{field?.path ?? (fieldMap.isUnread(lit.buffer, lit.end - 1) ? "Not read" : "Padding")}</b>
 					{field && <Value field={field} />}
 					{field && <Hexadecimal text={field.value} />}
 				</p>
@@ -41,11 +41,11 @@ export function Explanation({ anatomy, onFilter }: { anatomy: Anatomy; onFilter?
 			<div class="aside">
 				{lit.end > lit.start &&
 					(unknown ? (
-						<Readings anatomy={anatomy} buffer={spot?.place?.buffer ?? lit.buffer} index={byte} />
+						<Readings fieldMap={fieldMap} buffer={spot?.place?.buffer ?? lit.buffer} index={byte} />
 					) : (
-						<Strip anatomy={anatomy} lit={lit} />
+						<Strip fieldMap={fieldMap} lit={lit} />
 					))}
-				{filter && onFilter && spot?.field === anatomy.pinned.value?.field && (
+				{filter && onFilter && spot?.field === fieldMap.pinned.value?.field && (
 					<Button glyph={glyphs.filter} onClick={() => onFilter(filter)}>
 						Filter by this value
 					</Button>
@@ -88,13 +88,13 @@ function AboutMessage({ detail }: { detail: Detail }) {
 	);
 }
 
-function Strip({ anatomy, lit }: { anatomy: Anatomy; lit: Span }) {
+function Strip({ fieldMap, lit }: { fieldMap: FieldMap; lit: Span }) {
 	const first = lit.start >> 3;
-	const count = Math.min(Math.ceil(lit.end / 8), anatomy.size(lit.buffer)) - first;
+	const count = Math.min(Math.ceil(lit.end / 8), fieldMap.size(lit.buffer)) - first;
 	return (
 		<div class="strip">
 			{Array.from({ length: Math.min(count, stripBytes) }, (_, i) => (
-				<BinaryByte key={i} anatomy={anatomy} buffer={lit.buffer} index={first + i} lit={lit} />
+				<BinaryByte key={i} fieldMap={fieldMap} buffer={lit.buffer} index={first + i} lit={lit} />
 			))}
 			{count > stripBytes && "…"}
 		</div>
@@ -109,8 +109,8 @@ const readers: [name: string, size: number, read: (view: DataView, little: boole
 ];
 
 /** What the bytes from here on would be as each kind of number, for where the schema does not say. */
-function Readings({ anatomy, buffer, index }: { anatomy: Anatomy; buffer: number; index: number }) {
-	const bytes = [0, 1, 2, 3].map((i) => anatomy.byte(buffer, index + i));
+function Readings({ fieldMap, buffer, index }: { fieldMap: FieldMap; buffer: number; index: number }) {
+	const bytes = [0, 1, 2, 3].map((i) => fieldMap.byte(buffer, index + i));
 	const view = new DataView(Uint8Array.from(bytes).buffer);
 	const possible = readers.filter(([, size]) => !bytes.slice(0, size).some(Number.isNaN));
 	if (Number.isNaN(bytes[0])) return null;

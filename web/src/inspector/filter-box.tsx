@@ -5,20 +5,19 @@ import { Glyph } from "../shared/glyph";
 import { api } from "../shared/operator";
 import { stored } from "../shared/stored";
 import { complain } from "../shared/toast";
-import { sentence } from "../shared/transfer";
 import { oneAtATime } from "./api";
 import { glyphs } from "./format";
 import { filter } from "./traffic";
 
 /** Its places count characters, and not the UTF-16 units that an input does. */
-interface Assistance {
+interface FilterCheck {
 	from: number;
 	completions: { text: string; kind: string; doc?: string }[];
 	mistake?: { from: number; to: number; message: string };
 }
 
 const text = stored("inspector.filter", "", "sessionStorage");
-const assistance = signal<(Assistance & { before: string; after: string }) | undefined>(undefined);
+const lastCheck = signal<(FilterCheck & { before: string; after: string }) | undefined>(undefined);
 /** While typing, only a name that is begun is completed. The arrow keys ask for whatever may follow. */
 const suggesting = signal<"no" | "typing" | "asked">("no");
 /** The completion that the arrow keys have reached, or -1. */
@@ -27,9 +26,9 @@ let caret = text.peek().length;
 
 const check = oneAtATime(async () => {
 	const typed = { before: text.peek().slice(0, caret), after: text.peek().slice(caret) };
-	const answer = await api<Assistance>("POST", "api/inspector/filter", typed).catch(complain);
+	const answer = await api<FilterCheck>("POST", "api/inspector/filter", typed).catch(complain);
 	if (!answer || typed.before + typed.after !== text.peek()) return;
-	assistance.value = { ...answer, ...typed };
+	lastCheck.value = { ...answer, ...typed };
 	if (!answer.mistake) filter.value = text.peek().trim();
 });
 
@@ -44,8 +43,8 @@ export function setFilter(next: string, at = next.length) {
  * Returns the completions, and the text before them that they leave alone. The last answer still serves while its name
  * is typed further, so that a quick Tab is not lost.
  */
-function completions(): { kept: string; offered: Assistance["completions"] } {
-	const [help, before] = [assistance.value, text.value.slice(0, caret)];
+function completions(): { kept: string; offered: FilterCheck["completions"] } {
+	const [help, before] = [lastCheck.value, text.value.slice(0, caret)];
 	if (!help || !before.startsWith(help.before) || /\W/.test(before.slice(help.before.length)))
 		return { kept: "", offered: [] };
 	const kept = [...before].slice(0, help.from).join("");
@@ -58,7 +57,7 @@ function completions(): { kept: string; offered: Assistance["completions"] } {
 
 export function FilterBox() {
 	const input = useRef<HTMLInputElement>(null);
-	const help = assistance.value;
+	const help = lastCheck.value;
 	const fresh = help && help.before + help.after === text.value;
 	const { kept, offered } = completions();
 	const mistake = fresh && offered.length === 0 ? help.mistake : undefined;
@@ -155,7 +154,7 @@ export function FilterBox() {
 	);
 }
 
-function Mistake({ from, to, message }: NonNullable<Assistance["mistake"]>) {
+function Mistake({ from, to, message }: NonNullable<FilterCheck["mistake"]>) {
 	const characters = [...text.value];
 	return (
 		<div class="popup mistake" role="alert">
@@ -164,7 +163,8 @@ function Mistake({ from, to, message }: NonNullable<Assistance["mistake"]>) {
 				<u>{characters.slice(from, Math.max(to, from + 1)).join("") || " "}</u>
 				{characters.slice(Math.max(to, from + 1)).join("")}
 			</code>
-			<p>{sentence(message).replace(/\?\.$/, "?")}</p>
+			{/* It may start with a field's name, so it gets no capital letter. */}
+			<p>{message}</p>
 		</div>
 	);
 }

@@ -1,12 +1,12 @@
 import { useEffect } from "preact/hooks";
 import { classes } from "../shared/controls";
-import type { Anatomy } from "./anatomy";
 import type { Span } from "./api";
+import type { FieldMap } from "./field-map";
 import { clamp, plural } from "./format";
 import { Scroller, topToShow, useViewport } from "./scroller";
 
 interface HexProps {
-	anatomy: Anatomy;
+	fieldMap: FieldMap;
 	/** Whether each bit has a digit. */
 	binary: boolean;
 	/** Bytes in a row. */
@@ -14,22 +14,22 @@ interface HexProps {
 }
 
 /** A message's bytes in the colours of their fields, and below them those of each part that is inflated. */
-export function Hex({ anatomy, binary, width }: HexProps) {
+export function Hex({ fieldMap, binary, width }: HexProps) {
 	const viewport = useViewport();
-	const { buffers, failure } = anatomy.detail;
+	const { buffers, failure } = fieldMap.detail;
 
 	// Each buffer but the first is under a row of heading. A message that is cut short has a place for the missing byte.
-	const cutShort = failure?.bit === anatomy.size(0) * 8;
+	const cutShort = failure?.bit === fieldMap.size(0) * 8;
 	const firstRows: number[] = [];
 	let end = -1;
 	buffers.forEach((_, buffer) => {
 		firstRows.push(++end);
-		end += Math.ceil((anatomy.size(buffer) + Number(buffer === 0 && cutShort)) / width);
+		end += Math.ceil((fieldMap.size(buffer) + Number(buffer === 0 && cutShort)) / width);
 	});
 
-	const lit = anatomy.lit.value;
+	const lit = fieldMap.lit.value;
 	useEffect(() => {
-		if (!lit || lit.start < 0 || anatomy.spot.value?.place) return;
+		if (!lit || lit.start < 0 || fieldMap.spot.value?.place) return;
 		const row = (firstRows[lit.buffer] ?? 0) + Math.floor(lit.start / 8 / width);
 		viewport.top.value = topToShow(row, viewport.top.value, viewport.page.value);
 	}, [lit]);
@@ -39,16 +39,16 @@ export function Hex({ anatomy, binary, width }: HexProps) {
 		if (next > 0) {
 			return (
 				<div key={row} class="inflated truncate">
-					<span class="caption">Inflated</span> {anatomy.fields[buffers[next]?.field ?? -1]?.path},{" "}
-					{plural(anatomy.size(next), "byte")}
+					<span class="caption">Inflated</span> {fieldMap.fields[buffers[next]?.field ?? -1]?.path},{" "}
+					{plural(fieldMap.size(next), "byte")}
 				</div>
 			);
 		}
 		const buffer = firstRows.findLastIndex((first) => first <= row);
 		const start = (row - (firstRows[buffer] ?? 0)) * width;
-		const indexes = Array.from({ length: Math.min(width, anatomy.size(buffer) - start) }, (_, i) => start + i);
+		const indexes = Array.from({ length: Math.min(width, fieldMap.size(buffer) - start) }, (_, i) => start + i);
 		const cells = (Cell: typeof HexByte) =>
-			indexes.map((index) => <Cell key={index} anatomy={anatomy} buffer={buffer} index={index} lit={lit} />);
+			indexes.map((index) => <Cell key={index} fieldMap={fieldMap} buffer={buffer} index={index} lit={lit} />);
 		return (
 			<div key={row} class="line">
 				<span class="offset">{`${buffer ? "+" : ""}${start}`}</span>
@@ -67,31 +67,31 @@ export function Hex({ anatomy, binary, width }: HexProps) {
 				end={end}
 				viewport={viewport}
 				row={drawRow}
-				attributes={{ class: "lines", "aria-label": "Bytes", role: "group", ...pointing(anatomy) }}
+				attributes={{ class: "lines", "aria-label": "Bytes", role: "group", ...pointing(fieldMap) }}
 			/>
-			{anatomy.size(0) === 0 && <p class="vacant">The source does not have its bytes.</p>}
+			{fieldMap.size(0) === 0 && <p class="vacant">The source does not have its bytes.</p>}
 		</div>
 	);
 }
 
 /** Handlers for what holds bytes or bits. Across a byte, each eighth is one of its bits. */
-export function pointing(anatomy: Anatomy) {
+export function pointing(fieldMap: FieldMap) {
 	const spotOf = (event: MouseEvent) => {
 		const cell = (event.target as Element).closest<HTMLElement>("[data-bit]");
 		if (!cell) return undefined;
 		const { left, width } = cell.getBoundingClientRect();
 		const within = cell.classList.contains("bit") ? 0 : clamp(Math.floor(((event.clientX - left) / width) * 8), 0, 7);
-		return anatomy.spotAt(Number(cell.dataset.buffer), Number(cell.dataset.bit) + within);
+		return fieldMap.spotAt(Number(cell.dataset.buffer), Number(cell.dataset.bit) + within);
 	};
 	return {
-		onMouseMove: (event: MouseEvent) => (anatomy.hovered.value = spotOf(event)),
-		onMouseLeave: () => (anatomy.hovered.value = undefined),
-		onClick: (event: MouseEvent) => anatomy.pin(spotOf(event) ?? {}),
+		onMouseMove: (event: MouseEvent) => (fieldMap.hovered.value = spotOf(event)),
+		onMouseLeave: () => (fieldMap.hovered.value = undefined),
+		onClick: (event: MouseEvent) => fieldMap.pin(spotOf(event) ?? {}),
 	};
 }
 
 interface CellProps {
-	anatomy: Anatomy;
+	fieldMap: FieldMap;
 	buffer: number;
 	index: number;
 	lit?: Span;
@@ -100,17 +100,17 @@ interface CellProps {
 const overlaps = (span: Span | undefined, { buffer, start, end }: Span) =>
 	span?.buffer === buffer && Math.max(span.start, start) < Math.min(span.end, end);
 
-function colourOfBit({ anatomy, buffer, lit }: CellProps, bit: number): string {
+function colourOfBit({ fieldMap, buffer, lit }: CellProps, bit: number): string {
 	const span = { buffer, start: bit, end: bit + 1 };
-	const leaf = anatomy.leavesIn(span)[0];
-	const colour = leaf ? anatomy.hues[leaf.field] : anatomy.isUnread(buffer, bit) ? "var(--red)" : undefined;
+	const leaf = fieldMap.leavesIn(span)[0];
+	const colour = leaf ? fieldMap.hues[leaf.field] : fieldMap.isUnread(buffer, bit) ? "var(--red)" : undefined;
 	if (overlaps(lit, span)) return colour ?? "var(--muted)";
 	return colour ? `color-mix(in srgb, ${colour} 21%, transparent)` : "transparent";
 }
 
 /** Paints each eighth of a cell as its bit. */
 function paint(props: CellProps) {
-	const { anatomy, buffer, index, lit } = props;
+	const { fieldMap, buffer, index, lit } = props;
 	const [start, end] = [index * 8, index * 8 + 8];
 	const colours = Array.from({ length: 8 }, (_, i) => colourOfBit(props, start + i));
 	const stops = colours.map((colour, i) => `${colour} ${i * 12.5}% ${(i + 1) * 12.5}%`);
@@ -120,20 +120,20 @@ function paint(props: CellProps) {
 		"data-bit": start,
 		class: classes(
 			wholly ? "lit" : overlaps(lit, { buffer, start, end }) && "partly-lit",
-			anatomy.isUnread(buffer, end - 1) && "unread",
-			!anatomy.byte(buffer, index) && "zero",
+			fieldMap.isUnread(buffer, end - 1) && "unread",
+			!fieldMap.byte(buffer, index) && "zero",
 		),
 		style: { background: colours.every((c) => c === colours[0]) ? colours[0] : `linear-gradient(90deg, ${stops})` },
 	};
 }
 
 function HexByte(props: CellProps) {
-	const { anatomy, buffer, index } = props;
-	return <span {...paint(props)}>{anatomy.detail.buffers[buffer]?.hex.slice(index * 2, index * 2 + 2)}</span>;
+	const { fieldMap, buffer, index } = props;
+	return <span {...paint(props)}>{fieldMap.detail.buffers[buffer]?.hex.slice(index * 2, index * 2 + 2)}</span>;
 }
 
 function Letter(props: CellProps) {
-	const byte = props.anatomy.byte(props.buffer, props.index);
+	const byte = props.fieldMap.byte(props.buffer, props.index);
 	return (
 		<span {...paint(props)}>
 			{Number.isNaN(byte) ? "*" : byte >= 32 && byte < 127 ? String.fromCharCode(byte) : "·"}
@@ -142,8 +142,8 @@ function Letter(props: CellProps) {
 }
 
 export function BinaryByte(props: CellProps) {
-	const { anatomy, buffer, index, lit } = props;
-	const byte = anatomy.byte(buffer, index);
+	const { fieldMap, buffer, index, lit } = props;
+	const byte = fieldMap.byte(buffer, index);
 	const digits = Number.isNaN(byte) ? "*".repeat(8) : byte.toString(2).padStart(8, "0");
 	return (
 		<span class="octet">

@@ -5,10 +5,10 @@ import { Dialog } from "../shared/dialog";
 import { Glyph } from "../shared/glyph";
 import { stored } from "../shared/stored";
 import { complain } from "../shared/toast";
-import { sendToWorkbench } from "./bench";
+import { saveFile } from "../shared/transfer";
 import { FilterBox, setFilter } from "./filter-box";
 import { glyphs, plural } from "./format";
-import { MessageList, Tally } from "./list";
+import { Counts, MessageList } from "./list";
 import { MessageView, RevealButton } from "./message";
 import { Sidebar } from "./sidebar";
 import { Splitter } from "./splitter";
@@ -18,7 +18,11 @@ const withSidebar = stored("inspector.sidebar", innerWidth >= 1000);
 const listShare = stored("inspector.split", 0.46);
 
 export function Inspector() {
-	useEffect(() => void traffic.start(), []);
+	useEffect(() => {
+		void traffic.start();
+		addEventListener("keydown", pauseOnSpace);
+		return () => removeEventListener("keydown", pauseOnSpace);
+	}, []);
 	return (
 		<main class="inspector">
 			<Toolbar />
@@ -26,7 +30,7 @@ export function Inspector() {
 				{withSidebar.value && <Sidebar />}
 				<div class="split" style={{ "--share": listShare.value }}>
 					<div class="panel">
-						<Narrowings />
+						<Restrictions />
 						<MessageList />
 					</div>
 					<Splitter share={listShare} label="Height of the list" />
@@ -35,15 +39,24 @@ export function Inspector() {
 			</div>
 			<footer class="status">
 				<Source />
-				<Tally />
+				<Counts />
 				<Notices />
 			</footer>
 		</main>
 	);
 }
 
+/** Space works wherever the focus is, but for the controls that have their own use for it. */
+function pauseOnSpace(event: KeyboardEvent) {
+	const taken = (event.target as Element).closest("input, select, button, dialog");
+	if (event.key !== " " || taken || event.repeat || !traffic.pausable.value) return;
+	event.preventDefault();
+	traffic.togglePause();
+}
+
 function Toolbar() {
 	const paused = traffic.until.value !== undefined;
+	const empty = traffic.listing.value?.first === traffic.listing.value?.end;
 	const several = traffic.range.value.from !== traffic.range.value.to;
 	return (
 		<div class="toolbar">
@@ -53,7 +66,7 @@ function Toolbar() {
 				onClick={() => (withSidebar.value = !withSidebar.value)}
 			/>
 			<FilterBox />
-			{(traffic.summary.value?.live || traffic.listing.value?.growing || paused) && (
+			{traffic.pausable.value && (
 				<>
 					<Button glyph={paused ? "play" : "pause"} tone={paused ? "primary" : undefined} onClick={traffic.togglePause}>
 						{paused ? "Resume" : "Pause"}
@@ -63,7 +76,7 @@ function Toolbar() {
 					</Button>
 				</>
 			)}
-			<Button glyph="download" onClick={() => traffic.save(several).catch(complain)}>
+			<Button glyph="download" disabled={empty} onClick={() => traffic.save(several).catch(complain)}>
 				{several ? "Save selection" : "Save list"}
 			</Button>
 			<RevealButton />
@@ -72,15 +85,14 @@ function Toolbar() {
 }
 
 /** What keeps messages out of the list besides the filter, each with a way to undo it. */
-function Narrowings() {
+function Restrictions() {
 	const { connection, after, hidden } = traffic;
 	const chips: { text: string; undo: () => void }[] = hidden.value.map((name) => ({
 		text: `Without ${name.slice(name.indexOf(".") + 1)}`,
 		undo: () => (hidden.value = hidden.value.filter((other) => other !== name)),
 	}));
 	if (after.value) chips.unshift({ text: `After no. ${after.value}`, undo: () => (after.value = undefined) });
-	if (connection.value)
-		chips.unshift({ text: `Connection ${connection.value}`, undo: () => (connection.value = undefined) });
+	if (connection.value) chips.unshift({ text: `Connection ${connection.value}`, undo: () => (connection.value = 0) });
 	if (chips.length === 0) return null;
 	return (
 		<div class="chips">
@@ -99,6 +111,7 @@ const keys = [
 	["/", "Filter"],
 	["f", "Follow its connection"],
 	["h", "Hide its kind"],
+	["Space", "Pause live traffic"],
 ];
 
 function Selected() {
@@ -122,7 +135,10 @@ function Selected() {
 	}
 	return (
 		<MessageView detail={detail} onFilter={setFilter}>
-			<Button glyph={glyphs.bench} disabled={!detail.example} onClick={() => sendToWorkbench(detail)}>
+			<Button glyph="download" onClick={() => saveFile(`message-${detail.id}.jsonl`, new Blob([detail.json, "\n"]))}>
+				Save
+			</Button>
+			<Button glyph={glyphs.bench} disabled={!detail.example} onClick={() => open(`workbench?message=${detail.id}`)}>
 				Workbench
 			</Button>
 		</MessageView>

@@ -70,7 +70,7 @@ function MessageRow({ row, selected, current }: { row: Row; selected: boolean; c
 			tabIndex={-1}
 			aria-selected={selected}
 			onMouseDown={(event) => {
-				event.preventDefault(); // The focus is the list's, as a row goes when it scrolls away.
+				event.preventDefault(); // The list keeps the focus, because a row is removed when it scrolls away.
 				event.currentTarget.closest<HTMLElement>(".rows")?.focus();
 				if (!(event.target as Element).closest("button")) traffic.select(row, event.shiftKey);
 			}}
@@ -131,10 +131,10 @@ export function From({ side }: { side: Row["from"] }) {
 	);
 }
 
-const hide = (row: Row) => traffic.toggleHidden(row.protocol, row.message);
+const hide = (row: Row) => traffic.setHidden(row.protocol, row.message, true);
 
 function follow(row: Row) {
-	traffic.connection.value = traffic.connection.value === row.connection ? undefined : row.connection || undefined;
+	traffic.connection.value = traffic.connection.value === row.connection ? 0 : row.connection;
 }
 
 function onKeyDown(event: KeyboardEvent) {
@@ -154,14 +154,13 @@ function onKeyDown(event: KeyboardEvent) {
 	if (rows) traffic.step(rows, event.shiftKey);
 	else if (event.key === "h" && current) hide(current);
 	else if (event.key === "f" && current) follow(current);
-	else if (event.key === " " && traffic.listing.value?.growing) traffic.togglePause();
 	else if (event.key === "Escape") traffic.deselect();
 	else return;
 	event.preventDefault();
 }
 
 /** How much of the traffic the list shows, and what is lost. */
-export function Tally() {
+export function Counts() {
 	const listing = traffic.listing.value;
 	if (!listing) return null;
 	const { kept, dropped, unsearched, later } = listing;

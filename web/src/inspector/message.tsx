@@ -5,9 +5,9 @@ import { Button } from "../shared/controls";
 import { stored } from "../shared/stored";
 import { complain, toast } from "../shared/toast";
 import { copyText } from "../shared/transfer";
-import { Anatomy } from "./anatomy";
 import { type Detail, reveal } from "./api";
 import { Explanation } from "./explanation";
+import { FieldMap } from "./field-map";
 import { plural, spacedHex } from "./format";
 import { Hex } from "./hex";
 import { Tree } from "./tree";
@@ -15,7 +15,7 @@ import { Tree } from "./tree";
 const binary = stored("inspector.binary", false);
 
 /** The width in pixels from which the hex has long rows. */
-const roomy = 960;
+const wideFrom = 960;
 
 interface MessageViewProps {
 	detail: Detail;
@@ -26,12 +26,12 @@ interface MessageViewProps {
 
 /** One message: its field tree beside its bytes. */
 export function MessageView({ detail, onFilter, children }: MessageViewProps) {
-	const anatomy = useAnatomy(detail);
+	const fieldMap = useFieldMap(detail);
 	const ref = useRef<HTMLElement>(null);
 	const wide = useSignal(true);
 	useLayoutEffect(() => {
 		const panel = ref.current as HTMLElement;
-		const observer = new ResizeObserver(() => (wide.value = panel.clientWidth >= roomy));
+		const observer = new ResizeObserver(() => (wide.value = panel.clientWidth >= wideFrom));
 		observer.observe(panel);
 		return () => observer.disconnect();
 	}, []);
@@ -70,21 +70,21 @@ export function MessageView({ detail, onFilter, children }: MessageViewProps) {
 				</div>
 			</header>
 			<div class="halves" key={detail.message}>
-				<Tree anatomy={anatomy} />
-				<Hex anatomy={anatomy} binary={binary.value} width={(binary.value ? 4 : 8) * (wide.value ? 2 : 1)} />
+				<Tree fieldMap={fieldMap} />
+				<Hex fieldMap={fieldMap} binary={binary.value} width={(binary.value ? 4 : 8) * (wide.value ? 2 : 1)} />
 			</div>
-			<Explanation anatomy={anatomy} onFilter={onFilter} />
+			<Explanation fieldMap={fieldMap} onFilter={onFilter} />
 		</section>
 	);
 }
 
 /** A field that is pinned stays so in the next message that has it, so that its values can be compared. */
-function useAnatomy(detail: Detail): Anatomy {
-	const previous = useRef<Anatomy | undefined>(undefined);
+function useFieldMap(detail: Detail): FieldMap {
+	const previous = useRef<FieldMap | undefined>(undefined);
 	return useMemo(() => {
 		const path = previous.current?.fields[previous.current.pinned.peek()?.field ?? -1]?.path;
 		const field = detail.fields.findIndex((f) => f.path === path);
-		previous.current = new Anatomy(detail);
+		previous.current = new FieldMap(detail);
 		if (field >= 0) previous.current.pinned.value = { field };
 		return previous.current;
 	}, [detail]);

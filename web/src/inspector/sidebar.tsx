@@ -4,7 +4,7 @@ import type { Summary } from "./api";
 import { setFilter } from "./filter-box";
 import { glyphs, number } from "./format";
 import { ConnectionName } from "./list";
-import { connection, hidden, summary, toggleHidden } from "./traffic";
+import { connection, hidden, setHidden, summary } from "./traffic";
 
 /** What the traffic is made of: its connections, and its messages with the noisiest first. */
 export function Sidebar() {
@@ -44,7 +44,7 @@ export function Sidebar() {
 									type="button"
 									title={`Follow connection ${id}${client && `, from ${client} to ${server}`}`}
 									aria-pressed={connection.value === id}
-									onClick={() => (connection.value = connection.value === id ? undefined : id)}
+									onClick={() => (connection.value = connection.value === id ? 0 : id)}
 								>
 									<ConnectionName id={id} protocol={protocol} />
 									<span class="muted truncate">{client}</span>
@@ -69,7 +69,7 @@ function Kind({ protocol, message, count, most, withGame }: Summary["kinds"][0] 
 				class="eye"
 				title={label}
 				aria-label={label}
-				onClick={() => toggleHidden(protocol, message)}
+				onClick={() => setHidden(protocol, message, !isHidden)}
 			>
 				<Glyph name={isHidden ? glyphs.hide : "eye"} />
 			</button>

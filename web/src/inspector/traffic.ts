@@ -12,8 +12,8 @@ import { topToShow, type Viewport } from "./scroller";
 export const filter = signal("");
 /** Names as GAME.MESSAGE. */
 export const hidden = stored<string[]>("inspector.hidden", [], "sessionStorage");
-/** The one that is followed. */
-export const connection = signal<number | undefined>(undefined);
+/** The one that is followed, or 0. */
+export const connection = stored("inspector.connection", 0, "sessionStorage");
 /** The ids at which the list was cleared, and paused. */
 export const after = signal<number | undefined>(undefined);
 export const until = signal<number | undefined>(undefined);
@@ -21,6 +21,8 @@ export const until = signal<number | undefined>(undefined);
 export const summary = signal<Summary | undefined>(undefined);
 export const listing = signal<Listing | undefined>(undefined);
 export const offline = signal(false);
+
+export const pausable = computed(() => summary.value?.live || listing.value?.growing || until.value !== undefined);
 
 export const viewport: Viewport = { top: signal(0), page: signal(0) };
 /** Whether the list keeps to its newest row. */
@@ -36,27 +38,29 @@ export const range = computed(() => {
 	return { from: Math.min(...ends), to: Math.max(...ends) };
 });
 
-const query = computed(() => ({
+const restrictions = computed(() => ({
 	filter: filter.value,
 	hide: hidden.value.join(","),
 	connection: connection.value,
-	reveal: reveal.value,
 	after: after.value,
 }));
+const query = computed(() => ({ ...restrictions.value, reveal: reveal.value }));
 
 /** How many rows are fetched on either side of those in view. */
 const margin = 80;
 /** Whether the list is to be placed anew, on the cursor or else at its start. Positions are those of one query. */
-let displaced = true;
+let needsPlacing = true;
 /** The position that a key has sent the cursor to, before its row had come. */
 let awaited: { position: number; extend: boolean } | undefined;
+/** Whether the cursor's row has been hidden, so that the cursor must move on to the next that is shown. */
+let cursorHidden = false;
 let timer = 0;
 
 export const rowAt = (position: number): Row | undefined => listing.value?.rows[position - listing.value.start];
 
 function place() {
 	if (tailing.peek()) return {};
-	if (displaced) return { around: cursor.peek() ?? 0 };
+	if (needsPlacing) return { around: cursor.peek() ?? 0 };
 	return { start: Math.max(0, Math.floor(viewport.top.peek()) - margin) };
 }
 
@@ -86,15 +90,32 @@ function accept(next: Listing) {
 	const id = cursor.peek() ?? 0;
 	if (tailing.peek()) {
 		viewport.top.value = Math.max(next.first, next.end - page);
-	} else if (displaced) {
+	} else if (needsPlacing) {
 		const index = next.rows.findIndex((row) => row.id >= id);
 		viewport.top.value = Math.max(
 			next.first,
 			next.start + (index < 0 ? next.rows.length : index) - Math.floor(page / 2),
 		);
 	}
-	if (next.newest - next.unsearched >= id) displaced = false;
+	if (next.newest - next.unsearched >= id) needsPlacing = false;
 	if (awaited) selectAt(awaited.position, awaited.extend);
+	if (cursorHidden) moveCursorOn(next, id);
+}
+
+function moveCursorOn({ rows, unsearched }: Listing, id: number) {
+	const following = rows.find((row) => row.id > id);
+	if (!following && unsearched > 0) return;
+	cursorHidden = false;
+	const row = following ?? rows.at(-1);
+	if (row) select(row, false);
+	else deselect();
+}
+
+/** Forgets all that was revealed, at once: the server may not be there to send it again masked. */
+function mask() {
+	const now = listing.peek();
+	if (now) listing.value = { ...now, rows: now.rows.map((row) => ({ ...row, preview: [] })) };
+	if (detail.peek()?.secrets === "revealed") detail.value = undefined;
 }
 
 const summarize = oneAtATime(async () => {
@@ -115,7 +136,7 @@ export async function start() {
 	await summarize();
 	effect(() => {
 		void query.value;
-		displaced = true;
+		needsPlacing = true;
 		void refresh();
 	});
 	effect(() => {
@@ -123,8 +144,14 @@ export async function start() {
 		void refresh();
 	});
 	effect(() => {
-		if (cursor.value === undefined || (!reveal.value && detail.peek()?.secrets === "revealed"))
-			detail.value = undefined;
+		if (!reveal.value) mask();
+	});
+	effect(() => {
+		void restrictions.value;
+		anchor.value = cursor.peek(); // A run of the old list's rows means nothing in the new one.
+	});
+	effect(() => {
+		if (cursor.value === undefined) detail.value = undefined;
 		void reveal.value;
 		void loadDetail();
 	});
@@ -140,7 +167,7 @@ export async function start() {
 export function scrollTo(top: number, atEnd: boolean) {
 	const now = listing.peek();
 	if (!now) return;
-	displaced = false;
+	needsPlacing = false;
 	batch(() => {
 		viewport.top.value = top;
 		tailing.value = atEnd && now.growing;
@@ -151,6 +178,7 @@ export function scrollTo(top: number, atEnd: boolean) {
 }
 
 export function select(row: Row, extend: boolean) {
+	cursorHidden = false;
 	batch(() => {
 		tailing.value = false;
 		cursor.value = row.id;
@@ -159,8 +187,10 @@ export function select(row: Row, extend: boolean) {
 }
 
 export function deselect() {
+	cursorHidden = false;
 	batch(() => {
-		cursor.value = anchor.value = undefined;
+		cursor.value = undefined;
+		anchor.value = undefined;
 	});
 }
 
@@ -184,9 +214,13 @@ export function step(rows: number, extend: boolean) {
 	selectAt(position + rows, extend);
 }
 
-export function toggleHidden(protocol: string, message: string) {
+export function setHidden(protocol: string, message: string, hide: boolean) {
 	const name = `${protocol}.${message}`;
-	hidden.value = hidden.value.includes(name) ? hidden.value.filter((other) => other !== name) : [...hidden.value, name];
+	const others = hidden.value.filter((other) => other !== name);
+	const current = detail.value;
+	const isCurrent = current?.id === cursor.value && current?.protocol === protocol && current.message === message;
+	cursorHidden = hide && isCurrent;
+	hidden.value = hide ? [...others, name] : others;
 }
 
 export function togglePause() {
@@ -208,5 +242,7 @@ export function clear() {
 export async function save(selectionOnly: boolean) {
 	const ids = selectionOnly ? { after: range.value.from - 1, until: range.value.to } : { until: until.value };
 	const response = await request("GET", route("inspector/export", { ...query.value, ...ids }));
-	saveFile("messages.jsonl", await response.blob());
+	const lines = await response.blob();
+	if (lines.size === 0) throw new Error("There is nothing to save: those messages have made room for newer ones.");
+	saveFile("messages.jsonl", lines);
 }

@@ -2,16 +2,16 @@ import { useSignal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { classes } from "../shared/controls";
 import { Glyph } from "../shared/glyph";
-import type { Anatomy } from "./anatomy";
 import type { Field } from "./api";
+import type { FieldMap } from "./field-map";
 import { clamp, glyphs, offset, plural } from "./format";
 import { Scroller, topToShow, useViewport } from "./scroller";
 
 /** A field with more children starts folded. */
 const manyChildren = 40;
 
-export function Tree({ anatomy }: { anatomy: Anatomy }) {
-	const { fields, childCounts, detail, hovered, pinned, spot } = anatomy;
+export function Tree({ fieldMap }: { fieldMap: FieldMap }) {
+	const { fields, childCounts, detail, hovered, pinned, spot } = fieldMap;
 	const viewport = useViewport();
 	// By path, so that it holds from one message to the next.
 	const folds = useSignal(new Map<string, boolean>());
@@ -25,20 +25,20 @@ export function Tree({ anatomy }: { anatomy: Anatomy }) {
 			if (parent < 0 || (rows.has(parent) && !isFolded(parent))) rows.set(i, rows.size);
 		});
 		return rows;
-	}, [anatomy, folds.value]);
+	}, [fieldMap, folds.value]);
 	const shown = useMemo(() => [...rowOf.keys()], [rowOf]);
-	const lit = anatomy.lineage(spot.value?.field).find((i) => rowOf.has(i));
+	const lit = fieldMap.ancestry(spot.value?.field).find((i) => rowOf.has(i));
 
 	const bringIntoView = (row: number) => (viewport.top.value = topToShow(row, viewport.top.value, viewport.page.value));
 	useEffect(() => {
 		if (lit !== undefined && (hovered.value?.place || !hovered.value)) bringIntoView(rowOf.get(lit) ?? 0);
 	}, [lit]);
 	useEffect(() => {
-		if (pinned.value?.place) for (const i of anatomy.lineage(pinned.value.field).slice(1)) fold(i, false);
+		if (pinned.value?.place) for (const i of fieldMap.ancestry(pinned.value.field).slice(1)) fold(i, false);
 	}, [pinned.value]);
 	useEffect(() => {
 		if (detail.failure && viewport.page.value > 0) bringIntoView(shown.length);
-	}, [anatomy, viewport.page.value > 0]);
+	}, [fieldMap, viewport.page.value > 0]);
 
 	const onKeyDown = (event: KeyboardEvent) => {
 		const at = pinned.value?.field;
@@ -59,15 +59,15 @@ export function Tree({ anatomy }: { anatomy: Anatomy }) {
 			class={classes("field", i === lit && "lit")}
 			role="treeitem"
 			tabIndex={-1}
-			aria-level={(anatomy.depths[i] ?? 0) + 1}
+			aria-level={(fieldMap.depths[i] ?? 0) + 1}
 			aria-expanded={childCounts[i] ? !isFolded(i) : undefined}
 			aria-selected={i === pinned.value?.field}
 			data-path={field.path}
-			style={{ "--depth": anatomy.depths[i], "--hue": anatomy.hues[i] ?? "var(--line-strong)" }}
+			style={{ "--depth": fieldMap.depths[i], "--hue": fieldMap.hues[i] ?? "var(--line-strong)" }}
 			onMouseEnter={() => (hovered.value = { field: i })}
 			onMouseDown={(event) => {
 				if ((event.target as Element).closest(".fold")) fold(i, !isFolded(i));
-				else anatomy.pin({ field: i });
+				else fieldMap.pin({ field: i });
 			}}
 		>
 			<span class="offset">{field.start >= 0 && `${field.buffer ? "+" : ""}${offset(field.start)}`}</span>
@@ -77,7 +77,7 @@ export function Tree({ anatomy }: { anatomy: Anatomy }) {
 						<Glyph name={glyphs.fold} />
 					</span>
 				) : (
-					<span class={classes("swatch", !anatomy.hues[i] && "hollow")} />
+					<span class={classes("swatch", !fieldMap.hues[i] && "hollow")} />
 				)}
 				<span class="truncate">{field.name}</span>
 			</span>

@@ -14,7 +14,7 @@ export interface Leaf extends Span {
 }
 
 /** One message as the tree and the hex both see it: which bits are whose, and which are lit. */
-export class Anatomy {
+export class FieldMap {
 	readonly hovered = signal<Spot | undefined>(undefined);
 	readonly pinned = signal<Spot | undefined>(undefined);
 	readonly spot = computed(() => this.hovered.value ?? this.pinned.value);
@@ -84,7 +84,7 @@ export class Anatomy {
 	}
 
 	/** Returns a field and those around it, the innermost first. */
-	lineage(field: number | undefined): number[] {
+	ancestry(field: number | undefined): number[] {
 		const found = [];
 		for (let at = field ?? -1; at >= 0; at = this.fields[at]?.parent ?? -1) found.push(at);
 		return found;

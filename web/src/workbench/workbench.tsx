@@ -1,18 +1,19 @@
-import { useSignal } from "@preact/signals";
+import { batch, useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
+import { reveal, type Side } from "../inspector/api";
+import { number } from "../inspector/format";
+import { MessageView, RevealButton } from "../inspector/message";
 import { Button, classes } from "../shared/controls";
 import { Confirm } from "../shared/dialog";
 import { Glyph } from "../shared/glyph";
 import { complain } from "../shared/toast";
 import { saveFile, sentence } from "../shared/transfer";
-import { reveal, type Side } from "./api";
-import * as bench from "./bench";
+import { baseName, joinFiles } from "./drafts";
 import { Editor } from "./editor";
-import { number } from "./format";
-import { MessageView, RevealButton } from "./message";
+import * as state from "./state";
 
 export function Workbench() {
-	useEffect(() => void bench.start().catch(complain), []);
+	useEffect(() => void state.start().catch(complain), []);
 	return (
 		<main class="workbench">
 			<Schema />
@@ -25,12 +26,10 @@ export function Workbench() {
 }
 
 function Schema() {
-	const { protocol, file, files, edits } = bench;
+	const { protocol, file, files, edits } = state;
 	const resetting = useSignal(false);
 	const names = Object.keys(files.value).sort();
-	const text = files.value[file.value] ?? "";
-	const diagnostics = bench.outcome.value?.diagnostics ?? [];
-	const baseName = file.value.split(/[\\/]/).at(-1) ?? "";
+	const save = ({ name, text }: { name: string; text: string }) => saveFile(name, new Blob([text]));
 	return (
 		<section class="panel schema" aria-label="Schema">
 			<header>
@@ -39,9 +38,9 @@ function Schema() {
 					class="input"
 					aria-label="Protocol"
 					value={protocol.value}
-					onChange={(e) => bench.choose(e.currentTarget.value)}
+					onChange={(e) => state.choose(e.currentTarget.value)}
 				>
-					{Object.keys(bench.originals.value).map((name) => (
+					{Object.keys(state.originals.value ?? {}).map((name) => (
 						<option key={name} value={name}>
 							{name || "Your own"}
 						</option>
@@ -56,7 +55,7 @@ function Schema() {
 					>
 						{names.map((name) => (
 							<option key={name} value={name}>
-								{name in edits.value ? `${name} (edited)` : name}
+								{name in edits.value ? `${baseName(name)} (edited)` : baseName(name)}
 							</option>
 						))}
 					</select>
@@ -65,24 +64,27 @@ function Schema() {
 					<Button glyph="restart" disabled={!(file.value in edits.value)} onClick={() => (resetting.value = true)}>
 						Reset
 					</Button>
-					<Button glyph="download" onClick={() => saveFile(baseName, new Blob([text]))}>
-						Save
-					</Button>
+					<fieldset class="joined" aria-label="Save">
+						<Button glyph="download" onClick={() => save(joinFiles(files.value))}>
+							Save
+						</Button>
+						{names.length > 1 && (
+							<Button onClick={() => save({ name: baseName(file.value), text: files.value[file.value] ?? "" })}>
+								Only this file
+							</Button>
+						)}
+					</fieldset>
 				</div>
 			</header>
-			<Editor
-				key={`${protocol.value} ${file.value}`}
-				text={text}
-				onInput={bench.edit}
-				diagnostics={diagnostics.filter((d) => d.file === file.value)}
-				wantedLine={bench.wantedLine}
-			/>
-			<Diagnostics diagnostics={diagnostics} />
+			{state.originals.value && (
+				<Editor key={`${protocol.value} ${file.value}`} protocol={protocol.value} file={file.value} />
+			)}
+			<Diagnostics />
 			{resetting.value && (
 				<Confirm
-					title={`Reset ${baseName}?`}
+					title={`Reset ${baseName(file.value)}?`}
 					action="Reset"
-					onConfirm={() => bench.edit(undefined)}
+					onConfirm={() => state.edit(protocol.value, file.value, undefined)}
 					onClose={() => (resetting.value = false)}
 				>
 					Your changes to it will be lost.
@@ -92,34 +94,46 @@ function Schema() {
 	);
 }
 
-function Diagnostics({ diagnostics }: { diagnostics: bench.Diagnostic[] }) {
-	const show = ({ file, line }: bench.Diagnostic) => {
-		bench.file.value = file;
-		bench.wantedLine.value = line;
-	};
+function Diagnostics() {
+	const diagnostics = state.result.value?.diagnostics ?? [];
+	const show = ({ file, line, column }: state.Diagnostic) =>
+		batch(() => {
+			state.file.value = file;
+			state.wantedPlace.value = { line, column };
+		});
 	return (
 		<footer class="diagnostics" aria-live="polite">
+			{state.drafts.unsaved.value && (
+				<p class="warning">The browser does not store your edits. Press Save before you close this tab.</p>
+			)}
 			{diagnostics.map((d, i) => (
 				<button key={i} type="button" onClick={() => show(d)}>
-					<span class="where">{`${d.file === bench.file.value ? "" : `${d.file}:`}${d.line}:${d.column}`}</span>
+					<span class="where">{`${d.file === state.file.value ? "" : `${baseName(d.file)}:`}${d.line}:${d.column}`}</span>
 					<span>
 						{d.message}
 						<small>{d.advice}</small>
 					</span>
 				</button>
 			))}
-			{bench.outcome.value && diagnostics.length === 0 && (
-				<p class="row fine">
-					<Glyph name="check" /> No mistakes
-				</p>
-			)}
+			{diagnostics.length === 0 && <Verdict />}
 		</footer>
 	);
 }
 
+/** "No mistakes" is said only of the very text that is on the screen. */
+function Verdict() {
+	if (state.failure.value) return <p class="failure">Not checked. {state.failure.value}</p>;
+	if (!state.currentResult.value) return <p class="muted">Checking…</p>;
+	return (
+		<p class="row fine">
+			<Glyph name="check" /> No mistakes
+		</p>
+	);
+}
+
 function Bytes() {
-	const { hex, from, version } = bench;
-	const mistake = bench.outcome.value?.mistake;
+	const { hex, from, version } = state;
+	const mistake = state.result.value?.mistake;
 	return (
 		<section class="panel pasted" aria-label="Hex">
 			<header>
@@ -150,7 +164,7 @@ function Bytes() {
 				placeholder="Paste one or more messages: plain digits, an array from source code, or a dump from xxd, tcpdump or Wireshark."
 				spellcheck={false}
 				value={hex.value}
-				onInput={(e) => (hex.value = e.currentTarget.value)}
+				onInput={(e) => state.editHex(e.currentTarget.value)}
 			/>
 			{mistake && (
 				<p class="failure" role="alert">
@@ -164,7 +178,7 @@ function Bytes() {
 
 /** The choice among the messages, if the hex holds several. */
 function Messages() {
-	const { messages = [], count = 0, detail } = bench.lastGood.value ?? {};
+	const { messages = [], count = 0, detail } = state.lastGood.value ?? {};
 	if (count < 2) return null;
 	return (
 		<div class="chips">
@@ -174,7 +188,7 @@ function Messages() {
 					type="button"
 					class={classes("chip", error && "failure")}
 					aria-pressed={id === detail?.id}
-					onClick={() => (bench.index.value = i)}
+					onClick={() => (state.index.value = i)}
 				>
 					{message}
 				</button>
@@ -185,15 +199,17 @@ function Messages() {
 }
 
 function Decoded() {
-	const detail = bench.lastGood.value?.detail;
-	const stale = bench.lastGood.value !== bench.outcome.value;
+	const detail = state.lastGood.value?.detail;
+	const result = state.result.value;
+	const stale = state.lastGood.value !== result;
+	const broken = result && (!result.checked || result.mistake);
 	return (
 		<div class={classes("decoded", stale && "stale")}>
 			{detail ? (
 				<MessageView detail={detail} />
 			) : (
 				<div class="panel unselected">
-					{stale ? "Mend the mistake to see the fields." : "Paste some hex to see its fields."}
+					{result && (broken ? "Mend the mistake to see the fields." : "Paste some hex to see its fields.")}
 				</div>
 			)}
 		</div>

@@ -1,0 +1,180 @@
+// The state of the workbench. Schemas outlast the tab. The hex does not, and revealed secrets are never stored.
+import { batch, computed, effect, signal } from "@preact/signals";
+import { type Detail, oneAtATime, type Row, reveal, route, type Side } from "../inspector/api";
+import { spacedHex } from "../inspector/format";
+import { api, lockedOut } from "../shared/operator";
+import { stored } from "../shared/stored";
+import { complain } from "../shared/toast";
+import { Drafts, type Files } from "./drafts";
+import { starterHex, starterSchema } from "./starter";
+
+/** Both count from 1. */
+export interface Place {
+	line: number;
+	column: number;
+}
+
+export interface Diagnostic extends Place {
+	file: string;
+	length: number;
+	message: string;
+	advice: string;
+}
+
+interface Result {
+	checked: boolean;
+	diagnostics: Diagnostic[];
+	mistake?: string;
+	messages: Row[];
+	count: number;
+	detail?: Detail;
+}
+
+const ownFile = "mygame.wire";
+
+/** The protocol that is being edited, or "" for the user's own. */
+export const protocol = stored("workbench.protocol", "", "sessionStorage");
+export const file = stored("workbench.file", ownFile, "sessionStorage");
+export const from = stored<Side>("workbench.from", "server", "sessionStorage");
+export const version = stored("workbench.version", "", "sessionStorage");
+export const index = signal(0);
+/** Where the editor is to put its caret, once. */
+export const wantedPlace = signal<Place | undefined>(undefined);
+
+const storedHex = stored("workbench.hex", starterHex, "sessionStorage");
+/** The inspector's message that the stored hex is, with zeros for its secrets. */
+const maskedMessage = signal<string | undefined>(undefined);
+/** That message's true bytes, with any edits. They are gone once secrets are masked again. */
+const revealedHex = signal<string | undefined>(undefined);
+export const hex = computed(() => revealedHex.value ?? storedHex.value);
+
+export function editHex(text: string) {
+	if (revealedHex.value !== undefined) {
+		revealedHex.value = text;
+		return;
+	}
+	batch(() => {
+		storedHex.value = text;
+		maskedMessage.value = undefined;
+	});
+}
+
+export const drafts = new Drafts(() => localStorage);
+/** The files as the server has them, by protocol. It is undefined until they have come. */
+export const originals = signal<Record<string, Files> | undefined>(undefined);
+export const filesOf = (name: string): Files => ({ ...originals.value?.[name], ...drafts.of(name) });
+export const files = computed(() => filesOf(protocol.value));
+export const edits = computed(() => drafts.of(protocol.value));
+
+/** Keeps a file's text or, given none, resets it. */
+export function edit(name: string, path: string, text: string | undefined) {
+	drafts.set(name, path, text === originals.peek()?.[name]?.[path] ? undefined : text);
+}
+
+export function choose(name: string, wantedFile?: string) {
+	batch(() => {
+		protocol.value = originals.value?.[name] ? name : "";
+		const names = Object.keys(files.value);
+		file.value = [wantedFile, `${name}.wire`].find((each) => each && names.includes(each)) ?? names[0] ?? ownFile;
+	});
+}
+
+const request = computed(() => ({
+	protocol: protocol.value,
+	files: protocol.value ? edits.value : files.value,
+	hex: hex.value,
+	from: from.value,
+	client_version: version.value,
+	index: index.value,
+	reveal: reveal.value,
+}));
+
+const answer = signal<{ request: typeof request.value; result: Result } | undefined>(undefined);
+/** The latest result, which may be of an earlier text. */
+export const result = computed(() => answer.value?.result);
+/** The result of exactly what is on the screen, if it has come. */
+export const currentResult = computed(() => (answer.value?.request === request.value ? result.value : undefined));
+/** The latest result of a schema that checked, which stays in view while a line is half typed. */
+export const lastGood = signal<Result | undefined>(undefined);
+/** Why the latest request has failed. */
+export const failure = signal<string | undefined>(undefined);
+
+const retryPause = 2000;
+let retry = 0;
+
+const decode = oneAtATime(async () => {
+	clearTimeout(retry);
+	const asked = request.peek();
+	try {
+		const next = await api<Result>("POST", "api/workbench/decode", asked);
+		if (asked.reveal && !reveal.peek()) return;
+		batch(() => {
+			answer.value = { request: asked, result: next };
+			failure.value = undefined;
+			if (next.checked && !next.mistake) lastGood.value = next;
+		});
+	} catch (error) {
+		batch(() => {
+			answer.value = undefined;
+			failure.value = (error as Error).message;
+		});
+		if (!lockedOut.peek()) retry = setTimeout(decode, retryPause);
+	}
+});
+
+const fetchMessage = (id: string, revealed: boolean) =>
+	api<Detail>("GET", route(`inspector/messages/${encodeURIComponent(id)}`, { reveal: revealed }));
+
+const hexOf = (detail: Detail) => spacedHex(detail.buffers[0]?.hex.replaceAll("*", "0") ?? "");
+
+/** Opens one of the inspector's messages, at its layout. */
+async function openMessage(id: string) {
+	const detail = await fetchMessage(id, false);
+	batch(() => {
+		choose(detail.protocol, detail.file);
+		storedHex.value = hexOf(detail);
+		maskedMessage.value = detail.secrets === "masked" ? id : undefined;
+		from.value = detail.from;
+		version.value = detail.client_version ?? "";
+		wantedPlace.value = detail.line ? { line: detail.line, column: 1 } : undefined;
+	});
+}
+
+async function revealMessage(id: string) {
+	const detail = await fetchMessage(id, true);
+	if (reveal.peek() && maskedMessage.peek() === id) revealedHex.value = hexOf(detail);
+}
+
+/** Forgets all that was revealed, at once: the server may not be there to answer again. */
+function mask() {
+	revealedHex.value = undefined;
+	if (answer.peek()?.request.reveal) answer.value = undefined;
+	if (lastGood.peek()?.detail?.secrets === "revealed") lastGood.value = undefined;
+}
+
+async function fetchOriginals() {
+	const names = await api<string[]>("GET", "api/workbench/schemas");
+	const schemas = names.map(async (name) => [name, await api<Files>("GET", `api/workbench/schemas/${name}`)]);
+	return Object.fromEntries(await Promise.all(schemas));
+}
+
+export async function start() {
+	addEventListener("storage", ({ key }) => drafts.reload(key ?? ""));
+	// Without the server, the user's own schema can still be read and saved.
+	originals.value = { "": { [ownFile]: starterSchema }, ...(await fetchOriginals().catch(complain)) };
+	choose(protocol.value, file.value);
+
+	const message = new URLSearchParams(location.search).get("message");
+	if (message) {
+		history.replaceState(null, "", location.pathname); // A reload then keeps any edits to the hex.
+		await openMessage(message).catch(complain);
+	}
+	effect(() => {
+		if (!reveal.value) mask();
+		else if (maskedMessage.value) revealMessage(maskedMessage.value).catch(complain);
+	});
+	effect(() => {
+		void request.value;
+		void decode();
+	});
+}
