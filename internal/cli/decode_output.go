@@ -26,7 +26,7 @@ type decodeOutput struct {
 
 	filter      *filter.Filter
 	printer     *traffic.Printer
-	tallies     []stats.Tally
+	counters    []stats.Counter
 	beforePrint func()
 
 	seen, selected, failed int
@@ -38,7 +38,8 @@ func addDecodeOutputFlags(cmd *cobra.Command) *decodeOutput {
 	o := &decodeOutput{cmd: cmd, beforePrint: func() {}}
 	o.format = addChoiceFlag(cmd, "format", "text", "a field tree, or a line of JSON for each message", "text", "json")
 	flags := cmd.Flags()
-	flags.StringVar(&o.filterText, "filter", "", "only the messages for which this `condition` holds, as in: message == \"Name\" and x > 5")
+	flags.StringVar(&o.filterText, "filter", "",
+		"only the messages for which this `condition` holds, as in: message == \"Name\" and x > 5")
 	flags.BoolVar(&o.stats, "stats", false, "count messages and their bytes by name, and unknown ones by id")
 	flags.StringArrayVar(&o.values, "values", nil, "count how often each value of a `field` occurs; may be repeated")
 	flags.BoolVar(&o.options.Numeric, "numeric", false, "show enums and flags as numbers")
@@ -48,18 +49,19 @@ func addDecodeOutputFlags(cmd *cobra.Command) *decodeOutput {
 
 func (o *decodeOutput) start(protocols []*traffic.Protocol) (err error) {
 	scope := filter.Scope{Protocols: protocols, Reveal: o.options.Reveal}
-	if o.filter, err = scope.Compile(o.filterText); err != nil {
+	o.filter, err = scope.Compile(o.filterText)
+	if err != nil {
 		return usageErrorf("--filter: %v", err)
 	}
 	if o.stats {
-		o.tallies = append(o.tallies, new(stats.Stats))
+		o.counters = append(o.counters, new(stats.Messages))
 	}
 	for _, field := range o.values {
 		values, err := stats.NewValues(scope, field, o.options)
 		if err != nil {
 			return usageErrorf("--values: %v", err)
 		}
-		o.tallies = append(o.tallies, values)
+		o.counters = append(o.counters, values)
 	}
 	o.options.Color = wantsColor(o.cmd.OutOrStdout())
 	o.printer = traffic.NewPrinter(o.cmd.OutOrStdout(), *o.format == "json", o.options)
@@ -74,7 +76,7 @@ func (o *decodeOutput) follow(in *input) *traffic.Handler {
 	if isTerminal(out) {
 		o.beforePrint = in.clearBar
 	}
-	if o.tallies != nil || !isPipe(out) { // A pager may be drawing where the bar would be.
+	if o.counters != nil || !isPipe(out) { // A pager may be drawing where the bar would be.
 		in.showProgress()
 	}
 	return o.handler(in.notify)
@@ -101,10 +103,10 @@ func (o *decodeOutput) take(m *traffic.Message) {
 			o.firstFailure = fmt.Errorf("message %d (%s) did not decode: %s", o.selected, m.Name, m.Tree().Err.Error())
 		}
 	}
-	for _, t := range o.tallies {
+	for _, t := range o.counters {
 		t.Add(m)
 	}
-	if o.tallies == nil {
+	if o.counters == nil {
 		o.beforePrint()
 		o.printer.Print(m)
 	}
@@ -116,7 +118,7 @@ func (o *decodeOutput) finish(readErr error) error {
 		return err
 	}
 	if readErr == nil || o.seen > 0 {
-		if err := o.writeTallies(); err != nil {
+		if err := o.writeCounts(); err != nil {
 			return err
 		}
 	}
@@ -136,9 +138,9 @@ func (o *decodeOutput) finish(readErr error) error {
 	return nil
 }
 
-func (o *decodeOutput) writeTallies() (err error) {
+func (o *decodeOutput) writeCounts() (err error) {
 	out := o.cmd.OutOrStdout()
-	for i, t := range o.tallies {
+	for i, t := range o.counters {
 		switch {
 		case err != nil:
 		case *o.format == "json":

@@ -33,7 +33,8 @@ func (f *choiceFlag) String() string { return f.value }
 func (f *choiceFlag) Type() string   { return strings.Join(f.words, "|") }
 
 func (f *choiceFlag) Set(word string) error {
-	if f.value = strings.ToLower(word); !slices.Contains(f.words, f.value) {
+	f.value = strings.ToLower(word)
+	if !slices.Contains(f.words, f.value) {
 		return errors.New(schema.Suggest(word, f.words, "choose from "+strings.Join(f.words, ", ")))
 	}
 	return nil

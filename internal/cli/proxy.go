@@ -62,7 +62,8 @@ sends the client there. The link that it prints shows the same in the browser.`,
 	flags.StringVar(&c.listen, "listen", "", "the `address` that clients connect to (default: 127.0.0.1, and the game's port)")
 	flags.StringVar(&c.upstream, "upstream", "", "the server's `address`; without a port, the game's is taken")
 	flags.StringVar(&c.version, "client-version", "", "the client's `version`, whatever it says itself")
-	flags.StringVar(&c.readyFile, "ready-file", "", "once the proxy listens, write its address, and the inspector's, to this `file`")
+	flags.StringVar(&c.readyFile, "ready-file", "",
+		"once the proxy listens, write its address, and the inspector's, to this `file`")
 	flags.BoolVar(&c.quiet, "quiet", false, "print no messages")
 	flags.BoolVar(&c.inspect, "inspect", true, "keep the latest messages for the browser; --inspect=false opens no page")
 	flags.BoolVar(&c.open, "open", false, "open the inspector in the browser")
@@ -112,7 +113,8 @@ func (c *proxyCommand) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	address := transport.Reachable(relay)
-	cmd.PrintErrf("Relaying %s to %s. Point the client at %v, and press Ctrl-C to stop.\n", protocol.Name(), options.Upstream, address)
+	cmd.PrintErrf("Relaying %s to %s. Point the client at %v, and press Ctrl-C to stop.\n", protocol.Name(),
+		options.Upstream, address)
 	if !address.Addr().IsLoopback() || address.String() != relay.Addr().String() {
 		cmd.PrintErrln("Other machines can connect too. Redirects open further ports, which a firewall must let through.")
 	}
@@ -139,7 +141,8 @@ func adviseListen(err error, address string) error {
 	case errors.Is(err, proxy.ErrLoop):
 		return usageErrorf("%w; give --listen another port than the server's", err)
 	case transport.IsForbidden(err):
-		return transport.AdviseFixedPort(fmt.Errorf("cannot listen on %s: %w", address, transport.ErrPortForbidden), "choose another with --listen")
+		return transport.AdviseFixedPort(fmt.Errorf("cannot listen on %s: %w", address, transport.ErrPortForbidden),
+			"choose another with --listen")
 	}
 	return ignoreCanceled(err)
 }
@@ -157,7 +160,8 @@ func (c *proxyCommand) protocol(args []string) (*traffic.Protocol, error) {
 		return nil, err
 	}
 	if c.version != "" {
-		if protocol.Version, err = wire.ParseVersion(c.version); err != nil {
+		protocol.Version, err = wire.ParseVersion(c.version)
+		if err != nil {
 			return nil, usageErrorf("--client-version: %v", err)
 		}
 	}
@@ -174,10 +178,12 @@ func (c *proxyCommand) options(protocol *traffic.Protocol) (o proxy.Options, err
 		return o, usageErrorf("give the server's address as --upstream HOST:PORT")
 	}
 	var ok bool
-	if o.Upstream, ok = completeAddress(c.upstream, protocol.Schema().Port); !ok || strings.HasSuffix(o.Upstream, ":0") {
+	o.Upstream, ok = completeAddress(c.upstream, protocol.Schema().Port)
+	if !ok || strings.HasSuffix(o.Upstream, ":0") {
 		return o, usageErrorf("--upstream %q: give HOST:PORT, a host or a port, with a port from 1 to 65535", c.upstream)
 	}
-	if o.Listen, ok = completeAddress(cmp.Or(c.listen, thisMachine), protocol.Schema().Port); !ok {
+	o.Listen, ok = completeAddress(cmp.Or(c.listen, thisMachine), protocol.Schema().Port)
+	if !ok {
 		return o, usageErrorf("--listen %q: give HOST:PORT, a host or a port, with a port up to 65535", c.listen)
 	}
 	return o, nil
@@ -185,8 +191,8 @@ func (c *proxyCommand) options(protocol *traffic.Protocol) (o proxy.Options, err
 
 const thisMachine = "127.0.0.1"
 
-// completeAddress makes a "host:port" of an address that may lack either. To package
-// net an empty host would mean everyone; here that takes 0.0.0.0.
+// completeAddress makes a "host:port" of an address that may lack either. A missing
+// host means this machine, and not every address as it would to package net.
 func completeAddress(text string, usualPort int) (address string, ok bool) {
 	name, port, err := net.SplitHostPort(text)
 	switch {
@@ -201,15 +207,18 @@ func completeAddress(text string, usualPort int) (address string, ok bool) {
 }
 
 // startInspector shows the tap's messages in the browser until finish is called.
-func (c *proxyCommand) startInspector(ctx context.Context, protocol *traffic.Protocol, log *slog.Logger) (_ *console.Server, finish func(), err error) {
+func (c *proxyCommand) startInspector(
+	ctx context.Context, protocol *traffic.Protocol, log *slog.Logger,
+) (_ *console.Server, finish func(), err error) {
 	own := &traffic.Protocol{Codec: protocol.Codec, Version: protocol.Version}
 	if game, err := games.Find(own.Name()); err == nil {
-		own.Tracker = game.NewTracker() // The printer's has met each connection already.
+		own.Tracker = game.NewTracker() // A tracker must see each connection once, so the printer's is not shared.
 	}
 	if err := c.files.give(own); err != nil {
 		return nil, nil, err
 	}
-	shown := inspector.ForTap(inspector.Tapped{Tap: &c.tap, Protocols: func() ([]*traffic.Protocol, error) { return []*traffic.Protocol{own}, nil }})
+	protocols := func() ([]*traffic.Protocol, error) { return []*traffic.Protocol{own}, nil }
+	shown := inspector.ForTap(inspector.Tapped{Tap: &c.tap, Protocols: protocols})
 	server, err := c.console.start(ctx, shown, log)
 	if err != nil {
 		return nil, nil, err
@@ -221,7 +230,9 @@ func (c *proxyCommand) startInspector(ctx context.Context, protocol *traffic.Pro
 }
 
 // print shows the tap's messages until finish is called.
-func (c *proxyCommand) print(printer *traffic.Printer, protocol *traffic.Protocol, shown *filter.Filter, log *slog.Logger) (finish func() error) {
+func (c *proxyCommand) print(
+	printer *traffic.Printer, protocol *traffic.Protocol, shown *filter.Filter, log *slog.Logger,
+) (finish func() error) {
 	watcher, done := c.tap.Watch(), make(chan struct{})
 	stopPrinting := sync.OnceFunc(func() {
 		watcher.Close()

@@ -32,7 +32,8 @@ those. For IN or OUT, - is the standard stream.`,
 	}
 	s := &scrubCommand{cmd: cmd, source: addSourceFlags(cmd), leftOut: map[error]int{}}
 	flags := cmd.Flags()
-	flags.BoolVar(&s.scrubber.KeepGuessed, "keep-guessed", false, "keep messages found by guessing, where a secret may be in any field")
+	flags.BoolVar(&s.scrubber.KeepGuessed, "keep-guessed", false,
+		"keep messages found by guessing, where a secret may be in any field")
 	flags.BoolVar(&s.scrubber.KeepText, "keep-text", false, "keep names, chat and other text; secrets and addresses still go")
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return s.run(args[0], args[1]) }
 	return cmd

@@ -45,7 +45,8 @@ func (p *LineParser) Parse(text []byte) (m Message, err error) {
 		From:       line.Context().From, Version: line.Context().Version, Transport: keys.Transport,
 	}
 	if keys.Time != "" {
-		if m.Time, err = ParseTime(keys.Time); err != nil {
+		m.Time, err = ParseTime(keys.Time)
+		if err != nil {
 			return m, fmt.Errorf(`"time": %w`, err)
 		}
 	}
@@ -61,7 +62,7 @@ func (m *Message) rebuild(line *dynamic.Line) error {
 	told := line.Told()
 	switch hasNoBytes := err != nil && (told.Err != nil || m.Extras().Note == NoteHidden); {
 	case hasNoBytes:
-		m.Tell(told)
+		m.SetTreeOnly(told)
 		return nil
 	case err != nil:
 		return err
@@ -70,7 +71,8 @@ func (m *Message) rebuild(line *dynamic.Line) error {
 	case rebuilt.Blanked:
 		m.Amend().Blanked, m.Amend().Size = true, told.Size
 	}
-	if m.Bytes = rebuilt.Bytes; rebuilt.Facts != nil {
+	m.Bytes = rebuilt.Bytes
+	if rebuilt.Facts != nil {
 		m.Amend().Facts = rebuilt.Facts
 	}
 	return nil

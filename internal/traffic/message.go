@@ -31,7 +31,7 @@ type Message struct {
 	scratch *Scratch
 }
 
-// Extras is what few messages have.
+// Extras holds what only few messages have, so that the others stay small.
 type Extras struct {
 	// Guessed says why the message may not be what was sent. Whatever shows the
 	// message must show this too.
@@ -54,16 +54,16 @@ type Extras struct {
 	// it has only a port.
 	Redirect netip.AddrPort
 
-	told *dynamic.Message
+	treeOnly *dynamic.Message // set if the message has no bytes
 }
 
 // NoteHidden is the note on a message of which a log gives only the id and size.
 const NoteHidden = "the log hides its bytes"
 
-// Tell makes m a message that has no bytes, and is only known as a tree.
-func (m *Message) Tell(tree *dynamic.Message) {
+// SetTreeOnly makes m a message that has no bytes, and is only known as a tree.
+func (m *Message) SetTreeOnly(tree *dynamic.Message) {
 	extras := m.Amend()
-	extras.told, extras.Blanked, extras.Size = tree, true, tree.Size
+	extras.treeOnly, extras.Blanked, extras.Size = tree, true, tree.Size
 	m.Name, m.Bytes = tree.Root.Value.(string), nil
 }
 
@@ -120,13 +120,14 @@ func (m *Message) decode(d *dynamic.Decoder) *dynamic.Message {
 	ctx, codec, extras := m.Context(), m.Connection.Protocol.Codec, m.extras
 	if extras == nil {
 		return d.Decode(codec, m.Bytes, ctx)
-	} else if extras.told != nil {
-		return extras.told
+	} else if extras.treeOnly != nil {
+		return extras.treeOnly
 	}
 	ctx.Session = new(wire.Session)
 	remember(ctx.Session, extras.Facts)
 	tree := d.Decode(codec, m.Bytes, ctx)
-	if tree.Size = m.Size(); tree.Err == nil && extras.Cut != nil { // no layout was there to notice
+	tree.Size = m.Size()
+	if tree.Err == nil && extras.Cut != nil { // An unknown message has no layout that would notice the cut.
 		tree.Err = &wire.Error{Bit: len(m.Bytes) * 8, Err: extras.Cut}
 	}
 	if extras.Names != nil {
@@ -201,8 +202,9 @@ func (h *Handler) Deliver(m *Message) {
 }
 
 func (h *Handler) identify(m *Message) {
-	var unknown string
-	if m.Name, unknown = h.scratch.decoder.Identify(m.Connection.Protocol.Codec, m.Bytes, m.Context()); unknown != "" {
+	name, unknown := h.scratch.decoder.Identify(m.Connection.Protocol.Codec, m.Bytes, m.Context())
+	m.Name = name
+	if unknown != "" {
 		m.Amend().Unknown = unknown
 	}
 }

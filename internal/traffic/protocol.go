@@ -33,7 +33,7 @@ func (p *Protocol) Name() string { return p.Schema().Name }
 // Schema returns the protocol's checked schema.
 func (p *Protocol) Schema() *schema.Protocol { return p.Codec.Protocol }
 
-func (p *Protocol) study() {
+func (p *Protocol) analyze() {
 	p.layouts, p.stateful = p.Schema().Versions(), map[string]bool{}
 	for _, m := range p.Schema().Messages {
 		if usesSession(m.Body, map[*schema.Struct]bool{}) {
@@ -44,14 +44,14 @@ func (p *Protocol) study() {
 
 // versions returns one client version for each set of layouts, the newest first.
 func (p *Protocol) versions() []wire.Version {
-	p.once.Do(p.study)
+	p.once.Do(p.analyze)
 	return p.layouts
 }
 
 // usesSession reports whether a message leaves something for later ones, or takes
 // what earlier ones have left.
 func (p *Protocol) usesSession(message string) bool {
-	p.once.Do(p.study)
+	p.once.Do(p.analyze)
 	return p.stateful[message]
 }
 
@@ -63,7 +63,7 @@ func usesSession(block schema.Block, seen map[*schema.Struct]bool) bool {
 			return remembers
 		}
 		switch t := schema.Innermost(f.Type).(type) {
-		case *schema.GroupRef: // it may hold any message
+		case *schema.GroupRef: // It may hold any message.
 			return true
 		case *schema.StructRef:
 			again := seen[t.Struct]
@@ -114,7 +114,7 @@ type Tracker interface {
 	AddressFields() []string
 }
 
-// An Explainer is a [Tracker] that knows of a message what no traffic tells.
+// An Explainer is a [Tracker] that knows more about a message than the traffic tells, such as from a game's files.
 type Explainer interface {
 	// Explain may add to a message's facts, before the handler sees it.
 	Explain(m *Message)

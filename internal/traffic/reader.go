@@ -19,22 +19,22 @@ type Reader struct {
 	stream    Stream
 	datagrams Datagrams
 
-	tables  wire.Session
-	sides   [2]side
-	now     time.Time
-	notices int
-	said    string // the last notice, which is not repeated
+	tables    wire.Session
+	sides     [2]side
+	now       time.Time
+	notices   int
+	lastError string // the latest error that was reported, so that it is not repeated
 }
 
 // A side is the state of what one end sends.
 type side struct {
 	from wire.Side
 
-	early   int    // bytes fed before its first message, which a stream may hold back unseen
-	last    string // the name of the latest known message
-	doubt   doubt
-	owed    int      // bytes still to come of a message that a gap has cut
-	salvage *salvage // nil while the framing is sure
+	early        int    // bytes fed before its first message, which a stream may hold back unseen
+	last         string // the name of the latest known message
+	versionCheck versionCheck
+	toSkip       int     // bytes still to come of a message that a gap has cut
+	resync       *resync // nil while the framing is sure
 
 	waiting int // messages that wait for a missing datagram
 	since   time.Time
@@ -82,7 +82,8 @@ func (r *Reader) side(from wire.Side) *side { return &r.sides[from-wire.Client] 
 // Feed takes what one side has sent, as it was on the socket: the next bytes of a
 // TCP connection, or one datagram.
 func (r *Reader) Feed(at time.Time, from wire.Side, data []byte) {
-	switch r.now = at; {
+	r.now = at
+	switch {
 	case r.stream != nil:
 		r.feedStream(r.side(from), data)
 	case r.datagrams != nil:
@@ -135,14 +136,15 @@ func (r *Reader) deliver(m *Message) {
 	r.handler.Message(r.conn.Protocol.explain(m))
 }
 
-// Late says that the start of the connection was missed. It comes before any Feed.
-func (r *Reader) Late(at time.Time) {
-	switch r.now = at; {
+// MarkLate says that the start of the connection was missed. It comes before any Feed.
+func (r *Reader) MarkLate(at time.Time) {
+	r.now = at
+	switch {
 	case r.stream != nil:
 		r.note("the capture begins in mid-stream, so its messages are found by trial and marked as guessed")
 		for i := range r.sides {
 			r.stream.Skip(r.sides[i].from, 0)
-			r.sides[i].salvage = &salvage{why: "the capture begins in mid-stream"}
+			r.sides[i].resync = &resync{why: "the capture begins in mid-stream"}
 		}
 	case r.datagrams != nil:
 		r.note("the capture begins after this connection did; its earlier messages are missing")
@@ -152,12 +154,13 @@ func (r *Reader) Late(at time.Time) {
 // FeedCut is Feed and then Gap, for a packet that lacks its end.
 func (r *Reader) FeedCut(at time.Time, from wire.Side, data []byte, missing int, why string) {
 	s := r.side(from)
-	switch r.now = at; {
+	r.now = at
+	switch {
 	case r.stream != nil:
 		r.feedStream(s, data)
 	case len(data) == 0:
 	case r.datagrams != nil:
-		messages, _ := r.datagrams.Feed(from, data) // its last frame is cut, as is said below
+		messages, _ := r.datagrams.Feed(from, data) // Its last frame is cut, which Gap reports below.
 		r.takeAll(s, messages)
 	default:
 		m := Message{Time: at, From: from, Version: r.Version(), Bytes: data}
@@ -184,10 +187,10 @@ func (r *Reader) Held() int {
 	}
 	for i := range r.sides {
 		switch s := &r.sides[i]; {
-		case s.salvage != nil:
-			held += len(s.salvage.bytes)
+		case s.resync != nil:
+			held += len(s.resync.bytes)
 		case r.stream != nil:
-			held += max(len(r.stream.Pending(s.from)), s.early) + len(s.doubt.shown) + s.doubt.size
+			held += max(len(r.stream.Pending(s.from)), s.early) + len(s.versionCheck.shown) + s.versionCheck.size
 		}
 	}
 	return held
@@ -211,7 +214,7 @@ func (r *Reader) Close() {
 		}
 	}
 	if r.datagrams != nil {
-		r.lostTo(r.datagrams.End())
+		r.reportLoss(r.datagrams.End())
 	}
 	if unsaid := r.notices - maxNotices; unsaid > 0 {
 		r.handler.Notice(Notice{Connection: r.conn, Text: plural.Of(unsaid, "more notice") + " of the kind", Lost: true})
@@ -221,7 +224,7 @@ func (r *Reader) Close() {
 func (r *Reader) note(format string, args ...any) { r.notify(false, fmt.Sprintf(format, args...)) }
 func (r *Reader) lost(format string, args ...any) { r.notify(true, fmt.Sprintf(format, args...)) }
 
-func (r *Reader) lostTo(err error) {
+func (r *Reader) reportLoss(err error) {
 	if err != nil {
 		r.notify(true, err.Error())
 	}
@@ -231,15 +234,16 @@ func (r *Reader) lostTo(err error) {
 const maxNotices = 50
 
 func (r *Reader) notify(lost bool, text string) {
-	if r.notices++; r.notices <= maxNotices {
+	r.notices++
+	if r.notices <= maxNotices {
 		r.handler.Notice(Notice{Time: r.now, Connection: r.conn, Text: text, Lost: lost})
 	}
 }
 
-// lostOnce is lostTo for trouble that every datagram or segment may repeat.
-func (r *Reader) lostOnce(err error) {
-	if err != nil && err.Error() != r.said {
-		r.said = err.Error()
-		r.lostTo(err)
+// reportLossOnce is reportLoss for trouble that every datagram or segment may repeat.
+func (r *Reader) reportLossOnce(err error) {
+	if err != nil && err.Error() != r.lastError {
+		r.lastError = err.Error()
+		r.reportLoss(err)
 	}
 }

@@ -15,18 +15,18 @@ import (
 const maxFeed = 2 << 10
 
 func (r *Reader) feedStream(s *side, data []byte) {
-	if n := min(s.owed, len(data)); n > 0 {
+	if n := min(s.toSkip, len(data)); n > 0 {
 		r.stream.Skip(s.from, n)
-		s.owed, data = s.owed-n, data[n:]
+		s.toSkip, data = s.toSkip-n, data[n:]
 	}
-	if s.last == "" && r.said == "" {
+	if s.last == "" && r.lastError == "" {
 		s.early += len(data)
 	}
 	for piece := range slices.Chunk(data, maxFeed) {
 		r.stream.Feed(s.from, piece)
 	}
 	r.drain(s)
-	if s.from == wire.Client { // a stream may hold the server's bytes until it knows the client
+	if s.from == wire.Client { // A stream may hold the server's bytes until it knows the client.
 		r.drain(r.side(wire.Server))
 	}
 }
@@ -34,14 +34,14 @@ func (r *Reader) feedStream(s *side, data []byte) {
 // drain delivers the whole messages of one side. It cuts them all before it gives
 // out the first, since an unknown id may show that some were cut wrongly.
 func (r *Reader) drain(s *side) {
-	if s.salvage != nil {
-		r.sift(s)
+	if s.resync != nil {
+		r.feedResync(s)
 		return
 	}
 	frames, err := r.cutFrames(s)
 	pending := r.stream.Pending(s.from)
-	senseless := err != nil || slices.ContainsFunc(frames, func(m Message) bool { return m.Name == dynamic.UnknownName })
-	if r.doubtVersion(s, frames, senseless) {
+	invalid := err != nil || slices.ContainsFunc(frames, func(m Message) bool { return m.Name == dynamic.UnknownName })
+	if r.checkVersion(s, frames, invalid) {
 		return
 	}
 	for i := range frames {
@@ -49,21 +49,21 @@ func (r *Reader) drain(s *side) {
 	}
 	switch {
 	case err != nil && len(pending) == 0:
-		r.lostOnce(err)
+		r.reportLossOnce(err)
 	case err != nil:
 		r.lost("the %s's stream lost its framing%s: %v", s.from, after(s.last), err)
-		r.startSalvage(s, "the framing was lost")
-	case senseless && r.sizeless(&frames[len(frames)-1]):
+		r.startResync(s, "the framing was lost")
+	case invalid && r.hasUnknownSize(&frames[len(frames)-1]):
 		last := &frames[len(frames)-1]
 		r.note("the %s's stream lost its framing%s: %s, so messages may hide in its %s",
 			s.from, after(s.last), last.Extras().Unknown, plural.Of(len(last.Bytes), "byte"))
-		r.startSalvage(s, "an id of unknown size came before")
+		r.startResync(s, "an id of unknown size came before")
 	}
 }
 
 // cutFrames returns the messages that were held back, and the stream's new ones.
 func (r *Reader) cutFrames(s *side) ([]Message, error) {
-	frames := append(r.handler.frames[:0], s.doubt.held...)
+	frames := append(r.handler.frames[:0], s.versionCheck.held...)
 	for {
 		message, err := r.stream.Next(s.from)
 		if message == nil {
@@ -82,40 +82,44 @@ func after(message string) string {
 	return " after " + message
 }
 
-func (r *Reader) sizeless(f *Message) bool {
+func (r *Reader) hasUnknownSize(f *Message) bool {
 	_, err := r.conn.Protocol.Schema().FrameSize(f.Bytes, f.Context())
 	return errors.Is(err, wire.ErrUnknownID)
 }
 
-// skipGap stays sure of the framing if the gap lies within a message of known size.
+// skipGap passes over missing bytes. The framing stays certain if they lie within one
+// message of known size.
 func (r *Reader) skipGap(s *side, n int) {
-	if s.owed >= n {
+	if s.toSkip >= n {
 		r.stream.Skip(s.from, n)
-		s.owed -= n
+		s.toSkip -= n
 		return
 	}
-	unsure := s.salvage != nil || s.owed > 0
+	unsure := s.resync != nil || s.toSkip > 0
 	missing := r.deliverCut(s)
 	if exact := r.stream.Skip(s.from, n); exact && !unsure && n <= missing {
-		s.owed = missing - n
-	} else if s.owed = 0; s.salvage == nil {
-		r.startSalvage(s, "it follows a gap")
+		s.toSkip = missing - n
+	} else {
+		s.toSkip = 0
+		if s.resync == nil {
+			r.startResync(s, "it follows a gap")
+		}
 	}
 	r.drainPeer(s)
 }
 
 // drainPeer delivers what the stream held back until it gave up on the bytes of s.
 func (r *Reader) drainPeer(s *side) {
-	if peer := r.side(s.from.Peer()); peer.salvage == nil && r.stream.Assumed() {
-		r.startSalvage(peer, "the start of the connection is missing")
+	if peer := r.side(s.from.Peer()); peer.resync == nil && r.stream.Assumed() {
+		r.startResync(peer, "the start of the connection is missing")
 	} else {
 		r.drain(peer)
 	}
 }
 
 func (r *Reader) endStream(s *side) {
-	if s.salvage == nil && len(r.stream.Pending(s.from)) > 0 && r.blameVersion(s, s.doubt.held) {
-		r.endSalvage(s)
+	if s.resync == nil && len(r.stream.Pending(s.from)) > 0 && r.reportWrongVersion(s, s.versionCheck.held) {
+		r.endResync(s)
 		return
 	}
 	r.deliverCut(s)
@@ -126,28 +130,30 @@ func (r *Reader) endStream(s *side) {
 // deliverCut gives out the start of a message whose rest will not come, and returns
 // the size of that rest if it is known.
 func (r *Reader) deliverCut(s *side) (missing int) {
-	if s.salvage != nil {
-		r.endSalvage(s)
+	if s.resync != nil {
+		r.endResync(s)
 		return 0
 	}
-	for i := range s.doubt.held {
-		r.deliver(&s.doubt.held[i])
+	for i := range s.versionCheck.held {
+		r.deliver(&s.versionCheck.held[i])
 	}
-	s.doubt = doubt{}
-	return r.cut(s, r.stream.Pending(s.from))
+	s.versionCheck = versionCheck{}
+	return r.takeCut(s, r.stream.Pending(s.from))
 }
 
-func (r *Reader) cut(s *side, start []byte) (missing int) {
+// takeCut delivers the start of a message, and returns how many bytes it lacks if that is known.
+func (r *Reader) takeCut(s *side, start []byte) (missing int) {
 	if len(start) == 0 {
 		return 0
 	}
 	m := Message{Time: r.now, From: s.from, Version: r.Version(), Bytes: slices.Clone(start)}
 	size, _ := r.conn.Protocol.Schema().FrameSize(start, m.Context())
-	if m.Amend().Cut = fmt.Errorf("%w: it should have %d bytes", wire.ErrShort, size); size == 0 {
+	m.Amend().Cut = fmt.Errorf("%w: it should have %d bytes", wire.ErrShort, size)
+	if size == 0 {
 		m.Amend().Cut = fmt.Errorf("%w: it ends within its header", wire.ErrShort)
 	}
-	if s.salvage != nil {
-		m.Amend().Guessed = s.salvage.why
+	if s.resync != nil {
+		m.Amend().Guessed = s.resync.why
 	}
 	r.Take(m)
 	return max(size-len(start), 0)

@@ -9,15 +9,16 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-// A doubt is what one side keeps in case its messages are being cut to the sizes of
-// the wrong client version.
-type doubt struct {
+// A versionCheck is what one side keeps in order to notice that its messages are being
+// cut to the sizes of the wrong client version.
+type versionCheck struct {
 	// shown is the messages given out since a segment last ended between two, and
 	// before is the name of the one before them.
 	shown  []byte
 	before string
-	// held is messages that wait for the next segment, since under another version
-	// each of theirs would have ended between two. With what is pending, they are size bytes.
+	// held is messages that are not given out yet. Their segments ended within a message,
+	// but would have ended between two under another version. size is their bytes and the
+	// pending ones, and segments is how many segments have been like that.
 	held           []Message
 	size, segments int
 }
@@ -25,20 +26,20 @@ type doubt struct {
 // maxShown bounds the bytes that are kept to explain a loss of framing.
 const maxShown = 64 << 10
 
-// doubtVersion reports whether it has taken over one side's latest frames, to hold
-// them back or to blame the version for them.
-func (r *Reader) doubtVersion(s *side, frames []Message, senseless bool) bool {
-	d, pending := &s.doubt, r.stream.Pending(s.from)
-	if len(r.conn.Protocol.Schema().Features) == 0 || !senseless && (len(pending) == 0 || len(pending) > maxShown) {
-		*d = doubt{}
+// checkVersion reports whether it has taken over one side's latest frames, either to hold
+// them back or to report that the version is wrong.
+func (r *Reader) checkVersion(s *side, frames []Message, invalid bool) bool {
+	d, pending := &s.versionCheck, r.stream.Pending(s.from)
+	if len(r.conn.Protocol.Schema().Features) == 0 || !invalid && (len(pending) == 0 || len(pending) > maxShown) {
+		*d = versionCheck{}
 		return false
 	}
 	fresh := join(nil, frames, pending)
-	if len(fresh) == d.size && !senseless { // nothing has come since
+	if len(fresh) == d.size && !invalid { // Nothing has come since the last check.
 		return true
 	}
-	odd := !senseless && len(fresh) < maxShown && r.wholeOtherwise(s, fresh)
-	if (senseless || odd && d.segments == convincing) && r.blameVersion(s, frames) {
+	odd := !invalid && len(fresh) < maxShown && r.fitsAnotherVersion(s, fresh)
+	if (invalid || odd && d.segments == convincingRun) && r.reportWrongVersion(s, frames) {
 		return true
 	} else if odd {
 		for i := len(d.held); i < len(frames); i++ {
@@ -62,8 +63,8 @@ func join(b []byte, frames []Message, pending []byte) []byte {
 	return append(b, pending...)
 }
 
-// wholeOtherwise reports whether some version's sizes add up to exactly these bytes.
-func (r *Reader) wholeOtherwise(s *side, plain []byte) bool {
+// fitsAnotherVersion reports whether some version's sizes add up to exactly these bytes.
+func (r *Reader) fitsAnotherVersion(s *side, plain []byte) bool {
 	p := r.conn.Protocol
 	return slices.ContainsFunc(p.versions(), func(version wire.Version) bool {
 		rest := plain
@@ -78,27 +79,27 @@ func (r *Reader) wholeOtherwise(s *side, plain []byte) bool {
 	})
 }
 
-// blameVersion is called when one side's latest frames make no sense. If they would
+// reportWrongVersion is called when one side's latest frames make no sense. If they would
 // under other client versions, it delivers those up to the first that is cut
-// differently, says so, and leaves the rest to salvage.
-func (r *Reader) blameVersion(s *side, frames []Message) bool {
-	shown := s.doubt.shown
+// differently, says so, and leaves the rest to resync.
+func (r *Reader) reportWrongVersion(s *side, frames []Message) bool {
+	shown := s.versionCheck.shown
 	plain := join(slices.Clone(shown), frames, r.stream.Pending(s.from))
 	used := wire.Context{From: s.from, Version: r.Version()}
 	layouts := r.conn.Protocol.versions()
-	holding := r.holding(plain, used, layouts)
-	if holding == nil {
+	fitting := r.fittingVersions(plain, used, layouts)
+	if fitting == nil {
 		return false
 	}
-	other := wire.Context{From: s.from, Version: layouts[holding[0]]}
+	other := wire.Context{From: s.from, Version: layouts[fitting[0]]}
 	at, usedSize, otherSize := r.divergence(plain, used, other)
 	next := len(shown)
 	for i := 0; i < len(frames) && next < at; i++ {
 		r.deliver(&frames[i])
 		next += len(frames[i].Bytes)
 	}
-	if at < len(shown) { // too late: some that were cut wrongly have been shown
-		s.last = s.doubt.before
+	if at < len(shown) { // Some that were cut wrongly have been shown already.
+		s.last = s.versionCheck.before
 		for message := range r.conn.Protocol.Codec.Split(plain[:at], used) {
 			s.last, _ = r.handler.scratch.decoder.Identify(r.conn.Protocol.Codec, message, used)
 		}
@@ -106,13 +107,15 @@ func (r *Reader) blameVersion(s *side, frames []Message) bool {
 	name, _ := r.handler.scratch.decoder.Identify(r.conn.Protocol.Codec, plain[at:at+otherSize], other)
 	r.lost("the %s's stream lost its framing%s: %s was taken to have %s, as for %s. With %d it would have held, "+
 		"as for clients %s; name the client's with --client-version",
-		s.from, lastGood(s.last), name, plural.Of(usedSize, "byte"), describeClient(used.Version), otherSize, describeVersions(layouts, holding))
+		s.from, lastGood(s.last), name, plural.Of(usedSize, "byte"), describeClient(used.Version),
+		otherSize, describeVersions(layouts, fitting))
 
 	r.stream.Skip(s.from, 0)
-	v := &salvage{why: "the client's version seems to be wrong", bytes: plain[max(next, at+otherSize):]}
-	s.salvage, s.doubt = v, doubt{}
-	if v.propose(0, true); r.seek(s, false) && !r.follow(s) {
-		r.endSalvage(s)
+	v := &resync{why: "the client's version seems to be wrong", bytes: plain[max(next, at+otherSize):]}
+	s.resync, s.versionCheck = v, versionCheck{}
+	v.addStarts(0, true)
+	if r.findStart(s, false) && !r.deliverFromStart(s) {
+		r.endResync(s)
 	}
 	return true
 }
@@ -131,14 +134,14 @@ func lastGood(message string) string {
 	return " (the last good message is " + message + ")"
 }
 
-// holding returns the indexes of the layouts that frame more of the bytes than the
-// one in use, and leave nothing senseless. Those that end on a whole message win.
-func (r *Reader) holding(plain []byte, used wire.Context, layouts []wire.Version) []int {
+// fittingVersions returns the indexes of the layouts that frame more of the bytes than the
+// one in use, and leave nothing invalid. Those that end on a whole message win.
+func (r *Reader) fittingVersions(plain []byte, used wire.Context, layouts []wire.Version) []int {
 	var whole, open []int
-	reached := r.run(plain, used, true)
+	reached := r.measureRun(plain, used, true)
 	for i, version := range layouts {
 		other := wire.Context{From: used.From, Version: version}
-		run := r.run(plain, other, true)
+		run := r.measureRun(plain, other, true)
 		at, _, _ := r.divergence(plain, used, other)
 		switch {
 		case run.broken || run.size <= at || run.messages < reached.messages && run.size < len(plain):
@@ -159,7 +162,8 @@ func (r *Reader) holding(plain []byte, used wire.Context, layouts []wire.Version
 func (r *Reader) divergence(plain []byte, a, b wire.Context) (at, sizeA, sizeB int) {
 	for schema := r.conn.Protocol.Schema(); at < len(plain); at += sizeA {
 		sizeA, _ = schema.FrameSize(plain[at:], a)
-		if sizeB, _ = schema.FrameSize(plain[at:], b); sizeA != sizeB {
+		sizeB, _ = schema.FrameSize(plain[at:], b)
+		if sizeA != sizeB {
 			return at, sizeA, sizeB
 		} else if sizeA == 0 {
 			break
@@ -189,11 +193,11 @@ func describeVersions(layouts []wire.Version, chosen []int) string {
 	return strings.Join(ranges, ", or ")
 }
 
-// Fit gives a logged message, whose size is certain and whose client is not, the
+// InferVersion gives a logged message, whose size is certain and whose client is not, the
 // newest version under which it has that size and decodes.
-func (r *Reader) Fit(m *Message) {
+func (r *Reader) InferVersion(m *Message) {
 	fits := func(version wire.Version) bool {
-		size, _ := r.try(m.Bytes, wire.Context{From: m.From, Version: version}, true)
+		size, _ := r.tryMessage(m.Bytes, wire.Context{From: m.From, Version: version}, true)
 		return size == len(m.Bytes)
 	}
 	if fits(0) {

@@ -122,7 +122,7 @@ func (f *flow) startReading(p *traffic.Protocol, client int, late bool) {
 	f.reader = traffic.NewReader(connection, &t.handler)
 	t.enter(f, young)
 	if late {
-		f.reader.Late(f.backlog[0].time)
+		f.reader.MarkLate(f.backlog[0].time)
 	}
 	for _, c := range f.backlog {
 		f.take(c)

@@ -49,7 +49,8 @@ func TestRakNetCaptures(t *testing.T) {
 				got[from.String()] = append(got[from.String()], fmt.Sprintf("%x", sha256.Sum256(message)))
 			}
 		}
-		if diff := cmp.Diff(want, got); diff != "" || r.err != nil || r.lost != (name == "secure") || strings.Contains(r.names(), "!") {
+		if diff := cmp.Diff(want, got); diff != "" || r.err != nil || r.lost != (name == "secure") ||
+			strings.Contains(r.names(), "!") {
 			t.Errorf("%s: %v\n%s%s", name, r.err, r.notices, diff)
 		}
 		if name == "secure" {
@@ -93,7 +94,8 @@ func TestRakNetLosses(t *testing.T) {
 	part := slices.IndexFunc(split, func(p capturetest.Packet) bool { return len(p) > 1000 })
 	gap := read(t, pcap(split[:part+1], split[part+2:]))
 	contains(t, gap.notices, "missing 1 of the server's messages")
-	if names := gap.names(); strings.Contains(names, "CreateCharacter") || !strings.Contains(names, "ServerDoneLoadingAllObjects") {
+	if names := gap.names(); strings.Contains(names, "CreateCharacter") ||
+		!strings.Contains(names, "ServerDoneLoadingAllObjects") {
 		t.Errorf("around a lost part: %s", names)
 	}
 	contains(t, read(t, snapped(200, split)).notices, "snap length")
@@ -110,7 +112,8 @@ func TestLURedirect(t *testing.T) {
 
 func TestWorldsNames(t *testing.T) {
 	c := conn(4000)
-	r := read(t, pcap(c.Open(), talk(c, "> 03ff0a", "< 07 ff 0d 02 416c 09", "< 0b 09 01 0064 ff9c 0000 00b4"))).expect("1>PropReq 1<RegObjID 1<LongLoc")
+	r := read(t, pcap(c.Open(), talk(c, "> 03ff0a", "< 07 ff 0d 02 416c 09",
+		"< 0b 09 01 0064 ff9c 0000 00b4"))).expect("1>PropReq 1<RegObjID 1<LongLoc")
 	contains(t, r.json(dynamic.Options{}), `"names":{"obj_id.short":"Al"}`)
 	contains(t, string(r.messages[2].AppendText(nil, dynamic.Options{})), `9  "Al"`)
 }
@@ -126,7 +129,8 @@ func uoSession(t testing.TB, version string, encrypt bool, sent ...string) (all 
 	parts := make([]int, 4)
 	_, _ = fmt.Sscanf(version, "%d.%d.%d.%d", &parts[0], &parts[1], &parts[2], &parts[3])
 	for port, lines := range map[int][]string{
-		2593: {fmt.Sprintf("> ef 0100007f %08x %08x %08x %08x", parts[0], parts[1], parts[2], parts[3]), "> 80" + uoLogin + "ff", "< 8c c0000202 1b58 01020304"},
+		2593: {fmt.Sprintf("> ef 0100007f %08x %08x %08x %08x", parts[0], parts[1], parts[2], parts[3]),
+			"> 80" + uoLogin + "ff", "< 8c c0000202 1b58 01020304"},
 		7000: append([]string{"> 91 01020304" + uoLogin}, sent...),
 	} {
 		c, stream := conn(port), uo.NewStream(uo.StreamConfig{Version: v, Encrypt: encrypt})
@@ -192,7 +196,8 @@ func TestUOLosesItsFraming(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := read(t, pcap(uoSession(t, "7.0.95.0", false, sent...)))
-			contains(t, r.notices, "the last good message is MovementAcknowledgment", "ContainerContentUpdate", "before 6.0.1.7", "--client-version")
+			contains(t, r.notices, "the last good message is MovementAcknowledgment", "ContainerContentUpdate",
+				"before 6.0.1.7", "--client-version")
 			if sure := r.sent(server); len(sure) != 2 {
 				t.Errorf("shown as sure: %s", r.names())
 			}

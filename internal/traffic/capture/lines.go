@@ -27,7 +27,7 @@ func readLines(r *bufio.Reader, o Options, h *traffic.Handler) error {
 	read, others := 0, 0
 	err := dynamic.EachLine(r, func(number int, text []byte) error {
 		switch m, err := lines.Parse(text); {
-		case bytes.HasPrefix(text, []byte("```")): // it was pasted from a bug report
+		case bytes.HasPrefix(text, []byte("```")): // The lines were pasted from a bug report.
 		case errors.Is(err, errOtherProtocol):
 			others++
 		case err != nil:

@@ -142,7 +142,8 @@ func (u *unpacker) ppp(data []byte) *packet {
 // order of the capturing machine, which shows in their types being small.
 func nflogPayload(data []byte) []byte {
 	const attributePayload = 9
-	for data = after(data, 4); len(data) >= 4; {
+	data = after(data, 4)
+	for len(data) >= 4 {
 		var order binary.ByteOrder = binary.LittleEndian
 		if data[2] == 0 {
 			order = be

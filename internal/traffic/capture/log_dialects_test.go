@@ -42,14 +42,16 @@ func TestLogsOfOtherPrograms(t *testing.T) {
 			return fmt.Sprintf("%s Packet len=%d id=%#02x [2021/05/06 07:08:09]\n%s\n", heading, len(b), b[0], plainRows(b))
 		},
 		"SpyUO's hex": func(from wire.Side, b []byte) string {
-			return fmt.Sprintf(" %s - 7:08:09.10 (command: 0x%X, length: 0x%X)\n%s\n", side(from, "Send", "Recv"), b[0], len(b), rows("%04X: ", " --", b))
+			return fmt.Sprintf(" %s - 7:08:09.10 (command: 0x%X, length: 0x%X)\n%s\n", side(from, "Send", "Recv"), b[0],
+				len(b), rows("%04X: ", " --", b))
 		},
 		"SpyUO's list": func(from wire.Side, b []byte) string {
 			return fmt.Sprintf("Type - Packet (%02X) - %s\nMessage - Unknown message\nTime - 7:08:09.10\nRel time - 0.00s\nPacket - % X\nLength - %d\n\n",
 				b[0], side(from, "Send", "Receive"), b, len(b))
 		},
 		"with frequencies": func(from wire.Side, b []byte) string {
-			return fmt.Sprintf("07:08:09.10 %s: 0x%02X (Name), frequ: 1, len: 0x%02X\n%s\n", arrow(from), b[0], len(b), rows("%04X: ", "   ", b))
+			return fmt.Sprintf("07:08:09.10 %s: 0x%02X (Name), frequ: 1, len: 0x%02X\n%s\n", arrow(from), b[0], len(b),
+				rows("%04X: ", "   ", b))
 		},
 		"old ClassicUO, with decimal ids": func(from wire.Side, b []byte) string {
 			return fmt.Sprintf("%s   -   ID %d   Length: %d\n%s\n", arrow(from), b[0], len(b), plainRows(b))
@@ -84,7 +86,8 @@ func TestOldClassicUOHidesLogins(t *testing.T) {
 func TestSphereLogsWhatItHasReceivedMoreThanOnce(t *testing.T) {
 	entry := func(heading, digits string) string {
 		b := unhex(digits)
-		return fmt.Sprintf("%sclient->server Packet len=%d id=%#02x [2021/05/06 07:08:09]\n%s\n", heading, len(b), b[0], plainRows(b))
+		return fmt.Sprintf("%sclient->server Packet len=%d id=%#02x [2021/05/06 07:08:09]\n%s\n", heading, len(b), b[0],
+			plainRows(b))
 	}
 	const ping, use = "7301", "060000002a"
 	log := entry("", ping+use) + entry("sub-packet ", ping+use) + entry("sub-packet ", use) + entry("", ping+use)

@@ -143,14 +143,14 @@ func (s *logSession) deliver(e *logEntry) {
 		tree := s.protocol.Codec.Decode([]byte{byte(e.id)}, m.Context())
 		tree.Root.Children, tree.Bytes, tree.Size, tree.Err = nil, nil, e.size, nil
 		m.Connection = s.reader.Connection()
-		m.Tell(tree)
+		m.SetTreeOnly(tree)
 		m.Amend().Note = traffic.NoteHidden
 		s.handler.Deliver(&m)
 		return
 	case len(e.bytes) < e.size:
 		m.Amend().Cut = fmt.Errorf("%w: it should have %d bytes", wire.ErrShort, e.size)
 	case m.Version == 0:
-		s.reader.Fit(&m)
+		s.reader.InferVersion(&m)
 	}
 	if e.note != "" {
 		m.Amend().Note = strings.TrimSuffix(e.note+"; "+m.Extras().Note, "; ")

@@ -132,5 +132,6 @@ func TestBadLines(t *testing.T) {
 	const good = `{"protocol":"uo","from":"server","message":"MovementAcknowledgment","fields":{"sequence":5,"notoriety":1}}` + "\n"
 	read(t, []byte("```json\n"+strings.Replace(good, "uo", "UO", 1)+"```\n")).expect("0<MovementAcknowledgment")
 	read(t, []byte(good+good[:40]+"\n"+strings.Replace(good, "uo", "mine", 1)+strings.Replace(good, "5", "500", 1)+good)).
-		expect("0<MovementAcknowledgment 0<MovementAcknowledgment", "line 2: it is not one JSON object", `line 3: there is no game "mine"`, "line 4: sequence")
+		expect("0<MovementAcknowledgment 0<MovementAcknowledgment", "line 2: it is not one JSON object",
+			`line 3: there is no game "mine"`, "line 4: sequence")
 }

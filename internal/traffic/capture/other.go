@@ -40,7 +40,8 @@ func (s service) String() string {
 func (o *otherTraffic) busiest() (list string, first service, total int) {
 	const shown = 8
 	services := slices.SortedFunc(maps.Keys(o.packets), func(a, b service) int {
-		return cmp.Or(cmp.Compare(o.packets[b], o.packets[a]), cmp.Compare(a.port, b.port), strings.Compare(a.String(), b.String()))
+		return cmp.Or(cmp.Compare(o.packets[b], o.packets[a]), cmp.Compare(a.port, b.port),
+			strings.Compare(a.String(), b.String()))
 	})
 	var parts []string
 	for i, s := range services {

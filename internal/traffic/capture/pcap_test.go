@@ -54,13 +54,14 @@ func pcapng(name string, all packets) []byte {
 	w, _ := pcapgo.NewNgWriter(&b, layers.LinkTypeEthernet)
 	index, _ := w.AddInterface(pcapgo.NgInterface{Name: name, LinkType: layers.LinkTypeRaw})
 	for _, p := range all {
-		_ = w.WritePacket(gopacket.CaptureInfo{Timestamp: time.Unix(1, 0), InterfaceIndex: index, Length: len(p), CaptureLength: len(p)}, p)
+		_ = w.WritePacket(gopacket.CaptureInfo{Timestamp: time.Unix(1, 0), InterfaceIndex: index, Length: len(p),
+			CaptureLength: len(p)}, p)
 	}
 	_ = w.Flush()
 	return b.Bytes()
 }
 
-func TestContainers(t *testing.T) {
+func TestCompressedAndCutFiles(t *testing.T) {
 	old, ng := pcap(greet(conn(4000))), pcapng("eth0", greet(conn(4000)))
 	for _, file := range [][]byte{old, ng, gzipped(old), gzipped(ng), zipped("a/my.pcap", string(old), "__MACOSX/._my.pcap", "x")} {
 		read(t, file).expect(greeting)
@@ -88,7 +89,8 @@ func fragments(p capturetest.Packet) (parts packets) {
 	ip := gopacket.NewPacket(p, layers.LayerTypeIPv4, gopacket.Default).NetworkLayer().(*layers.IPv4)
 	for at := 0; at < len(ip.Payload); at += size {
 		part := *ip
-		if part.FragOffset = uint16(at / 8); at+size < len(ip.Payload) {
+		part.FragOffset = uint16(at / 8)
+		if at+size < len(ip.Payload) {
 			part.Flags = layers.IPv4MoreFragments
 		}
 		parts = append(parts, capturetest.Serialize(&part, gopacket.Payload(ip.Payload[at:min(at+size, len(ip.Payload))])))
@@ -96,7 +98,7 @@ func fragments(p capturetest.Packet) (parts packets) {
 	return parts
 }
 
-func TestFragments(t *testing.T) {
+func TestIPv4Fragments(t *testing.T) {
 	all := greet(conn(4000))
 	parts := fragments(all[3])
 	slices.Reverse(parts)
@@ -126,7 +128,8 @@ func TestRepeatedFragments(t *testing.T) {
 func TestOtherTraffic(t *testing.T) {
 	web := conn(80)
 	other := slices.Concat(web.Open(), talk(web, "> 474554", "< 323030"), packets{conn(53).Datagram(client, []byte("who?"))})
-	if r := read(t, pcap(other, greet(conn(4000)))).expect(greeting, "6 packets of other traffic: TCP 80 (5 packets), UDP 53 (1 packet)"); r.lost {
+	if r := read(t, pcap(other, greet(conn(4000)))).expect(greeting,
+		"6 packets of other traffic: TCP 80 (5 packets), UDP 53 (1 packet)"); r.lost {
 		t.Error("other traffic counts as lost")
 	}
 	contains(t, fmt.Sprint(read(t, pcap(other)).err), "TCP 80 (5 packets)", "--port 80", "--protocol")

@@ -34,7 +34,8 @@ func TestReassembly(t *testing.T) {
 			for _, from := range []wire.Side{client, server} {
 				for stream := bytes.Join(want[from], nil); len(stream) > 0; {
 					again, n := *c, min(1+random.IntN(90), len(stream))
-					if segments = append(segments, c.Send(from, stream[:n])); random.IntN(3) == 0 {
+					segments = append(segments, c.Send(from, stream[:n]))
+					if random.IntN(3) == 0 {
 						segments = append(segments, again.Send(from, stream[:min(1+random.IntN(200), len(stream))]))
 					}
 					stream = stream[n:]
@@ -54,14 +55,15 @@ func TestReassembly(t *testing.T) {
 
 const longLoc = "0b 01 01 0064 ff9c 0000 00b4"
 
-func TestLosses(t *testing.T) {
+func TestWhatFollowsMissingBytes(t *testing.T) {
 	worlds := func(lines ...string) (opening, segments, closing packets) {
 		c := conn(6650)
 		return c.Open(), talk(c, lines...), c.Close()
 	}
 	t.Run("a gap between messages", func(t *testing.T) {
 		opening, s, closing := worlds("<"+longLoc, "<"+longLoc, "<"+longLoc, ">"+longLoc)
-		read(t, pcap(opening, s[:1], s[2:], closing)).expect("1<LongLoc 1>LongLoc 1<LongLoc?", "11 bytes from the server: missing")
+		read(t, pcap(opening, s[:1], s[2:], closing)).expect("1<LongLoc 1>LongLoc 1<LongLoc?",
+			"11 bytes from the server: missing")
 	})
 	t.Run("a gap within a message leaves the framing sure", func(t *testing.T) {
 		opening, s, closing := worlds("< 0b 01 01 0064", "< ff9c 0000", "< 00b4"+longLoc)
@@ -78,7 +80,8 @@ func TestLosses(t *testing.T) {
 	})
 	t.Run("the snap length", func(t *testing.T) {
 		opening, s, closing := worlds("<"+longLoc+longLoc, "<"+longLoc)
-		read(t, snapped(40+16, opening, s, closing)).expect("1<LongLoc 1<LongLoc! 1<LongLoc", "6 bytes from the server: cut off by the capture's snap length")
+		read(t, snapped(40+16, opening, s, closing)).expect("1<LongLoc 1<LongLoc! 1<LongLoc",
+			"6 bytes from the server: cut off by the capture's snap length")
 	})
 	t.Run("the start", func(t *testing.T) {
 		_, s, _ := worlds("< 0000 00b4", "<"+longLoc, ">"+longLoc)

@@ -120,7 +120,8 @@ func TestFramesThatCannotBeUnwrappedCountAsLost(t *testing.T) {
 		}
 	}
 	const arp, spanningTree, pppEcho = "0806 0001", "0026 424203", "8864 1100 0001 0004 c021 0900"
-	if r := read(t, linked(1, macs, append(game, unhex(arp), unhex(spanningTree), unhex(pppEcho)))).expect(greeting, "3 packets of other"); r.lost {
+	if r := read(t, linked(1, macs, append(game, unhex(arp), unhex(spanningTree), unhex(pppEcho)))).expect(greeting,
+		"3 packets of other"); r.lost {
 		t.Error("a network's own chatter counts as lost")
 	}
 	contains(t, read(t, linked(layers.LinkTypeIEEE802_11, "", game)).notices, "link type is 105")

@@ -26,7 +26,7 @@ const maxZip = 1 << 30
 // and ports. The punctuation between them is unconfirmed.
 type zipEntry struct {
 	*zip.File
-	visit    string // its folder
+	folder   string // Each holds one visit to the game.
 	number   int
 	from, to uint16
 }
@@ -55,7 +55,7 @@ func readZip(r *bufio.Reader, o Options, h *traffic.Handler) error {
 	if err != nil {
 		return err
 	}
-	v := visits{ports: o.Ports, protocol: protocol, handler: h, connections: map[visitKey]*traffic.Reader{}}
+	v := zipConnections{ports: o.Ports, protocol: protocol, handler: h, connections: map[zipConnectionKey]*traffic.Reader{}}
 	for _, e := range entries {
 		if err := v.take(e); err != nil {
 			h.Lost("%q: %v", e.Name, err)
@@ -72,7 +72,7 @@ func readZip(r *bufio.Reader, o Options, h *traffic.Handler) error {
 
 func sortZip(all []*zip.File) (entries []zipEntry, parts int, others []*zip.File) {
 	for _, file := range all {
-		visit, name := path.Split(strings.ReplaceAll(file.Name, `\`, "/"))
+		folder, name := path.Split(strings.ReplaceAll(file.Name, `\`, "/"))
 		match := zipName.FindStringSubmatch(name)
 		if name == "" || strings.HasPrefix(name, ".") {
 			continue
@@ -89,11 +89,11 @@ func sortZip(all []*zip.File) (entries []zipEntry, parts int, others []*zip.File
 		case strings.Contains(name, "of"):
 			parts++
 		default:
-			entries = append(entries, zipEntry{file, visit, number, uint16(from), uint16(to)})
+			entries = append(entries, zipEntry{file, folder, number, uint16(from), uint16(to)})
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b zipEntry) int {
-		return cmp.Or(cmp.Compare(a.visit, b.visit), cmp.Compare(a.number, b.number))
+		return cmp.Or(cmp.Compare(a.folder, b.folder), cmp.Compare(a.number, b.number))
 	})
 	return entries, parts, others
 }
@@ -115,21 +115,21 @@ func readZipped(file *zip.File, o Options, h *traffic.Handler) error {
 	return nil
 }
 
-// visits makes connections of a zip's entries.
-type visits struct {
+// A zipConnections makes connections of a zip's entries.
+type zipConnections struct {
 	ports       []uint16
 	protocol    *traffic.Protocol
 	handler     *traffic.Handler
-	connections map[visitKey]*traffic.Reader
+	connections map[zipConnectionKey]*traffic.Reader
 	client      uint16 // the port of the latest connection's
 }
 
-type visitKey struct {
-	visit          string
+type zipConnectionKey struct {
+	folder         string
 	client, server uint16
 }
 
-func (v *visits) take(e zipEntry) error {
+func (v *zipConnections) take(e zipEntry) error {
 	key, from, err := v.direction(e)
 	if err != nil {
 		return err
@@ -142,7 +142,7 @@ func (v *visits) take(e zipEntry) error {
 	if e.UncompressedSize64 == 0 || e.UncompressedSize64 > wire.MaxFrame {
 		return fmt.Errorf("it has %d bytes, where a message has from 1 to %d", e.UncompressedSize64, wire.MaxFrame)
 	}
-	data, err := io.ReadAll(r) // the zip's reader holds it to that size
+	data, err := io.ReadAll(r) // The zip's reader refuses more than that size.
 	if err != nil {
 		return err
 	}
@@ -155,9 +155,9 @@ func (v *visits) take(e zipEntry) error {
 }
 
 // direction goes by the ports. A client's may be among the servers' by chance.
-func (v *visits) direction(e zipEntry) (visitKey, wire.Side, error) {
+func (v *zipConnections) direction(e zipEntry) (zipConnectionKey, wire.Side, error) {
 	const authPort, firstWorldPort, lastWorldPort = 1001, 2001, 2200
-	likelihood := func(key visitKey) int {
+	likelihood := func(key zipConnectionKey) int {
 		switch {
 		case v.connections[key] != nil:
 			return 4
@@ -170,7 +170,7 @@ func (v *visits) direction(e zipEntry) (visitKey, wire.Side, error) {
 		}
 		return 1
 	}
-	up, down := visitKey{e.visit, e.from, e.to}, visitKey{e.visit, e.to, e.from}
+	up, down := zipConnectionKey{e.folder, e.from, e.to}, zipConnectionKey{e.folder, e.to, e.from}
 	switch cmp.Compare(likelihood(up), likelihood(down)) {
 	case 1:
 		return up, wire.Client, nil

@@ -118,7 +118,8 @@ func (c *compiler) constant(field *Field, n ast.Node) value {
 	case unknown == "client" || unknown == "server":
 		c.failf(n.Location(), "%s is never %q; the sender is: from == %q", field.name, unknown, unknown)
 	case unknown != "":
-		c.failf(n.Location(), "%s is never %q; %s", field.name, unknown, schema.Suggest(unknown, field.words, choices(field.words)))
+		c.failf(n.Location(), "%s is never %q; %s", field.name, unknown,
+			schema.Suggest(unknown, field.words, choices(field.words)))
 	case v.kinds&field.kinds == 0:
 		c.failf(n.Location(), "%s is %v, not %v", field.name, field.kinds, v.kinds)
 	}
@@ -187,7 +188,8 @@ func compilePattern(text string) (*regexp.Regexp, error) {
 		return nil, err
 	}
 	if steps := len(program.Inst); steps > maxPatternSteps {
-		return nil, fmt.Errorf("this regular expression has %d steps, where the limit is %d; use smaller counts in { }", steps, maxPatternSteps)
+		return nil, fmt.Errorf("this regular expression has %d steps, where the limit is %d; use smaller counts in { }",
+			steps, maxPatternSteps)
 	}
 	return regexp.Compile(text)
 }

@@ -240,7 +240,8 @@ func (c *compiler) unknownStep(found resolved, only string, path []step, keys []
 func (s Scope) kindOf(name string) test {
 	carriers := s.resolve(name, nil).holders
 	return func(m *traffic.Message) bool {
-		return m.Name == name || carriers[m.Name] && anyMessage(m.Tree().Root, func(n *dynamic.Node) bool { return n.Value == name })
+		return m.Name == name || carriers[m.Name] &&
+			anyMessage(m.Tree().Root, func(n *dynamic.Node) bool { return n.Value == name })
 	}
 }
 

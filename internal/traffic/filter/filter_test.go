@@ -62,7 +62,8 @@ func sample(t testing.TB) (scope filter.Scope, messages []traffic.Message) {
 	} {
 		data, _ := hex.DecodeString(strings.ReplaceAll(sent[1:], " ", ""))
 		c := &traffic.Connection{ID: 1 + i/3, Protocol: protocol, Client: netip.MustParseAddrPort("192.0.2.1:5")}
-		traffic.NewReader(c, handler).Feed(time.Unix(int64(i), 0), map[byte]wire.Side{'c': wire.Client, 's': wire.Server}[sent[0]], data)
+		traffic.NewReader(c, handler).Feed(time.Unix(int64(i), 0),
+			map[byte]wire.Side{'c': wire.Client, 's': wire.Server}[sent[0]], data)
 	}
 	return filter.Scope{Protocols: []*traffic.Protocol{protocol}}, messages
 }
@@ -166,7 +167,7 @@ func TestAnAccentMatchesHoweverItIsTyped(t *testing.T) {
 	}
 }
 
-func TestMistakes(t *testing.T) {
+func TestMistakesAreNamedAndPlaced(t *testing.T) {
 	scope, _ := sample(t)
 	for _, c := range []struct{ text, at, says string }{
 		{`message = "Walk"`, `=`, "=="},
@@ -195,7 +196,8 @@ func TestMistakes(t *testing.T) {
 	} {
 		_, err := scope.Compile(c.text)
 		mistake, ok := errors.AsType[*filter.Error](err)
-		if !ok || !strings.Contains(mistake.Message, c.says) || c.at != "" && string([]rune(c.text)[mistake.From:mistake.To]) != c.at {
+		if !ok || !strings.Contains(mistake.Message, c.says) || c.at != "" &&
+			string([]rune(c.text)[mistake.From:mistake.To]) != c.at {
 			t.Errorf("%.40s: got %v, want %q at %s", c.text, err, c.says, c.at)
 		}
 	}

@@ -24,7 +24,8 @@ func timeOf(m *traffic.Message) value {
 		return value{}
 	}
 	t := m.Time.UTC()
-	return value{kinds: textual | temporal, text: strings.TrimPrefix(t.Format(sortableTime), "0000-01-01T"), moment: &moment{Time: t}}
+	return value{kinds: textual | temporal, text: strings.TrimPrefix(t.Format(sortableTime), "0000-01-01T"),
+		moment: &moment{Time: t}}
 }
 
 // timeForms are the layouts that a filter may use, each with the size of its last unit.

@@ -77,7 +77,7 @@ func TestDumps(t *testing.T) {
 	}
 }
 
-func TestRefusals(t *testing.T) {
+func TestAmbiguousOrBrokenHexIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"21 05 d":          `line 1, column 7: the digit "d" is left over`,
 		"210 5":            `line 1, column 3: the digit "0" is left over`,
@@ -111,7 +111,7 @@ func TestRefusals(t *testing.T) {
 }
 
 // Bytes that are hex digits, spaces and bars make text columns that pass for hex.
-func TestAnyDump(t *testing.T) {
+func TestRandomBytesComeBackFromEachDump(t *testing.T) {
 	enginetest.Seed(t)
 	rapid.Check(t, func(t *rapid.T) {
 		data := rapid.SliceOfN(rapid.SampledFrom([]byte("  0369abf|.\x00\xff")), 1, 40).Draw(t, "data")

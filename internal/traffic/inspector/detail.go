@@ -77,7 +77,8 @@ func (in *Inspector) show(r *http.Request) (any, error) {
 	id, _ := strconv.Atoi(r.PathValue("id"))
 	m := in.history.snapshot().message(id)
 	if m == nil {
-		return nil, httpapi.Errorf(http.StatusNotFound, "there is no message %.20s, or it has made room for newer ones", r.PathValue("id"))
+		return nil, httpapi.Errorf(http.StatusNotFound, "there is no message %.20s, or it has made room for newer ones",
+			r.PathValue("id"))
 	}
 	return newDetail(id, m, reveal), p.err
 }

@@ -63,7 +63,8 @@ func TestSecretsStayOnTheServer(t *testing.T) {
 
 	routes := []string{"messages?", "export?", "messages/1?", "messages/2?", "messages/3?", "messages/4?", "messages/5?"}
 	leaks := func(answer string) bool {
-		return slices.ContainsFunc([]string{"hunt", "68756e74", "68 75 6e 74", "4a4b", "4a 4b"}, func(s string) bool { return strings.Contains(answer, s) })
+		return slices.ContainsFunc([]string{"hunt", "68756e74", "68 75 6e 74", "4a4b", "4a 4b"},
+			func(s string) bool { return strings.Contains(answer, s) })
 	}
 	for _, route := range routes {
 		if answer := s.text("inspector/" + route); leaks(answer) {
@@ -105,7 +106,8 @@ func TestTheListShowsFieldsAsAFilterNamesThem(t *testing.T) {
 
 func messageOf(p *traffic.Protocol, ctx wire.Context, b []byte) *traffic.Message {
 	name, _ := new(dynamic.Decoder).Identify(p.Codec, b, ctx)
-	return &traffic.Message{Connection: &traffic.Connection{Protocol: p}, From: ctx.From, Version: ctx.Version, Name: name, Bytes: b}
+	return &traffic.Message{Connection: &traffic.Connection{Protocol: p}, From: ctx.From, Version: ctx.Version,
+		Name: name, Bytes: b}
 }
 
 func eachExample(p *traffic.Protocol, visit func(*schema.Example, *traffic.Message)) {
@@ -171,7 +173,8 @@ func TestAFieldsFilterSelectsItsMessage(t *testing.T) {
 		scope, seen := filter.Scope{Protocols: []*traffic.Protocol{p}}, 0
 		eachExample(p, func(_ *schema.Example, m *traffic.Message) {
 			for _, field := range inspector.NewDetail(1, m, false).Fields {
-				if seen++; field.Filter == "" || seen%13 != 0 { // Compiling them all is slow.
+				seen++
+				if field.Filter == "" || seen%13 != 0 { // Compiling them all is slow.
 					continue
 				}
 				if f, err := scope.Compile(field.Filter); err != nil || !f.Match(m) {
@@ -182,19 +185,23 @@ func TestAFieldsFilterSelectsItsMessage(t *testing.T) {
 	}
 }
 
-func TestWorkbench(t *testing.T) {
+func TestWorkbenchDecodesWithAnEditedSchema(t *testing.T) {
 	s := withMessages(t)
 	try := func(old, edited, hex string) inspector.DecodeResult {
 		files := map[string]string{"toy.wire": strings.Replace(toySchema, old, edited, 1)}
-		return ask[inspector.DecodeResult](s, "workbench/decode", inspector.DecodeRequest{Protocol: "toy", Files: files, Hex: hex, From: "client"})
+		return ask[inspector.DecodeResult](s, "workbench/decode",
+			inspector.DecodeRequest{Protocol: "toy", Files: files, Hex: hex, From: "client"})
 	}
-	if o := try("y:       u16", "y: u8\nz: u8", "0x01, 0xd1, 0xf4, 0x00, 0x07"); !strings.HasSuffix(layoutOf(o.Detail), "y=0@0:24-32 z=7@0:32-40") {
+	if o := try("y:       u16", "y: u8\nz: u8", "0x01, 0xd1, 0xf4, 0x00, 0x07"); !strings.HasSuffix(layoutOf(o.Detail),
+		"y=0@0:24-32 z=7@0:32-40") {
 		t.Errorf("an edited layout gives %s", layoutOf(o.Detail))
 	}
-	if o := try("u12", "Wide", step); o.Checked || o.Detail != nil || len(o.Diagnostics) != 1 || !strings.HasPrefix(fmt.Sprint(o.Diagnostics[0]), "{toy.wire 15 11 4 ") {
+	if o := try("u12", "Wide", step); o.Checked || o.Detail != nil || len(o.Diagnostics) != 1 ||
+		!strings.HasPrefix(fmt.Sprint(o.Diagnostics[0]), "{toy.wire 15 11 4 ") {
 		t.Errorf("a mistake gives %+v", o)
 	}
-	if o := try("count: u32", "count: u32\nexample from client \"0200000001\" { count = 2 }", ping); len(o.Diagnostics) != 1 || o.Detail == nil {
+	if o := try("count: u32", "count: u32\nexample from client \"0200000001\" { count = 2 }",
+		ping); len(o.Diagnostics) != 1 || o.Detail == nil {
 		t.Errorf("a wrong example gives %+v", o)
 	}
 	if o := try("", "", "01 zz"); !strings.Contains(o.Mistake, "column 4") {
@@ -207,7 +214,8 @@ func TestWorkbench(t *testing.T) {
 
 func TestWorkbenchSplitsMessages(t *testing.T) {
 	s := mount(t, inspector.ForCapture(must(builtIn())))
-	o := ask[inspector.DecodeResult](s, "workbench/decode", inspector.DecodeRequest{Protocol: "uo", From: "server", Hex: "7301 8203 7302", Index: 1})
+	o := ask[inspector.DecodeResult](s, "workbench/decode",
+		inspector.DecodeRequest{Protocol: "uo", From: "server", Hex: "7301 8203 7302", Index: 1})
 	if o.Count != 3 || o.Detail.Message != "AccountLoginRejected" || o.Detail.File != "account.wire" {
 		t.Errorf("got %d messages, and %+v", o.Count, o.Detail)
 	}

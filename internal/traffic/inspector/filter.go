@@ -61,7 +61,8 @@ func (in *Inspector) narrow(scope filter.Scope) filter.Scope {
 	}
 	in.history.mu.Unlock()
 	if len(seen) > 0 {
-		scope.Protocols = slices.DeleteFunc(slices.Clone(scope.Protocols), func(p *traffic.Protocol) bool { return !seen[p.Name()] })
+		scope.Protocols = slices.DeleteFunc(slices.Clone(scope.Protocols),
+			func(p *traffic.Protocol) bool { return !seen[p.Name()] })
 	}
 	return scope
 }

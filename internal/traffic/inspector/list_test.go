@@ -68,7 +68,8 @@ func TestRingDropsTheOldestAndSaysHowMany(t *testing.T) {
 	if after := s.list("filter=Ping&start=2900&count=1"); after.Rows[0].ID != before.Rows[0].ID {
 		t.Errorf("position 2900 was message %d, and is now %d", before.Rows[0].ID, after.Rows[0].ID)
 	}
-	if sum := ask[inspector.Summary](s, "inspector"); len(sum.Kinds) != 1 || sum.Kinds[0].Count != l.Kept || len(sum.Connections) != 1 {
+	if sum := ask[inspector.Summary](s, "inspector"); len(sum.Kinds) != 1 || sum.Kinds[0].Count != l.Kept ||
+		len(sum.Connections) != 1 {
 		t.Errorf("the summary counts what is gone: %+v", sum)
 	}
 	if status, answer := s.call(http.MethodGet, "inspector/messages/1", ""); status != http.StatusNotFound {
@@ -99,7 +100,8 @@ func TestExportIsDecodesJSONLines(t *testing.T) {
 func TestFilterCheckGivesCompletionsAndTheMistake(t *testing.T) {
 	s := withMessages(t, step)
 	a := ask[inspector.FilterCheck](s, "inspector/filter", map[string]string{"before": `text == "é" or Step.fa`, "after": " > 1"})
-	if len(a.Completions) != 1 || a.Completions[0].Text != "facing" || a.Completions[0].Doc != "Clockwise from north." || a.From != 20 {
+	if len(a.Completions) != 1 || a.Completions[0].Text != "facing" ||
+		a.Completions[0].Doc != "Clockwise from north." || a.From != 20 {
 		t.Errorf("completions: %+v", a)
 	}
 	if a.Mistake == nil || a.Mistake.From != 20 || a.Mistake.To != 22 {
@@ -114,7 +116,8 @@ func TestFailureOfReadingIsANotice(t *testing.T) {
 	for s.list("").Growing {
 		continue
 	}
-	if sum := ask[inspector.Summary](s, "inspector"); len(sum.Notices) != 1 || sum.Notices[0].Text != "it is cut short" || !sum.Notices[0].Lost {
+	if sum := ask[inspector.Summary](s, "inspector"); len(sum.Notices) != 1 ||
+		sum.Notices[0].Text != "it is cut short" || !sum.Notices[0].Lost {
 		t.Errorf("notices: %+v", sum.Notices)
 	}
 }

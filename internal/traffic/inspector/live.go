@@ -85,7 +85,8 @@ func (in *Inspector) startWatching() error {
 	var running sync.WaitGroup
 	watcher := l.Tap.Watch()
 	running.Go(func() {
-		decoder := record.Decoder{Protocols: protocols, Message: in.history.add, Notice: in.history.note, WholeWrites: l.WholeWrites}
+		decoder := record.Decoder{Protocols: protocols, Message: in.history.add, Notice: in.history.note,
+			WholeWrites: l.WholeWrites}
 		decoder.Run(watcher)
 	})
 	l.idle = time.AfterFunc(idleTimeout, in.stopIfIdle)

@@ -69,7 +69,8 @@ func (in *Inspector) beginSearch(q query) (*search, error) {
 		return nil, err
 	}
 	s := &search{query: q, hidden: map[kind]bool{}}
-	if s.compiled, err = scope.Compile(q.filter); err != nil {
+	s.compiled, err = scope.Compile(q.filter)
+	if err != nil {
 		return nil, badRequest("filter: %v", err)
 	}
 	for name := range strings.FieldsFuncSeq(q.hide, func(r rune) bool { return r == ',' }) {

@@ -39,8 +39,8 @@ type Rules struct {
 	// Size cuts the server's TCP bytes into messages for Rewrite. After an error
 	// other than [wire.ErrUnknownID], all the rest passes as it is.
 	Size wire.SizeFunc
-	// Observe, if set, is shown the client's TCP bytes before they go on. It runs beside
-	// the others, on another goroutine.
+	// Observe, if set, is shown the client's TCP bytes before they go on. It is called
+	// on another goroutine than Rewrite and Size.
 	Observe func(data []byte)
 }
 
@@ -58,20 +58,20 @@ type Options struct {
 // A Proxy is a running relay.
 type Proxy struct {
 	Options
-	main       *entrance
-	clients    *semaphore.Weighted
-	complaints *rate.Limiter
+	main     *relayPort
+	clients  *semaphore.Weighted
+	warnings *rate.Limiter
 
 	ctx     context.Context // ends at Close
 	stop    context.CancelFunc
 	running sync.WaitGroup
 
-	mu        sync.Mutex
-	entrances map[string]*entrance // by upstream
+	mu    sync.Mutex
+	ports map[string]*relayPort // by upstream
 }
 
-// An entrance is a port of ours, and the server that it stands for.
-type entrance struct {
+// A relayPort is a port of the proxy, and the server that it leads to.
+type relayPort struct {
 	address  netip.AddrPort
 	upstream string
 }
@@ -85,15 +85,15 @@ func Start(ctx context.Context, o Options) (*Proxy, error) {
 		o.Rules = func() Rules { return Rules{} }
 	}
 	p := &Proxy{
-		Options: o, entrances: map[string]*entrance{},
-		clients: semaphore.NewWeighted(maxClients), complaints: rate.NewLimiter(1, 100),
+		Options: o, ports: map[string]*relayPort{},
+		clients: semaphore.NewWeighted(maxClients), warnings: rate.NewLimiter(1, 100),
 	}
 	server, err := net.ResolveTCPAddr("tcp", o.Upstream)
 	if err != nil {
 		return nil, fmt.Errorf("cannot find the server: %w", err)
 	}
 	p.ctx, p.stop = context.WithCancel(context.WithoutCancel(ctx))
-	p.mu.Lock() // against a client that is redirected at once
+	p.mu.Lock() // A client may be redirected before p.main is set.
 	p.main, err = p.open(o.Listen, o.Upstream)
 	p.mu.Unlock()
 	if err == nil && p.main.isAt(addrPort(server)) {
@@ -116,19 +116,19 @@ func (p *Proxy) Close() {
 }
 
 // open starts to relay from one address to another.
-func (p *Proxy) open(listen, upstream string) (*entrance, error) {
-	rules, relay := p.Rules(), p.relayTCP
+func (p *Proxy) open(listen, upstream string) (*relayPort, error) {
+	rules, relay := p.Rules(), p.serveTCP
 	if rules.RakNet != nil {
-		relay = p.relayRakNet
+		relay = p.serveRakNet
 	} else if p.UDP {
-		relay = p.relayUDP
+		relay = p.serveUDP
 	}
 	family := ""
-	// Redirects hold only IPv4. And to package net, 0.0.0.0 would mean every IPv6 address too.
+	// Redirects can hold only IPv4 addresses. Also, to package net 0.0.0.0 would mean every IPv6 address too.
 	if host, _, _ := net.SplitHostPort(listen); rules.Rewrite != nil || net.ParseIP(host).To4() != nil {
 		family = "4"
 	}
-	e := &entrance{upstream: upstream}
+	e := &relayPort{upstream: upstream}
 	if err := relay(e, family, listen); err != nil {
 		if opErr, ok := errors.AsType[*net.OpError](err); ok {
 			err = opErr.Err
@@ -140,27 +140,27 @@ func (p *Proxy) open(listen, upstream string) (*entrance, error) {
 
 // serve runs one client's relay on a goroutine of its own, and reports whether
 // there was room for that.
-func (p *Proxy) serve(client netip.AddrPort, e *entrance, relay func() error) bool {
+func (p *Proxy) serve(client netip.AddrPort, e *relayPort, relay func() error) bool {
 	if !p.clients.TryAcquire(1) {
-		p.complain("turned a client away", "client", client, "limit", maxClients)
+		p.warnLimited("turned a client away", "client", client, "limit", maxClients)
 		return false
 	}
 	p.running.Go(func() {
 		defer p.clients.Release(1)
 		if err := relay(); err != nil && p.ctx.Err() == nil {
-			p.complain("cannot relay a client", "client", client, "upstream", e.upstream, "err", err)
+			p.warnLimited("cannot relay a client", "client", client, "upstream", e.upstream, "err", err)
 		}
 	})
 	return true
 }
 
-func (p *Proxy) complain(message string, args ...any) {
-	if p.complaints.Allow() {
+func (p *Proxy) warnLimited(message string, args ...any) {
+	if p.warnings.Allow() {
 		p.Log.Warn(message, args...)
 	}
 }
 
-func (p *Proxy) dial(network string, e *entrance) (net.Conn, error) {
+func (p *Proxy) dial(network string, e *relayPort) (net.Conn, error) {
 	return (&net.Dialer{Timeout: dialTimeout}).DialContext(p.ctx, network, e.upstream)
 }
 

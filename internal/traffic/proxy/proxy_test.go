@@ -62,7 +62,7 @@ func listen(t *testing.T) net.Listener {
 	return l
 }
 
-func own[C net.Conn](t *testing.T, c C) C {
+func closedAtEnd[C net.Conn](t *testing.T, c C) C {
 	t.Cleanup(func() { c.Close() })
 	check(t, c.SetDeadline(time.Now().Add(testutil.Timeout)))
 	return c
@@ -74,7 +74,7 @@ func connect(t *testing.T, via uint16, to net.Listener) (client, server *net.TCP
 	check(t, err)
 	s, err := to.Accept()
 	check(t, err)
-	return own(t, c.(*net.TCPConn)), own(t, s.(*net.TCPConn))
+	return closedAtEnd(t, c.(*net.TCPConn)), closedAtEnd(t, s.(*net.TCPConn))
 }
 
 // pass writes data in pieces of the given size, and returns as many bytes as arrive.
@@ -131,14 +131,16 @@ func TestWorldsRedirects(t *testing.T) {
 	const single = "04 01 63 aa  0f 01 1a 03 572352 0003 7f000001 %04x"
 	got := pass(t, server, client, unhex(single, port(rooms.Addr())), 1)
 	via := uint16(got[len(got)-2])<<8 | uint16(got[len(got)-1])
-	if wantBytes(t, got, unhex(single, via)); via == port(rooms.Addr()) {
+	wantBytes(t, got, unhex(single, via))
+	if via == port(rooms.Addr()) {
 		t.Fatal("the client is sent round the proxy")
 	}
 	client, server = connect(t, via, rooms)
 
 	// The client tells its connections apart by address, so each server keeps its port.
 	const combined = "1d fe 1a  01 03 572352 0003 7f000001 %04x  01 03 572353 0004 7f000001 %04x"
-	wantBytes(t, pass(t, server, client, unhex(combined, port(rooms.Addr()), port(upstream.Addr())), 7), unhex(combined, via, port(p.Addr())))
+	wantBytes(t, pass(t, server, client, unhex(combined, port(rooms.Addr()), port(upstream.Addr())), 7),
+		unhex(combined, via, port(p.Addr())))
 }
 
 func TestUORelay(t *testing.T) {
@@ -177,17 +179,19 @@ func TestRakNetKeepsMessagesAndFollowsATransfer(t *testing.T) {
 		check(t, err)
 		server, err = to.Accept(t.Context())
 		check(t, err)
-		return own(t, client), own(t, server)
+		return closedAtEnd(t, client), closedAtEnd(t, server)
 	}
 	first, second := listen(), listen()
 	client, server := connect(port(start(t, first.Addr(), lu.Game{}.ProxyRules).Addr()), first)
 
-	odd := raknet.Message{Data: bytes.Repeat([]byte{0xe0}, 5000), Bits: 5000*8 - 5, Reliability: raknet.ReliableSequenced, Channel: 31}
+	odd := raknet.Message{Data: bytes.Repeat([]byte{0xe0}, 5000), Bits: 5000*8 - 5,
+		Reliability: raknet.ReliableSequenced, Channel: 31}
 	for _, ends := range [][2]*raknet.Conn{{client, server}, {server, client}} {
 		check(t, ends[0].Send(t.Context(), odd))
 		got, err := ends[1].Receive(t.Context())
 		check(t, err)
-		if wantBytes(t, got.Data, odd.Data); got.Bits != odd.Bits || got.Reliability != odd.Reliability || got.Channel != odd.Channel {
+		wantBytes(t, got.Data, odd.Data)
+		if got.Bits != odd.Bits || got.Reliability != odd.Reliability || got.Channel != odd.Channel {
 			t.Errorf("got %d bits, %v, channel %d", got.Bits, got.Reliability, got.Channel)
 		}
 	}
@@ -200,7 +204,8 @@ func TestRakNetKeepsMessagesAndFollowsATransfer(t *testing.T) {
 	got, err := client.Receive(t.Context())
 	check(t, err)
 	via := uint16(got.Data[42])<<8 | uint16(got.Data[41])
-	if wantBytes(t, got.Data, transfer("127.0.0.1", via)); via == port(second.Addr()) {
+	wantBytes(t, got.Data, transfer("127.0.0.1", via))
+	if via == port(second.Addr()) {
 		t.Fatal("the client is sent round the proxy")
 	}
 	if _, err := client.Receive(t.Context()); !errors.Is(err, io.EOF) {
@@ -221,7 +226,7 @@ func TestAClientIsLetGoIfTheServerRefusesTheProxy(t *testing.T) {
 	p := start(t, upstream.Addr(), lu.Game{}.ProxyRules)
 	client, err := raknet.Dial(t.Context(), p.Addr().String(), *lu.Game{}.ProxyRules().RakNet)
 	check(t, err)
-	if _, err := own(t, client).Receive(t.Context()); !errors.Is(err, io.EOF) {
+	if _, err := closedAtEnd(t, client).Receive(t.Context()); !errors.Is(err, io.EOF) {
 		t.Errorf("the client gets %v", err)
 	}
 }
@@ -261,7 +266,7 @@ func TestEachUDPClientGetsItsOwnAnswers(t *testing.T) {
 	for range 2 {
 		c, err := net.Dial("udp", p.Addr().String())
 		check(t, err)
-		clients = append(clients, own(t, c))
+		clients = append(clients, closedAtEnd(t, c))
 	}
 	for i := range 4 {
 		passUnchanged(t, clients[i%2], clients[i%2], bytes.Repeat([]byte{byte(i)}, 1+i*2000))

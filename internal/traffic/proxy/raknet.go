@@ -11,7 +11,7 @@ import (
 	"github.com/retrowire/retrowire/raknet"
 )
 
-func (p *Proxy) relayRakNet(e *entrance, _, listen string) error {
+func (p *Proxy) serveRakNet(e *relayPort, _, listen string) error {
 	port, err := p.listenUDP(e, "4", listen)
 	if err != nil {
 		return err
@@ -26,18 +26,18 @@ func (p *Proxy) relayRakNet(e *entrance, _, listen string) error {
 			if err != nil {
 				break
 			}
-			if !p.serve(addrPort(client.RemoteAddr()), e, func() error { return p.joinRakNet(client, e) }) {
+			if !p.serve(addrPort(client.RemoteAddr()), e, func() error { return p.relayRakNetClient(client, e) }) {
 				client.Disconnect()
 			}
 		}
 		ctx, cancel := context.WithTimeout(context.Background(), linger)
 		defer cancel()
-		_ = listener.Shutdown(ctx) // a client that has not answered by then is gone
+		_ = listener.Shutdown(ctx) // A client that has not answered by then is gone.
 	})
 	return nil
 }
 
-func (p *Proxy) joinRakNet(client *raknet.Conn, e *entrance) error {
+func (p *Proxy) relayRakNetClient(client *raknet.Conn, e *relayPort) error {
 	defer client.Disconnect()
 	rules := p.Rules()
 	socket, err := p.dial("udp4", e)
@@ -51,14 +51,14 @@ func (p *Proxy) joinRakNet(client *raknet.Conn, e *entrance) error {
 	defer context.AfterFunc(p.ctx, func() { time.AfterFunc(linger, func() { _ = socket.Close() }) })()
 
 	local := e.address.Addr()
-	if local.IsUnspecified() { // The client's word holds behind NAT too.
+	if local.IsUnspecified() { // The address that the client has dialed is right behind NAT too.
 		local = client.DialedAddr().Addr()
 	}
 	route := p.route(e, local, addrPort(server.RemoteAddr()))
-	var upward sync.WaitGroup
-	upward.Go(func() { _ = p.forward(server, client, nil, nil) })
+	var toServer sync.WaitGroup
+	toServer.Go(func() { _ = p.forward(server, client, nil, nil) })
 	err = p.forward(client, server, rules.Rewrite, route)
-	upward.Wait()
+	toServer.Wait()
 	_ = server.Close()
 	if errors.Is(err, io.EOF) || errors.Is(err, net.ErrClosed) {
 		return nil
@@ -76,7 +76,8 @@ func (p *Proxy) forward(to, from *raknet.Conn, rewrite func([]byte, Route) []byt
 			return err
 		}
 		if size := len(m.Data); rewrite != nil {
-			if m.Data = rewrite(m.Data, route); len(m.Data) != size {
+			m.Data = rewrite(m.Data, route)
+			if len(m.Data) != size {
 				m.Bits = 0
 			}
 		}

@@ -15,23 +15,24 @@ import (
 // of the proxy's port for it. If there is none, the redirect is to stay as it is.
 type Route func(host string, port uint16) (via netip.AddrPort, ok bool)
 
-// maxEntrances is far more than the room or world servers of any game.
-const maxEntrances = 256
+// maxPorts is far more than the room or world servers of any game.
+const maxPorts = 256
 
-var errTooManyServers = errors.New("the server has named over " + strconv.Itoa(maxEntrances) + " others")
+var errTooManyServers = errors.New("the server has named over " + strconv.Itoa(maxPorts) + " others")
 
 // route returns the Route of a client that has reached e at our address local, and
 // is relayed to server.
-func (p *Proxy) route(e *entrance, local netip.Addr, server netip.AddrPort) Route {
+func (p *Proxy) route(e *relayPort, local netip.Addr, server netip.AddrPort) Route {
 	return func(host string, port uint16) (netip.AddrPort, bool) {
-		if port == 0 { // a refusal, which sends nobody anywhere
+		if port == 0 { // This is a refusal, which sends nobody anywhere.
 			return netip.AddrPort{}, false
 		}
-		target, next := net.JoinHostPort(meaning(host, server.Addr()), strconv.Itoa(int(port))), e
+		target, next := net.JoinHostPort(intendedHost(host, server.Addr()), strconv.Itoa(int(port))), e
 		if target != server.String() {
 			var err error
-			if next, err = p.entranceFor(target); err != nil {
-				p.complain("a redirect takes a client off the proxy", "to", target, "err", err)
+			next, err = p.portFor(target)
+			if err != nil {
+				p.warnLimited("a redirect takes a client off the proxy", "to", target, "err", err)
 				return netip.AddrPort{}, false
 			}
 		}
@@ -39,48 +40,50 @@ func (p *Proxy) route(e *entrance, local netip.Addr, server netip.AddrPort) Rout
 	}
 }
 
-// meaning returns the host that a server means. One that says "localhost" means
-// itself, and must not get to point the proxy at the ports of this machine.
-func meaning(host string, server netip.Addr) string {
+// intendedHost returns the host that a server means in a redirect. One that says "localhost"
+// means itself, and must not be able to point the proxy at the ports of this machine.
+func intendedHost(host string, server netip.Addr) string {
 	ip, _ := netip.ParseAddr(host)
-	if ip = ip.Unmap(); host == "" || strings.EqualFold(host, "localhost") || ip.IsUnspecified() || ip.IsLoopback() && !server.IsLoopback() {
+	ip = ip.Unmap()
+	unnamed := host == "" || ip.IsUnspecified()
+	if unnamed || strings.EqualFold(host, "localhost") || ip.IsLoopback() && !server.IsLoopback() {
 		return server.String()
 	}
 	return host
 }
 
-// entranceFor returns the port that stands for a server, which it opens if need be.
-func (p *Proxy) entranceFor(target string) (*entrance, error) {
+// portFor returns the port that stands for a server, which it opens if need be.
+func (p *Proxy) portFor(target string) (*relayPort, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	// A server may have been given the proxy's address as its public one.
 	if address, _ := netip.ParseAddrPort(target); target == p.Upstream || p.main.isAt(address) {
 		return p.main, nil
 	}
-	if e := p.entrances[target]; e != nil {
+	if e := p.ports[target]; e != nil {
 		return e, nil
 	}
-	if len(p.entrances) == maxEntrances {
+	if len(p.ports) == maxPorts {
 		return nil, errTooManyServers
 	}
 	e, err := p.open(netip.AddrPortFrom(p.main.address.Addr(), 0).String(), target)
 	if err != nil {
 		return nil, err
 	}
-	p.entrances[target] = e
+	p.ports[target] = e
 	p.Log.Info("following a redirect", "listen", e.address, "upstream", target)
 	return e, nil
 }
 
-// isAt reports whether an address leads to the entrance itself.
-func (e *entrance) isAt(a netip.AddrPort) bool {
+// isAt reports whether an address leads to this very port.
+func (e *relayPort) isAt(a netip.AddrPort) bool {
 	if a.Port() != e.address.Port() {
 		return false
 	}
 	if a == e.address || a.Addr().IsUnspecified() {
 		return true
 	}
-	own, _ := net.InterfaceAddrs() // without them, a loop ends at the limit of clients
+	own, _ := net.InterfaceAddrs() // If this fails, a loop still ends at the limit of clients.
 	return e.address.Addr().IsUnspecified() && (a.Addr().IsLoopback() || slices.ContainsFunc(own, func(own net.Addr) bool {
 		prefix, _ := netip.ParsePrefix(own.String())
 		return prefix.Addr() == a.Addr()

@@ -11,12 +11,12 @@ import (
 func TestAFarServerCannotMeanThisMachine(t *testing.T) {
 	far, near := netip.MustParseAddr("192.0.2.7"), netip.MustParseAddr("127.0.0.1")
 	for _, host := range []string{"", "LocalHost", "127.0.0.1", "127.9.9.9", "0.0.0.0", "::1", "::ffff:127.0.0.1"} {
-		if got := meaning(host, far); got != far.String() {
+		if got := intendedHost(host, far); got != far.String() {
 			t.Errorf("%q means %s", host, got)
 		}
 	}
 	for host, server := range map[string]netip.Addr{"192.0.2.8": far, "world.example.org": far, "127.0.0.2": near} {
-		if got := meaning(host, server); got != host {
+		if got := intendedHost(host, server); got != host {
 			t.Errorf("%q means %s", host, got)
 		}
 	}
@@ -34,7 +34,7 @@ func TestLoopsAreSeen(t *testing.T) {
 		{"0.0.0.0:7", "127.0.0.1:8", false},
 		{"0.0.0.0:7", "203.0.113.77:7", false},
 	} {
-		if e := (entrance{address: netip.MustParseAddrPort(c.listen)}); e.isAt(netip.MustParseAddrPort(c.upstream)) != c.loop {
+		if e := (relayPort{address: netip.MustParseAddrPort(c.listen)}); e.isAt(netip.MustParseAddrPort(c.upstream)) != c.loop {
 			t.Errorf("wrong about %+v", c)
 		}
 	}
@@ -43,7 +43,8 @@ func TestLoopsAreSeen(t *testing.T) {
 // No client connects here, so the addresses are never dialed.
 func TestRedirectsOpenOnlySoManyPorts(t *testing.T) {
 	server := netip.MustParseAddrPort("127.0.0.1:1")
-	p, err := Start(t.Context(), Options{Listen: "127.0.0.1:0", Upstream: server.String(), Tap: new(tap.Tap), Log: slog.New(slog.DiscardHandler)})
+	p, err := Start(t.Context(), Options{Listen: "127.0.0.1:0", Upstream: server.String(), Tap: new(tap.Tap),
+		Log: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,8 +53,8 @@ func TestRedirectsOpenOnlySoManyPorts(t *testing.T) {
 	if via, _ := route("127.0.0.1", p.main.address.Port()); via != p.main.address {
 		t.Errorf("a redirect to the proxy itself goes to %v", via)
 	}
-	for i := range uint16(maxEntrances + 1) {
-		if _, ok := route("127.0.0.1", 2+i); ok != (i < maxEntrances) {
+	for i := range uint16(maxPorts + 1) {
+		if _, ok := route("127.0.0.1", 2+i); ok != (i < maxPorts) {
 			t.Fatalf("redirect %d: %v", i, ok)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 const acceptRetry = 100 * time.Millisecond
 
-func (p *Proxy) relayTCP(e *entrance, family, listen string) error {
+func (p *Proxy) serveTCP(e *relayPort, family, listen string) error {
 	listener, err := new(net.ListenConfig).Listen(p.ctx, "tcp"+family, listen)
 	if err != nil {
 		return err
@@ -31,11 +31,11 @@ func (p *Proxy) relayTCP(e *entrance, family, listen string) error {
 			case errors.Is(err, net.ErrClosed):
 				return
 			case err != nil: // Such an error, as for too many open files, may pass.
-				p.complain("cannot accept a connection", "err", err)
+				p.warnLimited("cannot accept a connection", "err", err)
 				time.Sleep(acceptRetry)
 			default:
 				client := p.Tap.TCP(p.Protocol, socket.(*net.TCPConn))
-				if !p.serve(client.Flow().Client, e, func() error { return p.joinTCP(client, e) }) {
+				if !p.serve(client.Flow().Client, e, func() error { return p.relayTCPClient(client, e) }) {
 					_ = client.Close()
 				}
 			}
@@ -44,7 +44,7 @@ func (p *Proxy) relayTCP(e *entrance, family, listen string) error {
 	return nil
 }
 
-func (p *Proxy) joinTCP(client *tap.Conn, e *entrance) error {
+func (p *Proxy) relayTCPClient(client *tap.Conn, e *relayPort) error {
 	defer client.Close()
 	socket, err := p.dial("tcp", e)
 	if err != nil {
@@ -66,14 +66,14 @@ func (p *Proxy) joinTCP(client *tap.Conn, e *entrance) error {
 		route := p.route(e, client.Flow().Server.Addr(), addrPort(server.RemoteAddr()))
 		fromServer = rules.rewritten(fromServer, route)
 	}
-	var upward sync.WaitGroup
-	upward.Go(func() {
+	var toServer sync.WaitGroup
+	toServer.Go(func() {
 		copyToEnd(server, fromClient, broken)
 		serverSource.limitSilence()
 	})
 	copyToEnd(client, fromServer, broken)
 	clientSource.limitSilence()
-	upward.Wait()
+	toServer.Wait()
 	return nil
 }
 

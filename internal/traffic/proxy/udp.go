@@ -18,7 +18,7 @@ const (
 	udpIdle = 2 * time.Minute
 )
 
-func (p *Proxy) listenUDP(e *entrance, family, listen string) (*tap.PacketConn, error) {
+func (p *Proxy) listenUDP(e *relayPort, family, listen string) (*tap.PacketConn, error) {
 	socket, err := new(net.ListenConfig).ListenPacket(p.ctx, "udp"+family, listen)
 	if err != nil {
 		return nil, err
@@ -27,8 +27,8 @@ func (p *Proxy) listenUDP(e *entrance, family, listen string) (*tap.PacketConn, 
 	return p.Tap.UDP(p.Protocol, socket.(*net.UDPConn)), nil
 }
 
-// relayUDP gives each client a socket of its own towards the server.
-func (p *Proxy) relayUDP(e *entrance, family, listen string) error {
+// serveUDP gives each client a socket of its own towards the server.
+func (p *Proxy) serveUDP(e *relayPort, family, listen string) error {
 	port, err := p.listenUDP(e, family, listen)
 	if err != nil {
 		return err
@@ -37,30 +37,30 @@ func (p *Proxy) relayUDP(e *entrance, family, listen string) error {
 		<-p.ctx.Done()
 		_ = port.Close()
 	})
-	r := &udpRelay{Proxy: p, entrance: e, port: port}
-	p.running.Go(r.upward)
+	r := &udpRelay{Proxy: p, relayPort: e, port: port}
+	p.running.Go(r.toServer)
 	return nil
 }
 
 type udpRelay struct {
 	*Proxy
-	entrance *entrance
-	port     *tap.PacketConn
-	servers  sync.Map // each client's net.Conn, by its address
+	relayPort *relayPort
+	port      *tap.PacketConn
+	servers   sync.Map // each client's net.Conn, by its address
 }
 
-func (r *udpRelay) upward() {
+func (r *udpRelay) toServer() {
 	for buffer := make([]byte, maxDatagram); ; {
 		n, path, err := r.port.Receive(buffer)
 		if errors.Is(err, net.ErrClosed) {
 			return
-		} else if err != nil { // it is about one datagram, unless the network is down
+		} else if err != nil { // The error is about one datagram, unless the network is down.
 			time.Sleep(time.Millisecond)
 			continue
 		}
 		if server := r.serverFor(path); server != nil {
 			_ = server.SetReadDeadline(time.Now().Add(udpIdle))
-			_, _ = server.Write(buffer[:n]) // a failure is a loss like any other
+			_, _ = server.Write(buffer[:n]) // A failure is a lost datagram like any other.
 		}
 	}
 }
@@ -71,9 +71,9 @@ func (r *udpRelay) serverFor(path udpsock.Path) net.Conn {
 	if known, ok := r.servers.Load(client); ok {
 		return known.(net.Conn)
 	}
-	server, err := r.dial("udp", r.entrance)
+	server, err := r.dial("udp", r.relayPort)
 	if err != nil {
-		r.complain("cannot relay a client", "client", client, "err", err)
+		r.warnLimited("cannot relay a client", "client", client, "err", err)
 		return nil
 	}
 	forget := func() {
@@ -81,10 +81,10 @@ func (r *udpRelay) serverFor(path udpsock.Path) net.Conn {
 		_ = server.Close()
 	}
 	r.servers.Store(client, server)
-	if !r.serve(client, r.entrance, func() error {
+	if !r.serve(client, r.relayPort, func() error {
 		defer forget()
 		defer context.AfterFunc(r.ctx, forget)()
-		return r.downward(server, path)
+		return r.toClient(server, path)
 	}) {
 		forget()
 		return nil
@@ -92,12 +92,12 @@ func (r *udpRelay) serverFor(path udpsock.Path) net.Conn {
 	return server
 }
 
-func (r *udpRelay) downward(server net.Conn, path udpsock.Path) error {
+func (r *udpRelay) toClient(server net.Conn, path udpsock.Path) error {
 	for buffer := make([]byte, maxDatagram); ; {
 		n, err := server.Read(buffer)
 		if errors.Is(err, os.ErrDeadlineExceeded) {
 			return nil
-		} else if err != nil { // such as a refusal; the client's next datagram starts afresh
+		} else if err != nil { // After a refusal, say, the client's next datagram starts afresh.
 			return err
 		}
 		_ = server.SetReadDeadline(time.Now().Add(udpIdle))

@@ -32,25 +32,25 @@ const (
 	maxUDP = 8192
 )
 
-type decoding struct {
+// A decoderState is one run of a Decoder.
+type decoderState struct {
 	Decoder
 	handler  traffic.Handler
-	tcp, udp map[tap.Flow]*reading
+	tcp, udp map[tap.Flow]*connection
 	count    int
 	swept    time.Time
 	muted    bool
 }
 
-// A reading is the state of one connection.
-type reading struct {
+type connection struct {
 	*traffic.Reader
-	passed [2]int64  // over TCP, by side
-	heard  time.Time // over UDP
+	passed   [2]int64  // over TCP, by side
+	lastSeen time.Time // over UDP
 }
 
 // Run decodes until w is closed.
 func (d Decoder) Run(w *tap.Watcher) {
-	s := &decoding{Decoder: d, tcp: map[tap.Flow]*reading{}, udp: map[tap.Flow]*reading{}}
+	s := &decoderState{Decoder: d, tcp: map[tap.Flow]*connection{}, udp: map[tap.Flow]*connection{}}
 	s.handler.Message, s.handler.Notice = s.message, s.notice
 	for events, lost := w.Next(); events != nil; events, lost = w.Next() {
 		for i := range events {
@@ -62,55 +62,57 @@ func (d Decoder) Run(w *tap.Watcher) {
 		}
 		now := events[len(events)-1].Time
 		if lost > 0 {
-			d.Notice(traffic.Notice{Time: now, Lost: true, Text: fmt.Sprintf("%d bytes passed faster than they could be shown", lost)})
+			text := fmt.Sprintf("%d bytes passed faster than they could be shown", lost)
+			d.Notice(traffic.Notice{Time: now, Lost: true, Text: text})
 		}
 		s.sweep(now)
 		s.flush()
 	}
 	open := slices.AppendSeq(slices.Collect(maps.Values(s.tcp)), maps.Values(s.udp))
-	slices.SortFunc(open, func(a, b *reading) int { return a.Connection().ID - b.Connection().ID })
+	slices.SortFunc(open, func(a, b *connection) int { return a.Connection().ID - b.Connection().ID })
 	for _, r := range open {
 		r.Close()
 	}
 	s.flush()
 }
 
-func (s *decoding) flush() {
+func (s *decoderState) flush() {
 	if s.Flush != nil {
 		s.Flush()
 	}
 }
 
-func (s *decoding) message(m *traffic.Message) {
+func (s *decoderState) message(m *traffic.Message) {
 	if !s.muted {
 		s.Message(m)
 	}
 }
 
-func (s *decoding) notice(n traffic.Notice) {
+func (s *decoderState) notice(n traffic.Notice) {
 	if !s.muted {
 		s.Notice(n)
 	}
 }
 
 // begin adds a connection to a table. It returns nil if the protocol is not ours.
-func (s *decoding) begin(table map[tap.Flow]*reading, flow tap.Flow) *reading {
+func (s *decoderState) begin(table map[tap.Flow]*connection, flow tap.Flow) *connection {
 	i := slices.IndexFunc(s.Protocols, func(p *traffic.Protocol) bool { return p.Name() == flow.Protocol })
 	if i < 0 {
 		return nil
 	}
 	s.count++
 	c := &traffic.Connection{ID: s.count, Protocol: s.Protocols[i], Client: flow.Client, Server: flow.Server}
-	table[flow] = &reading{Reader: traffic.NewReader(c, &s.handler)}
+	table[flow] = &connection{Reader: traffic.NewReader(c, &s.handler)}
 	return table[flow]
 }
 
-func (s *decoding) segment(e *tap.Event) {
+func (s *decoderState) segment(e *tap.Event) {
 	r := s.tcp[e.Flow]
 	if r == nil {
-		if r = s.begin(s.tcp, e.Flow); r == nil {
-			return
-		}
+		r = s.begin(s.tcp, e.Flow)
+	}
+	if r == nil {
+		return
 	}
 	switch passed := &r.passed[tap.Index(e.From)]; {
 	case e.End:
@@ -127,8 +129,9 @@ func (s *decoding) segment(e *tap.Event) {
 	}
 }
 
-// catchUp brings a reader to the present, and shows nothing of the way.
-func (s *decoding) catchUp(r *reading, e *tap.Event) {
+// catchUp feeds a reader the start of a connection that is older than the watcher, so
+// that it learns the cipher and the version. Those old messages are not shown.
+func (s *decoderState) catchUp(r *connection, e *tap.Event) {
 	s.muted, r.passed = true, e.Passed
 	defer func() { s.muted = false }()
 	r.Feed(e.Time, wire.Client, e.Data)
@@ -142,7 +145,7 @@ func (s *decoding) catchUp(r *reading, e *tap.Event) {
 	}
 }
 
-func (s *decoding) datagram(e *tap.Event) {
+func (s *decoderState) datagram(e *tap.Event) {
 	r := s.udp[e.Flow]
 	if r != nil && r.Restarts(e.From, e.Data) {
 		r.Close()
@@ -153,24 +156,25 @@ func (s *decoding) datagram(e *tap.Event) {
 		if len(s.udp) == maxUDP {
 			return
 		}
-		if r = s.begin(s.udp, e.Flow); r == nil {
+		r = s.begin(s.udp, e.Flow)
+		if r == nil {
 			return
 		}
 		if len(s.udp) == maxUDP {
-			s.Notice(traffic.Notice{Time: e.Time, Lost: true, Text: fmt.Sprintf("over %d addresses are sending datagrams; further ones are not shown", maxUDP)})
+			s.handler.Lost("over %d addresses are sending datagrams; further ones are not shown", maxUDP)
 		}
 	}
-	r.heard = e.Time
+	r.lastSeen = e.Time
 	r.Feed(e.Time, e.From, e.Data)
 }
 
-func (s *decoding) sweep(now time.Time) {
+func (s *decoderState) sweep(now time.Time) {
 	if now.Sub(s.swept) < udpIdle/4 {
 		return
 	}
 	s.swept = now
 	for flow, r := range s.udp {
-		if now.Sub(r.heard) > udpIdle {
+		if now.Sub(r.lastSeen) > udpIdle {
 			r.Close()
 			delete(s.udp, flow)
 		}

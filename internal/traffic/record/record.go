@@ -30,7 +30,10 @@ func Write(out io.Writer, w *tap.Watcher, lost func(bytes int)) error {
 	if err != nil {
 		return err
 	}
-	r := recorder{file: file, buffer: gopacket.NewSerializeBuffer(), interfaces: map[string]int{}, streams: map[tap.Flow]*sequence{}}
+	r := recorder{
+		file: file, buffer: gopacket.NewSerializeBuffer(),
+		interfaces: map[string]int{}, streams: map[tap.Flow]*sequence{},
+	}
 	for {
 		if err := cmp.Or(r.err, file.Flush()); err != nil {
 			return err
@@ -111,10 +114,11 @@ func (r *recorder) segment(e *tap.Event, s *sequence, side wire.Side, tcp layers
 	if tcp.ACK {
 		tcp.Ack = s.next[tap.Index(side.Peer())]
 	}
-	if tcp.SYN { // the widest window, lest Wireshark find it full
+	if tcp.SYN { // With the widest window, Wireshark never reports it as full.
 		tcp.Options = []layers.TCPOption{{OptionType: layers.TCPOptionKindWindowScale, OptionData: []byte{14}}}
 	}
-	if *next += uint32(len(data)); tcp.SYN || tcp.FIN {
+	*next += uint32(len(data))
+	if tcp.SYN || tcp.FIN {
 		*next++
 	}
 	r.write(e, from, to, &tcp, data)
@@ -142,7 +146,10 @@ type network interface {
 func ipHeader(from, to netip.Addr, carries layers.IPProtocol) network {
 	const hops = 64
 	if from.Is4() && to.Is4() {
-		return &layers.IPv4{Version: 4, TTL: hops, Flags: layers.IPv4DontFragment, Protocol: carries, SrcIP: from.AsSlice(), DstIP: to.AsSlice()}
+		return &layers.IPv4{
+			Version: 4, TTL: hops, Flags: layers.IPv4DontFragment, Protocol: carries,
+			SrcIP: from.AsSlice(), DstIP: to.AsSlice(),
+		}
 	}
 	source, destination := from.As16(), to.As16()
 	return &layers.IPv6{Version: 6, HopLimit: hops, NextHeader: carries, SrcIP: source[:], DstIP: destination[:]}
@@ -155,11 +162,16 @@ func (r *recorder) write(e *tap.Event, from, to netip.AddrPort, header transport
 	}
 	ip := ipHeader(from.Addr(), to.Addr(), carries)
 	options := gopacket.SerializeOptions{FixLengths: true, ComputeChecksums: true}
-	if err := cmp.Or(header.SetNetworkLayerForChecksum(ip), gopacket.SerializeLayers(r.buffer, options, ip, header, gopacket.Payload(data))); err != nil {
+	err := cmp.Or(header.SetNetworkLayerForChecksum(ip),
+		gopacket.SerializeLayers(r.buffer, options, ip, header, gopacket.Payload(data)))
+	if err != nil {
 		r.err = fmt.Errorf("a packet from %v to %v: %w", from, to, err)
 		return
 	}
 	packet := r.buffer.Bytes()
-	info := gopacket.CaptureInfo{Timestamp: e.Time, InterfaceIndex: r.interfaces[e.Flow.Protocol], CaptureLength: len(packet), Length: len(packet)}
+	info := gopacket.CaptureInfo{
+		Timestamp: e.Time, InterfaceIndex: r.interfaces[e.Flow.Protocol],
+		CaptureLength: len(packet), Length: len(packet),
+	}
 	r.err = cmp.Or(r.err, r.file.WritePacket(info, packet))
 }

@@ -47,7 +47,8 @@ func scrubbedBy(protocol *traffic.Protocol) *scrubbed {
 	}
 	s.reader = traffic.NewReader(c, &traffic.Handler{Message: func(m *traffic.Message) {
 		var clean traffic.Message
-		if clean, s.err = s.Scrub(m); s.err == nil {
+		clean, s.err = s.Scrub(m)
+		if s.err == nil {
 			s.line = string(clean.AppendJSON(nil, dynamic.Options{Reveal: true}))
 		}
 	}})
@@ -77,9 +78,11 @@ func TestSecretsAndAddressesGetStandInsWhenTextIsKept(t *testing.T) {
 		hex, wants string
 	}{
 		{wire.Client, "ef c0000209 00000007 00000000 0000005f 00000001", `"client":"[3fff::1]:5","server":"198.18.0.2:6"`},
-		{wire.Client, "80" + padded("Ann\x00old junk") + padded("hunter2\x00junk") + "ff", `"hex":"80` + padded("Ann") + padded("redacted1") + `ff"`},
+		{wire.Client, "80" + padded("Ann\x00old junk") + padded("hunter2\x00junk") + "ff",
+			`"hex":"80` + padded("Ann") + padded("redacted1") + `ff"`},
 		{wire.Server, "8c c0000202 0a21 01020304", `{"address":"198.18.0.2","port":2593,"key":2}`},
-		{wire.Client, "91 01020304" + padded("hunter2") + padded("hunter2"), `{"key":2,"account":"redacted1","password":"redacted1"}`},
+		{wire.Client, "91 01020304" + padded("hunter2") + padded("hunter2"),
+			`{"key":2,"account":"redacted1","password":"redacted1"}`},
 		{wire.Client, "91 01020304" + padded("hunter234") + padded("hunter234"), `"account":"redacted2"`},
 		{wire.Client, "91 01020304" + padded("dact hunter2") + padded("dact"), `"account":"redacted3 redacted1"`},
 		{wire.Client, "bd 000c 372e302e39352e3100", `"version":"7.0.95.1"`},
@@ -107,7 +110,8 @@ func TestNamesAndChatGetStandInsInEveryGame(t *testing.T) {
 				t.Fatal(err)
 			}
 			got := s.take(wire.Client, data)
-			if !strings.Contains(got, `"text1"`) && !strings.Contains(got, `"text2"`) || strings.Contains(got, name) || strings.Contains(got, chat) {
+			if !strings.Contains(got, `"text1"`) && !strings.Contains(got, `"text2"`) || strings.Contains(got, name) ||
+				strings.Contains(got, chat) {
 				t.Errorf("%s: got %s (%v)", game, got, s.err)
 			}
 		}
@@ -166,10 +170,11 @@ func TestAddressesInProperties(t *testing.T) {
 	}
 }
 
-func TestLeftOut(t *testing.T) {
+func TestWhatCannotBeScrubbedIsLeftOut(t *testing.T) {
 	s := newScrubbed(t, "worlds")
 	for message, want := range map[string]error{"05 01 63 7077": scrub.ErrUnknown, "09 01 06 06 09 70617373": scrub.ErrUndecoded} {
-		if s.take(wire.Client, unhex(message)); !errors.Is(s.err, want) {
+		s.take(wire.Client, unhex(message))
+		if !errors.Is(s.err, want) {
 			t.Errorf("%s: got %v, want %v", message, s.err, want)
 		}
 	}
@@ -178,17 +183,19 @@ func TestLeftOut(t *testing.T) {
 	}
 	guess := traffic.Message{From: wire.Client, Bytes: unhex("03ff0a")}
 	guess.Amend().Guessed = "why not"
-	if s.reader.Take(guess); !errors.Is(s.err, scrub.ErrGuessed) {
+	s.reader.Take(guess)
+	if !errors.Is(s.err, scrub.ErrGuessed) {
 		t.Errorf("a guess gives %v", s.err)
 	}
 	s.KeepGuessed = true
-	if s.reader.Take(guess); !strings.Contains(s.line, `"guessed":"why not"`) {
+	s.reader.Take(guess)
+	if !strings.Contains(s.line, `"guessed":"why not"`) {
 		t.Errorf("a kept guess gives %s", s.line)
 	}
 }
 
-// TestEveryVector holds that stand-ins fit all the messages that other programs wrote.
-func TestEveryVector(t *testing.T) {
+// TestStandInsFitEveryVector holds that stand-ins fit all the messages that other programs wrote.
+func TestStandInsFitEveryVector(t *testing.T) {
 	address := regexp.MustCompile(`"\d+\.\d+\.\d+\.\d+"`)
 	playerName := regexp.MustCompile(`"name":"[^t"]`)
 	for file, game := range map[string]string{"zhelper": "zhelper", "worlds": "worlds", "uo": "uo", "lu-session": "lu", "lu-messages": "lu"} {

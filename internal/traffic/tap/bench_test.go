@@ -44,7 +44,8 @@ func BenchmarkCost(b *testing.B) {
 		s := &stream{tap: new(Tap)}
 		w := s.tap.Watch()
 		for b.Loop() {
-			if s.pass(wire.Server, data); len(w.events) == 1000 {
+			s.pass(wire.Server, data)
+			if len(w.events) == 1000 {
 				w.events, w.cost = nil, 0 // as Next does, without its pause
 			}
 		}

@@ -11,7 +11,7 @@ import (
 // A Conn is the server's end of a TCP connection, tapped. What it writes is shown
 // before it is sent, so that no answer is ever seen ahead of its question.
 type Conn struct {
-	net.Conn // not the TCPConn, whose WriteTo would go round the tap
+	net.Conn // It is not a TCPConn, whose WriteTo would bypass the tap.
 	stream   stream
 	tryWrite func([]byte) int
 }

@@ -1,6 +1,6 @@
-// Package tap shows what passes over the sockets of a server or a proxy to whoever
-// watches: a recording, a printer or an inspector. Without a watcher it costs next
-// to nothing. A slow one loses traffic, is told so, and holds up no socket.
+// Package tap shows what passes over the sockets of a server or a proxy to its watchers:
+// a recording, a printer or an inspector. Without a watcher it costs next to nothing. A
+// slow watcher loses traffic and is told so; it never holds up a socket.
 package tap
 
 import (
@@ -60,7 +60,7 @@ func show(watchers []*Watcher, e Event, s *stream) {
 // come later. It has what the rest depends on: a cipher's seed, and a version.
 const keptOpening = 512
 
-// A stream is the place that a TCP connection has reached. Each side's bytes come
+// A stream counts the bytes that a TCP connection has carried. Each side's bytes come
 // from one goroutine.
 type stream struct {
 	tap    *Tap
@@ -93,7 +93,7 @@ func (s *stream) pass(from wire.Side, data []byte) {
 	passed.Add(int64(len(data)))
 }
 
-// past returns what a watcher who comes now is told of the bytes so far.
+// past returns the event that tells a late watcher about the bytes so far.
 func (s *stream) past() Event {
 	e := Event{Flow: s.flow, From: wire.Client, Past: true, Passed: [2]int64{s.passed[0].Load(), s.passed[1].Load()}}
 	s.opening.Lock()

@@ -75,8 +75,8 @@ func (w *Watcher) add(e Event, s *stream) {
 	w.push(e)
 }
 
-// end passes a full queue for a known connection, whose state would else be kept
-// for ever.
+// end queues the end of a known connection even if the queue is full. The watcher would
+// otherwise keep that connection's state for ever.
 func (w *Watcher) end(flow Flow) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -93,7 +93,7 @@ func (w *Watcher) push(e Event) {
 	}
 	start := len(w.data)
 	w.data = append(w.data, e.Data...)
-	if e.Time.Before(w.latest) { // another socket has overtaken it
+	if e.Time.Before(w.latest) { // Another socket's event has overtaken it.
 		e.Time = w.latest
 	}
 	w.latest, e.Data = e.Time, slices.Clip(w.data[start:])

@@ -24,13 +24,16 @@ type Conn struct {
 
 // NewConn returns a connection whose client's sequence numbers soon wrap around.
 func NewConn(client, server string) *Conn {
-	return &Conn{[2]netip.AddrPort{netip.MustParseAddrPort(client), netip.MustParseAddrPort(server)}, [2]uint32{1<<32 - 9, 7000}}
+	ends := [2]netip.AddrPort{netip.MustParseAddrPort(client), netip.MustParseAddrPort(server)}
+	return &Conn{ends, [2]uint32{1<<32 - 9, 7000}}
 }
 
 // Open returns TCP's handshake.
 func (c *Conn) Open() []Packet {
 	return []Packet{
-		c.segment(wire.Client, layers.TCP{SYN: true}, nil), c.segment(wire.Server, layers.TCP{SYN: true, ACK: true}, nil), c.Send(wire.Client, nil),
+		c.segment(wire.Client, layers.TCP{SYN: true}, nil),
+		c.segment(wire.Server, layers.TCP{SYN: true, ACK: true}, nil),
+		c.Send(wire.Client, nil),
 	}
 }
 
@@ -39,7 +42,7 @@ func (c *Conn) Send(from wire.Side, data []byte) Packet {
 	return c.segment(from, layers.TCP{ACK: true}, data)
 }
 
-// Close returns TCP's farewells.
+// Close returns the segments that end a TCP connection.
 func (c *Conn) Close() []Packet {
 	fin := layers.TCP{FIN: true, ACK: true}
 	return []Packet{c.segment(wire.Client, fin, nil), c.segment(wire.Server, fin, nil), c.Send(wire.Client, nil)}
@@ -48,10 +51,12 @@ func (c *Conn) Close() []Packet {
 func (c *Conn) segment(from wire.Side, tcp layers.TCP, data []byte) Packet {
 	i := from - wire.Client
 	tcp.SrcPort, tcp.DstPort, tcp.Window = layers.TCPPort(c.ends[i].Port()), layers.TCPPort(c.ends[1-i].Port()), 0xffff
-	if tcp.Seq = c.next[i]; tcp.ACK {
+	tcp.Seq = c.next[i]
+	if tcp.ACK {
 		tcp.Ack = c.next[1-i]
 	}
-	if c.next[i] += uint32(len(data)); tcp.SYN || tcp.FIN {
+	c.next[i] += uint32(len(data))
+	if tcp.SYN || tcp.FIN {
 		c.next[i]++
 	}
 	return c.packet(from, layers.IPProtocolTCP, &tcp, data)
@@ -66,7 +71,9 @@ func (c *Conn) Datagram(from wire.Side, data []byte) Packet {
 
 func (c *Conn) packet(from wire.Side, protocol layers.IPProtocol, transport gopacket.SerializableLayer, data []byte) Packet {
 	source, destination := c.ends[from-wire.Client].Addr(), c.ends[from.Peer()-wire.Client].Addr()
-	var ip gopacket.SerializableLayer = &layers.IPv4{Version: 4, TTL: 64, Protocol: protocol, SrcIP: source.AsSlice(), DstIP: destination.AsSlice()}
+	var ip gopacket.SerializableLayer = &layers.IPv4{
+		Version: 4, TTL: 64, Protocol: protocol, SrcIP: source.AsSlice(), DstIP: destination.AsSlice(),
+	}
 	if source.Is6() {
 		ip = &layers.IPv6{Version: 6, HopLimit: 64, NextHeader: protocol, SrcIP: source.AsSlice(), DstIP: destination.AsSlice()}
 	}

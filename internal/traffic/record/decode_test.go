@@ -1,9 +1,8 @@
-package tap_test
+package record_test
 
 import (
 	"encoding/hex"
 	"fmt"
-	"net"
 	"slices"
 	"testing"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/internal/traffic/record"
 	"github.com/retrowire/retrowire/internal/traffic/tap"
+	"github.com/retrowire/retrowire/internal/traffic/tap/taptest"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -43,7 +43,7 @@ func wantLines(t *testing.T, got []string, want ...string) {
 
 func TestALateWatcherReadsAnEncryptedConnection(t *testing.T) {
 	var on tap.Tap
-	l, stream := tcpLine(t, &on, "uo"), uo.NewStream(uo.StreamConfig{Encrypt: true})
+	pair, stream := taptest.TCP(t, &on, "uo"), uo.NewStream(uo.StreamConfig{Encrypt: true})
 	say := func(from wire.Side, m wire.Message, times int) {
 		packet, err := m.Append(nil, stream.Context(from))
 		check(t, err)
@@ -52,7 +52,7 @@ func TestALateWatcherReadsAnEncryptedConnection(t *testing.T) {
 			data, err = stream.Wrap(data, from, packet)
 			check(t, err)
 		}
-		l.send(t, from, data)
+		pair.Send(t, from, data)
 	}
 	exchange := func(times int) {
 		say(wire.Client, &uo.PingRequest{}, times)
@@ -74,13 +74,13 @@ func TestALateWatcherReadsAnEncryptedConnection(t *testing.T) {
 func TestAClientMayComeBackFromTheSamePort(t *testing.T) {
 	var on tap.Tap
 	w := on.Watch()
-	client, port := udpPair(t, &on, "lu")
+	client, port := taptest.UDP(t, &on, "lu")
 	const (
-		knock   = "0900"
+		open    = "0900"
 		request = "4a40000000000000124804332e3235204e4431"
-		playing = "4a400000004000001218250100" // frame 1, reliable
+		frame   = "4a400000004000001218250100" // frame 1, reliable
 	)
-	for _, text := range []string{knock, knock, request, playing, request, playing, playing, knock, request} {
+	for _, text := range []string{open, open, request, frame, request, frame, frame, open, request} {
 		datagram, err := hex.DecodeString(text)
 		check(t, err)
 		_, err = client.Write(datagram)
@@ -91,16 +91,4 @@ func TestAClientMayComeBackFromTheSamePort(t *testing.T) {
 	wantLines(t, decoded(t, w, false),
 		"1 client OpenConnectionRequest", "1 client OpenConnectionRequest", "1 client ConnectionRequest", "1 client Unknown",
 		"2 client OpenConnectionRequest", "2 client ConnectionRequest")
-}
-
-func udpPair(t *testing.T, on *tap.Tap, protocol string) (client net.Conn, port *tap.PacketConn) {
-	socket, err := net.ListenUDP("udp4", &net.UDPAddr{IP: loopback})
-	check(t, err)
-	client, err = net.Dial("udp4", socket.LocalAddr().String())
-	check(t, err)
-	t.Cleanup(func() {
-		client.Close()
-		socket.Close()
-	})
-	return client, on.UDP(protocol, socket)
 }

@@ -18,15 +18,15 @@ import (
 	"github.com/retrowire/retrowire/internal/traffic/filter"
 )
 
-// A Tally counts what it is given, and then writes a table or JSON lines.
-type Tally interface {
+// A Counter counts what it is given, and then writes a table or JSON lines.
+type Counter interface {
 	Add(m *traffic.Message)
 	WriteText(w io.Writer) error
 	WriteJSON(w io.Writer) error
 }
 
-// Stats counts messages and their bytes by name, and unknown ones by id.
-type Stats struct{ rows map[kind]*statsRow }
+// Messages counts messages and their bytes by name, and unknown ones by id.
+type Messages struct{ rows map[kind]*statsRow }
 
 type kind struct {
 	Protocol string `json:"protocol"`
@@ -45,8 +45,8 @@ type statsRow struct {
 	Guessed int `json:"guessed,omitempty"`
 }
 
-// Add implements [Tally].
-func (s *Stats) Add(m *traffic.Message) {
+// Add implements [Counter].
+func (s *Messages) Add(m *traffic.Message) {
 	extras := m.Extras()
 	k := kind{Protocol: m.Connection.Protocol.Name(), From: m.From.String(), Message: m.Name, Unknown: extras.Unknown}
 	s.addUnknown(m.Tree().Root, k)
@@ -62,7 +62,7 @@ func (s *Stats) Add(m *traffic.Message) {
 }
 
 // addUnknown counts the messages of unknown id that a known one carries below n.
-func (s *Stats) addUnknown(n *dynamic.Node, carrier kind) {
+func (s *Messages) addUnknown(n *dynamic.Node, carrier kind) {
 	for _, child := range n.Children {
 		if child.Kind != dynamic.Nested || child.Value != dynamic.UnknownName {
 			s.addUnknown(child, carrier)
@@ -74,7 +74,7 @@ func (s *Stats) addUnknown(n *dynamic.Node, carrier kind) {
 	}
 }
 
-func (s *Stats) row(k kind) *statsRow {
+func (s *Messages) row(k kind) *statsRow {
 	row := s.rows[k]
 	if row == nil {
 		if s.rows == nil {
@@ -86,15 +86,15 @@ func (s *Stats) row(k kind) *statsRow {
 	return row
 }
 
-func (s *Stats) sorted() []*statsRow {
+func (s *Messages) sorted() []*statsRow {
 	return slices.SortedFunc(maps.Values(s.rows), func(a, b *statsRow) int {
 		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Protocol, b.Protocol), cmp.Compare(a.Message, b.Message),
 			cmp.Compare(a.From, b.From), cmp.Compare(a.Unknown, b.Unknown), cmp.Compare(a.Within, b.Within))
 	})
 }
 
-// WriteText implements [Tally].
-func (s *Stats) WriteText(w io.Writer) error {
+// WriteText implements [Counter].
+func (s *Messages) WriteText(w io.Writer) error {
 	rows := []string{"COUNT\tBYTES\tPROTOCOL\tFROM\tMESSAGE"}
 	var total statsRow
 	for _, r := range s.sorted() {
@@ -118,8 +118,8 @@ func (s *Stats) WriteText(w io.Writer) error {
 	return writeTable(w, append(rows, fmt.Sprintf("%d\t%d\t\t\tin all", total.Count, total.Bytes)))
 }
 
-// WriteJSON implements [Tally].
-func (s *Stats) WriteJSON(w io.Writer) error { return writeLines(w, s.sorted()) }
+// WriteJSON implements [Counter].
+func (s *Messages) WriteJSON(w io.Writer) error { return writeLines(w, s.sorted()) }
 
 // Values counts how often each value of a field occurs.
 type Values struct {
@@ -129,13 +129,13 @@ type Values struct {
 	counts  map[string]*int // by the value's JSON
 }
 
-// NewValues returns a tally of the named field.
+// NewValues returns a Counter for the named field.
 func NewValues(scope filter.Scope, name string, o dynamic.Options) (*Values, error) {
 	field, err := scope.Field(name)
 	return &Values{strings.TrimSpace(name), field, o, map[string]*int{}}, err
 }
 
-// Add implements [Tally].
+// Add implements [Counter].
 func (v *Values) Add(m *traffic.Message) {
 	v.field.Each(m, v.options, func(value []byte) {
 		count := v.counts[string(value)]
@@ -164,7 +164,7 @@ func (v *Values) sorted() (rows []valueRow, total int) {
 	return rows, total
 }
 
-// WriteText implements [Tally].
+// WriteText implements [Counter].
 func (v *Values) WriteText(w io.Writer) error {
 	sorted, total := v.sorted()
 	rows := []string{"COUNT\tSHARE\t" + v.name}
@@ -174,14 +174,14 @@ func (v *Values) WriteText(w io.Writer) error {
 	return writeTable(w, append(rows, fmt.Sprintf("%d\t\tin all, of %s", total, plural.Of(len(sorted), "value"))))
 }
 
-// WriteJSON implements [Tally].
+// WriteJSON implements [Counter].
 func (v *Values) WriteJSON(w io.Writer) error {
 	rows, _ := v.sorted()
 	return writeLines(w, rows)
 }
 
 func writeTable(w io.Writer, rows []string) error {
-	out := bufio.NewWriter(w) // keeps the first error
+	out := bufio.NewWriter(w) // It keeps the first error.
 	table := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	for _, row := range rows {
 		_, _ = fmt.Fprintln(table, row)

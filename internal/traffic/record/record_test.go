@@ -1,4 +1,4 @@
-package tap_test
+package record_test
 
 import (
 	"encoding/hex"
@@ -11,16 +11,35 @@ import (
 	"strings"
 	"testing"
 
+	"go.uber.org/goleak"
+
 	"github.com/retrowire/retrowire/internal/schema/gen/lua/luatest"
 	"github.com/retrowire/retrowire/internal/traffic/record"
 	"github.com/retrowire/retrowire/internal/traffic/tap"
+	"github.com/retrowire/retrowire/internal/traffic/tap/taptest"
 	"github.com/retrowire/retrowire/wire"
 )
 
-func tshark(t *testing.T, path string, args ...string) string {
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func check(t testing.TB, err error) {
 	t.Helper()
-	out, err := exec.Command("tshark", append([]string{"-n", "-r", path, "-T", "fields",
-		"-o", "ip.check_checksum:true", "-o", "tcp.check_checksum:true", "-o", "udp.check_checksum:true"}, args...)...).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// tshark returns some fields of each packet, with bars between them.
+func tshark(t *testing.T, path string, fields ...string) string {
+	t.Helper()
+	args := []string{
+		"-n", "-r", path, "-T", "fields", "-E", "separator=|",
+		"-o", "ip.check_checksum:true", "-o", "tcp.check_checksum:true", "-o", "udp.check_checksum:true",
+	}
+	for _, field := range fields {
+		args = append(args, "-e", field)
+	}
+	out, err := exec.Command("tshark", args...).Output()
 	check(t, err)
 	return string(out)
 }
@@ -28,13 +47,13 @@ func tshark(t *testing.T, path string, args ...string) string {
 func TestWiresharkOpensARecording(t *testing.T) {
 	luatest.Require(t)
 	var on tap.Tap
-	w, l := on.Watch(), tcpLine(t, &on, "game")
+	w, pair := on.Watch(), taptest.TCP(t, &on, "game")
 	large := strings.Repeat("0123456789", 10_000)
-	l.send(t, wire.Client, []byte("hello"))
-	l.send(t, wire.Server, []byte(large))
-	check(t, l.server.Close())
+	pair.Send(t, wire.Client, []byte("hello"))
+	pair.Send(t, wire.Server, []byte(large))
+	check(t, pair.Server.Close())
 
-	client, port := udpPair(t, &on, "other")
+	client, port := taptest.UDP(t, &on, "other")
 	_, err := client.Write([]byte("ping"))
 	check(t, err)
 	_, from, err := port.ReadFrom(make([]byte, 10))
@@ -50,17 +69,22 @@ func TestWiresharkOpensARecording(t *testing.T) {
 
 	// What each port sent, and what Wireshark finds wrong below the payload.
 	sent := map[string]string{}
-	for row := range strings.Lines(tshark(t, path, "-E", "separator=|", "-e", "ip.src", "-e", "tcp.srcport", "-e", "udp.srcport", "-e", "tcp.payload", "-e", "udp.payload",
-		"-e", "tcp.analysis.flags", "-e", "ip.checksum_bad.expert", "-e", "tcp.checksum_bad.expert", "-e", "udp.checksum.bad")) {
+	rows := tshark(t, path, "ip.src", "tcp.srcport", "udp.srcport", "tcp.payload", "udp.payload",
+		"tcp.analysis.flags", "ip.checksum_bad.expert", "tcp.checksum_bad.expert", "udp.checksum.bad")
+	for row := range strings.Lines(rows) {
 		f := strings.Split(strings.TrimSpace(row), "|")
 		payload, err := hex.DecodeString(f[3] + f[4])
 		check(t, err)
-		if sent[fmt.Sprintf("%s:%s%s", f[0], f[1], f[2])] += string(payload); strings.Join(f[5:], "") != "" {
+		sent[fmt.Sprintf("%s:%s%s", f[0], f[1], f[2])] += string(payload)
+		if strings.Join(f[5:], "") != "" {
 			t.Errorf("Wireshark finds fault with a packet: %q", f[5:])
 		}
 	}
-	for address, want := range map[net.Addr]string{l.client.LocalAddr(): "hello", l.server.LocalAddr(): large, client.LocalAddr(): "ping", port.LocalAddr(): "pong"} {
-		if got := sent[address.String()]; !strings.Contains(got, want) || len(got) > len(want)+len("ping") { // a number may be a port of both kinds
+	for address, want := range map[net.Addr]string{
+		pair.Client.LocalAddr(): "hello", pair.Server.LocalAddr(): large, client.LocalAddr(): "ping", port.LocalAddr(): "pong",
+	} {
+		// A TCP port and a UDP port may have the same number.
+		if got := sent[address.String()]; !strings.Contains(got, want) || len(got) > len(want)+len("ping") {
 			t.Errorf("%v sent %.20q, %d bytes; want %.20q, %d", address, got, len(got), want, len(want))
 		}
 	}
