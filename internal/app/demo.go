@@ -15,6 +15,7 @@ func (a *App) StartBots(log *slog.Logger) {
 	options := bot.DefaultOptions()
 	options.Name = "demo"
 	options.Duration, options.Stay, options.ChatPeriod = bot.Forever, 5*time.Minute, 10*time.Second
+	options.Adventure = true
 	options.GroupSize = 3 // so that there are several rooms and guilds
 
 	for i, game := range games.All() {

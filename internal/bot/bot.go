@@ -46,8 +46,14 @@ func (b *Bot) Fault(cause Cause, format string, args ...any) {
 	b.run.tally.fault(cause, fmt.Errorf("%s: %w", b.Name, fmt.Errorf(format, args...)))
 }
 
+// Adventurous reports whether the bot is to shop and hunt, if its game has shops and creatures.
+func (b *Bot) Adventurous() bool { return b.run.Adventure }
+
 // Timeout returns how long the server has to answer.
 func (b *Bot) Timeout() time.Duration { return b.run.Timeout }
+
+// Measure records the time since a request was due, for one whose answer the bot has waited for itself.
+func (b *Bot) Measure(name string, due time.Time) { b.run.tally.measure(name, due) }
 
 // Expect notes that a request, which was due at that time, must lead to a call
 // of [Bot.Got] with an equal key. Call it before the request is sent. The key is

@@ -31,6 +31,8 @@ type Options struct {
 	Stay time.Duration
 	// ChatPeriod is about how long a bot is silent between two lines.
 	ChatPeriod time.Duration
+	// Adventure has the bots of a game with shops and creatures leave their groups, to shop and hunt.
+	Adventure bool
 	// Timeout is how long the server has to answer. A login has three times that.
 	Timeout time.Duration
 

@@ -57,6 +57,7 @@ The bots need accounts, or a server with --open-registration.`,
 	flags.BoolVar(&passwordStdin, "password-stdin", false,
 		"read their password from standard input (default: a random one, kept in "+botPasswordPath()+")")
 	flags.Var(config.Int(&options.GroupSize, 1, maxBots), "group", "how many share a spot, a room or a guild (default: by the game)")
+	flags.BoolVar(&options.Adventure, "adventure", false, "in Ultima Online, shop, hunt and loot rather than keep to a spot")
 	flags.Var(config.Duration(&options.ChatPeriod, time.Second, maxRun), "chat-period",
 		"about how long a bot is silent between two lines")
 	flags.Var(config.Duration(&options.Stay, time.Second, maxRun), "stay",

@@ -1,5 +1,5 @@
-// Package bot plays Ultima Online: each group walks about a spot of its own, and
-// talks.
+// Package bot plays Ultima Online. Each group of bots walks about a spot of its own
+// and talks or, on an adventure, each bot shops and hunts.
 package bot
 
 import (
@@ -18,7 +18,7 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-// Script has ten in view of each bot.
+// Script puts eleven bots in a group, so that each has ten in view.
 var Script = bot.Script{DefaultCount: 6, DefaultGroupSize: 11, NewFleet: func() bot.Fleet { return new(fleet) }}
 
 var phrases = []string{
@@ -38,10 +38,10 @@ type player struct {
 	*bot.Bot
 	fleet *fleet
 
-	spot     tile
-	audience *bot.Audience
-	heading  uo.Direction
-	strideOn int // steps until the next turn
+	spot      tile
+	audience  *bot.Audience
+	heading   uo.Direction
+	stepsLeft int // until the next turn
 
 	mu       sync.Mutex
 	serial   uo.Serial
@@ -50,34 +50,43 @@ type player struct {
 	blocked  bool              // the last step was refused
 }
 
-func (t *fleet) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
-	p := &player{Bot: b, fleet: t}
-	var err error
-	p.Client, err = client.Dial(ctx, b.Address, client.Config{
-		Account: b.Name, Password: b.Password, Dialer: b.Dialer, OnMessage: p.receive, OnSpeech: p.hear,
-	})
+func (f *fleet) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
+	if b.Adventurous() {
+		return joinAdventurer(ctx, b)
+	}
+	p := &player{Bot: b, fleet: f}
+	c, err := logIn(ctx, b, client.Config{OnMessage: p.receive, OnSpeech: p.hear})
+	if err != nil {
+		return nil, err
+	}
+	self := c.Self()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.Client, p.serial, p.at = c, self.Serial, placeOf(self.Position)
+	p.next, p.trail = p.at, f.tracks.Follow(b, p.serial, p.at)
+	return p, nil
+}
+
+// logIn takes a bot into the world, with the callbacks of config.
+func logIn(ctx context.Context, b *bot.Bot, config client.Config) (*client.Client, error) {
+	config.Account, config.Password, config.Dialer = b.Name, b.Password, b.Dialer
+	c, err := client.Dial(ctx, b.Address, config)
 	if refusal, ok := errors.AsType[*client.RefusedError](err); ok &&
 		(refusal.Reason == uo.LoginRejectionInvalid || refusal.Reason == uo.LoginRejectionBadPassword) {
 		return nil, fmt.Errorf("%w: %w", err, bot.ErrNoAccount)
 	} else if err != nil {
 		return nil, err
 	}
-	if err := p.enter(ctx); err != nil {
-		return nil, errors.Join(err, p.Close())
+	if err := enter(ctx, b, c); err != nil {
+		return nil, errors.Join(err, c.Close())
 	}
-
-	self := p.Self()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.serial, p.at = self.Serial, placeOf(self.Position)
-	p.next, p.trail = p.at, t.tracks.Follow(b, p.serial, p.at)
-	return p, nil
+	return c, nil
 }
 
 // enter plays the account's first character, or makes one in the group's city.
-func (p *player) enter(ctx context.Context) error {
-	if names := p.Characters(); len(names) > 0 {
-		return p.Play(ctx, names[0])
+func enter(ctx context.Context, b *bot.Bot, c *client.Client) error {
+	if names := c.Characters(); len(names) > 0 {
+		return c.Play(ctx, names[0])
 	}
 	const firstDye, dyes = 2, 1000
 	name := strings.Map(func(r rune) rune {
@@ -85,9 +94,9 @@ func (p *player) enter(ctx context.Context) error {
 			return r
 		}
 		return -1
-	}, p.Name)
-	return p.Create(ctx, client.Character{
-		Name: name, Female: p.Number%2 == 1, City: p.Group % max(len(p.Cities()), 1),
+	}, b.Name)
+	return c.Create(ctx, client.Character{
+		Name: name, Female: b.Number%2 == 1, City: b.Group % max(len(c.Cities()), 1),
 		ShirtHue: firstDye + rand.N[uint16](dyes), TrousersHue: firstDye + rand.N[uint16](dyes),
 	})
 }

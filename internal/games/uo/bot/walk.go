@@ -68,6 +68,17 @@ type place struct {
 
 func placeOf(p client.Position) place { return place{tile{p.X, p.Y}, p.Direction.Facing()} }
 
+// after returns where a press of a direction key leads, and how long that takes.
+func (p place) after(d uo.Direction) (place, time.Duration) {
+	switch {
+	case p.facing != d.Facing():
+		return place{p.tile, d.Facing()}, turnTime
+	case d&uo.DirectionRunning != 0:
+		return place{p.beside(d), p.facing}, runTime
+	}
+	return place{p.beside(d), p.facing}, walkTime
+}
+
 func (p place) String() string { return fmt.Sprintf("%d,%d facing %v", p.x, p.y, p.facing) }
 
 // A town gives out its spots in the order in which groups come, since not every
@@ -77,7 +88,7 @@ type town struct {
 	groups []int
 }
 
-func (t *town) turnOf(group int) int {
+func (t *town) orderOf(group int) int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !slices.Contains(t.groups, group) {
@@ -97,17 +108,23 @@ func spotOf(inn tile, n int) tile {
 	return tile{inn.x + at.x*spotSpacing, inn.y + at.y*spotSpacing}
 }
 
+// nearestInn returns where characters start in the nearest city, or the tile itself if the server lists none.
+func nearestInn(cities []uo.City, at tile) tile {
+	if len(cities) == 0 {
+		return at
+	}
+	innOf := func(c uo.City) tile { return tile{int(c.X), int(c.Y)} }
+	return innOf(slices.MinFunc(cities, func(a, b uo.City) int { return at.distance(innOf(a)) - at.distance(innOf(b)) }))
+}
+
 // Settle runs to the group's spot by the nearest city. A bot that finds no way
 // there stays by itself.
 func (p *player) Settle(ctx context.Context) error {
-	at, _ := p.whereabouts()
+	at, _ := p.position()
 	p.spot = at.tile
-	if cities := p.Cities(); len(cities) > 0 {
-		innOf := func(c uo.City) tile { return tile{int(c.X), int(c.Y)} }
-		inn := innOf(slices.MinFunc(cities, func(a, b uo.City) int { return at.distance(innOf(a)) - at.distance(innOf(b)) }))
-		if spot := spotOf(inn, p.fleet.towns.At(inn).turnOf(p.Group)); at.distance(spot) <= longestWay {
-			p.spot = spot
-		}
+	inn := nearestInn(p.Cities(), at.tile)
+	if spot := spotOf(inn, p.fleet.towns.At(inn).orderOf(p.Group)); at.distance(spot) <= longestWay {
+		p.spot = spot
 	}
 	const detours = 20
 	giveUp := time.Now().Add(time.Duration(2*at.distance(p.spot)+detours) * runTime)
@@ -120,7 +137,7 @@ func (p *player) Settle(ctx context.Context) error {
 		if err := p.Await(ctx, lastStep); err != nil {
 			return err
 		}
-		at, _ = p.whereabouts()
+		at, _ = p.position()
 	}
 	if at.distance(p.spot) > spotRadius {
 		p.spot = at.tile
@@ -130,8 +147,8 @@ func (p *player) Settle(ctx context.Context) error {
 	return nil
 }
 
-// whereabouts is for when no step awaits its answer.
-func (p *player) whereabouts() (at place, blocked bool) {
+// position is for when no step awaits its answer.
+func (p *player) position() (at place, blocked bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.at = p.next // A step that was never answered counts as taken, as it does for the client.
@@ -141,9 +158,10 @@ func (p *player) whereabouts() (at place, blocked bool) {
 // travel heads for the spot, and tries a few steps aside at a wall.
 func (p *player) travel(at place, blocked bool) uo.Direction {
 	if blocked {
-		p.heading, p.strideOn = rand.N[uo.Direction](directions), 4
+		p.heading, p.stepsLeft = rand.N[uo.Direction](directions), 4
 	}
-	if p.strideOn--; p.strideOn < 0 {
+	p.stepsLeft--
+	if p.stepsLeft < 0 {
 		p.heading = at.towards(p.spot)
 	}
 	return p.heading | uo.DirectionRunning
@@ -151,8 +169,9 @@ func (p *player) travel(at place, blocked bool) uo.Direction {
 
 // wander keeps within the spot.
 func (p *player) wander(at place, blocked bool) uo.Direction {
-	if p.strideOn--; blocked || p.strideOn <= 0 {
-		p.heading, p.strideOn = rand.N[uo.Direction](directions), 4+rand.N(8)
+	p.stepsLeft--
+	if blocked || p.stepsLeft <= 0 {
+		p.heading, p.stepsLeft = rand.N[uo.Direction](directions), 4+rand.N(8)
 	}
 	if at.beside(p.heading).distance(p.spot) > spotRadius {
 		p.heading = at.towards(p.spot)
@@ -166,15 +185,9 @@ func (p *player) step(ctx context.Context, due time.Time, choose func(at place, 
 	if err := p.Await(ctx, lastStep); err != nil {
 		return due, err
 	}
-	at, blocked := p.whereabouts()
+	at, blocked := p.position()
 	d := choose(at, blocked)
-	next, takes := place{at.tile, d.Facing()}, turnTime
-	if at.facing == next.facing {
-		next.tile, takes = at.beside(d), walkTime
-		if d&uo.DirectionRunning != 0 {
-			takes = runTime
-		}
-	}
+	next, takes := at.after(d)
 	p.mu.Lock()
 	p.next = next
 	p.trail.Add(next, due)

@@ -3,6 +3,7 @@
 package terraintest
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -12,9 +13,11 @@ import (
 )
 
 // The kinds of land. Whatever a test leaves alone is Grass at height 0.
+// ClassicUO does not draw that, and so there is also Lawn.
 const (
 	Grass = 0
 	Hole  = 2
+	Lawn  = 3
 	Bare  = 9    // It has no texture.
 	Water = 0xa8 // impassable
 )
@@ -79,7 +82,9 @@ type Tile struct{ X, Y, Z, Kind int }
 // A Map is what a test wants in the files of one map.
 type Map struct {
 	Number, Width, Height int
-	Land, Statics         []Tile
+	// Plain is the kind of all the land that is not listed.
+	Plain         int
+	Land, Statics []Tile
 }
 
 // Write puts the map's three MUL files into dir. They are sparse, so that their
@@ -96,13 +101,18 @@ func (m Map) Save(dir string) error {
 	blocks := m.Width / 8 * (m.Height / 8)
 	blockOf := func(tile Tile) int { return (tile.X>>3)*(m.Height>>3) + tile.Y>>3 }
 
-	land := make(map[int][]byte)
+	plain := append(make([]byte, 4), bytes.Repeat([]byte{byte(m.Plain), byte(m.Plain >> 8), 0}, 64)...)
+	land := make(map[int][]byte) // columns of blocks, by their offsets
+	for block := 0; m.Plain != Grass && block < blocks; block += m.Height / 8 {
+		land[block*196] = bytes.Repeat(plain, m.Height/8)
+	}
 	for _, tile := range m.Land {
-		offset := blockOf(tile) * 196
-		if land[offset] == nil {
-			land[offset] = make([]byte, 196)
+		column := blockOf(Tile{X: tile.X}) * 196
+		if land[column] == nil {
+			land[column] = bytes.Repeat(plain, m.Height/8)
 		}
-		copy(land[offset][4+((tile.Y&7)*8+tile.X&7)*3:], []byte{byte(tile.Kind), byte(tile.Kind >> 8), byte(tile.Z)})
+		cell := (tile.Y>>3)*196 + 4 + ((tile.Y&7)*8+tile.X&7)*3
+		copy(land[column][cell:], []byte{byte(tile.Kind), byte(tile.Kind >> 8), byte(tile.Z)})
 	}
 
 	byBlock := make(map[int][]byte)

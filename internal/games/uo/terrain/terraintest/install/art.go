@@ -13,7 +13,7 @@ import (
 // firstItemArt is where the pictures of items begin, after those of land.
 const firstItemArt = 0x4000
 
-var landColours = map[int]colour{tt.Grass: grass, tt.Bare: earth, tt.Water: water}
+var landColours = map[int]colour{tt.Lawn: grass, tt.Bare: earth, tt.Water: water}
 
 func drawArt(items map[int]tt.Item) *archive {
 	const diamondPixels, tileSide, pixelsPerHeight = 1012, 44, 4

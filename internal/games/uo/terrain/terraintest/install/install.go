@@ -108,7 +108,7 @@ func tileData() map[int]tt.Item {
 // britain has a house with a double and a single door, a pond, a hill, a hill without a
 // texture, and ramps that are half sunk in the first.
 func britain() tt.Map {
-	m := tt.Map{Width: 7168, Height: 4096}
+	m := tt.Map{Width: 7168, Height: 4096, Plain: tt.Lawn}
 	const west, north, east, south = 1484, 1612, 1491, 1618
 	frames := map[[2]int]int{
 		{1486, south}: tt.WestFrame, {1487, south}: tt.Floor, {1488, south}: tt.Floor, {1489, south}: tt.EastFrame,
@@ -134,7 +134,7 @@ func britain() tt.Map {
 			distance := max(dx, -dx, dy, -dy)
 			height := 2 * (radius - distance)
 			m.Land = append(m.Land,
-				tt.Tile{X: 1511 + dx, Y: 1660 + dy, Z: height},
+				tt.Tile{X: 1511 + dx, Y: 1660 + dy, Z: height, Kind: tt.Lawn},
 				tt.Tile{X: 1551 + dx, Y: 1660 + dy, Z: height, Kind: tt.Bare})
 			if distance <= 3 {
 				m.Land = append(m.Land, tt.Tile{X: 1512 + dx, Y: 1618 + dy, Kind: tt.Water})
