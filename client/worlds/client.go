@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/retrowire/retrowire/client/internal/session"
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -28,7 +29,8 @@ type Dialer interface {
 // Config says how to log in.
 //
 // The callbacks run one at a time, and hold up reading from the server. They may
-// use the Client, but for the methods that wait: [Client.Enter] and [Client.Wait].
+// use the Client, but for the methods that wait: [Client.Enter], [Client.Until],
+// [Client.Wait] and [Expect].
 type Config struct {
 	Name, Password string
 	// Serial, if set, asks for a new account.
@@ -81,9 +83,8 @@ func (e *RefusedError) Error() string { return "the server refused the login: " 
 type Client struct {
 	config Config
 
-	ctx     context.Context // ends with the session, and has its reason
-	end     context.CancelCauseFunc
-	running sync.WaitGroup
+	session *session.Session
+	readers sync.WaitGroup // one for each link
 
 	entering    sync.Mutex
 	dispatching sync.Mutex // held around callbacks; taken before mu
@@ -93,11 +94,10 @@ type Client struct {
 	channel string
 	avatar  string
 	links   map[string]*link // by address
-	latest  *link            // that logged in last, which takes the requests
+	latest  *link            // the one that logged in last, which takes the requests
 	here    *room            // nil before the first Enter
 	place   worlds.Place
 	rooms   map[worlds.Room]string // the numbers that it knows
-	asking  *question
 	inView  map[string]*drone
 	buddies map[string]buddy // by name, in lower case
 }
@@ -107,10 +107,10 @@ type Client struct {
 func Dial(ctx context.Context, address string, config Config) (*Client, error) {
 	c := newClient(config)
 	if _, err := c.connect(ctx, address); err != nil {
-		c.end(err)
+		c.session.End(err)
 		return nil, fmt.Errorf("log in to Worlds at %s: %w", address, err)
 	}
-	c.running.Go(c.keepAlive)
+	go c.run()
 	return c, nil
 }
 
@@ -118,8 +118,9 @@ func newClient(config Config) *Client {
 	if config.Dialer == nil {
 		config.Dialer = new(net.Dialer)
 	}
-	c := &Client{
+	return &Client{
 		config:  config,
+		session: session.New(func() {}), // Each link logs out by itself when the session ends.
 		name:    config.Name,
 		avatar:  config.Avatar,
 		links:   make(map[string]*link),
@@ -127,8 +128,6 @@ func newClient(config Config) *Client {
 		inView:  make(map[string]*drone),
 		buddies: make(map[string]buddy),
 	}
-	c.ctx, c.end = context.WithCancelCause(context.Background())
-	return c
 }
 
 // Name returns the user's name, as the server spells it.
@@ -150,7 +149,7 @@ func (c *Client) Send(m wire.Message) error {
 	return c.send(l, m)
 }
 
-// request sends what is the business of the server that was logged in to last.
+// request sends a message that is not about one room. Those go to the server of the latest login.
 func (c *Client) request(m wire.Message) error {
 	c.mu.Lock()
 	l := c.latest
@@ -160,7 +159,7 @@ func (c *Client) request(m wire.Message) error {
 
 func (c *Client) send(l *link, messages ...wire.Message) error {
 	for _, m := range messages {
-		if err := context.Cause(c.ctx); err != nil {
+		if err := c.session.Err(); err != nil {
 			return err
 		}
 		if l == nil {
@@ -173,12 +172,22 @@ func (c *Client) send(l *link, messages ...wire.Message) error {
 	return nil
 }
 
-// keepAlive leaves a failure to the link's reader, which meets it too.
+// run lasts as long as the session, and then until the last callback has returned.
+func (c *Client) run() {
+	c.keepAlive()
+	c.entering.Lock() // An Enter that is under way may yet start a reader.
+	defer c.entering.Unlock()
+	c.readers.Wait()
+	c.session.Finish()
+}
+
+// keepAlive speaks to each server now and then. It leaves a failure to the link's reader,
+// which meets it too.
 func (c *Client) keepAlive() {
 	for ticks := time.Tick(keepAlivePeriod); ; {
 		select {
 		case <-ticks:
-		case <-c.ctx.Done():
+		case <-c.session.Context().Done():
 			return
 		}
 		reminders := make(map[*link]wire.Message)
@@ -198,20 +207,11 @@ func (c *Client) keepAlive() {
 
 // Wait returns why the session ended, once it has and the last callback has
 // returned. After [Client.Close] that is nil.
-func (c *Client) Wait() error {
-	<-c.ctx.Done()
-	c.entering.Lock() // An Enter may yet start a reader.
-	defer c.entering.Unlock()
-	c.running.Wait()
-	if err := context.Cause(c.ctx); !errors.Is(err, net.ErrClosed) {
-		return err
-	}
-	return nil
-}
+func (c *Client) Wait() error { return c.session.Wait() }
 
 // Close begins to log out. To be sure that the last words have arrived, as before
 // the program exits, call [Client.Wait].
 func (c *Client) Close() error {
-	c.end(net.ErrClosed)
+	c.session.Close()
 	return nil
 }

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"go.uber.org/goleak"
 
@@ -21,8 +21,6 @@ import (
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
-
-const patience = 30 * time.Second
 
 func must(err error) {
 	if err != nil {
@@ -46,14 +44,15 @@ func startServer() (address string, stop func()) {
 	return address, sync.OnceFunc(func() { must(errors.Join(server.Close(ctx), os.RemoveAll(dir))) })
 }
 
-// visit is the example's visitor, who prints the welcome and has had enough.
+// visit is the example's visitor, who prints the welcome and sends the greeter home.
 func visit(address, name string) (leave func()) {
-	c, err := bot.Dial(context.Background(), address, bot.Config{Name: name, Password: "secret", OnLine: func(c *bot.Client, line bot.Line) {
+	answer := func(c *bot.Client, line bot.Line) {
 		if line.From == "Greeter" && !strings.HasPrefix(line.Text, "&|+") {
 			fmt.Printf("%s> %s\n", line.From, line.Text)
 			must(c.Whisper(line.From, "go home"))
 		}
-	}})
+	}
+	c, err := bot.Dial(context.Background(), address, bot.Config{Name: name, Password: "secret", OnLine: answer})
 	must(err)
 	must(c.Enter(context.Background(), "GroundZero#Reception", worlds.Place{}))
 	return func() { must(errors.Join(c.Close(), c.Wait())) }
@@ -74,7 +73,7 @@ func check(t *testing.T, err error) {
 
 func login(t *testing.T, address string, config bot.Config) *bot.Client {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), testutil.Timeout)
 	defer cancel() // The session outlives it.
 	config.Password = "secret"
 	c, err := bot.Dial(ctx, address, config)
@@ -88,7 +87,8 @@ func TestTheListFollowsAnotherUser(t *testing.T) {
 	vanished := make(chan string, 2)
 	ann := login(t, address, bot.Config{Name: "Ann", OnVanish: func(_ *bot.Client, u bot.User) { vanished <- u.Name }})
 	bob := login(t, address, bot.Config{Name: "Bob", Avatar: "avatar:a.mov"})
-	want := bot.User{Name: "Bob", Room: "W#Hall<dimension-1>", Place: worlds.Place{X: 10, Direction: 350}, Avatar: "avatar:a.mov"}
+	want := bot.User{Name: "Bob", Room: "W#Hall<dimension-1>", Place: worlds.Place{X: 10, Direction: 350},
+		Avatar: "avatar:a.mov"}
 	check(t, ann.Enter(t.Context(), "W#Hall", worlds.Place{}))
 	check(t, bob.Enter(t.Context(), want.Room, want.Place))
 	testutil.EventuallyEqual(t, ann.InView, []bot.User{want})
@@ -111,7 +111,27 @@ func TestTheListFollowsAnotherUser(t *testing.T) {
 	}
 }
 
-func TestBuddiesAndLastWords(t *testing.T) {
+func TestExpectAndUntilWaitForTheServer(t *testing.T) {
+	address, _ := serve(t)
+	ann, bob := login(t, address, bot.Config{Name: "Ann"}), login(t, address, bot.Config{Name: "Bob"})
+	cy := login(t, address, bot.Config{Name: "Cy"})
+	for _, c := range []*bot.Client{ann, bob} {
+		check(t, c.Enter(t.Context(), "W#Hall", worlds.Place{X: 7}))
+	}
+	check(t, ann.Until(t.Context(), func() bool { return len(ann.InView()) == 1 }))
+
+	// Ann and Bob appear in one combined frame.
+	enter := func() error { return cy.Enter(t.Context(), "W#Hall", worlds.Place{}) }
+	arrival, err := bot.Expect[*worlds.ApprActr](t.Context(), cy, enter)
+	if err != nil || arrival.Place.X != 7 {
+		t.Errorf("got %+v, %v", arrival, err)
+	}
+	if _, err := bot.Expect[*worlds.FingRep](t.Context(), cy, cy.Close); !errors.Is(err, net.ErrClosed) {
+		t.Errorf("a wait past the end of the session gave %v", err)
+	}
+}
+
+func TestABuddysLastWordsArriveBeforeTheirLogout(t *testing.T) {
 	address, _ := serve(t)
 	heard := make(chan any, 10)
 	ann := login(t, address, bot.Config{
@@ -131,7 +151,7 @@ func TestBuddiesAndLastWords(t *testing.T) {
 	}
 }
 
-func TestFailures(t *testing.T) {
+func TestErrorsNameTheirCauseAndSpareTheSession(t *testing.T) {
 	address, stop := serve(t)
 	ann := login(t, address, bot.Config{Name: "Ann", Serial: "anything"})
 	for code, config := range map[worlds.ErrorCode]bot.Config{

@@ -8,12 +8,12 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/retrowire/retrowire/client/internal/session"
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/wire"
 )
 
 const (
-	writeTimeout  = 10 * time.Second
 	logoutTimeout = time.Second
 
 	// What WorldsPlayer's build 1900 says of itself.
@@ -38,7 +38,7 @@ func (l *link) send(m wire.Message) error {
 	if info := m.WireInfo(); !info.From.Has(wire.Client) {
 		return fmt.Errorf("a client cannot send %s", info.Name)
 	}
-	_ = l.socket.SetWriteDeadline(time.Now().Add(writeTimeout))
+	_ = l.socket.SetWriteDeadline(time.Now().Add(session.WriteTimeout))
 	err := l.messages.WriteMessage(m)
 	if err != nil && !errors.As(err, new(*wire.Error)) {
 		_ = l.socket.Close() // Half a frame may have gone out.
@@ -60,9 +60,9 @@ func (c *Client) connect(ctx context.Context, address string) (*link, error) {
 		return nil, err
 	}
 	l := &link{address, socket, worlds.NewConn(socket, wire.Client), make(map[uint8]string)}
-	spare := context.AfterFunc(ctx, func() { _ = socket.Close() })
+	stopWatching := context.AfterFunc(ctx, func() { _ = socket.Close() })
 	err = c.login(l)
-	if !spare() {
+	if !stopWatching() {
 		err = context.Cause(ctx)
 	}
 	if err != nil {
@@ -78,17 +78,17 @@ func (c *Client) connect(ctx context.Context, address string) (*link, error) {
 	}
 	c.mu.Unlock()
 	err = c.send(l, introduction...)
-	c.running.Go(func() { c.read(l) })
+	c.readers.Go(func() { c.read(l) })
 	return l, err
 }
 
 func (c *Client) login(l *link) error {
-	facts, err := exchange[*worlds.PropUpd](c, l, &worlds.PropReq{ObjID: serverID})
+	described, err := exchange[*worlds.PropUpd](c, l, &worlds.PropReq{ObjID: serverID})
 	if err != nil {
 		return err
 	}
 	var kind uint64
-	for _, p := range facts.Properties {
+	for _, p := range described.Properties {
 		if p.ID == worlds.PropertyIDServerType {
 			kind, _ = strconv.ParseUint(p.Value, 10, 8)
 		}
@@ -101,12 +101,16 @@ func (c *Client) login(l *link) error {
 	if err != nil {
 		return err
 	}
-	if text, ok := reply.Lookup(worlds.SessionIDError); ok {
-		if code, err := strconv.ParseUint(text, 10, 8); err != nil {
-			return fmt.Errorf("the server answered the login with the error %q", text)
-		} else if code != uint64(worlds.ErrorCodeOK) {
-			return &RefusedError{worlds.ErrorCode(code)}
-		}
+	text, hasCode := reply.Lookup(worlds.SessionIDError)
+	if !hasCode {
+		return nil
+	}
+	code, err := strconv.ParseUint(text, 10, 8)
+	if err != nil {
+		return fmt.Errorf("the server answered the login with the error %q", text)
+	}
+	if code != uint64(worlds.ErrorCodeOK) {
+		return &RefusedError{worlds.ErrorCode(code)}
 	}
 	return nil
 }
@@ -160,16 +164,17 @@ func (c *Client) loginRequest(kind worlds.ServerType) *worlds.SessInit {
 // on to the answer: to close with input unread could lose what was sent last.
 func (c *Client) read(l *link) {
 	defer func() { _ = l.socket.Close() }()
-	defer context.AfterFunc(c.ctx, func() {
+	defer context.AfterFunc(c.session.Context(), func() {
 		_ = l.socket.SetReadDeadline(time.Now().Add(logoutTimeout))
-		_ = l.send(&worlds.SessExit{ObjID: selfID, Properties: []worlds.SessionProperty{{ID: worlds.SessionIDLogOnOff, Value: "1"}}})
+		last := worlds.SessionProperty{ID: worlds.SessionIDLogOnOff, Value: "1"}
+		_ = l.send(&worlds.SessExit{ObjID: selfID, Properties: []worlds.SessionProperty{last}})
 	})()
 	for {
 		m, err := l.messages.ReadMessage()
 		if _, loggedOut := m.(*worlds.SessExit); loggedOut {
 			err = errors.New("the server logged the user out")
 		}
-		if m != nil && c.ctx.Err() == nil {
+		if m != nil && c.session.Err() == nil {
 			c.receive(l, m)
 		}
 		if err != nil {
@@ -185,6 +190,6 @@ func (c *Client) lose(l *link, err error) {
 	defer c.mu.Unlock()
 	delete(c.links, l.address)
 	if l == c.latest || c.here != nil && l == c.here.link {
-		c.end(fmt.Errorf("the connection to %s was lost: %w", l.address, err))
+		c.session.End(fmt.Errorf("the connection to %s was lost: %w", l.address, err))
 	}
 }

@@ -2,7 +2,6 @@ package worlds
 
 import (
 	"cmp"
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -16,7 +15,7 @@ type drone struct {
 	link *link
 }
 
-// events are what a change calls for once the client is unlocked.
+// events are the callbacks that a change has called for. They run once the client is unlocked.
 type events []func()
 
 func (e *events) add(f func()) { *e = append(*e, f) }
@@ -47,19 +46,21 @@ func (c *Client) dispatch(change func(*events)) {
 }
 
 func (c *Client) receive(l *link, m wire.Message) {
-	c.dispatch(func(events *events) {
-		if c.config.OnMessage != nil {
-			events.add(func() { c.config.OnMessage(c, m) })
-		}
-		c.absorb(l, m, events)
+	c.session.Deliver(m, func() {
+		c.dispatch(func(events *events) {
+			if c.config.OnMessage != nil {
+				events.add(func() { c.config.OnMessage(c, m) })
+			}
+			c.apply(l, m, events)
+		})
 	})
 }
 
-func (c *Client) absorb(l *link, m wire.Message, events *events) {
+func (c *Client) apply(l *link, m wire.Message, events *events) {
 	switch m := m.(type) {
 	case *worlds.Combined:
 		for _, entry := range m.Entries {
-			c.absorb(l, entry, events)
+			c.apply(l, entry, events)
 		}
 	case *worlds.SessInit:
 		name, _ := m.Lookup(worlds.SessionIDUsername)
@@ -68,9 +69,9 @@ func (c *Client) absorb(l *link, m wire.Message, events *events) {
 	case *worlds.RegObjID:
 		l.names[uint8(m.ShortID)] = m.Name
 	case *worlds.RoomID:
-		c.learn(m.RoomName, m.Room, l.address)
+		c.learn(m.RoomName, m.Room)
 	case *worlds.RedirID:
-		c.learn(m.RoomName, m.Room, netip.AddrPortFrom(m.IP, m.Port).String())
+		c.learn(m.RoomName, m.Room)
 	case *worlds.Text:
 		c.hear(Line{From: l.nameOf(m.Sender), Text: m.Text}, events)
 	case *worlds.Whisper:
@@ -81,12 +82,12 @@ func (c *Client) absorb(l *link, m wire.Message, events *events) {
 		c.appear(l, l.nameOf(m.ObjID), m.Room, m.Place, events)
 	case *worlds.Teleport:
 		if m.Entry == 0 {
-			c.change(l, &worlds.Disappr{ObjID: m.ObjID}, events)
+			c.applyToDrone(l, &worlds.Disappr{ObjID: m.ObjID}, events)
 		} else {
 			c.appear(l, l.nameOf(m.ObjID), m.Room, m.Place, events)
 		}
 	case worlds.Packet:
-		c.change(l, m, events)
+		c.applyToDrone(l, m, events)
 	}
 }
 
@@ -123,8 +124,8 @@ func (c *Client) vanish(d *drone, events *events) {
 	}
 }
 
-// change applies a packet about a user in view.
-func (c *Client) change(l *link, m worlds.Packet, events *events) {
+// applyToDrone applies a packet about a user in view.
+func (c *Client) applyToDrone(l *link, m worlds.Packet, events *events) {
 	d := c.inView[l.nameOf(m.GetObjID())]
 	if d == nil || d.link != l {
 		return

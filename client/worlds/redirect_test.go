@@ -34,7 +34,7 @@ func (s *scripted) DialContext(_ context.Context, _, address string) (net.Conn, 
 	near, far := net.Pipe()
 	s.playing.Go(func() {
 		defer func() { _ = far.Close() }()
-		_ = far.SetDeadline(time.Now().Add(patience))
+		_ = far.SetDeadline(time.Now().Add(testutil.Timeout))
 		for line := range strings.Lines(strings.TrimSpace(script)) {
 			if err := play(far, strings.Fields(line)); err != nil {
 				s.t.Errorf("%s, at %s: %v", address, strings.TrimSpace(line), err)
@@ -111,7 +111,8 @@ func TestRedirectsAreFollowed(t *testing.T) {
 	defer func() { check(t, errors.Join(c.Close(), c.Wait())) }()
 
 	check(t, c.Enter(t.Context(), "A", worlds.Place{X: 1}))
-	testutil.EventuallyEqual(t, c.InView, []bot.User{{Name: "Bo", Room: "A", Place: worlds.Place{X: 2, Y: 1, Z: 3, Direction: 1}}})
+	testutil.EventuallyEqual(t, c.InView, []bot.User{{Name: "Bo", Room: "A",
+		Place: worlds.Place{X: 2, Y: 1, Z: 3, Direction: 1}}})
 	check(t, c.Say("hi"))
 	check(t, c.Enter(t.Context(), "B", worlds.Place{}))
 	testutil.EventuallyEqual(t, c.InView, []bot.User{})

@@ -1,9 +1,11 @@
 package worlds
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 	"strings"
 
 	"github.com/retrowire/retrowire/protocol/worlds"
@@ -23,12 +25,6 @@ type room struct {
 	link    *link
 }
 
-// A question is a request for a room's number.
-type question struct {
-	name   string
-	answer chan room // holds one
-}
-
 // Enter leaves the room that the user is in, for a place in the named one, such
 // as "GroundZero#Reception". Unless the name ends in a channel of its own, as in
 // "GroundZero#Reception<staff>", it gets the one that the server starts users in.
@@ -45,7 +41,7 @@ func (c *Client) enter(ctx context.Context, name string, place worlds.Place) err
 	defer c.entering.Unlock()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	defer context.AfterFunc(c.ctx, func() { cancel(context.Cause(c.ctx)) })()
+	defer context.AfterFunc(c.session.Context(), func() { cancel(c.session.Err()) })()
 
 	to, err := c.find(ctx, name)
 	if err == nil && to.link == nil {
@@ -82,32 +78,44 @@ func (c *Client) find(ctx context.Context, name string) (room, error) {
 	if c.channel != "" && !strings.HasSuffix(name, ">") {
 		name += "<" + c.channel + ">"
 	}
-	q := &question{name, make(chan room, 1)}
-	c.asking = q
+	asked := c.latest
 	c.mu.Unlock()
 
-	if err := c.request(&worlds.RoomIDRq{ObjID: selfID, RoomName: name}); err != nil {
+	ask := func() error { return c.send(asked, &worlds.RoomIDRq{ObjID: selfID, RoomName: name}) }
+	answer, err := c.await(ctx, ask, func(m wire.Message) bool {
+		_, answers := roomIn(m, name)
+		return answers
+	})
+	if err != nil {
 		return room{}, err
 	}
-	select {
-	case found := <-q.answer:
-		if found.number == 0 {
-			return room{}, errors.New("the server has no such room")
-		}
-		return found, nil
-	case <-ctx.Done():
-		return room{}, context.Cause(ctx)
+	found, _ := roomIn(answer, name)
+	if found.number == 0 {
+		return room{}, errors.New("the server has no such room")
 	}
+	found.address = cmp.Or(found.address, asked.address)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	found.link = c.links[found.address]
+	return found, nil
+}
+
+// roomIn reads a message, if it answers a request for the named room. The address is empty
+// unless the answer is a redirect.
+func roomIn(m wire.Message, name string) (_ room, answers bool) {
+	switch m := m.(type) {
+	case *worlds.RoomID:
+		return room{number: m.Room}, m.RoomName == name
+	case *worlds.RedirID:
+		return room{number: m.Room, address: netip.AddrPortFrom(m.IP, m.Port).String()}, m.RoomName == name
+	}
+	return room{}, false
 }
 
 // learn takes in a room's number. The caller holds c.mu.
-func (c *Client) learn(name string, number worlds.Room, address string) {
+func (c *Client) learn(name string, number worlds.Room) {
 	if number != 0 {
 		c.rooms[number] = name
-	}
-	if c.asking != nil && c.asking.name == name {
-		c.asking.answer <- room{number, address, c.links[address]}
-		c.asking = nil
 	}
 }
 
