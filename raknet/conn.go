@@ -25,7 +25,7 @@ type Conn struct {
 
 	mu               sync.Mutex
 	session          session
-	reading, writing gate
+	reading, writing waiter
 	closed           bool // by its user
 	scheduled        bool // in the socket's queue, or done for good
 	timer            *time.Timer
@@ -154,7 +154,7 @@ func (c *Conn) send(findRoom func() error, messages ...Message) error {
 	for i := range messages {
 		c.session.send(now, messages[i].outgoing())
 	}
-	c.plan(now)
+	c.schedule(now)
 	return nil
 }
 

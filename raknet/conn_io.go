@@ -20,7 +20,7 @@ func (c *Conn) update(change func(now time.Duration)) {
 	defer c.mu.Unlock()
 	now := c.now()
 	change(now)
-	c.plan(now)
+	c.schedule(now)
 	c.wakeWaiters()
 }
 
@@ -53,23 +53,23 @@ func (c *Conn) held() int {
 	return c.session.held()
 }
 
-// shed is abort that also forgets what has not been read.
-func (c *Conn) shed(reason error) {
+// discard is abort that also forgets what has not been read.
+func (c *Conn) discard(reason error) {
 	c.update(func(now time.Duration) {
 		c.session.end(reason)
 		c.session.close(now)
 	})
 }
 
-// abort ends the connection without a word to the peer.
+// abort ends the connection without telling the peer.
 func (c *Conn) abort(reason error) {
 	c.update(func(time.Duration) { c.session.end(reason) })
 }
 
-// plan sees to it that flush runs when the session next has work. The timer is
+// schedule sees to it that flush runs when the session next has work. The timer is
 // only ever brought forward: to wake for nothing is cheaper than to move it for
 // every message.
-func (c *Conn) plan(now time.Duration) {
+func (c *Conn) schedule(now time.Duration) {
 	if c.scheduled {
 		return
 	}
@@ -79,14 +79,14 @@ func (c *Conn) plan(now time.Duration) {
 		c.socket.schedule(c)
 	case due >= c.timerAt:
 	case c.timer == nil:
-		c.timer, c.timerAt = time.AfterFunc(due-now, c.ring), due
+		c.timer, c.timerAt = time.AfterFunc(due-now, c.timerFired), due
 	default:
 		c.timer.Reset(due - now)
 		c.timerAt = due
 	}
 }
 
-func (c *Conn) ring() {
+func (c *Conn) timerFired() {
 	c.update(func(time.Duration) { c.timerAt = reliable.Never })
 }
 
@@ -96,7 +96,8 @@ func (c *Conn) flush(buffer []byte) {
 	now, idle := c.now(), false
 	for range maxBurst {
 		datagram := c.session.output(now, buffer)
-		if idle = datagram == nil; idle {
+		idle = datagram == nil
+		if idle {
 			break
 		}
 		c.mu.Unlock()
@@ -106,7 +107,7 @@ func (c *Conn) flush(buffer []byte) {
 	}
 	finished := idle && c.session.state == ended
 	c.scheduled = finished
-	c.plan(now)
+	c.schedule(now)
 	c.wakeWaiters()
 	if finished && c.timer != nil {
 		c.timer.Stop()

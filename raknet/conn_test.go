@@ -193,7 +193,8 @@ func TestNothingIsResentToAPeerThatHasLeft(t *testing.T) {
 		check(t, server.TrySend(raknet.Message{Data: message(1, 50_000)}))
 		check(t, client.Close())
 		n.sentBy(serverAddr)
-		if time.Sleep(time.Minute); len(n.sentBy(serverAddr)) != 0 {
+		time.Sleep(time.Minute)
+		if len(n.sentBy(serverAddr)) != 0 {
 			t.Error("the server went on sending")
 		}
 	})
@@ -360,7 +361,7 @@ func TestACrowdFromOneAddressJoinsAtOnce(t *testing.T) {
 	})
 }
 
-func TestLoopback(t *testing.T) {
+func TestAnEchoOverRealSockets(t *testing.T) {
 	address := loopbackEcho(t)
 	for i := range 4 {
 		t.Run("client", func(t *testing.T) {

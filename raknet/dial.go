@@ -40,7 +40,7 @@ func Connect(ctx context.Context, udp net.Conn, config Config) (*Conn, error) {
 	})
 	go socket.flushAll()
 	go func() {
-		buffer := make([]byte, raknetwire.MaxRead+1) // one more shows that it is too long
+		buffer := make([]byte, raknetwire.MaxRead+1) // The extra byte shows that a datagram is too long.
 		c.abort(socket.read(buffer, func(datagram []byte, _ udpsock.Path) { c.input(datagram) }, c.refused))
 	}()
 	if err := c.handshake(ctx); err != nil {
@@ -54,7 +54,7 @@ func Connect(ctx context.Context, udp net.Conn, config Config) (*Conn, error) {
 func (c *Conn) handshake(ctx context.Context) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.plan(c.now())
+	c.schedule(c.now())
 	err := c.writing.wait(ctx, func() bool { return c.session.state >= open })
 	if err == nil && !c.session.opened {
 		err = c.session.err
@@ -69,7 +69,7 @@ func (c *Conn) handshake(ctx context.Context) error {
 // a report is ignored: it can overtake the server's last datagrams.
 func (c *Conn) refused(err error) {
 	c.update(func(time.Duration) {
-		if c.session.state == knocking {
+		if c.session.state == opening {
 			c.session.end(err)
 		}
 	})

@@ -10,14 +10,15 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-// knock returns a client's offline request.
-func (s *session) knock() []byte {
+// openRequest returns a client's offline request.
+func (s *session) openRequest() []byte {
 	// RakNet never repeats its reply. In case that was lost, go on without it:
 	// a server that has not heard from us passes over so small a datagram.
-	if s.knocked++; s.knocked == 2 {
+	s.openRequestsSent++
+	if s.openRequestsSent == 2 {
 		s.request()
 	}
-	s.alarm = s.now + knockInterval
+	s.deadline = s.now + openRequestInterval
 	return raknetwire.Encode(&raknetwire.OpenConnectionRequest{})
 }
 
@@ -31,9 +32,9 @@ func (s *session) handleOffline(m wire.Message) {
 	}
 	switch m.(type) {
 	case *raknetwire.OpenConnectionReply:
-		if s.state == knocking {
+		if s.state == opening {
 			s.enter(requesting, handshakeTimeout)
-			if s.knocked < 2 {
+			if s.openRequestsSent < 2 {
 				s.request()
 			}
 		}
@@ -51,7 +52,8 @@ func (s *session) handle(m wire.Message) {
 	switch m := m.(type) {
 	case *raknetwire.InternalPing:
 		if s.state <= open && s.link.Queued() < s.backlog() {
-			s.sendOwn(&raknetwire.ConnectedPong{PingTime: m.Time, Time: s.link.Clock(s.now)}, raknetwire.ReliabilityUnreliable)
+			pong := &raknetwire.ConnectedPong{PingTime: m.Time, Time: s.link.Clock(s.now)}
+			s.sendOwn(pong, raknetwire.ReliabilityUnreliable)
 		}
 	case *raknetwire.DisconnectionNotification:
 		s.end(errPeerLeft)
@@ -72,13 +74,15 @@ func (s *session) handleRequesting(m wire.Message) {
 	switch m := m.(type) {
 	case *raknetwire.ConnectionRequest:
 		if subtle.ConstantTimeCompare([]byte(m.Password), []byte(s.config.Password)) != 1 {
-			s.part(&raknetwire.InvalidPassword{}, raknetwire.ReliabilityReliable)
+			s.sendLast(&raknetwire.InvalidPassword{}, raknetwire.ReliabilityReliable)
 			return
 		}
 		s.state = accepted
-		s.sendOwn(&raknetwire.ConnectionRequestAccepted{Client: address(s.remote), Server: address(s.local)}, raknetwire.ReliabilityReliable)
+		answer := &raknetwire.ConnectionRequestAccepted{Client: address(s.remote), Server: address(s.local)}
+		s.sendOwn(answer, raknetwire.ReliabilityReliable)
 	case *raknetwire.ConnectionRequestAccepted:
-		s.sendOwn(&raknetwire.NewIncomingConnection{Server: address(s.remote), Client: address(s.local)}, raknetwire.ReliabilityReliable)
+		answer := &raknetwire.NewIncomingConnection{Server: address(s.remote), Client: address(s.local)}
+		s.sendOwn(answer, raknetwire.ReliabilityReliable)
 		s.open()
 	case *raknetwire.InvalidPassword:
 		s.end(ErrPassword)
@@ -104,8 +108,8 @@ func (s *session) answerChallenge(challenge *raknetwire.SecuredConnectionRespons
 	s.sendOwn(answer, raknetwire.ReliabilityReliable)
 }
 
-// encrypted reports whether datagrams go through the cipher. The server follows
-// as soon as it has one that did.
+// encrypted reports whether datagrams go through the cipher. The server begins to
+// encrypt as soon as it has received an encrypted one.
 func (s *session) encrypted() bool { return s.cipher != nil && s.opened }
 
 func (s *session) open() {

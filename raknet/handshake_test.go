@@ -21,11 +21,12 @@ import (
 func framed(number uint32, data []byte) []byte {
 	var w raknetwire.Writer
 	w.Open(nil, raknetwire.Receipt{}, raknetwire.Stamp{Time: wire.Some[uint32](41)})
-	w.Add(&raknetwire.Frame{Number: number, Reliability: raknetwire.ReliabilityReliable, Payload: wire.Bits{Data: data, Len: len(data) * 8}})
+	w.Add(&raknetwire.Frame{Number: number, Reliability: raknetwire.ReliabilityReliable,
+		Payload: wire.Bits{Data: data, Len: len(data) * 8}})
 	return w.Finish()
 }
 
-func TestHandshakeBytes(t *testing.T) {
+func TestTheHandshakeHasRakNetsMessages(t *testing.T) {
 	onLAN(t, func(t *testing.T, n *lan) {
 		client, server := n.join(n.listen(lu))
 		n.mu.Lock()
@@ -47,7 +48,8 @@ func TestHandshakeBytes(t *testing.T) {
 				t.Errorf("got  %s\nwant %s", &got, want)
 			}
 		}
-		if server.RemoteAddr().String() != client.LocalAddr().String() || server.DialedAddr() != serverAddr || client.DialedAddr() != serverAddr {
+		if server.RemoteAddr().String() != client.LocalAddr().String() || server.DialedAddr() != serverAddr ||
+			client.DialedAddr() != serverAddr {
 			t.Errorf("the server sees %v, which dialed %v", server.RemoteAddr(), server.DialedAddr())
 		}
 	})
@@ -185,10 +187,11 @@ func TestAFullServerAndATakenAddress(t *testing.T) {
 	})
 }
 
-func TestStrangersGetLittle(t *testing.T) {
+func TestAnUnprovenAddressIsSentLittle(t *testing.T) {
 	onLAN(t, func(t *testing.T, n *lan) {
 		l, from := n.listen(lu), n.newAddr(1)
-		for _, junk := range [][]byte{nil, {8}, {0x0a, 0}, framed(0, message(1, 900)), framed(5, []byte("\x043.25 ND1")), make([]byte, 5000)} {
+		for _, junk := range [][]byte{nil, {8}, {0x0a, 0}, framed(0, message(1, 900)),
+			framed(5, []byte("\x043.25 ND1")), make([]byte, 5000)} {
 			if got := n.ask(from, junk); got != "[]" {
 				t.Errorf("%.20x is answered with %s", junk, got)
 			}
@@ -202,7 +205,8 @@ func TestStrangersGetLittle(t *testing.T) {
 		// A forger goes through the handshake blind, and the server has much to say.
 		const headers = 28
 		var in, out int
-		for _, data := range [][]byte{unhex(connectionRequest), unhex("94800000630000000000"), framed(1, unhex("110a000001e9030a000101b5c3"))} {
+		for _, data := range [][]byte{unhex(connectionRequest), unhex("94800000630000000000"),
+			framed(1, unhex("110a000001e9030a000101b5c3"))} {
 			n.send(datagram{from, serverAddr, data})
 			in += headers + len(data)
 		}
@@ -266,14 +270,15 @@ func TestUnfinishedConnectionsAreCapped(t *testing.T) {
 					t.Errorf("%s: unfinished connection %d is held: %v", name, i, got)
 				}
 			}
-			if time.Sleep(10 * time.Second); n.holds(flood[1]) {
+			time.Sleep(10 * time.Second)
+			if n.holds(flood[1]) {
 				t.Errorf("%s: a handshake outlasts ten seconds", name)
 			}
 		})
 	}
 }
 
-func TestBadSettings(t *testing.T) {
+func TestBadSettingsAreRefused(t *testing.T) {
 	for want, config := range map[string]raknet.Config{
 		"the password has 256 bytes": {Password: strings.Repeat("x", 256)},
 		"a limit cannot be -1":       {MaxBacklog: -1},
@@ -290,7 +295,8 @@ func TestBadSettings(t *testing.T) {
 
 // FuzzListener has a stranger say anything, and then a client must still be served.
 func FuzzListener(f *testing.F) {
-	f.Add(unhex(connectionRequest), framed(1, unhex("110a000001e9030a000101b5c3")), framed(2, unhex("0029000000")), framed(3, unhex("13")))
+	f.Add(unhex(connectionRequest), framed(1, unhex("110a000001e9030a000101b5c3")), framed(2, unhex("0029000000")),
+		framed(3, unhex("13")))
 	f.Fuzz(func(t *testing.T, first, second, third, fourth []byte) {
 		onLAN(t, func(t *testing.T, n *lan) {
 			go serveEcho(n.listen(lu))

@@ -51,7 +51,7 @@ func NewListener(udp net.PacketConn, config Config) (*Listener, error) {
 		return nil, err
 	}
 	if buffered, ok := udp.(interface{ SetReadBuffer(int) error }); ok {
-		_ = buffered.SetReadBuffer(readBuffer) // a smaller one only loses more
+		_ = buffered.SetReadBuffer(readBuffer) // A smaller buffer only loses more datagrams.
 	}
 	l := &Listener{
 		config:  complete,
@@ -152,7 +152,7 @@ func (l *Listener) route(datagram []byte, from udpsock.Path) wire.Message {
 	case l.full():
 		return &raknetwire.NoFreeIncomingConnections{}
 	case !l.makeRoom(from.Remote.Addr()):
-		return nil // the client will ask again
+		return nil // The client will ask again.
 	default:
 		s := newSession(l.config, wire.Server, addrPort(l.addr), from.Remote)
 		p = l.peers.add(newConn(l.socket, from, s, l.forget))
@@ -167,7 +167,7 @@ func (l *Listener) keepWithinBudget() {
 		return
 	}
 	if most := l.peers.recount(); l.peers.held > l.config.MaxHeld {
-		most.conn.shed(errHoldsMost)
+		most.conn.discard(errHoldsMost)
 		l.peers.remove(most)
 	}
 }
@@ -185,17 +185,17 @@ func (l *Listener) answer(p *peer) wire.Message {
 
 func (l *Listener) full() bool { return l.peers.finished() >= l.config.MaxConns }
 
-// grace is how long an unfinished connection is safe from newer ones. Without it
+// evictionGrace is how long an unfinished connection is safe from newer ones. Without it
 // a crowd that joins at once would push each other out in mid-handshake.
-const grace = 500 * time.Millisecond
+const evictionGrace = 500 * time.Millisecond
 
 // makeRoom reports whether an address may begin another connection.
 func (l *Listener) makeRoom(ip netip.Addr) bool {
-	oldest := l.peers.inTheWay(ip, l.config)
+	oldest := l.peers.evictable(ip, l.config)
 	if oldest == nil {
 		return true
 	}
-	if oldest.conn.now() < grace {
+	if oldest.conn.now() < evictionGrace {
 		return false
 	}
 	oldest.conn.abort(errEvicted)
@@ -213,7 +213,7 @@ func (l *Listener) advance(p *peer, now progress) {
 			p.conn.abort(errNotTaken)
 		}
 	}
-	if now.ended { // at once, since the client may be back before the writer's turn
+	if now.ended { // It goes at once, since the client may be back before the writer gets to it.
 		l.peers.remove(p)
 	} else if now.opened && now.proven {
 		l.peers.finish(p)

@@ -40,7 +40,7 @@ const (
 	UnreliableSequenced                    // may be lost, and never follows a later sequenced one of its channel
 )
 
-var onTheWire = []raknetwire.Reliability{
+var wireReliabilities = []raknetwire.Reliability{
 	ReliableOrdered:     raknetwire.ReliabilityReliableOrdered,
 	Reliable:            raknetwire.ReliabilityReliable,
 	ReliableSequenced:   raknetwire.ReliabilityReliableSequenced,
@@ -50,14 +50,14 @@ var onTheWire = []raknetwire.Reliability{
 
 // String returns a name such as "reliable_ordered".
 func (r Reliability) String() string {
-	if int(r) >= len(onTheWire) {
+	if int(r) >= len(wireReliabilities) {
 		return fmt.Sprintf("Reliability(%d)", uint8(r))
 	}
-	return onTheWire[r].String()
+	return wireReliabilities[r].String()
 }
 
 func received(m reliable.Message) Message {
-	return Message{m.Payload.Data, m.Payload.Len, Reliability(slices.Index(onTheWire, m.Reliability)), m.Channel}
+	return Message{m.Payload.Data, m.Payload.Len, Reliability(slices.Index(wireReliabilities, m.Reliability)), m.Channel}
 }
 
 func copied(m Message) Message {
@@ -75,9 +75,9 @@ func (m Message) check(maxMessage int) error {
 		return errors.New("raknet: a message needs at least its id byte")
 	case (bits+7)/8 > maxMessage:
 		return fmt.Errorf("raknet: a message of %d bytes is over the limit of %d", (bits+7)/8, maxMessage)
-	case m.IsTransport(): // two of these ids would even hang RakNet
+	case m.IsTransport(): // Two of these ids would even hang RakNet.
 		return fmt.Errorf("raknet: the id 0x%02x is RakNet's own; a message's first byte must be 0x19 or more", m.Data[0])
-	case int(m.Reliability) >= len(onTheWire):
+	case int(m.Reliability) >= len(wireReliabilities):
 		return fmt.Errorf("raknet: there is no %v", m.Reliability)
 	case m.Channel >= raknetwire.Channels:
 		return fmt.Errorf("raknet: there is no channel %d; the last is %d", m.Channel, raknetwire.Channels-1)
@@ -89,5 +89,5 @@ func (m Message) check(maxMessage int) error {
 func (m Message) outgoing() reliable.Message {
 	bits := m.bits()
 	payload := wire.Bits{Data: m.Data[:(bits+7)/8], Len: bits}
-	return reliable.Message{Payload: payload, Reliability: onTheWire[m.Reliability], Channel: m.Channel}
+	return reliable.Message{Payload: payload, Reliability: wireReliabilities[m.Reliability], Channel: m.Channel}
 }

@@ -70,7 +70,8 @@ func TestObserverReadsRealCaptures(t *testing.T) {
 			encrypted := false
 			for _, d := range c.datagrams {
 				messages, err := observer.Feed(d.from, d.payload)
-				if encrypted = errors.Is(err, raknet.ErrEncrypted); !encrypted {
+				encrypted = errors.Is(err, raknet.ErrEncrypted)
+				if !encrypted {
 					check(t, err)
 				}
 				for _, m := range messages {
@@ -119,7 +120,8 @@ func FuzzObserver(f *testing.F) {
 		for _, datagram := range [][]byte{first, second} {
 			messages, _ := observer.Feed(wire.Client, datagram)
 			for _, m := range messages {
-				if m.Bits == 0 || len(m.Data) != (m.Bits+7)/8 || len(m.Data) > 1000 || m.Reliability > raknet.UnreliableSequenced {
+				if m.Bits == 0 || len(m.Data) != (m.Bits+7)/8 || len(m.Data) > 1000 ||
+					m.Reliability > raknet.UnreliableSequenced {
 					t.Fatalf("delivered %+v", m)
 				}
 			}

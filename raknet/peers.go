@@ -9,8 +9,8 @@ import (
 // A peer is a Listener's record of one connection.
 type peer struct {
 	conn    *Conn
-	offered bool          // to Accept
-	held    int           // as last noted
+	offered bool          // It has been queued for Accept.
+	held    int           // bytes, as last noted
 	waiting *list.Element // its place among the unfinished, or nil
 }
 
@@ -22,7 +22,7 @@ type peers struct {
 	byAddress      map[netip.AddrPort]*peer
 	unfinished     *list.List             // oldest first
 	unfinishedByIP map[netip.Addr][]*peer // likewise
-	held           int                    // by them all
+	held           int                    // bytes, by them all
 }
 
 func newPeers() peers {
@@ -45,7 +45,8 @@ func (ps *peers) finish(p *peer) {
 	ps.unfinished.Remove(p.waiting)
 	p.waiting = nil
 	ip := p.address().Addr()
-	if rest := slices.DeleteFunc(ps.unfinishedByIP[ip], func(other *peer) bool { return other == p }); len(rest) > 0 {
+	rest := slices.DeleteFunc(ps.unfinishedByIP[ip], func(other *peer) bool { return other == p })
+	if len(rest) > 0 {
 		ps.unfinishedByIP[ip] = rest
 	} else {
 		delete(ps.unfinishedByIP, ip)
@@ -66,7 +67,8 @@ func (ps *peers) note(p *peer, held int) {
 // recount notes what has been read meanwhile, and returns the peer that holds the most.
 func (ps *peers) recount() (most *peer) {
 	for _, p := range ps.byAddress {
-		if ps.note(p, p.conn.held()); most == nil || p.held > most.held {
+		ps.note(p, p.conn.held())
+		if most == nil || p.held > most.held {
 			most = p
 		}
 	}
@@ -75,9 +77,9 @@ func (ps *peers) recount() (most *peer) {
 
 func (ps *peers) finished() int { return len(ps.byAddress) - ps.unfinished.Len() }
 
-// inTheWay returns the unfinished peer that must go before an address may add
+// evictable returns the unfinished peer that must go before an address may add
 // another, or nil. The finished ones alone must be fewer than the limit.
-func (ps *peers) inTheWay(ip netip.Addr, limits *Config) *peer {
+func (ps *peers) evictable(ip netip.Addr, limits *Config) *peer {
 	if own := ps.unfinishedByIP[ip]; len(own) >= limits.MaxUnfinished {
 		return own[0]
 	}

@@ -68,7 +68,8 @@ func TestDialAnswersTheSecureHandshake(t *testing.T) {
 		check(t, err)
 		sent := n.sentBy(from)
 		for i, d := range sent {
-			if sent[i] = cipher.Open(d); sent[i] == nil || len(d) > 1200 {
+			sent[i] = cipher.Open(d)
+			if sent[i] == nil || len(d) > 1200 {
 				t.Fatalf("a datagram of %d bytes is too large, or is not encrypted", len(d))
 			}
 		}
@@ -88,7 +89,8 @@ func TestDialNamesAFailedSecureHandshake(t *testing.T) {
 			from := n.newAddr(1)
 			time.AfterFunc(lanDelay, func() { n.send(datagram{serverAddr, from, framed(0, unhex(challenge))}) })
 			_, err := n.dialFrom(from, lu)
-			if wantError(t, err, raknet.ErrSecure); !strings.Contains(err.Error(), want) {
+			wantError(t, err, raknet.ErrSecure)
+			if !strings.Contains(err.Error(), want) {
 				t.Errorf("got %q, want %q in it", err, want)
 			}
 		})

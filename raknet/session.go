@@ -13,20 +13,20 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-// RakNet's own timers.
+// These times are RakNet's own.
 const (
-	knockInterval    = 500 * time.Millisecond
-	knocks           = 8
-	handshakeTimeout = 10 * time.Second
-	keepAlive        = 5 * time.Second
+	openRequestInterval = 500 * time.Millisecond
+	openRequests        = 8
+	handshakeTimeout    = 10 * time.Second
+	keepAlive           = 5 * time.Second
 )
 
-// Ours.
+// These limits are our choice.
 const (
 	drainTimeout = 5 * time.Second
-	// partTimeout is short, since a peer that has the last word forgets us, and
+	// closeTimeout is short, since a peer that has our last message forgets us, and
 	// never repeats a lost acknowledgement.
-	partTimeout = time.Second
+	closeTimeout = time.Second
 	// unprovenBacklog bounds what a forged address can make a server keep.
 	unprovenBacklog = 16 << 10
 )
@@ -35,12 +35,12 @@ const (
 type state uint8
 
 const (
-	knocking   state = iota // a client waits for the answer to its offline request
+	opening    state = iota // a client waits for the answer to its offline request
 	requesting              // the password is not yet accepted
 	accepted                // a server waits for the handshake's last message
 	open
 	draining // closed here, and waiting until all that was sent is acknowledged
-	parting  // the last word is sent: a disconnection or a refusal
+	closing  // the last message is sent: a disconnection or a refusal
 	ended
 )
 
@@ -54,11 +54,11 @@ type session struct {
 	link          *reliable.Link
 	cipher        *secure.Cipher // nil unless the server has asked for it
 
-	state   state
-	alarm   time.Duration // when the state has lasted long enough; if open, when to ping
-	knocked int
-	opened  bool
-	err     error // why it has ended, or is ending
+	state            state
+	deadline         time.Duration // when the state has lasted long enough; if open, when to ping
+	openRequestsSent int
+	opened           bool
+	err              error // why it has ended, or is ending
 
 	inbox     ring.Queue[reliable.Message]
 	inboxCost int
@@ -71,7 +71,7 @@ func newSession(config *Config, side wire.Side, local, remote netip.AddrPort) se
 	s.link = reliable.NewLink(reliable.Options{
 		MaxMessage: config.MaxMessage,
 		MTU:        config.MTU,
-		Origin:     rand.Uint32(), // the runtime's generator is ChaCha8, seeded by the system
+		Origin:     rand.Uint32(), // This cannot be guessed: the runtime's generator is ChaCha8, seeded by the system.
 		Proven:     side == wire.Client,
 	})
 	if side == wire.Client {
@@ -82,11 +82,11 @@ func newSession(config *Config, side wire.Side, local, remote netip.AddrPort) se
 	return s
 }
 
-func (s *session) enter(next state, lasting time.Duration) { s.state, s.alarm = next, s.now+lasting }
+func (s *session) enter(next state, lasting time.Duration) { s.state, s.deadline = next, s.now+lasting }
 
 func (s *session) end(err error) {
 	if s.state != ended {
-		s.state, s.alarm, s.err = ended, reliable.Never, err
+		s.state, s.deadline, s.err = ended, reliable.Never, err
 		s.link.Abandon()
 	}
 }
@@ -111,7 +111,7 @@ func (s *session) input(now time.Duration, datagram []byte) {
 
 // decode returns one of RakNet's own messages, or nil.
 func (s *session) decode(b []byte) wire.Message {
-	m, _ := raknetwire.Decode(b, wire.Context{From: s.side.Peer()}) // like RakNet, pass over what is damaged
+	m, _ := raknetwire.Decode(b, wire.Context{From: s.side.Peer()}) // RakNet too passes over what is damaged.
 	return m
 }
 
@@ -138,7 +138,7 @@ func (s *session) Deliver(m reliable.Message) {
 	case m.Payload.Len < 8 || s.state == ended:
 	case raknetwire.IsOwn(m.Payload.Data[0]):
 		s.handle(s.decode(m.Payload.Data))
-	case s.state <= open: // it may have overtaken the end of the handshake
+	case s.state <= open: // It may have overtaken the end of the handshake.
 		s.inbox.Push(m)
 		s.inboxCost += reliable.Cost(m.Payload)
 	}
@@ -159,7 +159,7 @@ func (s *session) hasRoom() bool { return s.link.Queued() < s.config.MaxBacklog 
 func (s *session) send(now time.Duration, m reliable.Message) {
 	s.link.Send(now, m)
 	if s.state == open && m.Reliability.IsReliable() {
-		s.alarm = now + keepAlive
+		s.deadline = now + keepAlive
 	}
 }
 
@@ -186,16 +186,16 @@ func (s *session) close(now time.Duration) {
 // a large frame that we sent again.
 func (s *session) closeIfDrained() {
 	if s.state == draining && s.link.Queued() == 0 {
-		s.part(&raknetwire.DisconnectionNotification{}, raknetwire.ReliabilityReliableOrdered)
+		s.sendLast(&raknetwire.DisconnectionNotification{}, raknetwire.ReliabilityReliableOrdered)
 	}
-	if s.state == parting && s.link.Queued() == 0 {
+	if s.state == closing && s.link.Queued() == 0 {
 		s.end(net.ErrClosed)
 	}
 }
 
-func (s *session) part(lastWord wire.Message, reliability raknetwire.Reliability) {
-	s.enter(parting, partTimeout)
-	s.sendOwn(lastWord, reliability)
+func (s *session) sendLast(last wire.Message, reliability raknetwire.Reliability) {
+	s.enter(closing, closeTimeout)
+	s.sendOwn(last, reliability)
 }
 
 // output returns the next datagram that is due, or nil. It uses the empty buffer b.
@@ -204,12 +204,12 @@ func (s *session) output(now time.Duration, b []byte) []byte {
 	switch {
 	case now >= s.link.TimesOutAt():
 		s.end(ErrTimeout)
-	case now < s.alarm:
-	case s.state == knocking && s.knocked < knocks:
-		return append(b, s.knock()...)
+	case now < s.deadline:
+	case s.state == opening && s.openRequestsSent < openRequests:
+		return append(b, s.openRequest()...)
 	case s.state == open:
-		s.idle()
-	case s.state == parting:
+		s.ping()
+	case s.state == closing:
 		s.end(net.ErrClosed)
 	default:
 		s.end(ErrTimeout)
@@ -222,9 +222,9 @@ func (s *session) output(now time.Duration, b []byte) []byte {
 	return datagram
 }
 
-// idle makes sure that the peer owes an acknowledgement, so that its silence shows.
-func (s *session) idle() {
-	s.alarm = s.now + keepAlive
+// ping makes sure that the peer owes an acknowledgement, so that its silence shows.
+func (s *session) ping() {
+	s.deadline = s.now + keepAlive
 	s.inbox.Trim()
 	s.link.Trim()
 	if s.hasRoom() {
@@ -233,4 +233,4 @@ func (s *session) idle() {
 }
 
 // due returns when to call output next.
-func (s *session) due() time.Duration { return min(s.alarm, s.link.Due(), s.link.TimesOutAt()) }
+func (s *session) due() time.Duration { return min(s.deadline, s.link.Due(), s.link.TimesOutAt()) }

@@ -87,16 +87,16 @@ func newSocket(p port) *socket {
 // After so many failed reads in a row the fault is the socket's, such as a network
 // that is down, and to try again at once would take a whole core.
 const (
-	patientReads = 100
-	readPause    = 10 * time.Millisecond
+	maxQuickRetries = 100
+	readPause       = 10 * time.Millisecond
 )
 
 // read hands out datagrams until the port fails for good. An error number from the
-// system is taken to be about one datagram, and goes to trouble: on Windows one that
+// system is taken to be about one datagram, and goes to onError: on Windows one that
 // is longer than the buffer, and elsewhere, on a connected socket, one that we sent
 // and that was refused. Package net turns off Windows' reports of those
 // (WSAECONNRESET, WSAENETRESET), but a caller's own socket may give them.
-func (s *socket) read(buffer []byte, receive func(datagram []byte, from udpsock.Path), trouble func(error)) error {
+func (s *socket) read(buffer []byte, receive func(datagram []byte, from udpsock.Path), onError func(error)) error {
 	for failures := 0; ; {
 		n, from, err := s.port.Receive(buffer)
 		if err == nil {
@@ -107,8 +107,9 @@ func (s *socket) read(buffer []byte, receive func(datagram []byte, from udpsock.
 		if _, passing := errors.AsType[syscall.Errno](err); !passing {
 			return err
 		}
-		trouble(err)
-		if failures++; failures > patientReads {
+		onError(err)
+		failures++
+		if failures > maxQuickRetries {
 			time.Sleep(readPause)
 		}
 	}

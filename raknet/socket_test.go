@@ -55,7 +55,7 @@ func TestAServerOutlivesFailedReads(t *testing.T) {
 	})
 }
 
-// An embedding wrapper inherits the methods that a listener would rather call.
+// A counting socket embeds a real one, whose faster methods a listener must not call behind its back.
 type counting struct {
 	*net.UDPConn
 	reads atomic.Int64
@@ -73,7 +73,8 @@ func TestAWrapperSeesTheDatagrams(t *testing.T) {
 	l, err := raknet.NewListener(wrapper, lu)
 	check(t, err)
 	t.Cleanup(func() { l.Close() })
-	if dialLoopback(t, l.Addr().String()); wrapper.reads.Load() == 0 {
-		t.Error("the listener read round the wrapper")
+	dialLoopback(t, l.Addr().String())
+	if wrapper.reads.Load() == 0 {
+		t.Error("the listener bypassed the wrapper")
 	}
 }

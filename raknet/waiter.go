@@ -7,46 +7,46 @@ import (
 	"time"
 )
 
-// A gate is where the calls of one direction wait, until a deadline at most.
-type gate struct {
+// A waiter blocks the calls of one direction until they can go on, or until their deadline.
+type waiter struct {
 	sync.Cond
 	deadline time.Time
 }
 
-func (g *gate) setDeadline(t time.Time) {
-	g.L.Lock()
-	defer g.L.Unlock()
-	g.deadline = t
-	g.Broadcast()
+func (w *waiter) setDeadline(t time.Time) {
+	w.L.Lock()
+	defer w.L.Unlock()
+	w.deadline = t
+	w.Broadcast()
 }
 
-func (g *gate) wake() {
-	g.L.Lock()
-	defer g.L.Unlock()
-	g.Broadcast()
+func (w *waiter) wake() {
+	w.L.Lock()
+	defer w.L.Unlock()
+	w.Broadcast()
 }
 
 // wait returns nil once ready is true. The lock must be held.
-func (g *gate) wait(ctx context.Context, ready func() bool) error {
+func (w *waiter) wait(ctx context.Context, ready func() bool) error {
 	for {
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case !g.deadline.IsZero() && time.Until(g.deadline) <= 0:
+		case !w.deadline.IsZero() && time.Until(w.deadline) <= 0:
 			return os.ErrDeadlineExceeded
 		case ready():
 			return nil
 		}
-		g.sleep(ctx)
+		w.sleep(ctx)
 	}
 }
 
-func (g *gate) sleep(ctx context.Context) {
+func (w *waiter) sleep(ctx context.Context) {
 	if ctx.Done() != nil {
-		defer context.AfterFunc(ctx, g.wake)()
+		defer context.AfterFunc(ctx, w.wake)()
 	}
-	if !g.deadline.IsZero() {
-		defer time.AfterFunc(time.Until(g.deadline), g.wake).Stop()
+	if !w.deadline.IsZero() {
+		defer time.AfterFunc(time.Until(w.deadline), w.wake).Stop()
 	}
-	g.Wait()
+	w.Wait()
 }

@@ -29,7 +29,7 @@ func readAll(datagram []byte) (d Reader, frames []Frame) {
 	return d, frames
 }
 
-func TestReader(t *testing.T) {
+func TestReaderKeepsTheFramesBeforeADamagedOne(t *testing.T) {
 	tests := []struct {
 		name, hex string
 		frames    int
@@ -79,7 +79,8 @@ func TestSizesAreUpperBounds(t *testing.T) {
 			f := Frame{Reliability: ReliabilityReliableOrdered, Split: split, Payload: payload}
 			w.Add(&f)
 			if header > HeaderSize(ranges) || w.Len()-header > f.Size() {
-				t.Fatalf("%d ranges take %d bytes, and the frame %d; the bounds are %d and %d", ranges, header, w.Len()-header, HeaderSize(ranges), f.Size())
+				t.Fatalf("%d ranges take %d bytes, and the frame %d; the bounds are %d and %d", ranges, header,
+					w.Len()-header, HeaderSize(ranges), f.Size())
 			}
 		}
 	}
@@ -96,7 +97,8 @@ func FuzzReader(f *testing.F) {
 		if whole.Decode(datagram, wire.Context{}) != nil || d.Err() != nil {
 			return
 		}
-		if !reflect.DeepEqual(frames, whole.Frames) || !reflect.DeepEqual(d.Receipt, whole.Receipt) || d.Stamp != whole.Stamp {
+		if !reflect.DeepEqual(frames, whole.Frames) || !reflect.DeepEqual(d.Receipt, whole.Receipt) ||
+			d.Stamp != whole.Stamp {
 			t.Errorf("frame by frame: %+v; whole: %+v", frames, whole.Frames)
 		}
 	})

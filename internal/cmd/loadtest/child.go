@@ -19,8 +19,8 @@ import (
 	"github.com/retrowire/retrowire/internal/cli"
 )
 
-// Each process that is measured is this program again, in a role. So it can be
-// asked what only its own runtime knows, and the product needs no such door.
+// Each process that is measured is this program again, in a role. So it can report what only
+// its own runtime knows, and the product needs no hook for that.
 const (
 	roleVariable  = "RETROWIRE_LOADTEST_ROLE"
 	retrowireRole = "retrowire"
@@ -28,11 +28,11 @@ const (
 	driverRole    = "driver"
 )
 
-// A question asks a child for a sample, and for what else is set.
-type question struct {
-	Collect     bool   // garbage, first
-	CPUProfile  string // begins one
-	HeapProfile string // and ends the CPU profile
+// A request asks a child for a sample.
+type request struct {
+	Collect     bool   // Collect garbage first.
+	CPUProfile  string // Begin a CPU profile in this file.
+	HeapProfile string // Write a heap profile to this file, and end the CPU profile.
 }
 
 // A sample is a process's use of the machine so far.
@@ -50,20 +50,21 @@ func (s sample) cores(since sample) float64 {
 	return (s.CPU - since.CPU).Seconds() / s.At.Sub(since.At).Seconds()
 }
 
-// playRole does not return if this process is a child.
-func playRole() {
+// runIfChild does not return if this process is a child.
+func runIfChild() {
 	role := os.Getenv(roleVariable)
 	if role == "" {
 		return
 	}
-	go func() { exit(answer(os.NewFile(3, "questions"), os.NewFile(4, "samples"))) }()
+	go func() { exit(serveSamples(os.NewFile(3, "requests"), os.NewFile(4, "samples"))) }()
 	if role == retrowireRole {
 		os.Exit(cli.Main())
 	}
 	var t traffic
 	if err := json.Unmarshal([]byte(os.Args[1]), &t); err != nil {
 		exit(err)
-	} else if role == relayRole {
+	}
+	if role == relayRole {
 		exit(t.relay())
 	}
 	exit(t.drive())
@@ -74,10 +75,10 @@ func exit(err error) {
 	os.Exit(1)
 }
 
-// answer fails when the parent has gone, so that no child outlives it.
-func answer(questions, samples *os.File) error {
-	for in, out := json.NewDecoder(questions), json.NewEncoder(samples); ; {
-		var q question
+// serveSamples fails when the parent has gone, so that no child outlives it.
+func serveSamples(requests, samples *os.File) error {
+	for in, out := json.NewDecoder(requests), json.NewEncoder(samples); ; {
+		var q request
 		if err := in.Decode(&q); err != nil {
 			return err
 		}
@@ -93,7 +94,8 @@ func takeSample(collect bool) (sample, error) {
 	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
 		return sample{}, err
 	}
-	s := sample{At: time.Now(), CPU: time.Duration(usage.Utime.Nano() + usage.Stime.Nano()), RelayWrites: relayWrites.Load()}
+	cpu := time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	s := sample{At: time.Now(), CPU: cpu, RelayWrites: relayWrites.Load()}
 	statm, err := os.ReadFile("/proc/self/statm")
 	if err != nil {
 		return s, err
@@ -110,14 +112,15 @@ func takeSample(collect bool) (sample, error) {
 	return s, err
 }
 
-func (q question) profile() error {
+func (q request) profile() error {
 	if q.CPUProfile != "" {
 		file, err := os.Create(q.CPUProfile) // It is open until the process ends.
 		if err != nil {
 			return err
 		}
 		return pprof.StartCPUProfile(file)
-	} else if q.HeapProfile == "" {
+	}
+	if q.HeapProfile == "" {
 		return nil
 	}
 	pprof.StopCPUProfile()
@@ -128,7 +131,7 @@ func (q question) profile() error {
 // A child is a process in a role.
 type child struct {
 	*exec.Cmd
-	questions, samples *os.File
+	requests, samples *os.File
 	// err is the first failure to get a sample. Those from then on are zero.
 	err error
 }
@@ -140,7 +143,7 @@ func newChild(ctx context.Context, role string, args ...string) *child {
 }
 
 func (c *child) start() error {
-	theirQuestions, questions, err := os.Pipe()
+	theirRequests, requests, err := os.Pipe()
 	if err != nil {
 		return err
 	}
@@ -148,15 +151,15 @@ func (c *child) start() error {
 	if err != nil {
 		return err
 	}
-	c.questions, c.samples, c.ExtraFiles = questions, samples, []*os.File{theirQuestions, theirSamples}
-	return errors.Join(c.Start(), theirQuestions.Close(), theirSamples.Close())
+	c.requests, c.samples, c.ExtraFiles = requests, samples, []*os.File{theirRequests, theirSamples}
+	return errors.Join(c.Start(), theirRequests.Close(), theirSamples.Close())
 }
 
-func (c *child) ask(q question) (s sample) {
+func (c *child) ask(q request) (s sample) {
 	if c.err != nil {
 		return s
 	}
-	if err := errors.Join(json.NewEncoder(c.questions).Encode(q), json.NewDecoder(c.samples).Decode(&s)); err != nil {
+	if err := errors.Join(json.NewEncoder(c.requests).Encode(q), json.NewDecoder(c.samples).Decode(&s)); err != nil {
 		c.err = fmt.Errorf("%.20s ended early: %w", c.Args[1], err)
 	}
 	return s
@@ -165,5 +168,5 @@ func (c *child) ask(q question) (s sample) {
 // stop ends the process, if it has not ended.
 func (c *child) stop() {
 	_ = c.Process.Kill()
-	_, _, _ = c.Wait(), c.questions.Close(), c.samples.Close()
+	_ = errors.Join(c.Wait(), c.requests.Close(), c.samples.Close())
 }

@@ -21,7 +21,7 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// The parts that are no load.
+// These parts are run besides the loads.
 const loginsPart, idlePart, churnPart = "logins", "idle", "churn"
 
 // loginSample is how many players of each game log in at the real cost.
@@ -39,7 +39,7 @@ type harness struct {
 }
 
 func main() {
-	playRole()
+	runIfChild()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
@@ -83,7 +83,7 @@ func run(ctx context.Context, args []string, out, progress io.Writer) error {
 
 	var all results
 	err := h.measure(ctx, &all)
-	return errors.Join(err, all.write(h.out), all.faults()) // What was measured is worth having, come what may.
+	return errors.Join(err, all.write(h.out), all.faults()) // What was measured is printed even after an error.
 }
 
 func (h *harness) measure(ctx context.Context, all *results) (err error) {
@@ -115,19 +115,21 @@ func (h *harness) measure(ctx context.Context, all *results) (err error) {
 		all.logins = append(all.logins, row)
 	}
 	if slices.Contains(h.only, idlePart) {
-		if all.idle, err = h.measureIdle(ctx); err != nil {
+		all.idle, err = h.measureIdle(ctx)
+		if err != nil {
 			return fmt.Errorf("idle: %w", err)
 		}
 	}
 	if slices.Contains(h.only, churnPart) {
-		if all.churn, err = h.measureChurn(ctx); err != nil {
+		all.churn, err = h.measureChurn(ctx)
+		if err != nil {
 			return fmt.Errorf("churn: %w", err)
 		}
 	}
 	return nil
 }
 
-func (h *harness) tell(format string, args ...any) {
+func (h *harness) logf(format string, args ...any) {
 	_, _ = fmt.Fprintf(h.progress, time.Now().Format(time.TimeOnly)+" "+format+"\n", args...)
 }
 

@@ -11,15 +11,17 @@ import (
 	"testing"
 
 	"github.com/retrowire/retrowire/internal/bot"
+	"github.com/retrowire/retrowire/internal/testutil"
 )
 
 func TestMain(m *testing.M) {
-	playRole()
+	runIfChild()
 	os.Exit(m.Run())
 }
 
 // The parts mostly wait, so they run all at once. No figure is judged.
-func TestEachKindOfPart(t *testing.T) {
+func TestEachKindOfPartPrintsItsFigures(t *testing.T) {
+	testutil.SkipIfShort(t)
 	const positive = `\| (?:0\.0*)?[1-9][\d.]* +`
 	var all sync.WaitGroup
 	for part, want := range map[string]string{
@@ -36,7 +38,8 @@ func TestEachKindOfPart(t *testing.T) {
 				scale = "0.006" // two boards
 			}
 			var out strings.Builder
-			err := run(t.Context(), []string{"--only", part, "--scale", scale, "--tenth=false", "--duration", "1s", "--churn", "1s"}, &out, io.Discard)
+			args := []string{"--only", part, "--scale", scale, "--tenth=false", "--duration", "1s", "--churn", "1s"}
+			err := run(t.Context(), args, &out, io.Discard)
 			if err != nil || !regexp.MustCompile(want).MatchString(out.String()) {
 				t.Errorf("%s: %v\n%s", part, err, &out)
 			}
@@ -50,7 +53,7 @@ func TestRelayWritesAsOftenAsTheServerDid(t *testing.T) {
 	if err != nil || traffic.Period.Seconds() != 0.25 || traffic.InSize != 7 || traffic.OutSize != 30 {
 		t.Fatalf("got %+v, %v", traffic, err)
 	}
-	f, writes := fan{traffic: traffic}, 0
+	f, writes := fanOut{traffic: traffic}, 0
 	for range 20 {
 		f.spread(2*traffic.InSize, 9, func(int) { writes++ }) // Two have come in one read.
 	}
@@ -61,7 +64,8 @@ func TestRelayWritesAsOftenAsTheServerDid(t *testing.T) {
 
 func TestFaultsAndLeaksFailTheCommand(t *testing.T) {
 	report := bot.Report{Faults: map[bot.Cause]bot.Fault{bot.Dropped: {Count: 2, First: "uo7: EOF"}}}
-	err := (&results{loads: []loadResult{{load: loads[0], report: report}}, churn: &churnResult{goroutinesLeft: 3}}).faults()
+	err := (&results{loads: []loadResult{{load: loads[0], report: report}},
+		churn: &churnResult{goroutinesLeft: 3}}).faults()
 	const want = "uo with 5000 players: 2 of dropped, the first uo7: EOF\nchurn: 3 goroutines were left"
 	if err == nil || err.Error() != want {
 		t.Errorf("got %v", err)

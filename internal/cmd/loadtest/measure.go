@@ -19,8 +19,8 @@ type load struct {
 	name, game     string
 	players, group int
 	udp, boards    bool
-	// answer and others are the latencies of a player's own request, and of the news
-	// of it.
+	// answer and others are the latencies of a player's own request, and of its
+	// effect as other players see it.
 	answer, others string
 }
 
@@ -59,7 +59,7 @@ func (h *harness) measureLoad(ctx context.Context, l load) (loadResult, error) {
 	if err != nil {
 		return r, err
 	}
-	h.tell("%v: the relay", l)
+	h.logf("%v: the relay", l)
 	r.relayCores, r.relayWrites, err = h.measureRelay(ctx, t)
 	return r, err
 }
@@ -74,9 +74,9 @@ func (h *harness) measureServer(ctx context.Context, l load) (r loadResult, _ er
 	if err != nil {
 		return r, err
 	}
-	empty := s.atRest()
+	empty := s.sampleAtRest()
 
-	h.tell("%v: logging in", l)
+	h.logf("%v: logging in", l)
 	// The bots play on past the last sample, so that it still finds them there.
 	const overtime = 2 * time.Second
 	b, err := startBots(ctx, l, addresses, "--duration", (h.duration + overtime).String())
@@ -86,15 +86,16 @@ func (h *harness) measureServer(ctx context.Context, l load) (r loadResult, _ er
 	defer b.stop()
 	b.await(bot.Playing)
 
-	h.tell("%v: playing", l)
+	h.logf("%v: playing", l)
 	writes := -s.tcpWrites(ctx)
-	first, botsFirst := s.ask(question{CPUProfile: h.profile(l, "server.cpu")}), b.ask(question{CPUProfile: h.profile(l, "bots.cpu")})
+	first := s.ask(request{CPUProfile: h.profile(l, "server.cpu")})
+	botsFirst := b.ask(request{CPUProfile: h.profile(l, "bots.cpu")})
 	if err := sleep(ctx, h.duration); err != nil {
 		return r, err
 	}
 	writes += s.tcpWrites(ctx)
-	botsLast := b.ask(question{HeapProfile: h.profile(l, "bots.heap")})
-	last := s.ask(question{Collect: true, HeapProfile: h.profile(l, "server.heap")})
+	botsLast := b.ask(request{HeapProfile: h.profile(l, "bots.heap")})
+	last := s.ask(request{Collect: true, HeapProfile: h.profile(l, "server.heap")})
 
 	r = loadResult{
 		load: l, serverCores: last.cores(first), botCores: botsLast.cores(botsFirst),
@@ -103,10 +104,12 @@ func (h *harness) measureServer(ctx context.Context, l load) (r loadResult, _ er
 	if b.err != nil { // They had ended, on a machine too busy to measure on.
 		r.botCores = math.NaN()
 	}
-	if r.report, err = b.report(); err == nil && r.report.Connected < l.players {
+	r.report, err = b.report()
+	if err == nil && r.report.Connected < l.players {
 		err = fmt.Errorf("only %d got in: %s", r.report.Connected, r.report.Faults[bot.FailedLogin].First)
 	}
-	if r.writes = float64(writes) / last.At.Sub(first.At).Seconds(); l.udp {
+	r.writes = float64(writes) / last.At.Sub(first.At).Seconds()
+	if l.udp {
 		r.writes = r.report.Socket.Reads // A datagram is read as it was written.
 	}
 	r.goroutinesLeft = s.goroutinesLeft(ctx, empty)
@@ -130,7 +133,7 @@ type loginResult struct {
 
 // measureLogins has new players make their accounts, at the real cost of hashing.
 func (h *harness) measureLogins(ctx context.Context, l load) (r loginResult, _ error) {
-	h.tell("%v: logins", l)
+	h.logf("%v: logins", l)
 	s, err := startServer(ctx)
 	if err != nil {
 		return r, err
@@ -140,18 +143,19 @@ func (h *harness) measureLogins(ctx context.Context, l load) (r loginResult, _ e
 	if err != nil {
 		return r, err
 	}
-	empty := s.atRest()
+	empty := s.sampleAtRest()
 	b, err := startBots(ctx, l, addresses, "--duration", "1s")
 	if err != nil {
 		return r, err
 	}
 	defer b.stop()
 	b.await(bot.Settling)
-	r = loginResult{load: l, cpu: s.ask(question{}).CPU - empty.CPU}
-	if r.report, err = b.report(); err == nil {
+	r = loginResult{load: l, cpu: s.ask(request{}).CPU - empty.CPU}
+	r.report, err = b.report()
+	if err == nil {
 		err = sleep(ctx, h.duration/10)
 	}
-	r.resident = s.ask(question{}).Resident
+	r.resident = s.ask(request{}).Resident
 	return r, cmp.Or(s.err, err)
 }
 
@@ -161,15 +165,15 @@ type idleResult struct {
 }
 
 func (h *harness) measureIdle(ctx context.Context) (*idleResult, error) {
-	h.tell("idle")
+	h.logf("idle")
 	s, err := startServer(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer s.stop()
-	first := s.ask(question{})
+	first := s.ask(request{})
 	err = sleep(ctx, h.duration)
-	last := s.ask(question{})
+	last := s.ask(request{})
 	if err := cmp.Or(err, s.err); err != nil {
 		return nil, err
 	}
@@ -202,27 +206,29 @@ func (h *harness) measureChurn(ctx context.Context) (*churnResult, error) {
 	defer s.stop()
 	addresses := make([][]string, len(games))
 	for i, l := range games {
-		if addresses[i], err = s.addresses(ctx, l); err != nil {
+		addresses[i], err = s.addresses(ctx, l)
+		if err != nil {
 			return nil, err
 		}
 	}
-	empty := s.atRest()
+	empty := s.sampleAtRest()
 
-	h.tell("churn with %d players: logging in", r.players)
-	var crowds []*bots
+	h.logf("churn with %d players: logging in", r.players)
+	var running []*bots
 	for i, l := range games {
-		// They are stopped below, since each game has its own time of starting.
-		b, err := startBots(ctx, l, addresses[i], "--duration", (h.churn + time.Hour).String(), "--stay", max(h.churn/visits, time.Second).String())
+		// The bots are stopped by a signal below, since those of each game start at another time.
+		duration, stay := h.churn+time.Hour, max(h.churn/visits, time.Second)
+		b, err := startBots(ctx, l, addresses[i], "--duration", duration.String(), "--stay", stay.String())
 		if err != nil {
 			return nil, err
 		}
 		defer b.stop()
 		b.await(bot.Playing)
-		crowds = append(crowds, b)
+		running = append(running, b)
 	}
-	h.tell("churn with %d players: playing", r.players)
+	h.logf("churn with %d players: playing", r.players)
 	signal := func(sig syscall.Signal) {
-		for _, b := range crowds {
+		for _, b := range running {
 			_ = b.Process.Signal(sig) // If they have ended, the report tells why.
 		}
 	}
@@ -231,11 +237,11 @@ func (h *harness) measureChurn(ctx context.Context) (*churnResult, error) {
 			return nil, err
 		}
 		signal(syscall.SIGSTOP) // No login is then under way.
-		r.live = append(r.live, s.atRest().Live-empty.Live)
+		r.live = append(r.live, s.sampleAtRest().Live-empty.Live)
 		signal(syscall.SIGCONT)
 	}
 	signal(syscall.SIGINT)
-	for _, b := range crowds {
+	for _, b := range running {
 		report, err := b.report()
 		if err != nil {
 			return nil, err

@@ -26,8 +26,8 @@ import (
 
 const (
 	pollPeriod = 50 * time.Millisecond
-	// patience is for a server to start, and for its goroutines to end.
-	patience = 30 * time.Second
+	// waitLimit is for a server to start, and for its goroutines to end.
+	waitLimit = 30 * time.Second
 )
 
 // A server is retrowire serve, with every game, in a folder of its own.
@@ -58,11 +58,11 @@ func startServer(ctx context.Context, prepared ...load) (*server, error) {
 	if err := s.start(); err != nil {
 		return nil, err
 	}
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline) && s.err == nil; time.Sleep(pollPeriod) {
+	for deadline := time.Now().Add(waitLimit); time.Now().Before(deadline) && s.err == nil; time.Sleep(pollPeriod) {
 		if data, err := os.ReadFile(readyFile); err == nil && json.Unmarshal(data, &s.ready) == nil {
 			return s, nil
 		}
-		s.ask(question{})
+		s.ask(request{})
 	}
 	defer s.stop()
 	said, _ := os.ReadFile(log.Name())
@@ -125,24 +125,24 @@ func (s *server) addresses(ctx context.Context, l load) ([]string, error) {
 	return addresses, nil
 }
 
-// atRest samples the server once it has next to nothing to do, or has had long
+// sampleAtRest samples the server once it has next to nothing to do, or has had long
 // enough. That leaves out what passes, such as a save.
-func (s *server) atRest() sample {
+func (s *server) sampleAtRest() sample {
 	const quiet, window, longest = 0.02, 200 * time.Millisecond, 4 * time.Second // cores
 	for deadline := time.Now().Add(longest); time.Now().Before(deadline) && s.err == nil; {
-		before := s.ask(question{})
+		before := s.ask(request{})
 		time.Sleep(window)
-		if s.ask(question{}).cores(before) < quiet {
+		if s.ask(request{}).cores(before) < quiet {
 			break
 		}
 	}
-	return s.ask(question{Collect: true})
+	return s.ask(request{Collect: true})
 }
 
 // goroutinesLeft gives those of the players who have gone the time to end.
 func (s *server) goroutinesLeft(ctx context.Context, before sample) int {
-	for deadline := time.Now().Add(patience); ; {
-		left := max(s.ask(question{}).Goroutines-before.Goroutines, 0)
+	for deadline := time.Now().Add(waitLimit); ; {
+		left := max(s.ask(request{}).Goroutines-before.Goroutines, 0)
 		if left == 0 || time.Now().After(deadline) || sleep(ctx, pollPeriod) != nil {
 			return left
 		}
@@ -157,7 +157,8 @@ type bots struct {
 }
 
 func startBots(ctx context.Context, l load, addresses []string, flags ...string) (*bots, error) {
-	args := append([]string{"bot", l.game, "--format", "json", "--name", l.game, "--count", fmt.Sprint(l.players), "--group", fmt.Sprint(l.group)}, flags...)
+	args := append([]string{"bot", l.game, "--format", "json", "--name", l.game,
+		"--count", fmt.Sprint(l.players), "--group", fmt.Sprint(l.group)}, flags...)
 	args = append(args, "--password-stdin")
 	b := &bots{child: newChild(ctx, retrowireRole, append(args, addresses...)...)}
 	b.Stdin, b.Stdout = strings.NewReader(botPassword), &b.output

@@ -66,10 +66,10 @@ func (h *harness) measureRelay(ctx context.Context, t traffic) (cores, writes fl
 	defer driver.stop()
 
 	_ = sleep(ctx, t.Period) // Every client has begun by then.
-	first := relay.ask(question{})
+	first := relay.ask(request{})
 	err = sleep(ctx, min(h.duration, relayTime))
-	last := relay.ask(question{})
-	driver.ask(question{})
+	last := relay.ask(request{})
+	driver.ask(request{})
 	writes = float64(last.RelayWrites-first.RelayWrites) / last.At.Sub(first.At).Seconds()
 	return last.cores(first), writes, cmp.Or(err, relay.err, driver.err)
 }
@@ -81,30 +81,31 @@ func (t traffic) start(ctx context.Context, role string) (*child, string, error)
 		return nil, "", err
 	}
 	c := newChild(ctx, role, string(argument))
-	var complaint strings.Builder
-	c.Stderr = &complaint
+	var stderr strings.Builder
+	c.Stderr = &stderr
 	out, err := c.StdoutPipe()
 	if err != nil {
 		return nil, "", err
-	} else if err := c.start(); err != nil {
+	}
+	if err := c.start(); err != nil {
 		return nil, "", err
 	}
 	line, err := bufio.NewReader(out).ReadString('\n')
 	if err != nil {
 		c.stop()
-		return nil, "", fmt.Errorf("the %s did not start: %s", role, complaint.String())
+		return nil, "", fmt.Errorf("the %s did not start: %s", role, stderr.String())
 	}
 	return c, strings.TrimSpace(line), nil
 }
 
-// A fan spreads a reader's writes over the clients.
-type fan struct {
+// A fanOut spreads a reader's writes over the clients.
+type fanOut struct {
 	traffic
 	owed float64
 }
 
 // spread answers n bytes from a client: to that one first, and then to the next.
-func (f *fan) spread(n, from int, write func(to int)) {
+func (f *fanOut) spread(n, from int, write func(to int)) {
 	f.owed += f.FanOut * float64(n) / float64(f.InSize)
 	writes := int(f.owed)
 	f.owed -= float64(writes)
@@ -126,19 +127,20 @@ func (t traffic) relay() error {
 	fmt.Println(listener.Addr())
 	clients := make([]net.Conn, t.Clients)
 	for i := range clients {
-		if clients[i], err = listener.Accept(); err != nil {
+		clients[i], err = listener.Accept()
+		if err != nil {
 			return err
 		}
 	}
 	failed, out := make(chan error), make([]byte, t.OutSize)
 	for i, client := range clients {
 		go func() {
-			for f, in := (fan{t, rand.Float64()}), make([]byte, bufferSize); ; {
+			for f, in := (fanOut{t, rand.Float64()}), make([]byte, bufferSize); ; {
 				n, err := client.Read(in)
 				if err != nil {
 					failed <- err
 				}
-				f.spread(n, i, func(to int) { _, _ = clients[to].Write(out) }) // That one's reader meets a failure too.
+				f.spread(n, i, func(to int) { _, _ = clients[to].Write(out) }) // A failure reaches that client's reader.
 			}
 		}()
 	}
@@ -153,7 +155,7 @@ func (t traffic) relayUDP() error {
 	fmt.Println(socket.LocalAddr())
 	var clients []netip.AddrPort
 	numbers := make(map[netip.AddrPort]int)
-	for f, in, out := (fan{traffic: t}), make([]byte, bufferSize), make([]byte, t.OutSize); ; {
+	for f, in, out := (fanOut{traffic: t}), make([]byte, bufferSize), make([]byte, t.OutSize); ; {
 		n, from, err := socket.ReadFromUDPAddrPort(in)
 		if err != nil {
 			return err
@@ -167,7 +169,7 @@ func (t traffic) relayUDP() error {
 	}
 }
 
-// drive is the relay's clients.
+// drive plays the relay's clients.
 func (t traffic) drive() error {
 	network := "tcp4"
 	if t.UDP {
@@ -176,7 +178,8 @@ func (t traffic) drive() error {
 	clients := make([]net.Conn, t.Clients)
 	for i := range clients {
 		var err error
-		if clients[i], err = net.Dial(network, t.Address); err != nil {
+		clients[i], err = net.Dial(network, t.Address)
+		if err != nil {
 			return err
 		}
 	}

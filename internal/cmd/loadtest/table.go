@@ -84,7 +84,7 @@ func table[Row interface{ firstCells() string }](columns []column[Row], rows []R
 // write gives Markdown that also reads well as it is.
 func (r *results) write(w io.Writer) error {
 	out := tabwriter.NewWriter(w, 0, 0, 1, ' ', 0)
-	add := func(format string, args ...any) { _, _ = fmt.Fprintf(out, format, args...) } // Flush tells.
+	add := func(format string, args ...any) { _, _ = fmt.Fprintf(out, format, args...) } // Flush reports a failure.
 	for _, columns := range loadTables {
 		add("%s", table(columns, r.loads))
 	}

@@ -6,70 +6,74 @@ import (
 	"sync"
 )
 
-// A standing is how a connection counts against its address.
-type standing uint8
+// An admission is how a connection counts against its address.
+type admission uint8
 
 const (
-	uncounted standing = iota // before it begins, and after it ends
+	uncounted admission = iota // before it begins, and after it ends
 	unfinished
 	admitted
 )
 
-// crowds counts the connections of each address, over all ports.
-type crowds struct {
-	mu        sync.Mutex // also guards each visitor's standing
-	byAddress map[netip.Addr]crowd
+// addrCounts counts the connections of each address, over all ports.
+type addrCounts struct {
+	mu        sync.Mutex // also guards each connection's admission
+	byAddress map[netip.Addr]addrCount
 }
 
-type crowd struct {
-	unfinished []*visitor // oldest first
+type addrCount struct {
+	unfinished []*baseConn // oldest first
 	admitted   int
 }
 
-// origin gives an IPv6 network one address, since a single machine may use all of it.
-func origin(address netip.Addr) netip.Addr {
+// limitKey returns the address that a client's limits go by. A whole IPv6 network counts
+// as one, since a single machine may use all of it.
+func limitKey(address netip.Addr) netip.Addr {
 	if address.Is6() && !address.IsLoopback() {
 		return netip.PrefixFrom(address, 64).Masked().Addr()
 	}
 	return address
 }
 
-// count gives a connection its next standing, and holds its address to the limits.
-// The oldest unfinished one makes room for the newest, so that someone who shares an
-// address with a flood can still get in. Loopback may be a tunnel for any number of
-// players.
-func (n *Network) count(c *visitor, next standing) {
-	n.crowds.mu.Lock()
-	defer n.crowds.mu.Unlock()
-	if next == admitted && c.standing != unfinished {
+// setAdmission counts a connection anew, and holds its address to the limits. The oldest
+// unfinished connection makes room for the newest, so that someone who shares an address
+// with a flood can still get in. Loopback has no limit on those that are admitted, since
+// it may be a tunnel for any number of players.
+func (n *Network) setAdmission(c *baseConn, next admission) {
+	n.counts.mu.Lock()
+	defer n.counts.mu.Unlock()
+	if next == admitted && c.admission != unfinished {
 		return
 	}
-	address := origin(c.Path.Remote)
-	own := n.crowds.byAddress[address]
-	switch c.standing {
+	address := limitKey(c.Path.Remote)
+	count := n.counts.byAddress[address]
+	switch c.admission {
 	case unfinished:
-		own.unfinished = slices.DeleteFunc(own.unfinished, func(other *visitor) bool { return other == c })
+		count.unfinished = slices.DeleteFunc(count.unfinished, func(other *baseConn) bool { return other == c })
 	case admitted:
-		own.admitted--
+		count.admitted--
 	case uncounted:
 	}
 
-	switch c.standing = next; next {
+	c.admission = next
+	switch next {
 	case unfinished:
-		if own.unfinished = append(own.unfinished, c); len(own.unfinished) > n.MaxUnfinished {
-			own.unfinished[0].Close(errEvicted)
-			own.unfinished = slices.Delete(own.unfinished, 0, 1)
+		count.unfinished = append(count.unfinished, c)
+		if len(count.unfinished) > n.MaxUnfinished {
+			count.unfinished[0].Close(errEvicted)
+			count.unfinished = slices.Delete(count.unfinished, 0, 1)
 		}
 	case admitted:
-		if own.admitted++; own.admitted > n.MaxPerAddress && !address.IsLoopback() {
-			c.Close(errCrowded)
+		count.admitted++
+		if count.admitted > n.MaxPerAddress && !address.IsLoopback() {
+			c.Close(errTooMany)
 		}
 	case uncounted:
 	}
 
-	if len(own.unfinished)+own.admitted == 0 {
-		delete(n.crowds.byAddress, address)
+	if len(count.unfinished)+count.admitted == 0 {
+		delete(n.counts.byAddress, address)
 	} else {
-		n.crowds.byAddress[address] = own
+		n.counts.byAddress[address] = count
 	}
 }

@@ -16,14 +16,14 @@ import (
 // farewell, and waiting for the client to hang up.
 const linger = time.Second
 
-// readSize holds nearly any request, and is paid for by each of thousands of players.
+// readSize holds nearly any request. It is small because each of thousands of players has a buffer.
 const readSize = 512
 
 // A Conn is one client. Speak, Receive, Admit and ExpectWithin belong to the
 // goroutine that serves it. The other methods are safe anywhere, and never wait
 // for the client.
 type Conn struct {
-	visitor
+	baseConn
 
 	listener *Listener
 	socket   *tap.Conn
@@ -35,14 +35,18 @@ type Conn struct {
 func newConn(l *Listener, socket *tap.Conn) *Conn {
 	c := &Conn{listener: l, socket: socket, metered: meteredSocket{socket, l.meter}}
 	c.writer = writer{
-		socket: socket, protocol: &l.protocol, courier: &l.network.courier, prompt: l.prompt, meter: l.meter,
-		queue: queue{limit: l.protocol.QueueLimit, byteLimit: l.protocol.QueueBytes, seamless: l.protocol.Gather && l.protocol.QueueLimit == 0},
+		socket: socket, protocol: &l.protocol, flusher: &l.network.flusher, prompt: l.prompt, meter: l.meter,
+		queue: queue{
+			limit: l.protocol.QueueLimit, byteLimit: l.protocol.QueueBytes,
+			unframed: l.protocol.Gather && l.protocol.QueueLimit == 0,
+		},
 	}
 	if l.protocol.NewConn != nil {
 		c.messages = l.protocol.NewConn(c.metered, wire.Server)
 	}
 	c.throttle = newThrottle(l.protocol.Flood)
-	c.begin(&l.port, addrPort(socket.LocalAddr()).Addr(), addrPort(socket.RemoteAddr()), l.protocol.JoinTimeout, c.interrupt)
+	local, remote := addrPort(socket.LocalAddr()), addrPort(socket.RemoteAddr())
+	c.begin(&l.port, local.Addr(), remote, l.protocol.JoinTimeout, c.interrupt)
 	return c
 }
 
@@ -117,7 +121,7 @@ func (c *Conn) run(listening context.Context) {
 	c.writer.finish()
 
 	// To close with input unread would send a reset, which can overtake the
-	// farewell. But a flood must not get to hold its sockets that much longer.
+	// farewell. An evicted connection is not waited for, or a flood would hold its sockets longer.
 	_ = c.socket.CloseWrite()
 	if !errors.Is(context.Cause(c.ctx), errEvicted) {
 		_ = c.socket.SetReadDeadline(time.Now().Add(linger))

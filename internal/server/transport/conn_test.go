@@ -12,6 +12,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -54,7 +55,8 @@ func echo(c *Conn) {
 
 func serveEcho(t *testing.T, n *Network, joinTimeout time.Duration, log io.Writer) *Listener {
 	t.Helper()
-	protocol := Protocol{NewConn: newLetterConn, Serve: echo, JoinTimeout: joinTimeout, QueueLimit: 100, Farewell: []byte("!")}
+	protocol := Protocol{NewConn: newLetterConn, Serve: echo, JoinTimeout: joinTimeout, QueueLimit: 100,
+		Farewell: []byte("!")}
 	l, err := n.Serve(t.Context(), 0, protocol, slog.New(slog.NewTextHandler(log, nil)))
 	if err != nil {
 		t.Fatal(err)
@@ -75,7 +77,7 @@ func connect(t *testing.T, l *Listener) client {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = conn.Close() })
-	_ = conn.SetDeadline(time.Now().Add(30 * time.Second))
+	_ = conn.SetDeadline(time.Now().Add(testutil.Timeout))
 	return client{t, conn}
 }
 
@@ -134,6 +136,7 @@ func TestCloseTellsClientsAndDoesNotWaitOnThem(t *testing.T) {
 }
 
 func TestOnlyAnUnadmittedClientTimesOut(t *testing.T) {
+	testutil.SkipIfShort(t)
 	t.Parallel()
 	l := serveEcho(t, NewNetwork(), time.Second, io.Discard)
 	admitted := connect(t, l)
@@ -156,20 +159,19 @@ func TestAnAddressLosesItsOldestUnfinishedConnection(t *testing.T) {
 }
 
 func TestAClientThatNeverReadsIsDropped(t *testing.T) {
+	testutil.SkipIfShort(t)
 	t.Parallel()
 	l := serveEcho(t, NewNetwork(), time.Hour, io.Discard)
 	stalled, good := connect(t, l), connect(t, l)
 	stalled.send("F")
 	good.echoes("unharmed")
-	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		if _, err := stalled.Write([]byte(".")); err != nil {
-			return
-		}
-	}
-	t.Error("the connection is still open")
+	testutil.Eventually(t, "the connection is closed", func() bool {
+		_, err := stalled.Write([]byte("."))
+		return err != nil
+	})
 }
 
-func TestComplaintsDoNotFloodTheLog(t *testing.T) {
+func TestWarningsDoNotFloodTheLog(t *testing.T) {
 	var log strings.Builder
 	l := serveEcho(t, NewNetwork(), time.Hour, &log)
 	c := connect(t, l)
@@ -181,11 +183,12 @@ func TestComplaintsDoNotFloodTheLog(t *testing.T) {
 	}
 }
 
-func TestAPortInUse(t *testing.T) {
+func TestAPortInUseComesWithAdvice(t *testing.T) {
 	n := NewNetwork()
 	port := int(serveEcho(t, n, time.Hour, io.Discard).Addr().Port())
 	_, err := n.ListenTCP(t.Context(), port)
-	if !errors.Is(err, ErrPortInUse) || !strings.HasSuffix(AdvisePort(err, "move").Error(), "stop the program that has it, or move") {
+	if !errors.Is(err, ErrPortInUse) || !strings.HasSuffix(AdvisePort(err, "move").Error(),
+		"stop the program that has it, or move") {
 		t.Fatalf("got %v", err)
 	}
 
@@ -209,12 +212,13 @@ func (flipCase) XORKeyStream(dst, src []byte) {
 
 func TestEncryptionLeavesSharedPacketsAlone(t *testing.T) {
 	shared := []byte("ab")
-	l, err := NewNetwork().Serve(t.Context(), 0, Protocol{JoinTimeout: time.Hour, QueueLimit: 2, Gather: true, Farewell: []byte("z"),
-		Serve: func(c *Conn) {
-			c.Encrypt(flipCase{})
-			c.Send(shared)
-			c.Send(shared)
-		}}, slog.New(slog.DiscardHandler))
+	l, err := NewNetwork().Serve(t.Context(), 0,
+		Protocol{JoinTimeout: time.Hour, QueueLimit: 2, Gather: true, Farewell: []byte("z"),
+			Serve: func(c *Conn) {
+				c.Encrypt(flipCase{})
+				c.Send(shared)
+				c.Send(shared)
+			}}, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}

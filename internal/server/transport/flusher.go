@@ -6,90 +6,93 @@ import (
 	"time"
 )
 
-// To wake a thread costs about as much as a write. So a round of busyRound writes
-// or more is followed by a pause, in which those of the next one gather.
+// To wake a thread costs about as much as a write. So a round of busyRound writes or more
+// is followed by a pause, in which the writes of the next round gather.
 const busyRound = 4
 
 // RoundPause is what a busy server may add to each [Protocol.WriteGap].
 const RoundPause = 4 * time.Millisecond
 
-// A courier makes the writes of all TCP clients, in rounds, and never waits for
-// any of them. Between rounds it has no goroutine. Its zero value is ready.
-type courier struct {
-	mu       sync.Mutex // taken after a writer's
-	errands  []errand
-	soonest  time.Time // of the errands, if there are any
-	timer    *time.Timer
-	underWay bool // a round is
-	restsTo  time.Time
+// A flusher makes the writes of all TCP clients, in rounds, and never waits for any of
+// them. Between rounds it has no goroutine. Its zero value is ready.
+type flusher struct {
+	mu         sync.Mutex // taken after a writer's
+	pending    []pendingWrite
+	soonest    time.Time // of the pending writes, if there are any
+	timer      *time.Timer
+	inRound    bool
+	pauseUntil time.Time
 
 	// These belong to the round that is under way.
 	due    []*writer
 	buffer []byte
 }
 
-// An errand is a time to call on a writer, which by then may need nothing.
-type errand struct {
+// A pendingWrite is a time at which to flush a writer, which by then may have nothing left.
+type pendingWrite struct {
 	writer *writer
 	at     time.Time
 }
 
-func (c *courier) add(e errand) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	sooner := len(c.errands) == 0 || e.at.Before(c.soonest)
-	if c.errands = append(c.errands, e); sooner {
-		c.soonest = e.at
-		c.plan()
+func (f *flusher) add(p pendingWrite) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.pending = append(f.pending, p)
+	if len(f.pending) == 1 || p.at.Before(f.soonest) {
+		f.soonest = p.at
+		f.setTimer()
 	}
 }
 
-func (c *courier) plan() {
-	switch wait := time.Until(later(c.soonest, c.restsTo)); {
-	case c.underWay || len(c.errands) == 0:
-	case c.timer == nil:
-		c.timer = time.AfterFunc(wait, c.round)
-	default:
-		c.timer.Reset(wait)
+func (f *flusher) setTimer() {
+	if f.inRound || len(f.pending) == 0 {
+		return
+	}
+	wait := time.Until(later(f.soonest, f.pauseUntil))
+	if f.timer == nil {
+		f.timer = time.AfterFunc(wait, f.round)
+	} else {
+		f.timer.Reset(wait)
 	}
 }
 
-func (c *courier) round() {
+func (f *flusher) round() {
 	now := time.Now()
-	if !c.begin(now) {
+	if !f.beginRound(now) {
 		return
 	}
 	writes := 0
-	for _, w := range c.due {
-		for w.deliver(now, &c.buffer) {
+	for _, w := range f.due {
+		for w.flush(now, &f.buffer) {
 			writes++
 		}
 	}
-	c.due = slices.Delete(c.due, 0, len(c.due))
+	f.due = slices.Delete(f.due, 0, len(f.due))
 
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.underWay = false; writes >= busyRound {
-		c.restsTo = now.Add(RoundPause)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.inRound = false
+	if writes >= busyRound {
+		f.pauseUntil = now.Add(RoundPause)
 	}
-	c.plan()
+	f.setTimer()
 }
 
-// begin moves the errands whose time has come to c.due. There are a few thousand
-// at most, so to look at each is cheaper than to keep them in order.
-func (c *courier) begin(now time.Time) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.underWay { // The timer was set again just as it rang.
+// beginRound moves the writers whose time has come to f.due. A few thousand writes are
+// pending at most, so to look at each is cheaper than to keep them in order.
+func (f *flusher) beginRound(now time.Time) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.inRound { // The timer was set again just as it fired.
 		return false
 	}
-	c.underWay, c.soonest = true, now.Add(time.Hour)
-	c.errands = slices.DeleteFunc(c.errands, func(e errand) bool {
-		due := !e.at.After(now)
+	f.inRound, f.soonest = true, now.Add(time.Hour)
+	f.pending = slices.DeleteFunc(f.pending, func(p pendingWrite) bool {
+		due := !p.at.After(now)
 		if due {
-			c.due = append(c.due, e.writer)
-		} else if e.at.Before(c.soonest) {
-			c.soonest = e.at
+			f.due = append(f.due, p.writer)
+		} else if p.at.Before(f.soonest) {
+			f.soonest = p.at
 		}
 		return due
 	})

@@ -13,16 +13,18 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/retrowire/retrowire/internal/testutil"
 )
 
-func TestAdmittedConnectionsOfOneAddress(t *testing.T) {
+func TestAnAddressPastItsLimitLosesItsNewestConnection(t *testing.T) {
 	n := NewNetwork()
 	n.MaxPerAddress = 2
 	p := n.newPort("game", slog.New(slog.DiscardHandler))
-	var all []*visitor
+	var all []*baseConn
 	join := func(address string, want error) {
 		t.Helper()
-		c := new(visitor)
+		c := new(baseConn)
 		c.begin(&p, netip.Addr{}, netip.AddrPortFrom(netip.MustParseAddr(address), 1), time.Hour, func() {})
 		c.Admit()
 		c.Admit()
@@ -31,10 +33,11 @@ func TestAdmittedConnectionsOfOneAddress(t *testing.T) {
 		}
 		all = append(all, c)
 	}
-	for _, network := range [][]string{{"192.0.2.1", "192.0.2.1", "192.0.2.1"}, {"2001:db8::1", "2001:db8::2", "2001:db8::3"}} {
+	for _, network := range [][]string{{"192.0.2.1", "192.0.2.1", "192.0.2.1"},
+		{"2001:db8::1", "2001:db8::2", "2001:db8::3"}} {
 		join(network[0], nil)
 		join(network[1], nil)
-		join(network[2], errCrowded)
+		join(network[2], errTooMany)
 	}
 	for range 3 {
 		join("127.0.0.1", nil)
@@ -47,8 +50,8 @@ func TestAdmittedConnectionsOfOneAddress(t *testing.T) {
 		c.end()
 		c.Admit()
 	}
-	if len(n.crowds.byAddress) > 0 {
-		t.Errorf("still counted: %v", n.crowds.byAddress)
+	if len(n.counts.byAddress) > 0 {
+		t.Errorf("still counted: %v", n.counts.byAddress)
 	}
 }
 
@@ -88,6 +91,7 @@ func serveWeb(t *testing.T, n *Network, handler http.HandlerFunc) *Listener {
 const webRequest = "GET / HTTP/1.1\r\nHost: a\r\n\r\n"
 
 func TestAWebClientThatNeverReadsIsDropped(t *testing.T) {
+	testutil.SkipIfShort(t)
 	t.Parallel()
 	n := NewNetwork()
 	n.WebTimeout = 2 * time.Second

@@ -40,7 +40,7 @@ type Listener struct {
 	port
 	socket   net.Listener
 	protocol Protocol
-	// prompt has the writes that [Conn.SendSoon] may cause at once.
+	// prompt limits the writes that [Conn.SendSoon] makes without letting packets gather.
 	prompt *rate.Limiter
 
 	stop    context.CancelFunc
@@ -56,7 +56,10 @@ func (n *Network) Serve(ctx context.Context, port int, protocol Protocol, log *s
 	if err != nil {
 		return nil, err
 	}
-	l := &Listener{port: n.newPort(protocol.Game, log), socket: socket, protocol: protocol, prompt: rate.NewLimiter(promptWrites, promptBurst)}
+	l := &Listener{
+		port: n.newPort(protocol.Game, log), socket: socket, protocol: protocol,
+		prompt: rate.NewLimiter(promptWrites, promptBurst),
+	}
 	ctx, l.stop = context.WithCancel(context.WithoutCancel(ctx))
 	l.running.Go(func() { l.accept(ctx) })
 	return l, nil
@@ -80,7 +83,7 @@ func (l *Listener) accept(ctx context.Context) {
 		switch {
 		case errors.Is(err, net.ErrClosed):
 			return
-		case err != nil: // Such as too many open files, which passes.
+		case err != nil: // This may pass, as a shortage of file descriptors does.
 			l.log.Error("cannot accept a connection", "err", err)
 			time.Sleep(acceptRetry)
 		default:

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// arrivalBurst is how many minutes' worth of lines may tell of a crowd that arrives.
+// arrivalBurst is how many minutes' worth of info lines may come at once, as when a crowd logs in.
 const arrivalBurst = 10
 
 // LimitLog returns a log for lines that clients can cause, however often they come
@@ -29,16 +29,16 @@ type limitedLog struct {
 
 type allowance struct {
 	*rate.Limiter
-	leftOut atomic.Int64 // since the last line
+	dropped atomic.Int64 // since the last line
 }
 
 func (l limitedLog) Handle(ctx context.Context, line slog.Record) error {
 	if a := l.allowances[line.Level]; a != nil {
 		if !a.AllowN(line.Time, 1) {
-			a.leftOut.Add(1)
+			a.dropped.Add(1)
 			return nil
 		}
-		if n := a.leftOut.Swap(0); n > 0 {
+		if n := a.dropped.Swap(0); n > 0 {
 			line = line.Clone()
 			line.Add("lines_left_out", n)
 		}

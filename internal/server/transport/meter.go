@@ -18,7 +18,7 @@ type Traffic struct {
 	Errors           map[string]int64 `json:"errors"` // by cause, and with every cause
 }
 
-// refusedInput is the cause of the errors that [visitor.WarnLimited] is told of.
+// refusedInput is the cause of the errors that WarnLimited counts.
 const refusedInput = "refused_input"
 
 // countedCloses names the reasons for a close that are errors.
@@ -54,7 +54,8 @@ func (n *Network) Traffic(game string) Traffic {
 	m := n.meterOf(game)
 	t := Traffic{
 		Connections: m.connections.Load(), OpenConnections: m.open.Load(), MessagesReceived: m.messages.Load(),
-		BytesReceived: m.received.Load(), BytesSent: m.sent.Load(), TCPWrites: m.writes.Load(), Errors: make(map[string]int64),
+		BytesReceived: m.received.Load(), BytesSent: m.sent.Load(), TCPWrites: m.writes.Load(),
+		Errors: make(map[string]int64),
 	}
 	for cause, count := range m.errors {
 		t.Errors[cause] = count.Load()

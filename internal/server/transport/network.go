@@ -44,14 +44,14 @@ type Network struct {
 	lookUp        func(ctx context.Context, family, host string) ([]netip.Addr, error)
 	findNeighbors func() neighbors
 
-	courier courier
+	flusher flusher
 
 	meters struct {
 		sync.Mutex
 		byGame map[string]*meter
 	}
 
-	crowds   crowds
+	counts   addrCounts
 	requests requestCounts
 }
 
@@ -62,7 +62,7 @@ func NewNetwork() *Network {
 		WebTimeout: time.Minute, WebRate: 200, WebHeader: 16 << 10,
 		lookUp: net.DefaultResolver.LookupNetIP, findNeighbors: findNeighbors,
 	}
-	n.crowds.byAddress = make(map[netip.Addr]crowd)
+	n.counts.byAddress = make(map[netip.Addr]addrCount)
 	n.meters.byGame = make(map[string]*meter)
 	return n
 }

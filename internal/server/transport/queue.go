@@ -10,9 +10,9 @@ const keptBytes = 2 * gatherBytes
 // use.
 type queue struct {
 	limit, byteLimit int // 0 for none
-	// seamless forgets where each packet ends, so none can be counted, replaced or
-	// taken alone. That spares a crowd's broadcasts half their work.
-	seamless bool
+	// unframed forgets where each packet ends, so none can be counted, replaced or
+	// taken alone. That halves the work of a broadcast to many clients.
+	unframed bool
 
 	data    []byte
 	entries []entry
@@ -34,7 +34,7 @@ func (q *queue) push(key any, packet []byte) (replaced, overflowed bool) {
 		return false, true
 	}
 	q.data = append(q.data, packet...)
-	if !q.seamless {
+	if !q.unframed {
 		q.entries = append(q.entries, entry{key, len(packet)})
 	}
 	return replaced, false

@@ -19,7 +19,7 @@ func TestALaterPacketReplacesOneWithItsKeyAndGoesLast(t *testing.T) {
 }
 
 func TestAQueueCopiesPacketsAndGivesBackTheRoomOfABurst(t *testing.T) {
-	q := queue{seamless: true}
+	q := queue{unframed: true}
 	packet := []byte("a")
 	q.push(nil, packet)
 	packet[0] = 'b'
@@ -28,7 +28,8 @@ func TestAQueueCopiesPacketsAndGivesBackTheRoomOfABurst(t *testing.T) {
 		t.Errorf("got %q, and kept room for %d", got, cap(q.data))
 	}
 	q.push(nil, make([]byte, keptBytes+1))
-	if q.take(nil, true); cap(q.data) > 0 {
+	q.take(nil, true)
+	if cap(q.data) > 0 {
 		t.Errorf("kept room for %d", cap(q.data))
 	}
 }

@@ -35,11 +35,11 @@ func newThrottle(limit FloodLimit) throttle {
 
 // Charge adds to what the last message costs, for one that is dear to answer or that
 // reaches many players. It is for the goroutine that serves the connection.
-func (c *visitor) Charge(cost int) { c.throttle.debt += cost }
+func (c *baseConn) Charge(cost int) { c.throttle.debt += cost }
 
 // ExpectEvery closes the connection when d passes without a message, from now on. With
 // 0 it stays open. It is for the goroutine that serves the connection.
-func (c *visitor) ExpectEvery(d time.Duration) {
+func (c *baseConn) ExpectEvery(d time.Duration) {
 	c.silenceLimit = d
 	if d > 0 {
 		c.silence.Reset(d)
@@ -50,7 +50,7 @@ func (c *visitor) ExpectEvery(d time.Duration) {
 
 // mayReceive waits until the client has paid for its messages so far. It reports false
 // once the connection is closing.
-func (c *visitor) mayReceive() bool {
+func (c *baseConn) mayReceive() bool {
 	t := &c.throttle
 	if t.limiter != nil && t.debt > 0 {
 		_ = t.limiter.WaitN(c.ctx, min(t.debt, t.limiter.Burst())) // It fails only as the connection closes.

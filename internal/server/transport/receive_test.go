@@ -10,7 +10,7 @@ import (
 func TestAFloodIsReadAtItsLimitAfterTheBurst(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
-		c := &visitor{ctx: ctx, throttle: newThrottle(FloodLimit{Rate: 10, Burst: 5 * time.Second, MessageCost: 2})}
+		c := &baseConn{ctx: ctx, throttle: newThrottle(FloodLimit{Rate: 10, Burst: 5 * time.Second, MessageCost: 2})}
 		timeOf := func(messages, charge int) time.Duration {
 			start := time.Now()
 			for range messages {
@@ -20,7 +20,8 @@ func TestAFloodIsReadAtItsLimitAfterTheBurst(t *testing.T) {
 			return time.Since(start).Round(time.Millisecond)
 		}
 		c.mayReceive()
-		if burst, paced, dear := timeOf(25, 0), timeOf(10, 0), timeOf(3, 8); burst != 0 || paced != 2*time.Second || dear != 3*time.Second {
+		burst, paced, dear := timeOf(25, 0), timeOf(10, 0), timeOf(3, 8)
+		if burst != 0 || paced != 2*time.Second || dear != 3*time.Second {
 			t.Errorf("the burst took %v, ten more messages %v, and three dear ones %v", burst, paced, dear)
 		}
 		if huge := timeOf(1, 1_000_000); huge != 5*time.Second {

@@ -36,7 +36,9 @@ type UDPListener struct {
 }
 
 // ServeUDP is [Network.Serve] for RakNet.
-func (n *Network) ServeUDP(ctx context.Context, port int, protocol UDPProtocol, log *slog.Logger) (*UDPListener, error) {
+func (n *Network) ServeUDP(
+	ctx context.Context, port int, protocol UDPProtocol, log *slog.Logger,
+) (*UDPListener, error) {
 	protocol.RakNet.MaxUnfinished, protocol.RakNet.MTU = n.MaxUnfinished, n.MTU
 	udp, err := n.listenUDP(ctx, port)
 	if err != nil {
@@ -95,7 +97,7 @@ func (l *UDPListener) reachedAt(link *raknet.Conn) netip.Addr {
 // goroutine that serves it. The other methods are safe anywhere, and never wait for
 // the client.
 type UDPConn struct {
-	visitor
+	baseConn
 	link *raknet.Conn
 }
 

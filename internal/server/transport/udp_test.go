@@ -36,7 +36,8 @@ func serveUDPEcho(t *testing.T, n *Network) (*UDPListener, chan error) {
 			c.Send(message)
 		}
 	}
-	protocol := UDPProtocol{RakNet: raknet.Config{MaxBacklog: 4096}, Serve: serve, JoinTimeout: time.Hour, Farewell: []byte("bye")}
+	protocol := UDPProtocol{RakNet: raknet.Config{MaxBacklog: 4096}, Serve: serve, JoinTimeout: time.Hour,
+		Farewell: []byte("bye")}
 	l, err := n.ServeUDP(t.Context(), 0, protocol, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)

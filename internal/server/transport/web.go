@@ -28,34 +28,34 @@ func (n *Network) ServeWeb(server *http.Server, socket net.Listener, log *slog.L
 	server.MaxHeaderBytes = n.WebHeader
 	server.ErrorLog = slog.NewLogLogger(listener.port.log.Handler(), slog.LevelError)
 	server.ConnContext = func(ctx context.Context, c net.Conn) context.Context {
-		return context.WithValue(ctx, visitorKey{}, &c.(*webConn).visitor)
+		return context.WithValue(ctx, connKey{}, &c.(*webConn).base)
 	}
 	return server.Serve(listener)
 }
 
-type visitorKey struct{}
+type connKey struct{}
 
 // AdmitRequest is [Conn.Admit] for the connection of a request that has shown a
 // token or a link.
 func AdmitRequest(r *http.Request) {
-	if c, ok := r.Context().Value(visitorKey{}).(*visitor); ok {
+	if c, ok := r.Context().Value(connKey{}).(*baseConn); ok {
 		c.Admit()
 	}
 }
 
 // AllowRequest counts a request against its address, and reports whether that is
-// within the network's rate. If not, it first makes the client wait. Loopback may be
-// a tunnel, where a limit would let one player shut out the rest.
+// within the network's rate. If not, it first makes the client wait. Loopback is spared,
+// since it may be a tunnel, where a limit would let one player shut out the rest.
 func (n *Network) AllowRequest(r *http.Request) bool {
 	remote, _ := netip.ParseAddrPort(r.RemoteAddr) // Package http has written it.
-	address := origin(remote.Addr().Unmap())
+	address := limitKey(remote.Addr().Unmap())
 	if address.IsLoopback() || n.requests.add(address) <= n.WebRate*int(RequestWindow/time.Second) {
 		return true
 	}
 	ctx := r.Context()
-	if c, ok := ctx.Value(visitorKey{}).(*visitor); ok {
+	if c, ok := ctx.Value(connKey{}).(*baseConn); ok {
 		c.WarnLimited("refused a request; its address is past --console-request-rate")
-		ctx = c.Context() // The request's own outlasts the connection while a body is unread.
+		ctx = c.Context() // While a body is unread, the request's own context outlasts the connection.
 	}
 	select {
 	case <-time.After(refusalDelay):
@@ -93,21 +93,22 @@ func (l *webListener) Accept() (net.Conn, error) {
 		return nil, err
 	}
 	c := &webConn{Conn: socket}
-	c.visitor.begin(&l.port, addrPort(socket.LocalAddr()).Addr(), addrPort(socket.RemoteAddr()), time.Hour, func() { _ = socket.Close() })
-	c.visitor.silence.Stop() // Package http times each request.
+	local, remote := addrPort(socket.LocalAddr()), addrPort(socket.RemoteAddr())
+	c.base.begin(&l.port, local.Addr(), remote, time.Hour, func() { _ = socket.Close() })
+	c.base.silence.Stop() // Package http times each request.
 	return c, nil
 }
 
-// A webConn hides its socket's ReadFrom, which would go round Write.
+// A webConn hides its socket's ReadFrom, which would bypass the deadline that Write sets.
 type webConn struct {
 	net.Conn
-	visitor visitor
+	base baseConn
 }
 
 // Write gives up on a client that has stopped reading. An [http.Server]'s own
 // timeout is for a whole answer, and would cut off a long download.
 func (c *webConn) Write(b []byte) (int, error) {
-	_ = c.SetWriteDeadline(time.Now().Add(c.visitor.port.network.WebTimeout))
+	_ = c.SetWriteDeadline(time.Now().Add(c.base.port.network.WebTimeout))
 	return c.Conn.Write(b)
 }
 
@@ -115,7 +116,7 @@ func (c *webConn) Write(b []byte) (int, error) {
 func (c *webConn) CloseWrite() error { return c.Conn.(*net.TCPConn).CloseWrite() }
 
 func (c *webConn) Close() error {
-	c.visitor.Close(errServed)
-	c.visitor.end()
+	c.base.Close(errServed)
+	c.base.end()
 	return nil
 }

@@ -10,42 +10,42 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// Writes are most of a busy server's work. So a port spends only so many on
-// packets that can wait, and past that lets them gather.
+// Writes are most of a busy server's work. So a port makes only so many at once for packets
+// that can wait, and past that it lets them gather.
 const (
-	promptWrites = 2000 // a second
+	promptWrites = 2000 // in a second
 	promptBurst  = 500
 	gatherTime   = 120 * time.Millisecond
-	gatherBytes  = 4 << 10 // are worth a write at once
+	gatherBytes  = 4 << 10 // A queue of this size is written without waiting any longer.
 )
 
-// An outlet is the writing half of a socket, as a [tap.Conn] has it.
-type outlet interface {
+// A socketWriter is the writing half of a socket, as a [tap.Conn] has it.
+type socketWriter interface {
 	TryWrite(b []byte) (rest []byte)
 	WriteRest(rest []byte) error
 }
 
-// A writer decides when one client's packets go out. The courier writes them, and
+// A writer decides when one client's packets go out. The flusher writes them, and
 // only a client whose socket is full has a goroutine for that.
 //
 // A failed write closes nothing: the reader meets the same fault, after it has
 // handled what the client sent before.
 type writer struct {
-	socket   outlet
+	socket   socketWriter
 	protocol *Protocol
-	courier  *courier
+	flusher  *flusher
 	prompt   *rate.Limiter // shared by the port's writers
 	meter    *meter
 	keys     atomic.Pointer[cipher.Stream]
 
-	turn sync.Mutex // held from taking packets until they are written
+	writing sync.Mutex // held from taking packets until they are written
 
 	mu      sync.Mutex
-	closed  bool // to new packets
-	urgent  bool // so nothing can bring the queue's time forward
+	closed  bool // It takes no more packets.
+	urgent  bool // The queue is due at once, so a further packet needs no scheduling.
 	queue   queue
-	due     time.Time // of the queue, unless that is empty
-	gapEnds time.Time
+	due     time.Time // when the queue is to be written, unless it is empty
+	gapEnds time.Time // when the [Protocol.WriteGap] after the last write is over
 }
 
 // push is [queue.push], and sees to it that the packet is written.
@@ -61,10 +61,10 @@ func (w *writer) push(key any, packet []byte, canWait bool) (replaced, overflowe
 	case w.urgent && !first:
 	case !canWait, first && w.prompt.Allow(), len(w.queue.data) >= gatherBytes:
 		w.due, w.urgent = time.Now(), true
-		w.plan()
+		w.schedule()
 	case first:
 		w.due, w.urgent = time.Now().Add(gatherTime), false
-		w.plan()
+		w.schedule()
 	}
 	return replaced, overflowed
 }
@@ -79,27 +79,28 @@ func (w *writer) close() {
 // that a newer one can replace it until then.
 func (w *writer) next() time.Time { return later(w.due, w.gapEnds) }
 
-func (w *writer) plan() {
+func (w *writer) schedule() {
 	if !w.queue.empty() {
-		w.courier.add(errand{w, w.next()})
+		w.flusher.add(pendingWrite{w, w.next()})
 	}
 }
 
-// deliver makes one write, by way of the buffer, if that is due.
-func (w *writer) deliver(now time.Time, buffer *[]byte) (wrote bool) {
+// flush makes one write, if one is due, and uses the buffer for it.
+func (w *writer) flush(now time.Time, buffer *[]byte) (wrote bool) {
 	b := (*buffer)[:0]
 	w.mu.Lock()
-	if !w.queue.empty() && !w.next().After(now) && w.turn.TryLock() {
+	if !w.queue.empty() && !w.next().After(now) && w.writing.TryLock() {
 		b = w.queue.take(b, w.protocol.Gather)
 	}
 	w.mu.Unlock()
-	if *buffer = b; len(b) == 0 {
+	*buffer = b
+	if len(b) == 0 {
 		return false
 	}
 	if rest := w.tryWrite(b); len(rest) > 0 {
 		go w.writeRest(bytes.Clone(rest))
 	} else {
-		w.endTurn()
+		w.endWrite()
 	}
 	return true
 }
@@ -116,24 +117,24 @@ func (w *writer) tryWrite(b []byte) (rest []byte) {
 
 func (w *writer) writeRest(rest []byte) {
 	_ = w.socket.WriteRest(rest)
-	w.endTurn()
+	w.endWrite()
 }
 
-func (w *writer) endTurn() {
+func (w *writer) endWrite() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if gap := w.protocol.WriteGap; gap > 0 {
 		w.gapEnds = time.Now().Add(gap)
 	}
-	w.turn.Unlock()
-	w.plan()
+	w.writing.Unlock()
+	w.schedule()
 }
 
 // finish writes what is queued, for as long as a close lingers, and then the
-// farewell. It keeps the turn, so nothing is written after that.
+// farewell. It never unlocks w.writing, so nothing is written after that.
 func (w *writer) finish() {
 	giveUp := time.Now().Add(linger)
-	w.turn.Lock()
+	w.writing.Lock()
 	for wait := time.Until(w.gapEnds); ; wait = w.protocol.WriteGap {
 		time.Sleep(wait)
 		w.mu.Lock()
@@ -141,7 +142,8 @@ func (w *writer) finish() {
 		w.mu.Unlock()
 		if len(b) == 0 || time.Now().After(giveUp) {
 			break
-		} else if w.write(b) != nil {
+		}
+		if w.write(b) != nil {
 			return
 		}
 	}

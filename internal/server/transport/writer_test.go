@@ -12,39 +12,42 @@ import (
 	"golang.org/x/time/rate"
 )
 
-// A journal is a socket that notes each write and its time.
-type journal struct {
+// A fakeSocket notes each write and its time.
+type fakeSocket struct {
 	began  time.Time
 	room   int           // for a write that cannot wait
 	slow   time.Duration // how long any other takes
 	writes []string
 }
 
-func (j *journal) note(b []byte) {
-	j.writes = append(j.writes, fmt.Sprintf("%.4s at %v", b, time.Since(j.began)))
+func (s *fakeSocket) note(b []byte) {
+	s.writes = append(s.writes, fmt.Sprintf("%.4s at %v", b, time.Since(s.began)))
 }
 
-func (j *journal) TryWrite(b []byte) []byte {
-	n := min(j.room, len(b))
-	j.note(b[:n])
+func (s *fakeSocket) TryWrite(b []byte) []byte {
+	n := min(s.room, len(b))
+	s.note(b[:n])
 	return b[n:]
 }
 
-func (j *journal) WriteRest(b []byte) error {
-	time.Sleep(j.slow)
-	j.note(b)
+func (s *fakeSocket) WriteRest(b []byte) error {
+	time.Sleep(s.slow)
+	s.note(b)
 	return nil
 }
 
-func newJournal(c *courier, promptWrites int) (*journal, *writer) {
-	j := &journal{began: time.Now(), room: math.MaxInt}
-	return j, &writer{socket: j, protocol: &Protocol{Gather: true}, courier: c, prompt: rate.NewLimiter(0, promptWrites), meter: new(meter)}
+func newWriter(c *flusher, promptWrites int) (*fakeSocket, *writer) {
+	s := &fakeSocket{began: time.Now(), room: math.MaxInt}
+	return s, &writer{
+		socket: s, protocol: &Protocol{Gather: true}, flusher: c, meter: new(meter),
+		prompt: rate.NewLimiter(0, promptWrites),
+	}
 }
 
-func (j *journal) expect(t *testing.T, want ...string) {
+func (s *fakeSocket) expect(t *testing.T, want ...string) {
 	t.Helper()
-	if !slices.Equal(j.writes, want) {
-		t.Errorf("wrote %q, want %q", j.writes, want)
+	if !slices.Equal(s.writes, want) {
+		t.Errorf("wrote %q, want %q", s.writes, want)
 	}
 }
 
@@ -65,13 +68,13 @@ func TestPacketsThatCanWaitGatherOnlyOnABusyPort(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				j, w := newJournal(new(courier), c.promptWrites)
+				s, w := newWriter(new(flusher), c.promptWrites)
 				for _, packet := range c.packets {
 					w.push(nil, []byte(packet), packet == strings.ToLower(packet))
 					time.Sleep(50 * time.Millisecond)
 				}
 				w.finish()
-				j.expect(t, c.want...)
+				s.expect(t, c.want...)
 			})
 		})
 	}
@@ -79,9 +82,9 @@ func TestPacketsThatCanWaitGatherOnlyOnABusyPort(t *testing.T) {
 
 func TestAFullSocketKeepsItsOrderAndHoldsUpNoOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var c courier
-		full, toFull := newJournal(&c, 0)
-		other, toOther := newJournal(&c, 0)
+		var c flusher
+		full, toFull := newWriter(&c, 0)
+		other, toOther := newWriter(&c, 0)
 		full.room, full.slow = 1, time.Second
 		for _, packet := range []string{"ab", "c"} {
 			toFull.push(nil, []byte(packet), false)
@@ -99,35 +102,35 @@ func TestAFullSocketKeepsItsOrderAndHoldsUpNoOther(t *testing.T) {
 func TestOnlyABusyRoundIsFollowedByAPause(t *testing.T) {
 	for clients, want := range map[int]string{busyRound - 1: "b at 121ms", busyRound: "b at 124ms"} {
 		synctest.Test(t, func(t *testing.T) {
-			var c courier
-			var j *journal
+			var c flusher
+			var s *fakeSocket
 			var w *writer
 			for range clients {
-				j, w = newJournal(&c, 0)
+				s, w = newWriter(&c, 0)
 				w.push(nil, []byte("a"), true)
 			}
 			time.Sleep(gatherTime + time.Millisecond)
 			w.push(nil, []byte("b"), false)
 			time.Sleep(time.Second)
 			w.finish()
-			j.expect(t, "a at 120ms", want)
+			s.expect(t, "a at 120ms", want)
 		})
 	}
 }
 
 func TestPacketsWithNoGapGoOutInOneRound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var c courier
-		var j *journal
+		var c flusher
+		var s *fakeSocket
 		var w *writer
 		for range busyRound {
-			j, w = newJournal(&c, 0)
+			s, w = newWriter(&c, 0)
 			w.protocol.Gather = false
 			w.push(nil, []byte("a"), true)
 			w.push(nil, []byte("b"), true)
 		}
 		time.Sleep(time.Second)
 		w.finish()
-		j.expect(t, "a at 120ms", "b at 120ms")
+		s.expect(t, "a at 120ms", "b at 120ms")
 	})
 }

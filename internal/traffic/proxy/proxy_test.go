@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -271,6 +272,30 @@ func TestEachUDPClientGetsItsOwnAnswers(t *testing.T) {
 	for i := range 4 {
 		passUnchanged(t, clients[i%2], clients[i%2], bytes.Repeat([]byte{byte(i)}, 1+i*2000))
 	}
+}
+
+func TestUDPIsAnsweredFromTheAddressThatWasDialed(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has a second loopback address as a rule")
+	}
+	upstream, err := net.ListenPacket("udp", "127.0.0.1:0")
+	check(t, err)
+	defer upstream.Close()
+	p, err := proxy.Start(t.Context(), proxy.Options{
+		UDP: true, Listen: "0.0.0.0:0", Upstream: upstream.LocalAddr().String(),
+		Tap: new(tap.Tap), Log: slog.New(slog.DiscardHandler),
+	})
+	check(t, err)
+	defer p.Close()
+	go func() {
+		buffer := make([]byte, 100)
+		if n, from, err := upstream.ReadFrom(buffer); err == nil {
+			_, _ = upstream.WriteTo(buffer[:n], from) // The reader notices.
+		}
+	}()
+	client, err := net.Dial("udp", fmt.Sprint("127.0.0.2:", port(p.Addr())))
+	check(t, err)
+	passUnchanged(t, own(t, client), client, []byte("ping"))
 }
 
 func TestEndsArePassedOn(t *testing.T) {

@@ -32,7 +32,7 @@ func (a *acks) add(now time.Duration, f *raknetwire.Frame) {
 		a.due = now
 	}
 	switch n := len(a.ranges); {
-	case n > 0 && f.Number != 0 && a.ranges[n-1].Last() == f.Number-1: // no range wraps around
+	case n > 0 && f.Number != 0 && a.ranges[n-1].Last() == f.Number-1: // No range wraps around.
 		a.ranges[n-1].Single, a.ranges[n-1].High = false, f.Number
 	case n < maxOwed:
 		a.ranges = append(a.ranges, raknetwire.Range{Single: true, Low: f.Number})

@@ -36,7 +36,7 @@ type partial struct {
 // A splitKind is what all parts of a message agree on.
 type splitKind struct {
 	reliability raknetwire.Reliability
-	place       place
+	slot        orderSlot
 	parts       uint32
 }
 
@@ -51,7 +51,8 @@ func (p *partial) cost() int { return p.size + (len(p.parts)+1)*overhead }
 func (j *joiner) add(f *raknetwire.Frame, maxMessage int) (wire.Bits, error) {
 	split := f.Split.Value
 	if int64(split.Parts) > int64(maxMessage/minPart+2) {
-		return wire.Bits{}, fmt.Errorf("%w: a message in %d parts cannot be within %d bytes", ErrLimit, split.Parts, maxMessage)
+		return wire.Bits{}, fmt.Errorf("%w: a message in %d parts cannot be within %d bytes",
+			ErrLimit, split.Parts, maxMessage)
 	}
 	p, err := j.partialFor(f)
 	if err != nil {
@@ -73,13 +74,13 @@ func (j *joiner) add(f *raknetwire.Frame, maxMessage int) (wire.Bits, error) {
 
 func (j *joiner) partialFor(f *raknetwire.Frame) (*partial, error) {
 	id := f.Split.Value.ID
-	kind := splitKind{f.Reliability, place{f.Channel, f.Index}, f.Split.Value.Parts}
+	kind := splitKind{f.Reliability, orderSlot{f.Channel, f.Index}, f.Split.Value.Parts}
 	switch old := j.partials[id]; {
 	case old == nil:
 	case !old.kind.reliability.IsReliable() && (old.kind != kind || before(old.number+idCycle/2, f.Number)):
-		j.drop(id) // it lost a part, and its id is in use again
+		j.drop(id) // It lost a part, and its id is in use again.
 	case old.kind != kind:
-		return nil, errMisfit
+		return nil, errPartsDisagree
 	default:
 		return old, nil
 	}
@@ -98,14 +99,14 @@ func (j *joiner) partialFor(f *raknetwire.Frame) (*partial, error) {
 	return p, nil
 }
 
-var errMisfit = fmt.Errorf("%w: the parts of a message do not fit together", ErrLimit)
+var errPartsDisagree = fmt.Errorf("%w: the parts of a message do not fit together", ErrLimit)
 
 func (p *partial) join() (wire.Bits, error) {
 	slices.SortFunc(p.parts, func(a, b part) int { return cmp.Compare(a.position, b.position) })
 	whole := wire.Bits{Data: make([]byte, 0, p.size)}
 	for i, part := range p.parts {
 		if part.position != uint32(i) || part.position >= p.kind.parts || whole.Len%8 != 0 {
-			return wire.Bits{}, errMisfit
+			return wire.Bits{}, errPartsDisagree
 		}
 		whole.Data = append(whole.Data, part.payload.Data...)
 		whole.Len += part.payload.Len
@@ -116,8 +117,9 @@ func (p *partial) join() (wire.Bits, error) {
 func (j *joiner) drop(id uint16) {
 	j.cost -= j.partials[id].cost()
 	j.unreliable = slices.DeleteFunc(j.unreliable, func(other uint16) bool { return other == id })
-	if delete(j.partials, id); len(j.partials) == 0 {
-		j.partials = nil // a map never shrinks
+	delete(j.partials, id)
+	if len(j.partials) == 0 {
+		j.partials = nil // A map never shrinks.
 	}
 }
 

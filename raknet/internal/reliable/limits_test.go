@@ -27,7 +27,10 @@ func partOf(id, part, parts int) wire.Optional[raknetwire.Split] {
 func TestWhatCannotBeDeliveredIsBounded(t *testing.T) {
 	const reliable, inOrder = raknetwire.ReliabilityReliable, raknetwire.ReliabilityReliableOrdered
 	floods := map[string]func(i int) raknetwire.Frame{
-		"an ordering gap": func(i int) raknetwire.Frame { return raknetwire.Frame{Reliability: inOrder, Index: uint32(i + 1)} },
+		"an ordering gap": func(i int) raknetwire.Frame {
+			return raknetwire.Frame{Reliability: inOrder,
+				Index: uint32(i + 1)}
+		},
 		"a gap on each channel": func(i int) raknetwire.Frame {
 			return raknetwire.Frame{Reliability: inOrder, Channel: uint8(i % 32), Index: uint32(i + 1)}
 		},
@@ -81,7 +84,8 @@ func TestBadPartsEndTheConnection(t *testing.T) {
 		var err error
 		for i, split := range test.parts {
 			payload := wire.Bits{Data: make([]byte, (test.bits+7)/8), Len: test.bits}
-			f := raknetwire.Frame{Number: uint32(i), Reliability: raknetwire.ReliabilityReliable, Split: split, Payload: payload}
+			f := raknetwire.Frame{Number: uint32(i), Reliability: raknetwire.ReliabilityReliable, Split: split,
+				Payload: payload}
 			err = r.Add(&f, func(Message) { t.Errorf("%s: something was delivered", name) })
 		}
 		if !errors.Is(err, ErrLimit) {
@@ -95,7 +99,8 @@ func TestTheLargestMessageArrivesBehindALoss(t *testing.T) {
 	for range 3 {
 		n.a.Send(0, ordered(testMaxMessage))
 	}
-	if n.run(Never); len(n.b.got) != 3 {
+	n.run(Never)
+	if len(n.b.got) != 3 {
 		t.Errorf("%d of 3 came", len(n.b.got))
 	}
 }
@@ -156,7 +161,8 @@ func TestHugeAckRanges(t *testing.T) {
 	e.Send(0, ordered(100_000))
 	e.drain(0)
 	unsent := e.Queued() - e.out.span
-	everything := datagramOf(&raknetwire.Acks{Ranges: slices.Repeat([]raknetwire.Range{{High: math.MaxUint32}, {Low: 9, High: 1}}, 80)})
+	everything := datagramOf(&raknetwire.Acks{Ranges: slices.Repeat([]raknetwire.Range{{High: math.MaxUint32},
+		{Low: 9, High: 1}}, 80)})
 	for range 100 {
 		if err := e.Input(ms, everything, e); err != nil {
 			t.Fatal(err)
@@ -185,7 +191,8 @@ func TestAPeerThatAcknowledgesAllButTheFirst(t *testing.T) {
 	}
 	for now := time.Duration(0); now < e.TimesOutAt(); now += 10 * ms {
 		e.drain(now)
-		if err := e.Input(now, datagramOf(&raknetwire.Acks{Ranges: []raknetwire.Range{{Low: 1, High: math.MaxUint32}}}), e); err != nil {
+		if err := e.Input(now, datagramOf(&raknetwire.Acks{Ranges: []raknetwire.Range{{Low: 1,
+			High: math.MaxUint32}}}), e); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -224,7 +231,8 @@ func TestOnlyTheRightEchoLiftsTheLimitOnAStranger(t *testing.T) {
 		}
 	}
 	for guess := range uint32(100) {
-		if ackAll(time.Duration(guess)*ms, guess*40_000_000); e.Proven() || out > amplification*in {
+		ackAll(time.Duration(guess)*ms, guess*40_000_000)
+		if e.Proven() || out > amplification*in {
 			t.Fatalf("proven: %v; %d bytes were sent for %d", e.Proven(), out, in)
 		}
 	}

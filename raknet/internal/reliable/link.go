@@ -191,7 +191,7 @@ func (l *Link) Due() time.Duration {
 		return 0
 	}
 	due := Never
-	if f := l.out.firstUndone(&l.out.flying); f != nil {
+	if f := l.out.firstPending(&l.out.flying); f != nil {
 		due = l.out.lostAt(f)
 	}
 	if len(l.acks.ranges) > 0 {

@@ -102,8 +102,12 @@ func TestPromisesHoldOnBadNetworks(t *testing.T) {
 		"mtu 800":    {loss: .05, delay: 20 * ms, mtu: 800},
 		"everything": {loss: .3, duplication: .2, delay: 50 * ms, jitter: 150 * ms},
 	}
+	seeds := uint64(12)
+	if testing.Short() {
+		seeds = 2
+	}
 	for name, p := range paths {
-		for seed := range uint64(12) {
+		for seed := range seeds {
 			t.Run(fmt.Sprint(name, " seed ", seed), func(t *testing.T) { newNetwork(t, seed, p).exchange(400) })
 		}
 	}
@@ -122,9 +126,10 @@ func TestEveryCountWrapsAround(t *testing.T) {
 		n := newNetwork(t, seed, path{loss: .2, duplication: .1, delay: 10 * ms, jitter: 30 * ms})
 		for _, e := range []*end{n.a, n.b} {
 			const late = math.MaxUint32 - 100
-			e.out.base, e.in.seen.next, e.out.sendings, e.out.overtaker, e.out.splitID = late, late, late, late, math.MaxUint16-3
+			e.out.base, e.in.seen.next, e.out.sendings, e.out.newestArrived = late, late, late, late
+			e.out.splitID = math.MaxUint16 - 3
 			for c := range raknetwire.Channels {
-				e.out.channels[c] = turns{math.MaxUint32 - 2, math.MaxUint32 - 2}
+				e.out.channels[c] = nextIndexes{math.MaxUint32 - 2, math.MaxUint32 - 2}
 			}
 			e.in.channels = e.out.channels
 		}
@@ -200,14 +205,16 @@ func TestAcknowledgesAsRakNetDoes(t *testing.T) {
 func TestAcksComeWithinTenMillisecondsAsRanges(t *testing.T) {
 	var frames []raknetwire.Frame
 	for _, number := range []uint32{0, 1, 2, 3, 4, 7} {
-		frames = append(frames, raknetwire.Frame{Number: number, Reliability: raknetwire.ReliabilityReliable, Payload: bytesOf([]byte{1})})
+		frames = append(frames, raknetwire.Frame{Number: number, Reliability: raknetwire.ReliabilityReliable,
+			Payload: bytesOf([]byte{1})})
 	}
 	frames[3].Reliability = raknetwire.ReliabilityUnreliable
 	e := newEnd()
 	if err := e.Input(0, datagramOf(nil, frames...), e); err != nil {
 		t.Fatal(err)
 	}
-	want := datagramOf(&raknetwire.Acks{Echo: 41, Ranges: []raknetwire.Range{{Low: 0, High: 2}, {Single: true, Low: 4}, {Single: true, Low: 7}}})
+	want := datagramOf(&raknetwire.Acks{Echo: 41,
+		Ranges: []raknetwire.Range{{Low: 0, High: 2}, {Single: true, Low: 4}, {Single: true, Low: 7}}})
 	if got := e.drain(10 * ms); !reflect.DeepEqual(got, [][]byte{want}) {
 		t.Errorf("answered %x, want %x", got, want)
 	}
@@ -231,10 +238,12 @@ func TestAFullSinkDelaysAndLosesNothing(t *testing.T) {
 }
 
 func FuzzLink(f *testing.F) {
-	part := raknetwire.Frame{Reliability: raknetwire.ReliabilityReliableOrdered, Split: wire.Some(raknetwire.Split{Parts: 2}), Payload: bytesOf([]byte("ab"))}
+	part := raknetwire.Frame{Reliability: raknetwire.ReliabilityReliableOrdered,
+		Split: wire.Some(raknetwire.Split{Parts: 2}), Payload: bytesOf([]byte("ab"))}
 	other := part
 	other.Number, other.Split.Value.Part = 1, 1
-	f.Add(datagramOf(nil, part), datagramOf(nil, other), datagramOf(&raknetwire.Acks{Ranges: []raknetwire.Range{{Low: 1, High: 9}}}))
+	f.Add(datagramOf(nil, part), datagramOf(nil, other),
+		datagramOf(&raknetwire.Acks{Ranges: []raknetwire.Range{{Low: 1, High: 9}}}))
 	f.Fuzz(func(t *testing.T, first, second, third []byte) {
 		e := newEnd()
 		e.Send(0, ordered(30_000))

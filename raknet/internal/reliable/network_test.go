@@ -87,7 +87,8 @@ func (n *network) carry(from, to *end) {
 		for again := true; again; again = n.random.Float64() < n.duplication {
 			if n.random.Float64() >= n.loss {
 				at := leaves + n.delay + time.Duration(n.random.Int64N(int64(n.jitter)+1))
-				i, _ := slices.BinarySearchFunc(n.onTheWay, at+1, func(t transit, at time.Duration) int { return cmp.Compare(t.at, at) })
+				i, _ := slices.BinarySearchFunc(n.onTheWay, at+1,
+					func(t transit, at time.Duration) int { return cmp.Compare(t.at, at) })
 				n.onTheWay = slices.Insert(n.onTheWay, i, transit{at, to, datagram})
 			}
 		}

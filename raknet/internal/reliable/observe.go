@@ -8,7 +8,7 @@ import (
 	"github.com/retrowire/retrowire/internal/raknetwire"
 )
 
-// What is here serves an onlooker, who cannot have a missed frame sent again.
+// This file serves an observer of a connection, who cannot have a missed frame sent again.
 
 // Join is called before Add by one who has missed the start of the connection. The
 // first frame of a channel is taken to be due.
@@ -27,8 +27,8 @@ func (r *Receiver) Early() int { return len(r.early) }
 // SkipMissing delivers the messages that wait, and returns how many before them
 // never came.
 func (r *Receiver) SkipMissing(deliver func(Message)) (missing int) {
-	ahead := func(at place) uint32 { return at.index - r.channels[at.channel].ordered }
-	inTurn := func(a, b place) int {
+	ahead := func(at orderSlot) uint32 { return at.index - r.channels[at.channel].ordered }
+	inTurn := func(a, b orderSlot) int {
 		return cmp.Or(cmp.Compare(a.channel, b.channel), cmp.Compare(ahead(a), ahead(b)))
 	}
 	for _, at := range slices.SortedFunc(maps.Keys(r.early), inTurn) {

@@ -12,7 +12,7 @@ import (
 // resends, so this is generous.
 const maxOutOfTurn = 4 << 20
 
-// A Receiver turns the frames of one direction into whole messages: each once,
+// A Receiver nextIndexes the frames of one direction into whole messages: each once,
 // and in its turn.
 type Receiver struct {
 	// MaxMessage is the size of the largest message, in bytes.
@@ -20,15 +20,16 @@ type Receiver struct {
 
 	seen      seen
 	joiner    joiner
-	channels  [raknetwire.Channels]turns
-	early     map[place]wire.Bits // ordered messages that wait for a gap to fill
+	channels  [raknetwire.Channels]nextIndexes
+	early     map[orderSlot]wire.Bits // ordered messages that wait for a gap to fill
 	earlyCost int
 }
 
-// turns holds a channel's next index of each kind.
-type turns struct{ ordered, sequenced uint32 }
+// nextIndexes holds a channel's next index of each kind.
+type nextIndexes struct{ ordered, sequenced uint32 }
 
-type place struct {
+// An orderSlot is a message's position in the order of its channel.
+type orderSlot struct {
 	channel uint8
 	index   uint32
 }
@@ -48,7 +49,8 @@ func (r *Receiver) Add(f *raknetwire.Frame, deliver func(Message)) error {
 	payload := f.Payload
 	if f.Split.Present {
 		var err error
-		if payload, err = r.joiner.add(f, r.MaxMessage); err != nil {
+		payload, err = r.joiner.add(f, r.MaxMessage)
+		if err != nil {
 			return err
 		}
 	} else if len(payload.Data) > r.MaxMessage {
@@ -59,7 +61,8 @@ func (r *Receiver) Add(f *raknetwire.Frame, deliver func(Message)) error {
 	}
 	for r.Held() > r.maxHeld() {
 		if !r.joiner.dropUnreliable() {
-			return fmt.Errorf("%w: over %d bytes wait for parts or earlier messages that have not come", ErrLimit, r.maxHeld())
+			return fmt.Errorf("%w: over %d bytes wait for parts or earlier messages that have not come",
+				ErrLimit, r.maxHeld())
 		}
 	}
 	return nil
@@ -80,32 +83,33 @@ func (r *Receiver) route(m Message, index uint32, deliver func(Message)) {
 	case m.Reliability != raknetwire.ReliabilityReliableOrdered:
 		deliver(m)
 	case index == next.ordered:
-		for due := true; due; m.Payload, due = r.release(place{m.Channel, next.ordered}) {
+		for due := true; due; m.Payload, due = r.release(orderSlot{m.Channel, next.ordered}) {
 			next.ordered++
 			deliver(m)
 		}
 	case before(next.ordered, index):
-		r.hold(place{m.Channel, index}, m.Payload)
+		r.hold(orderSlot{m.Channel, index}, m.Payload)
 	}
 }
 
-func (r *Receiver) hold(at place, payload wire.Bits) {
+func (r *Receiver) hold(at orderSlot, payload wire.Bits) {
 	if _, taken := r.early[at]; taken {
 		return
 	}
 	if r.early == nil {
-		r.early = make(map[place]wire.Bits)
+		r.early = make(map[orderSlot]wire.Bits)
 	}
 	r.early[at] = payload
 	r.earlyCost += Cost(payload)
 }
 
-func (r *Receiver) release(at place) (wire.Bits, bool) {
+func (r *Receiver) release(at orderSlot) (wire.Bits, bool) {
 	payload, held := r.early[at]
 	if held {
 		r.earlyCost -= Cost(payload)
-		if delete(r.early, at); len(r.early) == 0 {
-			r.early = nil // a map never shrinks
+		delete(r.early, at)
+		if len(r.early) == 0 {
+			r.early = nil // A map never shrinks.
 		}
 	}
 	return payload, held

@@ -26,14 +26,14 @@ type sender struct {
 	lost     ring.Queue[uint32] // numbers to send again
 	inFlight int                // bytes
 
-	sendings   uint32        // counts frames sent, resends included
-	overtaker  uint32        // the latest sending that is known to have arrived
-	progressAt time.Duration // since when the peer has owed an acknowledgement
+	sendings      uint32        // counts frames sent, resends included
+	newestArrived uint32        // the latest sending that is known to have arrived
+	progressAt    time.Duration // since when the peer has owed an acknowledgement
 
 	path      pathSize
 	window    window
 	roundTrip roundTrip
-	channels  [raknetwire.Channels]turns
+	channels  [raknetwire.Channels]nextIndexes
 	splitID   uint16
 }
 
@@ -84,7 +84,8 @@ func (s *sender) pushParts(f outgoing) {
 		f.Reliability = raknetwire.ReliabilityReliableSequenced
 	}
 	whole, maxPayload := f.Payload, raknetwire.MaxPayload(s.path.known)
-	f.Split = wire.Some(raknetwire.Split{ID: s.splitID, Parts: uint32((len(whole.Data) + maxPayload - 1) / maxPayload)})
+	parts := (len(whole.Data) + maxPayload - 1) / maxPayload
+	f.Split = wire.Some(raknetwire.Split{ID: s.splitID, Parts: uint32(parts)})
 	s.splitID++
 	for data := range slices.Chunk(whole.Data, maxPayload) {
 		f.Payload = wire.Bits{Data: data, Len: min(len(data)*8, whole.Len)}
@@ -100,9 +101,9 @@ func (s *sender) pushFrame(f outgoing) {
 	s.queued += Cost(f.Payload)
 }
 
-// firstUndone drops from a queue's front the numbers that are done with, and
+// firstPending drops from a queue's front the numbers that are done with, and
 // returns the frame of the next, or nil.
-func (s *sender) firstUndone(numbers *ring.Queue[uint32]) *outgoing {
+func (s *sender) firstPending(numbers *ring.Queue[uint32]) *outgoing {
 	for ; numbers.Len() > 0; numbers.Pop() {
 		if i := *numbers.At(0) - s.base; i < uint32(s.sent) && !s.frames.At(int(i)).done {
 			return s.frames.At(int(i))
@@ -116,7 +117,7 @@ func (s *sender) peek() *outgoing {
 	if s.inFlight >= s.window.size {
 		return nil
 	}
-	if f := s.firstUndone(&s.lost); f != nil {
+	if f := s.firstPending(&s.lost); f != nil {
 		return f
 	}
 	if s.sent < s.frames.Len() && s.span < maxSpan {
@@ -170,24 +171,24 @@ func (s *sender) retire(now time.Duration) {
 	}
 }
 
-// acknowledge reports whether any of the ranges is news. It looks at each frame
-// at most twice, however long the ranges are and however they overlap.
-func (s *sender) acknowledge(now time.Duration, ranges []raknetwire.Range) (news bool) {
+// acknowledge reports whether any of the ranges acknowledges a frame for the first time.
+// It looks at each frame at most twice, however long the ranges are and however they overlap.
+func (s *sender) acknowledge(now time.Duration, ranges []raknetwire.Range) (progress bool) {
 	slices.SortFunc(ranges, func(a, b raknetwire.Range) int { return cmp.Compare(a.Low, b.Low) })
 	// Numbers wrap around and ranges do not, so what is sent may lie at both ends.
 	for _, base := range [...]int64{int64(s.base), int64(s.base) - 1<<32} {
 		var i int64
 		for _, r := range ranges {
 			for i = max(i, int64(r.Low)-base); i <= min(int64(r.Last())-base, int64(s.sent-1)); i++ {
-				news = s.arrived(s.frames.At(int(i))) || news
+				progress = s.arrived(s.frames.At(int(i))) || progress
 			}
 		}
 	}
-	if news {
+	if progress {
 		s.progressAt = now
 		s.retire(now)
 	}
-	return news
+	return progress
 }
 
 func (s *sender) arrived(f *outgoing) bool {
@@ -202,8 +203,8 @@ func (s *sender) arrived(f *outgoing) bool {
 	// Of a frame that was sent twice, nobody knows which sending arrived.
 	if f.sends == 1 {
 		s.path.arrived(int(f.probeSize))
-		if before(s.overtaker, f.sending) {
-			s.overtaker = f.sending
+		if before(s.newestArrived, f.sending) {
+			s.newestArrived = f.sending
 		}
 	}
 	return true
@@ -211,14 +212,14 @@ func (s *sender) arrived(f *outgoing) bool {
 
 // lostAt returns when a frame that is on its way counts as lost.
 func (s *sender) lostAt(f *outgoing) time.Duration {
-	if s.roundTrip.known && before(f.sending, s.overtaker) {
+	if s.roundTrip.known && before(f.sending, s.newestArrived) {
 		return f.sentAt + s.roundTrip.overtaken()
 	}
 	return f.sentAt + s.roundTrip.timeout(f.sends)
 }
 
 func (s *sender) findLosses(now time.Duration) {
-	for f := s.firstUndone(&s.flying); f != nil && now >= s.lostAt(f); f = s.firstUndone(&s.flying) {
+	for f := s.firstPending(&s.flying); f != nil && now >= s.lostAt(f); f = s.firstPending(&s.flying) {
 		f.flying = false
 		s.inFlight -= f.Size()
 		s.window.lost(now, f.sentAt)

@@ -29,7 +29,7 @@ type Cipher struct{ aes cipher.Block }
 
 // NewCipher returns the Cipher of a key.
 func NewCipher(key Key) *Cipher {
-	block, _ := aes.NewCipher(key[:]) // it fails only for a key of the wrong size
+	block, _ := aes.NewCipher(key[:]) // It fails only for a key of the wrong size.
 	return &Cipher{block}
 }
 

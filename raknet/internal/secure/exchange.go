@@ -17,7 +17,9 @@ import (
 const secretSize = 20
 
 // Answer chooses the connection's key, and returns the message that tells the server.
-func Answer(challenge *raknetwire.SecuredConnectionResponse) (*raknetwire.SecuredConnectionConfirmation, *Cipher, error) {
+func Answer(
+	challenge *raknetwire.SecuredConnectionResponse,
+) (*raknetwire.SecuredConnectionConfirmation, *Cipher, error) {
 	modulus := littleEndian(challenge.Modulus[:])
 	if modulus.BitLen() <= secretSize*8 || challenge.Exponent == 0 {
 		return nil, nil, errors.New("its RSA key is unusable")

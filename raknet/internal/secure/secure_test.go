@@ -41,14 +41,14 @@ func TestOpenReadsRakNet(t *testing.T) {
 }
 
 func TestKeysHaveNoZeroByte(t *testing.T) {
-	for range 1000 { // one random key in 16 has
+	for range 1000 { // One random key in 16 has a zero byte.
 		if key := newKey(); slices.Contains(key[:], 0) {
 			t.Fatalf("RakNet would cut the key %x short", key)
 		}
 	}
 }
 
-func TestUnusableRSAKeys(t *testing.T) {
+func TestUnusableRSAKeysAreRefused(t *testing.T) {
 	for _, challenge := range []raknetwire.SecuredConnectionResponse{
 		{Exponent: 1<<32 - 1},
 		{Exponent: 3, Modulus: [32]byte{secretSize - 1: 0xff}},

@@ -1,4 +1,4 @@
-// Package bot plays Worlds: each group strolls about a room of its own, and chats.
+// Package bot plays Worlds: each group walks about a room of its own, and chats.
 package bot
 
 import (
@@ -50,11 +50,11 @@ type player struct {
 	walk     bot.RandomWalk
 }
 
-func (t *fleet) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
+func (f *fleet) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
 	c, err := client.Dial(ctx, b.Address, client.Config{
 		Name: b.Name, Password: b.Password, Avatar: avatar, Dialer: b.Dialer,
 		OnMessage: func(*client.Client, wire.Message) { b.Received() },
-		OnMove:    func(_ *client.Client, u client.User) { t.tracks.Saw(b, u.Name, u.Place) },
+		OnMove:    func(_ *client.Client, u client.User) { f.tracks.Saw(b, u.Name, u.Place) },
 		OnLine:    func(_ *client.Client, line client.Line) { b.Got(bot.Speech{Speaker: line.From, Text: line.Text}) },
 	})
 	if refusal, ok := errors.AsType[*client.RefusedError](err); ok &&
@@ -64,9 +64,11 @@ func (t *fleet) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
 		return nil, err
 	}
 
-	p := &player{Client: c, bot: b, fleet: t, audience: t.rooms.At(b.Group)}
-	p.walk = bot.RandomWalk{Radius: radius, Stride: stride, X: radius * (rand.Float64() - 0.5), Y: radius * (rand.Float64() - 0.5)}
-	p.trail = t.tracks.Follow(b, c.Name(), p.place())
+	p := &player{Client: c, bot: b, fleet: f, audience: f.rooms.At(b.Group)}
+	p.walk = bot.RandomWalk{
+		Radius: radius, Stride: stride, X: radius * (rand.Float64() - 0.5), Y: radius * (rand.Float64() - 0.5),
+	}
+	p.trail = f.tracks.Follow(b, c.Name(), p.place())
 	name := room // The first group is where people arrive.
 	if b.Group > 0 {
 		name += fmt.Sprintf("<dimension-%d>", b.Group+1)
@@ -89,7 +91,8 @@ func (p *player) Settle(ctx context.Context) error {
 	p.bot.Expect(bot.ChatEcho, line, time.Now())
 	if err := p.Say(greeting); err != nil {
 		return err
-	} else if err := p.bot.Await(ctx, line); err != nil {
+	}
+	if err := p.bot.Await(ctx, line); err != nil {
 		return err
 	}
 	p.bot.Enter(p.audience)

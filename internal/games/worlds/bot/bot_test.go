@@ -7,11 +7,13 @@ import (
 	"github.com/retrowire/retrowire/internal/bot"
 	"github.com/retrowire/retrowire/internal/bot/bottest"
 	worldsbot "github.com/retrowire/retrowire/internal/games/worlds/bot"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/wire"
 )
 
 func TestBotsPlayInRooms(t *testing.T) {
+	testutil.SkipIfShort(t)
 	t.Parallel()
 	options := bottest.Serve(t, "worlds")
 	options.Count, options.GroupSize = 6, 2
@@ -22,19 +24,24 @@ func TestBotsPlayInRooms(t *testing.T) {
 }
 
 func TestComingAndGoingIsNoFault(t *testing.T) {
+	testutil.SkipIfShort(t)
 	t.Parallel()
 	options := bottest.Serve(t, "worlds")
-	options.Count, options.Duration, options.Stay, options.ChatPeriod = 6, 4*time.Second, 500*time.Millisecond, 100*time.Millisecond
+	options.Count, options.Duration = 6, 4*time.Second
+	options.Stay, options.ChatPeriod = 500*time.Millisecond, 100*time.Millisecond
 	bottest.WantClean(t, worldsbot.Script, options, "chat_heard")
 }
 
-func TestFaults(t *testing.T) {
+func TestBotsNoticeEachKindOfFault(t *testing.T) {
+	testutil.SkipIfShort(t)
 	t.Parallel()
 	bottest.WantFaults(t, "worlds", worldsbot.Script, bottest.TamperingTCP(worlds.NewConn), map[string]bottest.Case{
-		"a move to elsewhere": {Tamper: inFrames(bottest.Alter(func(m *worlds.ShortLoc) { m.Dx += 3 })), Cause: bot.WrongPosition, Text: "not on its way"},
-		"moves lost":          {Tamper: inFrames(loseMoves), Cause: bot.WrongPosition, Text: "who stands at"},
-		"a line garbled":      {Tamper: bottest.Alter(func(m *worlds.Text) { m.Text += "?" }), Cause: bot.LostChat, Text: "the line"},
-		"logged out":          {Tamper: logOutOnMove, Cause: bot.Dropped, Text: "logged the user out"},
+		"a move to elsewhere": {Tamper: inFrames(bottest.Alter(func(m *worlds.ShortLoc) { m.Dx += 3 })),
+			Cause: bot.WrongPosition, Text: "not on its way"},
+		"moves lost": {Tamper: inFrames(loseMoves), Cause: bot.WrongPosition, Text: "who stands at"},
+		"a line garbled": {Tamper: bottest.Alter(func(m *worlds.Text) { m.Text += "?" }), Cause: bot.LostChat,
+			Text: "the line"},
+		"logged out": {Tamper: logOutOnMove, Cause: bot.Dropped, Text: "logged the user out"},
 	})
 }
 

@@ -34,7 +34,8 @@ func TestWhispersReachTheAddresseeAlone(t *testing.T) {
 	t.Parallel()
 	s := serve(t)
 	users, cy := s.gather(hall, "Ann", "Bob"), s.login("Cy")
-	users[0].do(whisper("cY", "psst"), whisper("Cy", "&|+where?"), whisper("Dee", "hello?"), whisper("Dee", "&|+where?"), whisper("TRADE", "&|+inv>"))
+	users[0].do(whisper("cY", "psst"), whisper("Cy", "&|+where?"), whisper("Dee", "hello?"),
+		whisper("Dee", "&|+where?"), whisper("TRADE", "&|+inv>"))
 	cy.expect("Ann whispers psst", "Ann whispers &|+where?")
 	users[0].expect("retrowire> Dee is not online.")
 	users[1].expect()
@@ -47,11 +48,13 @@ func TestLongLinesAreSplitBetweenCharacters(t *testing.T) {
 	texts := []string{strings.Repeat("x", 233) + "&|+action>wave"}
 	for _, character := range []string{"x", "é", "語", "🐧", "\x00"} {
 		for shift := range 6 {
-			texts = append(texts, strings.Repeat("y", shift)+strings.Repeat(character, (246-shift)/wire.ModifiedUTF8.Units(character)))
+			texts = append(texts, strings.Repeat("y", shift)+strings.Repeat(character,
+				(246-shift)/wire.ModifiedUTF8.Units(character)))
 		}
 	}
 	for _, text := range texts {
-		for prefix, m := range map[string]wire.Message{speaker + "> ": say(text), speaker + " whispers ": whisper("Bo", text)} {
+		for prefix, m := range map[string]wire.Message{speaker + "> ": say(text),
+			speaker + " whispers ": whisper("Bo", text)} {
 			if _, err := m.Append(nil, wire.Context{From: wire.Client}); err != nil {
 				continue // A whisper has a little less room.
 			}
@@ -112,7 +115,8 @@ func TestAdminsBootAndBroadcast(t *testing.T) {
 	ann.do(whisper("world", "!boot Bob"), whisper("world", "hear me"))
 	ann.expect("retrowire> Only admins can whisper to the world.", "retrowire> Only admins can whisper to the world.")
 
-	root.do(whisper("world", "Closing soon."), whisper("world", "!boot bob"), whisper("world", "!boot Cy"), whisper("world", "!kick Ann"))
+	root.do(whisper("world", "Closing soon."), whisper("world", "!boot bob"), whisper("world", "!boot Cy"),
+		whisper("world", "!kick Ann"))
 	root.expect("Root> Closing soon.", "retrowire> Booted Bob.", "retrowire> !boot failed: nobody of that name is online.",
 		"retrowire> There is no command !kick. Type !help for the list.")
 	ann.expect("Root> Closing soon.")
@@ -122,7 +126,8 @@ func TestAdminsBootAndBroadcast(t *testing.T) {
 
 	audits, err := s.Accounts.Log(t.Context(), 2)
 	check(t, err)
-	equal(t, fmt.Sprint(audits[0].Admin, "|", audits[0].Detail, "|", audits[1].Action, "|", audits[1].Target), "Root|Closing soon.|worlds boot|Bob")
+	equal(t, fmt.Sprint(audits[0].Admin, "|", audits[0].Detail, "|", audits[1].Action, "|", audits[1].Target),
+		"Root|Closing soon.|worlds boot|Bob")
 }
 
 func TestAUserWhoDoesNotReadIsDroppedAlone(t *testing.T) {

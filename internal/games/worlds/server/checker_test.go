@@ -33,7 +33,8 @@ type drone struct {
 type values = map[worlds.PropertyID]string
 
 func newChecker(name string) *checker {
-	return &checker{name: name, names: make(map[uint8]string), drones: make(map[string]*drone), state: make(map[string]values)}
+	return &checker{name: name, names: make(map[uint8]string), drones: make(map[string]*drone),
+		state: make(map[string]values)}
 }
 
 // take reads one frame, and returns its packets.

@@ -389,7 +389,8 @@ func set(about worlds.ObjID, list ...worlds.Property) wire.Message {
 }
 
 func own(id worlds.PropertyID, value string) worlds.Property {
-	return worlds.Property{ID: id, Flags: worlds.PropertyFlagsAutoUpdate, Access: worlds.PropertyAccessPossess, Value: value}
+	return worlds.Property{ID: id, Flags: worlds.PropertyFlagsAutoUpdate, Access: worlds.PropertyAccessPossess,
+		Value: value}
 }
 
 // shared has the flags with which the original client sets a room's state.

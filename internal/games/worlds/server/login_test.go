@@ -215,7 +215,8 @@ func TestSpareBytesArePassedOver(t *testing.T) {
 func TestUnknownTypesAreSkipped(t *testing.T) {
 	t.Parallel()
 	ann := serve(t).gather(hall, "Ann")[0]
-	ann.do(raw("03 01 09"), raw("05 01 13 cafe"), raw("04 01 f0 00"), raw("05 01 02 cafe"), raw("03 01 0b"), raw("06 01 04 010101"),
+	ann.do(raw("03 01 09"), raw("05 01 13 cafe"), raw("04 01 f0 00"), raw("05 01 02 cafe"), raw("03 01 0b"),
+		raw("06 01 04 010101"),
 		raw("06 01 08 01 01 57"), raw("04 fe 0b 02"), say("still here"))
 	ann.expect("Ann> still here")
 }

@@ -55,7 +55,8 @@ func TestAPublicURLMustFitTheFirstPacket(t *testing.T) {
 	equal(t, told[worlds.PropertyIDScriptServer], longest+"/cgi-bin")
 	equal(t, told[worlds.PropertyIDMailDomain], "127.0.0.1")
 
-	if _, err := start(t, t.TempDir(), "--public-url="+longest+"x"); err == nil || !strings.Contains(err.Error(), "shorter --public-url") {
+	_, err := start(t, t.TempDir(), "--public-url="+longest+"x")
+	if err == nil || !strings.Contains(err.Error(), "shorter --public-url") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -82,7 +83,8 @@ func TestTheOperatorsFiles(t *testing.T) {
 	dir := t.TempDir()
 	folder := filepath.Join(dir, "files")
 	check(t, os.MkdirAll(filepath.Join(folder, "Town"), 0o700))
-	for _, name := range []string{"outside", "files/upgrades.lst", "files/Town/upgrades.lst", "files/Town/index.html", "files/.hidden"} {
+	for _, name := range []string{"outside", "files/upgrades.lst", "files/Town/upgrades.lst", "files/Town/index.html",
+		"files/.hidden"} {
 		check(t, os.WriteFile(filepath.Join(dir, name), []byte(name), 0o600))
 	}
 	_ = os.Symlink(filepath.Join(dir, "outside"), filepath.Join(folder, "link")) // Windows may not allow it.
@@ -109,7 +111,8 @@ func TestTheOperatorsFiles(t *testing.T) {
 	if err := server.New(options).Check(t.Context(), &report); err == nil {
 		t.Error("the check passed a folder that is absent")
 	}
-	if _, err := start(t, t.TempDir(), "--worlds-files="+filepath.Join(dir, "absent")); err == nil || !strings.Contains(err.Error(), "--worlds-files") {
+	_, err := start(t, t.TempDir(), "--worlds-files="+filepath.Join(dir, "absent"))
+	if err == nil || !strings.Contains(err.Error(), "--worlds-files") {
 		t.Errorf("got %v", err)
 	}
 }

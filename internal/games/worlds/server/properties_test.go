@@ -13,7 +13,8 @@ func TestAvatarsAndSleepReachViewersAlone(t *testing.T) {
 	users := s.gather(hall, "Ann", "Bob")
 	ann, bob, cy := users[0], users[1], s.gather(yard, "Cy")[0]
 	secret := worlds.Property{ID: 40, Access: worlds.PropertyAccessPrivate, Value: "diary"}
-	ann.do(set(self, own(worlds.PropertyIDBitmap, "avatar:a.mov")), set(named("Ann"), own(worlds.PropertyIDAsleep, "asleep")),
+	ann.do(set(self, own(worlds.PropertyIDBitmap, "avatar:a.mov")),
+		set(named("Ann"), own(worlds.PropertyIDAsleep, "asleep")),
 		set(self, shared(100, "\x00\xff")), set(self, secret), set(self, own(worlds.PropertyIDBitmap, "\x00")))
 	bob.expect("PropUpd Ann 5=avatar:a.mov", "PropUpd Ann 23=asleep", "PropUpd Ann 100=\x00ÿ")
 
@@ -30,7 +31,8 @@ func TestLongListsAreSplitAndLimited(t *testing.T) {
 	s := serve(t, "--worlds-max-properties=3")
 	ann, bob := s.login("Ann"), s.login("Bob")
 	long := strings.Repeat("x", 220)
-	ann.do(set(self, own(100, long)), set(self, own(101, long)), set(self, own(102, "one too many")), set(self, own(worlds.PropertyIDBitmap, long)))
+	ann.do(set(self, own(100, long)), set(self, own(101, long)), set(self, own(102, "one too many")),
+		set(self, own(worlds.PropertyIDBitmap, long)))
 	s.awaitLog("--worlds-max-properties")
 	bob.do(&worlds.PropReq{ObjID: named("Ann")})
 	bob.expect("PropUpd Ann 5="+long+" 23=", "PropUpd Ann 100="+long, "PropUpd Ann 101="+long)
@@ -54,7 +56,8 @@ func TestSharedValuesGoToAllSubscribersAsText(t *testing.T) {
 	looker.drain()
 
 	tooLong := strings.Repeat("\xff", 200) // As text it takes 400 bytes.
-	ann.do(set(here, shared(100, "old")), set(named(hall), shared(100, "\x00\x7f\x80\xff")), set(here, shared(101, "b")), set(here, shared(102, tooLong)))
+	ann.do(set(here, shared(100, "old")), set(named(hall), shared(100, "\x00\x7f\x80\xff")),
+		set(here, shared(101, "b")), set(here, shared(102, tooLong)))
 	for _, c := range []*client{ann, looker} {
 		c.expect("PropUpd "+hall+" 100=old", "PropUpd "+hall+" 100=\x00\x7f\u0080ÿ", "PropUpd "+hall+" 101=b")
 	}

@@ -122,7 +122,8 @@ func (m *simulation) act(i int) {
 func (m *simulation) place(from worlds.Place) worlds.Place {
 	stride := pick(m, 100, 300, 1<<16)
 	step := func() int16 { return int16(m.IntN(stride) - stride/2) }
-	return worlds.Place{X: from.X + step(), Y: from.Y + step(), Z: pick[int16](m, 0, 0, 0, 50), Direction: int16(m.IntN(360))}
+	return worlds.Place{X: from.X + step(), Y: from.Y + step(), Z: pick[int16](m, 0, 0, 0, 50),
+		Direction: int16(m.IntN(360))}
 }
 
 func (m *simulation) text() string {
@@ -133,7 +134,8 @@ func (m *simulation) text() string {
 // otherPacket is a packet that moves nobody, and changes no avatar.
 func (m *simulation) otherPacket(room worlds.Room) wire.Message {
 	name := pick(m, append([]string{"", "ann", "world", "TRADE", hall, m.text()}, m.names...)...)
-	id := pick(m, self, here, here, named(name), named(name), named(m.rooms[room]), worlds.ObjID{Short: pick[uint8](m, 2, 127, 128, 252)})
+	id := pick(m, self, here, here, named(name), named(name), named(m.rooms[room]),
+		worlds.ObjID{Short: pick[uint8](m, 2, 127, 128, 252)})
 	property := worlds.Property{
 		ID:     pick[worlds.PropertyID](m, 2, 23, 100, 101, 255),
 		Flags:  worlds.PropertyFlags(m.Uint32()),
@@ -174,7 +176,8 @@ func (m *simulation) compare() {
 					continue
 				}
 				visible++
-				if d := viewer.drones[u.name]; d != nil && d.room == u.room && d.place == u.place && d.values[worlds.PropertyIDBitmap] == u.avatar {
+				if d := viewer.drones[u.name]; d != nil && d.room == u.room && d.place == u.place &&
+					d.values[worlds.PropertyIDBitmap] == u.avatar {
 					right++
 				}
 			}
@@ -185,7 +188,8 @@ func (m *simulation) compare() {
 
 // FuzzClient sends any bytes as a user whom another one watches.
 func FuzzClient(f *testing.F) {
-	for _, seed := range []string{"0b 01 01 0064 ff9c 0000 00b4", "0a fd 0f 00 64 d0 00 02 00ff 03 fd 0a", "0d 01 05 0000 0000000000000000", "0c 00 03 416e6e 11 0000 02 c080"} {
+	for _, seed := range []string{"0b 01 01 0064 ff9c 0000 00b4", "0a fd 0f 00 64 d0 00 02 00ff 03 fd 0a",
+		"0d 01 05 0000 0000000000000000", "0c 00 03 416e6e 11 0000 02 c080"} {
 		f.Add(raw(seed).Data)
 	}
 	s := serve(f)

@@ -32,7 +32,10 @@ func TestValuesOutlastARestartWhereTheyAreFlaggedTo(t *testing.T) {
 	s := serve(t)
 	ann := s.gather(hall, "Ann")[0]
 	ann.do(set(here, shared(100, "\x00door\xff"), own(101, "passing"), shared(102, "kept at first"), shared(104, "")))
-	check(t, s.Console.Call(t.Context(), http.MethodDelete, "/api/worlds/shared-values?room=none", nil, new(any))) // It saves.
+	ann.hangUp()
+
+	s = s.restart()
+	ann = s.gather(hall, "Ann")[0]
 	ann.do(set(here, own(102, "now passing"), shared(103, "last")))
 	ann.hangUp()
 

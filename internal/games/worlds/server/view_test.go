@@ -88,7 +88,8 @@ func TestChannelsAreRoomsOfTheirOwn(t *testing.T) {
 	t.Parallel()
 	users := serve(t).gather(hall, "Ann", "Bob")
 	ann, bob := users[0], users[1]
-	ann.do(&worlds.Teleport{ObjID: self, Exit: 1}, &worlds.Unsubscr{ObjID: self, Room: ann.number(hall)}, &worlds.Channel{ObjID: self, Channel: "quiet"})
+	ann.do(&worlds.Teleport{ObjID: self, Exit: 1}, &worlds.Unsubscr{ObjID: self, Room: ann.number(hall)},
+		&worlds.Channel{ObjID: self, Channel: "quiet"})
 	ann.enter("Town#Hall<quiet>", worlds.Place{})
 	ann.do(say("hush"), whisper("Bob", "over here"))
 	ann.expect("Disappr Bob", "Ann> hush")
@@ -179,7 +180,8 @@ func TestRoomRequestsPastALimitAreDroppedAndLogged(t *testing.T) {
 	s.gather(hall, "Bob")
 	ann := s.login("Ann")
 	ann.number(strings.Repeat("x", 249))
-	ann.do(&worlds.RoomIDRq{ObjID: self, RoomName: strings.Repeat("x", 250)}, &worlds.RoomIDRq{ObjID: self}, &worlds.Subscrib{ObjID: self, Room: 999})
+	ann.do(&worlds.RoomIDRq{ObjID: self, RoomName: strings.Repeat("x", 250)}, &worlds.RoomIDRq{ObjID: self},
+		&worlds.Subscrib{ObjID: self, Room: 999})
 	equal(t, len(s.awaitLog("1 to 249 bytes")), 2)
 
 	var last worlds.Room

@@ -19,7 +19,8 @@ func (w *testWorld) joinRoomPort(name string) *client {
 }
 
 func TestTheAvatarWaitsTwoMinutesForTheLoginOnTheRoomPort(t *testing.T) {
-	for away, want := range map[time.Duration]string{2*time.Minute - 1: "PropUpd 5=a.mov 23=", 2 * time.Minute: "PropUpd 23="} {
+	for away, want := range map[time.Duration]string{2*time.Minute - 1: "PropUpd 5=a.mov 23=",
+		2 * time.Minute: "PropUpd 23="} {
 		w := newWorld(t, nil)
 		bob := w.gather("Bob")[0]
 		ann := w.joinFirstPort("Ann")
@@ -41,7 +42,8 @@ func TestASecondLoginOnTheRoomPortReplacesOnlyThatConnection(t *testing.T) {
 	lost.expect("retrowire> You have logged in from somewhere else.")
 	lost.Leave()
 	if first.closed != nil || lost.closed == nil || w.UserCount() != 2 {
-		t.Errorf("the first closed with %v and the lost one with %v, leaving %d users", first.closed, lost.closed, w.UserCount())
+		t.Errorf("the first closed with %v and the lost one with %v, leaving %d users", first.closed, lost.closed,
+			w.UserCount())
 	}
 	bob.expect("Disappr")
 	again.do(&worlds.Subscrib{ObjID: self, Room: 1})

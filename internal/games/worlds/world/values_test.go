@@ -38,7 +38,8 @@ func TestAnAccountAtItsLimitLosesItsOwnOldestValue(t *testing.T) {
 	w := newWorld(t, limits(10, 2))
 	ann, bob := w.join("Ann"), w.join("Bob")
 	bob.set(hall, 100, "b")
-	evictions := []bool{ann.set(hall, 101, "a"), ann.set(hall, 102, "a"), ann.set(hall, 101, "again"), ann.set(hall, 103, "a")}
+	evictions := []bool{ann.set(hall, 101, "a"), ann.set(hall, 102, "a"), ann.set(hall, 101, "again"),
+		ann.set(hall, 103, "a")}
 	if !slices.Equal(evictions, []bool{false, false, false, true}) {
 		t.Errorf("the evictions were %v", evictions)
 	}
