@@ -85,7 +85,8 @@ func measure(b *testing.B, messages int, mark, name string, args ...string) {
 		found, peak := 0, 0
 		for lines := bufio.NewScanner(out); lines.Scan(); {
 			if bytes.Contains(lines.Bytes(), []byte(mark)) {
-				if found++; found%1000 == 0 {
+				found++
+				if found%1000 == 0 {
 					peak = max(peak, peakKiB(cmd.Process.Pid))
 				}
 			}

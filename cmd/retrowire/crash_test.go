@@ -17,7 +17,7 @@ var (
 
 func TestKillsUnderLoadLoseNothingThatWasPromised(t *testing.T) {
 	t.Parallel()
-	site, crowd := newSite(t), newCrowd(t)
+	site, players := newSite(t), newPlayers(t)
 	random := rand.New(rand.NewPCG(*killSeed, 0))
 	moment := func(within time.Duration) { time.Sleep(time.Duration(random.Int64N(int64(within)))) }
 	var startUp time.Duration
@@ -30,39 +30,39 @@ func TestKillsUnderLoadLoseNothingThatWasPromised(t *testing.T) {
 		launched := time.Now()
 		server := site.serve()
 		startUp = time.Since(launched)
-		stop := crowd.play(server)
-		if kill == 0 { // So that even a short run has something of each kind to lose.
-			crowd.thrive(2)
-			time.Sleep(time.Second + *slack)
+		stop := players.play(server)
+		if kill == 0 { // Even a short run must have something of each kind that may not be lost.
+			players.awaitPromisedChanges()
 		}
 		moment(2 * time.Second)
-		crowd.crash(server, stop)
+		players.crash(server, stop)
 	}
-	crowd.play(site.serve())()
-	for _, l := range crowd.ledgers {
-		t.Logf("%s: %d changes confirmed; the oldest that a kill lost was %v old", l.name, l.total, l.oldestLost.Round(time.Millisecond))
+	players.play(site.serve())()
+	for _, l := range players.ledgers {
+		t.Logf("%s: %d changes confirmed; the oldest that a kill lost was %v old",
+			l.name, l.total, l.oldestLost.Round(time.Millisecond))
 	}
 }
 
 func TestABackupUnderLoadRestoresToAWorkingServer(t *testing.T) {
 	t.Parallel()
-	site, crowd := newSite(t), newCrowd(t)
+	site, players := newSite(t), newPlayers(t)
 	backup := filepath.Join(t.TempDir(), "backup.db")
 	server := site.serve()
-	stop := crowd.play(server)
-	crowd.thrive(2)
+	stop := players.play(server)
+	players.awaitProgress(2)
 	begun := time.Now()
 	if out, err := site.run("backup", backup); err != nil {
 		t.Fatal(out, err)
 	}
-	crowd.thrive(1)
-	crowd.crash(server, stop)
+	players.awaitProgress(1)
+	players.crash(server, stop)
 
 	site.data = t.TempDir()
 	if out, err := site.run("restore", backup); err != nil {
 		t.Fatal(out, err)
 	}
-	crowd.mayLoseAfter(begun)
-	crowd.play(site.serve())
-	crowd.thrive(1)
+	players.mayLoseAfter(begun)
+	players.play(site.serve())
+	players.awaitProgress(1)
 }

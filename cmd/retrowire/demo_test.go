@@ -10,25 +10,27 @@ import (
 	"regexp"
 	"testing"
 	"time"
+
+	"github.com/retrowire/retrowire/internal/testutil"
 )
 
 func TestDemoFillsEveryGameAndLeavesNothing(t *testing.T) {
+	testutil.SkipIfShort(t)
 	t.Parallel()
 	home, temp := t.TempDir(), t.TempDir()
-	server := exec.CommandContext(t.Context(), "retrowire", "serve", "--demo", "--random-ports", "--data", filepath.Join(home, "mine"))
+	server := exec.CommandContext(t.Context(), "retrowire", "serve", "--demo",
+		"--random-ports", "--data", filepath.Join(home, "mine"))
 	server.Env = append(os.Environ(), "XDG_DATA_HOME="+home, "TMPDIR="+temp)
 	log, err := server.StderrPipe()
-	if err != nil {
-		t.Fatal(err)
-	} else if err := server.Start(); err != nil {
-		t.Fatal(err)
-	}
+	check(t, err)
+	check(t, server.Start())
 	defer time.AfterFunc(4*patience, func() { _ = server.Process.Kill() }).Stop()
 
 	joined, games := regexp.MustCompile(`msg=joined game=(\w+) .*=demo\d`), make(map[string]bool)
 	for lines := bufio.NewScanner(log); lines.Scan(); {
 		if match := joined.FindStringSubmatch(lines.Text()); match != nil && !games[match[1]] {
-			if games[match[1]] = true; len(games) == 4 {
+			games[match[1]] = true
+			if len(games) == 4 {
 				_ = server.Process.Signal(os.Interrupt)
 			}
 		}

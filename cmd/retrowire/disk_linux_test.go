@@ -52,19 +52,19 @@ func TestAFailingDiskIsReportedConfirmsNothingAndIsRecoveredFrom(t *testing.T) {
 	for name, fault := range diskFaults {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			site, all := newSite(t), newCrowd(t)
+			site, all := newSite(t), newPlayers(t)
 			server := site.serve()
 			stop := all.play(server)
-			all.thrive(1)
+			all.awaitProgress(1)
 
 			mend := fault.begin(t, site, server)
-			testutil.Eventually(t, "/healthz to fail", func() bool {
+			testutil.Eventually(t, "/healthz fails", func() bool {
 				status, body := server.health(t)
 				return status == http.StatusServiceUnavailable && strings.Contains(body, "storage")
 			})
-			playing, refused := crowd{t: t}, make(map[*ledger]int)
+			playing, refused := playerSet{t: t}, make(map[*ledger]int)
 			for _, l := range all.ledgers {
-				if l.lags {
+				if l.periodic {
 					playing.ledgers = append(playing.ledgers, l)
 				} else {
 					refused[l], _ = l.progress()
@@ -84,7 +84,7 @@ func TestAFailingDiskIsReportedConfirmsNothingAndIsRecoveredFrom(t *testing.T) {
 			if out, err := elsewhere.run("restore", backup); err != nil {
 				t.Errorf("the backup cannot be restored: %v, and %s", err, out)
 			}
-			playing.thrive(5)
+			playing.awaitProgress(5)
 			stop()
 			for l, before := range refused { // One answer may have been on its way.
 				if now, _ := l.progress(); now > before+1 {
@@ -93,7 +93,7 @@ func TestAFailingDiskIsReportedConfirmsNothingAndIsRecoveredFrom(t *testing.T) {
 			}
 
 			mend()
-			testutil.Eventually(t, "the recovery", func() bool {
+			testutil.Eventually(t, "saving works again", func() bool {
 				status, _ := server.health(t)
 				return status == http.StatusOK && strings.Contains(server.log(), "saving works again")
 			})
@@ -102,7 +102,7 @@ func TestAFailingDiskIsReportedConfirmsNothingAndIsRecoveredFrom(t *testing.T) {
 			}
 			all.mayLoseAfter(time.Now())
 			stop = all.play(server)
-			all.thrive(1)
+			all.awaitProgress(1)
 			all.crash(server, stop)
 			all.play(site.serve())
 		})

@@ -32,7 +32,8 @@ func BenchmarkInspect(b *testing.B) {
 		}
 		step := func(name, filter string, done func(listing) bool) (l listing) {
 			for !done(l) {
-				if l = listMessages(b, accessIn(ready), "start=0&filter="+url.QueryEscape(filter)); l.Unsearched == 0 && !done(l) {
+				l = listMessages(b, accessIn(ready), "start=0&filter="+url.QueryEscape(filter))
+				if l.Unsearched == 0 && !done(l) {
 					time.Sleep(pagePeriod)
 				}
 			}

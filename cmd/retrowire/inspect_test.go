@@ -6,9 +6,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
-	"time"
 
 	"github.com/retrowire/retrowire/internal/server/console"
+	"github.com/retrowire/retrowire/internal/testutil"
 )
 
 type listing struct {
@@ -31,14 +31,13 @@ func listMessages(t testing.TB, access console.Access, query string) (l listing)
 // awaitInspected returns once the inspector has a message of that name.
 func awaitInspected(t *testing.T, ready map[string]string, message string) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); listMessages(t, accessIn(ready), "filter="+message).End == 0; time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("the inspector never shows %s", message)
-		}
-	}
+	testutil.Eventually(t, "the inspector shows "+message, func() bool {
+		return listMessages(t, accessIn(ready), "filter="+message).End > 0
+	})
 }
 
 func TestInspectShowsAPipeAsItComes(t *testing.T) {
+	testutil.SkipIfShort(t)
 	t.Parallel()
 	readyFile := filepath.Join(t.TempDir(), "ready.json")
 	cmd := exec.CommandContext(t.Context(), "retrowire", "inspect", "-", "--filter", "not PingRequest", "--open=false", "--ready-file", readyFile)

@@ -13,23 +13,25 @@ import (
 	"github.com/retrowire/retrowire/internal/testutil"
 )
 
-var slack = flag.Duration("slack", 2*time.Second, "what a busy machine may add to the second within which positions are saved")
+var slack = flag.Duration("slack", 2*time.Second,
+	"what a busy machine may add to the second within which positions are saved")
 
-// A habit is one player, who makes numbered changes to one thing on the server.
-type habit struct {
+// A workload is one player, who makes numbered changes to one thing on the server.
+type workload struct {
 	name string
-	// lags is whether the server promises to save within a second, and not before it answers.
-	lags  bool
-	pause time.Duration // between changes
+	// periodic says that the server promises only to save within a second, and not before it answers.
+	periodic bool
+	pause    time.Duration // between changes
 	// state is what join finds after n changes.
 	state func(n int) string
 	// join logs in until ctx ends. Its change returns once the server has confirmed it.
 	join func(ctx context.Context, s *process) (found string, change func(n int) error, err error)
 }
 
-// A ledger is what a habit's player has been told, which the server is then held to.
+// A ledger records which of a workload's changes the server has confirmed. After a crash, the server
+// must still have them.
 type ledger struct {
-	habit
+	workload
 	mu           sync.Mutex
 	found, tried int
 	confirmed    []time.Time // of the changes after those found
@@ -39,8 +41,8 @@ type ledger struct {
 	ended        error // why it has stopped changing, if not for being told to
 }
 
-// audit finds how many of the changes the server has, and goes on from there.
-func (l *ledger) audit(found string) error {
+// verify finds how many of the changes the server has, and goes on from there.
+func (l *ledger) verify(found string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	n := l.tried
@@ -48,7 +50,8 @@ func (l *ledger) audit(found string) error {
 		n--
 	}
 	if n < l.found {
-		return fmt.Errorf("%s: the server has %q, which is nothing from %q to %q", l.name, found, l.state(l.found), l.state(l.tried))
+		return fmt.Errorf("%s: the server has %q, which is nothing from %q to %q",
+			l.name, found, l.state(l.found), l.state(l.tried))
 	}
 	if lost := l.confirmed[min(n-l.found, len(l.confirmed)):]; len(lost) > 0 {
 		if !lost[0].After(l.mayLoseAfter) {
@@ -81,39 +84,43 @@ func (l *ledger) progress() (confirmed int, ended error) {
 	return len(l.confirmed), l.ended
 }
 
-// A crowd has every habit.
-type crowd struct {
+// A playerSet has one player for each workload, with a ledger each.
+type playerSet struct {
 	t       *testing.T
 	ledgers []*ledger
 }
 
-// play holds the server to the ledgers, and then has all the players make changes until stop.
-func (c crowd) play(s *process) (stop func()) {
+// play checks that the server has what the ledgers say, and then has all the players make changes until stop.
+func (c playerSet) play(s *process) (stop func()) {
 	c.t.Helper()
 	ctx, cancel := context.WithTimeout(c.t.Context(), 10*patience)
 	var joining, playing sync.WaitGroup
-	stop = func() { cancel(); playing.Wait() }
+	stop = func() {
+		cancel()
+		playing.Wait()
+	}
 	c.t.Cleanup(stop)
 	for _, l := range c.ledgers {
 		joining.Go(func() {
 			found, change, err := l.join(ctx, s)
 			if err != nil {
 				c.t.Errorf("%s: cannot join: %v", l.name, err)
-			} else if err := l.audit(found); err != nil {
+			} else if err := l.verify(found); err != nil {
 				c.t.Error(err)
 			} else {
 				playing.Go(func() { l.keepChanging(ctx, change) })
 			}
 		})
 	}
-	if joining.Wait(); c.t.Failed() {
+	joining.Wait()
+	if c.t.Failed() {
 		c.t.Fatalf("the server's log:\n%s", s.log())
 	}
 	return stop
 }
 
-// thrive waits until each player has had some more changes confirmed.
-func (c crowd) thrive(changes int) {
+// awaitProgress waits until each player has had some more changes confirmed.
+func (c playerSet) awaitProgress(changes int) {
 	c.t.Helper()
 	var goals []int
 	for _, l := range c.ledgers {
@@ -121,7 +128,7 @@ func (c crowd) thrive(changes int) {
 		goals = append(goals, confirmed+changes)
 	}
 	for i, l := range c.ledgers {
-		testutil.Eventually(c.t, l.name+" to go on", func() bool {
+		testutil.Eventually(c.t, "the changes of "+l.name+" are confirmed", func() bool {
 			confirmed, ended := l.progress()
 			if ended != nil {
 				c.t.Fatalf("%s: %v", l.name, ended)
@@ -131,20 +138,34 @@ func (c crowd) thrive(changes int) {
 	}
 }
 
+// awaitPromisedChanges waits until each player has a change so old that a crash must not lose it.
+func (c playerSet) awaitPromisedChanges() {
+	c.t.Helper()
+	c.awaitProgress(2)
+	for _, l := range c.ledgers {
+		testutil.Eventually(c.t, "a change of "+l.name+" must be on the disk", func() bool {
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			return !l.periodic || time.Since(l.confirmed[1]) > time.Second+*slack
+		})
+	}
+}
+
 // crash kills the server, and notes what it may lose by that.
-func (c crowd) crash(s *process, stop func()) {
+func (c playerSet) crash(s *process, stop func()) {
 	killed := time.Now()
 	s.kill()
 	stop()
 	for _, l := range c.ledgers {
-		if l.mayLoseAfter = time.Now(); l.lags {
+		l.mayLoseAfter = time.Now()
+		if l.periodic {
 			l.mayLoseAfter = killed.Add(-time.Second - *slack)
 		}
 	}
 }
 
 // mayLoseAfter allows the loss of all that was confirmed after a time, and nothing else.
-func (c crowd) mayLoseAfter(at time.Time) {
+func (c playerSet) mayLoseAfter(at time.Time) {
 	for _, l := range c.ledgers {
 		l.mayLoseAfter = at
 	}

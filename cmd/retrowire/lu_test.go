@@ -7,9 +7,9 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
-	"time"
 
 	minifig "github.com/retrowire/retrowire/client/lu"
+	"github.com/retrowire/retrowire/internal/server/host"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
@@ -72,7 +72,7 @@ func TestLUCoinsTooltipsAndTheRocketSurviveKill9(t *testing.T) {
 
 	there := lu.Vec3{X: 1, Y: 2, Z: 3}
 	check(t, c.MoveTo(there))
-	time.Sleep(2 * time.Second) // The promised second, and one for a busy disk.
+	awaitSavedAt(t, data, "lu", host.Position(there))
 	pickUp()
 	crash()
 	want("after a crash", "50", false)

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/retrowire/retrowire/internal/testutil"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"retrowire": main}) }
@@ -17,6 +19,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"retrowire": 
 const patience = 30 * time.Second
 
 func TestScripts(t *testing.T) {
+	testutil.SkipIfShort(t)
 	t.Parallel()
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata",

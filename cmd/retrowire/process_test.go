@@ -17,6 +17,7 @@ import (
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient/cdclienttest"
 	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/internal/server/console"
+	"github.com/retrowire/retrowire/internal/testutil"
 )
 
 const (
@@ -30,18 +31,20 @@ type site struct {
 	data, files string
 }
 
-// newSite has an admin's account for each habit and guest, with a hash that is quick to check.
+// newSite has an admin's account for each workload and guest, with a hash that is quick to check.
 func newSite(t *testing.T) site {
+	testutil.SkipIfShort(t)
 	s := site{t, t.TempDir(), cdclienttest.Folder(t, cdclient.Tables{
 		ComponentsRegistry: []cdclient.Component{{LOT: brick, Type: cdclient.ItemType}},
 		ItemComponent:      []cdclient.Item{{Type: 1}},
 	})}
-	in := app.New()
-	in.Network.RandomPorts, in.AccountOptions.WeakHashes = true, true
-	defer func() { check(t, in.Close(t.Context())) }()
-	check(t, in.Start(t.Context(), s.data, nil, slog.New(slog.DiscardHandler)))
-	for name := range strings.FieldsSeq("Maker Walker Builder Earner Founder Buyer Seller Runner Painter Flooder Hoarder Chaos") {
-		_, err := in.Accounts.Add(t.Context(), account.Operator, name, sesame, true)
+	a := app.New()
+	a.Network.RandomPorts, a.AccountOptions.WeakHashes = true, true
+	defer func() { check(t, a.Close(t.Context())) }()
+	check(t, a.Start(t.Context(), s.data, nil, slog.New(slog.DiscardHandler)))
+	const names = "Maker Walker Builder Earner Founder Buyer Seller Runner Painter Flooder Hoarder Chaos"
+	for name := range strings.FieldsSeq(names) {
+		_, err := a.Accounts.Add(t.Context(), account.Operator, name, sesame, true)
 		check(t, err)
 	}
 	return s
@@ -69,11 +72,13 @@ type process struct {
 func (s site) launch(flags ...string) *process {
 	s.t.Helper()
 	p := &process{readyFile: filepath.Join(s.t.TempDir(), "ready.json")}
-	p.cmd = exec.Command("retrowire", "serve", "--data", s.data, "--lu-files", s.files, "--random-ports", "--ready-file", p.readyFile)
+	p.cmd = exec.Command("retrowire", "serve", "--data", s.data, "--lu-files", s.files,
+		"--random-ports", "--ready-file", p.readyFile)
 	p.cmd.Args, p.cmd.Stderr = append(p.cmd.Args, flags...), p
 	check(s.t, p.cmd.Start())
 	s.t.Cleanup(func() {
-		if p.kill(); strings.Contains(p.log(), "DATA RACE") { // A killed process has no exit status to say so.
+		p.kill()
+		if strings.Contains(p.log(), "DATA RACE") { // A killed process has no exit status to say so.
 			s.t.Error(p.log())
 		}
 	})
@@ -84,14 +89,18 @@ func (s site) serve(flags ...string) *process {
 	s.t.Helper()
 	p := s.launch(flags...)
 	var err error
-	if p.ready, err = awaitReady(p.readyFile); err != nil {
+	p.ready, err = awaitReady(p.readyFile)
+	if err != nil {
 		s.t.Fatalf("%v:\n%s", err, p.log())
 	}
 	p.api = console.Access{Address: p.ready["console"], Token: p.ready["console_token"]}
 	return p
 }
 
-func (p *process) kill() { _, _ = p.cmd.Process.Kill(), p.cmd.Wait() }
+func (p *process) kill() {
+	_ = p.cmd.Process.Kill()
+	_ = p.cmd.Wait()
+}
 
 func (p *process) Write(b []byte) (int, error) {
 	p.mu.Lock()
@@ -105,7 +114,7 @@ func (p *process) log() string {
 	return p.stderr.String()
 }
 
-// until closes a client when ctx ends.
-func until(ctx context.Context, client interface{ Close() error }) {
+// closeOnEnd closes a client when ctx ends.
+func closeOnEnd(ctx context.Context, client interface{ Close() error }) {
 	context.AfterFunc(ctx, func() { _ = client.Close() })
 }

@@ -22,6 +22,7 @@ import (
 	uoclient "github.com/retrowire/retrowire/client/uo"
 	worldsclient "github.com/retrowire/retrowire/client/worlds"
 	tracker "github.com/retrowire/retrowire/client/zhelper"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/protocol/worlds"
 )
@@ -36,6 +37,7 @@ type recorder struct {
 
 func startRecorder(t *testing.T, args ...string) *recorder {
 	t.Helper()
+	testutil.SkipIfShort(t)
 	dir := t.TempDir()
 	r := &recorder{recording: filepath.Join(dir, "traffic.pcapng")}
 	check(t, os.WriteFile(r.recording, []byte(strings.Repeat("an earlier file that all can read", 10_000)), 0o644))

@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,17 +13,14 @@ import (
 )
 
 func TestEverySettingIsDocumentedWithItsKeyAndDefault(t *testing.T) {
-	pages, _ := filepath.Glob("../../docs/hosting/settings.md")
+	text, err := os.ReadFile("../../docs/hosting/settings.md")
+	if err != nil {
+		t.Fatal(err)
+	}
 	rows := make(map[string][]string) // by flag
-	for _, page := range pages {
-		text, err := os.ReadFile(page)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for line := range strings.Lines(strings.ReplaceAll(string(text), "`", "")) {
-			if cells := strings.Split(line, "|"); len(cells) > 4 {
-				rows[strings.TrimSpace(cells[2])] = []string{strings.TrimSpace(cells[1]), strings.TrimSpace(cells[3])}
-			}
+	for line := range strings.Lines(strings.ReplaceAll(string(text), "`", "")) {
+		if cells := strings.Split(line, "|"); len(cells) > 4 {
+			rows[strings.TrimSpace(cells[2])] = []string{strings.TrimSpace(cells[1]), strings.TrimSpace(cells[3])}
 		}
 	}
 	settings := pflag.NewFlagSet("", pflag.ContinueOnError)
@@ -39,7 +35,8 @@ func TestEverySettingIsDocumentedWithItsKeyAndDefault(t *testing.T) {
 		if d, err := time.ParseDuration(row[1]); err == nil {
 			documented = append(documented, d.String())
 		}
-		if strings.NewReplacer(".", "-", "_", "-").Replace(key) != setting.Name || !slices.Contains(documented, strings.Trim(setting.DefValue, "[]")) {
+		if strings.NewReplacer(".", "-", "_", "-").Replace(key) != setting.Name ||
+			!slices.Contains(documented, strings.Trim(setting.DefValue, "[]")) {
 			t.Errorf("--%s is %q by default, and its row has %q", setting.Name, setting.DefValue, row)
 		}
 	})

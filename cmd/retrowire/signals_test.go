@@ -3,6 +3,8 @@
 package main
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
@@ -10,9 +12,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	tracker "github.com/retrowire/retrowire/client/zhelper"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 )
 
@@ -34,9 +36,11 @@ type server struct {
 
 func startServer(t *testing.T, data string, flags ...string) *server {
 	t.Helper()
+	testutil.SkipIfShort(t)
 	readyFile := filepath.Join(t.TempDir(), "ready.json")
 	s := &server{changes: make(chan zhelper.Packet, 100)}
-	s.Cmd = exec.CommandContext(t.Context(), "retrowire", "serve", "--data", data, "--random-ports", "--ready-file", readyFile)
+	s.Cmd = exec.CommandContext(t.Context(), "retrowire", "serve", "--data", data,
+		"--random-ports", "--ready-file", readyFile)
 	s.Args = append(s.Args, flags...)
 	s.Stderr = &s.log
 	check(t, s.Start())
@@ -97,7 +101,9 @@ func TestTheBoardSurvivesKill9(t *testing.T) {
 	data := t.TempDir()
 	s := startServer(t, data)
 	s.markRaft(t)
-	time.Sleep(2 * time.Second) // The promised second, and one for a busy disk.
+	awaitSaved(t, data, "/api/zhelper/boards/default/export", func(file json.RawMessage) bool {
+		return bytes.Contains(bytes.ToLower(file), []byte(`"raft"`))
+	})
 	check(t, s.Process.Kill())
 	_ = s.Wait()
 	wantRaft(t, data)

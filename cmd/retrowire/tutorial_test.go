@@ -11,12 +11,14 @@ import (
 	"testing"
 
 	"github.com/retrowire/retrowire/internal/schema/gen/lua/luatest"
+	"github.com/retrowire/retrowire/internal/testutil"
 )
 
 // A tutorial's block is a file, which the line before it names, or a session.
 var tutorialBlock = regexp.MustCompile("(?s)(?:`([\\w.]+)`[ a-z]*:\n\n)?```(wire|go|console)\n(.*?)```")
 
 func TestTutorial(t *testing.T) {
+	testutil.SkipIfShort(t)
 	t.Parallel()
 	if runtime.GOOS == "windows" {
 		t.Skip("the tutorial's commands are a Unix shell's")

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	player "github.com/retrowire/retrowire/client/uo"
+	"github.com/retrowire/retrowire/internal/server/host"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 
@@ -30,7 +30,7 @@ func TestUOCharactersSurviveKill9(t *testing.T) {
 	walker, latecomer := logIn(s), logIn(s)
 	check(t, walker.Create(t.Context(), player.Character{Name: "Walker", Female: true}))
 	check(t, walker.Walk(t.Context(), uo.DirectionEast, 2))
-	time.Sleep(2 * time.Second) // The promised second, and one for a busy disk.
+	awaitSavedAt(t, data, "uo", host.Position{X: 1498, Y: 1628, Z: 10})
 	check(t, latecomer.Create(t.Context(), player.Character{Name: "Latecomer"}))
 	check(t, s.Process.Kill())
 	_ = s.Wait()

@@ -125,7 +125,8 @@ func TestEveryActionIsInSightAtAnyWidth(t *testing.T) {
 
 	p := s.open("")
 	for _, page := range []struct{ path, ready string }{
-		{"", ".games"}, {"zhelper", ".dot"}, {"worlds", "td"}, {"uo", "td"}, {"lu", ".members"}, {"log", "td"}, {"accounts", ".standing .typed"},
+		{"", ".games"}, {"zhelper", ".dot"}, {"worlds", "td"}, {"uo", "td"},
+		{"lu", ".members"}, {"log", "td"}, {"accounts", ".standing .typed"},
 	} {
 		p.Do(chromedp.Navigate("http://" + s.Console.Address + "/" + page.path))
 		p.WaitFor(page.ready)
@@ -135,7 +136,8 @@ func TestEveryActionIsInSightAtAnyWidth(t *testing.T) {
 			p.Screenshot(fmt.Sprint("console-", page.path, "-", width))
 		}
 	}
-	lines := browsertest.Eval[int](p, `new Set([...document.querySelector(".standing .typed").getClientRects()].map(r => r.top)).size`)
+	lines := browsertest.Eval[int](p,
+		`new Set([...document.querySelector(".standing .typed").getClientRects()].map(r => r.top)).size`)
 	if lines > 7 {
 		t.Errorf("on the narrowest phone, a ban's reason takes %d lines", lines)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/retrowire/retrowire/internal/server/host"
 )
 
-// NetworkAdvice tells the operator, in whole lines, how others get in.
+// NetworkAdvice returns some lines that tell the operator how others get in.
 func (a *App) NetworkAdvice() string {
 	network := a.Network
 	var endpoints []host.Endpoint
@@ -50,7 +50,7 @@ func (a *App) NetworkAdvice() string {
 
 func lanAddresses() string {
 	var found []string
-	interfaces, _ := net.InterfaceAddrs() // The wording below does without.
+	interfaces, _ := net.InterfaceAddrs() // If there are none, the advice names no address.
 	for _, address := range interfaces {
 		if network, ok := address.(*net.IPNet); ok && network.IP.To4() != nil && network.IP.IsGlobalUnicast() {
 			found = append(found, network.IP.String())

@@ -14,11 +14,11 @@ func TestAdviceFollowsThePublicSettings(t *testing.T) {
 		{address: "192.0.2.7", want: "on your router. They connect to 192.0.2.7.\n", unwanted: "--public-address"},
 		{url: "https://team.example", want: "Browsers come in through https://team.example,", unwanted: "Only this machine"},
 	} {
-		in := app.New()
-		in.Network.RandomPorts, in.Network.PublicAddress, in.Network.PublicURL = true, c.address, c.url
-		t.Cleanup(func() { check(t, in.Close(context.Background())) })
-		check(t, in.Start(t.Context(), t.TempDir(), []string{"zhelper"}, quiet))
-		if got := in.NetworkAdvice(); !strings.Contains(got, c.want) || strings.Contains(got, c.unwanted) {
+		a := app.New()
+		a.Network.RandomPorts, a.Network.PublicAddress, a.Network.PublicURL = true, c.address, c.url
+		t.Cleanup(func() { check(t, a.Close(context.Background())) })
+		check(t, a.Start(t.Context(), t.TempDir(), []string{"zhelper"}, quiet))
+		if got := a.NetworkAdvice(); !strings.Contains(got, c.want) || strings.Contains(got, c.unwanted) {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}

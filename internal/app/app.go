@@ -48,8 +48,8 @@ type App struct {
 	journal *journal.Journal
 	started time.Time
 	history history
-	// undo holds what Close must do, last first.
-	undo []func(context.Context) error
+	// cleanups holds what Close must do. It runs them in reverse.
+	cleanups []func(context.Context) error
 }
 
 // A Game is a game's server, with the game's names.
@@ -70,7 +70,8 @@ func (a *App) Flags(flags *pflag.FlagSet) {
 	a.Network.Flags(flags)
 	a.AccountOptions.Flags(flags)
 	a.ConsoleOptions.Flags(flags)
-	flags.BoolVar(&a.InspectAlways, "inspect-always", false, "keep the latest traffic for the inspector from the start, and not only while it is open")
+	flags.BoolVar(&a.InspectAlways, "inspect-always", false,
+		"keep the latest traffic for the inspector from the start, and not only while it is open")
 	for _, game := range a.Games {
 		game.Flags(flags)
 	}
@@ -87,7 +88,8 @@ func (a *App) Start(ctx context.Context, dir string, listening []string, log *sl
 		return err
 	}
 	if folder == nil {
-		return fmt.Errorf("the data folder %s is in use by another server, with its console on %s; stop that one, or choose another folder with --data",
+		return fmt.Errorf("the data folder %s is in use by another server, with its console on %s; "+
+			"stop that one, or choose another folder with --data",
 			dir, server.Address)
 	}
 	data, err := a.open(ctx, folder, listening, log)
@@ -97,10 +99,10 @@ func (a *App) Start(ctx context.Context, dir string, listening []string, log *sl
 	if err := a.Accounts.SetLinkBase(ctx, a.Network.LinkBase()); err != nil {
 		log.Error("new invitations may lead to an old address", "err", err)
 	}
-	if err := publish(dir, a.Console.Access); err != nil {
+	if err := writeAccess(dir, a.Console.Access); err != nil {
 		return err
 	}
-	a.onClose(func(context.Context) error { return withdraw(dir) })
+	a.onClose(func(context.Context) error { return removeAccess(dir) })
 
 	a.untilClose(func(ctx context.Context) { data.Watch(ctx, log) })
 	a.untilClose(func(ctx context.Context) { data.CopyDaily(ctx, log) })
@@ -123,14 +125,14 @@ func (a *App) untilClose(work func(context.Context)) {
 func (a *App) Close(ctx context.Context) error {
 	ctx = context.WithoutCancel(ctx)
 	var err error
-	for _, undo := range slices.Backward(a.undo) {
-		err = errors.Join(err, undo(ctx))
+	for _, cleanup := range slices.Backward(a.cleanups) {
+		err = errors.Join(err, cleanup(ctx))
 	}
-	a.undo = nil
+	a.cleanups = nil
 	return err
 }
 
-func (a *App) onClose(undo func(context.Context) error) { a.undo = append(a.undo, undo) }
+func (a *App) onClose(cleanup func(context.Context) error) { a.cleanups = append(a.cleanups, cleanup) }
 
 // open takes over the folder, and opens its store, the games and the console.
 func (a *App) open(ctx context.Context, folder *store.Folder, listening []string, log *slog.Logger) (*store.Store, error) {

@@ -42,11 +42,13 @@ func TestDamageReachesTheHealthCheckAndTheConsoleWithItsRemedy(t *testing.T) {
 	const remedy = "put back the newest good copy: retrowire restore"
 	s := damagedServer(t)
 	for _, route := range []string{console.AdminLogRoute, "/api/backup"} {
-		if err := s.Console.Call(t.Context(), http.MethodGet, route, nil, io.Discard); err == nil || !strings.Contains(err.Error(), remedy) {
+		err := s.Console.Call(t.Context(), http.MethodGet, route, nil, io.Discard)
+		if err == nil || !strings.Contains(err.Error(), remedy) {
 			t.Errorf("%s gave %v", route, err)
 		}
 	}
-	if status, body := s.visit(console.Route{Pattern: "GET /healthz"}); status != http.StatusServiceUnavailable || strings.Contains(body, ".db") {
+	status, body := s.visit(console.Route{Pattern: "GET /healthz"})
+	if status != http.StatusServiceUnavailable || strings.Contains(body, ".db") {
 		t.Errorf("the health check, which anyone may see, gave %d: %s", status, body)
 	}
 	s.open("").WaitText(".alarm", remedy)

@@ -42,7 +42,8 @@ func (h *history) add(games map[string]gameSample) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.taken++
-	h.samples = append(h.samples[max(len(h.samples)+1-keptSamples, 0):], sample{h.taken, time.Now().UTC().Truncate(time.Millisecond), games})
+	h.samples = append(h.samples, sample{h.taken, time.Now().UTC().Truncate(time.Millisecond), games})
+	h.samples = h.samples[max(len(h.samples)-keptSamples, 0):]
 }
 
 func (h *history) list(r *http.Request) (any, error) {

@@ -110,7 +110,8 @@ func TestAGuestIsGivenAnAddressThatWorksFromWhereTheyAre(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := serveWith(t, t.TempDir(), func(a *app.App) { a.Network.PublicAddress = c.public }, "uo")
 			body := strings.NewReader(`{"name": "Ann", "password": "sesame"}`)
-			request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://"+s.Console.Address+"/invite/accept", body)
+			request, err := http.NewRequestWithContext(t.Context(), http.MethodPost,
+				"http://"+s.Console.Address+"/invite/accept", body)
 			check(t, err)
 			request.Host = c.host
 			request.Header.Set("Authorization", "Bearer "+secretOf(s.invite()))

@@ -23,7 +23,7 @@ func (a *App) metrics() http.Handler {
 
 type collector struct{ *App }
 
-// Describe says nothing, since the games may not be open yet.
+// Describe sends nothing, which tells Prometheus not to check the metrics against a fixed list.
 func (collector) Describe(chan<- *prometheus.Desc) {}
 
 func (c collector) Collect(out chan<- prometheus.Metric) {
@@ -44,7 +44,8 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 		put(counter, "sent_bytes_total", "Bytes to clients.", traffic.BytesSent, game)
 		put(counter, "tcp_writes_total", "Writes to clients' TCP sockets.", traffic.TCPWrites, game)
 		for cause, count := range traffic.Errors {
-			put(counter, "errors_total", "Input refused, and clients dropped.", count, prometheus.Labels{"game": g.Name, "cause": cause})
+			put(counter, "errors_total", "Input refused, and clients dropped.", count,
+				prometheus.Labels{"game": g.Name, "cause": cause})
 		}
 	}
 }

@@ -53,7 +53,7 @@ func acquire(ctx context.Context, dir string) (*store.Folder, console.Access, er
 	for ctx.Err() == nil && time.Now().Before(deadline) {
 		folder, err := store.Lock(dir)
 		if err == nil {
-			_ = withdraw(dir) // Left by a server that was killed.
+			_ = removeAccess(dir) // Left by a server that was killed.
 		}
 		if !errors.Is(err, store.ErrHeld) {
 			return folder, console.Access{}, err
@@ -80,7 +80,7 @@ func findServer(ctx context.Context, dir string) (server console.Access, answers
 	return server, err == nil && probe.Close() == nil
 }
 
-func publish(dir string, server console.Access) error {
+func writeAccess(dir string, server console.Access) error {
 	data, err := json.Marshal(server)
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func publish(dir string, server console.Access) error {
 	return files.Write(filepath.Join(dir, accessFile), append(data, '\n'))
 }
 
-func withdraw(dir string) error {
+func removeAccess(dir string) error {
 	if err := os.Remove(filepath.Join(dir, accessFile)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

@@ -61,7 +61,8 @@ func TestAnLUCharacterInAnotherZoneIsSentToTheStart(t *testing.T) {
 		}
 		s.sendToStart("lu", "Ann")
 		s.awaitNobody("lu")
-		if c = s.playLU("Ann", luclient.Config{}); c.Zone().Map != 1000 || c.Self().Position != start {
+		c = s.playLU("Ann", luclient.Config{})
+		if c.Zone().Map != 1000 || c.Self().Position != start {
 			t.Errorf("online %t: it came back in %v at %v", online, c.Zone(), c.Self().Position)
 		}
 		check(t, c.Close())

@@ -54,7 +54,8 @@ func TestOverview(t *testing.T) {
 	broadcast(t, p, heard)
 
 	// The browser's own saving is replaced, to see what it would be given.
-	p.Wait("URL.createObjectURL = (blob) => (blob.slice(0, 15).text().then((text) => (window.saved = text)), 'javascript:'), HTMLAnchorElement.prototype.click = () => {}")
+	p.Wait(`URL.createObjectURL = (blob) => (blob.slice(0, 15).text().then((text) => (window.saved = text)), 'javascript:')`)
+	p.Wait("HTMLAnchorElement.prototype.click = () => {}")
 	p.Press("Download a backup")
 	p.Wait("window.saved === 'SQLite format 3'")
 
@@ -74,11 +75,14 @@ func TestAPageNeedsTheLink(t *testing.T) {
 
 func TestAPageOfAnotherOriginCannotActEvenWithTheToken(t *testing.T) {
 	s := serve(t)
-	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("<!doctype html>")) }))
+	other := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write([]byte("<!doctype html>"))
+	}))
 	t.Cleanup(other.Close)
 	outcomes := browsertest.Eval[[]string](browsertest.Open(t, other.URL), `Promise.all(["cors", "no-cors"].map((mode) =>
 		fetch(%s, {mode, method: "POST", headers: {Authorization: %s}, body: '{"name": "Eve", "password": "sesame"}'})
-			.then((answer) => answer.type, () => "refused")))`, "http://"+s.Console.Address+"/api/accounts", "Bearer "+s.Console.Token)
+			.then((answer) => answer.type, () => "refused")))`,
+		"http://"+s.Console.Address+"/api/accounts", "Bearer "+s.Console.Token)
 	if !slices.Equal(outcomes, []string{"refused", "opaque"}) || s.Accounts.Count() != 0 {
 		t.Errorf("got %q, and %d accounts", outcomes, s.Accounts.Count())
 	}

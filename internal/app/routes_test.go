@@ -21,7 +21,8 @@ func (s server) visit(route console.Route, header ...string) (status int, body s
 	s.t.Helper()
 	method, path, _ := strings.Cut(route.Pattern, " ")
 	path = wildcard.ReplaceAllString(strings.TrimSuffix(path, "{$}"), "default")
-	request, err := http.NewRequestWithContext(s.t.Context(), method, "http://"+s.Console.Address+path, strings.NewReader("{}"))
+	request, err := http.NewRequestWithContext(s.t.Context(), method, "http://"+s.Console.Address+path,
+		strings.NewReader("{}"))
 	check(s.t, err)
 	for pair := range slices.Chunk(header, 2) {
 		request.Header.Set(pair[0], pair[1])

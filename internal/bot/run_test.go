@@ -83,7 +83,8 @@ func TestRatesLeaveOutTheLogins(t *testing.T) {
 				}
 			}
 		})
-		if report.Connected != 80 || report.LoginSeconds != 0.5 || report.Seconds != 100 || report.Requests != 80 || report.FaultCount != 0 {
+		if report.Connected != 80 || report.LoginSeconds != 0.5 || report.Seconds != 100 ||
+			report.Requests != 80 || report.FaultCount != 0 {
 			t.Errorf("got %+v", report)
 		}
 		if !slices.Equal(phases, []Phase{LoggingIn, Settling, Playing, Checking}) {
@@ -129,7 +130,8 @@ func TestTheOthersPlayOnWhenOneIsDropped(t *testing.T) {
 			}
 		}}
 		report := game.run(t.Context(), func(*Options) {})
-		if f := report.Faults[Dropped]; report.FaultCount != 1 || f.First != "bot3: kicked" || report.Latencies[ping.Name].Count != 303 {
+		f := report.Faults[Dropped]
+		if report.FaultCount != 1 || f.First != "bot3: kicked" || report.Latencies[ping.Name].Count != 303 {
 			t.Errorf("got %+v", report)
 		}
 	})

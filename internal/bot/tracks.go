@@ -74,7 +74,8 @@ func (t *Tracks[K, P]) Saw(b *Bot, id K, at P) {
 		}
 	}
 	if trail.moves > trailLength { // On an overloaded machine, even a true position can be that old.
-		b.Fault(WrongPosition, "was told that %s is at %v, which is not on its way, or is more than %d moves old", trail.name, at, trailLength)
+		b.Fault(WrongPosition, "was told that %s is at %v, which is not on its way, or is more than %d moves old",
+			trail.name, at, trailLength)
 	} else if trail.moves > 0 {
 		b.Fault(WrongPosition, "was told that %s is at %v, which is not on its way", trail.name, at)
 	}

@@ -55,7 +55,7 @@ func (a accountCommands) onAccount(verb, short string, run func(cmd *cobra.Comma
 func (a accountCommands) add() *cobra.Command {
 	var admin, fromStdin bool
 	cmd := a.onAccount("add", "Add an account", func(cmd *cobra.Command, name string) error {
-		if err := a.data.mustBeClear(); err != nil { // before the password is typed
+		if err := a.data.checkUnambiguous(); err != nil { // before the password is typed
 			return err
 		}
 		password, err := readPassword(cmd, fromStdin)
@@ -66,7 +66,8 @@ func (a accountCommands) add() *cobra.Command {
 		if admin {
 			done += ", an admin"
 		}
-		return a.send(cmd, http.MethodPost, console.AccountsRoute, console.NewAccount{Name: name, Password: password, Admin: admin}, done)
+		request := console.NewAccount{Name: name, Password: password, Admin: admin}
+		return a.send(cmd, http.MethodPost, console.AccountsRoute, request, done)
 	})
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
 	cmd.Flags().BoolVar(&admin, "admin", false, "let the account use the admins' commands in the games")
@@ -76,12 +77,14 @@ func (a accountCommands) add() *cobra.Command {
 
 func (a accountCommands) passwd() *cobra.Command {
 	var fromStdin bool
-	cmd := a.onAccount("passwd", "Give an account a new password", func(cmd *cobra.Command, name string) error {
+	const short = "Give an account a new password, and disconnect it"
+	cmd := a.onAccount("passwd", short, func(cmd *cobra.Command, name string) error {
 		password, err := readPassword(cmd, fromStdin)
 		if err != nil {
 			return err
 		}
-		return a.change(cmd, http.MethodPut, name, "/password", console.NewPassword{Password: password}, "Changed the password of %s")
+		request := console.NewPassword{Password: password}
+		return a.change(cmd, http.MethodPut, name, "/password", request, "Changed the password of %s, and ended its logins")
 	})
 	addPasswordFlag(cmd, &fromStdin)
 	return cmd
@@ -100,21 +103,23 @@ func (a accountCommands) admin() *cobra.Command {
 }
 
 func (a accountCommands) remove() *cobra.Command {
-	return a.onAccount("remove", "Delete an account and its characters, and disconnect it", func(cmd *cobra.Command, name string) error {
+	const short = "Delete an account and its characters, and disconnect it"
+	return a.onAccount("remove", short, func(cmd *cobra.Command, name string) error {
 		return a.change(cmd, http.MethodDelete, name, "", nil, "Removed account %s")
 	})
 }
 
 func (a accountCommands) impose(kind, done, short string) *cobra.Command {
 	var sanction account.Sanction
-	var term termFlag
+	var period periodFlag
 	cmd := a.onAccount(kind, short, func(cmd *cobra.Command, name string) error {
-		if term != 0 {
-			sanction.Until = time.Now().UTC().Add(time.Duration(term))
+		if period != 0 {
+			sanction.Until = time.Now().UTC().Add(time.Duration(period))
 		}
-		return a.change(cmd, http.MethodPut, name, "/"+kind, sanction, done+" %s "+account.Sanction{Until: sanction.Until}.String())
+		until := account.Sanction{Until: sanction.Until}.String()
+		return a.change(cmd, http.MethodPut, name, "/"+kind, sanction, done+" %s "+until)
 	})
-	cmd.Flags().Var(&term, "for", "how long it lasts, such as 30m, 12h or 7d (default: until it is lifted)")
+	cmd.Flags().Var(&period, "for", "how long it lasts, such as 30m, 12h or 7d (default: until it is lifted)")
 	cmd.Flags().StringVar(&sanction.Reason, "reason", "", "`text` for the log, which the player may be shown too")
 	return cmd
 }
@@ -127,7 +132,7 @@ func (a accountCommands) lift(kind, short string) *cobra.Command {
 
 // change is send for a part of an account that exists.
 func (a accountCommands) change(cmd *cobra.Command, method, name, part string, request any, done string) error {
-	if err := a.data.mustExist(); err != nil {
+	if err := a.data.checkExists(); err != nil {
 		return err
 	}
 	return a.send(cmd, method, console.AccountsRoute+"/"+url.PathEscape(name)+part, request, done)
@@ -158,12 +163,14 @@ func adviseAccount(err error) error {
 	return err
 }
 
-func (a accountCommands) complete(cmd *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+func (a accountCommands) complete(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 	var list []account.Account
-	if len(args) == 0 && a.data.mustExist() == nil && a.data.call(cmd, http.MethodGet, console.AccountsRoute, nil, &list) == nil {
-		for _, listed := range list {
-			names = append(names, listed.Name)
-		}
+	if len(args) == 0 && a.data.checkExists() == nil {
+		_ = a.data.call(cmd, http.MethodGet, console.AccountsRoute, nil, &list) // After a failure, nothing is offered.
+	}
+	var names []string
+	for _, listed := range list {
+		names = append(names, listed.Name)
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
 }

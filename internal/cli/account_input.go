@@ -43,19 +43,19 @@ func readPassword(cmd *cobra.Command, fromStdin bool) (string, error) {
 }
 
 func askTwice(cmd *cobra.Command, terminal int) (string, error) {
-	first, err := askUnseen(cmd, terminal, "Password: ")
+	first, err := askWithoutEcho(cmd, terminal, "Password: ")
 	if err != nil {
 		return "", err
 	}
-	second, err := askUnseen(cmd, terminal, "Once more: ")
+	second, err := askWithoutEcho(cmd, terminal, "Once more: ")
 	if err == nil && first != second {
 		err = errors.New("the two passwords differ; nothing was changed")
 	}
 	return first, err
 }
 
-// askUnseen catches Ctrl-C, which would otherwise leave the terminal without echo.
-func askUnseen(cmd *cobra.Command, terminal int, prompt string) (string, error) {
+// askWithoutEcho catches Ctrl-C, which would otherwise leave the terminal without echo.
+func askWithoutEcho(cmd *cobra.Command, terminal int, prompt string) (string, error) {
 	state, err := term.GetState(terminal)
 	if err != nil {
 		return "", err
@@ -80,19 +80,19 @@ func askUnseen(cmd *cobra.Command, terminal int, prompt string) (string, error) 
 	}
 }
 
-// A termFlag is a duration that may be given in days too.
-type termFlag time.Duration
+// A periodFlag is a duration that may be given in days too.
+type periodFlag time.Duration
 
-func (t *termFlag) Type() string { return "duration" }
+func (t *periodFlag) Type() string { return "duration" }
 
-func (t *termFlag) String() string {
+func (t *periodFlag) String() string {
 	if *t == 0 {
 		return ""
 	}
 	return time.Duration(*t).String()
 }
 
-func (t *termFlag) Set(text string) error {
+func (t *periodFlag) Set(text string) error {
 	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 32); err == nil && strings.HasSuffix(text, "d") {
 		text = fmt.Sprint(days*24, "h")
 	}
@@ -100,6 +100,6 @@ func (t *termFlag) Set(text string) error {
 	if err != nil || length <= 0 {
 		return errors.New("give a time such as 30m, 12h or 7d")
 	}
-	*t = termFlag(length)
+	*t = periodFlag(length)
 	return nil
 }

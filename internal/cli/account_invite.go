@@ -16,7 +16,7 @@ import (
 
 func (a accountCommands) invite() *cobra.Command {
 	var request console.NewInvitation
-	var term termFlag
+	var period periodFlag
 	cmd := &cobra.Command{
 		Use:   "invite [NAME]",
 		Short: "Make a link on which a friend chooses a name and password",
@@ -28,19 +28,19 @@ an account, a new password for it. The link works once, and is shown only now.`,
 	}
 	cmd.Flags().BoolVar(&request.Admin, "admin", false, "make the new account an admin")
 	cmd.Flags().StringVar(&request.Note, "note", "", "`text` that reminds you whom it is for")
-	cmd.Flags().Var(&term, "for", "how long it lasts, such as 30m, 12h or 30d (default 7d)")
+	cmd.Flags().Var(&period, "for", "how long it lasts, such as 30m, 12h or 30d (default 7d)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 1 {
 			request.Account = args[0]
 			if request.Admin || request.Account == "" {
 				return usageErrorf("give an account's NAME for a new password, or --admin for a new account, or neither")
 			}
-			if err := a.data.mustExist(); err != nil {
+			if err := a.data.checkExists(); err != nil {
 				return err
 			}
 		}
-		if term != 0 {
-			request.Expires = time.Now().Add(time.Duration(term))
+		if period != 0 {
+			request.Expires = time.Now().Add(time.Duration(period))
 		}
 		var made console.MadeInvitation
 		if err := a.data.call(cmd, http.MethodPost, console.InvitationsRoute, request, &made); err != nil {
@@ -49,7 +49,8 @@ an account, a new password for it. The link works once, and is shown only now.`,
 		cmd.PrintErrf("Made invitation %d, for %s, in %s.\nIt works once, until %s UTC, while the server is running.\n",
 			made.ID, made.Purpose(), a.data.dir, made.Expires.Format(time.DateTime))
 		if link, err := url.Parse(made.Link); err == nil && net.ParseIP(link.Hostname()).IsLoopback() {
-			cmd.PrintErrf("For another machine, serve with --host 0.0.0.0, and write this one's address in the place of %s.\n", link.Hostname())
+			cmd.PrintErrf("For another machine, serve with --host 0.0.0.0, "+
+				"and write this one's address in the place of %s.\n", link.Hostname())
 		}
 		return report(cmd, "%s", made.Link)
 	}
@@ -77,11 +78,12 @@ func (a accountCommands) uninvite() *cobra.Command {
 			if err != nil {
 				return usageErrorf("give the invitation's number, as 'retrowire account invitations' shows it")
 			}
-			if err := a.data.mustExist(); err != nil {
+			if err := a.data.checkExists(); err != nil {
 				return err
 			}
 			var withdrawn account.Invitation
-			if err := a.data.call(cmd, http.MethodDelete, fmt.Sprint(console.InvitationsRoute, "/", id), nil, &withdrawn); err != nil {
+			route := fmt.Sprint(console.InvitationsRoute, "/", id)
+			if err := a.data.call(cmd, http.MethodDelete, route, nil, &withdrawn); err != nil {
 				return err
 			}
 			return report(cmd, "Withdrew invitation %d, for %s, in %s.", id, withdrawn.Purpose(), a.data.dir)

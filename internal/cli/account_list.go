@@ -19,12 +19,12 @@ func (a accountCommands) list() *cobra.Command {
 		route:   func() string { return console.AccountsRoute },
 		heading: "NAME\tCREATED\tSTANDING",
 		row: func(a account.Account) string {
-			return fmt.Sprintf("%s\t%s\t%s", a.Name, a.Created.Format(time.DateOnly), describeStanding(a))
+			return fmt.Sprintf("%s\t%s\t%s", a.Name, a.Created.Format(time.DateOnly), describeStatus(a))
 		},
 	}.command(a.data, "list", "List the accounts, with their mutes and bans")
 }
 
-func describeStanding(a account.Account) string {
+func describeStatus(a account.Account) string {
 	standing := []string{"player"}
 	if a.Admin {
 		standing[0] = "admin"
@@ -43,8 +43,9 @@ func (a accountCommands) log() *cobra.Command {
 	cmd := listing[account.AuditEntry]{
 		route:   func() string { return fmt.Sprint(console.AdminLogRoute, "?last=", last) },
 		heading: "TIME (UTC)\tADMIN\tACTION\tTARGET\tDETAIL",
-		row: func(d account.AuditEntry) string {
-			return strings.Join([]string{d.Time.Format(time.DateTime), d.Admin, d.Action, asText(d.Target), asText(d.Detail)}, "\t")
+		row: func(e account.AuditEntry) string {
+			when := e.Time.Format(time.DateTime)
+			return strings.Join([]string{when, e.Admin, e.Action, asText(e.Target), asText(e.Detail)}, "\t")
 		},
 	}.command(a.data, "log", "Show what the operator and the admins did")
 	cmd.Flags().Var(config.Int(&last, 1, math.MaxInt32), "last", "how many lines to show")

@@ -19,7 +19,7 @@ func newBackupCommand() *cobra.Command {
 	data := addDataFlag(cmd)
 	force := addForceFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := data.mustExist(); err != nil {
+		if err := data.checkExists(); err != nil {
 			return err
 		}
 		var problems []console.Problem

@@ -40,8 +40,9 @@ answered and what it got wrong. The exit status is 1 after any fault.
 
 ADDR is HOST:PORT, or HOST for the game's usual port. Several take the bots in turn.
 The bots need accounts, or a server with --open-registration.`,
-		Example: "  retrowire bot uo 127.0.0.1\n  retrowire bot worlds 127.0.0.1:6650 --count 200 --duration 2m --format json",
-		Args:    argsBetween(2, math.MaxInt),
+		Example: "  retrowire bot uo 127.0.0.1\n" +
+			"  retrowire bot worlds 127.0.0.1:6650 --count 200 --duration 2m --format json",
+		Args: argsBetween(2, math.MaxInt),
 		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 			if len(args) > 0 {
 				return nil, cobra.ShellCompDirectiveNoFileComp
@@ -51,12 +52,15 @@ The bots need accounts, or a server with --open-registration.`,
 	}
 	flags := cmd.Flags()
 	flags.Var(config.Int(&options.Count, 1, maxBots), "count", "how many bots play (default: a few)")
-	flags.Var(config.Duration(&options.Duration, time.Millisecond, maxRun), "duration", "how long they play, once all are in")
+	flags.Var(config.Duration(&options.Duration, time.Millisecond, maxRun), "duration",
+		"how long they play, once all are in")
 	flags.StringVar(&options.Name, "name", options.Name, "`prefix` of their names, to which a number from 1 is added")
-	flags.StringArrayVar(&options.Names, "account", nil, "play as the account of this `name`, with no number added; may be repeated")
+	flags.StringArrayVar(&options.Names, "account", nil,
+		"play as the account of this `name`, with no number added; may be repeated")
 	flags.BoolVar(&passwordStdin, "password-stdin", false,
 		"read their password from standard input (default: a random one, kept in "+botPasswordPath()+")")
-	flags.Var(config.Int(&options.GroupSize, 1, maxBots), "group", "how many share a spot, a room or a guild (default: by the game)")
+	flags.Var(config.Int(&options.GroupSize, 1, maxBots), "group",
+		"how many share a spot, a room or a guild (default: by the game)")
 	flags.BoolVar(&options.Adventure, "adventure", false, "in Ultima Online, shop, hunt and loot rather than keep to a spot")
 	flags.Var(config.Duration(&options.ChatPeriod, time.Second, maxRun), "chat-period",
 		"about how long a bot is silent between two lines")
@@ -142,8 +146,10 @@ func runBots(cmd *cobra.Command, script bot.Script, options bot.Options, asJSON 
 	report := bot.Run(ctx, script, options)
 	progress.erase()
 	if report.Fallbacks > 0 {
-		cmd.PrintErrf("warning: anyone can log in to %s of these bots, with the password that the first release published; "+
-			"end that with 'retrowire account remove' or 'retrowire account passwd'\n", plural.Of(report.Fallbacks, "account"))
+		cmd.PrintErrf("warning: anyone can log in to %s of these bots, "+
+			"with the password that the first release published; end that "+
+			"with 'retrowire account remove' or 'retrowire account passwd'\n",
+			plural.Of(report.Fallbacks, "account"))
 	}
 	flushLog(cmd)
 

@@ -28,7 +28,8 @@ func keptBotPassword() (string, error) {
 		password, err = createPasswordFile(path)
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot keep the bots' password in %s: %w; give one with --password-stdin", path, files.Cause(err))
+		return "", fmt.Errorf("cannot keep the bots' password in %s: %w; give one with --password-stdin",
+			path, files.Cause(err))
 	}
 	return password, nil
 }

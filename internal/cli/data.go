@@ -47,8 +47,8 @@ func (d *dataFlag) Set(path string) (err error) {
 	return err
 }
 
-// mustBeClear keeps a command that was meant for the service from the caller's own data.
-func (d *dataFlag) mustBeClear() error {
+// checkUnambiguous refuses to guess between the service's data and the caller's own, on a machine that has both.
+func (d *dataFlag) checkUnambiguous() error {
 	if d.given || !hasService() {
 		return nil
 	}
@@ -56,7 +56,8 @@ func (d *dataFlag) mustBeClear() error {
 		return fmt.Errorf("add --data %s for the service's data", serviceDataDir)
 	}
 	return fmt.Errorf("this machine has the retrowire service, so say whose data you mean: "+
-		"run this with sudo -u retrowire and --data %s for the service's, or with --data %s for your own", serviceDataDir, d.dir)
+		"run this with sudo -u retrowire and --data %s for the service's, or with --data %s for your own",
+		serviceDataDir, d.dir)
 }
 
 func hasService() bool {
@@ -64,9 +65,9 @@ func hasService() bool {
 	return err == nil
 }
 
-// mustExist keeps a mistyped path from becoming a new, empty data folder.
-func (d *dataFlag) mustExist() error {
-	if err := d.mustBeClear(); err != nil {
+// checkExists keeps a mistyped path from becoming a new, empty data folder.
+func (d *dataFlag) checkExists() error {
+	if err := d.checkUnambiguous(); err != nil {
 		return err
 	}
 	if !store.Exists(d.dir) {
@@ -77,7 +78,7 @@ func (d *dataFlag) mustExist() error {
 
 // call runs one operator action on the folder, as [console.Access.Call] does.
 func (d *dataFlag) call(cmd *cobra.Command, method, path string, request, result any) error {
-	if err := d.mustBeClear(); err != nil {
+	if err := d.checkUnambiguous(); err != nil {
 		return err
 	}
 	fresh := d.given && !store.Exists(d.dir)

@@ -22,7 +22,9 @@ func TestBesideTheServiceACommandMustSayWhoseDataItMeans(t *testing.T) {
 		return root.ExecuteContext(t.Context())
 	}
 
-	for _, line := range []string{"account add ann --password-stdin", "account ban ann", "board add team", "backup x.db", "restore x.db"} {
+	for _, line := range []string{
+		"account add ann --password-stdin", "account ban ann", "board add team", "backup x.db", "restore x.db",
+	} {
 		if err := run(line); err == nil || !strings.Contains(err.Error(), "--data "+serviceDataDir) {
 			t.Errorf("%s: got %v", line, err)
 		}

@@ -80,11 +80,11 @@ func (c *inspectCommand) run(cmd *cobra.Command, args []string) error {
 	defer server.Close(ctx)
 	cmd.PrintErrln("The inspector is at this link, until you press Ctrl-C:")
 	printStartup(cmd, server.Link(page)+"\n")
-	withdraw, err := announce(c.readyFile, readyConsole(server))
+	removeReadyFile, err := writeReadyFile(c.readyFile, readyConsole(server))
 	if err != nil {
 		return err
 	}
-	defer withdraw()
+	defer removeReadyFile()
 	if c.open {
 		openInBrowser(cmd, server.Link(page))
 	}

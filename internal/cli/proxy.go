@@ -125,11 +125,11 @@ func (c *proxyCommand) run(cmd *cobra.Command, args []string) (err error) {
 		openInBrowser(cmd, link)
 	}
 	ready[protocol.Name()] = address.String()
-	withdraw, err := announce(c.readyFile, ready)
+	removeReadyFile, err := writeReadyFile(c.readyFile, ready)
 	if err != nil {
 		return err
 	}
-	defer withdraw()
+	defer removeReadyFile()
 
 	<-ctx.Done()
 	return nil

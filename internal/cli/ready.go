@@ -8,8 +8,8 @@ import (
 	"github.com/retrowire/retrowire/internal/files"
 )
 
-// announce writes a ready file, unless the path is empty, and returns what removes it.
-func announce(path string, ready map[string]string) (withdraw func(), err error) {
+// writeReadyFile writes a ready file, unless the path is empty, and returns what removes it.
+func writeReadyFile(path string, ready map[string]string) (removeReadyFile func(), err error) {
 	if path == "" {
 		return func() {}, nil
 	}

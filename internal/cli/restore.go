@@ -18,7 +18,7 @@ is damaged, or from a newer version, changes nothing.`,
 	}
 	data := addDataFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := data.mustBeClear(); err != nil {
+		if err := data.checkUnambiguous(); err != nil {
 			return err
 		}
 		kept, err := app.Restore(catchSignals(cmd), data.dir, args[0])

@@ -24,12 +24,12 @@ const (
 // Main runs the command in os.Args, and returns its exit status.
 func Main() int {
 	root := NewRootCommand()
-	linger := serveOnDoubleClick(root)
+	waitForEnter := serveOnDoubleClick(root)
 	cmd, err := root.ExecuteC()
 	status := exitStatus(cmd, err)
 	flushLog(cmd)
 	if status != exitDone {
-		linger()
+		waitForEnter()
 	}
 	return status
 }
@@ -53,7 +53,7 @@ var errReported = errors.New("the errors are reported above")
 func printError(cmd *cobra.Command, err error) {
 	switch {
 	case errors.Is(err, errReported):
-	case errors.As(err, new(schema.Diagnostics)): // editors want the place first
+	case errors.As(err, new(schema.Diagnostics)): // Editors look for the file and line at the start.
 		cmd.PrintErrln(err)
 	default:
 		cmd.PrintErrln("retrowire:", err)

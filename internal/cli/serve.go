@@ -44,8 +44,10 @@ the table [zhelper]. A flag wins over the file.`,
 	cmd.Flags().StringVar(&s.configFile, "config", "",
 		"TOML `file` of settings (default "+config.FileName+" in the data folder, if it is there)")
 	s.helpAll = addServeHelp(cmd)
-	cmd.Flags().BoolVar(&s.check, "check", false, "load the config file and the games' files, report what was understood, and exit")
-	cmd.Flags().BoolVar(&s.demo, "demo", false, "let a few bots play each game, in a temporary data folder with open registration")
+	cmd.Flags().BoolVar(&s.check, "check", false,
+		"load the config file and the games' files, report what was understood, and exit")
+	cmd.Flags().BoolVar(&s.demo, "demo", false,
+		"let a few bots play each game, in a temporary data folder with open registration")
 	cmd.Flags().BoolVar(&s.open, "open", false, "open the console in the browser")
 
 	s.server.Flags(s.settings)
@@ -110,7 +112,7 @@ func (s *serveCommand) serve(cmd *cobra.Command, names []string) (err error) {
 	if err := s.recording.start(log); err != nil {
 		return err
 	}
-	startup := welcome(s.server, s.data)
+	startup := startupText(s.server, s.data)
 	if s.demo {
 		startup = demoAdvice + startup
 	}
@@ -118,11 +120,11 @@ func (s *serveCommand) serve(cmd *cobra.Command, names []string) (err error) {
 	if s.demo {
 		s.server.StartBots(log)
 	}
-	withdraw, err := announce(s.readyFile, s.ready())
+	removeReadyFile, err := writeReadyFile(s.readyFile, s.ready())
 	if err != nil {
 		return err
 	}
-	defer withdraw()
+	defer removeReadyFile()
 	if s.open {
 		openInBrowser(cmd, s.server.Console.Link(""))
 	}

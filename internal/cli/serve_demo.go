@@ -28,8 +28,9 @@ func (s *serveCommand) useDemoFolder(cmd *cobra.Command) error {
 func (s *serveCommand) avoidBusyPorts() {
 	s.settings.VisitAll(func(flag *pflag.Flag) {
 		isDefaultPort := strings.HasSuffix(flag.Name, "-port") && !flag.Changed && flag.Value.String() == flag.DefValue
-		if isDefaultPort && !s.server.Network.RandomPorts && !canListen(net.JoinHostPort(s.server.Network.Host, flag.DefValue)) {
-			_ = flag.Value.Set("0") // Every port takes it.
+		network := s.server.Network
+		if isDefaultPort && !network.RandomPorts && !canListen(net.JoinHostPort(network.Host, flag.DefValue)) {
+			_ = flag.Value.Set("0") // Every port flag takes 0.
 		}
 	})
 }

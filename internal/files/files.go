@@ -142,13 +142,13 @@ func moveAside(path string, at time.Time) (from, to string, err error) {
 	return from, to, nil
 }
 
-// TimeLayout is how [Timestamped] spells a time, in UTC. Such names sort by their times.
-const TimeLayout = "-20060102-150405.000"
+// timeLayout is how [Timestamped] spells a time, in UTC. Such names sort by their times.
+const timeLayout = "-20060102-150405.000"
 
 // Timestamped returns a path that is not taken: prefix, then that time or a little later, then ext.
 func Timestamped(prefix string, at time.Time, ext string) string {
 	for ; ; at = at.Add(time.Millisecond) {
-		path := prefix + at.UTC().Format(TimeLayout) + ext
+		path := prefix + at.UTC().Format(timeLayout) + ext
 		if _, err := os.Lstat(path); err != nil {
 			return path
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/retrowire/retrowire/internal/app"
 	"github.com/retrowire/retrowire/internal/bot"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -22,6 +23,7 @@ import (
 // a short run of three bots on it.
 func Serve(t *testing.T, game string) bot.Options {
 	t.Helper()
+	testutil.SkipIfShort(t)
 	server := app.New()
 	server.Network.RandomPorts = true
 	server.AccountOptions.OpenRegistration, server.AccountOptions.WeakHashes = true, true
@@ -136,7 +138,8 @@ func Relay(client, server End, tamper Tamper) {
 			if err != nil {
 				return
 			}
-			if m = tamper(m); m != nil && to.Messages.WriteMessage(m) != nil {
+			m = tamper(m)
+			if m != nil && to.Messages.WriteMessage(m) != nil {
 				return
 			}
 		}

@@ -22,7 +22,7 @@ const (
 	MaxReason   = 200
 )
 
-// The refusals. Any other error is the server's own trouble.
+// These are the refusals. Any other error is a failure of the server.
 var (
 	ErrUnknown       = errors.New("there is no such account")
 	ErrWrongPassword = errors.New("the password is wrong")
@@ -36,9 +36,9 @@ var (
 	ErrBadSanction   = errors.New("the mute or ban cannot be made")
 )
 
-// An Account is one person's standing at one moment.
+// An Account is a snapshot of one player's account.
 type Account struct {
-	// ID is for good, and never given again. The name may change.
+	// ID never changes, and is never given to another account. The name may change.
 	ID      int64     `json:"id,string"`
 	Name    string    `json:"name"`
 	Admin   bool      `json:"admin"`
@@ -98,9 +98,10 @@ type Rules struct {
 
 // CheckName refuses what cannot be any account's name.
 func CheckName(name string) error {
-	isDots := strings.Trim(name, ".") == "" // which no URL path can hold
+	isDots := strings.Trim(name, ".") == "" // A URL's path cannot hold such a name.
 	if isDots || utf8.RuneCountInString(name) > MaxName || !printable(name) || name != strings.TrimSpace(name) {
-		return fmt.Errorf("%w: give 1 to %d printable characters, not all dots, with no space at either end", ErrBadName, MaxName)
+		return fmt.Errorf("%w: give 1 to %d printable characters, not all dots, with no space at either end",
+			ErrBadName, MaxName)
 	}
 	return nil
 }

@@ -70,8 +70,8 @@ func (r *Registry) sanction(ctx context.Context, audit AuditEntry, s *Sanction, 
 
 // administer changes the account that is the audit entry's target.
 func (r *Registry) administer(ctx context.Context, audit AuditEntry, edit func(*record)) (Account, error) {
-	r.changing.Lock()
-	defer r.changing.Unlock()
+	r.changeMu.Lock()
+	defer r.changeMu.Unlock()
 	e, err := r.target(&audit)
 	if err != nil {
 		return Account{}, err
@@ -82,8 +82,8 @@ func (r *Registry) administer(ctx context.Context, audit AuditEntry, edit func(*
 
 // Remove deletes an account with all that it owns, and ends its sessions.
 func (r *Registry) Remove(ctx context.Context, by, name string) (Account, error) {
-	r.changing.Lock()
-	defer r.changing.Unlock()
+	r.changeMu.Lock()
+	defer r.changeMu.Unlock()
 	audit := AuditEntry{Admin: by, Action: "remove", Target: name}
 	e, err := r.target(&audit)
 	if err != nil {

@@ -38,8 +38,12 @@ func TestIncompatibilitiesNameTheGame(t *testing.T) {
 			return nil
 		}
 	}
-	r := &Registry{rules: []Rules{{Game: "a", Title: "A", Name: upTo(2), Password: upTo(6)}, {Game: "b", Title: "B", Password: upTo(5)}}}
-	equal(t, r.Incompatibilities("Ann", password), []Incompatibility{{"a", "A", "name", "too long"}, {"b", "B", "password", "too long"}})
+	r := &Registry{rules: []Rules{
+		{Game: "a", Title: "A", Name: upTo(2), Password: upTo(6)},
+		{Game: "b", Title: "B", Password: upTo(5)},
+	}}
+	equal(t, r.Incompatibilities("Ann", password),
+		[]Incompatibility{{"a", "A", "name", "too long"}, {"b", "B", "password", "too long"}})
 }
 
 func TestSanctionsEndByThemselves(t *testing.T) {
@@ -52,7 +56,8 @@ func TestSanctionsEndByThemselves(t *testing.T) {
 		check(t, failure(r.SetBan(t.Context(), Operator, "Bob", hour)))
 		equal(t, ann.Account().Mute, hour)
 		check(t, ann.Err())
-		equal(t, fmt.Sprint(failure(r.Login(t.Context(), home, "Bob", password))), "the account is banned until 2000-01-01 01:00 UTC: spam")
+		equal(t, fmt.Sprint(failure(r.Login(t.Context(), home, "Bob", password))),
+			"the account is banned until 2000-01-01 01:00 UTC: spam")
 		is(t, failure(r.Login(t.Context(), home, "Bob", "guessed")), ErrWrongPassword) // The reason is for its owner.
 
 		time.Sleep(time.Hour)

@@ -23,8 +23,8 @@ const (
 type gate struct {
 	freeFailures int
 	hashing      *semaphore.Weighted
-	// slowLane is shared by all slowed addresses, so that guessing keeps only one
-	// of them ahead of an honest login.
+	// slowLane lets one slowed login at a time wait for a hasher, so that however many are
+	// guessing, an honest login has at most one of them ahead of it.
 	slowLane *semaphore.Weighted
 
 	mu        sync.Mutex
@@ -60,7 +60,7 @@ func (g *gate) run(ctx context.Context, work func()) error {
 // a wrong one, or the wait itself would be the answer.
 func (g *gate) try(ctx context.Context, from netip.Addr, guess func() (right bool)) error {
 	source := sourceOf(from)
-	judge := func() {
+	check := func() {
 		if !guess() {
 			g.fail(source)
 		}
@@ -69,8 +69,9 @@ func (g *gate) try(ctx context.Context, from netip.Addr, guess func() (right boo
 	// all at once count against each other.
 	var delay time.Duration
 	err := g.run(ctx, func() {
-		if delay = g.delay(source); delay == 0 {
-			judge()
+		delay = g.delay(source)
+		if delay == 0 {
+			check()
 		}
 	})
 	if err != nil || delay == 0 {
@@ -84,13 +85,13 @@ func (g *gate) try(ctx context.Context, from netip.Addr, guess func() (right boo
 		return err
 	}
 	defer g.slowLane.Release(1)
-	return g.run(ctx, judge)
+	return g.run(ctx, check)
 }
 
 // sourceOf takes an IPv6 network as one address, since one household has it all.
 func sourceOf(address netip.Addr) netip.Prefix {
 	address = address.Unmap()
-	source, _ := address.Prefix(min(address.BitLen(), 64)) // The length fits.
+	source, _ := address.Prefix(min(address.BitLen(), 64)) // It cannot fail, since the length is within the address.
 	return source
 }
 

@@ -59,7 +59,9 @@ func TestOneHouseholdIsOneAddress(t *testing.T) {
 		g := defaultGate()
 		failTenTimes(t, g, netip.MustParseAddr("2001:db8::1"))
 		failTenTimes(t, g, abroad)
-		for address, want := range map[string]time.Duration{"2001:db8::2": time.Second, "2001:db8:0:1::1": 0, "::ffff:" + abroad.String(): time.Second} {
+		for address, want := range map[string]time.Duration{
+			"2001:db8::2": time.Second, "2001:db8:0:1::1": 0, "::ffff:" + abroad.String(): time.Second,
+		} {
 			equal(t, attempt(t, g, netip.MustParseAddr(address), true), want)
 		}
 	})
@@ -89,7 +91,11 @@ func TestTwoPasswordsAreHashedAtOnce(t *testing.T) {
 		var begun, givenUp atomic.Int32
 		for range 50 {
 			go func() {
-				if g.run(ctx, func() { begun.Add(1); <-t.Context().Done() }) != nil {
+				err := g.run(ctx, func() {
+					begun.Add(1)
+					<-t.Context().Done()
+				})
+				if err != nil {
 					givenUp.Add(1)
 				}
 			}()

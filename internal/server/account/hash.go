@@ -30,17 +30,17 @@ type cost struct {
 
 var standardCost = cost{kibibytes: 19 << 10, passes: 2, lanes: 1}
 
-// sane keeps a damaged row from making argon2 panic, or take all memory.
-func (c cost) sane() bool {
+// valid keeps a damaged row from making argon2 panic, or take all memory.
+func (c cost) valid() bool {
 	return c.kibibytes <= 1<<20 && c.passes >= 1 && c.passes <= 64 && c.lanes >= 1
 }
 
-// restAfter is how long after the last hash its memory goes back to the system. Left
+// releaseAfter is how long after the last hash its memory goes back to the system. Left
 // to itself, the runtime would keep some 100 MB for minutes.
-const restAfter = 3 * time.Second
+const releaseAfter = 3 * time.Second
 
-// rest is one for the process, as the heap is.
-var rest = func() *time.Timer {
+// releaseTimer is shared by the whole process, as the heap is.
+var releaseTimer = func() *time.Timer {
 	t := time.AfterFunc(time.Hour, debug.FreeOSMemory)
 	t.Stop()
 	return t
@@ -48,24 +48,27 @@ var rest = func() *time.Timer {
 
 func (c cost) key(password string, salt []byte) string {
 	if c.kibibytes >= standardCost.kibibytes {
-		defer rest.Reset(restAfter)
+		defer releaseTimer.Reset(releaseAfter)
 	}
-	return base64.RawStdEncoding.EncodeToString(argon2.IDKey([]byte(password), salt, c.passes, c.kibibytes, c.lanes, keySize))
+	key := argon2.IDKey([]byte(password), salt, c.passes, c.kibibytes, c.lanes, keySize)
+	return base64.RawStdEncoding.EncodeToString(key)
 }
 
 func (c cost) hash(password string) string {
 	salt := make([]byte, saltSize)
 	rand.Read(salt)
-	return fmt.Sprintf(hashFormat, c.kibibytes, c.passes, c.lanes, base64.RawStdEncoding.EncodeToString(salt)+"$"+c.key(password, salt))
+	saltAndKey := base64.RawStdEncoding.EncodeToString(salt) + "$" + c.key(password, salt)
+	return fmt.Sprintf(hashFormat, c.kibibytes, c.passes, c.lanes, saltAndKey)
 }
 
 func parseHash(hash string) (c cost, salt []byte, key string, err error) {
 	var rest string
-	if _, err := fmt.Sscanf(hash, hashFormat, &c.kibibytes, &c.passes, &c.lanes, &rest); err != nil || !c.sane() {
+	if _, err := fmt.Sscanf(hash, hashFormat, &c.kibibytes, &c.passes, &c.lanes, &rest); err != nil || !c.valid() {
 		return c, nil, "", errDamagedHash
 	}
 	encodedSalt, key, _ := strings.Cut(rest, "$")
-	if salt, err = base64.RawStdEncoding.DecodeString(encodedSalt); err != nil || key == "" {
+	salt, err = base64.RawStdEncoding.DecodeString(encodedSalt)
+	if err != nil || key == "" {
 		return c, nil, "", errDamagedHash
 	}
 	return c, salt, key, nil

@@ -58,8 +58,8 @@ func (r *Registry) Invite(ctx context.Context, by string, i Invitation) (_ Invit
 		return i, "", err
 	}
 	i.Expires = i.Expires.UTC().Add(time.Second - 1).Truncate(time.Second)
-	r.changing.Lock()
-	defer r.changing.Unlock()
+	r.changeMu.Lock()
+	defer r.changeMu.Unlock()
 	audit := AuditEntry{Admin: by, Action: "invite", Target: i.Account}
 	secret = rand.Text()
 	row := db.InsertInvitationParams{Digest: digest(secret), Admin: i.Admin, Note: i.Note, Expires: i.Expires.Unix()}
@@ -118,8 +118,8 @@ func (r *Registry) Invitation(ctx context.Context, secret string) (Invitation, e
 
 // Uninvite withdraws an invitation.
 func (r *Registry) Uninvite(ctx context.Context, by string, id int64) (Invitation, error) {
-	r.spending.Lock()
-	defer r.spending.Unlock()
+	r.inviteMu.Lock()
+	defer r.inviteMu.Unlock()
 	i, err := r.findInvitation(ctx, db.OpenInvitationParams{ID: id})
 	if err != nil {
 		return i, err
@@ -130,11 +130,11 @@ func (r *Registry) Uninvite(ctx context.Context, by string, id int64) (Invitatio
 // Accept uses up an invitation, unless it refuses the name or the password. One for
 // a new password takes no notice of the name.
 func (r *Registry) Accept(ctx context.Context, secret, name, password string) (Account, error) {
-	r.spending.Lock()
-	defer r.spending.Unlock()
+	r.inviteMu.Lock()
+	defer r.inviteMu.Unlock()
 	i, err := r.Invitation(ctx, secret)
 	if err == nil && i.Account == "" {
-		err = r.checkOwnChoice(name)
+		err = r.checkChosenName(name)
 	}
 	if err != nil {
 		return Account{}, err

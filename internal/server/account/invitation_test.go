@@ -68,7 +68,8 @@ func TestWhatElseEndsAnInvitation(t *testing.T) {
 	check(t, failure(r.Remove(t.Context(), Operator, "Ann")))
 	check(t, failure(r.SetPassword(t.Context(), Operator, "Bob", password)))
 	check(t, failure(r.Uninvite(t.Context(), Operator, withdrawn.ID)))
-	check(t, failure(r.store.DB.ExecContext(t.Context(), "UPDATE invitations SET expires = ? WHERE id = ?", time.Now().Unix(), expired.ID)))
+	check(t, failure(r.store.DB.ExecContext(t.Context(), "UPDATE invitations SET expires = ? WHERE id = ?",
+		time.Now().Unix(), expired.ID)))
 
 	is(t, failure(r.Accept(t.Context(), secret, "Cy", password)), ErrNoInvitation)
 	left, err := r.Invitations(t.Context())

@@ -52,11 +52,11 @@ type Registry struct {
 	cost    cost
 	gate    *gate
 
-	// spending is held from finding an invitation to using it up. It is taken before
-	// changing.
-	spending sync.Mutex
-	// changing puts all changes in one order, and is held over their disk writes.
-	changing sync.Mutex
+	// inviteMu is held from finding an invitation to using it up. It is taken before
+	// changeMu.
+	inviteMu sync.Mutex
+	// changeMu puts all changes in one order, and is held over their disk writes.
+	changeMu sync.Mutex
 	onRemove []func(Account)
 
 	index struct {
@@ -142,8 +142,8 @@ func (r *Registry) List() []Account {
 // things in memory. On disk, REFERENCES accounts ON DELETE CASCADE is enough. f
 // must not change an account.
 func (r *Registry) OnRemove(f func(Account)) {
-	r.changing.Lock()
-	defer r.changing.Unlock()
+	r.changeMu.Lock()
+	defer r.changeMu.Unlock()
 	r.onRemove = append(r.onRemove, f)
 }
 
@@ -198,10 +198,10 @@ func (r *Registry) hash(ctx context.Context, password string) (hash string, err 
 	return hash, err
 }
 
-// create makes an account. Without an audit entry, it is its owner's own doing.
+// create makes an account. The audit entry is nil when players register themselves.
 func (r *Registry) create(ctx context.Context, a Account, hash string, audit *AuditEntry, also ...step) (*entry, error) {
-	r.changing.Lock()
-	defer r.changing.Unlock()
+	r.changeMu.Lock()
+	defer r.changeMu.Unlock()
 	if other := r.find(a.Name); other != nil {
 		return nil, fmt.Errorf("%w by the account %s", ErrTaken, other.Load().Name)
 	}
@@ -220,13 +220,13 @@ func (r *Registry) create(ctx context.Context, a Account, hash string, audit *Au
 }
 
 // update lets edit change a copy of an account's record, and commits that. The
-// caller holds r.changing.
+// caller holds r.changeMu.
 func (r *Registry) update(ctx context.Context, e *entry, audit *AuditEntry, edit func(*record)) error {
 	old := e.Load()
 	rec := *old
 	edit(&rec)
 	change := []step{rec.update}
-	if rec.hash != old.hash { // No older link may undo a new password.
+	if rec.hash != old.hash { // An older link must not be able to undo the new password.
 		change = append(change, rec.deleteInvitations)
 	}
 	if err := r.commit(ctx, audit, change...); err != nil {

@@ -26,7 +26,7 @@ type Session struct {
 func (r *Registry) Login(ctx context.Context, from netip.Addr, name, password string) (*Session, error) {
 	if r.RegistrationOpen() && r.find(name) == nil {
 		session, err := r.Register(ctx, from, name, password)
-		if !errors.Is(err, ErrTaken) && !errors.Is(err, ErrClosed) { // Someone else was quicker.
+		if !errors.Is(err, ErrTaken) && !errors.Is(err, ErrClosed) { // Otherwise someone else has just registered.
 			return session, err
 		}
 	}
@@ -48,13 +48,13 @@ func (r *Registry) Login(ctx context.Context, from netip.Addr, name, password st
 	return r.admit(e, hash)
 }
 
-// Register is Login for a game that asks for a new account in so many words. It
+// Register is Login for a game that has a request of its own for a new account. It
 // refuses with [ErrClosed], [ErrTaken], [ErrBadName] or [ErrBadPassword].
 func (r *Registry) Register(ctx context.Context, from netip.Addr, name, password string) (*Session, error) {
 	if !r.RegistrationOpen() {
 		return nil, ErrClosed
 	}
-	if err := r.checkOwnChoice(name); err != nil {
+	if err := r.checkChosenName(name); err != nil {
 		return nil, err
 	}
 	if r.find(name) != nil {
@@ -72,8 +72,8 @@ func (r *Registry) Register(ctx context.Context, from netip.Addr, name, password
 	return r.admit(e, hash)
 }
 
-// checkOwnChoice refuses a name that players may not give themselves.
-func (r *Registry) checkOwnChoice(name string) error {
+// checkChosenName refuses a name that players may not give themselves.
+func (r *Registry) checkChosenName(name string) error {
 	reserves := func(rules Rules) bool { return rules.Reserved != nil && rules.Reserved(name) }
 	if names.Fold(name) == Operator || slices.ContainsFunc(r.rules, reserves) {
 		return fmt.Errorf("%w: it is reserved", ErrBadName)
@@ -119,7 +119,7 @@ func (s *Session) OnEnd(end func(reason error)) (stop func() bool) {
 func (s *Session) Change(ctx context.Context, name, password string) (_ *Session, err error) {
 	r := s.registry
 	if name != "" && names.Fold(name) != names.Fold(s.Account().Name) {
-		if err := r.checkOwnChoice(name); err != nil {
+		if err := r.checkChosenName(name); err != nil {
 			return nil, err
 		}
 	}
@@ -131,8 +131,8 @@ func (s *Session) Change(ctx context.Context, name, password string) (_ *Session
 		}
 	}
 
-	r.changing.Lock()
-	defer r.changing.Unlock()
+	r.changeMu.Lock()
+	defer r.changeMu.Unlock()
 	if err := s.Err(); err != nil {
 		return nil, err
 	}

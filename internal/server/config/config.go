@@ -66,7 +66,8 @@ func apply(r io.Reader, path string, flags *pflag.FlagSet) error {
 		if err := set(flag, s.value); err != nil {
 			return fmt.Errorf("%q: %w", s.key, err)
 		}
-		_ = flags.SetAnnotation(flag.Name, originAnnotation, []string{fmt.Sprintf("%q in %s", s.key, path)}) // The flag exists.
+		origin := fmt.Sprintf("%q in %s", s.key, path)
+		_ = flags.SetAnnotation(flag.Name, originAnnotation, []string{origin}) // The flag exists.
 	}
 	return nil
 }
@@ -98,7 +99,7 @@ const windowsPathAdvice = `put a Windows path in single quotes ('C:\Games')`
 
 func explainSyntax(err error, text string) error {
 	cause := strings.TrimPrefix(err.Error(), "toml: ")
-	if strings.ContainsFunc(cause, unicode.IsControl) { // It may quote a key as it is.
+	if strings.ContainsFunc(cause, unicode.IsControl) { // The parser may have quoted a key unescaped.
 		cause = strconv.Quote(cause)
 	}
 	syntax, ok := errors.AsType[*toml.DecodeError](err)
@@ -158,7 +159,8 @@ func set(flag *pflag.Flag, value any) error {
 	for _, value := range values {
 		text := fmt.Sprint(value)
 		if isPath(flag) && strings.ContainsFunc(text, unicode.IsControl) {
-			return errors.New(`in double quotes a backslash begins an escape, such as \n for a new line; ` + windowsPathAdvice)
+			return errors.New(`in double quotes a backslash begins an escape, such as \n for a new line; ` +
+				windowsPathAdvice)
 		}
 		err := flag.Value.Set(text)
 		if err != nil && flag.Value.Type() == "bool" {

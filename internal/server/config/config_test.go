@@ -108,7 +108,8 @@ func TestALaterErrorNamesTheKeyThatSetTheFlag(t *testing.T) {
 	for _, name := range []string{"game-port", "game-port-b", "game-files"} {
 		flags.String(name, "", "")
 	}
-	err := errors.Join(flags.Parse([]string{"--game-files=a"}), apply(strings.NewReader("[game]\nport = 1\nfiles = 'b'"), FileName, flags))
+	err := errors.Join(flags.Parse([]string{"--game-files=a"}),
+		apply(strings.NewReader("[game]\nport = 1\nfiles = 'b'"), FileName, flags))
 	if err != nil {
 		t.Fatal(err)
 	}

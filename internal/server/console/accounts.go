@@ -83,7 +83,9 @@ func (a accountRoutes) remove(r *http.Request) (any, error) {
 	return removed, accountRefusal(err)
 }
 
-func setSanction(set func(ctx context.Context, by, name string, s *account.Sanction) (account.Account, error)) httpapi.Action {
+type sanctionSetter func(ctx context.Context, by, name string, s *account.Sanction) (account.Account, error)
+
+func setSanction(set sanctionSetter) httpapi.Action {
 	return func(r *http.Request) (any, error) {
 		var sanction *account.Sanction
 		if r.Method == http.MethodPut {

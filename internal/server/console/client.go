@@ -12,7 +12,7 @@ import (
 	"github.com/retrowire/retrowire/internal/server/httpapi"
 )
 
-// Not the default transport, which could hand the token to a proxy.
+// direct avoids the default transport, which could hand the token to a proxy.
 var direct = &http.Client{Transport: &http.Transport{DisableKeepAlives: true, ResponseHeaderTimeout: 5 * time.Minute}}
 
 // Call runs an operator action. The request is nil, an [io.Reader] or a value

@@ -57,8 +57,10 @@ func TestRefusals(t *testing.T) {
 		{s.Token, "/api/greet", `{"name":"` + strings.Repeat("x", 64<<10) + `"}`, 400, "too large"},
 		{s.Token, "/api/greet", `{}`, 500, "the disk is full"},
 	} {
-		err := Access{s.Address, test.token}.Call(t.Context(), http.MethodPost, test.path, strings.NewReader(test.body), new(greeting))
-		if refusal, ok := errors.AsType[*httpapi.Error](err); !ok || refusal.Status != test.status || !strings.Contains(refusal.Message, test.want) {
+		err := Access{s.Address, test.token}.Call(t.Context(), http.MethodPost, test.path,
+			strings.NewReader(test.body), new(greeting))
+		refusal, ok := errors.AsType[*httpapi.Error](err)
+		if !ok || refusal.Status != test.status || !strings.Contains(refusal.Message, test.want) {
 			t.Errorf("%s %.20s: got %v, want %d and %q", test.path, test.body, err, test.status, test.want)
 		}
 	}

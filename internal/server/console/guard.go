@@ -18,20 +18,20 @@ import (
 // X-Forwarded- counts too.
 var forwardingHeaders = []string{"Forwarded", "Via", "X-Real-Ip", "X-Client-Ip", "True-Client-Ip", "Cf-Connecting-Ip"}
 
-// nearbyOnly refuses a request by the way that it came.
-func (s *Server) nearbyOnly(next http.Handler) http.Handler {
+// localOnly refuses a request from another machine or through a proxy, unless the options allow that.
+func (s *Server) localOnly(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		const allow = "; open it there, or start the server with --console-remote"
 		name := (&url.URL{Host: r.Host}).Hostname()
 		switch {
 		case !s.options.Remote && !fromThisMachine(r):
-			httpapi.WriteError(w, httpapi.Errorf(http.StatusForbidden, "the console answers only the machine that it runs on"+allow))
+			refuse(w, http.StatusForbidden, "the console answers only the machine that it runs on"+allow)
 		case !s.options.Remote && (wasForwarded(r) || !s.isDirectName(name) && s.isPublicName(name)):
-			httpapi.WriteError(w, httpapi.Errorf(http.StatusForbidden,
-				"this request came through a tunnel or proxy, and the console answers only the machine that it runs on"+allow))
+			refuse(w, http.StatusForbidden,
+				"this request came through a tunnel or proxy, and the console answers only the machine that it runs on"+allow)
 		case !s.isDirectName(name) && !s.isPublicName(name):
-			httpapi.WriteError(w, httpapi.Errorf(http.StatusForbidden,
-				"the console does not go by the name %.80q; use its IP address, or give that name in --public-url", name))
+			refuse(w, http.StatusForbidden,
+				"the console does not go by the name %.80q; use its IP address, or give that name in --public-url", name)
 		default:
 			next.ServeHTTP(w, r)
 		}
@@ -39,15 +39,17 @@ func (s *Server) nearbyOnly(next http.Handler) http.Handler {
 }
 
 func (s *Server) operatorOnly(next http.Handler) http.Handler {
-	return s.nearbyOnly(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return s.localOnly(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
+		site := r.Header.Get("Sec-Fetch-Site")
 		switch {
-		case !s.network.OwnOrigin(r) || slices.Contains([]string{"cross-site", "same-site"}, r.Header.Get("Sec-Fetch-Site")):
-			httpapi.WriteError(w, httpapi.Errorf(http.StatusForbidden, "a page of another origin cannot use the console"))
+		case !s.network.OwnOrigin(r) || site == "cross-site" || site == "same-site":
+			refuse(w, http.StatusForbidden, "a page of another origin cannot use the console")
 		case !s.hasToken(r):
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			httpapi.WriteError(w, httpapi.Errorf(http.StatusUnauthorized,
-				"send the token, which ends the console's link and is in console.json in the data folder, as Authorization: Bearer TOKEN"))
+			refuse(w, http.StatusUnauthorized,
+				"send the token, which ends the console's link and is in console.json in the data folder, "+
+					"as Authorization: Bearer TOKEN")
 		default:
 			transport.AdmitRequest(r)
 			next.ServeHTTP(w, r)
@@ -55,7 +57,8 @@ func (s *Server) operatorOnly(next http.Handler) http.Handler {
 	}))
 }
 
-// withinRate spares the operator, who may share an address with a flood.
+// withinRate limits the requests of each address. Those with the token are not counted, since the
+// operator may share an address with a flood.
 func (s *Server) withinRate(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if s.hasToken(r) || s.network.AllowRequest(r) {
@@ -63,8 +66,13 @@ func (s *Server) withinRate(next http.Handler) http.Handler {
 			return
 		}
 		w.Header().Set("Retry-After", fmt.Sprint(transport.RequestWindow.Seconds()))
-		httpapi.WriteError(w, httpapi.Errorf(http.StatusTooManyRequests, "your address has sent too many requests; try again in %v", transport.RequestWindow))
+		refuse(w, http.StatusTooManyRequests,
+			"your address has sent too many requests; try again in %v", transport.RequestWindow)
 	})
+}
+
+func refuse(w http.ResponseWriter, status int, format string, args ...any) {
+	httpapi.WriteError(w, httpapi.Errorf(status, format, args...))
 }
 
 func (s *Server) hasToken(r *http.Request) bool {
@@ -108,5 +116,6 @@ func (s *Server) isDirectName(name string) bool {
 
 func (s *Server) isPublicName(name string) bool {
 	public, err := url.Parse(s.network.PublicURL)
-	return name != "" && (strings.EqualFold(name, s.network.PublicAddress) || err == nil && strings.EqualFold(name, public.Hostname()))
+	return name != "" && (strings.EqualFold(name, s.network.PublicAddress) ||
+		err == nil && strings.EqualFold(name, public.Hostname()))
 }

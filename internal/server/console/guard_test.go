@@ -81,7 +81,8 @@ func TestTheWayThatARequestCameCounts(t *testing.T) {
 	} {
 		for s, want := range map[*Server]int{local: test.local, remote: test.remote} {
 			if got := ask(t, s, "/api/pages", test.from, test.header); got.Code != want {
-				t.Errorf("from %s with %q, remote %t: got %d %s, want %d", test.from, test.header, s.options.Remote, got.Code, got.Body, want)
+				t.Errorf("from %s with %q, remote %t: got %d %s, want %d",
+					test.from, test.header, s.options.Remote, got.Code, got.Body, want)
 			}
 		}
 		if got := ask(t, local, "/healthz", test.from, test.header); got.Code != http.StatusOK {
@@ -106,7 +107,8 @@ func TestAFloodOfRequestsIsRefusedToItsAddressAlone(t *testing.T) {
 		expect(20, "/api/pages", "192.0.2.1", guess, 401)
 		began := time.Now()
 		got := ask(t, s, "/healthz", "192.0.2.1", guess)
-		if retry, took := got.Header().Get("Retry-After"), time.Since(began); got.Code != 429 || retry != "10" || took != time.Second {
+		retry, took := got.Header().Get("Retry-After"), time.Since(began)
+		if got.Code != 429 || retry != "10" || took != time.Second {
 			t.Errorf("got %d after %v, with Retry-After %q", got.Code, took, retry)
 		}
 		expect(50, "/api/pages", "192.0.2.1", "", 200)
@@ -137,7 +139,8 @@ func TestAFailingCheckIsNamedButNotExplained(t *testing.T) {
 	s.AddCheck("storage", func(context.Context) error { return failure })
 	for _, want := range []int{http.StatusOK, http.StatusServiceUnavailable} {
 		got := ask(t, s, "/healthz", "192.0.2.1", "")
-		if text := got.Body.String(); got.Code != want || strings.Contains(text, "storage") != (failure != nil) || strings.Contains(text, "/home") {
+		text := got.Body.String()
+		if got.Code != want || strings.Contains(text, "storage") != (failure != nil) || strings.Contains(text, "/home") {
 			t.Errorf("with %v: got %d %s", failure, got.Code, text)
 		}
 		failure = errors.New("/home/ann is full")

@@ -35,7 +35,9 @@ type invitationRoutes struct{ *account.Registry }
 // InvitationRoutes adds the operator's actions on invitations.
 func InvitationRoutes(api host.Router, registry *account.Registry) {
 	i := invitationRoutes{registry}
-	api.Handle("GET "+InvitationsRoute, httpapi.Action(func(r *http.Request) (any, error) { return i.Invitations(r.Context()) }))
+	api.Handle("GET "+InvitationsRoute, httpapi.Action(func(r *http.Request) (any, error) {
+		return i.Invitations(r.Context())
+	}))
 	api.Handle("POST "+InvitationsRoute, httpapi.Action(i.invite))
 	api.Handle("DELETE "+InvitationsRoute+"/{id}", httpapi.Action(i.uninvite))
 }
@@ -59,7 +61,8 @@ func (i invitationRoutes) uninvite(r *http.Request) (any, error) {
 	id, _ := strconv.ParseInt(r.PathValue("id"), 10, 64) // Text that is not a number gives 0, which no invitation has.
 	withdrawn, err := i.Uninvite(r.Context(), account.Operator, id)
 	if errors.Is(err, account.ErrNoInvitation) {
-		return nil, httpapi.Errorf(http.StatusNotFound, "no open invitation has the id %.20q; it may have been used, or have expired", r.PathValue("id"))
+		return nil, httpapi.Errorf(http.StatusNotFound,
+			"no open invitation has the id %.20q; it may have been used, or have expired", r.PathValue("id"))
 	}
 	return withdrawn, err
 }

@@ -108,8 +108,11 @@ func (g playerRoutes) listCharacters(keeper host.CharacterKeeper) httpapi.Action
 	}
 }
 
+// A playerAction acts on a player or a character, and returns their name.
+type playerAction func(ctx context.Context, id string) (name string, _ error)
+
 // onPlayer runs an action on the player or character that the route names, and logs it.
-func (g playerRoutes) onPlayer(action string, act func(ctx context.Context, id string) (name string, _ error)) httpapi.Action {
+func (g playerRoutes) onPlayer(action string, act playerAction) httpapi.Action {
 	return func(r *http.Request) (any, error) {
 		if !g.Running {
 			return nil, httpapi.Errorf(http.StatusConflict, "%s is not running", g.Title)

@@ -61,7 +61,7 @@ func (r router) Handle(pattern string, handler http.Handler) {
 		s.operator.Handle(pattern, handler)
 		handler = s.operatorOnly(s.operator)
 	case ForOperatorPage:
-		handler = s.nearbyOnly(handler)
+		handler = s.localOnly(handler)
 	case ForAnyone:
 	}
 	s.root.Handle(pattern, handler)

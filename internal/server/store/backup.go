@@ -45,7 +45,8 @@ func (f *Folder) backUpWith(ctx context.Context, options string, w io.Writer) er
 	}
 	defer func() { _ = db.Close() }() // Nothing was changed.
 	err = verify(ctx, db)
-	if code := resultCode(err); code == sqlite3.SQLITE_IOERR || code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_CANTOPEN {
+	switch resultCode(err) {
+	case sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_CANTOPEN:
 		return fmt.Errorf("%w: %w", errNoRoomToRead, err)
 	}
 	if err != nil {

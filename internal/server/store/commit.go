@@ -23,8 +23,8 @@ const probePeriod = time.Second
 // is a series of sleeps, in which a writer can be passed over again and again.
 // The end of ctx does not cut the commit short.
 func (s *Store) Commit(ctx context.Context, write WriteFunc) error {
-	s.turn.Lock()
-	defer s.turn.Unlock()
+	s.writeMu.Lock()
+	defer s.writeMu.Unlock()
 	return s.commit(context.WithoutCancel(ctx), write)
 }
 
@@ -36,7 +36,7 @@ func (s *Store) Exec(ctx context.Context, statement string, args ...any) error {
 	})
 }
 
-// commit is for a caller who has the turn.
+// commit is for a caller who holds writeMu.
 func (s *Store) commit(ctx context.Context, write WriteFunc) (err error) {
 	defer func() { err = s.noteFault(err) }()
 	conn, err := s.DB.Conn(ctx)
@@ -140,8 +140,8 @@ func (s *Store) Watch(ctx context.Context, log *slog.Logger) {
 // probe ends the fault if there is room for a large write. A small one proves
 // nothing, since it fits where a failed one has made the log longer.
 func (s *Store) probe(ctx context.Context) (mended bool) {
-	s.turn.Lock()
-	defer s.turn.Unlock()
+	s.writeMu.Lock()
+	defer s.writeMu.Unlock()
 	if isDamage(s.Fault()) { // The write that met it would only fail again.
 		return false
 	}

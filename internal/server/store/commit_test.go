@@ -8,6 +8,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/retrowire/retrowire/internal/testutil"
 )
 
 func TestARefusedWriteIsNoFault(t *testing.T) {
@@ -24,6 +26,7 @@ func TestARefusedWriteIsNoFault(t *testing.T) {
 }
 
 func TestALineOfWritersWaitsOutALockOnce(t *testing.T) {
+	testutil.SkipIfShort(t)
 	t.Parallel()
 	s := open(t, newFolder(t), version1)
 	other, err := openDatabase(s.databasePath(), readWrite)
@@ -80,7 +83,8 @@ func TestCommitsAreDurable(t *testing.T) {
 	s := open(t, newFolder(t), version1)
 	var mode string
 	var synchronous, fullSync int
-	check(t, s.DB.QueryRowContext(t.Context(), "SELECT * FROM pragma_journal_mode, pragma_synchronous, pragma_fullfsync").Scan(&mode, &synchronous, &fullSync))
+	check(t, s.DB.QueryRowContext(t.Context(), "SELECT * FROM pragma_journal_mode, pragma_synchronous, pragma_fullfsync").
+		Scan(&mode, &synchronous, &fullSync))
 	if mode != "wal" || synchronous != 2 || fullSync != 1 {
 		t.Errorf("the mode is %s, with synchronous %d and fullfsync %d", mode, synchronous, fullSync)
 	}
@@ -92,7 +96,8 @@ func TestHalfMadeCopiesAreSweptAway(t *testing.T) {
 		check(t, os.WriteFile(folder.backupPath(name), nil, 0o600))
 	}
 	open(t, folder, version1)
-	if left := backups(t, folder); !slices.Equal(left, []string{folder.backupPath(".mine"), folder.backupPath("daily-20260101.db")}) {
+	want := []string{folder.backupPath(".mine"), folder.backupPath("daily-20260101.db")}
+	if left := backups(t, folder); !slices.Equal(left, want) {
 		t.Errorf("the backups are %q", left)
 	}
 }

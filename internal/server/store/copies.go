@@ -88,7 +88,8 @@ func (s *Store) rotate(ctx context.Context, label, path string) error {
 // prune removes the oldest files of a label, until so many are left. It spares the one at latest,
 // which after a change of the clock may not sort last.
 func (f *Folder) prune(label, latest string, keep int) {
-	ofLabel := regexp.MustCompile("^" + regexp.QuoteMeta(label) + `-[0-9.-]+` + regexp.QuoteMeta(filepath.Ext(latest)) + "$")
+	ext := filepath.Ext(latest)
+	ofLabel := regexp.MustCompile("^" + regexp.QuoteMeta(label) + `-[0-9.-]+` + regexp.QuoteMeta(ext) + "$")
 	older, _ := os.ReadDir(f.backupPath("")) // They come by name, which is by age.
 	older = slices.DeleteFunc(older, func(entry os.DirEntry) bool {
 		return !ofLabel.MatchString(entry.Name()) || entry.Name() == filepath.Base(latest)

@@ -90,6 +90,7 @@ func checkWritable(dir string) error {
 }
 
 func unwritable(dir string, err error) error {
-	return fmt.Errorf("cannot write to the data folder %s: %w; check its owner and permissions, or choose another with --data",
+	return fmt.Errorf("cannot write to the data folder %s: %w; "+
+		"check its owner and permissions, or choose another with --data",
 		dir, files.Cause(err))
 }

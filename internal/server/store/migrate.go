@@ -53,7 +53,9 @@ func (s *Store) migrate(ctx context.Context, migrations Migrations) error {
 
 // pendingMigrations returns a provider for each owner that is behind, and
 // errNewer if any is ahead of this program or unknown to it. Those in started have a history.
-func pendingMigrations(ctx context.Context, db *sql.DB, started []string, migrations Migrations) ([]*goose.Provider, error) {
+func pendingMigrations(
+	ctx context.Context, db *sql.DB, started []string, migrations Migrations,
+) ([]*goose.Provider, error) {
 	if slices.ContainsFunc(started, func(owner string) bool { return migrations[owner] == nil }) {
 		return nil, errNewer
 	}

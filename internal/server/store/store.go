@@ -27,7 +27,8 @@ const applicationID = 0x52745772
 // transactions wait for a lock, where deferred ones would fail on meeting it. The
 // log grows for as long as anyone reads, and only its size limit shrinks it again.
 var readWrite = fmt.Sprint("_busy_timeout=", lockTimeout.Milliseconds(),
-	"&_journal_mode=WAL&_synchronous=FULL&_pragma=fullfsync(1)&_pragma=journal_size_limit(8388608)&_foreign_keys=1&_txlock=immediate")
+	"&_journal_mode=WAL&_synchronous=FULL&_pragma=fullfsync(1)"+
+		"&_pragma=journal_size_limit(8388608)&_foreign_keys=1&_txlock=immediate")
 
 // maxConnections bounds the files and caches that a crowd's reads can open.
 const maxConnections = 8
@@ -38,9 +39,9 @@ type Store struct {
 	// DB is for reading. Changes go through [Store.Commit].
 	DB *sql.DB
 
-	turn   sync.Mutex // to write
-	fault  atomic.Pointer[error]
-	failed chan struct{} // wakes Watch; holds one signal
+	writeMu sync.Mutex // held for each commit
+	fault   atomic.Pointer[error]
+	failed  chan struct{} // wakes Watch; holds one signal
 
 	damage struct {
 		once  sync.Once

@@ -17,10 +17,11 @@ func sqlFile(statement string) *fstest.MapFile {
 }
 
 var (
-	createNotes = sqlFile("CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('first');")
+	createNotes  = sqlFile("CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('first');")
+	migrateNotes = sqlFile("UPDATE notes SET text = 'migrated';")
 
 	version1    = Migrations{"game": fstest.MapFS{"1_notes.sql": createNotes}}
-	version2    = Migrations{"game": fstest.MapFS{"1_notes.sql": createNotes, "2_up.sql": sqlFile("UPDATE notes SET text = 'migrated';")}}
+	version2    = Migrations{"game": fstest.MapFS{"1_notes.sql": createNotes, "2_up.sql": migrateNotes}}
 	anotherGame = Migrations{"game": version1["game"], "other": fstest.MapFS{"1_a.sql": sqlFile("CREATE TABLE a (b TEXT);")}}
 )
 

@@ -26,7 +26,8 @@ func TestPageNamesItsBundleUnderThePolicy(t *testing.T) {
 			t.Errorf("no %s in\n%s", want, answer.Body)
 		}
 	}
-	if got := answer.Header().Get("Content-Security-Policy"); !strings.HasPrefix(got, "default-src 'none'") || strings.Contains(got, "unsafe") {
+	got := answer.Header().Get("Content-Security-Policy")
+	if !strings.HasPrefix(got, "default-src 'none'") || strings.Contains(got, "unsafe") {
 		t.Errorf("the policy is %q", got)
 	}
 }
@@ -37,10 +38,12 @@ func TestAssetsAreCompressedAndRevalidated(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if unpacked, _ := io.ReadAll(unpacker); string(unpacked) != plain.Body.String() || !strings.HasPrefix(string(unpacked), "<svg") {
+	unpacked, _ := io.ReadAll(unpacker)
+	if string(unpacked) != plain.Body.String() || !strings.HasPrefix(string(unpacked), "<svg") {
 		t.Errorf("got %q, and without compression %q", unpacked, plain.Body)
 	}
-	if got := get(t, "/assets/icon.svg", http.Header{"If-None-Match": {plain.Header().Get("ETag")}}).Code; got != http.StatusNotModified {
+	cached := http.Header{"If-None-Match": {plain.Header().Get("ETag")}}
+	if got := get(t, "/assets/icon.svg", cached).Code; got != http.StatusNotModified {
 		t.Errorf("a current copy got %d", got)
 	}
 	if got := get(t, "/assets/missing.js", nil).Code; got != http.StatusNotFound {

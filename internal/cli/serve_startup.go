@@ -12,8 +12,8 @@ import (
 	"github.com/retrowire/retrowire/internal/server/host"
 )
 
-// welcome tells the operator what listens where, and how others get in.
-func welcome(server *app.App, data *dataFlag) string {
+// startupText tells the operator what listens where, and how others get in.
+func startupText(server *app.App, data *dataFlag) string {
 	var endpoints []host.Endpoint
 	var needAccounts bool
 	for _, game := range server.Games {
@@ -65,7 +65,8 @@ func accountAdvice(accounts *account.Registry, data *dataFlag) string {
 	case accounts.RegistrationOpen():
 		return "Registration is open: the first login under a new name makes that account.\n"
 	case accounts.Count() == 0:
-		return "There are no accounts yet. Start with --open-registration, or make the first in another terminal:\n\n" + add + "\n"
+		return "There are no accounts yet. Start with --open-registration, " +
+			"or make the first in another terminal:\n\n" + add + "\n"
 	}
 	return "Registration is closed. To add a player:\n\n" + add + "\n"
 }

@@ -10,8 +10,8 @@ import (
 
 // serveOnDoubleClick makes the program serve when Windows Explorer has started it.
 // The function that it returns keeps that window open, so that an error can be read.
-func serveOnDoubleClick(root *cobra.Command) (linger func()) {
-	cobra.MousetrapHelpText = "" // Else cobra tells the user to find a terminal.
+func serveOnDoubleClick(root *cobra.Command) (waitForEnter func()) {
+	cobra.MousetrapHelpText = "" // Otherwise cobra tells the user to find a terminal.
 	if !mousetrap.StartedByExplorer() {
 		return func() {}
 	}

@@ -27,22 +27,22 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-func newCrowd(t *testing.T) crowd {
-	const brisk = 50 * time.Millisecond
-	c := crowd{t: t}
-	for _, h := range []habit{
-		{name: "accounts", join: addAccounts, state: strconv.Itoa, pause: 8 * brisk},
-		{name: "UO characters", join: makeUOCharacters, state: heroName, pause: 2 * brisk},
-		{name: "LU characters", join: makeLUCharacters, state: heroName, pause: brisk},
-		{name: "coins", join: earnCoins, state: strconv.Itoa, pause: brisk},
-		{name: "guilds", join: foundAndLeaveGuilds, state: guildName, pause: brisk},
-		{name: "trades", join: tradeBricks, state: func(n int) string { return holdings(fortune-n, n, n, fortune-n) }, pause: brisk},
-		{name: "board", lags: true, join: markTheBoard, state: func(n int) string { return fmt.Sprint(startScreen(n)) }, pause: brisk},
-		{name: "UO position", lags: true, join: walkEast, state: strconv.Itoa},
-		{name: "LU position", lags: true, join: runAlong, state: strconv.Itoa, pause: brisk},
-		{name: "Worlds room", lags: true, join: paintTheRoom, state: strconv.Itoa, pause: brisk},
+func newPlayers(t *testing.T) playerSet {
+	const pause = 50 * time.Millisecond
+	c := playerSet{t: t}
+	for _, h := range []workload{
+		{name: "accounts", join: addAccounts, state: strconv.Itoa, pause: 8 * pause},
+		{name: "UO characters", join: makeUOCharacters, state: heroName, pause: 2 * pause},
+		{name: "LU characters", join: makeLUCharacters, state: heroName, pause: pause},
+		{name: "coins", join: earnCoins, state: strconv.Itoa, pause: pause},
+		{name: "guilds", join: foundAndLeaveGuilds, state: guildName, pause: pause},
+		{name: "trades", join: tradeBricks, state: holdingsAfter, pause: pause},
+		{name: "board", periodic: true, join: markTheBoard, state: startScreenAfter, pause: pause},
+		{name: "UO position", periodic: true, join: walkEast, state: strconv.Itoa},
+		{name: "LU position", periodic: true, join: runAlong, state: strconv.Itoa, pause: pause},
+		{name: "Worlds room", periodic: true, join: paintTheRoom, state: strconv.Itoa, pause: pause},
 	} {
-		c.ledgers = append(c.ledgers, &ledger{habit: h})
+		c.ledgers = append(c.ledgers, &ledger{workload: h})
 	}
 	return c
 }
@@ -52,7 +52,8 @@ func addAccounts(ctx context.Context, s *process) (string, func(int) error, erro
 	err := s.api.Call(ctx, http.MethodGet, console.AccountsRoute, nil, &all)
 	added := slices.DeleteFunc(all, func(a account.Account) bool { return a.Admin })
 	return strconv.Itoa(len(added)), func(n int) error {
-		return s.api.Call(ctx, http.MethodPost, console.AccountsRoute, console.NewAccount{Name: fmt.Sprint("new", n), Password: sesame}, new(any))
+		wanted := console.NewAccount{Name: fmt.Sprint("new", n), Password: sesame}
+		return s.api.Call(ctx, http.MethodPost, console.AccountsRoute, wanted, new(any))
 	}, err
 }
 
@@ -104,7 +105,9 @@ func walkEast(ctx context.Context, s *process) (string, func(int) error, error) 
 		return "", nil, err
 	}
 	const britain = 1496
-	return strconv.Itoa(c.Self().X - britain), func(int) error { return c.Walk(ctx, uo.DirectionEast|uo.DirectionRunning, 1) }, nil
+	return strconv.Itoa(c.Self().X - britain), func(int) error {
+		return c.Walk(ctx, uo.DirectionEast|uo.DirectionRunning, 1)
+	}, nil
 }
 
 // playUO enters the world under the account's name.
@@ -114,7 +117,7 @@ func playUO(ctx context.Context, s *process, config uoclient.Config) (*uoclient.
 	if err != nil {
 		return nil, err
 	}
-	until(ctx, c)
+	closeOnEnd(ctx, c)
 	if !slices.Contains(c.Characters(), config.Account) {
 		return c, c.Create(ctx, uoclient.Character{Name: config.Account})
 	}
@@ -133,7 +136,7 @@ func playLU(ctx context.Context, s *process, config luclient.Config) (*luclient.
 	if err != nil {
 		return nil, err
 	}
-	until(ctx, c)
+	closeOnEnd(ctx, c)
 	if len(c.Characters()) == 0 {
 		if _, err := c.Create(ctx, config.Account, lu.Look{}); err != nil {
 			return nil, err
@@ -142,8 +145,8 @@ func playLU(ctx context.Context, s *process, config luclient.Config) (*luclient.
 	return c, c.Play(ctx, config.Account)
 }
 
-// cause has one player send a message, and returns once another has had an M.
-func cause[M wire.Message](ctx context.Context, sender, receiver *luclient.Client, m wire.Message) error {
+// sendAndAwait has one player send a message, and returns once another has had an M.
+func sendAndAwait[M wire.Message](ctx context.Context, sender, receiver *luclient.Client, m wire.Message) error {
 	_, err := luclient.Expect[M](ctx, receiver, func() error { return sender.Send(m) })
 	return err
 }
@@ -158,7 +161,7 @@ func makeLUCharacters(ctx context.Context, s *process) (string, func(int) error,
 	if err != nil {
 		return "", nil, err
 	}
-	until(ctx, c)
+	closeOnEnd(ctx, c)
 	names := func() (names []string) {
 		for _, listed := range c.Characters() {
 			names = append(names, listed.Name)
@@ -202,8 +205,12 @@ func foundAndLeaveGuilds(ctx context.Context, s *process) (string, func(int) err
 	}, nil
 }
 
-// fortune is the buyer's coins and the seller's bricks, before they trade one for one.
-const fortune = 100_000
+// startingStock is the buyer's coins and the seller's bricks, before they trade one for one.
+const startingStock = 100_000
+
+func holdingsAfter(trades int) string {
+	return holdings(startingStock-trades, trades, trades, startingStock-trades)
+}
 
 func holdings(buyersCoins, buyersBricks, sellersCoins, sellersBricks int) string {
 	return fmt.Sprintf("%d coins and %d bricks, and %d and %d", buyersCoins, buyersBricks, sellersCoins, sellersBricks)
@@ -225,19 +232,20 @@ func tradeBricks(ctx context.Context, s *process) (string, func(int) error, erro
 		return "", nil, err
 	}
 	if buyer.Coins()+seller.Coins() == 0 {
-		err = errors.Join(command[*lu.SetCurrency](ctx, buyer, fmt.Sprint("coins ", fortune, " mail")),
-			command[*lu.AddItemToInventoryClientSync](ctx, seller, fmt.Sprint("give ", brick, " ", fortune)),
+		err = errors.Join(command[*lu.SetCurrency](ctx, buyer, fmt.Sprint("coins ", startingStock, " mail")),
+			command[*lu.AddItemToInventoryClientSync](ctx, seller, fmt.Sprint("give ", brick, " ", startingStock)),
 			seller.BackToSelection(ctx), seller.Play(ctx, "Seller"))
 	}
 	_, bought := bricksOf(buyer)
 	stack, left := bricksOf(seller)
 	return holdings(int(buyer.Coins()), bought, int(seller.Coins()), left), func(int) error {
 			return errors.Join(
-				cause[*lu.ServerTradeInvite](ctx, buyer, seller, &lu.ClientTradeRequest{Invitee: seller.Self().ID}),
-				cause[*lu.ServerTradeUpdate](ctx, buyer, seller, &lu.ClientTradeUpdate{Coins: 1}),
-				cause[*lu.ServerTradeUpdate](ctx, seller, buyer, &lu.ClientTradeUpdate{Items: []lu.TradeItem{{Key: stack, ID: stack}}}),
-				cause[*lu.ServerTradeAccept](ctx, buyer, seller, new(lu.ClientTradeAccept)),
-				cause[*lu.SetCurrency](ctx, seller, seller, new(lu.ClientTradeAccept)))
+				sendAndAwait[*lu.ServerTradeInvite](ctx, buyer, seller, &lu.ClientTradeRequest{Invitee: seller.Self().ID}),
+				sendAndAwait[*lu.ServerTradeUpdate](ctx, buyer, seller, &lu.ClientTradeUpdate{Coins: 1}),
+				sendAndAwait[*lu.ServerTradeUpdate](ctx, seller, buyer,
+					&lu.ClientTradeUpdate{Items: []lu.TradeItem{{Key: stack, ID: stack}}}),
+				sendAndAwait[*lu.ServerTradeAccept](ctx, buyer, seller, new(lu.ClientTradeAccept)),
+				sendAndAwait[*lu.SetCurrency](ctx, seller, seller, new(lu.ClientTradeAccept)))
 		}, errors.Join(err, buyer.Until(ctx, func() bool {
 			return slices.ContainsFunc(buyer.Players(), func(p luclient.Player) bool { return p.Name == "Seller" })
 		}))
@@ -254,7 +262,8 @@ func runAlong(ctx context.Context, s *process) (string, func(int) error, error) 
 		found = int(at.X)
 	}
 	return strconv.Itoa(found), func(n int) error {
-		return errors.Join(c.MoveTo(lu.Vec3{X: float32(n), Y: track}), cause[*lu.ChatModerationString](ctx, c, c, new(lu.StringCheck)))
+		return errors.Join(c.MoveTo(lu.Vec3{X: float32(n), Y: track}),
+			sendAndAwait[*lu.ChatModerationString](ctx, c, c, new(lu.StringCheck)))
 	}, nil
 }
 
@@ -264,6 +273,8 @@ func startScreen(n int) uint8 {
 	}
 	return uint8(n % zhelper.Screens)
 }
+
+func startScreenAfter(marks int) string { return fmt.Sprint(startScreen(marks)) }
 
 // next returns what a client's callback has passed on.
 func next[T any](ctx context.Context, answers <-chan T) (answer T, err error) {
@@ -285,7 +296,7 @@ func markTheBoard(ctx context.Context, s *process) (string, func(int) error, err
 	if err != nil {
 		return "", nil, err
 	}
-	until(ctx, c)
+	closeOnEnd(ctx, c)
 	return fmt.Sprint(c.Board().OverworldStart), func(n int) error {
 		if err := c.SetOverworldStart(startScreen(n)); err != nil {
 			return err
@@ -306,7 +317,7 @@ func paintTheRoom(ctx context.Context, s *process) (string, func(int) error, err
 	if err != nil {
 		return "", nil, err
 	}
-	until(ctx, c)
+	closeOnEnd(ctx, c)
 	ask := func(m wire.Message) ([]worlds.Property, error) {
 		if err := c.Send(m); err != nil {
 			return nil, err
@@ -315,7 +326,8 @@ func paintTheRoom(ctx context.Context, s *process) (string, func(int) error, err
 	}
 	found, err := ask(&worlds.PropReq{ObjID: room})
 	return append(found, worlds.Property{Value: "0"})[0].Value, func(n int) error {
-		_, err := ask(&worlds.PropSet{ObjID: room, Properties: []worlds.Property{{ID: 100, Flags: worlds.PropertyFlagsDBStore, Value: strconv.Itoa(n)}}})
+		value := worlds.Property{ID: 100, Flags: worlds.PropertyFlagsDBStore, Value: strconv.Itoa(n)}
+		_, err := ask(&worlds.PropSet{ObjID: room, Properties: []worlds.Property{value}})
 		return err
 	}, err
 }

@@ -24,11 +24,11 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-// The pests' work is bounded, and the server's patience with them short.
+// The bad clients' work is bounded, and the server's timeouts for them are short.
 const (
 	floodMessages = 20_000
 	junkVisits    = 150
-	shortPatience = "8s"
+	shortTimeout  = "8s"
 )
 
 // openings are the first bytes of an honest client of each TCP port, too few to join.
@@ -39,46 +39,46 @@ var openings = map[string]string{
 	"console": "GET / HTTP/1.1\r\nHost: 127.0.0.1\r\nUser-Agent: a very slow one indeed, which takes its time",
 }
 
-func TestPestsHarmNobody(t *testing.T) {
+func TestMisbehavingClientsHarmNobodyElse(t *testing.T) {
 	t.Parallel()
-	site, crowd := newSite(t), newCrowd(t)
+	site, players := newSite(t), newPlayers(t)
 	var flags []string
 	for _, limit := range []string{"zhelper-join", "worlds-hello", "uo-join", "lu-join", "console"} {
-		flags = append(flags, "--"+limit+"-timeout", shortPatience)
+		flags = append(flags, "--"+limit+"-timeout", shortTimeout)
 	}
 	server := site.serve(flags...)
-	stop := crowd.play(server)
-	crowd.thrive(3)
+	stop := players.play(server)
+	players.awaitProgress(3)
 	before := peakKiB(server.cmd.Process.Pid)
 
 	ctx, cancel := context.WithTimeout(t.Context(), 4*patience)
 	defer cancel()
-	var pests sync.WaitGroup
-	defer pests.Wait()
-	unleash := func(name string, pest func() error) {
-		pests.Go(func() {
-			if err := pest(); err != nil {
+	var badClients sync.WaitGroup
+	defer badClients.Wait()
+	start := func(name string, misbehave func() error) {
+		badClients.Go(func() {
+			if err := misbehave(); err != nil {
 				t.Errorf("%s: %v", name, err)
 			}
 		})
 	}
 	for port, opening := range openings {
 		address := server.ready[port]
-		unleash(port+", silent", func() error { return dribble(ctx, address, "") })
-		unleash(port+", dribbling", func() error { return dribble(ctx, address, opening) })
-		unleash(port+", junk", func() error { return sendJunk(ctx, "tcp", address) })
+		start(port+", silent", func() error { return sendSlowly(ctx, address, "") })
+		start(port+", slow", func() error { return sendSlowly(ctx, address, opening) })
+		start(port+", junk", func() error { return sendJunk(ctx, "tcp", address) })
 	}
-	unleash("console, never reading", func() error { return neverReadPages(ctx, server.ready["console"]) })
-	unleash("lu, junk", func() error { return sendJunk(ctx, "udp4", server.ready["lu"]) })
-	unleash("lu, junk within RakNet", func() error { return talkNonsense(ctx, server.ready["lu"], junkVisits) })
-	unleash("lu, silent", func() error { return talkNonsense(ctx, server.ready["lu"], 0) })
+	start("console, never reading", func() error { return neverReadPages(ctx, server.ready["console"]) })
+	start("lu, junk", func() error { return sendJunk(ctx, "udp4", server.ready["lu"]) })
+	start("lu, junk within RakNet", func() error { return sendJunkOverRakNet(ctx, server.ready["lu"], junkVisits) })
+	start("lu, silent", func() error { return sendJunkOverRakNet(ctx, server.ready["lu"], 0) })
 	for _, game := range []string{"zhelper", "worlds", "uo", "lu"} {
-		unleash(game+", flooding", func() error { return flood(ctx, server, game, "Flooder", false) })
-		unleash(game+", never reading", func() error { return flood(ctx, server, game, "Hoarder", true) })
+		start(game+", flooding", func() error { return flood(ctx, server, game, "Flooder", false) })
+		start(game+", never reading", func() error { return flood(ctx, server, game, "Hoarder", true) })
 	}
-	crowd.thrive(5)
-	pests.Wait()
-	crowd.thrive(1)
+	players.awaitProgress(5)
+	badClients.Wait()
+	players.awaitProgress(1)
 	stop()
 
 	// Passwords are hashed in 19 MiB each, and the race detector multiplies that.
@@ -92,13 +92,13 @@ func TestPestsHarmNobody(t *testing.T) {
 func connect(ctx context.Context, network, address string) (net.Conn, error) {
 	conn, err := new(net.Dialer).DialContext(ctx, network, address)
 	if err == nil {
-		until(ctx, conn)
+		closeOnEnd(ctx, conn)
 	}
 	return conn, err
 }
 
-// dribble sends a byte a second, and wants the server to hang up.
-func dribble(ctx context.Context, address, opening string) error {
+// sendSlowly sends a byte a second, and wants the server to hang up.
+func sendSlowly(ctx context.Context, address, opening string) error {
 	conn, err := connect(ctx, "tcp", address)
 	if err != nil {
 		return err
@@ -136,8 +136,8 @@ func sendJunk(ctx context.Context, network, address string) error {
 	return nil
 }
 
-// talkNonsense wants the server to hang up.
-func talkNonsense(ctx context.Context, address string, messages int) error {
+// sendJunkOverRakNet wants the server to hang up.
+func sendJunkOverRakNet(ctx context.Context, address string, messages int) error {
 	conn, err := raknet.Dial(ctx, address, raknet.Config{Password: lu.Password})
 	if err != nil {
 		return err
@@ -165,54 +165,54 @@ func neverReadPages(ctx context.Context, address string) error {
 	return ctx.Err()
 }
 
-// earplugs dial sockets that read nothing once the plugs are in.
-type earplugs struct {
-	ctx context.Context
-	in  atomic.Bool
+// A stallingDialer makes connections that stop reading once stalled is set.
+type stallingDialer struct {
+	ctx     context.Context
+	stalled atomic.Bool
 }
 
-type pluggedConn struct {
+type stallingConn struct {
 	net.Conn
-	plugs *earplugs
+	dialer *stallingDialer
 }
 
-func (e *earplugs) DialContext(_ context.Context, network, address string) (net.Conn, error) {
-	conn, err := connect(e.ctx, network, address)
-	return pluggedConn{conn, e}, err
+func (d *stallingDialer) DialContext(_ context.Context, network, address string) (net.Conn, error) {
+	conn, err := connect(d.ctx, network, address)
+	return stallingConn{conn, d}, err
 }
 
-func (c pluggedConn) Read(b []byte) (int, error) {
-	if c.plugs.in.Load() {
-		<-c.plugs.ctx.Done()
+func (c stallingConn) Read(b []byte) (int, error) {
+	if c.dialer.stalled.Load() {
+		<-c.dialer.ctx.Done()
 	}
 	return c.Conn.Read(b)
 }
 
 // flood joins a game, and asks a question over and over. The server may drop it for that.
-func flood(ctx context.Context, s *process, game, name string, deaf bool) (err error) {
+func flood(ctx context.Context, s *process, game, name string, neverRead bool) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	plugs := &earplugs{ctx: ctx}
+	dialer := &stallingDialer{ctx: ctx}
 	var client interface{ Send(wire.Message) error }
 	var question wire.Message
 	switch game {
 	case "zhelper":
 		question = zhelper.NewSyncRequest()
-		client, err = tracker.Dial(ctx, s.ready[game], tracker.Config{Name: name, Dialer: plugs})
+		client, err = tracker.Dial(ctx, s.ready[game], tracker.Config{Name: name, Dialer: dialer})
 	case "worlds":
 		question = &worlds.PropReq{ObjID: worlds.ObjID{Short: 255}}
-		client, err = worldsclient.Dial(ctx, s.ready[game], worldsclient.Config{Name: name, Password: sesame, Dialer: plugs})
+		client, err = worldsclient.Dial(ctx, s.ready[game], worldsclient.Config{Name: name, Password: sesame, Dialer: dialer})
 	case "uo":
 		question = new(uo.PingRequest)
-		client, err = playUO(ctx, s, uoclient.Config{Account: name, Dialer: plugs})
+		client, err = playUO(ctx, s, uoclient.Config{Account: name, Dialer: dialer})
 	case "lu":
 		question = new(lu.StringCheck)
-		client, err = playLU(ctx, s, luclient.Config{Account: name, Dialer: plugs})
+		client, err = playLU(ctx, s, luclient.Config{Account: name, Dialer: dialer})
 	}
 	if err != nil {
 		return errors.Join(errors.New("cannot join"), err)
 	}
-	plugs.in.Store(deaf)
+	dialer.stalled.Store(neverRead)
 	time.AfterFunc(5*time.Second, cancel)
 	for sent := 0; sent < floodMessages && client.Send(question) == nil; {
 		sent++

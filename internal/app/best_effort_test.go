@@ -19,19 +19,19 @@ func (forbidden) Listen(context.Context, *transport.Network, host.Router) error 
 
 func TestOnlyABestEffortGoesOnWithoutAForbiddenPort(t *testing.T) {
 	for _, bestEffort := range []bool{false, true} {
-		in := New()
-		in.Network.RandomPorts, in.BestEffort = true, bestEffort
-		other, left := &in.Games[0], &in.Games[1]
+		a := New()
+		a.Network.RandomPorts, a.BestEffort = true, bestEffort
+		other, left := &a.Games[0], &a.Games[1]
 		left.Service = forbidden{left.Service}
 
-		err := in.Start(t.Context(), t.TempDir(), []string{other.Name, left.Name}, slog.New(slog.DiscardHandler))
+		err := a.Start(t.Context(), t.TempDir(), []string{other.Name, left.Name}, slog.New(slog.DiscardHandler))
 		if !bestEffort && !errors.Is(err, transport.ErrPortForbidden) {
 			t.Errorf("asked for by name, the game gave %v", err)
 		}
-		if bestEffort && (err != nil || len(in.LeftOut) != 1 || len(other.Endpoints()) == 0 || len(left.Endpoints()) > 0) {
-			t.Errorf("a best effort gave %v, and left out %v", err, in.LeftOut)
+		if bestEffort && (err != nil || len(a.LeftOut) != 1 || len(other.Endpoints()) == 0 || len(left.Endpoints()) > 0) {
+			t.Errorf("a best effort gave %v, and left out %v", err, a.LeftOut)
 		}
-		if err := in.Close(t.Context()); err != nil {
+		if err := a.Close(t.Context()); err != nil {
 			t.Error(err)
 		}
 	}
