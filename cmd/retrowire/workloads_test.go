@@ -241,6 +241,7 @@ func tradeBricks(ctx context.Context, s *process) (string, func(int) error, erro
 	return holdings(int(buyer.Coins()), bought, int(seller.Coins()), left), func(int) error {
 			return errors.Join(
 				sendAndAwait[*lu.ServerTradeInvite](ctx, buyer, seller, &lu.ClientTradeRequest{Invitee: seller.Self().ID}),
+				sendAndAwait[*lu.ServerTradeInvite](ctx, seller, buyer, &lu.ClientTradeRequest{Invitee: buyer.Self().ID}),
 				sendAndAwait[*lu.ServerTradeUpdate](ctx, buyer, seller, &lu.ClientTradeUpdate{Coins: 1}),
 				sendAndAwait[*lu.ServerTradeUpdate](ctx, seller, buyer,
 					&lu.ClientTradeUpdate{Items: []lu.TradeItem{{Key: stack, ID: stack}}}),

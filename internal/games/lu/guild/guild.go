@@ -1,5 +1,5 @@
 // Package guild holds the rules of LEGO Universe's guilds. It has no sockets and
-// no SQL: a [Hall] commits each change to a [Store], and only then tells the players
+// no SQL: a [Manager] commits each change to a [Store], and only then tells the players
 // through an [Outbox].
 package guild
 
@@ -8,9 +8,9 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/retrowire/retrowire/internal/server/names"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
@@ -49,8 +49,8 @@ type Store interface {
 	Guild(ctx context.Context, id ID) (*Guild, error)
 	// GuildOf returns nil if the character is in no guild.
 	GuildOf(ctx context.Context, character lu.ObjectID) (*Guild, error)
-	// HasCharacter reports whether any character has the name, in any case.
-	HasCharacter(ctx context.Context, name string) (bool, error)
+	// FindCharacter returns the character that a typed name means, or 0.
+	FindCharacter(ctx context.Context, name string) (lu.ObjectID, error)
 	// Found makes a guild of one member.
 	Found(ctx context.Context, name string, leader Member) (ID, error)
 	// Commit changes a guild's members.
@@ -62,8 +62,12 @@ func (g *Guild) member(id lu.ObjectID) (Member, bool) {
 	return g.find(func(m Member) bool { return m.ID == id })
 }
 
+// named tries the exact spelling first, since two old names may count as the same.
 func (g *Guild) named(name string) (Member, bool) {
-	return g.find(func(m Member) bool { return fold(m.Name) == fold(name) })
+	if m, found := g.find(func(m Member) bool { return m.Name == name }); found {
+		return m, true
+	}
+	return g.find(func(m Member) bool { return names.Equal(m.Name, name) })
 }
 
 func (g *Guild) find(match func(Member) bool) (Member, bool) {
@@ -119,5 +123,3 @@ func (m Member) manages() bool { return m.Rank == lu.GuildRankLeader || m.Rank =
 
 // commands reports whether m may kick, demote or appoint a member of that rank.
 func (m Member) commands(rank lu.GuildRank) bool { return m.manages() && m.Rank < rank }
-
-func fold(name string) string { return strings.ToLower(name) }

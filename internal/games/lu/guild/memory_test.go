@@ -3,16 +3,16 @@ package guild
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 
+	"github.com/retrowire/retrowire/internal/server/names"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
 var errDisk = errors.New("the disk is full")
 
 // memory is a Store that enforces nothing but unique names, so that every other
-// promise is the Hall's to keep.
+// promise is the Manager's to keep.
 type memory struct {
 	characters map[lu.ObjectID]string
 	guilds     map[ID]*Guild
@@ -42,8 +42,13 @@ func (s *memory) idOf(character lu.ObjectID) ID {
 	return 0
 }
 
-func (s *memory) HasCharacter(_ context.Context, name string) (bool, error) {
-	return slices.ContainsFunc(slices.Collect(maps.Values(s.characters)), func(n string) bool { return fold(n) == fold(name) }), nil
+func (s *memory) FindCharacter(_ context.Context, name string) (lu.ObjectID, error) {
+	for id, other := range s.characters {
+		if names.Equal(other, name) {
+			return id, nil
+		}
+	}
+	return 0, nil
 }
 
 func (s *memory) Found(_ context.Context, name string, leader Member) (ID, error) {
@@ -51,7 +56,7 @@ func (s *memory) Found(_ context.Context, name string, leader Member) (ID, error
 		return 0, errDisk
 	}
 	for _, g := range s.guilds {
-		if fold(g.Name) == fold(name) {
+		if names.Equal(g.Name, name) {
 			return 0, ErrNameTaken
 		}
 	}
@@ -70,7 +75,8 @@ func (s *memory) Commit(_ context.Context, id ID, change Change) error {
 
 func (s *memory) apply(id ID, change Change) {
 	if g := s.guilds[id]; g != nil {
-		if g.apply(change); len(g.Members) == 0 {
+		g.apply(change)
+		if len(g.Members) == 0 {
 			delete(s.guilds, id)
 		}
 	}

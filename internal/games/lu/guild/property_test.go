@@ -18,15 +18,15 @@ import (
 
 var cast = []string{"Ann", "Bob", "Cy", "Di", "Ed", "Flo"}
 
-// A simulation is the Hall's Outbox, and holds each announcement against the Store
+// A simulation is the Manager's Outbox, and holds each announcement against the Store
 // at the moment when it is made.
 type simulation struct {
 	*rapid.T
-	hall   *Hall
-	store  *memory
-	ids    map[string]lu.ObjectID
-	lastID lu.ObjectID
-	shown  map[lu.ObjectID]ID // the social block of each who is online
+	manager *Manager
+	store   *memory
+	ids     map[string]lu.ObjectID
+	lastID  lu.ObjectID
+	shown   map[lu.ObjectID]ID // the social block of each who is online
 	// orphaned holds the guilds that have lost a character since they were last used.
 	orphaned map[ID]bool
 	seen     map[string]int
@@ -94,7 +94,7 @@ func (s *simulation) check() {
 		}
 		if leaders > 1 || leaders == 0 && !s.orphaned[id] {
 			s.Fatalf("%s has %d leaders", g.Name, leaders)
-		} else if len(g.Members) > s.hall.settings.Size {
+		} else if len(g.Members) > s.manager.settings.Size {
 			s.Fatalf("%s has %d members", g.Name, len(g.Members))
 		}
 		s.orphaned[id] = leaders == 0
@@ -115,7 +115,7 @@ func (s *simulation) enter(name string) error {
 	if !online {
 		s.shown[id] = 0
 	}
-	err := s.hall.Enter(context.Background(), id, name, lu.Zone{Map: 1000})
+	err := s.manager.Enter(context.Background(), id, name, lu.Zone{Map: 1000})
 	if err != nil && !online {
 		delete(s.shown, id)
 	}
@@ -123,13 +123,13 @@ func (s *simulation) enter(name string) error {
 }
 
 func (s *simulation) exit(name string) {
-	s.hall.Exit(s.ids[name])
+	s.manager.Exit(s.ids[name])
 	delete(s.shown, s.ids[name])
 }
 
 // step has one character do one thing. The likelier ones build guilds up.
 func (s *simulation) step() error {
-	ctx, h := context.Background(), s.hall
+	ctx, h := context.Background(), s.manager
 	name := rapid.SampledFrom(cast).Draw(s.T, "actor")
 	other := rapid.SampledFrom(cast).Draw(s.T, "other")
 	actor := s.ids[name]
@@ -186,7 +186,7 @@ func TestAnySequenceOfActionsKeepsTheGuildsSound(t *testing.T) {
 				T: t, store: &memory{characters: map[lu.ObjectID]string{}, guilds: map[ID]*Guild{}},
 				ids: map[string]lu.ObjectID{}, shown: map[lu.ObjectID]ID{}, orphaned: map[ID]bool{}, seen: seen,
 			}
-			s.hall = NewHall(Settings{Size: rapid.IntRange(2, 5).Draw(t, "size"), InviteLife: time.Minute}, s.store, s)
+			s.manager = NewManager(Settings{Size: rapid.IntRange(2, 5).Draw(t, "size"), InviteLife: time.Minute}, s.store, s, time.Now)
 			for _, name := range cast {
 				s.create(name)
 				_ = s.enter(name)

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/retrowire/retrowire/internal/server/names"
 )
 
 // MaxSize is the largest size to set. It keeps the list of members, which is sent
@@ -38,5 +40,5 @@ func (s Settings) allowsName(name string) bool {
 // words returns the text's words in lower case, with a space for all else.
 func words(text string) string {
 	between := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	return strings.Join(strings.FieldsFunc(fold(text), between), " ")
+	return strings.Join(strings.FieldsFunc(names.Fold(text), between), " ")
 }

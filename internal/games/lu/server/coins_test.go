@@ -24,6 +24,21 @@ func (w *world) breakTable(change string) (mend func()) {
 	return func() { exec("DROP TRIGGER broken") }
 }
 
+// wantSaveFailure wants the player to be dropped, since a change of theirs is lost, and to have had
+// nothing of it confirmed.
+func (p *player) wantSaveFailure() {
+	p.t.Helper()
+	for {
+		switch m := p.receive().(type) {
+		case *lu.DisconnectNotify:
+			equal(p.t, "why the session ended", m.Reason, lu.DisconnectReasonSaveFailed)
+			return
+		case *lu.SetCurrency, *lu.AddItemToInventoryClientSync, *lu.NotifyClientFlagChange, *lu.NotifyMission:
+			p.t.Fatalf("got the confirmation %T%+v", m, m)
+		}
+	}
+}
+
 func TestEachCauseHasItsSourceFields(t *testing.T) {
 	root := start(t).join("Root")
 	var total int64
@@ -68,10 +83,9 @@ func TestWhatCannotBeSavedIsNotAnnounced(t *testing.T) {
 	root.do("dropcoins 5")
 	mend := w.breakTable("UPDATE OF coins ON lu_characters")
 	root.send(&lu.PickupCurrency{Currency: 5})
-	root.expect()
+	root.wantSaveFailure()
 	mend()
-	root.send(&lu.PickupCurrency{Currency: 5})
-	equal(t, "coins", next[*lu.SetCurrency](root).Currency, 5)
+	equal(t, "coins", w.join("Root").Coins(), 0)
 	w.wantLog("the disk is full")
 }
 
@@ -121,8 +135,9 @@ func TestAFlagThatCannotBeSavedIsNotConfirmed(t *testing.T) {
 	ann := w.join("Ann")
 	mend := w.breakTable("UPDATE ON lu_characters")
 	check(t, ann.Send(&lu.SetFlag{Flag: true, FlagID: 7}))
-	ann.expect()
+	ann.wantSaveFailure()
 	mend()
+	ann = w.join("Ann")
 	check(t, ann.Send(&lu.SetFlag{Flag: true, FlagID: 7}))
 	ann.expect(&lu.NotifyClientFlagChange{Subject: ann.id, Flag: true, FlagID: 7})
 }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"golang.org/x/time/rate"
-
+	"github.com/retrowire/retrowire/internal/games/lu/world"
+	"github.com/retrowire/retrowire/internal/server/journal"
 	"github.com/retrowire/retrowire/internal/server/transport"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
@@ -27,53 +27,48 @@ const (
 	validated = selecting | loading | playing
 )
 
-// What a message counts towards the flood limit is what passing it on would cost.
-const (
-	messageCost = 128
-	floodBurst  = 8 // seconds' worth
-)
-
 var (
 	errUnknownMessage = errors.New("the message is unknown")
 	errOutOfTurn      = errors.New("the message is out of turn")
+	errHeldTooMuch    = errors.New("too much waits for the disk")
 )
 
-// A connection is one client of either port.
+// A connection is one client of either port. It implements [world.Client].
 type connection struct {
-	*Server
+	server  *Server
 	conn    *transport.UDPConn
+	outbox  *journal.Outbox
 	service lu.ServiceID
 	done    chan struct{} // closed once it has let go of its character
 	// successor brings the account's next connection.
 	successor chan *connection
-	// visits bounds the log lines of a client that enters and leaves without end.
-	visits rate.Sometimes
+	login     *login // set once, before others can find the connection
 
-	// The world's lock guards these.
-	stage    stage
-	login    *login // nil until it is validated
-	unwatch  func() bool
-	player   *player   // nil unless it is loading, playing or leaving
-	arriveBy time.Time // when it is leaving
+	// Only the connection's own goroutine uses these.
+	stage     stage
+	joinBy    time.Time // when it is logging in
+	unwatch   func() bool
+	presence  *presence     // nil unless it is loading, playing or leaving
+	player    *world.Player // nil unless it is loading or playing
+	hasLoaded bool          // It has been told to load a zone.
+	departed  bool          // The world has sent its player to another zone.
+	arriveBy  time.Time     // when it is leaving
 }
 
 func (s *Server) serve(conn *transport.UDPConn, service lu.ServiceID) {
-	c := &connection{Server: s, conn: conn, service: service, stage: arriving, done: make(chan struct{}), successor: make(chan *connection, 1)}
-	c.visits = rate.Sometimes{First: 20, Interval: 10 * time.Second}
+	c := &connection{
+		server: s, conn: conn, service: service, stage: arriving, joinBy: time.Now().Add(s.options.JoinTimeout),
+		done: make(chan struct{}), successor: make(chan *connection, 1),
+	}
+	send, overflow := func(packet []byte) { conn.Send(packet) }, func() { conn.Close(errHeldTooMuch) }
+	c.outbox = journal.NewOutbox(send, s.options.QueueBytes, overflow)
 	if service == lu.ServiceIDAuth {
 		c.stage = loggingIn
 	}
 	defer c.finish()
-	flood := rate.NewLimiter(rate.Limit(s.options.FloodLimit), s.options.FloodLimit*floodBurst)
-	for {
-		packet, err := conn.Receive()
-		if err != nil {
-			return
-		}
+	for packet := range conn.Packets {
+		conn.Charge(min(len(packet), 2*s.options.MaxText))
 		c.receive(packet)
-		// Only the sender waits, so a flood fills nobody else's queue. This fails only
-		// as the connection closes.
-		_ = flood.WaitN(conn.Context(), messageCost+min(len(packet), 2*s.options.MaxText))
 	}
 }
 
@@ -81,49 +76,93 @@ func (c *connection) receive(packet []byte) {
 	m, err := lu.Decode(packet, wire.Context{From: wire.Client})
 	if err != nil {
 		c.conn.WarnLimited("dropped a malformed message", "err", err)
-	} else if err := c.dispatch(m); err != nil {
+		return
+	}
+	err = c.dispatch(m)
+	if errors.Is(err, errUnknownMessage) {
+		const longestHeader = 18
+		err = fmt.Errorf("%w: it begins % x", err, packet[:min(len(packet), longestHeader)])
+	}
+	if err != nil {
 		c.conn.WarnLimited("dropped a message", "message", m.WireInfo().Name, "err", err)
+	}
+	if c.departed {
+		c.departed = false
+		c.sendOn()
 	}
 }
 
 func (c *connection) dispatch(m wire.Message) error {
-	h, known := c.handlers[m.WireInfo().Name]
-	if !known {
-		const longestHeader = 18
-		packet, _ := m.Append(nil, wire.Context{From: wire.Client}) // It was just decoded.
-		return fmt.Errorf("%w: it begins % x", errUnknownMessage, packet[:min(len(packet), longestHeader)])
+	name := m.WireInfo().Name
+	h, known := c.server.handlers[name]
+	if !known && c.server.world.Handles(name) {
+		h, known = handler{stages: playing, run: (*connection).passToWorld}, true
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	switch {
+	case !known:
+		return errUnknownMessage
 	case h.ignored != "":
-		c.conn.Log.Debug("ignored a message", "message", h.name, "reason", h.ignored)
+		c.conn.Log.Debug("ignored a message", "message", name, "reason", h.ignored)
 		return nil
-	case c.stage == leaving: // What was on its way is no fault.
+	case c.stage == leaving: // It was on its way already, which is no fault.
 		return nil
 	case c.stage&h.stages == 0:
 		return errOutOfTurn
 	}
-	if m, ok := m.(lu.GameMessage); ok && m.GetSubject() != c.player.id {
-		if !h.toObjects || !c.player.instance.hasObject(m.GetSubject()) {
-			return fmt.Errorf("its subject, %d, is not the sender's to address", m.GetSubject())
-		}
-	}
 	return h.run(c, m)
 }
 
-func (c *connection) send(m wire.Message) { c.conn.Send(c.encode(m)) }
+func (c *connection) passToWorld(m wire.Message) error { return c.player.Handle(m) }
 
-// dismiss tells the client why it is dropped. It needs no lock.
+// Send implements [world.Client].
+func (c *connection) Send(packet []byte) { c.outbox.Send(packet) }
+
+// SendNow implements [world.Client].
+func (c *connection) SendNow(packets ...[]byte) { c.conn.Send(packets...) }
+
+// Hold implements [world.Client].
+func (c *connection) Hold() func(error) {
+	release := c.outbox.Hold()
+	return func(err error) {
+		if err != nil {
+			c.dismiss(lu.DisconnectReasonSaveFailed, err) // A closing connection sends nothing more.
+		}
+		release()
+	}
+}
+
+// Backlog implements [world.Client].
+func (c *connection) Backlog() int { return c.conn.Backlog() }
+
+// IsAdmin implements [world.Client].
+func (c *connection) IsAdmin() bool { return c.login.session.Account().Admin }
+
+// Transfer implements [world.Client]. The instance's lock is held, so the work is left to receive.
+func (c *connection) Transfer() { c.departed = true }
+
+// sendNow sends a message that need not wait for what the player has changed to be stored.
+func (c *connection) sendNow(m wire.Message) { c.conn.Send(c.server.encode(m)) }
+
+// answer sends a message after the confirmations of the player's earlier requests, unless those
+// are stuck behind a failing disk.
+func (c *connection) answer(m wire.Message) {
+	if c.server.storage.Fault() != nil {
+		c.sendNow(m)
+		return
+	}
+	c.Send(c.server.encode(m))
+}
+
+func (c *connection) notice(text string) { c.answer(world.Notice(text)) }
+
+// dismiss tells the client why it is dropped. Any goroutine may call it.
 func (c *connection) dismiss(reason lu.DisconnectReason, cause error) {
-	c.send(&lu.DisconnectNotify{Reason: reason})
+	c.sendNow(&lu.DisconnectNotify{Reason: reason})
 	c.conn.Close(cause)
 }
 
 func (c *connection) finish() {
 	defer close(c.done)
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	if c.login == nil {
 		return
 	}
@@ -132,21 +171,11 @@ func (c *connection) finish() {
 		c.handOver()
 	}
 	c.logOut(context.Cause(c.conn.Context()))
-	c.login.keepFor(c.options.KeyLifetime)
-	if c.connections[c.login.account] == c {
-		delete(c.connections, c.login.account)
-	}
-}
-
-// logOut takes the connection's character, if it has one, out of the world.
-func (c *connection) logOut(reason error) {
-	p := c.player
-	if p == nil {
-		return
-	}
-	p.leaveInstance()
-	delete(c.players, p.id)
-	c.player, c.stage = nil, selecting
-	c.visits.Do(func() { c.conn.Log.Info("left", "character", p.name, "reason", reason) })
-	c.unlocked(func() { c.guilds.Exit(p.id) })
+	s := c.server
+	s.locked(func() {
+		c.login.expires = s.env.Clock.Now().Add(s.options.KeyLifetime)
+		if s.connections[c.login.account] == c {
+			delete(s.connections, c.login.account)
+		}
+	})
 }

@@ -5,99 +5,88 @@ import (
 	"strings"
 
 	"github.com/retrowire/retrowire/internal/games/lu/guild"
+	"github.com/retrowire/retrowire/internal/server/command"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
 
-// maxHeld is how many guild messages wait for a player who is loading a zone. Past
-// that the oldest goes: the client asks for its guild afresh when it arrives.
-const maxHeld = 64
-
-// guildOutbox implements [guild.Outbox]. The hall's lock is taken before the world's.
+// guildOutbox implements [guild.Outbox].
 type guildOutbox struct{ *Server }
 
 func (o guildOutbox) Send(to lu.ObjectID, m wire.Message) {
 	o.locked(func() {
-		if p := o.players[to]; p != nil && p.inSight() {
-			p.send(m)
-		} else if p != nil {
-			p.held = append(p.held[max(len(p.held)+1-maxHeld, 0):], m)
+		if p := o.online[to]; p != nil {
+			p.deliver(m)
 		}
 	})
 }
 
 func (o guildOutbox) SetGuild(player lu.ObjectID, id guild.ID, name string) {
 	o.locked(func() {
-		if p := o.players[player]; p != nil {
-			p.social.GuildID, p.social.GuildName = id, name
-			p.update(lu.Player{Character: lu.Character{Social: wire.Some(p.social)}}, nil)
+		p := o.online[player]
+		if p == nil {
+			return
+		}
+		p.guild = lu.Social{GuildID: id, GuildName: name}
+		if p.player != nil {
+			p.player.SetGuild(id, name)
 		}
 	})
 }
 
-// sendHeld sends what the player's guild had for them while they were loading.
-func (p *player) sendHeld() {
-	for _, m := range p.held {
-		p.send(m)
+// guildAction runs an action of the player's in the guild manager, which tells them of a failure.
+// A client that hangs up does not cut it short.
+func (c *connection) guildAction(action func(*guild.Manager, context.Context, lu.ObjectID) error) error {
+	if err := action(c.server.guilds, context.Background(), c.presence.id); err != nil {
+		c.conn.Log.Error("a guild's action failed", "err", err)
 	}
-	p.held = nil
-}
-
-// inHall lets go of the world for an action of the player in the hall of guilds. A
-// client that hangs up does not cut it short, and the hall tells them of a failure.
-func (c *connection) inHall(action func(ctx context.Context, id lu.ObjectID) error) error {
-	id := c.player.id
-	c.unlocked(func() {
-		if err := action(context.Background(), id); err != nil {
-			c.conn.Log.Error("a guild's action failed", "err", err)
-		}
-	})
 	return nil
 }
 
-// enterHall tells the player's guild where they now are. Without its answer the
-// player would be shown in no guild, so a failure ends the connection.
-func (c *connection) enterHall() (err error) {
-	id, name, zone := c.player.id, c.player.name, c.player.instance.zone
-	if c.unlocked(func() { err = c.guilds.Enter(context.Background(), id, name, zone) }); err != nil {
-		c.dismiss(lu.DisconnectReasonSaveFailed, err)
-	}
-	return err
+// guildActionOn is guildAction for one that takes a name, or the like.
+func guildActionOn[T any](c *connection, action func(*guild.Manager, context.Context, lu.ObjectID, T) error, on T) error {
+	return c.guildAction(func(guilds *guild.Manager, ctx context.Context, id lu.ObjectID) error {
+		return action(guilds, ctx, id, on)
+	})
 }
 
 func (c *connection) createGuild(m *lu.TmpGuildCreate) error {
-	return c.inHall(func(ctx context.Context, id lu.ObjectID) error { return c.guilds.Create(ctx, id, m.GuildName) })
+	return guildActionOn(c, (*guild.Manager).Create, m.GuildName)
 }
 
 func (c *connection) inviteToGuild(m *lu.RoutedGuildInvite) error {
-	return c.inHall(func(ctx context.Context, id lu.ObjectID) error { return c.guilds.Invite(ctx, id, m.PlayerName) })
+	return guildActionOn(c, (*guild.Manager).Invite, m.PlayerName)
 }
 
 func (c *connection) answerGuild(m *lu.RoutedGuildInviteResponse) error {
-	return c.inHall(func(ctx context.Context, id lu.ObjectID) error { return c.guilds.Answer(ctx, id, !m.Declined) })
+	return guildActionOn(c, (*guild.Manager).Answer, !m.Declined)
 }
 
-func (c *connection) leaveGuild(*lu.RoutedGuildLeave) error { return c.inHall(c.guilds.Leave) }
+func (c *connection) leaveGuild(*lu.RoutedGuildLeave) error {
+	return c.guildAction((*guild.Manager).Leave)
+}
 
-func (c *connection) listGuild(*lu.RoutedGuildGetAll) error { return c.inHall(c.guilds.List) }
+func (c *connection) listGuild(*lu.RoutedGuildGetAll) error {
+	return c.guildAction((*guild.Manager).List)
+}
 
 func (c *connection) guildChatCommand(text string) error {
-	if id, level := c.player.id, c.player.gmLevel(); c.maySay(text) {
-		c.unlocked(func() { c.guilds.Say(id, level, text) })
+	if c.maySay(text) {
+		c.server.guilds.Say(c.presence.id, c.player.Status().GMLevel, text)
 	}
 	return nil
 }
 
 func (c *connection) guildCreateCommand(string) error {
-	c.player.tell(&lu.DisplayGuildCreateBox{Show: true})
+	c.sendNow(&lu.DisplayGuildCreateBox{Subject: c.presence.id, Show: true})
 	return nil
 }
 
 func (c *connection) guildKickCommand(name string) error {
 	if name == "" {
-		return errUsage
+		return command.ErrUsage
 	}
-	return c.inHall(func(ctx context.Context, id lu.ObjectID) error { return c.guilds.Kick(ctx, id, name) })
+	return guildActionOn(c, (*guild.Manager).Kick, name)
 }
 
 func (c *connection) guildRankCommand(args string) error {
@@ -107,7 +96,7 @@ func (c *connection) guildRankCommand(args string) error {
 			return c.setGuildRank(strings.TrimSpace(args[:last]), rank)
 		}
 	}
-	return errUsage
+	return command.ErrUsage
 }
 
 func (c *connection) guildLeaderCommand(name string) error {
@@ -116,15 +105,17 @@ func (c *connection) guildLeaderCommand(name string) error {
 
 func (c *connection) setGuildRank(name string, rank lu.GuildRank) error {
 	if name == "" {
-		return errUsage
+		return command.ErrUsage
 	}
-	return c.inHall(func(ctx context.Context, id lu.ObjectID) error { return c.guilds.SetRank(ctx, id, name, rank) })
+	return c.guildAction(func(guilds *guild.Manager, ctx context.Context, id lu.ObjectID) error {
+		return guilds.SetRank(ctx, id, name, rank)
+	})
 }
 
 func (c *connection) guildDisbandCommand(args string) error {
 	if !strings.EqualFold(args, "confirm") {
-		c.player.notice("Disbanding removes every member, and cannot be undone. To go ahead, type /gdisband confirm.")
+		c.notice("Disbanding removes every member, and cannot be undone. To go ahead, type /gdisband confirm.")
 		return nil
 	}
-	return c.inHall(c.guilds.Disband)
+	return c.guildAction((*guild.Manager).Disband)
 }

@@ -209,7 +209,8 @@ func TestAdminCommands(t *testing.T) {
 	root.command("teleport 1 2.5 -3")
 	root.expect(&lu.Teleport{Position: lu.Vec3{X: 1, Y: 2.5, Z: -3}, W: 1})
 	root.command("gm 9")
-	root.expectNames("SetGMLevel UpdateChatMode ReplicaSerialization")
+	answers := root.drain() // What all can see does not wait for the disk, so the order varies.
+	equal(t, "the answers", []int{len(only[*lu.SetGMLevel](answers)), len(only[*lu.UpdateChatMode](answers))}, []int{1, 1})
 	root.send(&lu.RequestServerObjectInfo{TargetForReport: ann.id})
 	root.expectNotice("the player Ann")
 	root.command("jetpack")
@@ -228,7 +229,8 @@ func TestAdminCommands(t *testing.T) {
 		root.command("%s", line)
 		root.expectNotice(answer)
 	}
-	deeds, err := w.Env.Accounts.Log(w.ctx, 1)
+	check(t, w.Env.Journal.Flush())
+	audits, err := w.Env.Accounts.Log(w.ctx, 1)
 	check(t, err)
-	equal(t, "the last deed", deeds[0].Action+" "+deeds[0].Detail, "lu announce Back in five")
+	equal(t, "the last entry", audits[0].Action+" "+audits[0].Detail, "lu announce Back in five")
 }

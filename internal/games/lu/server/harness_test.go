@@ -24,7 +24,7 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 const (
-	patience = 30 * time.Second
+	timeout  = 30 * time.Second
 	password = "sesame-1"
 )
 
@@ -45,8 +45,9 @@ func equal[T any](t testing.TB, what string, got, want T) {
 // A world is a running server.
 type world struct {
 	*servertest.Host
+	service *server.Server
 	t       *testing.T
-	ctx     context.Context // ends when the test's patience does
+	ctx     context.Context // ends when the test has taken too long
 	dir     string
 	tune    []func(*server.Options)
 	address string
@@ -60,17 +61,23 @@ func start(t *testing.T, tune ...func(*server.Options)) *world {
 
 func startIn(t *testing.T, dir string, tune ...func(*server.Options)) *world {
 	t.Helper()
+	return startOn(t, dir, nil, tune...)
+}
+
+// startOn also takes options for the host, which a restart forgets.
+func startOn(t *testing.T, dir string, host []servertest.Option, tune ...func(*server.Options)) *world {
+	t.Helper()
 	options := server.DefaultOptions()
 	for _, f := range tune {
 		f(&options)
 	}
 	s := server.New(options)
-	h := servertest.Start(t, dir, s, server.Migrations())
-	return &world{Host: h, t: t, ctx: patient(t), dir: dir, tune: tune, address: s.Endpoints()[0].Address.String()}
+	h := servertest.Start(t, dir, s, server.Migrations(), host...)
+	return &world{Host: h, service: s, t: t, ctx: withTimeout(t), dir: dir, tune: tune, address: s.Endpoints()[0].Address.String()}
 }
 
-func patient(t *testing.T) context.Context {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+func withTimeout(t *testing.T) context.Context {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	t.Cleanup(cancel)
 	return ctx
 }

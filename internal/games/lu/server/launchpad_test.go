@@ -71,10 +71,7 @@ func TestNoLaunchOnTheClientsWord(t *testing.T) {
 	root.use(launchpad)
 	root.drain()
 	root.send(zonePlayer(other), &lu.FireEventServerSide{Subject: launchpad, Args: "Other"})
-	root.step(30)
-	root.send(zonePlayer(launchpad))
 	root.expect()
-	root.step(-30)
 	root.send(&lu.RemoveItemFromInventory{Confirmed: true, ItemID: given, Count: 1}, zonePlayer(launchpad))
 	root.expectNames("ReplicaSerialization")
 }
@@ -103,7 +100,9 @@ func TestAZoneIsEnteredAtItsOldestLaunchpad(t *testing.T) {
 	start := root.Self().Position
 	root.do("teleport 9 9 9")
 	root.spawn(pad)
-	equal(t, "the way into an empty zone", visit(1200), lu.Vec3{})
+	equal(t, "the way into a zone of which nothing is known", visit(1303), lu.Vec3{})
+	equal(t, "the way into Avant Gardens", visit(1100), lu.Vec3{X: 522.99, Y: 406.04, Z: 129.99})
+	equal(t, "the way into Nimbus Station", visit(1200), lu.Vec3{X: -40, Y: 293.05, Z: -16})
 	for x, lot := range []lu.LOT{grocer, pad, closedPad} {
 		root.do("teleport %d 5 6", x)
 		root.spawn(lot)
@@ -113,4 +112,32 @@ func TestAZoneIsEnteredAtItsOldestLaunchpad(t *testing.T) {
 	root.do("teleport 7 8 9")
 	root.do("checkpoint")
 	equal(t, "the way in with a checkpoint", visit(1200), lu.Vec3{X: 7, Y: 8, Z: 9})
+}
+
+func TestALaunchEndsHoweverFarTheRocketHasFlown(t *testing.T) {
+	root := start(t, withTown(t)).join("Root")
+	launchpad := root.spawn(pad)
+	root.do("rocket")
+	root.use(launchpad)
+	root.step(400)
+	root.send(zonePlayer(launchpad))
+	root.arrive()
+	root.wantLanding(classicRocket)
+}
+
+func TestAPadStaysClosedUntilItsZoneHasASafePlace(t *testing.T) {
+	w := start(t, withTown(t))
+	root, ann := w.meet()
+	launchpad := root.spawn(forestPad)
+	root.do("rocket Ann")
+	ann.use(launchpad)
+	ann.send(zonePlayer(launchpad))
+	ann.expectNotice("no safe place to land is known in zone 1300")
+
+	root.command("zone 1300")
+	root.arrive()
+	root.do("teleport 1 2 3")
+	root.spawn(pad)
+	check(t, ann.Launch(w.ctx, launchpad, classicRocket))
+	equal(t, "where Ann lands", []any{ann.Zone().Map, ann.Self().Position}, []any{uint16(1300), lu.Vec3{X: 1, Y: 2, Z: 3}})
 }

@@ -8,6 +8,9 @@ import (
 	"fmt"
 	"time"
 
+	"golang.org/x/time/rate"
+
+	"github.com/retrowire/retrowire/internal/games/lu/world"
 	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
@@ -20,8 +23,8 @@ const (
 	longestHost     = 32
 )
 
-// loginPatience covers a crowd's wait for the password hashers.
-const loginPatience = 2 * time.Minute
+// loginTimeout covers a crowd's wait for the password hashers.
+const loginTimeout = 2 * time.Minute
 
 var (
 	errReplaced = errors.New("the account logged in again elsewhere")
@@ -42,61 +45,67 @@ func AccountRules() account.Rules {
 	return account.Rules{Name: upTo(longestName), Password: upTo(longestPassword)}
 }
 
-// A login is an account's right to connect to the world port.
+// A login is an account's right to connect to the world port. Its key ends with its session, as
+// by a ban or a new password.
 type login struct {
 	session *account.Session
 	account int64
 	key     string
-	expires time.Time // unless a connection uses it
-	// traveler is the character that the next connection is for, after a transfer.
-	traveler lu.ObjectID
-}
+	// visitLog bounds the log lines of a client that enters and leaves without end.
+	visitLog rate.Sometimes
 
-func (l *login) keepFor(life time.Duration) { l.expires = time.Now().Add(life) }
+	// Server.mu guards these.
+	expires  time.Time   // unless a connection uses it
+	traveler lu.ObjectID // the character that the next connection is for, after a transfer
+}
 
 func (c *connection) handshake(m *lu.Handshake) error {
 	if m.NetworkVersion != lu.NetworkVersion {
 		err := fmt.Errorf("the client's network version is %d, and not the %d of 1.10.64", m.NetworkVersion, lu.NetworkVersion)
-		c.send(&lu.DisconnectNotify{Reason: lu.DisconnectReasonWrongGameVersion, ExpectedVersion: lu.NetworkVersion})
+		c.sendNow(&lu.DisconnectNotify{Reason: lu.DisconnectReasonWrongGameVersion, ExpectedVersion: lu.NetworkVersion})
 		c.conn.Close(err)
 		return err
 	}
 	answer := lu.NewHandshake()
 	answer.Sender = c.service
-	c.send(answer)
+	c.sendNow(answer)
 	return nil
 }
 
+// logIn counts the client as joined only once its password is right. Until then it is held to the
+// limit on unfinished connections, and a failure gives it no more time.
 func (c *connection) logIn(m *lu.LoginRequest) error {
-	c.conn.Admit()
-	c.conn.ExpectWithin(loginPatience)
-	defer c.conn.ExpectWithin(c.options.JoinTimeout) // The client hangs up, or tries again.
-
-	var session *account.Session
-	var err error
-	c.unlocked(func() {
-		session, err = c.env.Accounts.Login(c.conn.Context(), c.conn.Path.Remote, m.Username, m.Password)
-	})
+	s := c.server
+	left := time.Until(c.joinBy)
+	c.conn.ExpectWithin(loginTimeout)
+	session, err := s.env.Accounts.Login(c.conn.Context(), c.conn.Path.Remote, m.Username, m.Password)
 	if err != nil {
 		c.conn.WarnLimited("refused a login", "account", m.Username, "reason", err)
-		c.send(refuseLogin(err))
+		c.sendNow(refuseLogin(err))
+		c.conn.ExpectWithin(max(left, 0))
 		return nil
 	}
+	c.conn.Admit()
+	c.conn.ExpectWithin(s.options.JoinTimeout) // The client has no more use for this port, and hangs up.
 
 	key := make([]byte, 16)
 	_, _ = rand.Read(key) // It never fails.
-	l := &login{session: session, account: session.Account().ID, key: hex.EncodeToString(key)}
-	l.keepFor(c.options.KeyLifetime)
-	c.logins[l.account] = l
-	if former := c.connections[l.account]; former != nil {
-		former.dismiss(lu.DisconnectReasonDuplicateLogin, errReplaced)
+	l := &login{
+		session: session, account: session.Account().ID, key: hex.EncodeToString(key),
+		visitLog: rate.Sometimes{First: 20, Interval: 10 * time.Second},
+		expires:  s.env.Clock.Now().Add(s.options.KeyLifetime),
 	}
+	s.locked(func() {
+		s.logins[l.account] = l
+		if former := s.connections[l.account]; former != nil {
+			former.dismiss(lu.DisconnectReasonDuplicateLogin, errReplaced)
+		}
+	})
 
 	answer := lu.NewLoginResponse()
-	answer.Result, answer.SessionKey = lu.LoginResultSuccess, l.key
-	answer.Events[0] = "guilds" // Without it, the client shows none.
+	answer.Result, answer.SessionKey, answer.Events[0] = lu.LoginResultSuccess, l.key, guildsFeature
 	answer.WorldHost, answer.WorldPort = c.worldAddress()
-	c.send(answer)
+	c.sendNow(answer)
 	return nil
 }
 
@@ -117,44 +126,61 @@ func refuseLogin(cause error) *lu.LoginResponse {
 
 // worldAddress returns the world port as this client can reach it.
 func (c *connection) worldAddress() (name string, port uint16) {
-	if name = c.network.HostName(c.conn.Path); len(name) > longestHost {
-		name = c.network.IP(c.conn.Path).String()
+	s := c.server
+	name = s.network.HostName(c.conn.Path)
+	if len(name) > longestHost {
+		name = s.network.IP(c.conn.Path).String()
 	}
-	return name, c.worldPort.Addr().Port()
+	return name, s.worldPort.Addr().Port()
 }
 
-// validate makes this the account's one connection to the world.
+// validate makes this the account's one connection to the world port.
 func (c *connection) validate(m *lu.ClientValidation) error {
-	a, _ := c.env.Accounts.Find(m.Username)
-	l, former := c.logins[a.ID], c.connections[a.ID]
-	if l == nil || subtle.ConstantTimeCompare([]byte(l.key), []byte(m.SessionKey)) != 1 ||
-		l.session.Err() != nil || former == nil && time.Now().After(l.expires) {
-		c.dismiss(lu.DisconnectReasonInvalidSessionKey, errBadKey)
-		return errBadKey
+	former, err := c.redeem(m)
+	if err != nil {
+		c.dismiss(lu.DisconnectReasonInvalidSessionKey, err)
+		return err
 	}
 	c.conn.Admit()
-	c.login, c.stage, c.connections[a.ID] = l, selecting, c
-	c.unwatch = l.session.OnEnd(func(reason error) {
-		c.send(notice("You are logged out: " + reason.Error() + "."))
+	c.stage = selecting
+	c.unwatch = c.login.session.OnEnd(func(reason error) {
+		c.sendNow(world.Notice("You are logged out: " + reason.Error() + "."))
 		c.dismiss(lu.DisconnectReasonKicked, reason)
 	})
-
 	if former != nil {
-		if former.login == l && l.traveler != 0 {
-			former.conn.Close(errMovedOn)
-		} else {
-			former.dismiss(lu.DisconnectReasonDuplicateLogin, errReplaced)
-		}
 		former.successor <- c
-		c.unlocked(func() { <-former.done })
+		<-former.done
 	}
-	traveler := l.traveler
-	l.traveler = 0
+
+	var traveler lu.ObjectID
+	c.server.locked(func() { traveler, c.login.traveler = c.login.traveler, 0 })
 	switch {
-	case c.player != nil:
+	case c.presence != nil:
 		return c.loadZone()
 	case traveler != 0: // It came too late to be handed over.
 		return c.play(traveler)
 	}
 	return nil
+}
+
+// redeem checks a key, and returns the connection that this one replaces, which it has closed.
+func (c *connection) redeem(m *lu.ClientValidation) (former *connection, err error) {
+	s := c.server
+	a, _ := s.env.Accounts.Find(m.Username)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	l, former := s.logins[a.ID], s.connections[a.ID]
+	if l == nil || subtle.ConstantTimeCompare([]byte(l.key), []byte(m.SessionKey)) != 1 ||
+		l.session.Err() != nil || former == nil && s.env.Clock.Now().After(l.expires) {
+		return nil, errBadKey
+	}
+	c.login, s.connections[a.ID] = l, c
+	switch {
+	case former == nil:
+	case former.login == l && l.traveler != 0:
+		former.conn.Close(errMovedOn)
+	default:
+		former.dismiss(lu.DisconnectReasonDuplicateLogin, errReplaced)
+	}
+	return former, nil
 }

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	client "github.com/retrowire/retrowire/client/lu"
+	"github.com/retrowire/retrowire/internal/games/lu/miniature"
 	"github.com/retrowire/retrowire/internal/games/lu/server"
 	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/protocol/lu"
@@ -37,7 +39,7 @@ func (w *world) dial(address string, opening ...wire.Message) link {
 	socket, err := raknet.Dial(w.ctx, address, raknet.Config{Password: lu.Password, MaxMessage: 16 << 20})
 	check(w.t, err)
 	w.t.Cleanup(func() { _ = socket.Close() })
-	check(w.t, socket.SetDeadline(time.Now().Add(patience)))
+	check(w.t, socket.SetDeadline(time.Now().Add(timeout)))
 	l := link{w.t, lu.NewConn(socket, wire.Client), socket}
 	for _, m := range opening {
 		check(w.t, l.WriteMessage(m))
@@ -170,6 +172,7 @@ func TestCharacters(t *testing.T) {
 		return err
 	}
 	wantRefusal(t, create("bOB"), lu.CreateResultTypedNameTaken)
+	wantRefusal(t, create("Ｂob"), lu.CreateResultTypedNameTaken)
 	wantRefusal(t, create("a\nb"), lu.CreateResultNameNotAllowed)
 	wantRefusal(t, create("Minifig9"), lu.CreateResultNameNotAllowed)
 	check(t, errors.Join(create("One"), create("Two"), create(`<"Three">`), create("")))
@@ -224,4 +227,50 @@ func TestComingAndGoingDoesNotFloodTheLog(t *testing.T) {
 	}
 	w.wantLog("msg=joined")
 	equal(t, "the log is short", strings.Count(w.FinalLog(), "\n") < 30, true)
+}
+
+func TestANewPasswordEndsTheLoginAndItsKey(t *testing.T) {
+	w := start(t)
+	bob := w.join("Bob")
+	key, address := w.key("Ann")
+	for _, name := range []string{"Ann", "Bob"} {
+		_, err := w.Env.Accounts.SetPassword(w.ctx, "test", name, "another-1")
+		check(t, err)
+	}
+	bob.wantEnd(lu.DisconnectReasonKicked)
+	w.dial(address, key).wantEnd(lu.DisconnectReasonInvalidSessionKey)
+}
+
+func TestFailedLoginsGiveAClientNoMoreTime(t *testing.T) {
+	w := start(t, func(o *server.Options) { o.JoinTimeout = 100 * time.Millisecond })
+	w.register("Ann")
+	wrong := lu.NewLoginRequest()
+	wrong.Username, wrong.Password = "Ann", "not-this"
+	stranger := w.dial(w.address)
+	var err error
+	for err == nil && stranger.WriteMessage(wrong) == nil {
+		_, err = stranger.ReadMessage()
+	}
+	equal(t, "the server has kept the connection", errors.Is(err, os.ErrDeadlineExceeded), false)
+}
+
+func TestChoosingAgainSendsTheClientToANewConnection(t *testing.T) {
+	w := start(t)
+	ann := w.join("Ann")
+	check(t, ann.BackToSelection(w.ctx))
+	ann.drain()
+	check(t, ann.Play(w.ctx, "Ann"))
+	equal(t, "the answer to the choice", ann.receive().WireInfo().Name, "TransferToWorld")
+	equal(t, "players online", w.service.PlayerCount(), 1)
+}
+
+func TestANewCharacterHasItsChosenClothesAndListedName(t *testing.T) {
+	folder := miniature.Folder(t)
+	ann := start(t, func(o *server.Options) { o.Files = folder }).logIn("Ann")
+	request := &lu.CharacterCreateRequest{MiddleNameIndex: 1, LastNameIndex: 1, Look: lu.Look{ShirtColor: 1, ShirtStyle: 2, PantsColor: 1}}
+	ann.drain()
+	ann.send(request, request)
+	made := next[*lu.CharacterListResponse](ann).Characters[0]
+	equal(t, "the character", []any{made.Name, made.Worn}, []any{"BravePlateOtter", []lu.LOT{miniature.BlueShirt, miniature.BluePants}})
+	equal(t, "the second answer", next[*lu.CharacterCreateResponse](ann).Result, lu.CreateResultListedNameTaken)
 }

@@ -33,7 +33,7 @@ func TestAMissionIsPaidOnce(t *testing.T) {
 	ann.expect(offer(giver, errand)...)
 
 	check(t, ann.AcceptMission(giver, sequel))
-	check(t, ann.AcceptMission(giver, smashing))
+	check(t, ann.AcceptMission(giver, taming))
 	check(t, ann.AcceptMission(target, errand))
 	check(t, ann.CompleteMission(giver, errand))
 	check(t, ann.CompleteMission(target, errand))
@@ -107,7 +107,7 @@ func TestARewardThatCannotBeSavedStaysDue(t *testing.T) {
 	root.drain()
 	mend := w.breakTable("UPDATE OF coins ON lu_characters")
 	check(t, root.CompleteMission(target, errand))
-	root.expectNames("GeneralChatMessage")
+	root.wantSaveFailure()
 	mend()
 	root = w.join("Root")
 	root.wantMissions(`<done/><cur><m id="10" o="1"><sv v="1"/></m></cur>`)

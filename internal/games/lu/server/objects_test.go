@@ -19,7 +19,7 @@ const (
 	baker
 	pad
 	closedPad
-	quickBuild
+	racetrack
 
 	pear  // 25 coins, in stacks of 5
 	cloak // 10 coins and 2 tokens
@@ -27,14 +27,16 @@ const (
 	pie   // 3 pears
 	gem   // not sold
 
+	forestPad // to a zone whose spawn is not known
+
 	rocket lu.LOT = 6416
 )
 
 // The town's missions.
 const (
-	errand   = 10 + iota // from the mayor to the baker
-	sequel               // after errand: talk to the baker and twice to the grocer, and choose a reward
-	smashing             // with a task that is not run
+	errand = 10 + iota // from the mayor to the baker
+	sequel             // after errand: talk to the baker and twice to the grocer, and choose a reward
+	taming             // with a task that is not run
 )
 
 func withTown(t *testing.T) func(*server.Options) {
@@ -53,22 +55,26 @@ func withTown(t *testing.T) func(*server.Options) {
 		},
 		MissionNPCComponent: []cdclient.MissionNPC{
 			{ID: int32(mayor), Mission: errand, Offers: true}, {ID: int32(baker), Mission: errand, Accepts: true},
-			{ID: int32(mayor), Mission: sequel, Offers: true, Accepts: true}, {ID: int32(mayor), Mission: smashing, Offers: true},
+			{ID: int32(mayor), Mission: sequel, Offers: true, Accepts: true}, {ID: int32(mayor), Mission: taming, Offers: true},
 		},
 		Missions: []cdclient.Mission{
-			{ID: errand, RewardCoins: 100}, {ID: smashing, RewardCoins: 1},
+			{ID: errand, RewardCoins: 100}, {ID: taming, RewardCoins: 1},
 			{ID: sequel, Prerequisites: "10", RewardScore: 7, RewardIsChoice: true, Item1: gem, Item2: pear, Count2: 2},
 		},
 		MissionTasks: []cdclient.MissionTask{
 			{Mission: errand, Type: 4, Target: baker, TargetValue: 1},
 			{Mission: sequel, Type: 4, Target: baker}, {Mission: sequel, Type: 4, Target: grocer, TargetValue: 2},
-			{Mission: smashing, Type: 4, Target: baker}, {Mission: smashing, Target: quickBuild},
+			{Mission: taming, Type: 4, Target: baker}, {Mission: taming, Type: 22},
 		},
-		RocketLaunchpadControlComponent: []cdclient.Launchpad{{ID: int32(pad), TargetZone: 1100, DefaultZone: 1200}, {ID: int32(closedPad), TargetZone: 7}},
+		RocketLaunchpadControlComponent: []cdclient.Launchpad{
+			{ID: int32(pad), TargetZone: 1100, DefaultZone: 1200}, {ID: int32(closedPad), TargetZone: 7},
+			{ID: int32(forestPad), TargetZone: 1300},
+		},
 	}
 	for lot, types := range map[lu.LOT][]cdclient.ComponentType{
 		grocer: {2, 16, 35, 3}, discounter: {3, 16}, mayor: {1, 2, 5, 7, 9, 17, 60, 73}, baker: {3, 73}, pad: {2, 3, 67}, closedPad: {3, 67},
-		quickBuild: {3, 71}, pear: {11}, cloak: {11}, token: {11}, pie: {11}, gem: {11}, rocket: {11},
+		racetrack: {3, 71}, pear: {11}, cloak: {11}, token: {11}, pie: {11}, gem: {11}, rocket: {11},
+		forestPad: {3, 67},
 	} {
 		for _, kind := range types {
 			tables.ComponentsRegistry = append(tables.ComponentsRegistry, cdclient.Component{LOT: lot, Type: kind, ID: int32(lot)})

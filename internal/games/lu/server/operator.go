@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -9,24 +10,42 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/retrowire/retrowire/internal/games/lu/server/db"
+	"github.com/retrowire/retrowire/internal/games/lu/world"
 	"github.com/retrowire/retrowire/internal/server/host"
+	"github.com/retrowire/retrowire/internal/server/httpapi"
+	"github.com/retrowire/retrowire/internal/server/journal"
 	"github.com/retrowire/retrowire/internal/server/store"
 	"github.com/retrowire/retrowire/protocol/lu"
+	"github.com/retrowire/retrowire/wire"
 )
 
 var errKicked = errors.New("disconnected by the operator")
 
+// Routes implements [host.Service].
+func (s *Server) Routes(api host.Router) {
+	api.Handle("GET /api/lu/guilds", httpapi.Action(s.listGuilds))
+	api.Handle("GET /api/lu/zones", httpapi.Action(s.listInstances))
+	api.Handle("GET /api/lu/zones/{map}/{instance}/objects", httpapi.Action(s.listObjects))
+	api.Handle("GET /api/lu/bug-reports", httpapi.Action(s.listBugReports))
+	api.Handle("DELETE /api/lu/bug-reports/{id}", httpapi.Action(s.deleteBugReport))
+}
+
 func formatID(id lu.ObjectID) string { return strconv.FormatUint(uint64(id), 10) }
 
-// parseID returns 0, which is nobody's, for what is no id.
+// parseID returns an id that is nobody's for what is no id.
 func parseID(text string) lu.ObjectID {
-	id, _ := strconv.ParseUint(text, 10, 63) // One too large gives the largest, which is nobody's either.
+	id, _ := strconv.ParseUint(text, 10, 63)
 	return lu.ObjectID(id)
 }
 
-func (ch *character) describe(account string) host.Player {
-	p := host.Player{ID: formatID(ch.id), Name: ch.name, Account: account, Area: zones[ch.place.Map].name}
-	if at := ch.place.Position; ch.place.Map != 0 {
+func describe(id lu.ObjectID, name, account string, place world.Place) host.Player {
+	p := host.Player{ID: formatID(id), Name: name, Account: account}
+	if place.Map == 0 {
+		return p
+	}
+	p.Area = world.MapName(place.Map)
+	if at := place.Position; !place.Arriving {
 		p.Position = &host.Position{X: at.X, Y: at.Y, Z: at.Z}
 	}
 	return p
@@ -36,21 +55,36 @@ func (ch *character) describe(account string) host.Player {
 func (s *Server) Players() (players []host.Player) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, p := range s.players {
-		seen := p.describe(p.session.Account().Name)
-		if p.instance != nil && p.instance.zone.Instance > 1 {
-			seen.Detail = fmt.Sprint("instance ", p.instance.zone.Instance)
+	for _, p := range s.online {
+		var status world.Status
+		if p.player != nil {
+			status = p.player.Status()
 		}
-		players = append(players, seen)
+		place := world.Place{Map: status.Zone.Map, Position: status.Position}
+		if place.Map == 0 {
+			place = world.Place{Map: p.headingFor, Arriving: true}
+		}
+		listed := describe(p.id, p.name, p.session.Account().Name, place)
+		if status.Zone.Instance > 1 {
+			listed.Detail = fmt.Sprint("instance ", status.Zone.Instance)
+		}
+		players = append(players, listed)
 	}
 	return players
+}
+
+// PlayerCount implements [host.Service].
+func (s *Server) PlayerCount() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.online)
 }
 
 // Kick implements [host.Service].
 func (s *Server) Kick(id string) (name string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p := s.players[parseID(id)]
+	p := s.online[parseID(id)]
 	if p == nil {
 		return "", host.ErrNoPlayer
 	}
@@ -58,120 +92,121 @@ func (s *Server) Kick(id string) (name string, err error) {
 	return p.name, err
 }
 
-// disconnect returns what is closed once the player is out of the world.
-func (p *player) disconnect(why string) (gone <-chan struct{}, _ error) {
-	c := p.server.connections[p.account]
-	if c == nil || c.player != p || c.stage == leaving {
+// disconnect returns a channel that is closed once the player has left. Server.mu is held.
+func (p *presence) disconnect(why string) (gone <-chan struct{}, _ error) {
+	c := p.connection
+	if c == nil {
 		return nil, host.ErrInTransit
 	}
-	p.notice(why)
+	c.sendNow(world.Notice(why))
 	c.dismiss(lu.DisconnectReasonKicked, errKicked)
 	return c.done, nil
 }
 
 // Broadcast implements [host.Broadcaster].
-func (s *Server) Broadcast(text string) { s.locked(func() { s.announce(text) }) }
-
-func (s *Server) announce(text string) {
-	m := &lu.LocalizedAnnouncementServerToSingleClient{Title: "Announcement", Body: text, ShowAnnouncement: true, ShowInChat: true}
-	for _, p := range s.players {
-		p.tell(m)
-	}
+func (s *Server) Broadcast(text string) {
+	s.sendToAll(func(player lu.ObjectID) wire.Message {
+		return &lu.LocalizedAnnouncementServerToSingleClient{
+			Subject: player, Title: "Announcement", Body: text, ShowAnnouncement: true, ShowInChat: true,
+		}
+	})
 }
 
 // Characters implements [host.CharacterKeeper].
 func (s *Server) Characters(ctx context.Context) (all []host.Player, err error) {
-	err = s.storage.Each(ctx, func(row *sql.Rows) error {
-		var ch character
-		var account string
-		err := row.Scan(&ch.id, &ch.name, &account, asJSON{&ch.place})
-		all = append(all, ch.describe(account))
-		return err
-	}, "SELECT c.id, c.name, a.name, place FROM lu_characters c JOIN accounts a ON a.id = account")
+	rows, err := s.storage.read.AllCharacters(ctx)
+	for _, row := range rows {
+		var place world.Place
+		err = errors.Join(err, fromJSON(row.Place, &place))
+		all = append(all, describe(lu.ObjectID(row.ID), row.Name, row.Account, place))
+	}
 	return all, err
 }
 
 // SendToStart implements [host.CharacterKeeper].
 func (s *Server) SendToStart(ctx context.Context, id string) (name string, err error) {
-	who, start := parseID(id), place{Map: firstMap, LastMap: firstMap}
-	start.Position, start.Rotation = startOf(firstMap)
-	gone, err := s.recall(who, start.Position)
+	who, start := parseID(id), s.world.Start()
+	name, err = s.storage.read.NameOf(ctx, int64(who))
+	if errors.Is(err, sql.ErrNoRows) {
+		return "", host.ErrNoPlayer
+	}
+	if err := cmp.Or(err, s.storage.Fault()); err != nil {
+		return "", err
+	}
+	gone, err := s.recall(who)
 	if err != nil {
 		return "", err
 	}
 	if gone != nil {
-		select {
-		case <-gone:
-		case <-ctx.Done():
-			return "", ctx.Err()
-		}
+		<-gone // The place at which the player left must be in the journal first.
 	}
-
-	s.disk.Lock()
-	defer s.disk.Unlock()
-	if err := s.flush(ctx, func(ch *character) bool { return ch.id == who }); err != nil { // Or the old place would follow.
-		return "", err
-	}
-	err = s.storage.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
-		return tx.QueryRowContext(ctx, "UPDATE lu_characters SET place = ? WHERE id = ? RETURNING name", asJSON{start}, who).Scan(&name)
-	})
-	if errors.Is(err, sql.ErrNoRows) {
-		return "", host.ErrNoPlayer
-	}
-	return name, err
+	s.env.Journal.Append(journal.Entry{Write: func(ctx context.Context, tx *store.Tx) error {
+		return db.New(tx).SetPlace(ctx, db.SetPlaceParams{Place: toJSON(start), ID: int64(who)})
+	}})
+	_ = s.env.Journal.Flush() // It has happened, and the journal tries again if the disk fails.
+	return name, nil
 }
 
-// recall teleports a player who stands in the first map. One who is elsewhere, or
-// is stuck loading, is disconnected: only their own goroutine can change their zone.
-func (s *Server) recall(id lu.ObjectID, start lu.Vec3) (gone <-chan struct{}, _ error) {
+// recall teleports a player who stands in the first zone. One who is elsewhere, or is stuck
+// loading, is disconnected: only a client that still answers could follow a transfer.
+func (s *Server) recall(id lu.ObjectID) (gone <-chan struct{}, _ error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p := s.players[id]
+	p := s.online[id]
 	switch {
 	case p == nil:
 		return nil, nil
-	case p.place.Map == firstMap && p.inSight():
-		p.teleport(start)
-		p.notice("The operator has sent you back to the start.")
+	case p.player != nil && p.player.SendToStart():
+		p.connection.sendNow(world.Notice("The operator has sent you back to the start."))
 		return nil, nil
 	}
 	return p.disconnect("The operator has sent you back to the start. Log in again.")
 }
 
+func (s *Server) listInstances(*http.Request) (any, error) {
+	if s.world == nil {
+		return []world.InstanceStatus{}, nil
+	}
+	return s.world.Instances(), nil
+}
+
+func (s *Server) listObjects(r *http.Request) (any, error) {
+	mapID, mapErr := strconv.ParseUint(r.PathValue("map"), 10, 16)
+	number, numberErr := strconv.ParseUint(r.PathValue("instance"), 10, 16)
+	if mapErr == nil && numberErr == nil && s.world != nil {
+		if objects, running := s.world.Objects(uint16(mapID), uint16(number)); running {
+			return objects, nil
+		}
+	}
+	return nil, httpapi.Errorf(http.StatusNotFound, "no instance %.20q of zone %.20q is running",
+		r.PathValue("instance"), r.PathValue("map"))
+}
+
 type guildListing struct {
-	ID      lu.ObjectID     `json:"id,string"`
+	ID      int64           `json:"id,string"`
 	Name    string          `json:"name"`
 	Founded time.Time       `json:"founded"`
 	Members []memberListing `json:"members"`
 }
 
 type memberListing struct {
-	ID     lu.ObjectID `json:"id,string"`
-	Name   string      `json:"name"`
-	Rank   string      `json:"rank"`
-	Joined time.Time   `json:"joined"`
+	ID     int64     `json:"id,string"`
+	Name   string    `json:"name"`
+	Rank   string    `json:"rank"`
+	Joined time.Time `json:"joined"`
 }
 
 func (s *Server) listGuilds(r *http.Request) (any, error) {
 	guilds := []guildListing{}
-	err := s.storage.Each(r.Context(), func(row *sql.Rows) error {
-		var g guildListing
-		var m memberListing
-		var rank lu.GuildRank
-		var founded, joined int64
-		err := row.Scan(&g.ID, &g.Name, &founded, &m.ID, &m.Name, &rank, &joined)
-		g.Founded, m.Joined, m.Rank = time.Unix(founded, 0).UTC(), time.Unix(joined, 0).UTC(), rank.String()
-		if len(guilds) == 0 || guilds[len(guilds)-1].ID != g.ID {
-			guilds = append(guilds, g)
+	rows, err := s.storage.read.AllGuildMembers(r.Context())
+	for _, row := range rows {
+		if len(guilds) == 0 || guilds[len(guilds)-1].ID != row.Guild {
+			guilds = append(guilds, guildListing{ID: row.Guild, Name: row.GuildName, Founded: time.Unix(row.Founded, 0).UTC()})
 		}
 		last := &guilds[len(guilds)-1]
-		last.Members = append(last.Members, m)
-		return err
-	}, `SELECT g.id, g.name, g.founded, c.id, c.name, m.rank, m.joined
-		FROM lu_guilds g JOIN lu_guild_members m ON m.guild = g.id JOIN lu_characters c ON c.id = m.character
-		ORDER BY g.name, m.rank, m.seniority`)
+		last.Members = append(last.Members, memberListing{
+			ID: row.ID, Name: row.Name, Rank: lu.GuildRank(row.Rank).String(), Joined: time.Unix(row.Joined, 0).UTC(),
+		})
+	}
 	return guilds, err
 }
-
-// PlayerCount implements [host.Service].
-func (s *Server) PlayerCount() int { return len(s.Players()) }

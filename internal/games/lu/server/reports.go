@@ -2,13 +2,12 @@ package server
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"net/http"
 	"time"
 
+	"github.com/retrowire/retrowire/internal/games/lu/server/db"
 	"github.com/retrowire/retrowire/internal/server/httpapi"
-	"github.com/retrowire/retrowire/internal/server/store"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
@@ -28,44 +27,51 @@ type bugReport struct {
 }
 
 func (c *connection) reportBug(m *lu.ReportBug) error {
-	p := c.player
+	s, a := c.server, c.login.session.Account()
 	report := bugReport{
-		Time: time.Now().UTC().Truncate(time.Second), Account: p.session.Account().Name, Character: p.name, Map: p.place.Map,
+		Time: s.env.Clock.Now().UTC().Truncate(time.Second), Account: a.Name, Character: c.presence.name,
+		Map:  c.player.Status().Zone.Map,
 		Body: m.Body, Selection: m.Selection, OtherPlayer: m.OtherPlayerID, ClientVersion: m.ClientVersion,
 	}
-	err := c.checkLength(m.Body + m.Selection + m.OtherPlayerID + m.ClientVersion)
+	err := s.options.CheckLength(m.Body + m.Selection + m.OtherPlayerID + m.ClientVersion)
 	if err == nil {
-		err = c.withDisk(func(ctx context.Context) error {
-			return c.storage.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
-				const insert = `INSERT INTO lu_bug_reports (account, report)
-					SELECT ?1, ?2 WHERE (SELECT count(*) FROM lu_bug_reports WHERE account = ?1) < ?3`
-				return mustChange(ctx, tx, errTooManyReports, insert, p.account, asJSON{report}, c.options.MaxBugReports)
-			})
-		})
+		err = s.storage.addBugReport(a.ID, report, s.options.MaxBugReports)
 	}
 	if err != nil {
-		p.notice("Your report was not kept: " + err.Error() + ".")
+		c.notice("Your report was not kept: " + err.Error() + ".")
 		return err
 	}
-	c.conn.Log.Info("kept a bug report", "character", p.name)
+	c.conn.Log.Info("kept a bug report", "character", c.presence.name)
 	return nil
 }
 
+func (s *storage) addBugReport(account int64, report bugReport, limit int) error {
+	return s.commitOrRefuse(func(ctx context.Context, q *db.Queries) error {
+		count, err := q.CountBugReportsOf(ctx, account)
+		if err != nil {
+			return err
+		}
+		if count >= int64(limit) {
+			return errTooManyReports
+		}
+		return q.AddBugReport(ctx, db.AddBugReportParams{Account: account, Report: toJSON(report)})
+	})
+}
+
 func (s *Server) listBugReports(r *http.Request) (any, error) {
-	reports := []bugReport{}
-	err := s.storage.Each(r.Context(), func(row *sql.Rows) error {
-		var report bugReport
-		err := row.Scan(asJSON{&report}, &report.ID)
-		reports = append(reports, report)
-		return err
-	}, "SELECT report, id FROM lu_bug_reports ORDER BY id")
+	rows, err := s.storage.read.BugReports(r.Context())
+	reports := make([]bugReport, len(rows))
+	for i, row := range rows {
+		err = errors.Join(err, fromJSON(row.Report, &reports[i]))
+		reports[i].ID = row.ID
+	}
 	return reports, err
 }
 
 func (s *Server) deleteBugReport(r *http.Request) (any, error) {
 	id := r.PathValue("id")
-	missing := httpapi.Errorf(http.StatusNotFound, "there is no bug report %.20q", id)
-	return struct{}{}, s.storage.Commit(r.Context(), func(ctx context.Context, tx *store.Tx) error {
-		return mustChange(r.Context(), tx, missing, "DELETE FROM lu_bug_reports WHERE id = ?", id)
+	return struct{}{}, s.storage.commitOrRefuse(func(ctx context.Context, q *db.Queries) error {
+		rows, err := q.DeleteBugReport(ctx, int64(parseID(id)))
+		return ifNoRows(rows, err, httpapi.Errorf(http.StatusNotFound, "there is no bug report %.20q", id))
 	})
 }

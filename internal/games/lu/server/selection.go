@@ -5,43 +5,40 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
-	"time"
 
+	"github.com/retrowire/retrowire/internal/games/lu/world"
 	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/names"
 	"github.com/retrowire/retrowire/protocol/lu"
+	"github.com/retrowire/retrowire/wire"
 )
 
-var (
-	errBackToSelection = errors.New("went back to character selection")
-	errNotOwned        = errors.New("the account has no such character")
-	errNameTaken       = errors.New("the name is taken")
-	errNoRoom          = errors.New("the account has all the characters that it can")
-)
+var errBackToSelection = errors.New("went back to character selection")
 
-// givenName is for a character whose player typed none: the game's lists of names
-// are in its own files.
+// givenName is for a character whose player typed none, when the game's lists of names are lacking.
 func givenName(id lu.ObjectID) string { return fmt.Sprint("minifig", uint32(id)) }
 
 var looksGiven = regexp.MustCompile(`^minifig\d+$`)
 
-func fold(name string) string { return strings.ToLower(name) }
-
-func mayBeTyped(name string) bool {
-	return account.CheckName(name) == nil && !looksGiven.MatchString(fold(name))
+func isAllowedName(name string) bool {
+	return account.CheckName(name) == nil && !looksGiven.MatchString(names.Fold(name)) &&
+		wire.UTF16LE.Units(name) <= longestName
 }
 
-// ownCharacters returns the account's characters, oldest first.
-func (c *connection) ownCharacters() (own []*character, err error) {
-	err = c.withDisk(func(ctx context.Context) error {
-		mine := func(ch *character) bool { return ch.account == c.login.account }
-		if err := c.flush(ctx, mine); err != nil {
-			return err
-		}
-		own, err = c.storage.characters(ctx, c.login.account)
-		return err
-	})
+// ownCharacters returns the account's characters, oldest first. It waits for the disk only if the
+// account has played, so that others can still log in while that fails.
+func (c *connection) ownCharacters() (own []*world.Character, err error) {
+	s, id := c.server, c.login.account
+	var mustFlush bool
+	s.locked(func() { mustFlush = s.unflushed[id] })
+	if mustFlush {
+		err = s.env.Journal.Flush()
+	}
+	if err == nil {
+		s.locked(func() { delete(s.unflushed, id) })
+		own, err = s.storage.characters(context.Background(), id)
+	}
 	if err != nil {
 		c.dismiss(lu.DisconnectReasonSaveFailed, err)
 	}
@@ -60,33 +57,54 @@ func (c *connection) listCharacters() error {
 	}
 	var list lu.CharacterListResponse
 	for i, ch := range own {
-		if ch.progress.LastLogin > own[list.Selected].progress.LastLogin {
+		if ch.Progress.LastLogin > own[list.Selected].Progress.LastLogin {
 			list.Selected = uint8(i)
 		}
 		listed := lu.ListedCharacter{
-			ID: ch.id, Name: ch.name, Look: ch.look, LastLogin: uint64(ch.progress.LastLogin),
-			Zone: lu.Zone{Map: ch.place.Map, Instance: ch.place.Instance},
+			ID: ch.ID, Name: ch.Name, Look: ch.Look, LastLogin: uint64(ch.Progress.LastLogin),
+			Zone: lu.Zone{Map: ch.Place.Map, Instance: ch.Place.Instance},
 		}
-		for _, worn := range outfit(ch.items, 0) {
-			listed.Worn = append(listed.Worn, worn.lot)
+		for _, worn := range ch.Outfit() {
+			listed.Worn = append(listed.Worn, worn.LOT)
 		}
 		list.Characters = append(list.Characters, listed)
 	}
-	c.send(&list)
+	c.sendNow(&list)
 	return nil
 }
 
+// clothesFor returns the shirt and the pants that match a look, or red ones.
+func (s *Server) clothesFor(look lu.Look) (shirt, pants lu.LOT) {
+	shirt, pants = world.RedShirt, world.RedPants
+	if s.files == nil {
+		return shirt, pants
+	}
+	if lot, found := s.files.Shirt(look.ShirtColor, look.ShirtStyle); found {
+		shirt = lot
+	}
+	if lot, found := s.files.Pants(look.PantsColor); found {
+		pants = lot
+	}
+	return shirt, pants
+}
+
+// createCharacter takes the name that the player typed, or else the one put together from the lists.
 func (c *connection) createCharacter(m *lu.CharacterCreateRequest) error {
-	answer := func(result lu.CreateResult) { c.send(&lu.CharacterCreateResponse{Result: result}) }
-	name := strings.Trim(m.Name, " ")
-	if name != "" && !mayBeTyped(name) {
+	s := c.server
+	answer := func(result lu.CreateResult) { c.sendNow(&lu.CharacterCreateResponse{Result: result}) }
+	name, ifTaken := strings.Trim(m.Name, " "), lu.CreateResultTypedNameTaken
+	if name == "" {
+		name, _ = s.nameLists.Join(m.FirstNameIndex, m.MiddleNameIndex, m.LastNameIndex)
+		ifTaken = lu.CreateResultListedNameTaken
+	}
+	if name != "" && !isAllowedName(name) {
 		answer(lu.CreateResultNameNotAllowed)
 		return nil
 	}
-	err := c.withDisk(func(ctx context.Context) error { return c.storage.create(ctx, c.login.account, name, m.Look) })
-	switch {
+	shirt, pants := s.clothesFor(m.Look)
+	switch err := s.storage.create(c.login.account, name, m.Look, shirt, pants); {
 	case errors.Is(err, errNameTaken):
-		answer(lu.CreateResultTypedNameTaken)
+		answer(ifTaken)
 		return nil
 	case err != nil:
 		answer(lu.CreateResultFailure)
@@ -97,14 +115,13 @@ func (c *connection) createCharacter(m *lu.CharacterCreateRequest) error {
 }
 
 func (c *connection) renameCharacter(m *lu.CharacterRenameRequest) error {
-	answer := func(result lu.RenameResult) { c.send(&lu.CharacterRenameResponse{Result: result}) }
+	answer := func(result lu.RenameResult) { c.sendNow(&lu.CharacterRenameResponse{Result: result}) }
 	name := strings.Trim(m.Name, " ")
-	if !mayBeTyped(name) {
+	if !isAllowedName(name) {
 		answer(lu.RenameResultNameUnavailable)
 		return nil
 	}
-	err := c.withDisk(func(ctx context.Context) error { return c.storage.rename(ctx, c.login.account, m.CharacterID, name) })
-	switch {
+	switch err := c.server.storage.rename(c.login.account, m.CharacterID, name); {
 	case errors.Is(err, errNameTaken):
 		answer(lu.RenameResultNameTaken)
 		return nil
@@ -117,31 +134,9 @@ func (c *connection) renameCharacter(m *lu.CharacterRenameRequest) error {
 }
 
 func (c *connection) deleteCharacter(m *lu.CharacterDeleteRequest) error {
-	err := c.withDisk(func(ctx context.Context) error { return c.storage.delete(ctx, c.login.account, m.CharacterID) })
-	c.send(&lu.CharacterDeleteResponse{Success: err == nil})
+	err := c.server.storage.delete(c.login.account, m.CharacterID)
+	c.sendNow(&lu.CharacterDeleteResponse{Success: err == nil})
 	return err
 }
 
 func (c *connection) chooseCharacter(m *lu.CharacterLoginRequest) error { return c.play(m.CharacterID) }
-
-// play brings one of the account's characters into the world.
-func (c *connection) play(id lu.ObjectID) error {
-	own, err := c.ownCharacters()
-	if err != nil {
-		return err
-	}
-	i := slices.IndexFunc(own, func(ch *character) bool { return ch.id == id })
-	if i < 0 {
-		c.dismiss(lu.DisconnectReasonCharacterNotFound, errNotOwned)
-		return errNotOwned
-	}
-	p := &player{character: own[i], server: c.Server, session: c.login.session}
-	if p.place.Map == 0 {
-		p.headFor(firstMap)
-	}
-	p.progress.LastLogin = time.Now().Unix()
-	p.changed(progressPart)
-	c.player, c.players[id] = p, p
-	c.visits.Do(func() { c.conn.Log.Info("joined", "account", p.session.Account().Name, "character", p.name) })
-	return c.loadZone()
-}

@@ -1,116 +1,149 @@
-// Package server hosts LEGO Universe on two ports: one for logins, and one for
-// character selection and every zone. None of it has been tried against the
-// original client.
+// Package server hosts LEGO Universe on two ports: one for logins, and one for character
+// selection and every zone. It has the sockets, the logins, the storage and what reaches across
+// zones, and leaves the rules of a zone to package world. None of it has been tried against
+// the original client.
 //
-// One lock guards the world. A client's messages are handled in order on its own
-// goroutine, which holds that lock except within [Server.unlocked]. So the rules
-// read as if nothing ran beside them, and a wait for the disk delays only the
-// player who caused it. Only a player's own goroutine moves them into or out of a
-// zone; anyone else may have gone by the end of a wait.
+// A client's messages are handled in order, on its own goroutine. Locks are taken in this order:
+// the guild manager's, [Server.mu], one instance's, the world's, the journal's. Only the guild
+// manager's is ever held while waiting for the disk.
 package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
 
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
 	"github.com/retrowire/retrowire/internal/games/lu/guild"
+	"github.com/retrowire/retrowire/internal/games/lu/level"
+	"github.com/retrowire/retrowire/internal/games/lu/server/db"
+	"github.com/retrowire/retrowire/internal/games/lu/world"
+	"github.com/retrowire/retrowire/internal/server/command"
 	"github.com/retrowire/retrowire/internal/server/host"
-	"github.com/retrowire/retrowire/internal/server/httpapi"
+	"github.com/retrowire/retrowire/internal/server/journal"
 	"github.com/retrowire/retrowire/internal/server/transport"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/raknet"
 	"github.com/retrowire/retrowire/wire"
 )
 
+// guildsFeature is the event in a login's answer without which the client shows no guilds.
+const guildsFeature = "guilds"
+
+// A message counts towards the flood limit what passing it on would cost.
+const (
+	messageCost = 128
+	floodBurst  = 8 * time.Second
+)
+
 // A Server implements [host.Service].
 type Server struct {
 	options  Options
 	env      host.Env
-	network  *transport.Network // nil unless it listens
-	storage  storage
+	storage  *storage
 	handlers map[string]handler
-	commands []command
-	files    *cdclient.Database // empty unless the operator names one
-	guilds   *guild.Hall        // is used without the world's lock
+	commands *command.Table[*connection]
 
-	// These are nil unless the server listens.
+	// These are set by Listen.
+	network             *transport.Network
+	files               *cdclient.Database // nil unless the operator names a folder
+	nameLists           cdclient.Names
+	world               *world.World
+	guilds              *guild.Manager
 	authPort, worldPort *transport.UDPListener
-	stopSaving          func()
 	closing             chan struct{}
 
-	// disk gives one turn at a time to all that reads or writes characters. It is
-	// taken before mu.
-	disk sync.Mutex
-
 	mu          sync.Mutex
-	logins      map[int64]*login        // the latest of each account
-	connections map[int64]*connection   // likewise, to the world port
-	players     map[lu.ObjectID]*player // in a zone, or between two
-	instances   map[uint16][]*instance  // by map, in the order of their numbers
-	objects     map[uint16][]*object    // by map, oldest first
-	unsaved     map[*character]part
-	lastPassing lu.ObjectID
+	logins      map[int64]*login          // the latest of each account
+	connections map[int64]*connection     // likewise, to the world port
+	online      map[lu.ObjectID]*presence // in a zone, or between two
+	// unflushed has the accounts whose last character to leave may not be on the disk yet.
+	unflushed map[int64]bool
 }
 
 // New returns a server that is not yet open.
 func New(options Options) *Server {
 	return &Server{
 		options:     options,
-		handlers:    handlerTable(),
-		commands:    commandTable(),
-		files:       cdclient.New(cdclient.Tables{}, nil),
+		handlers:    newHandlerTable(),
+		commands:    newCommandTable(),
 		closing:     make(chan struct{}),
 		logins:      make(map[int64]*login),
 		connections: make(map[int64]*connection),
-		players:     make(map[lu.ObjectID]*player),
-		instances:   make(map[uint16][]*instance),
-		unsaved:     make(map[*character]part),
-		lastPassing: passingIDs + lu.ObjectID(time.Now().UnixMicro()),
+		online:      make(map[lu.ObjectID]*presence),
+		unflushed:   make(map[int64]bool),
 	}
 }
 
-// locked is for one who does not hold the world's lock.
 func (s *Server) locked(work func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	work()
 }
 
-// unlocked lets the world go on while its caller, who holds the lock, waits.
-func (s *Server) unlocked(wait func()) {
-	s.mu.Unlock()
-	defer s.mu.Lock()
-	wait()
-}
-
 // Open implements [host.Service].
 func (s *Server) Open(_ context.Context, env host.Env) error {
-	s.env, s.storage = env, storage{env.Store}
+	s.env, s.storage = env, &storage{store: env.Store, read: db.New(env.Store.DB), journal: env.Journal}
 	return nil
 }
 
 // Listen implements [host.Service].
 func (s *Server) Listen(ctx context.Context, network *transport.Network, _ host.Router) (err error) {
 	s.network = network
-	if err := s.openFiles(); err != nil {
-		return err
+	if err := s.openWorld(ctx); err != nil {
+		return fmt.Errorf("lu: %w", err)
 	}
-	if err := s.loadObjects(ctx); err != nil {
-		return err
-	}
-	s.guilds = guild.NewHall(s.options.Guilds, guildStorage{s.storage}, guildOutbox{s})
-	// The world's port is first, since logins are told of it.
-	if s.worldPort, err = s.listen(ctx, s.options.WorldPort, lu.ServiceIDWorld); err != nil {
+	s.guilds = guild.NewManager(s.options.Guilds, guildStorage{s.storage}, guildOutbox{s}, s.env.Clock.Now)
+	s.worldPort, err = s.listen(ctx, s.options.WorldPort, lu.ServiceIDWorld) // It is first, since logins are told of it.
+	if err != nil {
 		return fmt.Errorf("lu: %w", transport.AdvisePort(err, "choose another with --lu-world-port"))
 	}
-	if s.authPort, err = s.listen(ctx, s.options.AuthPort, lu.ServiceIDAuth); err != nil {
+	s.authPort, err = s.listen(ctx, s.options.AuthPort, lu.ServiceIDAuth)
+	if err != nil {
 		s.worldPort.Close()
 		return fmt.Errorf("lu: %w", transport.AdviseFixedPort(err, "choose another with --lu-port, for clients that can be told one"))
 	}
-	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, s.env.Log)
+	s.env.Journal.KeepSaved(journal.SavePeriod, s.world.SaveChanges)
+	return nil
+}
+
+// loadFiles reads the game's database, if the operator has named a folder, and returns the part
+// of the world's config that follows from the settings.
+func (s *Server) loadFiles() (config world.Config, err error) {
+	config.Limits = s.options.Limits
+	if s.options.Files == "" {
+		return config, nil
+	}
+	s.files, err = cdclient.Load(s.options.Files)
+	if err != nil {
+		return config, fmt.Errorf("--lu-files: %w", err)
+	}
+	config.Files = s.files
+	config.LoadZone = func(mapID uint16) (*level.Zone, error) { return s.files.LoadZone(mapID, guildsFeature) }
+	return config, nil
+}
+
+func (s *Server) openWorld(ctx context.Context) error {
+	config, err := s.loadFiles()
+	if err != nil {
+		return err
+	}
+	if s.files != nil {
+		s.nameLists, err = s.files.LoadNames()
+		if err != nil {
+			s.env.Log.Warn("a character whose player types no name will be given a number", "err", err)
+		}
+	}
+	lastID, idErr := s.storage.read.LastID(ctx)
+	placed, placedErr := s.storage.placedObjects(ctx)
+	if err := errors.Join(idErr, placedErr, s.storage.refoldNames(ctx)); err != nil {
+		return fmt.Errorf("cannot load what is stored: %w", err)
+	}
+	s.storage.lastID.Store(lastID)
+	config.Placed, config.Journal, config.Sched = placed, s.storage, s.env.SchedConfig()
+	s.world = world.New(config)
 	return nil
 }
 
@@ -126,28 +159,13 @@ func (s *Server) listen(ctx context.Context, port int, service lu.ServiceID) (*t
 		Game:        "lu",
 		RakNet:      limits,
 		Serve:       func(conn *transport.UDPConn) { s.serve(conn, service) },
+		Flood:       transport.FloodLimit{Rate: s.options.FloodLimit, Burst: floodBurst, MessageCost: messageCost},
 		JoinTimeout: s.options.JoinTimeout,
 		Farewell:    s.encode(&lu.DisconnectNotify{Reason: lu.DisconnectReasonServerShutdown}),
 	}, s.env.Log)
 }
 
-// encode returns nil, which is never sent, if the message does not fit its layout.
-func (s *Server) encode(m wire.Message) []byte {
-	const mostMessages = 128 // bytes
-	packet, err := m.Append(make([]byte, 0, mostMessages), wire.Context{From: wire.Server})
-	if err != nil {
-		s.env.Log.Error("cannot write a message; please report this", "message", m.WireInfo().Name, "err", err)
-		return nil
-	}
-	return packet
-}
-
-// Routes implements [host.Service].
-func (s *Server) Routes(api host.Router) {
-	api.Handle("GET /api/lu/guilds", httpapi.Action(s.listGuilds))
-	api.Handle("GET /api/lu/bug-reports", httpapi.Action(s.listBugReports))
-	api.Handle("DELETE /api/lu/bug-reports/{id}", httpapi.Action(s.deleteBugReport))
-}
+func (s *Server) encode(m wire.Message) []byte { return world.Encode(m, s.env.Log) }
 
 // Endpoints implements [host.Service].
 func (s *Server) Endpoints() []host.Endpoint {
@@ -163,19 +181,17 @@ func (s *Server) Endpoints() []host.Endpoint {
 	}
 }
 
-// Close implements [host.Service].
-func (s *Server) Close(ctx context.Context) error {
-	close(s.closing)
-	s.mu.Lock()
-	for _, p := range s.players {
-		p.notice("The server is stopping.")
-	}
-	s.mu.Unlock()
+// Save implements [host.Service].
+func (s *Server) Save(context.Context) error { return s.env.Journal.Save() }
 
+// Close implements [host.Service].
+func (s *Server) Close(context.Context) error {
+	close(s.closing)
+	s.sendToAll(func(lu.ObjectID) wire.Message { return world.Notice("The server is stopping.") })
 	var ports sync.WaitGroup
 	ports.Go(s.authPort.Close)
 	ports.Go(s.worldPort.Close)
 	ports.Wait()
-	s.stopSaving()
-	return s.Save(ctx)
+	s.world.Close()
+	return nil
 }

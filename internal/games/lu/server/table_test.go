@@ -3,6 +3,7 @@ package server
 import (
 	"testing"
 
+	"github.com/retrowire/retrowire/internal/games/lu/world"
 	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
@@ -17,7 +18,11 @@ func TestEveryClientMessageIsHandledOrIgnoredOnce(t *testing.T) {
 	for _, h := range append(handled(), ignored()...) {
 		rows[h.name]++
 	}
+	rules := world.New(world.Config{})
 	for _, m := range protocol.Messages {
+		if rules.Handles(m.Name) {
+			rows[m.Name]++
+		}
 		if m.From.Has(wire.Client) && m.Pos.Source.Name != "connection.wire" { // RakNet answers its own.
 			if rows[m.Name] != 1 {
 				t.Errorf("%s has %d rows", m.Name, rows[m.Name])

@@ -134,11 +134,10 @@ func TestTradingItems(t *testing.T) {
 
 func TestATradeIsWholeOrAbsent(t *testing.T) {
 	t.Parallel()
-	for name, spoil := range map[string]func(w *world, giver, taker *player, id lu.ObjectID){
-		"the coins are spent": func(_ *world, giver, _ *player, _ lu.ObjectID) { giver.do("coins -1 mail") },
-		"the bag is full":     func(_ *world, _, taker *player, _ lu.ObjectID) { taker.give(beret, 18) },
-		"the disk fails":      func(w *world, _, _ *player, _ lu.ObjectID) { w.breakTable("INSERT ON lu_items") },
-		"the item has become bound": func(_ *world, giver, _ *player, id lu.ObjectID) {
+	for name, spoil := range map[string]func(giver, taker *player, id lu.ObjectID){
+		"the coins are spent": func(giver, _ *player, _ lu.ObjectID) { giver.do("coins -1 mail") },
+		"the bag is full":     func(_, taker *player, _ lu.ObjectID) { taker.give(beret, 18) },
+		"the item has become bound": func(giver, _ *player, id lu.ObjectID) {
 			giver.send(&lu.EquipInventory{ItemToEquip: id})
 		},
 	} {
@@ -148,7 +147,7 @@ func TestATradeIsWholeOrAbsent(t *testing.T) {
 			giver.do("coins 5 mail")
 			id := giver.give(crown, 1)
 			beginTrade(giver, taker, offerOf(5, id, 1), new(lu.ClientTradeUpdate))
-			spoil(w, giver, taker, id)
+			spoil(giver, taker, id)
 			toGiver, toTaker := agree(giver, taker)
 			wantCancelled(t, toGiver, toTaker)
 
@@ -157,4 +156,35 @@ func TestATradeIsWholeOrAbsent(t *testing.T) {
 			equal(t, "the taker's coins", w.join("Root2").Coins(), 0)
 		})
 	}
+}
+
+func TestNoHalfOfATradeThatCannotBeStoredIsKept(t *testing.T) {
+	w := start(t, withItems(t))
+	giver, taker := w.join("Root"), w.join("Root2")
+	giver.do("coins 5 mail")
+	beginTrade(giver, taker, offerOf(5, giver.give(crown, 1), 1), new(lu.ClientTradeUpdate))
+	w.breakTable("INSERT ON lu_items") // The coins alone could still be stored, as each player leaves.
+	giver.send(new(lu.ClientTradeAccept))
+	taker.send(new(lu.ClientTradeAccept))
+	giver.wantSaveFailure()
+	taker.wantSaveFailure()
+
+	w = w.restart()
+	giver = w.join("Root")
+	equal(t, "the giver's items and coins", []any{len(giver.saved("i")), giver.Coins()}, []any{3, int64(5)})
+	equal(t, "the taker's coins", w.join("Root2").Coins(), 0)
+}
+
+func TestARequestToTradeBindsNobody(t *testing.T) {
+	w := start(t)
+	root, ann := w.meet()
+	bob := w.join("Bob")
+	root.send(&lu.ClientTradeRequest{Invitee: ann.id}, new(lu.ClientTradeUpdate))
+	root.drain()
+	equal(t, "offers shown to Ann", len(only[*lu.ServerTradeUpdate](ann.drain())), 0)
+
+	bob.send(&lu.ClientTradeRequest{Invitee: ann.id})
+	equal(t, "the answer to Bob", next[*lu.ServerTradeInitialReply](bob).Result, lu.TradeResultInviteSent)
+	inTurn(ann, &lu.ClientTradeRequest{Invitee: bob.id}, ann, new(lu.ClientTradeUpdate))
+	next[*lu.ServerTradeUpdate](bob)
 }

@@ -40,12 +40,12 @@ func TestBuySellAndBuyBack(t *testing.T) {
 	sold := got[0].(*lu.AddItemToInventoryClientSync)
 	equal(t, "what was sold", []any{sold.Bag, sold.Count, sold.ItemID != bought.ItemID}, []any{lu.BagBuyback, uint32(4), true})
 
-	check(t, root.BuyBack(w.ctx, vendor, sold.ItemID, 3)) // floor(25 × 0.5 × 3) = 37
-	root.wantDeal(vendor, "AddItemToInventoryClientSync RemoveItemFromInventory SetCurrency", 24, lu.VendorResultBought)
+	check(t, root.BuyBack(w.ctx, vendor, sold.ItemID, 3)) // three times the 12 that each was sold for
+	root.wantDeal(vendor, "AddItemToInventoryClientSync RemoveItemFromInventory SetCurrency", 25, lu.VendorResultBought)
 
 	w = w.restart()
 	root = w.join("Root")
-	equal(t, "what is kept", []any{root.Coins(), root.inventory()}, []any{int64(24), "207x4@2"})
+	equal(t, "what is kept", []any{root.Coins(), root.inventory()}, []any{int64(25), "207x4@2"})
 	wantRefusal(t, root.BuyBack(w.ctx, vendor, sold.ItemID, 1), lu.VendorResultPurchaseFailed)
 }
 
@@ -122,4 +122,14 @@ func TestAVendorWithADrawnStockAndTheWorldsScalar(t *testing.T) {
 		}
 	}
 	equal(t, "the coins", root.Coins(), left)
+}
+
+func TestABuybackCostsWhatTheSalePaidAtAnyVendor(t *testing.T) {
+	root := start(t, withTown(t)).join("Root")
+	generous, mean := root.spawn(grocer), root.spawn(discounter) // They pay half of an item's value, and nothing.
+	check(t, root.Sell(root.ctx, generous, root.give(gem, 1), 1))
+	sold := next[*lu.AddItemToInventoryClientSync](root).ItemID
+	equal(t, "the coins after the sale", root.Coins(), 500)
+	check(t, root.BuyBack(root.ctx, mean, sold, 1))
+	equal(t, "the coins after the buyback", root.Coins(), 0)
 }

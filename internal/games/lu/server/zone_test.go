@@ -1,15 +1,22 @@
 package server_test
 
 import (
+	"encoding/json"
 	"errors"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/retrowire/retrowire/internal/games/lu/miniature"
 	"github.com/retrowire/retrowire/internal/games/lu/server"
 	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/servertest"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -117,4 +124,80 @@ func TestWhispersAndMutes(t *testing.T) {
 	check(t, ann.Say("Hello"))
 	ann.expectNotice("muted")
 	root.expect()
+}
+
+// The first release told names apart by their lower case alone, and so could store all of these.
+func TestStoredNamesThatNowCountAsTheSameStayApart(t *testing.T) {
+	w := start(t)
+	stored := map[string]string{"Ann": "ſam", "Bob": "Sam", "Cat": "Straße"}
+	for _, account := range []string{"Ann", "Bob", "Cat"} {
+		check(t, w.join(account).BackToSelection(w.ctx))
+		const rename = "UPDATE lu_characters SET name = ?, folded_name = ? WHERE name = ?"
+		_, err := w.Env.Store.DB.ExecContext(w.ctx, rename, stored[account], strings.ToLower(stored[account]), account)
+		check(t, err)
+	}
+
+	w = w.restart()
+	root := w.join("Root")
+	reaches := func(typed string) string {
+		m := lu.NewRoutedPrivateChatMessage()
+		m.RecipientName, m.Text = typed, "Psst"
+		root.send(m)
+		if answer := next[*lu.PrivateChatMessage](root); answer.Result == lu.WhisperResultSent {
+			return answer.RecipientName
+		}
+		return "nobody"
+	}
+	play := func(account string) { check(t, w.logIn(account).Play(w.ctx, stored[account])) }
+	play("Ann")
+	equal(t, "who gets a whisper while Sam is away", reaches("Sam"), "nobody")
+	play("Bob")
+	play("Cat")
+	for typed, want := range map[string]string{"Sam": "Sam", "SAM": "Sam", "ſam": "ſam", "STRASSE": "Straße"} {
+		equal(t, "who gets a whisper to "+typed, reaches(typed), want)
+	}
+}
+
+func TestMovesDoNotWaitForACommit(t *testing.T) {
+	t.Parallel()
+	var disk sync.RWMutex
+	w := startOn(t, t.TempDir(), []servertest.Option{servertest.BeforeCommit(func() {
+		disk.RLock()
+		defer disk.RUnlock()
+	})})
+	root, ann := w.meet()
+	disk.Lock()
+	root.command("coins 5 mail")
+	check(t, root.MoveTo(lu.Vec3{X: 1}))
+	next[*lu.ReplicaSerialization](ann)
+	check(t, ann.MoveTo(lu.Vec3{X: 2}))
+	first := root.receive().WireInfo().Name
+	disk.Unlock()
+	equal(t, "what Root gets before the commit", first, "ReplicaSerialization")
+	equal(t, "the coins after it", next[*lu.SetCurrency](root).Currency, 5)
+}
+
+func TestTheOperatorSeesAZonesObjects(t *testing.T) {
+	folder := miniature.Folder(t)
+	w := start(t, func(o *server.Options) { o.Files = folder })
+	get := func(path string, into any) int {
+		answer := httptest.NewRecorder()
+		w.API.ServeHTTP(answer, httptest.NewRequestWithContext(w.ctx, http.MethodGet, "/api/lu/zones"+path, nil))
+		check(t, json.Unmarshal(answer.Body.Bytes(), into))
+		return answer.Code
+	}
+	w.join("Ann")
+	var running []map[string]any
+	get("", &running)
+	equal(t, "the instances", running, []map[string]any{{"map": 1000.0, "instance": 1.0, "name": "Venture Explorer", "players": 1.0}})
+
+	type object struct {
+		Kind   string
+		X      float32
+		Health int
+	}
+	var objects []object
+	get("/1000/1/objects", &objects)
+	equal(t, "the enemy is listed", slices.Contains(objects, object{"enemy", miniature.Lair.X, 3}), true)
+	equal(t, "another instance", get("/1000/2/objects", new(any)), http.StatusNotFound)
 }
