@@ -177,8 +177,10 @@ func fillsRow(text string, size int) bool {
 }
 
 // textMarks are what dumps put before and after their text column.
-var textMarks = [][2]string{{"", ""}, {"|", "|"}, {">", "<"}, {"[", "]"}, {"->", ""}, {"|", ""}, {";", ""}, {":", ""},
-	{"#", ""}, {"//", ""}}
+var textMarks = [][2]string{
+	{"", ""}, {"|", "|"}, {">", "<"}, {"[", "]"},
+	{"->", ""}, {"|", ""}, {";", ""}, {":", ""}, {"#", ""}, {"//", ""},
+}
 
 // shows reports whether text is what a dump prints beside these bytes.
 func shows(text string, data []byte) bool {
