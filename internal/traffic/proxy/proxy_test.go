@@ -295,7 +295,7 @@ func TestUDPIsAnsweredFromTheAddressThatWasDialed(t *testing.T) {
 	}()
 	client, err := net.Dial("udp", fmt.Sprint("127.0.0.2:", port(p.Addr())))
 	check(t, err)
-	passUnchanged(t, own(t, client), client, []byte("ping"))
+	passUnchanged(t, closedAtEnd(t, client), client, []byte("ping"))
 }
 
 func TestEndsArePassedOn(t *testing.T) {
