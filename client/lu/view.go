@@ -145,6 +145,10 @@ func (v *view) applyOwn(m lu.GameMessage) wire.Message {
 		return &lu.PlayerLoaded{PlayerID: v.self.ID}
 	case *lu.PlayerReady:
 		v.ready = true
+		if len(v.team) > 0 { // It may have changed on the way here.
+			v.team = nil
+			return new(lu.RoutedTeamGetStatus)
+		}
 	case *lu.SetCurrency:
 		v.coins = m.Currency
 	case *lu.DropClientLoot:

@@ -145,7 +145,7 @@ func (m *Manager) Forget(deleted func(Character) bool) {
 		if !deleted(p.Character) {
 			continue
 		}
-		m.exit(p)
+		p.exit()
 		for friend := range p.friends {
 			delete(friend.friends, p)
 			friend.send(&lu.RemoveFriendResponse{Removed: true, PlayerName: p.Name})
@@ -175,16 +175,10 @@ func (m *Manager) Enter(id lu.ObjectID, zone lu.Zone, client Client) {
 	p.team.tellZoneOf(p)
 }
 
-// Exit notes that a character has logged out, unless it has entered on another connection since.
-func (m *Manager) Exit(id lu.ObjectID, client Client) {
-	m.as(id, func(p *person) {
-		if p.client == client {
-			m.exit(p)
-		}
-	})
-}
+// Exit notes that a character has logged out.
+func (m *Manager) Exit(id lu.ObjectID) { m.as(id, (*person).exit) }
 
-func (m *Manager) exit(p *person) {
+func (p *person) exit() {
 	if p.online() {
 		p.client = nil
 		p.leaveTeam(false)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/retrowire/retrowire/internal/games/lu/company"
@@ -23,7 +24,7 @@ func TestAFriendshipIsConfirmedOnceItIsStored(t *testing.T) {
 
 	s.restart()
 	s.enter(bob, 1100)
-	s.exit(bob)
+	s.Exit(bob)
 	s.ListFriends(ann)
 	s.enter(bob, 1200)
 	s.expect(ann, "transfer Bob 1100", "logout Bob 0", "friends Bob", "login Bob 1200")
@@ -40,7 +41,7 @@ func TestAFriendshipIsConfirmedOnceItIsStored(t *testing.T) {
 func TestRequestsForFriendshipThatFail(t *testing.T) {
 	s := start(t, eve)
 	s.befriend(ann, bob)
-	s.exit(cat)
+	s.Exit(cat)
 	s.Ignore(dan, "Ann")
 	for _, name := range []string{"Ann", "Bob", "Cat", "Dan", "Zed", "Eve"} {
 		s.AskFriend(ann, name, false)
@@ -151,9 +152,7 @@ func TestATeamFromItsFoundingToItsEnd(t *testing.T) {
 	s.expect(bob, "invited by Ann", "joined Ann", "leader Ann", "member Ann 1000")
 	s.teamUp(bob, cat)
 
-	old := s.clients[cat]
 	s.enter(cat, 1100)
-	s.Exit(cat, old)
 	s.DescribeTeam(cat)
 	s.SayToTeam(cat, 0, "hi")
 	s.KickFromTeam(cat, "Ann")
@@ -162,7 +161,7 @@ func TestATeamFromItsFoundingToItsEnd(t *testing.T) {
 	s.expect(ann, "moved Cat 1100", "team Cat: hi")
 
 	s.HandTeamOver(ann, "Cat")
-	s.exit(cat)
+	s.Exit(cat)
 	s.KickFromTeam(ann, "Bob")
 	s.LeaveTeam(ann)
 	s.expect(ann, "leader Cat", "gone Cat under Ann", "leader Nobody", "gone Bob under Ann disband", "You are in no team.")
@@ -217,6 +216,14 @@ func TestAMailbox(t *testing.T) {
 	s.expect(bob, "deleted 8", "unread 0")
 }
 
+func TestTextThatDoesNotFitSpoilsNoMailbox(t *testing.T) {
+	s := start(t, ann)
+	long := strings.Repeat("😀", 200)
+	s.Put(company.Letter{ID: 7, Recipient: ann, SenderName: long, Title: long, Body: long})
+	s.ListLetters(ann)
+	s.expect(ann, "unread 1", "letters 7 -1")
+}
+
 func TestOneSenderCannotFillAMailbox(t *testing.T) {
 	s := start(t, cat)
 	for id := range lu.ObjectID(company.MaxLettersFromOne) {
@@ -242,7 +249,7 @@ func TestRandomRequestsKeepFriendshipsAndTeamsMutual(t *testing.T) {
 				func() { s.RemoveFriend(a, name) }, func() { s.Ignore(a, name) }, func() { s.StopIgnoring(a, name) },
 				func() { s.InviteToTeam(a, name) }, func() { s.AnswerTeamInvite(a, b, yes) }, func() { s.teamUp(a, b) },
 				func() { s.KickFromTeam(a, name) }, func() { s.HandTeamOver(a, name) }, func() { s.LeaveTeam(a) },
-				func() { s.DescribeTeam(a) }, func() { s.exit(a) }, func() { s.enter(a, 1100) }, func() { s.enter(a, 1200) },
+				func() { s.DescribeTeam(a) }, func() { s.Exit(a) }, func() { s.enter(a, 1100) }, func() { s.enter(a, 1200) },
 			}
 			requests[random.IntN(len(requests))]()
 			s.commit()

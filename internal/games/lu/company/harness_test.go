@@ -87,8 +87,6 @@ func (s *server) enter(id lu.ObjectID, zone uint16) {
 	s.Enter(id, lu.Zone{Map: zone}, s.clients[id])
 }
 
-func (s *server) exit(id lu.ObjectID) { s.Exit(id, s.clients[id]) }
-
 func (s *server) Fault() error { return s.fault }
 
 func (s *server) Append(c company.Change) { s.waiting = append(s.waiting, c) }

@@ -3,8 +3,10 @@ package company
 import (
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/retrowire/retrowire/protocol/lu"
+	"github.com/retrowire/retrowire/wire"
 )
 
 // Limits on a mailbox. Letters from the game itself pass the first two, since they hold rewards.
@@ -120,13 +122,23 @@ func (m *Manager) ListLetters(id lu.ObjectID) {
 
 func (l Letter) shown() lu.Letter {
 	shown := lu.Letter{
-		ID: l.ID, Title: l.Title, Body: l.Body, SenderName: l.SenderName, AttachmentLOT: lu.NoLOT,
+		ID: l.ID, Title: cut(l.Title, 49), Body: cut(l.Body, 399), SenderName: cut(l.SenderName, 31), AttachmentLOT: lu.NoLOT,
 		Sent: uint64(l.Sent.Unix()), Expires: uint64(l.Sent.Unix()), IsRead: l.Read,
 	}
 	if l.Attachment.Count > 0 {
 		shown.AttachmentLOT, shown.AttachmentCount = l.Attachment.LOT, uint16(l.Attachment.Count)
 	}
 	return shown
+}
+
+// cut shortens a text to the UTF-16 units that its field holds. A character's name can be longer
+// than that, and one such letter would keep the whole list from being sent.
+func cut(text string, units int) string {
+	for wire.UTF16LE.Units(text) > units {
+		_, size := utf8.DecodeLastRuneInString(text)
+		text = text[:len(text)-size]
+	}
+	return text
 }
 
 // MarkRead notes that a player has opened a letter.

@@ -31,7 +31,7 @@ var componentTypes = map[lu.LOT][]cdclient.ComponentType{
 	lu.PlayerLOT: {1, 2, 4, 7, 9, 17}, Captain: {2, 3, 73}, Bob: {2, 3, 5, 73}, Crate: {2, 3, 7}, Flag: {2, 23, 40},
 	Bridge: {2, 3, 48}, Vendor: {2, 3, 16}, Enemy: {1, 2, 7, 9, 60}, BuildBorder: {2, 3, 114}, Launchpad: {2, 3, 67},
 	ReturnPad: {2, 3, 67}, Greeter: {2, 3, 73}, Mailbox: {2, 3, 5}, Switch: {2, 3, 49}, Barrel: {2, 3}, Lift: {2, 3, 25},
-	Volume: {40}, Marker: {2}, Rock: {2, 3}, Racetrack: {2, 3, 71}, Control: {5}, DeathPlane: {40}, Activator: {2, 40},
+	Volume: {40}, Marker: {2, 3}, Rock: {2, 3}, Racetrack: {2, 3, 71}, Control: {5}, DeathPlane: {40}, Activator: {2, 40},
 	Powerup: {2},
 }
 

@@ -32,7 +32,7 @@ const firstTriggers = `<?xml version="1.0" ?>
 <triggers nextID="2">
 	<trigger id="1" enabled="1">
 		<event id="OnActivated">
-			<command id="ActivateSpawnerNetwork" target="zone" args="Barrels"/>
+			<command id="ActivateSpawnerNetwork" target="self" args="Barrels"/>
 		</event>
 	</trigger>
 </triggers>
@@ -60,7 +60,7 @@ func (s *scene) spawner(lot lu.LOT, where lu.Vec3, config ...string) {
 func (s *scene) volume(where lu.Vec3, config ...string) {
 	where.Y -= 5
 	s.place(Volume, where, append([]string{
-		"create_physics=7:1", "primitiveModelType=5:1",
+		"create_physics=7:1", "primitiveModelType=1:1",
 		"primitiveModelValueX=3:10", "primitiveModelValueY=3:10", "primitiveModelValueZ=3:10",
 	}, config...)...)
 }

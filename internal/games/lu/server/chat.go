@@ -42,7 +42,9 @@ func (c *connection) whisper(m *lu.RoutedPrivateChatMessage) error {
 		if to := s.online[id]; to != nil && to.arrived {
 			line.RecipientName, line.RecipientGMLevel = to.name, to.player.Status().GMLevel
 			line.Result = lu.WhisperResultReceived
-			to.connection.sendNow(line)
+			if !s.company.Ignores(id, c.presence.id) {
+				to.connection.sendNow(line)
+			}
 			line.Result = lu.WhisperResultSent
 		}
 	})

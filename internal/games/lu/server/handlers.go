@@ -38,7 +38,7 @@ func ignore(reason, names string) (rows []handler) {
 // newHandlerTable has every message that a client can send and the world does not take, by name.
 func newHandlerTable() map[string]handler {
 	table := make(map[string]handler)
-	for _, h := range slices.Concat(handled(), ignored()) {
+	for _, h := range slices.Concat(handled(), companyHandlers(), ignored()) {
 		table[h.name] = h
 	}
 	return table
@@ -89,12 +89,6 @@ func ignored() []handler {
 		ignore("no vendor takes donations", `CancelDonationOnPlayer`),
 		ignore("there is no vault", `MoveInventoryBatch RequestMoveItemBetweenInventoryTypes`),
 		ignore("packages cannot be opened", `UseNonEquipmentItem`),
-		ignore("there are no teams", `RoutedGeneralChatMessage RoutedTeamInvite RoutedTeamInviteResponse RoutedTeamLeave RoutedTeamGetStatus
-			RoutedTeamKick RoutedTeamSetLoot RoutedTeamSetLeader`),
-		ignore("there are no lists of friends", `RoutedAddFriendRequest RoutedAddFriendResponse RoutedGetFriendsList
-			RoutedAddIgnore RoutedGetIgnoreList RoutedRemoveFriend RoutedRemoveIgnore`),
-		ignore("there is no mail", `MailCreateRequest MailListRequest MailContentCollectRequest MailDeleteRequest
-			MailMarkAsReadRequest MailUnreadCountRequest`),
 		ignore("there are no trials and no help desk", `RequestFreeTrialRefresh Top5IssuesRequest`),
 		ignore("there are no mounts", `AcknowledgePossession DismountComplete`),
 		ignore("there are no rails", `CancelRailMovement ClientRailMovementReady PlayerRailArrivedNotification RequestRailActivatorState`),

@@ -83,8 +83,10 @@ func (c *connection) loadZone() error {
 		p.connection, p.player = c, c.player
 		c.player.SetGuild(p.guild.GuildID, p.guild.GuildName)
 	})
+	zone := c.player.Status().Zone
+	s.company.Enter(p.id, zone, companyClient{c})
 	// Without the guild's answer the player would be shown in none, so a failure ends the connection.
-	err := s.guilds.Enter(context.Background(), p.id, p.name, c.player.Status().Zone)
+	err := s.guilds.Enter(context.Background(), p.id, p.name, zone)
 	if err != nil {
 		c.dismiss(lu.DisconnectReasonSaveFailed, err)
 	}
@@ -161,5 +163,6 @@ func (c *connection) logOut(reason error) {
 	c.presence, c.stage = nil, selecting
 	s.locked(func() { delete(s.online, p.id) })
 	c.login.visitLog.Do(func() { c.conn.Log.Info("left", "character", p.name, "reason", reason) })
+	s.company.Exit(p.id)
 	s.guilds.Exit(p.id)
 }

@@ -97,3 +97,28 @@ ON CONFLICT (character) DO UPDATE SET rank = excluded.rank;
 
 -- name: RemoveGuildMember :exec
 DELETE FROM lu_guild_members WHERE character = ?;
+
+-- name: CharacterNames :many
+SELECT id, account, name FROM lu_characters ORDER BY id;
+
+-- name: CharacterExists :one
+SELECT count(*) FROM lu_characters WHERE id = ?;
+
+-- name: AllTies :many
+SELECT * FROM lu_ties;
+
+-- name: PutTie :exec
+INSERT OR REPLACE INTO lu_ties (character, other, kind, best) VALUES (?, ?, ?, ?);
+
+-- name: DeleteTie :exec
+DELETE FROM lu_ties WHERE character = ? AND other = ? AND kind = ?;
+
+-- name: AllLetters :many
+SELECT * FROM lu_letters ORDER BY id;
+
+-- name: PutLetter :exec
+INSERT OR REPLACE INTO lu_letters (id, recipient, sender, sender_name, title, body, sent, opened, lot, count, parts)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
+
+-- name: DeleteLetter :exec
+DELETE FROM lu_letters WHERE id = ?;

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/retrowire/retrowire/internal/games/lu/company"
 	"github.com/retrowire/retrowire/internal/games/lu/world"
 	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/internal/server/names"
@@ -57,6 +58,8 @@ func (c *connection) listCharacters() error {
 	}
 	var list lu.CharacterListResponse
 	for i, ch := range own {
+		// A list follows each creation and renaming, so this keeps all names current.
+		c.server.company.SetCharacter(company.Character{ID: ch.ID, Account: ch.Account, Name: ch.Name})
 		if ch.Progress.LastLogin > own[list.Selected].Progress.LastLogin {
 			list.Selected = uint8(i)
 		}
@@ -135,6 +138,9 @@ func (c *connection) renameCharacter(m *lu.CharacterRenameRequest) error {
 
 func (c *connection) deleteCharacter(m *lu.CharacterDeleteRequest) error {
 	err := c.server.storage.delete(c.login.account, m.CharacterID)
+	if err == nil {
+		c.server.company.Forget(func(ch company.Character) bool { return ch.ID == m.CharacterID })
+	}
 	c.sendNow(&lu.CharacterDeleteResponse{Success: err == nil})
 	return err
 }

@@ -4,8 +4,8 @@
 // the original client.
 //
 // A client's messages are handled in order, on its own goroutine. Locks are taken in this order:
-// the guild manager's, [Server.mu], one instance's, the world's, the journal's. Only the guild
-// manager's is ever held while waiting for the disk.
+// the guild manager's, [Server.mu], one instance's, the world's or the company's, the journal's.
+// Only the guild manager's is ever held while waiting for the disk.
 package server
 
 import (
@@ -16,10 +16,12 @@ import (
 	"time"
 
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
+	"github.com/retrowire/retrowire/internal/games/lu/company"
 	"github.com/retrowire/retrowire/internal/games/lu/guild"
 	"github.com/retrowire/retrowire/internal/games/lu/level"
 	"github.com/retrowire/retrowire/internal/games/lu/server/db"
 	"github.com/retrowire/retrowire/internal/games/lu/world"
+	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/internal/server/command"
 	"github.com/retrowire/retrowire/internal/server/host"
 	"github.com/retrowire/retrowire/internal/server/journal"
@@ -51,6 +53,7 @@ type Server struct {
 	files               *cdclient.Database // nil unless the operator names a folder
 	nameLists           cdclient.Names
 	world               *world.World
+	company             *company.Manager
 	guilds              *guild.Manager
 	authPort, worldPort *transport.UDPListener
 	closing             chan struct{}
@@ -138,10 +141,16 @@ func (s *Server) openWorld(ctx context.Context) error {
 	}
 	lastID, idErr := s.storage.read.LastID(ctx)
 	placed, placedErr := s.storage.placedObjects(ctx)
-	if err := errors.Join(idErr, placedErr, s.storage.refoldNames(ctx)); err != nil {
+	ties, companyErr := s.storage.loadCompany(ctx)
+	if err := errors.Join(idErr, placedErr, companyErr, s.storage.refoldNames(ctx)); err != nil {
 		return fmt.Errorf("cannot load what is stored: %w", err)
 	}
 	s.storage.lastID.Store(lastID)
+	s.company = company.NewManager(ties, companyJournal{s.storage})
+	s.env.Accounts.OnRemove(func(removed account.Account) {
+		s.company.Forget(func(c company.Character) bool { return c.Account == removed.ID })
+	})
+	config.Company = s.company
 	config.Placed, config.Journal, config.Sched = placed, s.storage, s.env.SchedConfig()
 	s.world = world.New(config)
 	return nil

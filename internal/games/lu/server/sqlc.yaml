@@ -11,3 +11,5 @@ sql:
         overrides:
           - {column: lu_items.worn, go_type: bool}
           - {column: lu_items.bound, go_type: bool}
+          - {column: lu_ties.best, go_type: bool}
+          - {column: lu_letters.opened, go_type: bool}

@@ -99,7 +99,7 @@ func (s *storage) write(ctx context.Context, q *db.Queries, change *world.Change
 			Number: o.Number, Map: int64(o.Map), Lot: int64(o.LOT), Placement: toJSON(o.Placement),
 		})
 	}
-	return nil
+	return s.writeLetters(ctx, q, change.Letters)
 }
 
 func (s *storage) writeCharacter(ctx context.Context, q *db.Queries, ch *world.CharacterChange) error {

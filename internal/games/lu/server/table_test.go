@@ -1,6 +1,7 @@
 package server
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/retrowire/retrowire/internal/games/lu/world"
@@ -15,7 +16,7 @@ func TestEveryClientMessageIsHandledOrIgnoredOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	rows := make(map[string]int)
-	for _, h := range append(handled(), ignored()...) {
+	for _, h := range slices.Concat(handled(), companyHandlers(), ignored()) {
 		rows[h.name]++
 	}
 	rules := world.New(world.Config{})

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/retrowire/retrowire/internal/games/lu/company"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
@@ -20,7 +21,8 @@ type Journal interface {
 // A Change is one entry of the journal. Nothing in it is modified afterwards.
 type Change struct {
 	Characters []CharacterChange
-	Placed     *PlacedObject // one that an admin has placed
+	Letters    []company.Letter // new or changed
+	Placed     *PlacedObject    // one that an admin has placed
 	Removed    *PlacedObject
 	// Delayed, unless it is nil, is called if the change has to wait for a failing disk.
 	Delayed func(error)
@@ -43,7 +45,9 @@ type transaction struct {
 	edits      []edit
 	messages   []heldMessage // go out once the entry is stored
 	events     []playerEvent // are counted towards tasks before the transaction ends
-	afterwards []func()      // must not happen if the transaction is undone
+	letters    []company.Letter
+	onceStored []func() // run with no lock held, before the messages go out
+	afterwards []func() // must not happen if the transaction is undone
 }
 
 // An edit notes that a player's character has changed.
@@ -115,7 +119,7 @@ func (t *transaction) try(change func() error) error {
 }
 
 func (t *transaction) commit(journal Journal) {
-	var change Change
+	change := Change{Letters: t.letters}
 	var players []*Player
 	var releases []func(error)
 	for _, e := range t.edits {
@@ -136,6 +140,11 @@ func (t *transaction) commit(journal Journal) {
 		return
 	}
 	change.Done = func(err error) {
+		if err == nil {
+			for _, effect := range t.onceStored {
+				effect()
+			}
+		}
 		for _, release := range releases {
 			release(err)
 		}

@@ -53,6 +53,7 @@ func newHandlerTable() map[string]handler {
 		handle((*Player).consumeItem),
 		handle((*Player).pickUpCoins),
 		handle((*Player).pickUpItem),
+		handle((*Player).takeAttachment),
 
 		handle((*Player).requestTrade),
 		handle((*Player).updateTrade),

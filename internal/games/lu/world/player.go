@@ -43,7 +43,6 @@ type Player struct {
 	unsaved   bool
 	warnedAt  time.Time // of a failing disk
 	social    lu.Social
-	team      team
 
 	frame   lu.Frame
 	moves   moveState

@@ -37,6 +37,7 @@ func (p *Player) complete(id int32) error {
 	if err := p.payMission(mission, repeated, source); err != nil {
 		return err
 	}
+	p.mailRewards(id)
 	p.tell(&lu.NotifyMission{MissionID: id, MissionState: lu.MissionStateComplete})
 	p.raise(event{kind: missionTask, target: id})
 	return nil

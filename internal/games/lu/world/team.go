@@ -1,25 +1,17 @@
 package world
 
-import "github.com/retrowire/retrowire/protocol/lu"
+import (
+	"slices"
 
-// A team is what the rules of a zone need to know of the team that a player is in.
-type team struct {
-	id       lu.ObjectID
-	freeLoot bool // An item drops for all, and is the first taker's. Otherwise they take turns.
-	turn     int  // counts the items that this member has caused to drop
-}
+	"github.com/retrowire/retrowire/protocol/lu"
+)
 
-// SetTeam notes the player's team, or with id 0 that they have none.
-func (p *Player) SetTeam(id lu.ObjectID, freeLoot bool) {
-	p.whileHere(func() { p.team = team{id: id, freeLoot: freeLoot} })
-}
-
-// teammates returns those who share in what the player achieves: the members of their team
-// who are in the instance, or else the player alone.
+// teammates returns those who share in what the player achieves: the player, and then the
+// members of their team who are in the instance.
 func (p *Player) teammates() []*Player {
 	members := []*Player{p}
-	for _, other := range p.instance.present {
-		if p.team.id != 0 && other.team.id == p.team.id && other != p {
+	for _, id := range p.world.company.Teammates(p.ID) {
+		if other, found := find(p.instance.present, func(other *Player) bool { return other.ID == id }); found {
 			members = append(members, other)
 		}
 	}
@@ -28,10 +20,13 @@ func (p *Player) teammates() []*Player {
 
 // lootOwners returns those of the player's teammates for whom the next item drops.
 func (p *Player) lootOwners(members []*Player) []*Player {
-	if p.team.freeLoot {
+	if len(members) == 1 {
 		return members
 	}
-	owner := members[p.team.turn%len(members)]
-	p.team.turn++
-	return []*Player{owner}
+	ids := make([]lu.ObjectID, len(members))
+	for i, member := range members {
+		ids[i] = member.ID
+	}
+	owners := p.world.company.ShareItem(ids)
+	return slices.DeleteFunc(slices.Clone(members), func(member *Player) bool { return !slices.Contains(owners, member.ID) })
 }

@@ -7,12 +7,14 @@
 package world
 
 import (
+	"cmp"
 	"log/slog"
 	"math"
 	"slices"
 	"sync"
 
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
+	"github.com/retrowire/retrowire/internal/games/lu/company"
 	"github.com/retrowire/retrowire/internal/games/lu/level"
 	"github.com/retrowire/retrowire/internal/games/lu/skill"
 	"github.com/retrowire/retrowire/internal/server/sched"
@@ -42,8 +44,10 @@ type Config struct {
 	// a file, when that is first needed, and with no lock held.
 	LoadZone func(mapID uint16) (*level.Zone, error)
 	Placed   []PlacedObject // oldest first
-	Journal  Journal
-	Sched    sched.Config
+	// Company has the teams and the mailboxes. If it is nil, nobody has either.
+	Company *company.Manager
+	Journal Journal
+	Sched   sched.Config
 }
 
 // A World is all the zones of one server. It is safe for concurrent use.
@@ -51,6 +55,7 @@ type World struct {
 	config      Config
 	log         *slog.Logger
 	files       *cdclient.Database // empty if there is none
+	company     *company.Manager
 	skills      *skill.Trees
 	tasks       taskIndex
 	scripts     scriptTable
@@ -73,6 +78,7 @@ func New(config Config) *World {
 		instances: make(map[uint16][]*instance),
 		placed:    make(map[uint16][]PlacedObject),
 	}
+	w.company = cmp.Or(config.Company, company.NewManager(company.Stored{}, nil))
 	if w.files == nil {
 		w.files = cdclient.New(cdclient.Tables{}, nil)
 	}

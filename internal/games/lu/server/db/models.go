@@ -33,6 +33,20 @@ type LuItem struct {
 	Parts string
 }
 
+type LuLetter struct {
+	ID         int64
+	Recipient  int64
+	Sender     int64
+	SenderName string
+	Title      string
+	Body       string
+	Sent       int64
+	Opened     bool
+	Lot        int64
+	Count      int64
+	Parts      string
+}
+
 type LuMission struct {
 	Character int64
 	Mission   int64
@@ -44,4 +58,11 @@ type LuObject struct {
 	Map       int64
 	Lot       int64
 	Placement string
+}
+
+type LuTy struct {
+	Character int64
+	Other     int64
+	Kind      int64
+	Best      bool
 }

@@ -112,6 +112,77 @@ func (q *Queries) AllGuildMembers(ctx context.Context) ([]AllGuildMembersRow, er
 	return items, nil
 }
 
+const allLetters = `-- name: AllLetters :many
+SELECT id, recipient, sender, sender_name, title, body, sent, opened, lot, count, parts FROM lu_letters ORDER BY id
+`
+
+func (q *Queries) AllLetters(ctx context.Context) ([]LuLetter, error) {
+	rows, err := q.db.QueryContext(ctx, allLetters)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LuLetter
+	for rows.Next() {
+		var i LuLetter
+		if err := rows.Scan(
+			&i.ID,
+			&i.Recipient,
+			&i.Sender,
+			&i.SenderName,
+			&i.Title,
+			&i.Body,
+			&i.Sent,
+			&i.Opened,
+			&i.Lot,
+			&i.Count,
+			&i.Parts,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const allTies = `-- name: AllTies :many
+SELECT character, other, kind, best FROM lu_ties
+`
+
+func (q *Queries) AllTies(ctx context.Context) ([]LuTy, error) {
+	rows, err := q.db.QueryContext(ctx, allTies)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LuTy
+	for rows.Next() {
+		var i LuTy
+		if err := rows.Scan(
+			&i.Character,
+			&i.Other,
+			&i.Kind,
+			&i.Best,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const bugReports = `-- name: BugReports :many
 SELECT id, account, report FROM lu_bug_reports ORDER BY id
 `
@@ -126,6 +197,50 @@ func (q *Queries) BugReports(ctx context.Context) ([]LuBugReport, error) {
 	for rows.Next() {
 		var i LuBugReport
 		if err := rows.Scan(&i.ID, &i.Account, &i.Report); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Close(); err != nil {
+		return nil, err
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const characterExists = `-- name: CharacterExists :one
+SELECT count(*) FROM lu_characters WHERE id = ?
+`
+
+func (q *Queries) CharacterExists(ctx context.Context, id int64) (int64, error) {
+	row := q.db.QueryRowContext(ctx, characterExists, id)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const characterNames = `-- name: CharacterNames :many
+SELECT id, account, name FROM lu_characters ORDER BY id
+`
+
+type CharacterNamesRow struct {
+	ID      int64
+	Account int64
+	Name    string
+}
+
+func (q *Queries) CharacterNames(ctx context.Context) ([]CharacterNamesRow, error) {
+	rows, err := q.db.QueryContext(ctx, characterNames)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CharacterNamesRow
+	for rows.Next() {
+		var i CharacterNamesRow
+		if err := rows.Scan(&i.ID, &i.Account, &i.Name); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -297,6 +412,30 @@ DELETE FROM lu_items WHERE id = ?
 
 func (q *Queries) DeleteItem(ctx context.Context, id int64) error {
 	_, err := q.db.ExecContext(ctx, deleteItem, id)
+	return err
+}
+
+const deleteLetter = `-- name: DeleteLetter :exec
+DELETE FROM lu_letters WHERE id = ?
+`
+
+func (q *Queries) DeleteLetter(ctx context.Context, id int64) error {
+	_, err := q.db.ExecContext(ctx, deleteLetter, id)
+	return err
+}
+
+const deleteTie = `-- name: DeleteTie :exec
+DELETE FROM lu_ties WHERE character = ? AND other = ? AND kind = ?
+`
+
+type DeleteTieParams struct {
+	Character int64
+	Other     int64
+	Kind      int64
+}
+
+func (q *Queries) DeleteTie(ctx context.Context, arg DeleteTieParams) error {
+	_, err := q.db.ExecContext(ctx, deleteTie, arg.Character, arg.Other, arg.Kind)
 	return err
 }
 
@@ -568,6 +707,42 @@ func (q *Queries) PutItem(ctx context.Context, arg PutItemParams) error {
 	return err
 }
 
+const putLetter = `-- name: PutLetter :exec
+INSERT OR REPLACE INTO lu_letters (id, recipient, sender, sender_name, title, body, sent, opened, lot, count, parts)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+`
+
+type PutLetterParams struct {
+	ID         int64
+	Recipient  int64
+	Sender     int64
+	SenderName string
+	Title      string
+	Body       string
+	Sent       int64
+	Opened     bool
+	Lot        int64
+	Count      int64
+	Parts      string
+}
+
+func (q *Queries) PutLetter(ctx context.Context, arg PutLetterParams) error {
+	_, err := q.db.ExecContext(ctx, putLetter,
+		arg.ID,
+		arg.Recipient,
+		arg.Sender,
+		arg.SenderName,
+		arg.Title,
+		arg.Body,
+		arg.Sent,
+		arg.Opened,
+		arg.Lot,
+		arg.Count,
+		arg.Parts,
+	)
+	return err
+}
+
 const putMission = `-- name: PutMission :exec
 INSERT OR REPLACE INTO lu_missions (character, mission, record) VALUES (?, ?, ?)
 `
@@ -580,6 +755,27 @@ type PutMissionParams struct {
 
 func (q *Queries) PutMission(ctx context.Context, arg PutMissionParams) error {
 	_, err := q.db.ExecContext(ctx, putMission, arg.Character, arg.Mission, arg.Record)
+	return err
+}
+
+const putTie = `-- name: PutTie :exec
+INSERT OR REPLACE INTO lu_ties (character, other, kind, best) VALUES (?, ?, ?, ?)
+`
+
+type PutTieParams struct {
+	Character int64
+	Other     int64
+	Kind      int64
+	Best      bool
+}
+
+func (q *Queries) PutTie(ctx context.Context, arg PutTieParams) error {
+	_, err := q.db.ExecContext(ctx, putTie,
+		arg.Character,
+		arg.Other,
+		arg.Kind,
+		arg.Best,
+	)
 	return err
 }
 
