@@ -11,24 +11,23 @@ import (
 	"net"
 	"strings"
 	"sync"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/retrowire/retrowire/client/internal/session"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 	"github.com/retrowire/retrowire/wire"
 )
 
 var (
-	// ErrFull means that the server turned the client away, as it does when all
-	// eight slots are taken.
-	ErrFull = errors.New("the board is full")
+	// ErrFull means that the server turned the client away. The protocol does not say
+	// why: all eight slots may be taken, the board may be locked, or nobody may have
+	// admitted the client.
+	ErrFull = errors.New("the server turned the client away: the board is full or locked, or nobody admitted it")
 	// ErrDisconnected means that the server told the client to leave: it was
 	// kicked, or the server is stopping.
 	ErrDisconnected = errors.New("the server ended the session")
 )
-
-const writeTimeout = 10 * time.Second
 
 // A Dialer opens connections, as a [net.Dialer] does.
 type Dialer interface {
@@ -38,10 +37,11 @@ type Dialer interface {
 // Config says how to join. Its zero value is valid.
 //
 // The callbacks run one at a time, on the goroutine that reads from the server,
-// and hold it up. They may use the Client, but for the methods that wait:
-// [Client.Wait] and [Client.DungeonMap].
+// and hold it up. They may use the Client, except for the methods that wait:
+// [Client.Wait], [Client.Until] and [Client.DungeonMap].
 type Config struct {
-	// Name is at most 16 bytes of UTF-8. Without one, the server chooses.
+	// Name is at most 16 bytes of UTF-8. Without one, the server chooses. On retrowire's
+	// server, clients with one name are one player, and share a slot.
 	Name  string
 	Color zhelper.Color
 	// Dialer is a plain [net.Dialer] if nil.
@@ -60,26 +60,22 @@ type Client struct {
 	config   Config
 	socket   net.Conn
 	messages *wire.Conn
-
-	ctx  context.Context // ends with the session, and has its reason
-	end  context.CancelCauseFunc
-	done chan struct{} // closed when the reader has stopped
-
-	synced chan struct{} // closed when the first sync is complete
-	stage  stage         // the reader's own
+	session  *session.Session
 
 	// asking keeps mapWaiters in the order in which their requests were sent.
 	asking sync.Mutex
 
 	shared struct {
 		sync.Mutex
+		stage      stage
 		slot       int8
 		board      zhelper.Board
 		mapWaiters []chan<- uint8
 	}
 }
 
-// Dial joins the board at address, and returns once it has all of that board.
+// Dial joins the board at address, and returns once it has all of that board. From
+// another machine, that may take until a player or the host has admitted the client.
 // The context bounds the joining alone.
 func Dial(ctx context.Context, address string, config Config) (*Client, error) {
 	c, err := dial(ctx, address, config)
@@ -90,8 +86,10 @@ func Dial(ctx context.Context, address string, config Config) (*Client, error) {
 }
 
 func dial(ctx context.Context, address string, config Config) (*Client, error) {
-	if name := config.Name; len(name) > zhelper.MaxName || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
-		return nil, fmt.Errorf("the name %q must be at most %d bytes of UTF-8, without control characters", name, zhelper.MaxName)
+	name := config.Name
+	if len(name) > zhelper.MaxName || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		const rule = "the name %q must be at most %d bytes of UTF-8, without control characters"
+		return nil, fmt.Errorf(rule, name, zhelper.MaxName)
 	}
 	if config.Dialer == nil {
 		config.Dialer = new(net.Dialer)
@@ -101,18 +99,20 @@ func dial(ctx context.Context, address string, config Config) (*Client, error) {
 		return nil, err
 	}
 	c := newClient(socket, config)
-	defer context.AfterFunc(ctx, func() { c.stop(context.Cause(ctx)) })()
+	defer context.AfterFunc(ctx, func() { c.session.End(context.Cause(ctx)) })()
 
 	handshake := zhelper.NewHandshake()
-	handshake.Player = zhelper.Player{Color: config.Color, Name: config.Name}
+	handshake.Player = zhelper.Player{Color: config.Color, Name: name}
 	_ = c.Send(handshake) // A failure ends the session, and shows below.
 	go c.read()
-	select {
-	case <-c.synced:
+	err = c.Until(context.WithoutCancel(ctx), func() bool { return c.stage() == playing })
+	switch {
+	case err == nil:
 		return c, nil
-	case <-c.done:
-		return nil, context.Cause(c.ctx)
+	case ctx.Err() != nil && c.stage() == awaitingSlot:
+		return nil, fmt.Errorf("no answer came, and a player or the host may have to admit the client: %w", err)
 	}
+	return nil, err
 }
 
 func newClient(socket net.Conn, config Config) *Client {
@@ -120,10 +120,8 @@ func newClient(socket net.Conn, config Config) *Client {
 		config:   config,
 		socket:   socket,
 		messages: zhelper.NewConn(socket, wire.Client),
-		done:     make(chan struct{}),
-		synced:   make(chan struct{}),
+		session:  session.New(func() { _ = socket.Close() }),
 	}
-	c.ctx, c.end = context.WithCancelCause(context.Background())
 	c.shared.slot, c.shared.board = zhelper.Nobody, zhelper.NewBoard()
 	return c
 }
@@ -147,40 +145,31 @@ func (c *Client) Board() zhelper.Board {
 // It refuses a value out of range, which may crash other trackers. To send bytes
 // as they are, use a [wire.Unknown].
 func (c *Client) Send(m wire.Message) error {
-	if info := m.WireInfo(); !info.From.Has(wire.Client) {
+	info := m.WireInfo()
+	if !info.From.Has(wire.Client) {
 		return fmt.Errorf("a client cannot send %s", info.Name)
-	} else if err := m.Validate(wire.Context{From: wire.Client}); err != nil {
+	}
+	if err := m.Validate(wire.Context{From: wire.Client}); err != nil {
 		return fmt.Errorf("%s: %w", info.Name, err)
 	}
 	if packet, ok := m.(zhelper.Packet); ok {
 		packet.SetSender(int8(c.Slot()))
 	}
-	_ = c.socket.SetWriteDeadline(time.Now().Add(writeTimeout))
-	err := c.messages.WriteMessage(m)
-	if err == nil || errors.As(err, new(*wire.Error)) {
-		return err
-	}
-	c.stop(err) // Half a packet may have gone out.
-	return context.Cause(c.ctx)
+	return c.session.Write(c.socket, c.messages, m)
+}
+
+// Until returns once the condition holds. It tests that now, and again after messages
+// have been taken in and shown to the callbacks. The condition may use the Client.
+func (c *Client) Until(ctx context.Context, condition func() bool) error {
+	return c.session.Until(ctx, condition)
 }
 
 // Wait returns why the session ended, once it has and the last callback has
 // returned. After [Client.Close] that is nil.
-func (c *Client) Wait() error {
-	<-c.done
-	if err := context.Cause(c.ctx); !errors.Is(err, net.ErrClosed) {
-		return err
-	}
-	return nil
-}
+func (c *Client) Wait() error { return c.session.Wait() }
 
 // Close leaves the board. The player's markers stay on it.
 func (c *Client) Close() error {
-	c.stop(net.ErrClosed)
+	c.session.Close()
 	return nil
-}
-
-func (c *Client) stop(reason error) {
-	c.end(reason)
-	_ = c.socket.Close()
 }

@@ -10,20 +10,18 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/spf13/pflag"
 	"go.uber.org/goleak"
 
 	tracker "github.com/retrowire/retrowire/client/zhelper"
 	"github.com/retrowire/retrowire/internal/app"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 	"github.com/retrowire/retrowire/wire"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
-
-const patience = 30 * time.Second
 
 func must(err error) {
 	if err != nil {
@@ -57,7 +55,7 @@ func serve(t *testing.T) (address string, stop func()) {
 
 func join(t *testing.T, address string, config tracker.Config) *tracker.Client {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), testutil.Timeout)
 	defer cancel() // The session outlives it.
 	c, err := tracker.Dial(ctx, address, config)
 	if err != nil {
@@ -92,10 +90,8 @@ func TestEveryMarkReachesPresentAndLaterPlayers(t *testing.T) {
 	want.ClassicIcons[1][2], want.ClassicMarkers[3][4][1] = zhelper.DungeonIconZelda, true
 	want.Items[23], want.Hints[8], want.Locations[1] = zhelper.ItemRaft, zhelper.RegionLake, here
 	want.Players[0].Name, want.Players[1] = "Zelda", zhelper.Player{Name: "Link", Color: 0x40a0ff}
-	for deadline := time.Now().Add(patience); present.Board() != want || c.Board() != want; time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("the live copies never came to hold the marks")
-		}
+	for _, each := range []*tracker.Client{present, c} {
+		must(each.Until(t.Context(), func() bool { return each.Board() == want }))
 	}
 
 	later := join(t, address, tracker.Config{})
@@ -146,7 +142,8 @@ func TestHowSessionsEnd(t *testing.T) {
 	if _, err := tracker.Dial(t.Context(), address, tracker.Config{}); !errors.Is(err, tracker.ErrFull) {
 		t.Errorf("a ninth player got %v", err)
 	}
-	if _, err := tracker.Dial(t.Context(), address, tracker.Config{Name: strings.Repeat("é", 9)}); err == nil || !strings.Contains(err.Error(), "16 bytes") {
+	_, err := tracker.Dial(t.Context(), address, tracker.Config{Name: strings.Repeat("é", 9)})
+	if err == nil || !strings.Contains(err.Error(), "16 bytes") {
 		t.Errorf("a long name got %v", err)
 	}
 	if err := errors.Join(players[0].Close(), players[0].Wait()); err != nil {
@@ -200,7 +197,8 @@ func TestTheClientsSideOfTheConversation(t *testing.T) {
 	if err := c.Wait(); !errors.Is(err, io.EOF) {
 		t.Errorf("a lost connection gave %v", err)
 	}
-	if got := strings.Join(seen, " "); got != "HandshakeResponse Unknown SetOverworldIcon SyncAutoLevels Ping SyncPlayers SyncAutoLevels" {
+	const want = "HandshakeResponse Unknown SetOverworldIcon SyncAutoLevels Ping SyncPlayers SyncAutoLevels"
+	if got := strings.Join(seen, " "); got != want {
 		t.Errorf("saw %s", got)
 	}
 }
@@ -211,7 +209,17 @@ func TestDialEndsWithItsContext(t *testing.T) {
 		cancel()
 		_, _ = io.Copy(io.Discard, server)
 	})})
-	if !errors.Is(err, context.Canceled) {
+	if !errors.Is(err, context.Canceled) || !strings.Contains(err.Error(), "admit") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestARefusalDoesNotClaimToKnowItsReason(t *testing.T) {
+	_, err := tracker.Dial(t.Context(), "", tracker.Config{Dialer: script(func(server net.Conn) {
+		_, _ = io.ReadFull(server, make([]byte, 24))
+		_, _ = io.WriteString(server, "\xff\xff")
+	})})
+	if !errors.Is(err, tracker.ErrFull) || !strings.Contains(err.Error(), "full or locked") {
 		t.Errorf("got %v", err)
 	}
 }

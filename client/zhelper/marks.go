@@ -111,8 +111,8 @@ func (c *Client) DungeonMap(ctx context.Context, palette [4]uint8, start uint8) 
 		return dungeon, nil
 	case <-ctx.Done():
 		return zhelper.None, context.Cause(ctx)
-	case <-c.ctx.Done():
-		return zhelper.None, context.Cause(c.ctx)
+	case <-c.session.Context().Done():
+		return zhelper.None, c.session.Err()
 	}
 }
 

@@ -1,9 +1,7 @@
 package zhelper
 
 import (
-	"errors"
-	"fmt"
-
+	"github.com/retrowire/retrowire/client/internal/session"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -18,31 +16,37 @@ const (
 	playing
 )
 
+func (c *Client) stage() stage {
+	c.shared.Lock()
+	defer c.shared.Unlock()
+	return c.shared.stage
+}
+
 func (c *Client) read() {
-	defer close(c.done)
-	for c.ctx.Err() == nil {
-		m, err := c.messages.ReadMessage()
-		if err == nil {
-			c.receive(m)
-		} else if !errors.As(err, new(*wire.Error)) {
-			c.stop(fmt.Errorf("the connection was lost: %w", err))
+	defer c.session.Finish()
+	for c.session.Err() == nil {
+		m, err := session.Read(c.messages)
+		if err != nil {
+			c.session.End(err)
+			return
 		}
+		c.session.Deliver(m, func() { c.receive(m) })
 	}
 }
 
 func (c *Client) receive(m wire.Message) {
-	changed := c.absorb(m)
+	changed := c.apply(m)
 	if c.config.OnMessage != nil {
 		c.config.OnMessage(c, m)
 	}
-	if changed && c.stage == playing && c.config.OnChange != nil {
+	if changed && c.stage() == playing && c.config.OnChange != nil {
 		c.config.OnChange(c, m.(zhelper.Packet))
 	}
-	c.follow(m)
+	c.respond(m)
 }
 
-// absorb takes in what m says, and reports whether the board changed.
-func (c *Client) absorb(m wire.Message) (changed bool) {
+// apply takes in what m says, and reports whether the board changed.
+func (c *Client) apply(m wire.Message) (changed bool) {
 	c.shared.Lock()
 	defer c.shared.Unlock()
 	before := c.shared.board
@@ -61,9 +65,9 @@ func (c *Client) absorb(m wire.Message) (changed bool) {
 	return c.shared.board != before
 }
 
-// follow keeps up the client's side of the conversation. A Send that fails ends
+// respond keeps up the client's side of the conversation. A Send that fails ends
 // the session by itself.
-func (c *Client) follow(m wire.Message) {
+func (c *Client) respond(m wire.Message) {
 	switch m.(type) {
 	case *zhelper.HandshakeResponse:
 		c.advance(awaitingSlot)
@@ -71,25 +75,23 @@ func (c *Client) follow(m wire.Message) {
 	case *zhelper.SyncPlayers: // The first packet of a sync.
 		c.advance(awaitingSync)
 	case *zhelper.SyncAutoLevels: // The last, but also sent alone.
-		if c.advance(syncing) {
-			close(c.synced)
-		}
+		c.advance(syncing)
 	case *zhelper.Ping:
 		_ = c.Send(zhelper.NewPing())
 	case *zhelper.Disconnect:
-		if c.stage == awaitingSlot {
-			c.stop(ErrFull)
+		if c.stage() == awaitingSlot {
+			c.session.End(ErrFull)
 		} else {
-			c.stop(ErrDisconnected)
+			c.session.End(ErrDisconnected)
 		}
 	}
 }
 
 // advance goes on to the next stage, if the client is at the given one.
-func (c *Client) advance(from stage) bool {
-	if c.stage != from {
-		return false
+func (c *Client) advance(from stage) {
+	c.shared.Lock()
+	defer c.shared.Unlock()
+	if c.shared.stage == from {
+		c.shared.stage++
 	}
-	c.stage++
-	return true
 }

@@ -22,6 +22,9 @@ func (a *App) NetworkAdvice() string {
 	var text strings.Builder
 	var ports []string
 	for _, e := range endpoints {
+		if !e.Address.IsValid() {
+			continue
+		}
 		transport := "TCP "
 		if e.UDP {
 			transport = "UDP "
@@ -34,12 +37,15 @@ func (a *App) NetworkAdvice() string {
 	switch {
 	case net.ParseIP(network.Host).IsUnspecified():
 		fmt.Fprintf(&text, "Others on your network use %s in the place of 127.0.0.1.\n", lanAddresses())
-	case !endpoints[0].Address.Addr().IsLoopback():
+	case !network.OnLoopback():
 	case network.PublicURL != "":
 		fmt.Fprintf(&text, "Browsers come in through %s, and games' own clients only from this machine.\n"+
 			"To let others' clients in too, start with --host 0.0.0.0.\n", network.PublicURL)
 	default:
 		text.WriteString("Only this machine can connect. To let others in, start with --host 0.0.0.0.\n")
+	}
+	if len(ports) == 0 {
+		return text.String()
 	}
 	fmt.Fprintf(&text, "For players on the Internet, forward %s on your router", strings.Join(ports, ", "))
 	if network.PublicAddress == "" {

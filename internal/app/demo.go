@@ -20,7 +20,7 @@ func (a *App) StartBots(log *slog.Logger) {
 
 	for i, game := range games.All() {
 		endpoints := a.Games[i].Endpoints()
-		if len(endpoints) == 0 {
+		if len(endpoints) == 0 || !endpoints[0].Address.IsValid() {
 			continue
 		}
 		options := options

@@ -12,7 +12,7 @@ import (
 	worldsclient "github.com/retrowire/retrowire/client/worlds"
 	zhelperclient "github.com/retrowire/retrowire/client/zhelper"
 	"github.com/retrowire/retrowire/internal/games"
-	boards "github.com/retrowire/retrowire/internal/games/zhelper/server"
+	boards "github.com/retrowire/retrowire/internal/games/zhelper/api"
 	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/internal/testutil/browsertest"
 	"github.com/retrowire/retrowire/protocol/lu"
@@ -107,7 +107,7 @@ func TestZHelperPage(t *testing.T) {
 	fill(p, "name", "race")
 	p.Click(`input[name="no_port"]`)
 	p.Press("Add")
-	race := func() boards.BoardInfo { return get[[]boards.BoardInfo](s, boards.Route)[1] }
+	race := func() boards.Board { return get[[]boards.Board](s, boards.Route)[1] }
 	p.WaitGone("dialog")
 	p.Click(panel("Board race") + ".switch")
 	testutil.Eventually(t, "the board is locked", func() bool { return race().Locked })

@@ -3,24 +3,25 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/retrowire/retrowire/internal/files"
-	boards "github.com/retrowire/retrowire/internal/games/zhelper/server"
+	boards "github.com/retrowire/retrowire/internal/games/zhelper/api"
 	"github.com/retrowire/retrowire/internal/server/config"
+	"github.com/retrowire/retrowire/internal/server/httpapi"
 	"github.com/retrowire/retrowire/internal/server/store"
-	"github.com/retrowire/retrowire/protocol/zhelper"
 )
 
-// boardCommands are thin: the operator API does the work, and words the
-// refusals.
+// boardCommands only call the operator API, which does the work and words the refusals.
 type boardCommands struct{ data *dataFlag }
 
 func newBoardCommand() *cobra.Command {
@@ -31,15 +32,28 @@ func newBoardCommand() *cobra.Command {
 
 Each board has its own port for ZHelper, and two links for browsers: one to play
 and one to watch. The board named default is always there. What reset, import
-and remove replace is kept among the data folder's backups.`,
+and remove replace is kept among the data folder's backups.
+
+ZHelper's protocol has no password. So ZHelper on another machine gets in only
+if the link to play has been opened at its address, or if it is admitted when it
+asks. 'open' lets in every address.`,
 	}
 	b := boardCommands{addDataFlag(cmd)}
-	cmd.AddCommand(b.list(), b.add(), b.remove(), b.reset(), b.kick(), b.export(), b.importFile(),
-		b.relink(), b.lock(), b.unlock())
+	cmd.AddCommand(b.list(), b.add(), b.remove(), b.reset(), b.export(), b.importFile(), b.kick(), b.removePlayer())
+	cmd.AddCommand(b.accessCommands()...)
 	for _, sub := range cmd.Commands() {
 		sub.Args = cobra.MatchAll(sub.Args, boardNameFirst)
 	}
 	return cmd
+}
+
+// call adds the command line's own advice to a refusal, since the console shows the same words.
+func (b boardCommands) call(cmd *cobra.Command, method, route string, request, result any) error {
+	err := b.data.call(cmd, method, route, request, result)
+	if refusal, ok := errors.AsType[*httpapi.Error](err); ok && refusal.Status == http.StatusNotFound {
+		return fmt.Errorf("%w; 'retrowire board list' shows the boards and their players", err)
+	}
+	return err
 }
 
 func boardNameFirst(_ *cobra.Command, args []string) error {
@@ -50,11 +64,12 @@ func boardNameFirst(_ *cobra.Command, args []string) error {
 }
 
 func (b boardCommands) list() *cobra.Command {
-	return listing[boards.BoardInfo]{
+	return listing[boards.Board]{
 		route:   func() string { return boards.Route },
 		heading: "BOARD\tPORT\tEDIT LINK\tVIEW LINK\tPLAYERS",
-		row: func(board boards.BoardInfo) string {
-			return fmt.Sprintf("%s\t%s\t%s\t%s\t%s", board.Name, describePort(board), board.EditLink, board.ViewLink, describePlayers(board))
+		row: func(board boards.Board) string {
+			columns := []string{board.Name, describePort(board), board.EditLink, board.ViewLink, describePlayers(board)}
+			return strings.Join(columns, "\t")
 		},
 	}.command(b.data, "list", "List the boards, with their ports, links and players")
 }
@@ -71,8 +86,8 @@ func (b boardCommands) add() *cobra.Command {
 				return usageErrorf("give --port or --no-port, but not both")
 			}
 			request.Name = args[0]
-			var added boards.BoardInfo
-			if err := b.data.call(cmd, http.MethodPost, boards.Route, request, &added); err != nil {
+			var added boards.Board
+			if err := b.call(cmd, http.MethodPost, boards.Route, request, &added); err != nil {
 				return err
 			}
 			where := fmt.Sprint("on port ", added.Port)
@@ -82,7 +97,8 @@ func (b boardCommands) add() *cobra.Command {
 			return report(cmd, "Added board %s, %s, in %s.\n%s", added.Name, where, b.data.dir, describeLinks(added))
 		},
 	}
-	cmd.Flags().Var(config.Port(&request.Port), "port", "the board's TCP port (default: the first free one after the default board's)")
+	cmd.Flags().Var(config.Port(&request.Port), "port",
+		"the board's TCP port (default: the first free one after the default board's)")
 	cmd.Flags().BoolVar(&request.NoPort, "no-port", false, "give it no port, so that only its links open it")
 	return cmd
 }
@@ -111,34 +127,6 @@ func (b boardCommands) reset() *cobra.Command {
 	}
 }
 
-func (b boardCommands) kick() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:               "kick BOARD (PLAYER | --slot N)",
-		Short:             "Disconnect a player, who may join again",
-		Args:              argsBetween(1, 2),
-		ValidArgsFunction: b.complete(cobra.ShellCompDirectiveNoFileComp),
-	}
-	var slot int
-	cmd.Flags().Var(config.Int(&slot, 0, zhelper.MaxPlayers-1), "slot", "the player's slot, as 'board list' shows it")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		var request boards.KickRequest
-		switch bySlot, byName := cmd.Flags().Changed("slot"), len(args) == 2; {
-		case bySlot == byName:
-			return usageErrorf("give the board, and then the player's name or --slot; the form is: %s", cmd.UseLine())
-		case bySlot:
-			request.Slot = &slot
-		default:
-			request.Name = args[1]
-		}
-		var kicked boards.PlayerInfo
-		if err := b.data.call(cmd, http.MethodPost, boardRoute(args)+"/kick", request, &kicked); err != nil {
-			return err
-		}
-		return report(cmd, "Kicked %q from slot %d of board %s, in %s.", kicked.Name, kicked.Slot, args[0], b.data.dir)
-	}
-	return cmd
-}
-
 func (b boardCommands) export() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "export [BOARD [FILE]]",
@@ -150,9 +138,9 @@ func (b boardCommands) export() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		route := boardRoute(args) + "/export"
 		if len(args) < 2 || args[1] == "-" {
-			// Held back, lest a slow reader keep the data folder locked.
+			// It is gathered first, so that a slow reader does not keep the data folder locked.
 			var text bytes.Buffer
-			if err := b.data.call(cmd, http.MethodGet, route, nil, &text); err != nil {
+			if err := b.call(cmd, http.MethodGet, route, nil, &text); err != nil {
 				return err
 			}
 			_, err := text.WriteTo(cmd.OutOrStdout())
@@ -186,7 +174,7 @@ func (b boardCommands) importFile() *cobra.Command {
 // replace runs an action that takes the place of a board's contents.
 func (b boardCommands) replace(cmd *cobra.Command, verb, method, route string, request any) error {
 	var old boards.Replaced
-	if err := b.data.call(cmd, method, route, request, &old); err != nil {
+	if err := b.call(cmd, method, route, request, &old); err != nil {
 		return err
 	}
 	return report(cmd, "%s board %s, in %s.\nWhat it held is in %s.", verb, old.Board, b.data.dir, old.Kept)
@@ -198,8 +186,8 @@ func (b boardCommands) complete(later cobra.ShellCompDirective) cobra.Completion
 		if len(args) > 0 {
 			return nil, later
 		}
-		var list []boards.BoardInfo
-		if !store.Exists(b.data.dir) || b.data.call(cmd, http.MethodGet, boards.Route, nil, &list) != nil {
+		var list []boards.Board
+		if !store.Exists(b.data.dir) || b.call(cmd, http.MethodGet, boards.Route, nil, &list) != nil {
 			return []string{boards.DefaultBoard}, cobra.ShellCompDirectiveNoFileComp
 		}
 		for _, board := range list {
@@ -230,7 +218,7 @@ func readBoardFile(stdin io.Reader, path string) ([]byte, error) {
 	return files.ReadText(f, boards.MaxFileSize)
 }
 
-func describePlayers(board boards.BoardInfo) string {
+func describePlayers(board boards.Board) string {
 	var players []string
 	for _, player := range board.Players {
 		players = append(players, fmt.Sprintf("%d %q", player.Slot, player.Name))
@@ -239,13 +227,30 @@ func describePlayers(board boards.BoardInfo) string {
 	if board.Port != 0 && board.Address == "" {
 		text = "(not being served)"
 	}
+	if len(board.Away) > 0 {
+		text += "; away: " + quoteAll(board.Away)
+	}
+	for _, w := range board.Waiting {
+		text += fmt.Sprintf("; waiting: %q at %s", w.Name, w.Address)
+	}
+	if board.Open {
+		text += " (open to all)"
+	}
 	if board.Locked {
 		text += " (locked)"
 	}
 	return text
 }
 
-func describePort(board boards.BoardInfo) string {
+func quoteAll(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = strconv.Quote(name)
+	}
+	return strings.Join(quoted, ", ")
+}
+
+func describePort(board boards.Board) string {
 	if board.Port == 0 {
 		return "none"
 	}

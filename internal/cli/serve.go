@@ -166,7 +166,9 @@ func (s *serveCommand) ready() map[string]string {
 	ready := readyConsole(s.server.Console)
 	for _, game := range s.server.Games {
 		if endpoints := game.Endpoints(); len(endpoints) > 0 {
-			ready[game.Name] = endpoints[0].Address.String()
+			if address := endpoints[0].Address; address.IsValid() {
+				ready[game.Name] = address.String()
+			}
 			for _, link := range endpoints[0].Links {
 				ready[link.Key] = link.URL
 			}

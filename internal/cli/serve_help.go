@@ -19,7 +19,7 @@ var commonFlags = []string{
 
 	"host", "public-address", "public-address-for-all", "public-url", "console-port", "console-remote",
 
-	"zhelper-port",
+	"zhelper-port", "zhelper-no-port",
 
 	"worlds-port", "worlds-room-port", "worlds-files", "worlds-greeting",
 

@@ -27,7 +27,8 @@ func startupText(server *app.App, data *dataFlag) string {
 	fmt.Fprintf(&text, "retrowire is running, with its data in %s\n\n", data.dir)
 	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
 	for _, e := range endpoints {
-		_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\n", e.Label, e.Address, e.Advice)
+		address, _ := e.Address.MarshalText() // It is empty for a board without a port.
+		_, _ = fmt.Fprintf(table, "  %s\t%s\t%s\n", e.Label, address, e.Advice)
 	}
 	_ = table.Flush() // A Builder does not fail.
 	fmt.Fprintf(&text, "\nThe console, for you alone:\n    %s\n\n", server.Console.Link(""))

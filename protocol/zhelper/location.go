@@ -21,7 +21,8 @@ func (l Location) Normalized() Location {
 // keepIfValid tries a value in a field of m, so that the ranges stay in the
 // schema.
 func keepIfValid[T ~uint8](m *SetPlayerLocation, field *T, value T) {
-	if *field = value; m.Validate(wire.Context{}) != nil {
+	*field = value
+	if m.Validate(wire.Context{}) != nil {
 		*field = None
 	}
 }

@@ -19,7 +19,7 @@ import (
 
 	"github.com/retrowire/retrowire/internal/app"
 	"github.com/retrowire/retrowire/internal/bot"
-	zhelper "github.com/retrowire/retrowire/internal/games/zhelper/server"
+	zhelper "github.com/retrowire/retrowire/internal/games/zhelper/api"
 	"github.com/retrowire/retrowire/internal/server/console"
 	"github.com/retrowire/retrowire/internal/server/transport"
 )
@@ -115,7 +115,7 @@ func (s *server) tcpWrites(ctx context.Context) (writes int64) {
 func (s *server) addresses(ctx context.Context, l load) ([]string, error) {
 	addresses := []string{s.ready[l.game]}
 	for l.boards && len(addresses)*l.group < l.players {
-		var board zhelper.BoardInfo
+		var board zhelper.Board
 		request := zhelper.AddRequest{Name: fmt.Sprint("board", len(addresses))}
 		if err := s.api().Call(ctx, http.MethodPost, zhelper.Route, request, &board); err != nil {
 			return nil, err

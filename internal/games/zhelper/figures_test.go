@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	client "github.com/retrowire/retrowire/client/zhelper"
+	"github.com/retrowire/retrowire/internal/games/zhelper/server"
 	"github.com/retrowire/retrowire/internal/testutil/browsertest"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 )
@@ -21,7 +22,8 @@ func TestThePageIsSmallAndAsksNoOtherHost(t *testing.T) {
 	p := newSite(t).watch()
 	const loaded = `[...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource")]`
 	size := browsertest.Eval[int](p.Page, loaded+".reduce((sum, entry) => sum + entry.transferSize, 0)")
-	if t.Logf("the page loads %d bytes", size); size < 10_000 || size > 150_000 {
+	t.Logf("the page loads %d bytes", size)
+	if size < 10_000 || size > 150_000 {
 		t.Fail()
 	}
 	p.Wait(loaded + ".every(entry => entry.name.startsWith(location.origin))")
@@ -60,7 +62,7 @@ func (p tab) busyTime() float64 {
 // has painted it. An op is one mark by each.
 func BenchmarkMarkToPaint(b *testing.B) {
 	const rowLength, gap = 16, time.Second / 3 / zhelper.MaxPlayers
-	s := newSite(b)
+	s := newSite(b, func(o *server.Options) { *o = server.DefaultOptions() })
 	player, viewer := s.play("Ann"), s.watch(chromedp.EmulateViewport(1920, 1080))
 	var others []*client.Client
 	for range zhelper.MaxPlayers - 1 {
@@ -82,7 +84,8 @@ func BenchmarkMarkToPaint(b *testing.B) {
 			if row == len(others) {
 				player.Type([]string{"q", "w"}[warp])
 			} else {
-				check(b, others[row].SetOverworldIcon(uint8(screen), zhelper.OverworldIconWarp1+zhelper.OverworldIcon(warp)))
+				icon := zhelper.OverworldIconWarp1 + zhelper.OverworldIcon(warp)
+				check(b, others[row].SetOverworldIcon(uint8(screen), icon))
 			}
 		}
 	}

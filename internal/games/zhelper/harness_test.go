@@ -1,6 +1,6 @@
 package zhelper_test
 
-// The tests of this package drive the tracker in Chromium.
+// The tests of this package drive the tracker in Chromium, and the main ones in Firefox too.
 
 import (
 	"fmt"
@@ -12,15 +12,16 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	client "github.com/retrowire/retrowire/client/zhelper"
+	"github.com/retrowire/retrowire/internal/games/zhelper/api"
 	"github.com/retrowire/retrowire/internal/games/zhelper/server"
 	"github.com/retrowire/retrowire/internal/server/console/pages"
 	"github.com/retrowire/retrowire/internal/server/servertest"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/internal/testutil/browsertest"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 )
@@ -41,16 +42,35 @@ type site struct {
 	dir    string
 	server *server.Server
 	public atomic.Pointer[http.ServeMux]
+
+	options   server.Options
+	inFirefox bool
 }
 
-func newSite(t testing.TB) *site {
-	s := &site{t: t, dir: t.TempDir()}
+func newSite(t testing.TB, tune ...func(*server.Options)) *site {
+	testutil.SkipIfShort(t)
+	s := &site{t: t, dir: t.TempDir(), options: server.DefaultOptions()}
+	s.options.WriteGap = 0
+	for _, f := range tune {
+		f(&s.options)
+	}
 	s.start()
 	return s
 }
 
+// inBothBrowsers runs a test that needs none of chromedp's actions.
+func inBothBrowsers(t *testing.T, test func(*testing.T, *site)) {
+	for _, browser := range []string{"Chromium", "Firefox"} {
+		t.Run(browser, func(t *testing.T) {
+			s := newSite(t)
+			s.inFirefox = browser == "Firefox"
+			test(t, s)
+		})
+	}
+}
+
 func (s *site) start() {
-	s.server = server.New(server.DefaultOptions())
+	s.server = server.New(s.options)
 	s.Host = servertest.Start(s.t, s.dir, s.server, server.Migrations())
 	s.Public.Handle(pages.AssetRoute, pages.Assets())
 	s.public.Store(s.Public)
@@ -59,8 +79,8 @@ func (s *site) start() {
 // operate calls the operator API on the default board.
 func (s *site) operate(method, action, body string) string {
 	s.t.Helper()
-	answer := httptest.NewRecorder()
-	s.API.ServeHTTP(answer, httptest.NewRequestWithContext(s.t.Context(), method, server.Route+"/default/"+action, strings.NewReader(body)))
+	answer, route := httptest.NewRecorder(), api.Route+"/default/"+action
+	s.API.ServeHTTP(answer, httptest.NewRequestWithContext(s.t.Context(), method, route, strings.NewReader(body)))
 	if answer.Code != http.StatusOK {
 		s.t.Fatalf("%s: %s", action, answer.Body)
 	}
@@ -115,7 +135,8 @@ func (s *site) newLine() *line {
 func (l *line) setDown(down bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.down = down; down {
+	l.down = down
+	if down {
 		for _, socket := range l.sockets {
 			_ = socket.Close()
 		}
@@ -130,16 +151,24 @@ type tab struct {
 
 type setup = chromedp.Action[chromedp.Void]
 
-var phone = chromedp.EmulateViewport(390, 844, chromedp.EmulateMobile, chromedp.EmulateTouch, chromedp.EmulateScale(2))
+func phoneOf(width int64) setup {
+	return chromedp.EmulateViewport(width, 844, chromedp.EmulateMobile, chromedp.EmulateTouch, chromedp.EmulateScale(2))
+}
+
+var phone = phoneOf(390)
 
 func (s *site) open(query, key string, setups ...setup) tab {
 	s.t.Helper()
 	l := s.newLine()
-	return tab{browsertest.Open(s.t, l.url+"/board"+query+"#"+s.secret(key), setups...), l}
+	link := l.url + api.PageRoute + query + "#" + s.secret(key)
+	if s.inFirefox {
+		return tab{browsertest.OpenFirefox(s.t, link), l}
+	}
+	return tab{browsertest.Open(s.t, link, setups...), l}
 }
 
-// knock opens the edit link and gives a name, by the keyboard alone.
-func (s *site) knock(name string, setups ...setup) tab {
+// giveName opens the edit link and asks to join, by the keyboard alone.
+func (s *site) giveName(name string, setups ...setup) tab {
 	s.t.Helper()
 	p := s.open("", "board_edit", setups...)
 	p.WaitFor("input[name=name]:focus")
@@ -149,7 +178,7 @@ func (s *site) knock(name string, setups ...setup) tab {
 
 func (s *site) play(name string, setups ...setup) tab {
 	s.t.Helper()
-	p := s.knock(name, setups...)
+	p := s.giveName(name, setups...)
 	p.WaitText(".status", "Live")
 	return p
 }
@@ -161,10 +190,12 @@ func (s *site) watch(setups ...setup) tab {
 	return p
 }
 
+func (s *site) address() string { return s.server.Endpoints()[0].Address.String() }
+
 // dial joins as ZHelper does.
 func (s *site) dial(name string, color zhelper.Color) *client.Client {
 	s.t.Helper()
-	c, err := client.Dial(s.t.Context(), s.server.Endpoints()[0].Address.String(), client.Config{Name: name, Color: color})
+	c, err := client.Dial(s.t.Context(), s.address(), client.Config{Name: name, Color: color})
 	check(s.t, err)
 	s.t.Cleanup(func() { _ = c.Close() })
 	return c
@@ -189,9 +220,19 @@ func (p tab) showsBlank(cell string) { p.WaitFor(at(cell) + ".blank") }
 
 func awaitBoard(t testing.TB, c *client.Client, what string, holds func(zhelper.Board) bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(c.Board()); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("the TCP client never saw %s", what)
-		}
-	}
+	testutil.Eventually(t, "ZHelper sees "+what, func() bool { return holds(c.Board()) })
+}
+
+// cut takes the page offline.
+func (p tab) cut() {
+	p.line.setDown(true)
+	p.WaitText(".status", "Offline")
+}
+
+// leave closes the board in this window, as if the player had gone.
+func (p tab) leave() { p.Navigate("about:blank") }
+
+// awaitDrawn returns once the page has drawn what the input so far has caused.
+func (p tab) awaitDrawn() {
+	browsertest.Eval[bool](p.Page, "new Promise(done => requestAnimationFrame(() => setTimeout(done, 0, true)))")
 }

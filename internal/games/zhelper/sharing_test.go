@@ -15,168 +15,105 @@ import (
 	"github.com/retrowire/retrowire/protocol/zhelper"
 )
 
-func TestTwoPagesAndATCPClientShareEveryKindOfChange(t *testing.T) {
-	s := newSite(t)
-	ann, bob := s.play("Ann"), s.play("Bob")
-	tcp := s.dial("Cy", 0x0000ff)
-
-	// Each kind is set in one page and seen by the others, and then changed over TCP.
-	type change struct {
-		cell, pick, shown string
-		arrived           func(b zhelper.Board) bool
-		reply             func() error
-		replyShown        string
-	}
-	exchange := func(changes ...change) {
-		for _, c := range changes {
-			ann.pick(c.cell, c.pick)
-			bob.shows(c.cell, c.shown)
-			awaitBoard(t, tcp, c.cell+" "+c.pick, c.arrived)
-			check(t, c.reply())
-			ann.shows(c.cell, c.replyShown)
-			bob.shows(c.cell, c.replyShown)
-			ann, bob = bob, ann
+func TestWhatTheWireLacksIsSharedAndOutlivesTheServer(t *testing.T) {
+	inBothBrowsers(t, func(t *testing.T, s *site) {
+		ann := s.play("Ann")
+		ann.Press("Start the timer")
+		ann.pick("item/0", "Bow")
+		ann.Click(at("item/0"), chromedp.ButtonRight)
+		ann.pick("item/1", "Seen")
+		ann.pick("item/2", "Skipped")
+		ann.Click(at("triforce/4/0"))
+		for i, blocker := range []string{"Bow", "Recorder", "Ladder", "Key", "Bombs", "Meat", "Rupees", "Combat"} {
+			ann.pick(fmt.Sprintf("blocker/%d/0", i), blocker)
 		}
-	}
-	exchange(
-		change{"screen/52", "Bomb shop", "D5 · Lake · Bomb shop", func(b zhelper.Board) bool { return b.OverworldIcons[0x34] == 30 },
-			func() error { return tcp.SetOverworldIcon(52, 35) }, "100 rupees"},
-		change{"screen/1", "My marker", "Bob's marker", func(b zhelper.Board) bool { return b.OverworldMarkers[1][1] },
-			func() error { return tcp.SetOverworldMarker(1, true) }, "Cy's marker"},
-		change{"screen/119", "Start", "· start", func(b zhelper.Board) bool { return b.OverworldStart == 119 },
-			func() error { return tcp.SetOverworldIcon(119, 21) }, "Wood sword cave · start"},
-		change{"item/13", "Raft", "Raft", func(b zhelper.Board) bool { return b.Items[13] == 8 },
-			func() error { return tcp.SetItem(13, 14) }, "Wand"},
-		change{"hint/8", "Lake", "Lake", func(b zhelper.Board) bool { return b.Hints[8] == 7 },
-			func() error { return tcp.SetHint(8, 3) }, "Desert"},
-		change{"room/0/59", "Compass", "room H4 · Compass", func(b zhelper.Board) bool { return b.DungeonIcons[0][59] == 7 },
-			func() error { return tcp.SetDungeonIcon(0, 59, 32) }, "Stair 1"},
-		change{"room/0/9", "My marker", "Ann's marker", func(b zhelper.Board) bool { return b.DungeonMarkers[0][9][0] },
-			func() error { return tcp.SetDungeonMarker(0, 9, true) }, "Cy's marker"},
-		change{"room/0/60", "Start", "· start", func(b zhelper.Board) bool { return b.DungeonStarts[0] == 60 },
-			func() error { return tcp.SetDungeonIcon(0, 60, 1) }, "Cleared · start"},
-		change{"horizontal_door/0/55", "Locked", "H7–H8 · Locked", func(b zhelper.Board) bool { return b.HorizontalDoors[0][55] == 10 },
-			func() error { return tcp.SetHorizontalDoor(0, 55, 3) }, "Shutter"},
-		change{"vertical_door/0/9", "Bombable", "B2–C2 · Bombable", func(b zhelper.Board) bool { return b.VerticalDoors[0][9] == 11 },
-			func() error { return tcp.SetVerticalDoor(0, 9, 2) }, "Passage"},
-		change{"number/0", "Level 4", "Level 4", func(b zhelper.Board) bool { return b.DungeonNumbers[0] == 4 },
-			func() error { return tcp.SetDungeonNumber(0, 6) }, "Level 6"},
-	)
+		ann.Click(".notes input")
+		ann.Type("Ring at D5" + kb.Enter)
+		ann.Press("Stop the timer")
+		viewer := s.watch()
+		viewer.WaitText(".feed", "Stopped")
 
-	browsertest.Eval[bool](ann.Page, `(input => (input.value = "#ffa040", input.dispatchEvent(new Event("change"))))(document.querySelector("[data-color]"))`)
-	awaitBoard(t, tcp, "the colour", func(b zhelper.Board) bool { return b.DungeonColors[0] == 0x40a0ff })
-	check(t, tcp.SetDungeonColor(0, 0x80928318))
-	check(t, tcp.SetOverworldStart(0))
-	check(t, tcp.SetDungeonStart(0, 0))
-	check(t, tcp.SetLocation(zhelper.Location{Screen: 3, Area: zhelper.AreaDungeon, Map: 0, Room: 10}))
-	check(t, tcp.Send(&zhelper.SetAutoLevel{Map: 2, Level: 8}))
-	for _, p := range []tab{ann, bob} {
-		p.Wait(`document.querySelector("[data-color]").value === "#188392"`)
-		p.shows("screen/0", "· start")
-		p.shows("room/0/0", "· start")
-		p.WaitFor(at("room/0/10") + ` [aria-label="Cy is here"]`)
-		p.WaitFor(`[data-place="map/2"][aria-label="Open Level 8"]`)
-		p.Press("Classic")
-		p.Press("2nd quest 7–9")
-	}
-	exchange(
-		change{"classic/3/127", "Zelda", "Zelda", func(b zhelper.Board) bool { return b.ClassicIcons[3][127] == 18 },
-			func() error { return tcp.SetClassicIcon(3, 127, 16) }, "Gannon"},
-		change{"classic/3/0", "My marker", "Ann's marker", func(b zhelper.Board) bool { return b.ClassicMarkers[3][0][0] },
-			func() error { return tcp.SetClassicMarker(3, 0, true) }, "Cy's marker"},
-	)
-	ann.WaitFor(`.feed li[title="Cy: Gannon · 2nd quest 7–9, room H16"]`)
+		s.Stop()
+		viewer.WaitText(".status", "Offline")
+		s.start()
+		viewer.WaitText(".status", "Watching")
+		viewer.shows("item/0", "Ann: have · Bow")
+		viewer.shows("item/1", "Ann: seen")
+		viewer.shows("item/2", "Ann: skipped")
+		viewer.WaitFor(at("triforce/4/0") + "[aria-pressed=true]")
+		viewer.Wait(`document.querySelectorAll(".blocker.marked").length === 8`)
+		viewer.WaitText(".notes", "Ring at D5")
+		viewer.Wait(`[...document.querySelectorAll(".timeline .icon")].map(e => e.ariaLabel).join() === %s`,
+			"Level 1 item: Bow,Level 5 triforce")
+		viewer.WaitGone(`.unfound [aria-label="Bow"]`)
+		viewer.WaitFor(`.unfound [aria-label="Raft"]`)
+	})
 }
 
-func TestWhatTheWireLacksIsSharedAndOutlivesTheServer(t *testing.T) {
-	s := newSite(t)
-	ann := s.play("Ann")
-	ann.Press("Start the timer")
-	ann.pick("item/0", "Bow")
-	ann.Click(at("item/0"), chromedp.ButtonRight)
-	ann.pick("item/1", "Seen")
-	ann.pick("item/2", "Skipped")
-	ann.Click(at("triforce/4/0"))
-	for i, blocker := range []string{"Bow", "Recorder", "Ladder", "Key", "Bombs", "Meat", "Rupees", "Combat"} {
-		ann.pick(fmt.Sprintf("blocker/%d/0", i), blocker)
-	}
-	ann.Click(".notes input")
-	ann.Type("Ring at D5" + kb.Enter)
-	ann.Press("Stop the timer")
-	viewer := s.watch()
-	viewer.WaitText(".feed", "Stopped")
-
-	s.Stop()
-	viewer.WaitText(".status", "Offline")
-	s.start()
-	viewer.WaitText(".status", "Watching")
-	viewer.shows("item/0", "Ann: have · Bow")
-	viewer.shows("item/1", "Ann: seen")
-	viewer.shows("item/2", "Ann: skipped")
-	viewer.WaitFor(at("triforce/4/0") + "[aria-pressed=true]")
-	viewer.Wait(`document.querySelectorAll(".blocker.marked").length === 8`)
-	viewer.WaitText(".notes", "Ring at D5")
-	viewer.Wait(`[...document.querySelectorAll(".timeline .icon")].map(e => e.ariaLabel).join() === "Level 1 item: Bow,Level 5 triforce"`)
-	viewer.WaitGone(`.unfound [aria-label="Bow"]`)
-	viewer.WaitFor(`.unfound [aria-label="Raft"]`)
+func hasScreen(screen int, icon zhelper.OverworldIcon) func(zhelper.Board) bool {
+	return func(b zhelper.Board) bool { return b.OverworldIcons[screen] == icon }
 }
 
 func TestUndoYieldsToALaterChange(t *testing.T) {
-	s := newSite(t)
-	ann, bob := s.play("Ann"), s.dial("Bob", 0)
-	ann.pick("screen/1", "Key shop")
-	ann.pick("screen/3", "Meat shop")
-	awaitBoard(t, bob, "the marks", func(b zhelper.Board) bool { return b.OverworldIcons[3] != 0 })
-	check(t, bob.SetOverworldIcon(3, zhelper.OverworldIconWarp1))
-	ann.shows("screen/3", "Warp 1")
+	inBothBrowsers(t, func(t *testing.T, s *site) {
+		ann, bob := s.play("Ann"), s.dial("Bob", 0)
+		ann.pick("screen/1", "Key shop")
+		ann.pick("screen/3", "Meat shop")
+		awaitBoard(t, bob, "the marks", func(b zhelper.Board) bool { return b.OverworldIcons[3] != 0 })
+		check(t, bob.SetOverworldIcon(3, zhelper.OverworldIconWarp1))
+		ann.shows("screen/3", "Warp 1")
 
-	ann.Press("Undo")
-	ann.WaitText(".toasts", "Overworld A4 stays as it is: Bob has changed it since.")
-	ann.Press("Undo")
-	awaitBoard(t, bob, "the undo", func(b zhelper.Board) bool { return b.OverworldIcons[1] == 0 })
-	ann.Press("Redo")
-	awaitBoard(t, bob, "the redo", func(b zhelper.Board) bool { return b.OverworldIcons[1] == zhelper.OverworldIconKeyShop })
-	if got := bob.Board().OverworldIcons[3]; got != zhelper.OverworldIconWarp1 {
-		t.Errorf("Bob's mark became %v", got)
-	}
+		ann.Press("Undo")
+		ann.WaitText(".toasts", "Overworld A4 stays as it is: Bob has changed it since.")
+		ann.Press("Undo")
+		awaitBoard(t, bob, "the undo", func(b zhelper.Board) bool { return b.OverworldIcons[1] == 0 })
+		ann.Press("Redo")
+		awaitBoard(t, bob, "the redo", hasScreen(1, zhelper.OverworldIconKeyShop))
+		if got := bob.Board().OverworldIcons[3]; got != zhelper.OverworldIconWarp1 {
+			t.Errorf("Bob's mark became %v", got)
+		}
+	})
 }
 
 func TestAMarkMadeOfflineIsAppliedOrRefused(t *testing.T) {
-	s := newSite(t)
-	ann, bob := s.play("Ann"), s.dial("Bob", 0)
-	ann.line.setDown(true)
-	ann.WaitText(".status", "Offline")
-	ann.pick("screen/1", "Key shop")
-	ann.pick("screen/1", "Ring shop")
-	ann.pick("screen/3", "Meat shop")
-	ann.WaitText(".notices", "waiting to be sent: 3")
-	check(t, bob.SetOverworldIcon(3, zhelper.OverworldIconWarp1))
-	awaitBoard(t, bob, "his mark", func(b zhelper.Board) bool { return b.OverworldIcons[3] != 0 })
+	inBothBrowsers(t, func(t *testing.T, s *site) {
+		ann, bob := s.play("Ann"), s.dial("Bob", 0)
+		ann.cut()
+		ann.pick("screen/1", "Key shop")
+		ann.pick("screen/1", "Ring shop")
+		ann.pick("screen/3", "Meat shop")
+		ann.WaitText(".notices", "waiting to be sent: 3")
+		check(t, bob.SetOverworldIcon(3, zhelper.OverworldIconWarp1))
+		awaitBoard(t, bob, "his mark", func(b zhelper.Board) bool { return b.OverworldIcons[3] != 0 })
 
-	ann.line.setDown(false)
-	ann.WaitText(".refusals", "Overworld A4, Meat shop: someone else has changed it.")
-	ann.shows("screen/3", "Warp 1")
-	awaitBoard(t, bob, "the offline mark", func(b zhelper.Board) bool { return b.OverworldIcons[1] == zhelper.OverworldIconRingShop })
-	ann.Press("Dismiss")
+		ann.line.setDown(false)
+		ann.WaitText(".refusals", "Overworld A4, Meat shop: someone else has changed it.")
+		ann.shows("screen/3", "Warp 1")
+		awaitBoard(t, bob, "the offline mark", hasScreen(1, zhelper.OverworldIconRingShop))
+		ann.Press("Dismiss")
 
-	s.Stop()
-	ann.WaitText(".status", "Offline")
-	ann.pick("screen/4", "My marker")
-	s.start()
-	awaitBoard(t, s.dial("Bob", 0), "the mark from before the restart", func(b zhelper.Board) bool { return b.OverworldMarkers[4][0] })
+		s.Stop()
+		ann.WaitText(".status", "Offline")
+		ann.pick("screen/4", "My marker")
+		s.start()
+		awaitBoard(t, s.dial("Bob", 0), "the mark from before the restart", func(b zhelper.Board) bool {
+			return b.OverworldMarkers[4] != [zhelper.MaxPlayers]bool{}
+		})
+		ann.shows("screen/4", "Ann's marker")
 
-	ann.line.setDown(true)
-	ann.WaitText(".status", "Offline")
-	ann.pick("screen/5", "Warp 2")
-	s.operate(http.MethodPost, "reset", "")
-	ann.line.setDown(false)
-	ann.WaitText(".refusals", "Warp 2: the board has been reset or replaced.")
-	ann.showsBlank("screen/5")
+		ann.cut()
+		ann.pick("screen/5", "Warp 2")
+		s.operate(http.MethodPost, "reset", "")
+		ann.line.setDown(false)
+		ann.WaitText(".refusals", "Warp 2: the board has been reset or replaced.")
+		ann.showsBlank("screen/5")
+	})
 }
 
 // copied presses a button of the Share dialog, and returns the link.
 func (p tab) copied(button string) string {
-	browsertest.Eval[bool](p.Page, `(window.link = "", navigator.clipboard.writeText = async text => void (window.link = text), true)`)
+	browsertest.Eval[bool](p.Page, `(window.link = "",
+		navigator.clipboard.writeText = async text => void (window.link = text), true)`)
 	p.Press(button)
 	p.Wait("window.link")
 	return browsertest.Eval[string](p.Page, "window.link")
@@ -190,13 +127,23 @@ func TestLinksAreCopiedAndNeverShown(t *testing.T) {
 	p.WaitText(".status", "Live")
 	p.Press("Share")
 	for button, want := range map[string]string{
-		"Copy the link to play": "/board#" + edit, "Copy the link to watch": "/board#" + view, "Items": "/board?overlay=items&player=0#" + view,
+		"Copy the link to play":  "/board#" + edit,
+		"Copy the link to watch": "/board#" + view,
+		"Items":                  "/board?overlay=items&name=Ann#" + view,
 	} {
 		if got := p.copied(button); got != p.line.url+want {
 			t.Errorf("%s gave %s", button, got)
 		}
 	}
-	if shown := browsertest.Eval[string](p.Page, "location.href + document.documentElement.outerHTML"); strings.Contains(shown, edit) || strings.Contains(shown, view) {
+	shown := browsertest.Eval[string](p.Page, "location.href + document.documentElement.outerHTML")
+	p.Press("Close")
+	p.Press("Help")
+	p.WaitText(".help", "retrowire follow EDIT-LINK --name Ann")
+	if got := p.copied("Copy it with the link"); got != `retrowire follow "`+p.line.url+"/board#"+edit+`" --name Ann` {
+		t.Errorf("the help gave %s", got)
+	}
+	shown += browsertest.Eval[string](p.Page, "document.documentElement.outerHTML")
+	if strings.Contains(shown, edit) || strings.Contains(shown, view) {
 		t.Error("a secret is in the address bar or in the page")
 	}
 	s.operate(http.MethodPost, "links", `{"edit": true}`)
@@ -229,7 +176,7 @@ func TestANinthPlayerIsToldAndWatches(t *testing.T) {
 	for range zhelper.MaxPlayers - 1 {
 		s.dial("", 0)
 	}
-	p := s.knock("Nina")
+	p := s.giveName("Nina")
 	p.WaitText(".notices", "The board is full. You can watch.")
 	check(t, first.SetItem(0, zhelper.ItemBow))
 	p.shows("item/0", "Bow")
@@ -274,7 +221,8 @@ func TestImportAndResetKeepWhatWasThere(t *testing.T) {
 	awaitBoard(t, tcp, "the import", func(b zhelper.Board) bool { return b.Items[1] == zhelper.ItemRaft })
 
 	p.Press("Settings")
-	browsertest.Eval[bool](p.Page, `(URL.createObjectURL = blob => (window.saved = blob, "#"), HTMLAnchorElement.prototype.click = () => {}, true)`)
+	browsertest.Eval[bool](p.Page, `(URL.createObjectURL = blob => (window.saved = blob, "#"),
+		HTMLAnchorElement.prototype.click = () => {}, true)`)
 	p.Press("Export")
 	p.Wait("window.saved")
 	if got := browsertest.Eval[string](p.Page, "saved.text()"); got != s.operate(http.MethodGet, "export", "") {

@@ -73,7 +73,7 @@ type Router interface {
 // An Endpoint is an address of a game, as the operator is told of it.
 type Endpoint struct {
 	Label       string         `json:"label"`           // what is there
-	Address     netip.AddrPort `json:"address"`         // as this machine reaches it
+	Address     netip.AddrPort `json:"address"`         // as this machine reaches it; zero if only Links lead there
 	UDP         bool           `json:"udp"`             // and not TCP
 	Advice      string         `json:"advice"`          // what to type into the game
 	Paste       Paste          `json:"paste,omitzero"`  // for what is too long to be Advice

@@ -92,3 +92,6 @@ func (n *Network) Flags(flags *pflag.FlagSet) {
 	flags.Var(config.Int(&n.WebHeader, 4<<10, 1<<20), "console-max-header",
 		"bytes in the headers of a request on the console's port")
 }
+
+// OnLoopback reports whether only this machine can reach the listeners.
+func (n *Network) OnLoopback() bool { return n.Host == "localhost" || net.ParseIP(n.Host).IsLoopback() }

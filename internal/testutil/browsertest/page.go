@@ -6,14 +6,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/log"
-	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+
+	"github.com/retrowire/retrowire/internal/testutil"
 )
+
+const defaultWidth, defaultHeight = 1280, 900
 
 // A Page is a window with storage of its own, as if on another machine. Its
 // methods take CSS selectors, wait for what they need, and end the test on
@@ -22,43 +23,29 @@ type Page struct {
 	// Context is for what only chromedp itself can do.
 	Context context.Context
 	t       testing.TB
+	window  window
 }
 
-// Open loads a page at 1280 by 900, after any actions that set it up.
-func Open(t testing.TB, url string, setup ...chromedp.Action[chromedp.Void]) *Page {
-	t.Helper()
-	ctx, closeWindow := chromedp.NewContext(sharedBrowser(t), chromedp.WithNewBrowserContext())
-	p := &Page{ctx, t}
-	t.Cleanup(closeWindow)
-	p.check(chromedp.Do(ctx)) // The first call owns the window, so it must have no deadline.
-	p.watchForFaults()
-	p.Do(chromedp.EmulateViewport(1280, 900), chromedp.Steps(setup...), chromedp.Navigate(url))
-	return p
-}
-
-func (p *Page) watchForFaults() {
-	var mu sync.Mutex
-	var faults []string
-	p.check(chromedp.Listen(p.Context, func(event any) {
-		mu.Lock()
-		defer mu.Unlock()
-		switch event := event.(type) {
-		case *runtime.EventExceptionThrown:
-			text, _ := json.Marshal(event.ExceptionDetails)
-			faults = append(faults, string(text))
-		case *log.EventEntryAdded:
-			if event.Entry.Source == "security" {
-				faults = append(faults, event.Entry.Text)
-			}
-		}
-	}))
+func (p *Page) failOnFaults() {
 	p.t.Cleanup(func() {
-		mu.Lock()
-		defer mu.Unlock()
-		for _, fault := range faults {
+		for _, fault := range p.window.faults() {
 			p.t.Errorf("in the page: %s", fault)
 		}
 	})
+}
+
+// within runs one step, and ends the test if that fails or takes too long.
+func (p *Page) within(step func(context.Context) error) {
+	p.t.Helper()
+	ctx, cancel := context.WithTimeout(p.Context, testutil.Timeout)
+	defer cancel()
+	p.check(step(ctx))
+}
+
+// Navigate loads another address in the window.
+func (p *Page) Navigate(url string) {
+	p.t.Helper()
+	p.within(func(ctx context.Context) error { return p.window.navigate(ctx, url) })
 }
 
 func (p *Page) check(err error) {
@@ -69,26 +56,39 @@ func (p *Page) check(err error) {
 }
 
 // Run returns the result of one of chromedp's actions.
-func Run[T any](p *Page, action chromedp.Action[T]) T {
+func Run[T any](p *Page, action chromedp.Action[T]) (result T) {
 	p.t.Helper()
-	ctx, cancel := context.WithTimeout(p.Context, patience)
-	defer cancel()
-	result, err := chromedp.Run(ctx, action)
-	p.check(err)
+	p.within(func(ctx context.Context) (err error) {
+		result, err = chromedp.Run(ctx, action)
+		return err
+	})
 	return result
 }
 
 // Do runs chromedp's actions.
-func (p *Page) Do(actions ...chromedp.Action[chromedp.Void]) {
+func (p *Page) Do(actions ...Step) {
 	p.t.Helper()
 	Run(p, chromedp.Steps(actions...))
 }
 
 // Eval returns the value of a JavaScript expression, or of the promise that it
 // gives. Each %s in it stands for an argument, as JSON.
-func Eval[T any](p *Page, expression string, args ...any) T {
+func Eval[T any](p *Page, expression string, args ...any) (result T) {
 	p.t.Helper()
-	return Run(p, chromedp.Evaluate[T](script(expression, args), chromedp.EvalAwaitPromise))
+	p.within(func(ctx context.Context) (err error) {
+		result, err = evaluate[T](ctx, p.window, script(expression, args))
+		return err
+	})
+	return result
+}
+
+// evaluate is no method of [window], since methods cannot have type parameters.
+func evaluate[T any](ctx context.Context, w window, expression string) (result T, err error) {
+	if w, inFirefox := w.(firefoxWindow); inFirefox {
+		err = w.evaluate(expression, &result)
+		return result, err
+	}
+	return chromedp.Run(ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
 }
 
 func script(expression string, args []any) string {
@@ -106,15 +106,16 @@ func script(expression string, args []any) string {
 func (p *Page) Wait(expression string, args ...any) {
 	p.t.Helper()
 	condition := script(expression, args)
-	ctx, cancel := context.WithTimeout(p.Context, patience)
+	ctx, cancel := context.WithTimeout(p.Context, testutil.Timeout)
 	defer cancel()
 	for {
-		holds, err := chromedp.Run(ctx, chromedp.Evaluate[bool]("Boolean("+condition+")")) // It fails during a reload.
+		holds, err := evaluate[bool](ctx, p.window, "Boolean("+condition+")") // It fails during a reload.
 		if holds {
 			return
 		}
 		if ctx.Err() != nil {
-			p.t.Fatalf("gave up waiting for %s (%v); the page says:\n%s", condition, err, Eval[string](p, "document.body.innerText"))
+			text := Eval[string](p, "document.body.innerText")
+			p.t.Fatalf("gave up waiting for %s (%v); the page says:\n%s", condition, err, text)
 		}
 		time.Sleep(15 * time.Millisecond)
 	}
@@ -159,36 +160,45 @@ func (p *Page) center(element string) (x, y float64) {
 func (p *Page) Hover(selector string) {
 	p.t.Helper()
 	x, y := p.Center(selector)
-	p.Do(chromedp.MouseEvent(chromedp.MouseMoved, x, y))
+	p.within(func(ctx context.Context) error { return p.window.hover(ctx, x, y) })
 }
 
 // Click clicks an element with the mouse.
 func (p *Page) Click(selector string, options ...chromedp.MouseOption) {
 	p.t.Helper()
 	x, y := p.Center(selector)
-	p.Do(chromedp.MouseClickXY(x, y, options...))
+	p.within(func(ctx context.Context) error { return p.window.click(ctx, x, y, options) })
 }
 
 // Press clicks the enabled button that has this label or text. While a dialog is
 // open, it looks only there.
 func (p *Page) Press(name string) {
 	p.t.Helper()
-	p.Do(chromedp.MouseClickXY(p.center(script(
+	x, y := p.center(script(
 		`[...(document.querySelector("dialog[open]") ?? document).querySelectorAll("button:enabled")]
-			.find(b => (b.ariaLabel ?? b.textContent.trim()) === %s)`, []any{name}))))
+			.find(b => (b.ariaLabel ?? b.textContent.trim()) === %s)`, []any{name}))
+	p.within(func(ctx context.Context) error { return p.window.click(ctx, x, y, nil) })
 }
 
 // Type presses keys, which may be those of chromedp's package kb.
 func (p *Page) Type(keys string, modifiers ...chromedp.Modifier) {
 	p.t.Helper()
-	p.Do(chromedp.KeyEvent(keys, chromedp.KeyModifiers(modifiers...)))
+	p.within(func(ctx context.Context) error { return p.window.pressKeys(ctx, keys, modifiers) })
 }
 
 // Screenshot saves the window as NAME.png in the folder that $SCREENSHOTS names.
 // Without one it does nothing.
 func (p *Page) Screenshot(name string) {
 	p.t.Helper()
-	if dir := os.Getenv("SCREENSHOTS"); dir != "" {
-		p.check(os.WriteFile(filepath.Join(dir, name+".png"), Run(p, chromedp.CaptureScreenshot()), 0o600))
+	dir := os.Getenv("SCREENSHOTS")
+	if dir == "" {
+		return
 	}
+	p.within(func(ctx context.Context) error {
+		png, err := p.window.screenshot(ctx)
+		if err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(dir, name+".png"), png, 0o600)
+	})
 }

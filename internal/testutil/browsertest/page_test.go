@@ -11,7 +11,8 @@ func TestMain(m *testing.M) { Main(m) }
 
 func TestPagesTakeInputAndShareNoStorage(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, `<!doctype html><input><button onclick="localStorage.kept = document.querySelector('input').value">Keep</button>`)
+		_, _ = io.WriteString(w, `<!doctype html><input>
+			<button onclick="localStorage.kept = document.querySelector('input').value">Keep</button>`)
 	}))
 	t.Cleanup(server.Close)
 	first := Open(t, server.URL)

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { classes } from "../shared/controls";
 import { cells, flashes, markerOn, slots, startAt } from "./board";
 import { type Art, drawings } from "./drawings";
-import { lit, picked, visitors } from "./highlights";
+import { lit, occupants, picked } from "./highlights";
 import { Icon } from "./icon";
 import { choiceOf, paletteOf } from "./palettes";
 import { Badge, cssColor } from "./people";
@@ -47,7 +47,7 @@ export function CellButton({ cell, class: name, stop, remark, ghost, children }:
 				name,
 				state,
 				isStart && "start",
-				visitors.get(cell) && "visited",
+				occupants.get(cell) && "occupied",
 				lit.get(cell) && "lit",
 				picked.get(cell) && "picked",
 			)}
@@ -66,7 +66,7 @@ export function CellButton({ cell, class: name, stop, remark, ghost, children }:
 					</span>
 				)}
 				<Badges slots={markers} says="'s marker" />
-				<Visitors place={cell} />
+				<Pins place={cell} />
 				<Flash place={cell} />
 			</span>
 		</button>
@@ -85,10 +85,10 @@ export function Badges({ slots, says }: { slots: number[]; says: string }) {
 	);
 }
 
-export function Visitors({ place }: { place: string }) {
-	const here = [...visitors.get(place)].map(Number);
+export function Pins({ place }: { place: string }) {
+	const here = [...occupants.get(place)].map(Number);
 	return here.length === 0 ? null : (
-		<span class="visitors">
+		<span class="pins">
 			{here.map((slot) => (
 				<Badge key={slot} slot={slot} says=" is here" />
 			))}

@@ -1,6 +1,6 @@
 import { Button, classes, Panel } from "../shared/controls";
-import { cells, maps, numberAt, playing, range } from "./board";
-import { CellButton, Flash, Visitors } from "./cell";
+import { cells, maps, mySlot, numberAt, playing, range, slotsThatVisited } from "./board";
+import { CellButton, Flash, Pins } from "./cell";
 import { set } from "./edits";
 import { columns, coordinate } from "./geography";
 import { Grid, ZoomButton } from "./grid";
@@ -11,7 +11,9 @@ import {
 	dungeonWidth,
 	entranceOf,
 	levelLinkedTo,
+	levelOf,
 	mapName,
+	namesakeWarning,
 	showMap,
 	shownClassicMap,
 	shownMap,
@@ -19,7 +21,7 @@ import {
 import { Minimap } from "./minimap";
 import { isNumberedStair } from "./palettes";
 import { cssColor, wireColor } from "./people";
-import { classicNames } from "./places";
+import { classicNames, nameOf } from "./places";
 import { cellAt } from "./protocol";
 import { rooms, screens } from "./schema.gen";
 
@@ -71,6 +73,7 @@ function Tab({ map, detailed }: { map: number; detailed?: boolean }) {
 	const place = cellAt("map", map);
 	const [word, number] = mapName(map).split(" ");
 	const current = shownMap.value === map;
+	const warning = namesakeWarning(map);
 	return (
 		<button
 			type="button"
@@ -78,17 +81,19 @@ function Tab({ map, detailed }: { map: number; detailed?: boolean }) {
 			style={tint(map)}
 			data-place={place}
 			aria-label={`Open ${mapName(map)}`}
+			title={warning || undefined}
 			aria-current={current && !detailed}
 			tabIndex={current ? 0 : -1}
 			onClick={() => showMap(map)}
 		>
-			<span class={classes("name", word === "Map" && "muted")}>
+			<span class={classes("name", word === "Map" && "muted", warning && "red")}>
 				<span>{word} </span>
 				{number}
+				{warning && "!"}
 				{detailed && <Entrance map={map} />}
 			</span>
 			<Minimap map={map} detailed={detailed} />
-			<Visitors place={place} />
+			<Pins place={place} />
 			<Flash place={place} />
 		</button>
 	);
@@ -101,6 +106,7 @@ function Entrance({ map }: { map: number }) {
 
 export function Dungeon({ map }: { map: number }) {
 	const color = cellAt("color", map);
+	const linked = levelLinkedTo(map);
 	return (
 		<div class="dungeon" style={tint(map)}>
 			<div class="row heading">
@@ -109,8 +115,10 @@ export function Dungeon({ map }: { map: number }) {
 				</CellButton>
 				<h3 data-place={cellAt("map", map)}>
 					{mapName(map)}
+					{levelOf(map) === 0 && linked !== map + 1 && linked > 0 && <small class="muted"> for Level {linked}</small>}
 					<Entrance map={map} />
 				</h3>
+				{namesakeWarning(map) && <p class="warning red">{namesakeWarning(map)}</p>}
 				<label class="row colour muted">
 					Colour
 					<input
@@ -140,7 +148,22 @@ function Part({ map, row, column }: { map: number; row: number; column: number }
 	if (row % 2 && column % 2) return <span />;
 	if (column % 2) return <CellButton class="door" cell={cellAt("horizontal_door", map, y * (dungeonWidth - 1) + x)} />;
 	if (row % 2) return <CellButton class="door" cell={cellAt("vertical_door", map, y * dungeonWidth + x)} />;
-	return <CellButton class="room" cell={cellAt("room", map, y * dungeonWidth + x)} stop={row + column === 0} />;
+	return <Room map={map} room={y * dungeonWidth + x} />;
+}
+
+/** A room that someone has been in is outlined. It is filled too, unless that was only another player. */
+function Room({ map, room }: { map: number; room: number }) {
+	const visitors = slotsThatVisited(map, room);
+	const explored = visitors.length > 0;
+	const visited = playing.value ? visitors.includes(mySlot.value) : explored;
+	return (
+		<CellButton
+			class={classes("room", explored && "explored", visited && "visited")}
+			cell={cellAt("room", map, room)}
+			remark={explored ? `visited by ${visitors.map(nameOf).join(", ")}` : undefined}
+			stop={room === 0}
+		/>
+	);
 }
 
 /** Joins the two ends of each numbered stair with a line. */

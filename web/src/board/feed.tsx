@@ -1,14 +1,22 @@
 import { signal } from "@preact/signals";
 import { Component } from "preact";
 import { Panel } from "../shared/controls";
-import { feed, players } from "./board";
+import { feed, players, slots } from "./board";
 import { Icon } from "./icon";
 import { choiceOf } from "./palettes";
 import { Badge } from "./people";
 import { describePlace, describeValue } from "./places";
 import type { Change } from "./protocol";
 
-const events = { reset: "Reset the board", import: "Imported a board", restore: "Brought back the old board" };
+const describeEvent = ({ event, value }: Change) =>
+	event &&
+	{
+		reset: "Reset the board",
+		import: "Imported a board",
+		restore: "Brought back the old board",
+		remove: `Removed ${value}`,
+	}[event];
+
 const timeOfDay = new Intl.DateTimeFormat([], { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 
 // Moving every line down costs more than drawing a mark. So the feed waits, and takes several changes at once.
@@ -46,10 +54,10 @@ class Line extends Component<{ change: Change }> {
 	render({ change }: { change: Change }) {
 		const { by, time, event, cell = "", value } = change;
 		const art = choiceOf(cell, value)?.art;
-		const [what, where] = event ? [events[event], ""] : [describeValue(change), describePlace(cell)];
+		const [what, where] = event ? [describeEvent(change), ""] : [describeValue(change), describePlace(cell)];
 		return (
 			<li title={`${by.name}: ${what}${where && ` · ${where}`}`}>
-				<Badge slot={players.value.findIndex(({ name }) => name === by.name)} who={by} />
+				<Badge slot={slots.findIndex((slot) => players.value[slot]?.name === by.name)} who={by} />
 				<span class="picture">{art && <Icon art={art} vertical={cell.startsWith("vertical")} />}</span>
 				<span class="truncate">
 					{what} <span class="muted">{where && `· ${where}`}</span>

@@ -1,18 +1,23 @@
 import { Button, classes, IconButton } from "../shared/controls";
-import { Glyph } from "../shared/glyph";
 import { ThemeButton } from "../shared/theme";
 import { cells, locked, playing, welcome } from "./board";
 import { drawings } from "./drawings";
-import { done, redo, undo, undone } from "./edits";
+import { history } from "./edits";
+import { showHelp } from "./help";
 import { Icon } from "./icon";
+import { JoinDialog } from "./join";
 import { Players } from "./people";
 import { quests } from "./places";
-import { closure, online, refused, turnedAway, unanswered } from "./session";
+import { online } from "./session";
+import { SettingsDialog } from "./settings";
+import { ShareDialog } from "./share";
 import { Timer } from "./timer";
-import { dialog } from "./windows";
+import { openDialog } from "./windows";
+
+const questionMark = "M3 12a9 9 0 1 0 18 0 9 9 0 0 0-18 0M9.5 9.5a2.5 2.5 0 1 1 3.5 2.3c-.7.4-1 .9-1 1.7M12 16.8v.1";
 
 export function Header() {
-	const open = (name: typeof dialog.value) => () => (dialog.value = name);
+	const { done, undone, undo, redo } = history;
 	const traits = [
 		`${quests[cells.get("quest")]} quest`,
 		cells.get("mirrored") && "mirrored",
@@ -40,58 +45,15 @@ export function Header() {
 					</>
 				)}
 				{!playing.value && welcome.value?.editable && (
-					<Button tone="primary" onClick={open("join")}>
+					<Button tone="primary" onClick={() => openDialog(<JoinDialog />)}>
 						Join
 					</Button>
 				)}
-				<IconButton glyph="keyboard" label="Mouse, touch and keys" onClick={open("keys")} />
+				<IconButton glyph={questionMark} label="Help" onClick={showHelp} />
 				<ThemeButton />
-				<IconButton glyph="settings" label="Settings" onClick={open("settings")} />
-				<IconButton glyph="link" label="Share" onClick={open("share")} />
+				<IconButton glyph="settings" label="Settings" onClick={() => openDialog(<SettingsDialog />)} />
+				<IconButton glyph="link" label="Share" onClick={() => openDialog(<ShareDialog />)} />
 			</div>
 		</header>
-	);
-}
-
-/** What the player must not miss. It stays until it is dismissed or over, and floats so as to move nothing. */
-export function Notices() {
-	const waiting = unanswered.value.length;
-	return (
-		<div class="notices" role="alert">
-			{!online.value && (
-				<div class="row">
-					<Glyph name="alert" />
-					<p>
-						Offline, and trying to reconnect. {closure.value?.reason}{" "}
-						{playing.value && (waiting ? `Marks waiting to be sent: ${waiting}.` : "You can go on marking.")}
-					</p>
-				</div>
-			)}
-			{turnedAway.value && (
-				<div class="row">
-					<Glyph name="eye" />
-					<p>{turnedAway.value} You can watch.</p>
-					<IconButton glyph="close" label="Dismiss" onClick={() => (turnedAway.value = "")} />
-				</div>
-			)}
-			<Refusals />
-		</div>
-	);
-}
-
-export function Refusals() {
-	return refused.value.length === 0 ? null : (
-		<div class="row refusals">
-			<Glyph name="alert" />
-			<div>
-				<b>Not applied</b>
-				<ul>
-					{refused.value.map((line, i) => (
-						<li key={i}>{line}</li>
-					))}
-				</ul>
-			</div>
-			<IconButton glyph="close" label="Dismiss" onClick={() => (refused.value = [])} />
-		</div>
 	);
 }

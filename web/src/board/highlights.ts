@@ -1,6 +1,6 @@
 // What lights up because of where the player points, and where the players are.
 import { effect, signal } from "@preact/signals";
-import { cellOfLocation, cells, locations, numberAt, range, slots } from "./board";
+import { aidsAllowed, cellOfLocation, cells, locations, numberAt, range, slots } from "./board";
 import { allScreens, regionOf } from "./geography";
 import { entranceOf, levelLinkedTo, mapOf } from "./levels";
 import { isNumberedStair, levelShownBy } from "./palettes";
@@ -14,10 +14,7 @@ export const pointed = signal("");
 export const lit = new SignalMap(false);
 export const picked = new SignalMap(false);
 /** The slots of the players who are on each cell and on each map, as digits, so that equal lists compare equal. */
-export const visitors = new SignalMap("");
-
-/** Whether the board gives the aids that a race forbids. */
-export const aidsAllowed = () => !cells.get("race");
+export const occupants = new SignalMap("");
 
 const screenCells = (chosen: (screen: number) => boolean) => allScreens.filter(chosen).map((s) => cellAt("screen", s));
 
@@ -55,5 +52,5 @@ effect(() => {
 		const places = cell.startsWith("room") ? [cell, cellAt("map", location.map)] : [cell];
 		for (const place of places) found.set(place, (found.get(place) ?? "") + slot);
 	}
-	visitors.replace(found);
+	occupants.replace(found);
 });

@@ -20,7 +20,7 @@ export const commands = [
 	{ id: "next", label: "Next map", key: "]" },
 	{ id: "overview", label: "All nine maps", key: "\\" },
 	{ id: "timer", label: "Start or stop the timer", key: "Shift+T" },
-	{ id: "help", label: "This sheet", key: "?" },
+	{ id: "help", label: "This help", key: "?" },
 ] as const satisfies Bindable[];
 
 export type CommandID = (typeof commands)[number]["id"];
@@ -28,6 +28,8 @@ export type CommandID = (typeof commands)[number]["id"];
 export const chosenKeys = stored<Record<string, string>>("board.keys", {});
 
 export const keyOf = ({ id, key }: Bindable) => chosenKeys.value[id] ?? key;
+
+export const shortKey = (key: string) => key.replace("Shift+", "⇧").replace("Backspace", "⌫");
 
 export const boundTo = <T extends Bindable>(key: string, among: readonly T[]) =>
 	among.find((each) => keyOf(each) === key);

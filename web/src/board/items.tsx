@@ -1,25 +1,23 @@
-import { computed, signal } from "@preact/signals";
+import { computed } from "@preact/signals";
 import { classes, Panel } from "../shared/controls";
 import { Glyph, type GlyphName } from "../shared/glyph";
 import { cells, holdingOf, mySlot, numberAt, players, range, slots } from "./board";
 import { Badges, CellButton, Flash } from "./cell";
 import { type Art, drawings } from "./drawings";
 import { toggle } from "./edits";
+import { featuredSlot } from "./featured";
 import { coordinate } from "./geography";
 import { Icon } from "./icon";
-import { boxesOf, entranceOf, levels, mapOf, overworldBoxes, showMap } from "./levels";
+import { boxesOf, entranceOf, levels, mapOf, overworldBoxes, showLevel } from "./levels";
 import { choiceIn, hintPalette, itemPalette } from "./palettes";
 import { describePlace, holdings, nameOf } from "./places";
 import { blockersPerLevel, type Cell, cellAt, type Value } from "./protocol";
 import { dungeons, Item, item_boxes, nobody } from "./schema.gen";
 
-/** Whose progress an overlay shows. */
-export const featured = signal<number>(nobody);
-
-/** The slots whose progress fills the boxes: the player's own, and for a viewer anyone's. */
+/** The slots whose progress fills the boxes: the player's own, that of an overlay's player, or else everyone's. */
 const subjects = computed(() => {
-	const one = Math.max(mySlot.value, featured.value);
-	return one === nobody ? slots : [one];
+	if (featuredSlot.value !== undefined) return [featuredSlot.value];
+	return mySlot.value === nobody ? slots : [mySlot.value];
 });
 const inCompany = computed(() => players.value.filter((player) => player.name).length > 1);
 
@@ -39,7 +37,9 @@ export function Items() {
 					<LevelCard key={level} level={level} />
 				))}
 				<div class="card">
-					<h3 class="title">Overworld</h3>
+					<div class="title">
+						<h3>Overworld</h3>
+					</div>
 					{overworldBoxes.map(({ box }, i) => (
 						<Box key={box} box={box} ghost={[drawings.ladder, drawings.armos, drawings.sword][i]} />
 					))}
@@ -72,26 +72,25 @@ function LevelCard({ level }: { level: number }) {
 	const vacant = blockers.find((cell) => !cells.get(cell));
 	return (
 		<div class="card">
-			<h3 class="title">
-				<button type="button" tabIndex={-1} data-place={`map/${mapOf(level)}`} onClick={() => showMap(mapOf(level))}>
-					Level {level}
-					{entrance !== undefined && <span class="muted">{coordinate(entrance)}</span>}
-				</button>
-			</h3>
-			<Triforce level={level} />
-			<Box box={first} />
-			{second === undefined ? <span /> : <Box box={second} />}
-			{heart === undefined ? <span /> : <Box box={heart} ghost={drawings.heartContainer} />}
-			<div class="clues">
-				<CellButton cell={cellAt("hint", level - 1)} class="hint">
-					<span class="truncate">{hint?.label ?? "Hint"}</span>
-				</CellButton>
+			<div class="title">
+				<h3>
+					<button type="button" tabIndex={-1} data-place={`map/${mapOf(level)}`} onClick={() => showLevel(level)}>
+						Level {level} {entrance !== undefined && <span class="muted">{coordinate(entrance)}</span>}
+					</button>
+				</h3>
 				{blockers
 					.filter((cell) => cells.get(cell) || cell === vacant)
 					.map((cell) => (
 						<CellButton key={cell} cell={cell} class="blocker" ghost={stopSign} />
 					))}
 			</div>
+			<Triforce level={level} />
+			<Box box={first} />
+			{second === undefined ? <span /> : <Box box={second} />}
+			{heart === undefined ? <span /> : <Box box={heart} ghost={drawings.heartContainer} />}
+			<CellButton cell={cellAt("hint", level - 1)} class="hint">
+				<span class="truncate">{hint?.label ?? "Hint"}</span>
+			</CellButton>
 		</div>
 	);
 }

@@ -2,11 +2,11 @@ import { useSignal } from "@preact/signals";
 import { Button } from "../shared/controls";
 import { Dialog } from "../shared/dialog";
 import { stored } from "../shared/stored";
-import { players, playing } from "./board";
+import { mySlot, playerNamed, players, playing } from "./board";
 import { cssColor, wireColor } from "./people";
 import type { Person } from "./protocol";
 import { max_name } from "./schema.gen";
-import { join, playingAs } from "./session";
+import { join } from "./session";
 import { closeDialog } from "./windows";
 
 const swatches = Object.entries({
@@ -28,13 +28,21 @@ function freeColor(): string {
 }
 
 export function JoinDialog() {
-	const known = playingAs.value ?? lastProfile.value;
+	const me = players.value[mySlot.value];
+	const known = me ?? lastProfile.value;
 	const name = useSignal(known?.name ?? "");
-	const color = useSignal(known ? cssColor(known.color) : freeColor());
+	const chosenColor = useSignal<string | undefined>(undefined);
+	const namesake = playerNamed(name.value);
+	const usualColor = (namesake ?? known)?.color;
+	const color = chosenColor.value ?? (usualColor === undefined ? freeColor() : cssColor(usualColor));
 	const tooLong = new TextEncoder().encode(name.value.trim()).length > max_name;
+	const advice =
+		namesake && namesake !== me
+			? `${namesake.name} is on this board. You will play as ${namesake.name}, with their items, markers and notes.`
+			: "Your items, markers and notes go with this name, on any device and in ZHelper.";
 	const submit = (event: Event) => {
 		event.preventDefault();
-		lastProfile.value = { name: name.value.trim(), color: wireColor(color.value) };
+		lastProfile.value = { name: name.value.trim(), color: wireColor(color) };
 		join(lastProfile.value);
 		closeDialog();
 	};
@@ -51,9 +59,7 @@ export function JoinDialog() {
 						onInput={(event) => (name.value = event.currentTarget.value)}
 					/>
 					<small class={tooLong ? "red" : "muted"}>
-						{tooLong
-							? `Too long: ZHelper has room for ${max_name} plain letters.`
-							: "Come back under the same name, and your markers are still yours."}
+						{tooLong ? `Too long: ZHelper has room for ${max_name} plain letters.` : advice}
 					</small>
 				</label>
 				<fieldset class="swatches row wrap">
@@ -66,16 +72,16 @@ export function JoinDialog() {
 							aria-label={label}
 							title={label}
 							style={{ background: css }}
-							checked={color.value === css}
-							onChange={() => (color.value = css)}
+							checked={color === css}
+							onChange={() => (chosenColor.value = css)}
 						/>
 					))}
 					<input
 						type="color"
 						aria-label="Another colour"
 						title="Another colour"
-						value={color.value}
-						onInput={(event) => (color.value = event.currentTarget.value)}
+						value={color}
+						onInput={(event) => (chosenColor.value = event.currentTarget.value)}
 					/>
 				</fieldset>
 				<footer>

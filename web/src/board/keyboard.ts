@@ -1,6 +1,7 @@
 // Arrow keys move among the cells, and hotkeys act on the one that is hovered or focused.
 import { holdingOf, mySlot } from "./board";
-import { choose, redo, set, toggle, toggleMarker, toggleStart, undo } from "./edits";
+import { choose, history, set, toggle, toggleMarker, toggleStart } from "./edits";
+import { showHelp } from "./help";
 import { boundTo, type CommandID, commands, nameOfKey } from "./hotkeys";
 import { dungeonView, showMap, shownMap } from "./levels";
 import { paletteOf } from "./palettes";
@@ -8,7 +9,7 @@ import { aimedAt } from "./pointer";
 import { type Cell, kindOf } from "./protocol";
 import { dungeons } from "./schema.gen";
 import { toggleTimer } from "./timer";
-import { dialog, picking } from "./windows";
+import { picking } from "./windows";
 
 const hold = (state: string) => (cell: Cell) => kindOf(cell) === "item" && toggle(holdingOf(cell, mySlot.value), state);
 const turn = (by: number) => () => showMap((shownMap.value + dungeons + by) % dungeons);
@@ -27,7 +28,7 @@ export const actions: Record<CommandID, (cell: Cell) => void> = {
 	next: turn(1),
 	overview: () => (dungeonView.value = dungeonView.value === "all" ? "one" : "all"),
 	timer: toggleTimer,
-	help: () => (dialog.value = "keys"),
+	help: showHelp,
 };
 
 const directions: Record<string, [x: number, y: number]> = {
@@ -37,20 +38,26 @@ const directions: Record<string, [x: number, y: number]> = {
 	ArrowDown: [0, 1],
 };
 
-export const elementOf = (cell: Cell) => document.querySelector<HTMLElement>(`[data-cell="${cell}"]`);
-
 export function listenToKeyboard() {
 	addEventListener("keydown", (event) => {
-		const typing = event.target instanceof Element && event.target.matches("input:not([type=color]), select");
-		if (!typing && (picking.value || !document.querySelector("dialog[open]")) && handle(event)) event.preventDefault();
+		const inDialog = !picking.value && document.querySelector("dialog[open]");
+		if (!inDialog && !isTyping(event) && handle(event)) event.preventDefault();
 	});
+}
+
+const isUndoKey = (event: KeyboardEvent) => (event.ctrlKey || event.metaKey) && /^[zy]$/i.test(event.key);
+
+/** An empty field has nothing of its own to undo, so there the keys take back the note that was just added. */
+function isTyping(event: KeyboardEvent): boolean {
+	const field = event.target;
+	return field instanceof HTMLInputElement && field.type !== "color" && (field.value !== "" || !isUndoKey(event));
 }
 
 function handle(event: KeyboardEvent): boolean {
 	const direction = directions[event.key];
 	if (direction && !event.altKey) return move(direction, event.shiftKey);
-	if ((event.ctrlKey || event.metaKey) && /^[zy]$/i.test(event.key)) {
-		(event.shiftKey || event.key.toLowerCase() === "y" ? redo : undo)();
+	if (isUndoKey(event)) {
+		(event.shiftKey || event.key.toLowerCase() === "y" ? history.redo : history.undo)();
 		return true;
 	}
 	const key = nameOfKey(event);

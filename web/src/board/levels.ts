@@ -1,23 +1,32 @@
 // How levels, dungeon maps, item boxes and overworld screens belong together.
 import { computed, effect, type ReadonlySignal, signal } from "@preact/signals";
 import { stored } from "../shared/stored";
-import { feed, maps, numberAt } from "./board";
+import { complain } from "../shared/toast";
+import { latestMap, locations, maps, mySlot, numberAt, range } from "./board";
 import { allScreens } from "./geography";
+import { linkLevels } from "./linking";
 import { type Cell, partsOf } from "./protocol";
-import { dungeons, OverworldIcon } from "./schema.gen";
+import { Area, dungeons, none, OverworldIcon, rooms } from "./schema.gen";
 
 export const dungeonWidth = 8;
 export const levels = maps.map((map) => map + 1);
 
-/** The level that a map shows, by a player's word or else ZHelper's reading of the screen; 0 if unknown. */
+/** The level that a map shows, by a player's word or else as it was read from the game; 0 if unknown. */
 export const levelOf = (map: number) => Math.max(numberAt("number", map), 0) || numberAt("auto_level", map);
 
-/** The map of a level. Until one has its number, that is the map of the same rank, if it has no other. */
-export function mapOf(level: number): number | undefined {
-	return maps.find((map) => levelOf(map) === level) ?? (levelOf(level - 1) === 0 ? level - 1 : undefined);
-}
+const links = computed(() => linkLevels(maps.map(levelOf)));
 
-export const levelLinkedTo = (map: number) => levelOf(map) || (mapOf(map + 1) === map ? map + 1 : 0);
+/** The map of a level. It has none only if all nine maps have other numbers. */
+export const mapOf = (level: number) => links.value[level - 1];
+
+export const levelLinkedTo = (map: number) => levelOf(map) || links.value.indexOf(map) + 1;
+
+/** Says which maps have the number of this one, if it is not alone with it. */
+export function namesakeWarning(map: number): string {
+	const namesakes = maps.filter((other) => levelOf(map) !== 0 && levelOf(other) === levelOf(map));
+	if (namesakes.length < 2) return "";
+	return `Maps ${namesakes.map((other) => other + 1).join(" and ")} are each numbered Level ${levelOf(map)}.`;
+}
 
 export const mapName = (map: number) => (levelOf(map) ? `Level ${levelOf(map)}` : `Map ${map + 1}`);
 
@@ -74,10 +83,30 @@ export function showMap(map: number | undefined) {
 	dungeonView.value = "one";
 }
 
-export function followPlayers(mayPlay: ReadonlySignal<boolean>) {
+export function showLevel(level: number) {
+	if (mapOf(level) === undefined) complain(`Every map has another number. Give one of them to Level ${level}.`);
+	showMap(mapOf(level));
+}
+
+/** The map that a player is on, while they are in a dungeon. */
+export function mapOfPlayer(slot: number): number | undefined {
+	const at = locations.value[slot];
+	return at?.area === Area.dungeon && at.map !== none ? at.map : undefined;
+}
+
+/** Has a player's page turn to each dungeon that they enter. */
+export function followMe() {
+	const myMap = computed(() => mapOfPlayer(mySlot.value));
+	effect(() => showMap(myMap.value));
+}
+
+/** Has a page that only watches show the dungeon that was last entered by one player, or else marked by anyone. */
+export function followOthers(mayPlay: ReadonlySignal<boolean>, slot: ReadonlySignal<number | undefined>) {
+	const isMarked = (map: number) => range(rooms).some((room) => numberAt("room", map, room));
+	const marked = computed(() => (latestMap.value === none ? maps.find(isMarked) : latestMap.value));
+	const entered = computed(() => (slot.value === undefined ? undefined : mapOfPlayer(slot.value)));
 	effect(() => {
 		if (mayPlay.value || !following.value) return;
-		const last = feed.value.map(({ cell = "" }) => mapHolding(cell)).findLast((map) => map !== undefined);
-		if (last !== undefined) shownMap.value = last;
+		shownMap.value = entered.value ?? marked.value ?? shownMap.peek();
 	});
 }

@@ -10,36 +10,28 @@ import { render } from "preact";
 import { followTheme } from "../shared/theme";
 import { Toasts } from "../shared/toast";
 import { welcome } from "./board";
-import { CheatSheet } from "./cheat-sheet";
+import { ignoreBlindPresses } from "./double-press";
 import { Dungeons } from "./dungeons";
+import { featuredSlot } from "./featured";
 import { Feed } from "./feed";
-import { Header, Notices, Refusals } from "./header";
+import { keepFocus } from "./focus";
+import { Header } from "./header";
 import { Items } from "./items";
 import { JoinDialog } from "./join";
 import { listenToKeyboard } from "./keyboard";
-import { followPlayers } from "./levels";
+import { followMe, followOthers } from "./levels";
 import { Notes } from "./notes";
+import { Notices, Refusals } from "./notices";
 import { Overlay, overlayName, prepareOverlay } from "./overlay";
 import { Overworld } from "./overworld";
 import { Picker } from "./picker";
 import { listenToPointer } from "./pointer";
 import { closure, connect, playingAs, secret } from "./session";
-import { ResetDialog, SettingsDialog } from "./settings";
-import { ShareDialog } from "./share";
-import { Timeline } from "./timer";
-import { dialog, picking } from "./windows";
-
-const dialogs = {
-	join: JoinDialog,
-	share: ShareDialog,
-	settings: SettingsDialog,
-	keys: CheatSheet,
-	reset: ResetDialog,
-};
+import { Timeline } from "./timeline";
+import { dialog, openDialog, picking } from "./windows";
 
 function Windows() {
-	const Open = dialog.value && dialogs[dialog.value];
-	return Open ? <Open /> : picking.value ? <Picker cell={picking.value} /> : null;
+	return dialog.value ?? (picking.value ? <Picker cell={picking.value} /> : null);
 }
 
 function Tracker() {
@@ -79,15 +71,18 @@ const mayPlay = computed(() => overlayName === null && welcome.value?.editable =
 
 if (overlayName === null) {
 	followTheme();
+	ignoreBlindPresses();
 	listenToPointer();
 	listenToKeyboard();
+	keepFocus();
+	followMe();
 	effect(() => {
-		if (mayPlay.value && !playingAs.peek()) dialog.value = "join";
+		if (mayPlay.value && !playingAs.peek()) openDialog(<JoinDialog />);
 	});
 } else {
 	playingAs.value = null;
 	prepareOverlay();
 }
-followPlayers(mayPlay);
+followOthers(mayPlay, featuredSlot);
 if (secret) connect();
 render(overlayName === null ? <Tracker /> : <Overlay />, document.body);

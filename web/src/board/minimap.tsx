@@ -1,4 +1,4 @@
-import { numberAt, range } from "./board";
+import { numberAt, range, slotsThatVisited } from "./board";
 import { Shapes } from "./icon";
 import { dungeonWidth } from "./levels";
 import { choiceIn, doorPalette, roomPalette } from "./palettes";
@@ -18,7 +18,9 @@ export function Minimap({ map, detailed }: { map: number; detailed?: boolean }) 
 	const start = numberAt("start", map + 1);
 	const square = (room: number) => `M${x(room) + 3} ${y(room) + 3}h26v26h-26z`;
 	const iconOf = (room: number) => numberAt("room", map, room);
-	const known = range(rooms).filter((room) => iconOf(room) !== DungeonIcon.blank || room === start);
+	const known = range(rooms).filter(
+		(room) => iconOf(room) !== DungeonIcon.blank || room === start || slotsThatVisited(map, room).length > 0,
+	);
 	const ways = range(doors).flatMap((door) => {
 		const left = door + Math.floor(door / (dungeonWidth - 1));
 		return [

@@ -1,21 +1,29 @@
 import { useSignal } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { IconButton, Panel } from "../shared/controls";
 import { complain } from "../shared/toast";
 import { cells, mySlot, playing, range, slots } from "./board";
 import { set } from "./edits";
 import { Badge } from "./people";
-import { cellAt, maxNoteLength, notesPerPlayer } from "./protocol";
+import { timeCellOf } from "./progress";
+import { type Cell, cellAt, maxNoteLength, notesPerPlayer } from "./protocol";
 
 // Each player has lines of their own, so that two who write at once cannot overwrite each other.
 const linesOf = (slot: number) => range(notesPerPlayer).map((line) => cellAt("note", slot, line));
 
+const writtenAt = (note: Cell) => Number(cells.get(timeCellOf(note) ?? ""));
+
+/** The newest note comes first, so that it is in sight however many there are. */
 export function Notes() {
 	const notes = slots
 		.flatMap((slot) => linesOf(slot).map((cell) => ({ slot, cell, text: cells.get(cell) })))
-		.filter(({ text }) => text);
+		.filter(({ text }) => text)
+		.sort((a, b) => writtenAt(b.cell) - writtenAt(a.cell));
+	const list = useRef<HTMLUListElement>(null);
+	useLayoutEffect(() => void list.current?.scrollTo({ top: 0 }), [notes[0]?.cell]);
 	return (
 		<Panel title="Notes" class="notes">
-			<ul>
+			<ul ref={list}>
 				{notes.map(({ slot, cell, text }) => (
 					<li key={cell}>
 						<Badge slot={slot} />
@@ -46,7 +54,7 @@ function NewNote() {
 			<input
 				class="input"
 				aria-label="New note"
-				placeholder="Add a note, and press Enter"
+				placeholder="Add a note"
 				enterKeyHint="send"
 				maxLength={maxNoteLength}
 				value={draft.value}

@@ -1,10 +1,9 @@
 import { computed } from "@preact/signals";
 import { classes, Panel } from "../shared/controls";
-import { numberAt } from "./board";
+import { aidsAllowed, numberAt } from "./board";
 import { CellButton } from "./cell";
 import { allScreens, columns, isBarren, regionOf } from "./geography";
 import { Grid, ZoomButton } from "./grid";
-import { aidsAllowed } from "./highlights";
 import { dungeonView, entranceOf, levelLinkedTo, levels, shownMap } from "./levels";
 import { choiceIn, hintPalette } from "./palettes";
 import { cellAt } from "./protocol";

@@ -25,7 +25,9 @@ const initialOf = (name: string) => [...name.trim()][0]?.toUpperCase() ?? "";
 
 /** A player's initial or, if someone shares that, the slot's number. */
 function signOf({ name }: Person, slot: number): string {
-	const shared = players.value.some((other, i) => i !== slot && initialOf(other.name) === initialOf(name));
+	const shared = slots.some(
+		(other) => other !== slot && initialOf(players.value[other]?.name ?? "") === initialOf(name),
+	);
 	return slot >= 0 && (shared || !name) ? String(slot + 1) : initialOf(name);
 }
 
@@ -60,7 +62,7 @@ export function Players() {
 			{present.map((slot) => (
 				<li key={slot} class={classes("row", slot === mySlot.value && "me")}>
 					<Badge slot={slot} />
-					<span class="truncate">{nameOf(slot)}</span>
+					{nameOf(slot)}
 				</li>
 			))}
 			{present.length === 0 && <li class="muted">Nobody is playing</li>}

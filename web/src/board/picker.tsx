@@ -4,10 +4,11 @@ import { Glyph } from "../shared/glyph";
 import { cells, holdingOf, markerOn, mySlot, slots, startAt } from "./board";
 import { drawings } from "./drawings";
 import { choose, set } from "./edits";
-import { commands, keyOf } from "./hotkeys";
+import { elementOf } from "./focus";
+import { commands, keyOf, shortKey } from "./hotkeys";
 import { Icon } from "./icon";
 import { holdingGlyphs } from "./items";
-import { actions, elementOf } from "./keyboard";
+import { actions } from "./keyboard";
 import { mapName, mapOf, showMap } from "./levels";
 import { groupsOf, levelShownBy, paletteOf } from "./palettes";
 import { Badge } from "./people";
@@ -125,8 +126,6 @@ function Option({ label, hotkey, on, act, children }: OptionProps) {
 		</button>
 	);
 }
-
-export const shortKey = (key: string) => key.replace("Shift+", "⇧").replace("Backspace", "⌫");
 
 /** Puts the picker where it leaves its cell in sight. On a phone, the style sheet overrules this. */
 function placeBeside(dialog: HTMLDialogElement, cell: Cell) {

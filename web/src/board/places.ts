@@ -1,5 +1,6 @@
 // Cells and changes in words, and where on the page they are drawn.
 import { players } from "./board";
+import { formatTime } from "./clock";
 import { coordinate } from "./geography";
 import { boxName, dungeonWidth, mapHolding, mapName } from "./levels";
 import { choiceOf } from "./palettes";
@@ -39,6 +40,9 @@ export function describePlace(cell: Cell): string {
 			return boxName(first);
 		case "triforce":
 			return first + 1 === dungeons ? "Zelda's rescue" : `Level ${first + 1} triforce`;
+		case "box_time":
+		case "triforce_time":
+			return `${nameOf(second)}'s time of ${describePlace(cell.replace("_time", ""))}`;
 		case "hint":
 		case "blocker":
 			return `Level ${first + 1} ${kind}`;
@@ -62,6 +66,9 @@ export function describeValue({ cell = "", value, was }: Mark): string {
 			return value === none ? "Erased" : first === 0 ? coordinate(Number(value)) : room(Number(value));
 		case "box":
 			return holdings[value] ?? "Not taken";
+		case "box_time":
+		case "triforce_time":
+			return formatTime(Number(value));
 		case "color":
 			return "Changed";
 		case "timer":

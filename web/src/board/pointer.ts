@@ -59,7 +59,6 @@ export function listenToPointer() {
 	// After a long press a finger paints, where it would scroll.
 	addEventListener("touchmove", (event) => stroke?.acted && event.preventDefault(), { passive: false });
 	addEventListener("wheel", turnWheel, { passive: false });
-	addEventListener("scroll", () => (wheel.scrolling = true));
 	shownMap.subscribe(() => setTimeout(() => point(aimedAt())));
 }
 
@@ -79,7 +78,6 @@ function press(event: PointerEvent) {
 }
 
 function drag(event: PointerEvent) {
-	wheel.scrolling = false;
 	point(event.target);
 	if (!stroke?.down || !playing.value) return;
 	const [dx, dy] = [event.clientX - stroke.x, event.clientY - stroke.y];
@@ -123,17 +121,23 @@ function click(event: MouseEvent) {
 	else if (cell && kindOf(cell) !== "triforce" && mayEdit()) picking.value = cell;
 }
 
-/** While the page scrolls, cells pass under a resting pointer. Those are not to be marked. */
-const wheel = { scrolling: false, turned: 0, cell: "", gesture: {} };
+const wheel = { turned: 0, cell: "", gesture: {} };
+
+/** In a window that has to be scrolled, that is what the wheel is for. It then steps through marks only with Shift. */
+function wheelMarks(event: WheelEvent): boolean {
+	const { scrollHeight, clientHeight } = document.documentElement;
+	const sideways = Math.abs(event.deltaX) > Math.abs(event.deltaY);
+	return wheelSteps.value && !event.ctrlKey && (event.shiftKey || (scrollHeight <= clientHeight && !sideways));
+}
 
 function turnWheel(event: WheelEvent) {
 	const cell = cellOf(event.target);
 	const palette = cell && paletteOf(cell);
-	if (!palette || !playing.value || !wheelSteps.value || wheel.scrolling || event.ctrlKey) return;
-	if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) return;
+	if (!palette || !playing.value || !wheelMarks(event)) return;
 	event.preventDefault();
 	if (cell !== wheel.cell) Object.assign(wheel, { cell, turned: 0, gesture: {} });
-	wheel.turned += event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? event.deltaY : event.deltaY * notch;
+	const delta = event.deltaY || event.deltaX; // With Shift, some systems report the wheel as turning sideways.
+	wheel.turned += event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? delta : delta * notch;
 	if (Math.abs(wheel.turned) < notch) return;
 	const values = [palette.blank, ...palette.choices.map((choice) => choice.value)];
 	const next = Math.max(values.indexOf(cells.get(cell)), 0) + Math.sign(wheel.turned);

@@ -1,4 +1,4 @@
-// What the page and the server say to each other, as news.go has it.
+// What the page and the server say to each other, as world/news.go has it.
 
 /** A place on the board, by its kind and its indexes: "room/4/59". */
 export type Cell = string;
@@ -22,10 +22,28 @@ export interface Person {
 	away?: boolean;
 }
 
+/** Without a colour, a player keeps the one that they have. */
+export interface Join {
+	name: string;
+	color?: number;
+}
+
+export interface Seat {
+	slot: number;
+	name?: string;
+	refusal?: string;
+}
+
+/** A ZHelper client that asks to be admitted. */
+export interface Waiter {
+	id: number;
+	name: string;
+}
+
 export interface Change {
 	time: number;
 	by: Person;
-	event?: "reset" | "import" | "restore";
+	event?: "reset" | "import" | "restore" | "remove";
 	cell?: Cell;
 	value: Value;
 	was: Value;
@@ -48,25 +66,29 @@ export interface Welcome {
 export interface News {
 	time?: number;
 	welcome?: Welcome;
-	board?: { game: number; cells: Record<Cell, Value>; feed?: Change[]; restorable: boolean };
+	board?: { run: number; cells: Record<Cell, Value>; feed?: Change[]; restorable: boolean; latestMap: number };
 	cells?: Record<Cell, Value>;
 	change?: Change;
+	latestMap?: number;
+	/** By slot, and then those who have none. */
 	players?: Person[];
 	locations?: Location[];
 	locked?: boolean;
-	seat?: { slot: number; name?: string; refusal?: string };
+	waiting?: Waiter[];
+	seat?: Seat;
 	answer?: { id: number; refusal?: string };
 }
 
 export type Request =
 	| { hello: { secret: string; pass: string } }
-	| { join: Person }
-	| { mark: { id: number; game: number; cell: Cell; value: Value; if?: Value } };
+	| { join: Join }
+	| { decide: { id: number; admit: boolean } }
+	| { mark: { id: number; run: number; cell: Cell; value: Value; if?: Value } };
 
 /** The code of a close after which there is no use in trying again. */
 export const closedForGood = 4000;
 
-// The limits of extras.go.
+// The limits of world/extras.go.
 export const blockersPerLevel = 3;
 export const notesPerPlayer = 24;
 export const maxNoteLength = 200;

@@ -3,21 +3,22 @@ import { Button, Switch } from "../shared/controls";
 import { Confirm, Dialog } from "../shared/dialog";
 import { complain, toast } from "../shared/toast";
 import { saveFile } from "../shared/transfer";
-import { cells, locked, playing, restorable, welcome } from "./board";
+import { cells, locked, players, playing, restorable, welcome } from "./board";
 import { set } from "./edits";
+import { JoinDialog } from "./join";
 import { quests } from "./places";
 import { wheelSteps } from "./pointer";
-import { ask } from "./session";
-import { closeDialog, dialog } from "./windows";
+import { callRoute } from "./session";
+import { closeDialog, openDialog } from "./windows";
 
-const replaceBoard = (action: string, done: string, file?: File) =>
-	ask("POST", action, file).then(() => {
+const replaceBoard = (action: string, done: string, body?: BodyInit) =>
+	callRoute("POST", action, body).then(() => {
 		closeDialog();
 		toast(done);
 	}, complain);
 
 const exportBoard = () =>
-	ask("POST", "export")
+	callRoute("POST", "export")
 		.then(async (response) => saveFile(`${welcome.value?.name}-board.json`, await response.blob()))
 		.catch(complain);
 
@@ -59,13 +60,17 @@ export function SettingsDialog() {
 				help="Flips the regions and the dimmed screens. Marks stay."
 				{...cellSwitch("mirrored")}
 			/>
-			<Switch label="Race mode" help="Hints light nothing up, and screens are not counted." {...cellSwitch("race")} />
+			<Switch
+				label="Race mode"
+				help="Hints light nothing up, screens are not counted, and games are not followed."
+				{...cellSwitch("race")}
+			/>
 			<Switch
 				label="Locked"
-				help="Only the names that hold a slot can join."
+				help="Only the board's own players can join, and none who was kicked."
 				disabled={disabled}
 				on={locked.value}
-				onChange={(on) => ask(on ? "PUT" : "DELETE", "lock").catch(complain)}
+				onChange={(on) => callRoute(on ? "PUT" : "DELETE", "lock").catch(complain)}
 			/>
 			<div class="row wrap">
 				<Button glyph="download" onClick={exportBoard}>
@@ -74,7 +79,7 @@ export function SettingsDialog() {
 				<Button glyph="upload" disabled={disabled} onClick={() => chooser.current?.click()}>
 					Import
 				</Button>
-				<Button glyph="restart" disabled={disabled} onClick={() => (dialog.value = "reset")}>
+				<Button glyph="restart" disabled={disabled} onClick={() => openDialog(<ResetDialog />)}>
 					Reset
 				</Button>
 				{restorable.value && (
@@ -88,15 +93,16 @@ export function SettingsDialog() {
 				)}
 				<input ref={chooser} type="file" accept=".json" hidden onChange={(event) => importFile(event.currentTarget)} />
 			</div>
+			<AwayPlayers />
 			<h3 class="caption">For you</h3>
 			<Switch
 				label="The wheel steps through marks"
-				help="Turn it off to scroll with the pointer over a map."
+				help="In a window that has to be scrolled, it does so only with Shift."
 				on={wheelSteps.value}
 				onChange={(on) => (wheelSteps.value = on)}
 			/>
 			<div class="row wrap">
-				<Button disabled={disabled} onClick={() => (dialog.value = "join")}>
+				<Button disabled={disabled} onClick={() => openDialog(<JoinDialog />)}>
 					Change name or colour
 				</Button>
 			</div>
@@ -104,7 +110,7 @@ export function SettingsDialog() {
 	);
 }
 
-export function ResetDialog() {
+function ResetDialog() {
 	return (
 		<Confirm
 			title="Reset the board?"
@@ -113,6 +119,36 @@ export function ResetDialog() {
 			onConfirm={() => replaceBoard("reset", "Reset the board.")}
 		>
 			This empties it for every player. The old board is kept, and Settings can bring it back.
+		</Confirm>
+	);
+}
+
+function AwayPlayers() {
+	const away = players.value.filter((player) => player.name && player.away);
+	if (away.length === 0) return null;
+	return (
+		<>
+			<h3 class="caption">Players who are away</h3>
+			<div class="row wrap">
+				{away.map(({ name }) => (
+					<Button key={name} disabled={!playing.value} onClick={() => openDialog(<RemoveDialog name={name} />)}>
+						Remove {name}
+					</Button>
+				))}
+			</div>
+		</>
+	);
+}
+
+function RemoveDialog({ name }: { name: string }) {
+	return (
+		<Confirm
+			title={`Remove ${name}?`}
+			action="Remove"
+			onClose={closeDialog}
+			onConfirm={() => replaceBoard("remove-player", `Removed ${name}.`, JSON.stringify({ name }))}
+		>
+			Their items, triforces, markers and notes go too. The host keeps a copy of the board as it is now.
 		</Confirm>
 	);
 }

@@ -4,22 +4,27 @@ import { complain, toast } from "../shared/toast";
 import { copyText } from "../shared/transfer";
 import { mySlot, playing, welcome } from "./board";
 import { overlays } from "./overlay";
+import { nameOf } from "./places";
 import { secret } from "./session";
 import { closeDialog } from "./windows";
 
-const copy = (link: string, name: string) => copyText(link).then(() => toast(`Copied the ${name}.`), complain);
+export const copy = (text: string, name: string) => copyText(text).then(() => toast(`Copied the ${name}.`), complain);
+
+const here = location.origin + location.pathname;
+
+/** A link by the way that this page came, for programs that run beside this browser. */
+export const linkTo = (secret: string, query = "") => `${here}${query}#${secret}`;
 
 /** No link is ever in the document, since the page may be on a stream. */
 export function ShareDialog() {
 	if (!welcome.value) return null;
 	const { editable, viewSecret, linkBase } = welcome.value;
-	const here = location.origin + location.pathname;
 	const page = linkBase ? `${linkBase}/board` : here;
 	const local = !linkBase && /^(localhost|127\.[\d.]+|\[::1])$/.test(location.hostname);
-	// OBS runs beside this browser, so an overlay takes the way that this page came by.
 	const overlay = (panel: string) => {
-		const player = panel === "items" && playing.value ? `&player=${mySlot.value}` : "";
-		return `${here}?overlay=${panel}${player}#${viewSecret}`;
+		const query = new URLSearchParams({ overlay: panel });
+		if (playing.value && overlays[panel]?.personal) query.set("name", nameOf(mySlot.value));
+		return linkTo(viewSecret, `?${query}`);
 	};
 	return (
 		<Dialog title="Share" class="share" onClose={closeDialog}>

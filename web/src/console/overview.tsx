@@ -66,7 +66,7 @@ function GameCard({ game }: { game: Game }) {
 					<a href={game.name}>{game.title}</a>
 				</h2>
 				<span class="muted">{game.players} online</span>
-				{game.endpoints[0] && <Address endpoint={game.endpoints[0]} />}
+				{game.endpoints[0]?.address && <Address endpoint={game.endpoints[0]} />}
 			</header>
 			{game.endpoints[0] && <Instructions endpoint={game.endpoints[0]} />}
 			{game.endpoints.slice(1).map((other) => (

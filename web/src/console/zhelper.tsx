@@ -5,7 +5,7 @@ import { saveFile } from "../shared/transfer";
 import { tint } from "./format";
 import { GameHeading, usePlayers } from "./game";
 import { change, report, settled, useLive } from "./live";
-import { Action, CopyButton, Empty, glyphs, Swatch } from "./parts";
+import { Action, CopyButton, Empty, glyphs, Swatch, Tag } from "./parts";
 import { Kick } from "./players";
 import type { Game, Player } from "./types";
 import { ask, Field, Form, openWindow, Tick } from "./windows";
@@ -13,14 +13,22 @@ import { ask, Field, Form, openWindow, Tick } from "./windows";
 interface Board {
 	name: string;
 	address?: string;
+	away?: string[];
+	waiting?: Waiter[];
 	locked: boolean;
+	open?: boolean;
 	edit_link: string;
 	view_link: string;
 }
 
+interface Waiter {
+	name?: string;
+	address: string;
+}
+
 const boardsRoute = "api/zhelper/boards";
 const routeOf = (board: Board, part = "") => `${boardsRoute}/${board.name}${part}`;
-const keptInBackups = "What it holds now is kept among the data folder's backups.";
+const keptInBackups = "The board as it is now is kept among the data folder's backups.";
 
 export function ZHelper({ game }: { game: Game }) {
 	const players = usePlayers(game);
@@ -41,8 +49,8 @@ export function ZHelper({ game }: { game: Game }) {
 
 function BoardPanel({ board, players }: { board: Board; players: Player[] }) {
 	const { name } = board;
-	const lock = (on: boolean) =>
-		report(change(on ? "PUT" : "DELETE", routeOf(board, "/lock")), `${on ? "Locked" : "Unlocked"} ${name}.`);
+	const turn = (part: string, whenOn: string, whenOff: string) => (on: boolean) =>
+		report(change(on ? "PUT" : "DELETE", routeOf(board, part)), `${on ? whenOn : whenOff} ${name}.`);
 	const reset = () =>
 		ask(`Reset ${name}?`, `It is emptied for a new game, and its players stay. ${keptInBackups}`, "Reset", () =>
 			report(change("POST", routeOf(board, "/reset")), `Reset ${name}.`),
@@ -80,17 +88,7 @@ function BoardPanel({ board, players }: { board: Board; players: Player[] }) {
 					<Screens title="Overworld" columns={16} players={players.filter((player) => !player.detail)} />
 					<Screens title="Dungeons" columns={8} players={players.filter((player) => player.detail)} />
 				</div>
-				<ul class="seats">
-					{players.map((player) => (
-						<li key={player.id} class="row">
-							<Swatch of={player.id} />
-							{player.name}
-							<span class="muted truncate">{player.detail}</span>
-							<Kick game="zhelper" player={player} />
-						</li>
-					))}
-					{players.length === 0 && <Empty>Nobody is on this board.</Empty>}
-				</ul>
+				<Roster board={board} players={players} />
 				<div class="column">
 					<Link url={board.edit_link} purpose="play" board={name} />
 					<Link url={board.view_link} purpose="watch" board={name} />
@@ -102,10 +100,76 @@ function BoardPanel({ board, players }: { board: Board; players: Player[] }) {
 							<CopyButton text={board.address} what={`address of ${name}`} />
 						</div>
 					)}
-					<Switch label="Locked" help="Only those who have played on it can join." on={board.locked} onChange={lock} />
+					<Switch
+						label="Locked"
+						help="Only its own players can join, and none who was kicked."
+						on={board.locked}
+						onChange={turn("/lock", "Locked", "Unlocked")}
+					/>
+					{board.address && (
+						<Switch
+							label="Open to all"
+							help="Anyone who reaches its port can read and edit it with ZHelper, without asking."
+							on={board.open ?? false}
+							onChange={turn("/open", "Opened", "Closed")}
+						/>
+					)}
 				</div>
 			</div>
 		</Panel>
+	);
+}
+
+/** Those who ask to join, those who are on the board, and those who are away. */
+function Roster({ board, players }: { board: Board; players: Player[] }) {
+	const { waiting = [], away = [] } = board;
+	const decide = (waiter: Waiter, action: string, done: string) => () =>
+		report(change("POST", routeOf(board, action), waiter), `${done} ${waiter.name || waiter.address}.`);
+	const remove = (name: string) => (
+		<Action
+			on={name}
+			danger
+			onClick={() =>
+				ask(`Remove ${name}?`, `Their items, markers and notes go too. ${keptInBackups}`, "Remove", () =>
+					report(change("POST", routeOf(board, "/remove-player"), { name }), `Removed ${name}.`),
+				)
+			}
+		>
+			Remove player
+		</Action>
+	);
+	return (
+		<ul class="seats">
+			{waiting.map((waiter, i) => (
+				<li key={`${i} ${waiter.address}`} class="row wrap">
+					<Tag hue="orange">waiting</Tag>
+					{waiter.name}
+					<span class="muted truncate">{waiter.address}</span>
+					<Action on={waiter.name || waiter.address} onClick={decide(waiter, "/admit", "Admitted")}>
+						Admit
+					</Action>
+					<Action on={waiter.name || waiter.address} danger onClick={decide(waiter, "/refuse", "Refused")}>
+						Refuse
+					</Action>
+				</li>
+			))}
+			{players.map((player) => (
+				<li key={player.id} class="row">
+					<Swatch of={player.id} />
+					{player.name}
+					<span class="muted truncate">{player.detail}</span>
+					<Kick game="zhelper" player={player} />
+				</li>
+			))}
+			{players.length === 0 && <Empty>Nobody is on this board.</Empty>}
+			{away.map((name) => (
+				<li key={name} class="row">
+					{name}
+					<span class="muted truncate">away</span>
+					{remove(name)}
+				</li>
+			))}
+		</ul>
 	);
 }
 
@@ -191,7 +255,10 @@ function ReplaceLinks({ board }: { board: Board }) {
 	};
 	return (
 		<Form title={`Replace the links of ${board.name}?`} action="Replace" tone="danger" onSubmit={replace}>
-			<p>The old ones stop working, and the pages that came by them close.</p>
+			<p>
+				The old ones stop working, and the pages that came by them close. With a new link to play, ZHelper on other
+				machines has to be admitted again.
+			</p>
 			<Tick name="edit" label="The link to play" checked />
 			<Tick name="view" label="The link to watch, which overlays use too" checked />
 		</Form>

@@ -6,7 +6,7 @@ interface Handlers<In> {
 	/** Returns whether to try again. */
 	onClose: (code: number, reason: string) => boolean;
 	/** The silence, in milliseconds, after which the connection counts as lost. */
-	patience: number;
+	silenceTimeout: number;
 }
 
 /** A WebSocket of JSON messages to a route of this server, which reconnects by itself. */
@@ -23,7 +23,10 @@ export class Socket<In, Out> {
 	) {}
 
 	start() {
-		addEventListener("offline", () => this.current && this.drop(0, ""));
+		const hangUp = () => this.current && this.drop(0, "");
+		addEventListener("offline", hangUp);
+		// A browser may keep a page that has been left, with its socket open. It reconnects if it is shown again.
+		addEventListener("pagehide", hangUp);
 		this.connect();
 	}
 
@@ -46,7 +49,7 @@ export class Socket<In, Out> {
 	}
 
 	private expectNews() {
-		this.after(this.handlers.patience, () => this.drop(0, ""));
+		this.after(this.handlers.silenceTimeout, () => this.drop(0, ""));
 	}
 
 	// A dead connection can take minutes to report its close, so it is abandoned rather than awaited.

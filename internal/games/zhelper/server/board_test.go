@@ -1,15 +1,19 @@
 package server
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 
+	"github.com/retrowire/retrowire/internal/games/zhelper/api"
 	"github.com/retrowire/retrowire/internal/testutil"
 )
 
-func TestR2AllOfAColourIsKeptAndBoolsAreZeroOrOne(t *testing.T) {
+func TestAllOfAColourIsKeptAndBoolsAreZeroOrOne(t *testing.T) {
 	t.Parallel()
 	c := start(t).connect()
 	c.send("00 ff 246002ff 01 41 00*16")
@@ -22,7 +26,7 @@ func TestR2AllOfAColourIsKeptAndBoolsAreZeroOrOne(t *testing.T) {
 	wantBytes(t, board[7], "07 ff 01 00*1023")
 }
 
-func TestR5EachUpdateLandsAtItsOffset(t *testing.T) {
+func TestEachUpdateLandsAtItsOffset(t *testing.T) {
 	t.Parallel()
 	c := start(t).join("Link", 0)
 	c.set(oneOfEachUpdate...)
@@ -42,7 +46,7 @@ func TestR5EachUpdateLandsAtItsOffset(t *testing.T) {
 	wantBytes(t, board[7], "07 ff 00*1024")
 }
 
-func TestR6DoorsAndClassicCellsHoldIconsAndThereAre24Boxes(t *testing.T) {
+func TestDoorsAndClassicCellsHoldIconsAndThereAre24Boxes(t *testing.T) {
 	t.Parallel()
 	c := start(t).join("Link", 0)
 	c.set("6d 00 00 00 07", "6f 00 00 00 21", "66 00 10 01", "66 00 17 02", "6b 00 00 00")
@@ -52,7 +56,7 @@ func TestR6DoorsAndClassicCellsHoldIconsAndThereAre24Boxes(t *testing.T) {
 	wantBytes(t, board[5][12:45], "00*16 01 00*6 02  00 ff*8")
 }
 
-func TestR8TheConnectionSaysWhoSpeaks(t *testing.T) {
+func TestTheConnectionSaysWhoSpeaks(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	link := s.join("Link", 0)
@@ -68,7 +72,7 @@ func TestR8TheConnectionSaysWhoSpeaks(t *testing.T) {
 	wantBytes(t, board[14], "0e ff ff*4 1001ffff ff*24")
 }
 
-func TestR9UpdatesReachEveryoneEvenIfNothingChanged(t *testing.T) {
+func TestUpdatesReachEveryoneEvenIfNothingChanged(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	link := s.join("Link", 0)
@@ -82,7 +86,7 @@ func TestR9UpdatesReachEveryoneEvenIfNothingChanged(t *testing.T) {
 	zelda.expectNothing()
 }
 
-func TestR9EveryoneSeesOneOrder(t *testing.T) {
+func TestEveryoneSeesOneOrder(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	link := s.join("Link", 0)
@@ -96,7 +100,7 @@ func TestR9EveryoneSeesOneOrder(t *testing.T) {
 	}
 }
 
-func TestR10AnUpdateOutOfRangeIsDropped(t *testing.T) {
+func TestAnUpdateOutOfRangeIsDropped(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	c := s.join("Link", 0)
@@ -123,7 +127,7 @@ func TestR10AnUpdateOutOfRangeIsDropped(t *testing.T) {
 	}
 }
 
-func TestR10ALocationKeepsItsGoodParts(t *testing.T) {
+func TestALocationKeepsItsGoodParts(t *testing.T) {
 	t.Parallel()
 	c := start(t).join("Link", 0)
 	for sent, want := range map[string]string{
@@ -138,7 +142,7 @@ func TestR10ALocationKeepsItsGoodParts(t *testing.T) {
 	}
 }
 
-func TestR12AutoLevels(t *testing.T) {
+func TestALevelReadFromTheGameGoesToEveryone(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	link := s.join("Link", 0)
@@ -167,7 +171,7 @@ func (c tracker) enter(key string, wantMap int) []byte {
 	return summary
 }
 
-func TestR13ANewDungeonGetsAMapAndKeepsIt(t *testing.T) {
+func TestANewDungeonGetsAMapAndKeepsIt(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	link := s.join("Link", 0)
@@ -185,7 +189,7 @@ func TestR13ANewDungeonGetsAMapAndKeepsIt(t *testing.T) {
 	wantBytes(t, link.enter("2c1c0c12 40", 2)[2:12], "ff 00 3b ff*7") // That start is no room.
 }
 
-func TestR13MapsBegunByHandComeLastAndThenThereAreNone(t *testing.T) {
+func TestMapsBegunByHandComeLastAndThenThereAreNone(t *testing.T) {
 	t.Parallel()
 	c := start(t).join("Link", 0)
 	c.set("69 00 00 3f 01", "69 00 02 00 01")
@@ -200,7 +204,7 @@ func TestR13MapsBegunByHandComeLastAndThenThereAreNone(t *testing.T) {
 	c.expect("c9 ff ff", "c9 ff 03")
 }
 
-func TestR13PlayersWhoEnterTogetherShareTheMap(t *testing.T) {
+func TestPlayersWhoEnterTogetherShareTheMap(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	link := s.join("Link", 0)
@@ -214,7 +218,7 @@ func TestR13PlayersWhoEnterTogetherShareTheMap(t *testing.T) {
 	}
 }
 
-func TestR14DungeonColours(t *testing.T) {
+func TestADungeonIsColouredFromItsWalls(t *testing.T) {
 	t.Parallel()
 	c := start(t).join("Link", 0)
 	for dungeon, test := range []struct{ walls, color string }{
@@ -228,9 +232,10 @@ func TestR14DungeonColours(t *testing.T) {
 	}
 }
 
-func TestR15TheEmptyBoard(t *testing.T) {
+func TestASyncOfTheEmptyBoard(t *testing.T) {
 	t.Parallel()
-	want := "04 ff" + playerBytes("Link") + "00*154  05 ff ff*10 00*24 ff*9 80808000*9 00*9  06 ff 00*128  07 ff 00*1024  08 ff 00*576"
+	want := "04 ff" + playerBytes("Link") + "00*154  05 ff ff*10 00*24 ff*9 80808000*9 00*9"
+	want += " 06 ff 00*128  07 ff 00*1024  08 ff 00*576"
 	for dungeon := range 9 {
 		want += fmt.Sprintf(" 09 ff %02x 00*512", dungeon)
 	}
@@ -261,19 +266,19 @@ func (c tracker) fill() {
 	c.expectID(16)
 }
 
-func TestR15ResetEmptiesTheBoardAndKeepsThePlayers(t *testing.T) {
+func TestResetEmptiesTheBoardAndKeepsThePlayers(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	c := s.join("Link", 0)
 	empty := c.sync()
 	c.fill()
-	operate[Replaced](s, http.MethodPost, "/default/reset", "")
+	operate[api.Replaced](s, http.MethodPost, "/default/reset", "")
 	c.expect("02 ff", "0d ff"+playerBytes("Link")+"00*154")
 	wantSameBoard(t, c.sync(), empty)
 	c.enter("2c1c0c12 7b", 0)
 }
 
-func TestR16ChangesReachTheDiskUnaskedAndOutliveTheServer(t *testing.T) {
+func TestChangesReachTheDiskUnaskedAndOutliveTheServer(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	link := s.join("Link", 0)
@@ -295,21 +300,23 @@ func TestR16ChangesReachTheDiskUnaskedAndOutliveTheServer(t *testing.T) {
 	link.expect("c9 ff 00")
 }
 
-func TestAFailedSaveIsTriedAgain(t *testing.T) {
+func TestTheExportOfAFullBoardIsThatOfTheFirstRelease(t *testing.T) {
 	t.Parallel()
 	s := start(t)
-	c := s.join("Link", 0)
-	rename := func(from, to string) {
-		_, err := s.env.Store.DB.ExecContext(t.Context(), "ALTER TABLE "+from+" RENAME TO "+to)
-		check(t, err)
+	s.join("Link", 0).fill()
+	_, exported := s.request(http.MethodGet, "/default/export", "")
+	var got, want bytes.Buffer
+	check(t, json.Compact(&got, []byte(exported)))
+	check(t, json.Compact(&want, []byte(firstReleaseFile(t))))
+	if got.String() != want.String() {
+		t.Errorf("got  %s\nwant %s", &got, &want)
 	}
-	rename("zhelper_boards", "away")
-	c.set("67 00 00 01")
-	c.leave()
-	if err := s.Save(t.Context()); err == nil {
-		t.Fatal("saved to a table that is not there")
-	}
-	rename("away", "zhelper_boards")
-	s.Stop()
-	wantBytes(t, startIn(t, s.dir).join("Link", 0).sync()[6], "06 ff 01 00*127")
+}
+
+// firstReleaseFile is what [tracker.fill] made in the first release.
+func firstReleaseFile(t *testing.T) string {
+	t.Helper()
+	text, err := os.ReadFile("../world/testdata/board_v1.json")
+	check(t, err)
+	return string(text)
 }

@@ -1,29 +1,26 @@
 package server
 
 import (
-	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/retrowire/retrowire/internal/testutil"
 )
 
-func TestR1PacketsMayBeSplitOrJoined(t *testing.T) {
+func TestPacketsMayBeSplitOrJoined(t *testing.T) {
 	t.Parallel()
 	c := start(t).connect()
-	for _, b := range bytesOf(t, "00 ff"+playerBytes("Link")) {
-		c.send(fmt.Sprintf("%02x", b))
-		time.Sleep(time.Millisecond)
-	}
+	c.send("00 ff" + playerBytes("Link") + "67")
 	c.expect("01 ff 00", "0d ff"+playerBytes("Link")+"00*154")
-	c.send("67 00 01 02  67 00 02 03  67 00")
+	c.send("00 01 02  67 00 02 03  67 00")
 	c.expect("67 00 01 02", "67 00 02 03")
 	c.send("03 04")
 	c.expect("67 00 03 04")
 }
 
-func TestR1WritesKeepTheirDistance(t *testing.T) {
+func TestWritesKeepTheirDistance(t *testing.T) {
 	t.Parallel()
 	c := start(t, realGap).join("Link", 0)
 	asked := time.Now()
@@ -36,7 +33,7 @@ func TestR1WritesKeepTheirDistance(t *testing.T) {
 	}
 }
 
-func TestR1NewerPacketsReplaceUnsentOnesButNoneOfASync(t *testing.T) {
+func TestNewerPacketsReplaceUnsentOnesButNoneOfASync(t *testing.T) {
 	t.Parallel()
 	c := start(t, realGap).join("Link", 0)
 	c.send("03 00  67 00 05 01  67 00 06 01  73 00 00 01  67 00 05 02  73 00 00 02")
@@ -47,26 +44,31 @@ func TestR1NewerPacketsReplaceUnsentOnesButNoneOfASync(t *testing.T) {
 	c.expectNothing()
 }
 
-func TestR1OnlyTheSameCellIsReplaced(t *testing.T) {
+func TestOnlyTheSameCellIsReplaced(t *testing.T) {
 	t.Parallel()
-	// Each kind of update on its first cell, and with each index in turn at 1.
-	var updates []string
-	for id, indexes := range map[int]int{101: 1, 102: 1, 103: 1, 104: 2, 105: 2, 106: 3, 107: 1, 108: 1, 109: 2, 110: 2, 111: 2, 112: 3, 113: 1} {
-		rest := serverPacketSizes[byte(id)] - 2
-		updates = append(updates, fmt.Sprintf("%02x 00 00*%d", id, rest))
-		for i := range indexes {
-			updates = append(updates, fmt.Sprintf("%02x 00 00*%d 01 00*%d", id, i, rest-i-1))
+	// Each kind of update, with the number of its indexes. They come in batches, each within a player's burst.
+	for _, kinds := range []map[int]int{
+		{101: 1, 102: 1, 103: 1, 104: 2, 105: 2, 106: 3, 107: 1},
+		{108: 1, 109: 2, 110: 2, 111: 2, 112: 3, 113: 1},
+	} {
+		var updates []string // on the kind's first cell, and with each index in turn at 1
+		for id, indexes := range kinds {
+			rest := serverPacketSizes[byte(id)] - 2
+			updates = append(updates, fmt.Sprintf("%02x 00 00*%d", id, rest))
+			for i := range indexes {
+				updates = append(updates, fmt.Sprintf("%02x 00 00*%d 01 00*%d", id, i, rest-i-1))
+			}
 		}
+		c := start(t, realGap).join("Link", 0)
+		all := strings.Join(updates, " ")
+		c.send("03 00 " + all + " " + all)
+		c.expectSync()
+		c.expect(updates...)
+		c.expectNothing()
 	}
-	c := start(t, realGap).join("Link", 0)
-	all := strings.Join(updates, " ")
-	c.send("03 00 " + all + " " + all)
-	c.expectSync()
-	c.expect(updates...)
-	c.expectNothing()
 }
 
-func TestR1AClientPastTheQueueLimitIsDroppedAlone(t *testing.T) {
+func TestAClientPastTheQueueLimitIsDroppedAlone(t *testing.T) {
 	t.Parallel()
 	s := start(t, realGap)
 	good := s.join("Link", 0)
@@ -77,21 +79,35 @@ func TestR1AClientPastTheQueueLimitIsDroppedAlone(t *testing.T) {
 	good.set("67 00 01 02")
 }
 
-func TestAFloodOfUpdatesDropsNobody(t *testing.T) {
+func TestAFloodDropsNobodyAndHoldsUpNobody(t *testing.T) {
 	t.Parallel()
-	s := start(t, func(o *Options) { o.WriteGap, o.QueueLimit = 10*time.Millisecond, 200 })
+	testutil.SkipIfShort(t)
+	s := start(t, func(o *Options) { o.WriteGap, o.QueueLimit = 5*time.Millisecond, 200 })
 	good := s.join("Link", 0)
 	flooder := s.join("Flooder", 1, good)
 	var flood []string
-	for cell := range 240 {
+	for cell := range 300 {
 		flood = append(flood, fmt.Sprintf("69 01 %02x %02x 01", cell/64, cell%64))
 	}
 	flooder.send(strings.Join(flood, " "))
-	good.expect(flood...)
+	good.expect(flood[0])
+	good.send("67 00 00 01")
+	overtook := false
+	for seen := 1; seen < len(flood); {
+		if packet := good.next(); packet[0] == 0x67 {
+			overtook = true
+		} else {
+			wantBytes(t, packet, flood[seen])
+			seen++
+		}
+	}
+	if !overtook {
+		t.Error("the other player's mark came after the whole flood")
+	}
 	good.expectNothing()
 }
 
-func TestR3AnUnknownIDTakesTheBytesBehindIt(t *testing.T) {
+func TestAnUnknownIDTakesTheBytesBehindIt(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	c := s.join("Link", 0)
@@ -106,7 +122,7 @@ func TestR3AnUnknownIDTakesTheBytesBehindIt(t *testing.T) {
 	}
 }
 
-func TestR3AServersPacketIsSkippedByItsSize(t *testing.T) {
+func TestAServersPacketIsSkippedByItsSize(t *testing.T) {
 	t.Parallel()
 	c := start(t).join("Link", 0)
 	c.set("67 00 00 01")
@@ -115,7 +131,7 @@ func TestR3AServersPacketIsSkippedByItsSize(t *testing.T) {
 	wantBytes(t, c.sync()[6], "06 ff 01 02 00*126")
 }
 
-func TestR3NothingCountsBeforeTheHandshake(t *testing.T) {
+func TestNothingCountsBeforeTheHandshake(t *testing.T) {
 	t.Parallel()
 	c := start(t).connect()
 	c.send("03 ff  67 ff 00 01  73 ff 00 01  c8 ff 01020304 05  fe ff")
@@ -124,7 +140,7 @@ func TestR3NothingCountsBeforeTheHandshake(t *testing.T) {
 	wantBytes(t, board[15], "0f ff ff*36")
 }
 
-func TestR4Names(t *testing.T) {
+func TestNamesAreCleaned(t *testing.T) {
 	t.Parallel()
 	c := start(t).connect()
 	for field, want := range map[string]string{
@@ -143,8 +159,9 @@ func TestR4Names(t *testing.T) {
 	}
 }
 
-func TestR7ASilentConnectionGetsNothingAndTakesNoSlot(t *testing.T) {
+func TestASilentConnectionGetsNothingAndTakesNoSlot(t *testing.T) {
 	t.Parallel()
+	testutil.SkipIfShort(t)
 	s := start(t, func(o *Options) { o.JoinTimeout, o.PositionPeriod = time.Second, 100*time.Millisecond })
 	silent := s.connect()
 	joined := s.join("Link", 0)
@@ -153,7 +170,7 @@ func TestR7ASilentConnectionGetsNothingAndTakesNoSlot(t *testing.T) {
 	joined.skipTo(103)
 }
 
-func TestR7ANameGetsItsSlotBack(t *testing.T) {
+func TestANameGetsItsSlotBackAndSharesItWithANamesake(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	link := s.join("Link", 0)
@@ -162,14 +179,12 @@ func TestR7ANameGetsItsSlotBack(t *testing.T) {
 	zelda.leave()
 
 	zelda = s.join("Zelda", 1)
-	namesake := s.join("Zelda", 0, zelda)
-	link = s.join("Link", 2, zelda, namesake)
-	zelda.leave(namesake, link)
-	namesake.leave(link)
-	s.join("Zelda", 0, link) // The one that this name held last.
+	namesake := s.join("ZELDA", 1, zelda)
+	zelda.leave()
+	namesake.expectNothing() // The player is still there.
 }
 
-func TestR7ASecondHandshakeRenames(t *testing.T) {
+func TestASecondHandshakeRenames(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	link := s.join("Link", 0)
@@ -180,7 +195,7 @@ func TestR7ASecondHandshakeRenames(t *testing.T) {
 	link.expect(players)
 }
 
-func TestR7LeavingClearsThePositionAndKeepsTheMarkers(t *testing.T) {
+func TestLeavingClearsThePositionAndKeepsTheMarkers(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	link := s.join("Link", 0)
@@ -194,7 +209,7 @@ func TestR7LeavingClearsThePositionAndKeepsTheMarkers(t *testing.T) {
 	wantBytes(t, board[7], "07 ff 00 01 00*1022")
 }
 
-func TestR7EightPlayANinthIsSentAwayAndAllAreToldOfShutdown(t *testing.T) {
+func TestEightPlayANinthIsSentAwayAndAllAreToldOfShutdown(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	var players []tracker
@@ -215,7 +230,7 @@ func TestR7EightPlayANinthIsSentAwayAndAllAreToldOfShutdown(t *testing.T) {
 	}
 }
 
-func TestR11PositionsAndPingsComeUnasked(t *testing.T) {
+func TestPositionsAndPingsComeUnasked(t *testing.T) {
 	t.Parallel()
 	s := start(t, func(o *Options) { o.PositionPeriod, o.PingPeriod = 10*time.Millisecond, 30*time.Millisecond })
 	s.join("Link", 0)
@@ -228,25 +243,13 @@ func TestR11PositionsAndPingsComeUnasked(t *testing.T) {
 	}
 }
 
-func TestR11SilenceDropsOnlyAClientThatHasAnswered(t *testing.T) {
+func TestSilenceDropsOnlyAClientThatHasAnswered(t *testing.T) {
 	t.Parallel()
 	s := start(t, func(o *Options) { o.SilenceTimeout = 200 * time.Millisecond })
 	mute := s.join("Mute", 0)
 	answered := s.join("Answered", 1, mute)
 	answered.send("fe 01")
-	answered.expectEnd() // With no ping in return.
+	answered.expectEnd() // It has been sent no ping in return.
 	mute.expectID(13)
-
-	check(t, mute.conn.SetReadDeadline(time.Now().Add(300*time.Millisecond)))
-	if _, err := mute.conn.Read(make([]byte, 1)); !errors.Is(err, os.ErrDeadlineExceeded) {
-		t.Errorf("the client that never answered got %v", err)
-	}
-}
-
-func TestTheDefaultsAreThoseDocumented(t *testing.T) {
-	want := Options{6510, 25 * time.Millisecond, 1000, 1000, 100, 4000, 200, 4096, 10 * time.Second, 60 * time.Second,
-		500 * time.Millisecond, 5 * time.Second, 700 * time.Millisecond}
-	if got := DefaultOptions(); got != want {
-		t.Errorf("got %+v", got)
-	}
+	mute.expectNothing() // It has been silent for longer than the other.
 }

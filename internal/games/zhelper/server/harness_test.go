@@ -19,15 +19,16 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/retrowire/retrowire/internal/games/zhelper/api"
 	"github.com/retrowire/retrowire/internal/server/servertest"
+	"github.com/retrowire/retrowire/internal/testutil"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-const patience = 30 * time.Second
-
 var serverPacketSizes = map[byte]int{
-	1: 3, 2: 2, 4: 178, 5: 90, 6: 130, 7: 1026, 8: 578, 9: 515, 10: 1010, 11: 514, 12: 1027, 13: 178, 14: 34, 15: 38, 16: 11,
+	1: 3, 2: 2, 4: 178, 5: 90, 6: 130, 7: 1026, 8: 578, 9: 515, 10: 1010, 11: 514, 12: 1027,
+	13: 178, 14: 34, 15: 38, 16: 11,
 	101: 4, 102: 4, 103: 4, 104: 5, 105: 5, 106: 6, 107: 4, 108: 7, 109: 5, 110: 5, 111: 5, 112: 6, 113: 4,
 	201: 3, 254: 2, 255: 2,
 }
@@ -36,8 +37,9 @@ var syncOrder = []byte{4, 5, 6, 7, 8, 9, 9, 9, 9, 9, 9, 9, 9, 9, 10, 11, 12, 12,
 
 // oneOfEachUpdate has slot 0 set a cell of each kind.
 var oneOfEachUpdate = []string{
-	"65 00 00 77", "65 00 09 3f", "66 00 17 11", "67 00 34 26", "68 00 34 02 01", "69 00 01 02 21", "6a 00 08 3f 07 01",
-	"6b 00 02 09", "6c 00 03 ffa04080", "6d 00 01 37 0b", "6e 00 01 00 07", "6f 00 03 7f 12", "70 00 02 01 03 01", "71 00 08 0a",
+	"65 00 00 77", "65 00 09 3f", "66 00 17 11", "67 00 34 26", "68 00 34 02 01", "69 00 01 02 21",
+	"6a 00 08 3f 07 01", "6b 00 02 09", "6c 00 03 ffa04080", "6d 00 01 37 0b", "6e 00 01 00 07",
+	"6f 00 03 7f 12", "70 00 02 01 03 01", "71 00 08 0a",
 }
 
 func check(t testing.TB, err error) {
@@ -77,8 +79,7 @@ type testServer struct {
 	dir string
 }
 
-// start runs a server that sends nothing unasked and leaves no gaps, unless
-// tune says otherwise.
+// start runs a server that sends nothing unasked and leaves no gaps, unless tune says otherwise.
 func start(t *testing.T, tune ...func(*Options)) *testServer {
 	t.Helper()
 	return startIn(t, t.TempDir(), tune...)
@@ -100,7 +101,8 @@ func realGap(o *Options) { o.WriteGap = DefaultOptions().WriteGap }
 // request calls the operator API, at a path below the boards.
 func (s *testServer) request(method, path, body string) (status int, answer string) {
 	recorder := httptest.NewRecorder()
-	s.API.ServeHTTP(recorder, httptest.NewRequestWithContext(s.t.Context(), method, Route+path, strings.NewReader(body)))
+	request := httptest.NewRequestWithContext(s.t.Context(), method, api.Route+path, strings.NewReader(body))
+	s.API.ServeHTTP(recorder, request)
 	return recorder.Code, recorder.Body.String()
 }
 
@@ -126,8 +128,13 @@ func dial(t *testing.T, address string) tracker {
 	t.Helper()
 	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", address)
 	check(t, err)
+	return newTracker(t, conn)
+}
+
+func newTracker(t *testing.T, conn net.Conn) tracker {
+	t.Helper()
 	t.Cleanup(func() { _ = conn.Close() })
-	check(t, conn.SetDeadline(time.Now().Add(patience)))
+	check(t, conn.SetDeadline(time.Now().Add(testutil.Timeout)))
 	return tracker{t, conn}
 }
 
@@ -261,5 +268,3 @@ func wantSameBoard(t *testing.T, got, want snapshot) {
 		}
 	}
 }
-
-// eventually polls, for what no packet announces.

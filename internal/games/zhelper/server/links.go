@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/retrowire/retrowire/internal/games/zhelper/api"
+	"github.com/retrowire/retrowire/internal/games/zhelper/world"
 	"github.com/retrowire/retrowire/internal/server/console"
 	"github.com/retrowire/retrowire/internal/server/httpapi"
 )
@@ -20,19 +22,13 @@ type links struct {
 func newLinks(base string) links { return links{edit: rand.Text(), view: rand.Text(), base: base} }
 
 // to puts a secret after the "#", which reaches no proxy's log.
-func (l links) to(secret string) string { return l.base + pageRoute + "#" + secret }
+func (l links) to(secret string) string { return l.base + api.PageRoute + "#" + secret }
 
 // unservedBase is where the links lead until a server has had settings of its own.
 var unservedBase = fmt.Sprint("http://127.0.0.1:", console.DefaultPort)
 
-// A LinksRequest says which of a board's links to replace.
-type LinksRequest struct {
-	Edit bool `json:"edit,omitempty"`
-	View bool `json:"view,omitempty"`
-}
-
 // boardOf returns the board that a secret opens, or nil.
-func (s *Server) boardOf(secret string) (_ *hostedBoard, editable bool) {
+func (s *Server) boardOf(secret string) (_ *board, editable bool) {
 	for _, b := range s.boards {
 		if editable := sameSecret(secret, b.links.edit); editable || sameSecret(secret, b.links.view) {
 			return b, editable
@@ -43,38 +39,34 @@ func (s *Server) boardOf(secret string) (_ *hostedBoard, editable bool) {
 
 func sameSecret(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
 
-// replaceLinks also closes the pages that came by the old ones.
-func (s *Server) replaceLinks(r *http.Request) (any, error) {
-	var request LinksRequest
-	if err := httpapi.ReadJSON(r, &request); err != nil {
-		return nil, err
-	}
-	if request == (LinksRequest{}) {
+// replaceLinks also shuts out whoever came in by the old ones.
+func (s *Server) replaceLinks(b *board, request api.LinksRequest) (any, error) {
+	if request == (api.LinksRequest{}) {
 		return nil, httpapi.Errorf(http.StatusBadRequest, "say which link to replace: edit, view or both")
 	}
-	return s.change(r, func(b *hostedBoard) {
+	return s.configure(b, "relink", func() {
 		if request.Edit {
 			b.links.edit = rand.Text()
+			b.ForgetAdmissions()
 		}
 		if request.View {
 			b.links.view = rand.Text()
 		}
-		for _, p := range b.audience() {
+		for _, p := range b.pages {
 			switch {
 			case p.editable && request.Edit, !p.editable && request.View:
-				p.end(errLinkReplaced)
-				b.release(p)
+				p.dismiss(errLinkReplaced)
 			case request.View: // It has the old view link to hand out.
-				p.tell(news{Welcome: s.welcomeFor(p)})
+				p.tell(world.News{Welcome: new(s.welcomeFor(p))})
 			}
 		}
 	})
 }
 
-func (s *Server) welcomeFor(p *page) *welcome {
-	greeting := &welcome{Name: p.board.name, Editable: p.editable, ViewSecret: p.board.links.view}
-	if network := s.network; network.PublicURL != "" || network.PublicAddress != "" {
-		greeting.LinkBase = network.LinkBase()
+func (s *Server) welcomeFor(p *page) world.Welcome {
+	welcome := world.Welcome{Name: p.board.name, Editable: p.editable, ViewSecret: p.board.links.view}
+	if s.network.PublicURL != "" || s.network.PublicAddress != "" {
+		welcome.LinkBase = s.network.LinkBase()
 	}
-	return greeting
+	return welcome
 }

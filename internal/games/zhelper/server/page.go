@@ -4,88 +4,94 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"log/slog"
+	"fmt"
 	"net/http"
+	"net/netip"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
 	"golang.org/x/time/rate"
 
+	"github.com/retrowire/retrowire/internal/games/zhelper/api"
+	"github.com/retrowire/retrowire/internal/games/zhelper/world"
 	"github.com/retrowire/retrowire/internal/server/httpapi"
 	"github.com/retrowire/retrowire/internal/server/transport"
-	"github.com/retrowire/retrowire/protocol/zhelper"
 )
 
-// The limits on one page. A burst holds all the marks that a page keeps while it
-// is offline.
+// The limits on one page.
 const (
+	// requestBurst holds all the marks that a page keeps while it is offline.
 	requestBurst  = 600
 	minPassLength = 16
 
 	heartbeat = 5 * time.Second
-	// pongPatience is how long a page that has vanished keeps its slot.
-	pongPatience = 15 * time.Second
-	closeLinger  = time.Second
+	// pongTimeout is how long a page that has vanished still counts as present.
+	pongTimeout = 15 * time.Second
+	closeLinger = time.Second
 )
 
-// statusFinal closes a page that should not come back by itself.
-const statusFinal websocket.StatusCode = 4000
+func closeWith(code websocket.StatusCode, reason string) error {
+	return websocket.CloseError{Code: code, Reason: reason}
+}
 
 var (
-	errUnknownLink  = websocket.CloseError{Code: statusFinal, Reason: "this link opens no board; it may have been replaced"}
-	errLinkReplaced = websocket.CloseError{Code: statusFinal, Reason: "the host has replaced this link"}
-	errSuperseded   = websocket.CloseError{Code: statusFinal, Reason: "the page has connected again"}
-	errClosing      = websocket.CloseError{Code: websocket.StatusGoingAway, Reason: "the board is closing"}
-	errBehind       = websocket.CloseError{Code: websocket.StatusTryAgainLater, Reason: "the page fell too far behind"}
-	errTooFast      = websocket.CloseError{Code: websocket.StatusPolicyViolation, Reason: "too many messages in a second"}
-	errNoRequest    = websocket.CloseError{Code: websocket.StatusUnsupportedData, Reason: "that is not a message of this page"}
-
-	errViewOnly = errors.New("this link is for watching")
+	errUnknownLink  = closeWith(api.StatusFinal, "this link opens no board; it may have been replaced")
+	errLinkReplaced = closeWith(api.StatusFinal, "the host has replaced this link")
+	errSuperseded   = closeWith(api.StatusFinal, "the page has connected again")
+	errViewFollower = closeWith(api.StatusFinal, "this link is for watching, and following takes the link to play")
+	errClosing      = closeWith(websocket.StatusGoingAway, "the board is closing")
+	errBehind       = closeWith(websocket.StatusTryAgainLater, "the page fell too far behind")
+	errTooFast      = closeWith(websocket.StatusPolicyViolation, "too many messages in a second")
+	errNoRequest    = closeWith(websocket.StatusUnsupportedData, "that is not a message of this page")
 )
 
-// A page is one browser tab. It watches a board, and may also be a [player].
+// A page is one WebSocket: that of a browser's tab, or of a follow command.
 type page struct {
 	conn   *websocket.Conn
 	outbox *transport.Outbox
-	log    *slog.Logger
 	ctx    context.Context // ends with the reason to close
 	end    context.CancelCauseFunc
+	// heard says that a request has been read since the last heartbeat.
+	heard atomic.Bool
 
-	// These are set once, before the board knows of the page.
-	board    *hostedBoard
+	// These are set once, under the server's lock.
+	board    *board
+	client   *world.Client
 	editable bool
 	pass     string
 }
 
-// SendLatest implements [player]. A page has no use for packets: the board shows
-// it the same things as news.
-func (p *page) SendLatest(any, []byte) (replaced bool) { return false }
-
-// Close implements [player]. The page loses its seat, and goes on watching.
-func (p *page) Close(reason error) {
-	p.tell(news{Seat: &seating{Slot: zhelper.Nobody, Refusal: reason.Error()}})
-}
-
-func (p *page) tell(n news) { p.queue(nil, n.encode()) }
-
-func (p *page) queue(key any, text []byte) {
-	if p.ctx.Err() == nil && !p.outbox.Put(key, text) {
+// SendLatest implements [world.Queue].
+func (p *page) SendLatest(key any, news []byte) (replaced bool) {
+	if p.ctx.Err() == nil && !p.outbox.Put(key, news) {
 		p.end(errBehind)
 	}
+	return false
+}
+
+func (p *page) tell(n world.News) { p.SendLatest(nil, n.Encode()) }
+
+// dismiss closes the page, and takes it off its board without waiting for that.
+func (p *page) dismiss(reason error) {
+	p.end(reason)
+	p.client.Leave()
 }
 
 func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
 	if !s.network.OwnOrigin(r) {
-		httpapi.WriteError(w, httpapi.Errorf(http.StatusForbidden, "that page is of another origin; behind a proxy, start the server with --public-url"))
+		httpapi.WriteError(w, httpapi.Errorf(http.StatusForbidden,
+			"that page is of another origin; behind a proxy, start the server with --public-url"))
 		return
 	}
-	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true}) // The origin has been checked.
+	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true}) // The origin is checked above.
 	if err != nil {
 		return // Accept has answered.
 	}
 	conn.SetReadLimit(int64(s.options.MaxPageMessage))
-	p := &page{conn: conn, outbox: transport.NewOutbox(s.options.PageQueueLimit), log: s.pageLog.With("client", r.RemoteAddr)}
+	p := &page{conn: conn, outbox: transport.NewOutbox(s.options.PageQueueLimit)}
 	p.ctx, p.end = context.WithCancelCause(context.Background())
 
 	// A call whose context ends cuts the connection, so the close frame gets a head start.
@@ -96,20 +102,21 @@ func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
 	var helpers sync.WaitGroup
 	defer helpers.Wait()
 	defer p.end(nil)
-	helpers.Go(func() { p.write(calls) })
-	helpers.Go(func() { p.beat(calls) })
-	if err := s.greet(calls, p); err != nil {
+	helpers.Go(func() { p.writeNews(calls) })
+	helpers.Go(func() { p.sendHeartbeats(calls, s.env.Clock.Now) })
+
+	remote, _ := netip.ParseAddrPort(r.RemoteAddr) // Package http has written it.
+	if err := s.greet(calls, p, remote.Addr()); err != nil {
 		p.end(err)
 		return
 	}
 	transport.AdmitRequest(r)
-	defer s.openPages.Done()
-	defer p.board.release(p)
-	p.end(p.listen(calls, s.options.PageRate))
+	defer s.release(p)
+	p.end(s.readRequests(calls, p, remote))
 }
 
-// greet reads the page's hello, and admits it to the board of its link.
-func (s *Server) greet(ctx context.Context, p *page) error {
+// greet reads the page's hello, and connects it to the board of its link.
+func (s *Server) greet(ctx context.Context, p *page, address netip.Addr) error {
 	ctx, cancel := context.WithTimeout(ctx, s.options.JoinTimeout)
 	defer cancel()
 	first, err := p.read(ctx)
@@ -119,27 +126,58 @@ func (s *Server) greet(ctx context.Context, p *page) error {
 	if first.Hello == nil || len(first.Hello.Pass) < minPassLength {
 		return errNoRequest
 	}
+	return s.connect(p, *first.Hello, address)
+}
+
+func (s *Server) connect(p *page, hello world.Hello, address netip.Addr) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.closed {
+	p.board, p.editable = s.boardOf(hello.Secret)
+	switch {
+	case s.closed:
 		return errClosing
-	}
-	if p.board, p.editable = s.boardOf(first.Hello.Secret); p.board == nil {
+	case p.board == nil:
 		return errUnknownLink
+	case hello.Follower && !p.editable:
+		return errViewFollower
 	}
-	if earlier := s.pageWith(first.Hello.Pass); earlier != nil {
-		earlier.end(errSuperseded)
-		earlier.board.release(earlier)
+	if earlier := s.pageWith(hello.Pass); earlier != nil {
+		earlier.dismiss(errSuperseded)
 	}
-	p.pass = first.Hello.Pass
-	if err := p.board.admit(p, s.welcomeFor(p), s.options.MaxPages); err != nil {
-		return websocket.CloseError{Code: websocket.StatusTryAgainLater, Reason: err.Error()}
+	if p.board.countPages(p.editable) >= s.options.MaxPages {
+		reason := fmt.Sprintf("this link is open in %d pages, which is the limit", s.options.MaxPages)
+		return closeWith(websocket.StatusTryAgainLater, reason)
 	}
+	connect := p.board.ConnectPage
+	if hello.Follower {
+		connect = p.board.ConnectFollower
+	}
+	p.pass, p.client = hello.Pass, connect(p, address, s.welcomeFor(p))
+	p.board.pages = append(p.board.pages, p)
 	s.openPages.Add(1)
 	return nil
 }
 
-func (p *page) read(ctx context.Context) (r request, err error) {
+// countPages counts those that are open by one of the two links.
+func (b *board) countPages(editable bool) (count int) {
+	for _, p := range b.pages {
+		if p.editable == editable && p.ctx.Err() == nil {
+			count++
+		}
+	}
+	return count
+}
+
+// release undoes [Server.connect].
+func (s *Server) release(p *page) {
+	defer s.openPages.Done()
+	p.client.Leave()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p.board.pages = slices.DeleteFunc(p.board.pages, func(other *page) bool { return other == p })
+}
+
+func (p *page) read(ctx context.Context) (r world.Request, err error) {
 	_, text, err := p.conn.Read(ctx)
 	if err == nil && json.Unmarshal(text, &r) != nil {
 		err = errNoRequest
@@ -147,9 +185,9 @@ func (p *page) read(ctx context.Context) (r request, err error) {
 	return r, err
 }
 
-// listen returns why the page is to close.
-func (p *page) listen(ctx context.Context, perSecond int) error {
-	allowance := rate.NewLimiter(rate.Limit(perSecond), requestBurst)
+// readRequests returns why the page is to close.
+func (s *Server) readRequests(ctx context.Context, p *page, remote netip.AddrPort) error {
+	allowance := rate.NewLimiter(rate.Limit(s.options.PageRate), requestBurst)
 	for {
 		r, err := p.read(ctx)
 		switch {
@@ -159,51 +197,29 @@ func (p *page) listen(ctx context.Context, perSecond int) error {
 			return context.Cause(p.ctx)
 		case !allowance.Allow():
 			return errTooFast
-		case r.Join != nil:
-			p.join(*r.Join)
-		case r.Mark != nil:
-			p.mark(*r.Mark)
-		default:
+		case p.client.Request(r) != nil:
 			return errNoRequest
 		}
+		if r.Join != nil {
+			s.logJoin(p, remote)
+		}
+		p.heard.Store(true)
+		keepPace(p.ctx, p.client)
 	}
 }
 
-func (p *page) join(who person) {
-	if !p.editable {
-		p.Close(errViewOnly)
-		return
-	}
-	_, wasSeated := p.board.seatOf(p)
-	joined, err := p.board.join(p, zhelper.Player{Name: who.Name, Color: who.Color})
-	if err != nil {
-		p.Close(err)
-		return
-	}
-	p.tell(news{Seat: &seating{Slot: joined.Slot, Name: joined.Name}})
-	if !wasSeated {
-		p.log.Info("joined in a browser", "board", p.board.name, "player", joined.Name, "slot", joined.Slot)
+func (s *Server) logJoin(p *page, remote netip.AddrPort) {
+	if who, joined := p.client.Player(); joined {
+		s.pageLog.Info("joined by the link", "board", p.board.name, "player", who.Name, "client", remote)
 	}
 }
 
-func (p *page) mark(m mark) {
-	queued, err := p.board.mark(p, m)
-	result := answer{ID: m.ID}
-	if err != nil {
-		result.Refusal = err.Error()
-	}
-	p.tell(news{Answer: &result})
-	if queued {
-		_ = p.board.pace.Wait(p.ctx) // It fails only as the page closes.
-	}
-}
-
-// write sends all the news that has gathered as one message, and in the end the
-// reason for the close.
-func (p *page) write(ctx context.Context) {
+// writeNews sends all the news that has gathered as one message, and in the end the reason
+// for the close.
+func (p *page) writeNews(ctx context.Context) {
 	for p.ctx.Err() == nil {
 		if items := p.outbox.Take(p.ctx.Done()); len(items) > 0 {
-			items[0] = '[' // in the place of the first comma
+			items[0] = '[' // It takes the place of the first comma.
 			if err := p.conn.Write(ctx, websocket.MessageText, append(items, ']')); err != nil {
 				p.end(err)
 			}
@@ -215,20 +231,24 @@ func (p *page) write(ctx context.Context) {
 	_ = p.conn.CloseNow()
 }
 
-// beat lets each end notice that the other has gone. A script cannot see pings,
-// so the page is told the time.
-func (p *page) beat(ctx context.Context) {
+// sendHeartbeats lets each end notice that the other has gone. A script cannot see pings, so
+// the page is told the time.
+func (p *page) sendHeartbeats(ctx context.Context, now func() time.Time) {
 	for ticks := time.Tick(heartbeat); ; {
 		select {
 		case <-ticks:
-			p.tell(news{Time: time.Now().UnixMilli()})
-			ctx, cancel := context.WithTimeout(ctx, pongPatience)
-			if err := p.conn.Ping(ctx); err != nil {
-				p.end(err)
-			}
-			cancel()
 		case <-p.ctx.Done():
 			return
 		}
+		p.tell(world.News{Time: now().UnixMilli()})
+		// The answer to a ping would have to wait behind requests that are being read at the board's pace.
+		if p.heard.Swap(false) {
+			continue
+		}
+		ctx, cancel := context.WithTimeout(ctx, pongTimeout)
+		if err := p.conn.Ping(ctx); err != nil {
+			p.end(err)
+		}
+		cancel()
 	}
 }

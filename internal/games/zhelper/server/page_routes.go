@@ -6,12 +6,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/retrowire/retrowire/internal/games/zhelper/api"
+	"github.com/retrowire/retrowire/internal/games/zhelper/world"
 	"github.com/retrowire/retrowire/internal/server/console/pages"
 	"github.com/retrowire/retrowire/internal/server/host"
 	"github.com/retrowire/retrowire/internal/server/httpapi"
 )
-
-const pageRoute = "/board"
 
 // Each replacement leaves a file among the backups and sends everyone a sync, so
 // players get only so many.
@@ -22,24 +22,18 @@ const (
 
 // pageRoutes adds the tracker, and what it asks for beside its socket.
 func (s *Server) pageRoutes(public host.Router) {
-	s.pageLog = s.network.LimitLog(s.env.Log)
-	public.Handle("GET "+pageRoute, pages.Page("board", "Zelda 1 tracker"))
-	public.HandleFunc("GET "+pageRoute+"/socket", s.servePage)
-	public.Handle("POST "+pageRoute+"/export", httpapi.Action(s.exportForPage))
-	public.Handle("POST "+pageRoute+"/import", httpapi.Action(s.importForPage))
-	public.Handle("POST "+pageRoute+"/reset", s.forPlayer(func(r *http.Request, b *hostedBoard, by person) error {
-		return s.replaceForPlayer(r, b, "reset", func() { b.reset(by) })
+	const page = api.PageRoute
+	public.Handle("GET "+page, pages.Page("board", "Zelda 1 tracker"))
+	public.HandleFunc("GET "+api.SocketRoute, s.servePage)
+	public.Handle("POST "+page+"/export", httpapi.Action(s.exportForPage))
+	public.Handle("POST "+page+"/import", httpapi.Action(s.importForPage))
+	public.Handle("POST "+page+"/reset", s.forPlayer(func(b *board, by world.Person) error {
+		return s.replaceForPlayer(b, "reset", by, func() { b.Reset(by) })
 	}))
-	public.Handle("POST "+pageRoute+"/restore", s.forPlayer(s.restoreForPlayer))
-	for _, method := range []string{http.MethodPut, http.MethodDelete} {
-		public.Handle(method+" "+pageRoute+"/lock", s.forPlayer(func(r *http.Request, b *hostedBoard, _ person) error {
-			if err := s.prepare(r.Context(), b); err != nil {
-				return err
-			}
-			b.setLocked(r.Method == http.MethodPut)
-			return s.save(r.Context())
-		}))
-	}
+	public.Handle("POST "+page+"/restore", s.forPlayer(s.restoreForPlayer))
+	public.Handle("POST "+page+"/remove-player", httpapi.Action(s.removeForPlayer))
+	public.Handle("PUT "+page+"/lock", s.lockForPlayer(true))
+	public.Handle("DELETE "+page+"/lock", s.lockForPlayer(false))
 }
 
 // caller returns the page whose pass the request bears. The caller holds s.mu.
@@ -52,7 +46,7 @@ func (s *Server) caller(r *http.Request) (*page, error) {
 
 func (s *Server) pageWith(pass string) *page {
 	for _, b := range s.boards {
-		for _, p := range b.audience() {
+		for _, p := range b.pages {
 			if sameSecret(pass, p.pass) && p.ctx.Err() == nil {
 				return p
 			}
@@ -61,9 +55,9 @@ func (s *Server) pageWith(pass string) *page {
 	return nil
 }
 
-// forPlayer guards an action that takes a seat, and not only the edit link: else
-// someone who is locked out could undo the lock.
-func (s *Server) forPlayer(act func(r *http.Request, b *hostedBoard, by person) error) httpapi.Action {
+// forPlayer guards an action that only a player who has joined may take. If the edit link
+// were enough, someone who is locked out could undo the lock.
+func (s *Server) forPlayer(act func(b *board, by world.Person) error) httpapi.Action {
 	return func(r *http.Request) (any, error) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -71,17 +65,26 @@ func (s *Server) forPlayer(act func(r *http.Request, b *hostedBoard, by person) 
 		if err != nil {
 			return nil, err
 		}
-		by, seated := p.board.seatOf(p)
-		if !seated {
-			return nil, httpapi.Errorf(http.StatusForbidden, "%v", errNotSeated)
+		by, joined := p.client.Player()
+		if !joined {
+			return nil, httpapi.Errorf(http.StatusForbidden, "%v", world.ErrNotJoined)
 		}
-		err = act(r, p.board, by)
+		err = act(p.board, by)
 		if err != nil && !errors.As(err, new(*httpapi.Error)) { // It may name the host's folders.
 			s.pageLog.Error("a player's action failed", "board", p.board.name, "err", err)
-			err = errors.New("the server cannot write to its disk; its log says more")
+			err = errors.New("the server cannot write to its disk, so nothing was done; its log says more")
 		}
 		return struct{}{}, err
 	}
+}
+
+func (s *Server) lockForPlayer(locked bool) httpapi.Action {
+	return s.forPlayer(func(b *board, _ world.Person) error {
+		return s.apply(b, func() error {
+			b.SetLocked(locked)
+			return nil
+		})
+	})
 }
 
 func (s *Server) exportForPage(r *http.Request) (any, error) {
@@ -91,42 +94,61 @@ func (s *Server) exportForPage(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := p.board.snapshot()
-	return fileOf(&c), nil
+	return p.board.Export(), nil
 }
 
-// importForPage reads the file without s.mu, which a slow upload must not hold,
-// and only from a player.
+// importForPage reads the file only from a player, and without s.mu, which a slow upload must not hold.
 func (s *Server) importForPage(r *http.Request) (any, error) {
-	if _, err := s.forPlayer(func(*http.Request, *hostedBoard, person) error { return nil })(r); err != nil {
+	if _, err := s.forPlayer(func(*board, world.Person) error { return nil })(r); err != nil {
 		return nil, err
 	}
 	imported, err := readImport(r)
 	if err != nil {
 		return nil, err
 	}
-	return s.forPlayer(func(r *http.Request, b *hostedBoard, by person) error {
-		return s.replaceForPlayer(r, b, "import", func() { b.replace(imported, "import", by) })
+	return s.forPlayer(func(b *board, by world.Person) error {
+		return s.replaceForPlayer(b, "import", by, func() { b.Import(imported, by) })
 	})(r)
 }
 
-func (s *Server) restoreForPlayer(r *http.Request, b *hostedBoard, by person) error {
-	previous := b.superseded()
-	if previous == nil {
-		return httpapi.Errorf(http.StatusConflict, "the server has restarted since; its host has the old board among the backups")
+func (s *Server) restoreForPlayer(b *board, by world.Person) error {
+	previous, found := b.Previous()
+	if !found {
+		return httpapi.Errorf(http.StatusConflict,
+			"the server has restarted since; its host has the old board among the backups")
 	}
-	return s.replaceForPlayer(r, b, "restore", func() { b.replace(*previous, "restore", by) })
+	return s.replaceForPlayer(b, "restore", by, func() { b.Restore(previous, by) })
 }
 
-func (s *Server) replaceForPlayer(r *http.Request, b *hostedBoard, action string, replace func()) error {
-	if !b.replacements.Allow() {
+func (s *Server) removeForPlayer(r *http.Request) (any, error) {
+	var request api.RemovePlayerRequest
+	if err := httpapi.ReadJSON(r, &request); err != nil {
+		return nil, err
+	}
+	return s.forPlayer(func(b *board, by world.Person) error {
+		return s.limitReplacement(b, "remove-player", by, func() (string, error) {
+			return s.removeFrom(b, request.Name, false, by)
+		})
+	})(r)
+}
+
+func (s *Server) replaceForPlayer(b *board, action string, by world.Person, replace func()) error {
+	return s.limitReplacement(b, action, by, func() (string, error) {
+		return s.applyDestructive(b, action, func() error {
+			replace()
+			return nil
+		})
+	})
+}
+
+// limitReplacement runs and logs a player's action that leaves a file among the backups.
+func (s *Server) limitReplacement(b *board, action string, by world.Person, act func() (kept string, err error)) error {
+	if !b.replacements.AllowN(s.env.Clock.Now(), 1) {
 		return httpapi.Errorf(http.StatusTooManyRequests, "the board has been replaced too often; try again in a minute")
 	}
-	kept, err := s.keep(r.Context(), b, action)
-	if err != nil {
-		return err
+	kept, err := act()
+	if err == nil {
+		s.env.Log.Info("a player acted on a board", "action", action, "board", b.name, "player", by.Name, "kept", kept)
 	}
-	replace()
-	s.env.Log.Info("a player acted on a board", "action", action, "board", b.name, "kept", kept)
-	return s.save(r.Context())
+	return err
 }

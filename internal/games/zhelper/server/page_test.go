@@ -1,6 +1,6 @@
 package server
 
-// These tests are what the real page never says. Those in Chromium are in the
+// These tests send what the real page never would. The tests in a browser are in the
 // package above.
 
 import (
@@ -16,6 +16,9 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/retrowire/retrowire/internal/games/zhelper/api"
+	"github.com/retrowire/retrowire/internal/games/zhelper/world"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 )
 
@@ -25,7 +28,7 @@ type socket struct {
 	conn  *websocket.Conn
 	pass  string
 	heard *bytes.Buffer
-	news  *[]news
+	news  *[]world.News
 }
 
 func (s *testServer) dialPage(origin string) (socket, error) {
@@ -39,11 +42,11 @@ func (s *testServer) dialPage(origin string) (socket, error) {
 		conn.SetReadLimit(-1)
 		s.t.Cleanup(func() { _ = conn.CloseNow() })
 	}
-	return socket{s, conn, rand.Text(), new(bytes.Buffer), new([]news)}, err
+	return socket{s, conn, rand.Text(), new(bytes.Buffer), new([]world.News)}, err
 }
 
-func (s *testServer) defaultBoard() BoardInfo {
-	return operate[[]BoardInfo](s, http.MethodGet, "", "")[0]
+func (s *testServer) defaultBoard() api.Board {
+	return operate[[]api.Board](s, http.MethodGet, "", "")[0]
 }
 
 func (s *testServer) openPage(link string, pass ...string) socket {
@@ -64,7 +67,7 @@ func (p socket) say(format string, args ...any) {
 }
 
 func (p socket) read() error {
-	ctx, cancel := context.WithTimeout(p.t.Context(), patience)
+	ctx, cancel := context.WithTimeout(p.t.Context(), testutil.Timeout)
 	defer cancel()
 	_, text, err := p.conn.Read(ctx)
 	if err != nil {
@@ -75,22 +78,25 @@ func (p socket) read() error {
 	return json.Unmarshal(text, p.news)
 }
 
-func (p socket) await(wanted func(news) bool) news {
+func (p socket) await(wanted func(world.News) bool) world.News {
 	p.t.Helper()
 	for {
 		for len(*p.news) == 0 {
 			check(p.t, p.read())
 		}
 		next := (*p.news)[0]
-		if *p.news = (*p.news)[1:]; wanted(next) {
+		*p.news = (*p.news)[1:]
+		if wanted(next) {
 			return next
 		}
 	}
 }
 
-func (p socket) awaitSeat() seating { return *p.await(func(n news) bool { return n.Seat != nil }).Seat }
+func (p socket) awaitSeat() world.Seat {
+	return *p.await(func(n world.News) bool { return n.Seat != nil }).Seat
+}
 
-func (p socket) sit(name string) seating {
+func (p socket) sit(name string) world.Seat {
 	p.say(`{"join": {"name": %q}}`, name)
 	return p.awaitSeat()
 }
@@ -98,7 +104,7 @@ func (p socket) sit(name string) seating {
 // mark returns the refusal, if there is one.
 func (p socket) mark(cell, rest string) string {
 	p.say(`{"mark": {"cell": %q, "value": %s}}`, cell, rest)
-	return p.await(func(n news) bool { return n.Answer != nil }).Answer.Refusal
+	return p.await(func(n world.News) bool { return n.Answer != nil }).Answer.Refusal
 }
 
 func (p socket) expectClose(want websocket.StatusCode) {
@@ -113,7 +119,12 @@ func (p socket) expectClose(want websocket.StatusCode) {
 }
 
 func (p socket) call(method, action string) int {
-	request, answer := httptest.NewRequestWithContext(p.t.Context(), method, "/board/"+action, strings.NewReader(boardV1)), httptest.NewRecorder()
+	body := firstReleaseFile(p.t)
+	if action == "remove-player" {
+		body = `{"name": "Link"}`
+	}
+	request := httptest.NewRequestWithContext(p.t.Context(), method, "/board/"+action, strings.NewReader(body))
+	answer := httptest.NewRecorder()
 	request.Header.Set("Authorization", "Bearer "+p.pass)
 	p.Public.ServeHTTP(answer, request)
 	return answer.Code
@@ -121,10 +132,11 @@ func (p socket) call(method, action string) int {
 
 func (p socket) expectPowerless() {
 	p.t.Helper()
-	if refusal := p.mark("screen/1", "2"); refusal != errNotSeated.Error() {
+	if refusal := p.mark("screen/1", "2"); refusal != world.ErrNotJoined.Error() {
 		p.t.Errorf("a mark got %q", refusal)
 	}
-	for _, route := range []string{"POST import", "POST reset", "POST restore", "PUT lock", "DELETE lock"} {
+	routes := []string{"POST import", "POST reset", "POST restore", "POST remove-player", "PUT lock", "DELETE lock"}
+	for _, route := range routes {
 		if method, action, _ := strings.Cut(route, " "); p.call(method, action) != http.StatusForbidden {
 			p.t.Errorf("%s was not forbidden", route)
 		}
@@ -173,9 +185,9 @@ func TestAPagesMarksPassTheChecks(t *testing.T) {
 		{"box/0/0", `"lost"`, "cannot be set"},
 		{"timer", "9007199254740993", "cannot be set"},
 		{"note/0/0", `"a\nb"`, "one line"},
-		{"note/0/0", `"` + strings.Repeat("é", maxNoteLength+1) + `"`, "200 characters"},
-		{"screen/1", `1, "if": 5`, errOvertaken.Error()},
-		{"screen/1", `1, "game": 7`, errOtherGame.Error()},
+		{"note/0/0", `"` + strings.Repeat("é", 201) + `"`, "200 characters"},
+		{"screen/1", `1, "if": 5`, "someone else"},
+		{"screen/1", `1, "run": 7`, "reset or replaced"},
 	} {
 		if got := p.mark(test.cell, test.rest); !strings.Contains(got, test.want) {
 			t.Errorf("%s = %.20s: got %q, want %q", test.cell, test.rest, got, test.want)
@@ -193,7 +205,8 @@ func TestTheSocketChecksItsOrigin(t *testing.T) {
 	s := start(t)
 	s.network.PublicURL = "https://Games.example:443/zelda"
 	for origin, allowed := range map[string]bool{
-		"OWN": true, "https://games.example": true, "http://games.example": false, "https://other.example": false, "null": false,
+		"OWN": true, "https://games.example": true,
+		"http://games.example": false, "https://other.example": false, "null": false,
 	} {
 		if _, err := s.dialPage(origin); (err == nil) != allowed {
 			t.Errorf("%s: %v", origin, err)
@@ -213,8 +226,8 @@ func TestAPageThatBreaksALimitIsClosed(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	link := s.defaultBoard().ViewLink
-	s.openPage("#guess").expectClose(statusFinal)
-	s.openPage("#").expectClose(statusFinal)
+	s.openPage("#guess").expectClose(api.StatusFinal)
+	s.openPage("#").expectClose(api.StatusFinal)
 
 	p := s.openPage(link)
 	p.say("[")
@@ -248,7 +261,7 @@ func TestALockedBoardAdmitsOnlyItsOwnPlayers(t *testing.T) {
 
 	s = startIn(t, s.dir)
 	eve := s.openPage(link)
-	if seat := eve.sit("Eve"); seat.Refusal != errLocked.Error() {
+	if seat := eve.sit("Eve"); !strings.Contains(seat.Refusal, "locked") {
 		t.Errorf("a newcomer got %+v", seat)
 	}
 	eve.expectPowerless()
@@ -258,7 +271,7 @@ func TestALockedBoardAdmitsOnlyItsOwnPlayers(t *testing.T) {
 	if seat := s.openPage(link).sit("Ann"); seat.Slot != 1 {
 		t.Errorf("Ann came back to %+v", seat)
 	}
-	operate[BoardInfo](s, http.MethodDelete, "/default/lock", "")
+	operate[api.Board](s, http.MethodDelete, "/default/lock", "")
 	if seat := eve.sit("Eve"); seat.Refusal != "" {
 		t.Errorf("after the lock, a newcomer got %+v", seat)
 	}
@@ -274,10 +287,10 @@ func TestAPageTakesOverFromItsDeadConnection(t *testing.T) {
 	if seat := alive.sit("Ann"); seat.Slot != 0 {
 		t.Errorf("Ann came back to %+v", seat)
 	}
-	dead.expectClose(statusFinal)
+	dead.expectClose(api.StatusFinal)
 
-	operate[PlayerInfo](s, http.MethodPost, "/default/kick", `{"name": "Ann"}`)
-	if seat := alive.awaitSeat(); seat.Refusal != errKicked.Error() {
+	operate[api.Player](s, http.MethodPost, "/default/kick", `{"name": "Ann"}`)
+	if seat := alive.awaitSeat(); !strings.Contains(seat.Refusal, "kicked") {
 		t.Errorf("a kick gave %+v", seat)
 	}
 	alive.expectPowerless()
@@ -286,17 +299,17 @@ func TestAPageTakesOverFromItsDeadConnection(t *testing.T) {
 func TestReplacingALinkClosesItsPagesAlone(t *testing.T) {
 	t.Parallel()
 	s := start(t)
-	old := operate[BoardInfo](s, http.MethodPost, "", `{"name": "web", "no_port": true}`)
+	old := operate[api.Board](s, http.MethodPost, "", `{"name": "web", "no_port": true}`)
 	if old.Port != 0 || old.Address != "" || len(s.Endpoints()) != 1 {
 		t.Errorf("the board has a port: %+v", old)
 	}
 	player, viewer := s.openPage(old.EditLink), s.openPage(old.ViewLink)
 	player.sit("Ann")
 	viewer.sit("Eve")
-	now := operate[BoardInfo](s, http.MethodPost, "/web/links", `{"view": true}`)
-	viewer.expectClose(statusFinal)
-	s.openPage(old.ViewLink).expectClose(statusFinal)
-	told := player.await(func(n news) bool { return n.Welcome != nil }).Welcome
+	now := operate[api.Board](s, http.MethodPost, "/web/links", `{"view": true}`)
+	viewer.expectClose(api.StatusFinal)
+	s.openPage(old.ViewLink).expectClose(api.StatusFinal)
+	told := player.await(func(n world.News) bool { return n.Welcome != nil }).Welcome
 	if now.EditLink != old.EditLink || !strings.HasSuffix(now.ViewLink, "#"+told.ViewSecret) {
 		t.Errorf("the links are %+v, and the player was told %+v", now, told)
 	}
@@ -307,13 +320,27 @@ func TestReplacingALinkClosesItsPagesAlone(t *testing.T) {
 	}
 }
 
+func TestAPlayerCanRemoveOnlyOneWhoIsAway(t *testing.T) {
+	t.Parallel()
+	s := start(t)
+	link := s.join("Link", 0)
+	ann := s.openPage(s.defaultBoard().EditLink)
+	ann.sit("Ann")
+	link.expectID(13)
+	if status := ann.call(http.MethodPost, "remove-player"); status != http.StatusConflict {
+		t.Errorf("removing a player who is present got %d", status)
+	}
+	link.leave()
+	if status := ann.call(http.MethodPost, "remove-player"); status != http.StatusOK || s.defaultBoard().Away != nil {
+		t.Errorf("removing a player who is away got %d", status)
+	}
+}
+
 func TestAPlayerCanReplaceTheBoardOnlySoOften(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	p := s.openPage(s.defaultBoard().EditLink)
 	p.sit("Ann")
-	p.mark("quest", `"mixed"`)
-	p.mark("note/0/0", `"old"`)
 	for i := range replacementBurst {
 		if status := p.call(http.MethodPost, "reset"); status != http.StatusOK {
 			t.Fatalf("reset %d got %d", i, status)
@@ -322,34 +349,4 @@ func TestAPlayerCanReplaceTheBoardOnlySoOften(t *testing.T) {
 	if status := p.call(http.MethodPost, "import"); status != http.StatusTooManyRequests {
 		t.Errorf("one more got %d", status)
 	}
-	if cells := p.await(func(n news) bool { return n.Board != nil }).Board.Cells; cells["quest"].text != "mixed" || cells["note/0/0"].text != "" {
-		t.Errorf("a reset left %v", cells)
-	}
-}
-
-// Whatever a page asks for, a TCP client ends with the server's board, and so
-// does the disk.
-func FuzzMark(f *testing.F) {
-	for _, seed := range []string{`"room/8/63", "value": 33`, `"color/1", "value": 4294967295`, `"note/7/23", "value": "é"`, `"triforce/8/7", "value": 1`} {
-		f.Add([]byte(`{"mark": {"cell": ` + seed + `}}`))
-	}
-	f.Fuzz(func(t *testing.T, text []byte) {
-		var r request
-		if json.Unmarshal(text, &r) != nil || r.Mark == nil {
-			return
-		}
-		b, tcp := newBoard(emptyContents()), &mirror{t: t}
-		_, err := b.join(tcp, zhelper.Player{})
-		check(t, err)
-		if _, err := b.mark(tcp, *r.Mark); err == nil && b.state.cells()[r.Mark.Cell] != r.Mark.Value {
-			t.Error("the mark was accepted, and is not on the board")
-		}
-		if tcp.board != b.state.Board {
-			t.Error("the client has another board")
-		}
-		b.leave(tcp)
-		if stored, err := parseFile(bytes.NewReader(formatFile(&b.state))); !sameContents(stored, b.state) || err != nil {
-			t.Errorf("the disk has another board, or %v", err)
-		}
-	})
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"fmt"
 
+	"github.com/retrowire/retrowire/internal/games/zhelper/world"
 	"github.com/retrowire/retrowire/internal/server/host"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 )
@@ -22,9 +23,12 @@ func (s *Server) Players() (players []host.Player) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, b := range s.boards {
-		for _, seat := range b.seats() {
-			p := host.Player{ID: b.idOf(seat), Name: seat.Name, Area: b.name}
-			switch at := seat.location; {
+		for _, info := range b.Players() {
+			if !info.Present {
+				continue
+			}
+			p := host.Player{ID: b.idOf(info), Name: info.Name, Area: b.name}
+			switch at := info.Location; {
 			case at.Area == zhelper.AreaDungeon && at.Map != zhelper.None:
 				p.Detail, p.Position = fmt.Sprint("dungeon map ", at.Map+1), onGrid(at.Room, dungeonWidth)
 			case at.Area != zhelper.AreaDungeon:
@@ -36,22 +40,30 @@ func (s *Server) Players() (players []host.Player) {
 	return players
 }
 
+// PlayerCount implements [host.Service].
+func (s *Server) PlayerCount() (count int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, b := range s.boards {
+		count += b.PlayerCount()
+	}
+	return count
+}
+
 // Kick implements [host.Service].
 func (s *Server) Kick(id string) (name string, _ error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, b := range s.boards {
-		for _, seat := range b.seats() {
-			if b.idOf(seat) == id {
-				b.kick(seat.player)
-				return seat.Name, nil
+		for _, info := range b.Players() {
+			if b.idOf(info) == id && b.Kick(info.ID) == nil {
+				return info.Name, nil
 			}
 		}
 	}
 	return "", host.ErrNoPlayer
 }
 
-func (b *hostedBoard) idOf(s seat) string { return fmt.Sprint(b.name, ".", s.Slot) }
-
-// PlayerCount implements [host.Service].
-func (s *Server) PlayerCount() int { return len(s.Players()) }
+// idOf names the player and not their slot, which may be another's by the time that the
+// operator has confirmed a kick.
+func (b *board) idOf(p world.PlayerInfo) string { return fmt.Sprint(b.name, ".", p.ID) }

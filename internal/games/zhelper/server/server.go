@@ -1,5 +1,5 @@
-// Package server hosts ZHelper 4 boards, each on a port of its own and in the
-// browser. None of it has been tried against the original program.
+// Package server hosts ZHelper 4 boards, each on a port of its own and in the browser. The
+// rules of a board are in package world. None of it has been tried against the original program.
 package server
 
 import (
@@ -13,61 +13,66 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/retrowire/retrowire/internal/games/zhelper/api"
+	"github.com/retrowire/retrowire/internal/games/zhelper/world"
 	"github.com/retrowire/retrowire/internal/server/host"
 	"github.com/retrowire/retrowire/internal/server/transport"
-	"github.com/retrowire/retrowire/protocol/zhelper"
 )
-
-// DefaultBoard names the board that every server has.
-const DefaultBoard = "default"
 
 // A Server is the set of boards. It implements [host.Service].
 type Server struct {
 	options Options
 	env     host.Env
-	network *transport.Network // nil unless it listens
+	network *transport.Network // nil until it listens
 	pageLog *slog.Logger
 
-	// mu puts saving and the operator's actions in one order. It is held over
-	// disk writes, so no mark ever takes it.
+	// mu puts the saves of each board and the actions on it in one order. It is taken
+	// before a board's own lock, and is held while an action waits for the disk. So no mark
+	// ever takes it.
 	mu     sync.Mutex
-	boards map[string]*hostedBoard
+	boards map[string]*board
 	closed bool
 
-	openPages  sync.WaitGroup
-	stopSaving func()
+	openPages sync.WaitGroup
 }
 
-// A hostedBoard is a board with its place in the server.
-type hostedBoard struct {
-	*board
+// A board is a [world.Board] with its place in the server. The server's lock guards it.
+type board struct {
+	*world.Board
 	name  string
 	port  int // as stored, and 0 for none; with random ports the listener has another
 	links links
 
-	// pace holds senders to less than the rate at which queues drain, after a
-	// burst that fits in one. Otherwise one client could overflow everyone's. It
-	// is the board's and not the client's, so that reconnecting gains nothing.
-	pace         *rate.Limiter
-	replacements *rate.Limiter // by players
-
-	// These are nil while the board is not being served.
-	listener   *transport.Listener
-	stopTimers func()
+	listener     *transport.Listener // nil while the board has no open port
+	pages        []*page
+	replacements *rate.Limiter // of its contents, by players
 }
 
-func (s *Server) newHostedBoard(name string, c contents) *hostedBoard {
-	return &hostedBoard{
-		board:        newBoard(c),
-		name:         name,
-		pace:         rate.NewLimiter(rate.Every(paceOf(s.options.WriteGap)), s.options.QueueLimit*9/10),
-		replacements: rate.NewLimiter(rate.Every(replacementGap), replacementBurst),
-	}
+func newBoard(name string, rules *world.Board) *board {
+	return &board{Board: rules, name: name, replacements: rate.NewLimiter(rate.Every(replacementGap), replacementBurst)}
 }
 
 // New returns a server that is not yet open.
 func New(options Options) *Server {
-	return &Server{options: options, boards: make(map[string]*hostedBoard)}
+	return &Server{options: options, boards: make(map[string]*board)}
+}
+
+func (s *Server) worldConfig() world.Config {
+	return world.Config{
+		Sched:          s.env.SchedConfig(),
+		IsLocal:        s.options.IsLocal,
+		UpdateGap:      updateGap(s.options.WriteGap),
+		PositionPeriod: s.options.PositionPeriod,
+		PingPeriod:     s.options.PingPeriod,
+	}
+}
+
+// updateGap returns a time between two packets that is surely longer than a queue needs.
+func updateGap(writeGap time.Duration) time.Duration {
+	if writeGap == 0 {
+		return time.Millisecond
+	}
+	return writeGap + max(writeGap/3, 2*transport.RoundPause)
 }
 
 // Open implements [host.Service].
@@ -78,142 +83,136 @@ func (s *Server) Open(ctx context.Context, env host.Env) error {
 
 // Listen implements [host.Service].
 func (s *Server) Listen(ctx context.Context, network *transport.Network, public host.Router) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.network = network
-	if err := s.load(ctx); err != nil {
+	if err := s.openPorts(ctx); err != nil {
+		s.closePorts()
+		s.network = nil
 		return err
 	}
-	for _, b := range s.sorted() {
-		if err := s.listen(ctx, b); err != nil {
-			s.closeBoards()
-			return fmt.Errorf("ZHelper board %s: %w", b.name, transport.AdvisePort(err, otherPortAdvice(b.name)))
-		}
-	}
+	s.pageLog = network.LimitLog(s.env.Log)
 	s.pageRoutes(public)
-	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, s.env.Log)
+	s.env.Journal.KeepSaved(s.options.SavePeriod, s.saveChanged)
 	return nil
 }
 
+// openPorts also stores the default board's port and the base of the links. Both are
+// settings, and are stored only for the commands that run without a server.
+func (s *Server) openPorts(ctx context.Context) error {
+	boards := s.sorted()
+	boards[0].port = s.options.defaultPort()
+	for _, b := range boards {
+		if b != boards[0] && b.port == boards[0].port && b.port != 0 {
+			return fmt.Errorf("port %d belongs to ZHelper board %s; choose another with --zhelper-port", b.port, b.name)
+		}
+	}
+	for _, b := range boards {
+		b.links.base = s.network.LinkBase()
+		// For the default board, port 0 asks for any that is free.
+		if b.port == 0 && (b != boards[0] || s.options.NoPort) {
+			continue
+		}
+		if err := s.openPort(ctx, b); err != nil {
+			return fmt.Errorf("ZHelper board %s: %w", b.name, transport.AdvisePort(err, otherPortAdvice(b.name)))
+		}
+	}
+	return s.write(boards...)
+}
+
 func otherPortAdvice(board string) string {
-	if board == DefaultBoard {
+	if board == api.DefaultBoard {
 		return "choose another with --zhelper-port"
 	}
 	return "move the board to another with 'retrowire board' export, remove, add --port and import"
 }
 
-// Endpoints implements [host.Service].
+// Endpoints implements [host.Service]. The first has no address if the default board has no port.
 func (s *Server) Endpoints() []host.Endpoint {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var endpoints []host.Endpoint
 	for _, b := range s.sorted() {
+		e := host.Endpoint{Label: "zhelper board " + b.name, UsesConsole: true}
 		if b.listener != nil {
-			address := b.listener.Addr()
-			endpoints = append(endpoints, host.Endpoint{
-				Label:       "zhelper board " + b.name,
-				Address:     address,
-				Advice:      fmt.Sprintf("In ZHelper 4, connect to %s, port %d.", address.Addr(), address.Port()),
-				UsesConsole: true,
-			})
+			e.Address = b.listener.Addr()
+			e.Advice = fmt.Sprintf("In ZHelper 4, connect to %s, port %d.", e.Address.Addr(), e.Address.Port())
+			e.Note = s.openNote(b)
+		}
+		if b.name == api.DefaultBoard {
+			e.Links = []host.Link{
+				{Key: "board_edit", Label: "To play on the default board in a browser", URL: b.links.to(b.links.edit)},
+				{Key: "board_view", Label: "To watch it", URL: b.links.to(b.links.view)},
+			}
+		}
+		if b.listener != nil || b.name == api.DefaultBoard {
+			endpoints = append(endpoints, e)
 		}
 	}
-	if l := s.boards[DefaultBoard].links; len(endpoints) > 0 {
-		endpoints[0].Links = []host.Link{
-			{Key: "board_edit", Label: "To play on the default board in a browser", URL: l.to(l.edit)},
-			{Key: "board_view", Label: "To watch it", URL: l.to(l.view)},
-		}
+	if first := &endpoints[0]; !first.Address.IsValid() {
+		first.Advice = "It has no port for ZHelper. Open its link in a browser."
 	}
 	return endpoints
 }
 
+// openNote tells the operator who can reach a board by its port.
+func (s *Server) openNote(b *board) string {
+	if _, open := b.Access(); open {
+		return fmt.Sprintf("Board %s is open: anyone who reaches its port can read and edit it. "+
+			"'retrowire board close %[1]s' ends that.", b.name)
+	}
+	if b.name == api.DefaultBoard && !s.network.OnLoopback() {
+		return "ZHelper on another machine gets in once the link to play has been opened there. " +
+			"Otherwise it waits until a player or you admit it."
+	}
+	return ""
+}
+
 // Close implements [host.Service].
-func (s *Server) Close(ctx context.Context) error {
-	s.stopSaving()
+func (s *Server) Close(context.Context) error {
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.closed = true
-	_ = s.save(ctx) // In case the process is killed while players linger.
-	s.closeBoards()
+	s.appendChanged() // The process may be killed while players linger.
+	s.closePorts()
+	for _, b := range s.boards {
+		b.stop()
+	}
+	s.mu.Unlock()
 	s.openPages.Wait()
-	return s.save(ctx)
+	return nil
 }
 
 // sorted returns the default board, and then the others by name.
-func (s *Server) sorted() []*hostedBoard {
-	boards := []*hostedBoard{s.boards[DefaultBoard]}
+func (s *Server) sorted() []*board {
+	boards := []*board{s.boards[api.DefaultBoard]}
 	for _, name := range slices.Sorted(maps.Keys(s.boards)) {
-		if name != DefaultBoard {
+		if name != api.DefaultBoard {
 			boards = append(boards, s.boards[name])
 		}
 	}
 	return boards
 }
 
-// listen serves the board, if the server is to listen at all.
-func (s *Server) listen(ctx context.Context, b *hostedBoard) (err error) {
-	if s.network == nil {
-		return nil
-	}
-	if b.port != 0 || b.name == DefaultBoard { // Its 0 is a setting, and means any.
-		if b.listener, err = s.serveTCP(ctx, b); err != nil {
-			return err
-		}
-	}
-	b.stopTimers = host.Background(func(ctx context.Context) { b.runTimers(ctx, s.options) })
-	return nil
-}
-
-func (s *Server) serveTCP(ctx context.Context, b *hostedBoard) (*transport.Listener, error) {
-	return s.network.Serve(ctx, b.port, transport.Protocol{
-		Game:        "zhelper",
-		NewConn:     zhelper.NewConn,
-		Serve:       (&tcpGate{b, s.options.SilenceTimeout, s.options.PacketRate}).serve,
-		JoinTimeout: s.options.JoinTimeout,
-		WriteGap:    s.options.WriteGap,
-		QueueLimit:  s.options.QueueLimit,
-		Farewell:    encode(zhelper.NewDisconnect()),
-	}, s.env.Log.With("board", b.name))
-}
-
-// closeBoards closes them side by side, as each waits a moment for its players.
-func (s *Server) closeBoards() {
+// closePorts closes them side by side, as each waits a moment for its clients.
+func (s *Server) closePorts() {
 	var closing sync.WaitGroup
 	for _, b := range s.boards {
-		closing.Go(b.close)
+		closing.Go(b.closePort)
 	}
 	closing.Wait()
 }
 
-func (b *hostedBoard) close() {
-	for _, p := range b.audience() {
-		p.end(errClosing)
-	}
-	if b.stopTimers != nil {
-		b.stopTimers()
-	}
+func (b *board) closePort() {
 	if b.listener != nil {
 		b.listener.Close()
-	}
-	b.listener, b.stopTimers = nil, nil
-}
-
-func (b *hostedBoard) runTimers(ctx context.Context, options Options) {
-	positions, pings := time.Tick(options.PositionPeriod), time.Tick(options.PingPeriod)
-	for {
-		select {
-		case <-positions:
-			b.tellPositions()
-		case <-pings:
-			b.ping()
-		case <-ctx.Done():
-			return
-		}
+		b.listener = nil
 	}
 }
 
-// paceOf returns a time between packets that is surely longer than a queue's.
-func paceOf(writeGap time.Duration) time.Duration {
-	if writeGap == 0 {
-		return time.Millisecond
+// stop ends the board's pages and timers.
+func (b *board) stop() {
+	for _, p := range b.pages {
+		p.end(errClosing)
 	}
-	return writeGap + max(writeGap/3, 2*transport.RoundPause)
+	b.Close()
 }

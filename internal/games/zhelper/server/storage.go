@@ -2,144 +2,158 @@ package server
 
 import (
 	"context"
-	"database/sql"
 	"embed"
 	"fmt"
 	"io/fs"
-	"strings"
 
+	"github.com/retrowire/retrowire/internal/games/zhelper/api"
+	"github.com/retrowire/retrowire/internal/games/zhelper/server/db"
+	"github.com/retrowire/retrowire/internal/games/zhelper/world"
+	"github.com/retrowire/retrowire/internal/server/journal"
 	"github.com/retrowire/retrowire/internal/server/store"
 )
 
 //go:embed migrations/*.sql
 var embedded embed.FS
 
-const columns = "name, port, contents, edit_secret, view_secret, link_base, locked, game"
-
 // Migrations returns the SQL files that make the server's tables.
 func Migrations() fs.FS {
-	migrations, _ := fs.Sub(embedded, "migrations") // Fails only for a malformed name.
+	migrations, _ := fs.Sub(embedded, "migrations") // It fails only for a malformed name.
 	return migrations
 }
 
 // Save implements [host.Service].
-func (s *Server) Save(ctx context.Context) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.save(ctx)
+func (s *Server) Save(context.Context) error { return s.env.Journal.Save() }
+
+// load reads the boards. It makes the default one and any links that are missing, and
+// stores them before anyone can be told of them.
+func (s *Server) load(ctx context.Context) error {
+	if err := s.read(ctx); err != nil {
+		return fmt.Errorf("cannot load the ZHelper boards: %w; put back a copy with 'retrowire restore'", err)
+	}
+	if s.boards[api.DefaultBoard] == nil {
+		b := newBoard(api.DefaultBoard, world.New(s.worldConfig()))
+		b.port = s.options.defaultPort()
+		s.boards[b.name] = b
+	}
+	for _, b := range s.boards {
+		if b.links.edit != "" {
+			continue
+		}
+		b.links = newLinks(unservedBase)
+		if err := s.write(b); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// save writes every board that has changed, in one commit.
-func (s *Server) save(ctx context.Context) error {
-	var changed []*hostedBoard
-	for _, b := range s.boards {
-		if b.unsaved.Swap(false) {
-			changed = append(changed, b)
-		}
+func (s *Server) read(ctx context.Context) error {
+	rows, err := db.New(s.env.Store.DB).Boards(ctx)
+	if err != nil {
+		return err
 	}
-	if len(changed) == 0 {
+	for _, row := range rows {
+		if err := api.CheckName(row.Name); err != nil { // It will be part of a file's name.
+			return err
+		}
+		record := world.Record{Contents: []byte(row.Contents), Private: []byte(row.Private), Locked: row.Locked, Run: row.Game}
+		rules, err := world.Load(record, s.worldConfig())
+		if err != nil {
+			return fmt.Errorf("board %s: %w", row.Name, err)
+		}
+		b := newBoard(row.Name, rules)
+		b.port, b.links = row.Port, links{edit: row.EditSecret, view: row.ViewSecret, base: row.LinkBase}
+		s.boards[b.name] = b
+	}
+	return nil
+}
+
+func (b *board) row(r world.Record) db.SaveBoardParams {
+	return db.SaveBoardParams{
+		Name: b.name, Port: b.port, EditSecret: b.links.edit, ViewSecret: b.links.view, LinkBase: b.links.base,
+		Contents: string(r.Contents), Private: string(r.Private), Locked: r.Locked, Game: r.Run,
+	}
+}
+
+func saveRows(rows ...db.SaveBoardParams) store.WriteFunc {
+	return func(ctx context.Context, tx *store.Tx) error {
+		for _, row := range rows {
+			if err := db.New(tx).SaveBoard(ctx, row); err != nil {
+				return err
+			}
+		}
 		return nil
 	}
-	if err := s.write(ctx, changed...); err != nil {
-		for _, b := range changed {
-			b.unsaved.Store(true)
-		}
+}
+
+// write stores boards as they are, and waits for that. After an error nothing is tried again.
+func (s *Server) write(boards ...*board) error {
+	rows := make([]db.SaveBoardParams, len(boards))
+	for i, b := range boards {
+		rows[i] = b.row(b.Record())
+	}
+	if err := s.env.Journal.Do(saveRows(rows...)); err != nil {
 		return fmt.Errorf("cannot save the ZHelper boards: %w", err)
 	}
 	return nil
 }
 
-func (s *Server) write(ctx context.Context, boards ...*hostedBoard) error {
-	return s.env.Store.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
-		replace, err := tx.PrepareContext(ctx, "REPLACE INTO zhelper_boards ("+columns+") VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
-		if err != nil {
-			return err
-		}
-		for _, b := range boards {
-			b.mu.Lock()
-			c, locked, game := b.state, b.locked, b.game
-			b.mu.Unlock()
-			if _, err := replace.ExecContext(ctx,
-				b.name, b.port, string(formatFile(&c)), b.links.edit, b.links.view, b.links.base, locked, game); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+// saveChanged is the journal's periodic call.
+func (s *Server) saveChanged() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.appendChanged()
 }
 
-// prepare saves a board before an action, which is thus refused while the disk
-// fails. Once players have seen it, it could not be taken back.
-func (s *Server) prepare(ctx context.Context, b *hostedBoard) error {
-	if err := s.write(ctx, b); err != nil {
-		return fmt.Errorf("cannot save the board, so it is as it was: %w", err)
+func (s *Server) appendChanged() {
+	for _, b := range s.boards {
+		if b.Unsaved() {
+			s.appendBoard(b)
+		}
 	}
+}
+
+func (s *Server) appendBoard(b *board) {
+	s.env.Journal.Append(journal.Entry{Write: saveRows(b.row(b.TakeRecord()))})
+}
+
+// apply runs an action on a board, and returns once its result is on the disk. Players see
+// an action at once, and it cannot be taken back. So a trial write comes first, and a
+// disk that fails refuses the action before it has happened.
+func (s *Server) apply(b *board, action func() error) error {
+	if err := s.write(b); err != nil {
+		return fmt.Errorf("nothing was done: %w", err)
+	}
+	if err := action(); err != nil {
+		return err
+	}
+	s.appendBoard(b)
+	_ = s.env.Journal.Flush() // The action has happened, and the journal goes on trying to store it.
 	return nil
 }
 
-// keep copies a board into the backups before an action, and returns the path.
-func (s *Server) keep(ctx context.Context, b *hostedBoard, action string) (string, error) {
-	if err := s.prepare(ctx, b); err != nil {
-		return "", err
-	}
-	old := b.snapshot()
-	kept, err := s.env.Store.Keep("board-"+b.name+"-before-"+action, ".json", formatFile(&old))
-	if err != nil {
-		return "", fmt.Errorf("cannot keep a copy of the board, so it is as it was: %w", err)
-	}
-	return kept, nil
-}
-
-func (s *Server) erase(ctx context.Context, name string) error {
-	return s.env.Store.Exec(ctx, "DELETE FROM zhelper_boards WHERE name = ?", name)
-}
-
-// load reads the boards, and makes the default one if it is missing. Its port
-// is a setting, and is stored only for commands that run without a server.
-func (s *Server) load(ctx context.Context) error {
-	if err := s.read(ctx); err != nil {
-		return fmt.Errorf("cannot load the ZHelper boards: %w; put back a copy with 'retrowire restore'", err)
-	}
-	b, stored := s.boards[DefaultBoard]
-	if !stored {
-		b = s.newHostedBoard(DefaultBoard, emptyContents())
-		s.boards[DefaultBoard] = b
-	}
-	if !stored || s.network != nil {
-		b.port = s.options.Port
-	}
-	for _, other := range s.boards {
-		if other != b && other.port == b.port && b.port != 0 {
-			return fmt.Errorf("port %d belongs to ZHelper board %s; choose another with --zhelper-port", b.port, other.name)
-		}
-		if other.links.edit == "" {
-			other.links = newLinks(unservedBase)
-			other.unsaved.Store(true)
-		}
-		if s.network != nil {
-			other.links.base = s.network.LinkBase()
-			other.unsaved.Store(true)
-		}
-	}
-	return s.save(ctx) // A link is on disk before anyone is told of it.
-}
-
-func (s *Server) read(ctx context.Context) error {
-	return s.env.Store.Each(ctx, func(row *sql.Rows) error {
-		b := s.newHostedBoard("", emptyContents())
-		var text string
-		err := row.Scan(&b.name, &b.port, &text, &b.links.edit, &b.links.view, &b.links.base, &b.locked, &b.game)
+// applyDestructive is [Server.apply] for an action that does away with some of a board's
+// contents. It first copies the board into the backups, and returns that file's path.
+func (s *Server) applyDestructive(b *board, name string, action func() error) (kept string, err error) {
+	err = s.apply(b, func() error {
+		kept, err = s.keepCopy(b, name)
 		if err != nil {
 			return err
 		}
-		b.state, err = parseFile(strings.NewReader(text))
-		if err == nil {
-			err = CheckName(b.name) // It will be part of a file's name.
-		}
-		if err != nil {
-			return fmt.Errorf("board %q: %w", b.name, err)
-		}
-		s.boards[b.name] = b
-		return nil
-	}, "SELECT "+columns+" FROM zhelper_boards")
+		return action()
+	})
+	return kept, err
+}
+
+func (s *Server) keepCopy(b *board, action string) (path string, err error) {
+	path, err = s.env.Store.Keep("board-"+b.name+"-before-"+action, ".json", b.Export())
+	if err != nil {
+		return "", fmt.Errorf("cannot keep a copy of the board, so it is as it was: %w", err)
+	}
+	return path, nil
+}
+
+func (s *Server) erase(name string) error {
+	return s.env.Journal.Do(func(ctx context.Context, tx *store.Tx) error { return db.New(tx).DeleteBoard(ctx, name) })
 }

@@ -6,80 +6,87 @@ import (
 	"fmt"
 	"time"
 
-	"golang.org/x/time/rate"
-
+	"github.com/retrowire/retrowire/internal/games/zhelper/world"
 	"github.com/retrowire/retrowire/internal/server/transport"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 	"github.com/retrowire/retrowire/wire"
 )
 
-// A tcpGate lets TCP clients onto one board.
-type tcpGate struct {
-	board          *hostedBoard
-	silenceTimeout time.Duration
-	packetRate     int
+// openPort serves ZHelper on the board's port.
+func (s *Server) openPort(ctx context.Context, b *board) (err error) {
+	b.listener, err = s.network.Serve(ctx, b.port, transport.Protocol{
+		Game:        "zhelper",
+		NewConn:     zhelper.NewConn,
+		Serve:       func(conn *transport.Conn) { s.serveZHelper(b, conn) },
+		Flood:       transport.FloodLimit{Rate: s.options.PacketRate, Burst: 5 * time.Second, MessageCost: 1},
+		JoinTimeout: s.options.JoinTimeout,
+		WriteGap:    s.options.WriteGap,
+		QueueLimit:  s.options.QueueLimit,
+		Farewell:    world.Farewell(),
+	}, s.env.Log.With("board", b.name))
+	return err
 }
 
-// A tcpClient is what the server knows of one connection.
-type tcpClient struct {
-	*tcpGate
-	conn         *transport.Conn
-	joined       *PlayerInfo // nil before the handshake
-	answersPings bool
+// A zhelperConn is what the server knows of one ZHelper client.
+type zhelperConn struct {
+	*transport.Conn
+	client *world.Client
+	// name is the one in its latest handshake, and is nil before the first.
+	name *string
 }
 
-func (g *tcpGate) serve(conn *transport.Conn) {
-	c := &tcpClient{tcpGate: g, conn: conn}
-	defer g.board.leave(conn)
-	const burstSeconds = 5
-	for pace := rate.NewLimiter(rate.Limit(g.packetRate), burstSeconds*g.packetRate); pace.Wait(conn.Context()) == nil; {
-		if m, err := conn.Receive(); err == nil {
-			c.handle(m)
-		} else if errors.As(err, new(*wire.Error)) {
-			conn.WarnLimited("skipped a malformed packet", "err", err)
+func (s *Server) serveZHelper(b *board, conn *transport.Conn) {
+	c := &zhelperConn{Conn: conn, client: b.ConnectZHelper(conn, conn.Path.Remote)}
+	defer c.client.Leave()
+	for m := range conn.Messages {
+		switch m := m.(type) {
+		case *wire.Unknown:
+			start := fmt.Sprintf("% .8x", m.Data)
+			conn.WarnLimited("skipped what a client does not send", "size", len(m.Data), "start", start)
+		case *zhelper.Handshake:
+			c.handshake(m.Player)
+		case *zhelper.Ping: // It is never answered, since a client would answer that in turn.
+			if _, joined := c.client.Player(); joined {
+				conn.ExpectEvery(s.options.SilenceTimeout)
+			}
+		case zhelper.Packet:
+			if err := c.client.Handle(m); err != nil {
+				conn.WarnLimited("dropped a packet", "packet", m.WireInfo().Name, "err", err)
+			}
 		}
+		keepPace(conn.Context(), c.client)
 	}
-	if reason := context.Cause(conn.Context()); c.joined != nil {
-		conn.Log.Info("left", "player", c.joined.Name, "slot", c.joined.Slot, "reason", reason)
-	}
-}
-
-func (c *tcpClient) handle(m wire.Message) {
-	switch m := m.(type) {
-	case *wire.Unknown:
-		c.conn.WarnLimited("skipped what a client does not send", "size", len(m.Data), "start", fmt.Sprintf("% .8x", m.Data))
-	case *zhelper.Handshake:
-		c.handshake(m)
-	case *zhelper.Ping: // Never answered: a client would answer that in turn.
-		c.answersPings = c.joined != nil
-	case zhelper.Packet:
-		c.play(m)
-	}
-	if c.answersPings {
-		c.conn.ExpectWithin(c.silenceTimeout)
+	if c.name != nil {
+		conn.Log.Info("left", "player", *c.name, "reason", context.Cause(conn.Context()))
 	}
 }
 
-func (c *tcpClient) handshake(m *zhelper.Handshake) {
-	joined, err := c.board.join(c.conn, m.Player)
-	if err != nil {
-		c.conn.WarnLimited("turned a player away", "player", m.Player.Name, "reason", err)
-		c.conn.Close(err)
+func (c *zhelperConn) handshake(who zhelper.Player) {
+	err := c.client.Handshake(who)
+	waiting := errors.Is(err, world.ErrWaiting)
+	switch {
+	case err != nil && !waiting:
+		c.WarnLimited("turned a player away", "player", who.Name, "reason", err)
 		return
+	case c.name != nil:
+	case waiting:
+		c.Admit() // The board has its own limits on those who wait.
+		c.Log.Warn("ZHelper asks to join; admit it in the tracker or the console, or with 'retrowire board admit'",
+			"player", who.Name)
+	default:
+		c.Admit()
+		c.Log.Info("joined", "player", who.Name)
 	}
-	if c.joined == nil {
-		c.conn.Admit()
-		c.conn.Log.Info("joined", "player", joined.Name, "slot", joined.Slot)
-	}
-	c.joined = &joined
+	c.name = &who.Name
 }
 
-func (c *tcpClient) play(m zhelper.Packet) {
-	queued, err := c.board.handle(c.conn, m)
-	if err != nil {
-		c.conn.WarnLimited("dropped a packet", "packet", m.WireInfo().Name, "err", err)
-	}
-	if queued {
-		_ = c.board.pace.Wait(c.conn.Context()) // It fails only as the connection closes.
+// keepPace waits while a client is ahead of its player's share of the board's pace.
+func keepPace(ctx context.Context, client *world.Client) {
+	for delay := client.Delay(); delay > 0; delay = client.Delay() {
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+			return
+		}
 	}
 }

@@ -2,27 +2,33 @@ import { useSignal } from "@preact/signals";
 import { Button } from "../shared/controls";
 import { Dialog } from "../shared/dialog";
 import { toast } from "../shared/toast";
+import { mySlot, playing, welcome } from "./board";
+import { followCommand } from "./command";
 import type { Art } from "./drawings";
-import { type Bindable, bind, chosenKeys, commands, keyOf, nameOfKey } from "./hotkeys";
+import { type Bindable, bind, chosenKeys, commands, keyOf, nameOfKey, shortKey } from "./hotkeys";
 import { Icon } from "./icon";
 import { palettes } from "./palettes";
-import { shortKey } from "./picker";
-import { closeDialog } from "./windows";
+import { nameOf } from "./places";
+import { secret } from "./session";
+import { copy, linkTo } from "./share";
+import { closeDialog, openDialog } from "./windows";
 
 const gestures = [
 	["Click, tap or Enter", "Choose a mark"],
 	["Right click or long press", "Cross out; on an item, take it"],
 	["Drag", "Paint blank cells"],
-	["Wheel", "Step through the marks"],
+	["Wheel", "Step through the marks; with Shift, if the page scrolls"],
 	["Middle click", "My marker"],
 	["Arrow keys", "Move; with Shift, onto doors"],
 	["Ctrl+Z", "Undo; with Shift, redo"],
 	["Tab", "Go to the next panel"],
 ];
 
-export function CheatSheet() {
+export const showHelp = () => openDialog(<HelpDialog />);
+
+function HelpDialog() {
 	return (
-		<Dialog title="Mouse, touch and keys" class="cheat-sheet" onClose={closeDialog}>
+		<Dialog title="Help" class="help" onClose={closeDialog}>
 			<dl>
 				{gestures.map(([gesture, effect]) => (
 					<div key={gesture}>
@@ -31,6 +37,7 @@ export function CheatSheet() {
 					</div>
 				))}
 			</dl>
+			{welcome.value?.editable && <FollowHelp />}
 			<p class="row wrap">
 				A key acts on the cell that you point at. To change one, click it here and press another.
 				<Button disabled={Object.keys(chosenKeys.value).length === 0} onClick={() => (chosenKeys.value = {})}>
@@ -48,6 +55,27 @@ export function CheatSheet() {
 				</section>
 			))}
 		</Dialog>
+	);
+}
+
+/** The link is copied and never shown, since the page may be on a stream. */
+function FollowHelp() {
+	const name = playing.value ? nameOf(mySlot.value) : "NAME";
+	return (
+		<section class="follow stack">
+			<h3 class="caption">Follow the game</h3>
+			<p>
+				Run this where your emulator runs. It moves your pin, and opens each dungeon's map as you enter. In RetroArch,
+				turn on Settings, Network, Network Commands. In FCEUX, BizHawk or Mesen, load the script that{" "}
+				<code>retrowire follow --lua</code> prints. It is off in race mode.
+			</p>
+			<p class="row wrap">
+				<code>{followCommand("EDIT-LINK", name)}</code>
+				<Button glyph="copy" onClick={() => copy(followCommand(linkTo(secret), name), "command")}>
+					Copy it with the link
+				</Button>
+			</p>
+		</section>
 	);
 }
 

@@ -1,4 +1,4 @@
-package server
+package world
 
 import (
 	"encoding/json"
@@ -40,6 +40,19 @@ func (c cell) within(s shape) (at index, err error) {
 		return at, errNoCell(c)
 	}
 	return at, nil
+}
+
+// dungeon returns the dungeon map that a valid cell is part of, or None.
+func (c cell) dungeon() uint8 {
+	switch at, _ := c.within(wireKinds[c.kind()].shape); c.kind() {
+	case "room", "room_marker", "horizontal_door", "vertical_door", "number", "color":
+		return at[0]
+	case "start":
+		if at[0] > 0 { // The first start is the overworld's.
+			return at[0] - 1
+		}
+	}
+	return zhelper.None
 }
 
 func errNoCell(c cell) error { return fmt.Errorf("a board has no cell %.40q", string(c)) }
@@ -217,29 +230,6 @@ func errCannotHold(c cell, v value) error {
 		return fmt.Errorf("%s cannot be set to %.40q", c, v.text)
 	}
 	return fmt.Errorf("%s cannot be set to %d", c, v.number)
-}
-
-// valueOf returns 0 for a cell that a board does not have.
-func (c *contents) valueOf(name cell) value {
-	if kind, onWire := wireKinds[name.kind()]; onWire {
-		if at, err := name.within(kind.shape); err == nil {
-			return value{number: kind.get(&c.Board, at)}
-		}
-	}
-	return c.extras[name]
-}
-
-// cells returns all that do not hold 0.
-func (c *contents) cells() map[cell]value {
-	cells := c.extras.clone()
-	for name, kind := range wireKinds {
-		for at := range kind.shape.all() {
-			if number := kind.get(&c.Board, at); number != 0 {
-				cells[cellAt(name, at[:len(kind.shape)]...)] = value{number: number}
-			}
-		}
-	}
-	return cells
 }
 
 func oneIf(set bool) int64 {

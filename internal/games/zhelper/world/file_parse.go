@@ -1,4 +1,4 @@
-package server
+package world
 
 import (
 	"bytes"
@@ -13,28 +13,25 @@ import (
 	"strings"
 
 	"github.com/retrowire/retrowire/internal/files"
+	"github.com/retrowire/retrowire/internal/games/zhelper/api"
 	"github.com/retrowire/retrowire/protocol/zhelper"
 	"github.com/retrowire/retrowire/wire"
 )
 
-// MaxFileSize bounds a board file. A board with every mark set takes about a
-// quarter of it.
-const MaxFileSize = 1 << 20
-
-// parseFile plays a file onto an empty board as updates, so that it passes the
-// same checks as a player's marks.
-func parseFile(r io.Reader) (contents, error) {
+// ParseFile plays a file onto an empty board as updates, so that it passes the same checks
+// as a player's marks.
+func ParseFile(r io.Reader) (Contents, error) {
 	f, err := decodeFile(r)
 	if err != nil {
-		return contents{}, err
+		return Contents{}, err
 	}
-	l := loader{contents: emptyContents()}
+	l := loader{Contents: emptyContents()}
 	l.load(f)
-	return l.contents, l.err
+	return l.Contents, l.err
 }
 
 func decodeFile(r io.Reader) (*boardFile, error) {
-	text, err := files.ReadText(r, MaxFileSize)
+	text, err := files.ReadText(r, api.MaxFileSize)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +44,7 @@ func decodeFile(r io.Reader) (*boardFile, error) {
 	case err != nil:
 		return nil, explainJSON(text, err)
 	case heading.Format != fileFormat || heading.Version < 1:
-		return nil, fmt.Errorf(`it is not a board from 'retrowire board export', which has "format": %q and a "version"`, fileFormat)
+		return nil, fmt.Errorf(`it is not an exported board, which has "format": %q and a "version"`, fileFormat)
 	case heading.Version > fileVersion:
 		return nil, errors.New("it was written by a newer version of retrowire; upgrade to that version")
 	}
@@ -71,26 +68,19 @@ func explainJSON(text []byte, err error) error {
 		return fmt.Errorf("line %d is not JSON: %w", lineOf(syntax.Offset), err)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("line %d: %.40q does not fit there; cells and numbers are small whole numbers, and icons are names",
-			lineOf(mismatch.Offset), mismatch.Value)
+		const rule = "cells and numbers are small whole numbers, and icons are names"
+		return fmt.Errorf("line %d: %.40q does not fit there; %s", lineOf(mismatch.Offset), mismatch.Value, rule)
 	}
 	return errors.New(strings.TrimPrefix(err.Error(), "json: "))
 }
 
 // A loader fills contents from a file, and keeps the first error with its place.
 type loader struct {
-	contents
+	Contents
 	err error
 }
 
 func (l *loader) load(f *boardFile) {
-	for slot, name := range inOrder(f.Slots) {
-		if slot >= zhelper.MaxPlayers {
-			l.fail("slots", fmt.Errorf("there is no slot %d", slot))
-			return
-		}
-		l.lastNames[slot] = cleanName(name)
-	}
 	loadIcons(l, "items", f.Items, func(box uint8, item zhelper.Item) zhelper.Packet {
 		return &zhelper.SetItemBox{Box: box, Item: item}
 	})
@@ -104,19 +94,70 @@ func (l *loader) load(f *boardFile) {
 	for i, grid := range f.ClassicMaps {
 		l.loadClassicMap(fmt.Sprintf("classic_maps[%d]", i), uint8(i), grid)
 	}
-	l.loadExtras(f.Browser)
+	for name, v := range lowerCased(f.Browser) {
+		if _, isExtra := extraKinds[name.kind()]; !isExtra {
+			l.fail("browser", errNoCell(name))
+		}
+		l.fail("browser", l.set(name, v))
+	}
+	l.loadSlots(f.Slots)
+	l.loadUnseated(f.WithoutSlot)
+	for slot, progress := range l.progressBySlot() {
+		if len(progress) > 0 && l.inSlot(slot) == nil {
+			l.players = append(l.players, l.newPlaceholder(slot))
+		}
+	}
 }
 
-func (l *loader) loadExtras(written extras) {
-	cells := extras{}
-	for name, v := range inOrder(written) {
-		if name = cell(strings.ToLower(string(name))); name.kind() != "note" {
-			v.text = strings.ToLower(v.text)
+// lowerCased yields cells as a board spells them. Only a note keeps its letter case.
+func lowerCased(written cellValues) iter.Seq2[cell, value] {
+	return func(yield func(cell, value) bool) {
+		for name, v := range inOrder(written) {
+			name = cell(strings.ToLower(string(name)))
+			if name.kind() != "note" {
+				v.text = strings.ToLower(v.text)
+			}
+			if !yield(name, v) {
+				return
+			}
 		}
-		l.fail("browser", checkExtra(name, v))
-		cells[name] = v
 	}
-	l.extras = l.extras.with(cells)
+}
+
+// loadSlots keeps two slots with one name apart, as the first release could write them.
+func (l *loader) loadSlots(slots namedCells) {
+	for slot, written := range inOrder(slots) {
+		if slot >= zhelper.MaxPlayers {
+			l.fail("slots", fmt.Errorf("there is no slot %d", slot))
+			return
+		}
+		if name := cleanName(written); name != "" {
+			l.players = append(l.players, &player{name: l.unusedName(name), slot: int(slot)})
+		}
+	}
+}
+
+// loadUnseated checks each player's progress by putting it on a board of its own.
+func (l *loader) loadUnseated(players map[string]cellValues) {
+	if len(players) > maxKnownPlayers {
+		l.fail("without_slot", fmt.Errorf("a board has at most %d players", maxKnownPlayers))
+		return
+	}
+	for written, cells := range inOrder(players) {
+		path, name := fmt.Sprintf("without_slot[%.40q]", written), cleanName(written)
+		if name == "" || l.named(name) != nil {
+			l.fail(path, errors.New("each player needs a name of their own"))
+		}
+		scratch := emptyContents()
+		for own, v := range lowerCased(cells) {
+			if !own.isProgress() || scratch.set(own.inSlot(0), v) != nil {
+				l.fail(path, fmt.Errorf("%.40q is not a cell of a player's progress, or cannot hold its value", own))
+			}
+		}
+		if progress := scratch.progressBySlot()[0]; len(progress) > 0 {
+			l.players = append(l.players, &player{name: name, slot: zhelper.Nobody, progress: progress})
+		}
+	}
 }
 
 func (l *loader) loadOverworld(f overworldFile) {

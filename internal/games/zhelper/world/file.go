@@ -1,10 +1,6 @@
-package server
+package world
 
-import (
-	"encoding/json"
-
-	"github.com/retrowire/retrowire/protocol/zhelper"
-)
+import "github.com/retrowire/retrowire/protocol/zhelper"
 
 // A boardFile is a board as it is exported, imported and stored. It holds only
 // what differs from the empty board, by cell number, with icons by their names
@@ -18,7 +14,9 @@ type boardFile struct {
 	Overworld   overworldFile `json:"overworld"`
 	Dungeons    []dungeonFile `json:"dungeons"`
 	ClassicMaps []gridFile    `json:"classic_maps"`
-	Browser     extras        `json:"browser,omitempty"`
+	Browser     cellValues    `json:"browser,omitempty"`
+	// WithoutSlot has the progress of the players whose slots newcomers have taken, by name.
+	WithoutSlot map[string]cellValues `json:"without_slot,omitempty"`
 }
 
 const (
@@ -59,28 +57,28 @@ type enum interface {
 	Valid() bool
 }
 
-func formatFile(c *contents) []byte {
-	text, _ := json.Marshal(fileOf(c)) // Plain numbers and strings cannot fail.
-	return text
-}
-
 // emptyBoard is only read.
 var emptyBoard = zhelper.NewBoard()
 
-func fileOf(c *contents) boardFile {
-	empty := emptyBoard
+func fileOf(c *Contents) boardFile {
+	empty := &emptyBoard
 	f := boardFile{
-		Format:    fileFormat,
-		Version:   fileVersion,
-		Slots:     namedCells{},
-		Browser:   c.extras,
-		Items:     nameCells(c.Items[:]),
-		Hints:     nameCells(c.Hints[:]),
-		Overworld: overworldFile{unless(c.OverworldStart, empty.OverworldStart), gridOf(c.OverworldIcons[:], c.OverworldMarkers[:])},
+		Format:      fileFormat,
+		Version:     fileVersion,
+		Slots:       namedCells{},
+		Items:       nameCells(c.Items[:]),
+		Hints:       nameCells(c.Hints[:]),
+		Browser:     c.extras,
+		WithoutSlot: map[string]cellValues{},
 	}
-	for slot, name := range c.lastNames {
-		if name != "" {
-			f.Slots[uint8(slot)] = name
+	f.Overworld.Start = unless(c.OverworldStart, empty.OverworldStart)
+	f.Overworld.gridFile = gridOf(c.OverworldIcons[:], c.OverworldMarkers[:])
+	for _, p := range c.players {
+		switch {
+		case len(p.progress) > 0:
+			f.WithoutSlot[p.name] = p.progress
+		case p.seated() && !p.placeholder:
+			f.Slots[uint8(p.slot)] = p.name
 		}
 	}
 	for i := range uint8(zhelper.Dungeons) {
