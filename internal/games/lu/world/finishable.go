@@ -205,10 +205,10 @@ func (o *outlook) canFinish(mission cdclient.Mission) bool {
 			})
 		})
 	switch {
+	case id == blockYardMission:
+		return isUnlocked && o.offered[id]
 	case tasks == nil || !isUnlocked:
 		return false
-	case id == blockYardMission:
-		return o.offered[id]
 	case !mission.IsAchievement() && !(o.offered[id] && o.accepted[id]):
 		return false
 	}

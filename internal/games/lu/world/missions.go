@@ -62,9 +62,9 @@ func (ch *Character) stateOf(mission int32) lu.MissionState {
 // mayAccept reports whether the mission is unlocked, is new to the player or due again, and
 // has only tasks that are run here.
 func (p *Player) mayAccept(id int32) bool {
-	mission, _ := p.world.files.Mission(id)
+	mission, known := p.world.files.Mission(id)
 	record := p.Missions[id]
-	if record.underWay() || p.world.tasks.byMission[id] == nil {
+	if !known || record.underWay() || p.world.tasks.byMission[id] == nil && id != blockYardMission {
 		return false
 	}
 	if record.timesCompleted() > 0 {

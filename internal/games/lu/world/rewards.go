@@ -31,7 +31,7 @@ func (p *Player) complete(id int32) error {
 		source = lu.LootSourceMission
 		p.count(lu.StatisticMissionsCompleted, 1)
 	}
-	if err := p.handOverItems(id, source); err != nil {
+	if err := p.handOverItems(mission, source); err != nil {
 		return err
 	}
 	if err := p.payMission(mission, repeated, source); err != nil {
@@ -43,10 +43,20 @@ func (p *Player) complete(id int32) error {
 	return nil
 }
 
-// handOverItems takes what the mission had the player gather, unless its task says to keep it.
-func (p *Player) handOverItems(id int32, source lu.LootSource) error {
-	for _, t := range p.world.tasks.byMission[id] {
-		if t.Type != gatherTask || len(t.parameters) > 0 && t.parameters[0]&1 != 0 {
+// takesItems reports whether the items of a task to gather go when its mission ends. Its first
+// parameter may say so either way. If it does not, a giver takes them and an achievement does not.
+func (t *task) takesItems(isAchievement bool) bool {
+	const keep, take = 1, 2
+	var says int32
+	if len(t.parameters) > 0 {
+		says = t.parameters[0]
+	}
+	return t.Type == gatherTask && says&keep == 0 && (says == take || !isAchievement)
+}
+
+func (p *Player) handOverItems(mission cdclient.Mission, source lu.LootSource) error {
+	for _, t := range p.world.tasks.byMission[mission.ID] {
+		if !t.takesItems(mission.IsAchievement()) {
 			continue
 		}
 		left := t.needed()

@@ -217,6 +217,9 @@ func (p *Player) countFor(t *task, i int, e event, record *MissionRecord) {
 // player what has come of that. It runs within a transaction.
 func (p *Player) advance(id int32, count func(task int, record *MissionRecord)) {
 	tasks, former := p.world.tasks.byMission[id], p.Missions[id]
+	if !former.underWay() { // An achievement may be complete as soon as it begins.
+		return
+	}
 	record := former
 	record.Counts = make([]int32, len(tasks)) // The database may have changed since it was stored.
 	copy(record.Counts, former.Counts)
