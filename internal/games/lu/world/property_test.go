@@ -60,6 +60,7 @@ func simulate(t *testing.T, seed uint64, steps int) *simulation {
 	for step := range steps {
 		i := s.random.IntN(len(s.players))
 		s.disturb(i)
+		s.readInboxes()
 		s.act(s.players[i], s.players[(i+1)%len(s.players)])
 		s.readInboxes()
 		s.checkDisk(fmt.Sprintf("seed %d, step %d", seed, step))
