@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"bytes"
 	"context"
 	"crypto/cipher"
 	"errors"
@@ -27,22 +28,23 @@ type Conn struct {
 
 	listener *Listener
 	socket   *tap.Conn
-	metered  meteredSocket
+	input    readAhead
 	messages *wire.Conn
 	writer   writer
 }
 
 func newConn(l *Listener, socket *tap.Conn) *Conn {
-	c := &Conn{listener: l, socket: socket, metered: meteredSocket{socket, l.meter}}
+	c := &Conn{listener: l, socket: socket, input: readAhead{ReadWriter: meteredSocket{socket, l.meter}}}
 	c.writer = writer{
 		socket: socket, protocol: &l.protocol, flusher: &l.network.flusher, prompt: l.prompt, meter: l.meter,
+		farewell: l.protocol.Farewell,
 		queue: queue{
 			limit: l.protocol.QueueLimit, byteLimit: l.protocol.QueueBytes,
 			unframed: l.protocol.Gather && l.protocol.QueueLimit == 0,
 		},
 	}
 	if l.protocol.NewConn != nil {
-		c.messages = l.protocol.NewConn(c.metered, wire.Server)
+		c.messages = l.protocol.NewConn(&c.input, wire.Server)
 	}
 	c.throttle = newThrottle(l.protocol.Flood)
 	local, remote := addrPort(socket.LocalAddr()), addrPort(socket.RemoteAddr())
@@ -53,13 +55,17 @@ func newConn(l *Listener, socket *tap.Conn) *Conn {
 // Speak gives the connection its stream layer, for a game that must keep hold of
 // that. Call it before the first Receive.
 func (c *Conn) Speak(stream wire.Stream, decode wire.DecodeFunc) {
-	c.messages = wire.NewConn(c.metered, wire.Server, stream, decode)
+	c.messages = wire.NewConn(&c.input, wire.Server, stream, decode)
 	c.messages.SetReadSize(readSize)
 }
 
 // Encrypt hands over a key stream for all that is written from now on. Call it
 // before the first Send. Packets stay as they are, so they can still be shared.
 func (c *Conn) Encrypt(keys cipher.Stream) { c.writer.keys.Store(&keys) }
+
+// Farewell makes a packet the last before the close, in the place of [Protocol.Farewell]. It
+// is for the goroutine that serves the connection, and works also once the close has begun.
+func (c *Conn) Farewell(packet []byte) { c.writer.farewell = bytes.Clone(packet) }
 
 // AdvertisedAddr returns the address of this port as the client should be told
 // it, by the rule of [Network.IP].

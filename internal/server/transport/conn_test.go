@@ -42,6 +42,13 @@ func echo(c *Conn) {
 			panic("a bug")
 		case "Q":
 			return
+		case "G":
+			c.Close(errServed)
+			c.Farewell([]byte("?"))
+		case "H":
+			c.WatchWhile(func() { <-c.Context().Done() })
+		case "S":
+			c.WatchWhile(func() { c.Send([]byte("s")) })
 		case "W":
 			c.WarnLimited("a wrong letter")
 		case "F":
@@ -125,6 +132,33 @@ func TestQueuedPacketsPrecedeTheFarewellDespiteUnreadInput(t *testing.T) {
 	c := connect(t, serveEcho(t, NewNetwork(), time.Hour, io.Discard))
 	c.send("byeQ" + strings.Repeat("x", 20000))
 	c.endsWith("byeQ!")
+}
+
+func TestAConnectionMayChooseItsFarewellOnceItIsClosing(t *testing.T) {
+	c := connect(t, serveEcho(t, NewNetwork(), time.Hour, io.Discard))
+	c.send("G")
+	c.endsWith("G?")
+}
+
+func TestSlowWorkEndsWhenTheClientHangsUp(t *testing.T) {
+	c := connect(t, serveEcho(t, NewNetwork(), time.Hour, io.Discard))
+	c.echoes("H")
+	c.send("unread")
+	_ = c.Conn.(*net.TCPConn).CloseWrite()
+	c.endsWith("!")
+}
+
+func TestWhatArrivesDuringSlowWorkIsReadAfterIt(t *testing.T) {
+	c := connect(t, serveEcho(t, NewNetwork(), time.Hour, io.Discard))
+	letters := strings.Repeat("a", 60)
+	for range 20 {
+		c.send("S")
+		c.send(letters)
+		got := make([]byte, 2+len(letters))
+		if _, err := io.ReadFull(c, got); string(got) != "Ss"+letters {
+			t.Fatalf("got %q, %v", got, err)
+		}
+	}
 }
 
 func TestCloseTellsClientsAndDoesNotWaitOnThem(t *testing.T) {

@@ -36,6 +36,7 @@ type writer struct {
 	flusher  *flusher
 	prompt   *rate.Limiter // shared by the port's writers
 	meter    *meter
+	farewell []byte
 	keys     atomic.Pointer[cipher.Stream]
 
 	writing sync.Mutex // held from taking packets until they are written
@@ -147,8 +148,8 @@ func (w *writer) finish() {
 			return
 		}
 	}
-	if w.protocol.Farewell != nil {
-		_ = w.write(bytes.Clone(w.protocol.Farewell))
+	if w.farewell != nil {
+		_ = w.write(bytes.Clone(w.farewell))
 	}
 }
 
