@@ -25,7 +25,7 @@ type Character struct {
 	Name   string
 	Female bool
 	Race   uo.Race // human if zero
-	City   int     // its place in [Client.Cities]
+	City   int     // the Index of one of [Client.Cities]
 
 	// The stats add up to 90, and at most four skills to 120. Before 7.0.16.0 that
 	// is 80, and three skills to 100. If none is given, they are a fighter's.

@@ -42,7 +42,7 @@ func newSite(t *testing.T) site {
 	a.Network.RandomPorts, a.AccountOptions.WeakHashes = true, true
 	defer func() { check(t, a.Close(t.Context())) }()
 	check(t, a.Start(t.Context(), s.data, nil, slog.New(slog.DiscardHandler)))
-	const names = "Maker Walker Builder Earner Founder Buyer Seller Runner Painter Flooder Hoarder Chaos"
+	const names = "Maker Walker Miser Builder Earner Founder Buyer Seller Runner Painter Flooder Hoarder Chaos"
 	for name := range strings.FieldsSeq(names) {
 		_, err := a.Accounts.Add(t.Context(), account.Operator, name, sesame, true)
 		check(t, err)

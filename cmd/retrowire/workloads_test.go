@@ -33,6 +33,7 @@ func newPlayers(t *testing.T) playerSet {
 	for _, h := range []workload{
 		{name: "accounts", join: addAccounts, state: strconv.Itoa, pause: 8 * pause},
 		{name: "UO characters", join: makeUOCharacters, state: heroName, pause: 2 * pause},
+		{name: "UO items", join: pileUpGold, state: goldAfter},
 		{name: "LU characters", join: makeLUCharacters, state: heroName, pause: pause},
 		{name: "coins", join: earnCoins, state: strconv.Itoa, pause: pause},
 		{name: "guilds", join: foundAndLeaveGuilds, state: guildName, pause: pause},
@@ -110,6 +111,48 @@ func walkEast(ctx context.Context, s *process) (string, func(int) error, error) 
 	}, nil
 }
 
+func goldAfter(drops int) string { return goldIn(drops, 1000-drops) }
+
+func goldIn(ground, backpack int) string {
+	return fmt.Sprintf("%d gold on the ground and %d in the backpack", ground, backpack)
+}
+
+// goldAmong returns the sum of the gold, and its largest pile.
+func goldAmong(items []uoclient.Item) (sum int, largest uoclient.Item) {
+	const gold = 0xeed
+	for _, item := range items {
+		if item.Graphic == gold {
+			sum += item.Amount
+			if item.Amount > largest.Amount {
+				largest = item
+			}
+		}
+	}
+	return sum, largest
+}
+
+// pileUpGold splits a coin off a pile, holds it, and merges it into another. A kill can come between any two of those.
+func pileUpGold(ctx context.Context, s *process) (string, func(int) error, error) {
+	c, err := playUO(ctx, s, uoclient.Config{Account: "Miser"})
+	if err != nil {
+		return "", nil, err
+	}
+	backpack, _ := c.Worn(uo.LayerBackpack)
+	carried, err := c.Open(ctx, backpack.Serial)
+	inBackpack, _ := goldAmong(carried)
+	onGround, _ := goldAmong(c.Items(uoclient.Ground))
+	return goldIn(onGround, inBackpack), func(int) error {
+		_, purse := goldAmong(c.Items(backpack.Serial))
+		if err := c.Lift(ctx, purse.Serial, 1); err != nil {
+			return err
+		}
+		if sum, heap := goldAmong(c.Items(uoclient.Ground)); sum > 0 {
+			return c.DropIn(ctx, heap.Serial)
+		}
+		return c.DropAt(ctx, c.Self().Position)
+	}, err
+}
+
 // playUO enters the world under the account's name.
 func playUO(ctx context.Context, s *process, config uoclient.Config) (*uoclient.Client, error) {
 	config.Password = sesame
@@ -121,12 +164,7 @@ func playUO(ctx context.Context, s *process, config uoclient.Config) (*uoclient.
 	if !slices.Contains(c.Characters(), config.Account) {
 		return c, c.Create(ctx, uoclient.Character{Name: config.Account})
 	}
-	for { // The server may not have seen the last visit end.
-		err := c.Play(ctx, config.Account)
-		if refusal, ok := errors.AsType[*uoclient.RefusedError](err); !ok || refusal.Reason != uo.PopupAlreadyInWorld {
-			return c, err
-		}
-	}
+	return c, c.Play(ctx, config.Account)
 }
 
 // playLU does the same.

@@ -267,11 +267,20 @@ func (f *facts) addUO(s *server) {
 	ok(s.t, c.Send(&uo.MobileQuery{Type: uo.QueryTypeStatus, Serial: c.Self().Serial}))
 	ok(s.t, c.Send(&uo.MobileQuery{Type: uo.QueryTypeSkills, Serial: c.Self().Serial}))
 	ok(s.t, c.Send(new(uo.PingRequest)))
+	f.add(s.t, "uo.items", s.call(fmt.Sprintf("GET /api/uo/characters/%d/items", c.Self().Serial), ""))
+	for _, creature := range s.call("GET /api/uo/creatures", "").([]any) {
+		if creature := creature.(map[string]any); creature["name"] == "a reaper" { // It is rooted, and no spawner's.
+			f.add(s.t, "uo.creature", creature)
+		}
+	}
 	const status, skills, mobile = 0x11, 0x3a, 0x78
 	for {
 		m := await[wire.Message](s, heard)
 		if _, done := m.(*uo.PingAck); done {
 			return
+		}
+		if other, is := m.(*uo.MobileIncoming); is && other.Serial != c.Self().Serial {
+			continue
 		}
 		if packet, _ := m.Append(nil, wire.Context{From: wire.Server}); len(packet) > 0 && slices.Contains([]byte{status, skills, mobile}, packet[0]) {
 			note(m)

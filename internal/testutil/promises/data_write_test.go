@@ -115,13 +115,20 @@ func (s *server) writeUO() {
 		Skills:  []uo.StartingSkill{{ID: 25, Points: 50}, {ID: 46, Points: 40}, {ID: 16, Points: 20}, {ID: 17, Points: 10}},
 		SkinHue: 0x4de, ShirtHue: 0x21, TrousersHue: 0x35, HairStyle: 0x2fc1, HairHue: 0x34,
 	}))
-	ok(s.t, second.Create(s.ctx, uoclient.Character{Name: "Anders", HairStyle: 0x203b, HairHue: 0x44e, BeardStyle: 0x203e, BeardHue: 0x450}))
 	ok(s.t, c.Walk(s.ctx, uo.DirectionEast, 2))
 	ok(s.t, c.Send(&uo.ChangeSkillLock{Skill: 25, Lock: uo.SkillLockLocked}))
 	ok(s.t, c.Say("[notoriety 6"))
 	ok(s.t, c.Say("[speed 1"))
+	ok(s.t, c.Say("[go 700 858"))
+	ok(s.t, c.Say("[add Reaper"))
+	ok(s.t, c.TargetPlace(s.ctx, uoclient.Position{X: 718, Y: 858}))
+	ok(s.t, c.Say("[go 635 858"))
+	ok(s.t, c.Say("[addtopack RecallScroll 3"))
+	ok(s.t, c.Target(s.ctx, c.Self().Serial))
 	ok(s.t, c.Send(new(uo.PingRequest)))
 	await[*uo.PingAck](s, heard)
+	// This login replaces the first.
+	ok(s.t, second.Create(s.ctx, uoclient.Character{Name: "Anders", HairStyle: 0x203b, HairHue: 0x44e, BeardStyle: 0x203e, BeardHue: 0x450}))
 }
 
 func (s *server) writeLU() {

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"testing"
 	"time"
+
+	"github.com/retrowire/retrowire/internal/games/uo/world"
 )
 
 func slotList(names ...string) (digits string) {
-	for _, name := range append(names, make([]string, slotCount-len(names))...) {
+	for _, name := range append(names, make([]string, world.SlotCount-len(names))...) {
 		digits += padded(name, 60)
 	}
 	return "05" + digits
@@ -36,7 +38,7 @@ func TestANewCharacterIsChecked(t *testing.T) {
 	d.race, d.look, d.city, d.slot = "ff", "0001 0e75 0001 0e75 0001", "ffff", "ffff"
 	p.create(d)
 	p.expect("1b ??*8 0191 %s ~", britain)
-	if self := p.skipTo("78"); self[2:6] != "003b" || self[30:34] != "83ea" {
+	if self := p.skipTo("78"); self[2:6] != "0044" || self[30:34] != "83ea" {
 		t.Errorf("want no hair and a human's skin, got %s", self)
 	}
 	s.redeem(modern, s.key(modern, "Ann"), "Ann", password).skipTo("a903ff" + slotList("Zo\xeb"))
@@ -45,24 +47,20 @@ func TestANewCharacterIsChecked(t *testing.T) {
 
 func TestSlotsFillAndEmpty(t *testing.T) {
 	s := start(t)
-	var players []*peer
+	var playing *peer
 	for i, slot := range []string{"0002", "0002", "0000", "0004", "0000"} {
-		p, d := s.lobby("Ann"), man(fmt.Sprint("Ann", i))
-		d.slot, d.city = slot, fmt.Sprintf("%04x", i/2)
-		p.create(d)
-		p.arrive()
-		players = append(players, p)
+		playing = s.lobby("Ann")
+		d := man(fmt.Sprint("Ann", i))
+		d.slot = slot
+		playing.create(d)
+		playing.arrive()
 	}
 	p := s.lobby("Ann")
 	p.create(man("Sixth"))
 	p.expect("53 03")
-	p.play(2)
-	p.expect("53 05")
-	p.send("83 00*30 00000002 7f000001")
+	p.send("83 00*30 00000003 7f000001")
 	p.expect("85 02")
 
-	check(t, players[0].socket.Close())
-	players[1].expect("1d %s", players[0].serial)
 	p.send("83 00*30 00000002 7f000001")
 	p.expect("86 0130 %s", slotList("Ann1", "Ann2", "", "Ann4", "Ann3"))
 	for _, slot := range []int{2, 5, 1<<31 - 1} {
@@ -105,31 +103,15 @@ func TestACharacterComesBackAsItLeft(t *testing.T) {
 	comeBack(startIn(t, s.dir))
 }
 
-func TestAFailedSaveIsMadeUpFor(t *testing.T) {
-	s := start(t, func(o *Options) { o.SavePeriod = time.Hour })
-	ann := s.join("Ann")
-	ann.send("02 04 00 00*4")
-	ann.expect("22 00 01")
-	exec := func(statement string) {
-		_, err := s.env.Store.DB.ExecContext(t.Context(), statement)
-		check(t, err)
-	}
-	exec("CREATE TRIGGER no_updates BEFORE UPDATE ON uo_characters BEGIN SELECT RAISE(ABORT, 'disk full'); END")
-	exec("CREATE TRIGGER no_inserts BEFORE INSERT ON uo_characters BEGIN SELECT RAISE(ABORT, 'disk full'); END")
-	if s.Save(t.Context()) == nil {
-		t.Fatal("the save did not fail")
-	}
+func TestACharacterThatCannotBeStoredIsRefusedAndKeepsNoName(t *testing.T) {
+	s := start(t)
+	s.exec("CREATE TRIGGER no_inserts BEFORE INSERT ON uo_characters BEGIN SELECT RAISE(ABORT, 'no'); END")
 	bob := s.lobby("Bob")
 	bob.create(man("Bob"))
 	bob.expect("53 03")
-
-	exec("DROP TRIGGER no_updates")
-	check(t, s.Save(t.Context()))
-	var y int
-	check(t, s.env.Store.DB.QueryRowContext(t.Context(), "SELECT y FROM uo_characters").Scan(&y))
-	if y != 1629 {
-		t.Errorf("y is %d", y)
-	}
+	s.exec("DROP TRIGGER no_inserts")
+	bob.create(man("Bob"))
+	bob.arrive()
 }
 
 func TestARemovedAccountTakesItsCharacters(t *testing.T) {
@@ -138,7 +120,10 @@ func TestARemovedAccountTakesItsCharacters(t *testing.T) {
 	_, err := s.env.Accounts.Remove(t.Context(), "test", "Ann")
 	check(t, err)
 	root.expect("1d %s", ann.serial)
-	check(t, s.Save(t.Context()))
+	check(t, s.env.Journal.Save())
+	if packs := s.count("uo_items WHERE kind = 'Backpack'"); packs != 1 {
+		t.Errorf("%d backpacks are left", packs)
+	}
 	bob := s.lobby("Bob")
 	bob.create(man("Ann"))
 	bob.arrive()

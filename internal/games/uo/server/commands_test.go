@@ -24,7 +24,7 @@ func TestAdminCommands(t *testing.T) {
 		{"[go 5, 5, 128", "heights", ""},
 		{"[go 5 5 0 malas", "no files", ""},
 		{"[go Atlantis", "none of Britain, Yew", ""},
-		{"[dance", "no such command", ""},
+		{"[dance", "no command [dance", ""},
 	} {
 		root.say("00", c[0])
 		root.expectSystem(c[1])
@@ -52,9 +52,10 @@ func TestAdminCommands(t *testing.T) {
 	root.expectSystem("Root at 618 2234 0, Felucca")
 	root.expectSystem("2 of 2")
 	root.say("00", "[help")
-	for _, name := range []string{"who", "go", "push", "speed", "notoriety", "kick", "broadcast", "help"} {
+	for _, name := range []string{"help", "where", "stuck", "who", "go", "add"} {
 		root.expectSystem("[" + name)
 	}
+	root.drain()
 
 	root.command("[go ann")
 	ann.expect("78 ???? %s 0190 %s ~", root.serial, britain)

@@ -41,6 +41,13 @@ func check(t testing.TB, err error) {
 	}
 }
 
+// quietOptions keep every creature out of sight, so that a test knows every packet that it gets.
+func quietOptions() Options {
+	options := DefaultOptions()
+	options.Content = "testdata/empty-world"
+	return options
+}
+
 type shard struct {
 	*Server
 	*servertest.Host
@@ -56,7 +63,7 @@ func start(t *testing.T, tune ...func(*Options)) *shard {
 
 func startIn(t *testing.T, dir string, tune ...func(*Options)) *shard {
 	t.Helper()
-	options := DefaultOptions()
+	options := quietOptions()
 	for _, f := range tune {
 		f(&options)
 	}
@@ -113,6 +120,7 @@ var serverPacketSizes = map[byte]int{
 	0x11: 0, 0x1b: 37, 0x1d: 5, 0x20: 19, 0x21: 8, 0x22: 3, 0x3a: 0, 0x4f: 2, 0x53: 2, 0x55: 1, 0x5b: 4, 0x72: 5, 0x73: 2,
 	0x77: 17, 0x78: 0, 0x82: 2, 0x85: 2, 0x86: 0, 0x88: 66, 0x8c: 11, 0x97: 2, 0x98: 0, 0xa8: 0, 0xa9: 0, 0xae: 0, 0xb9: 5,
 	0xbc: 3, 0xbd: 0, 0xbf: 0, 0xc8: 2, 0xd1: 2, 0xf2: 25,
+	0x24: 9, 0x25: 21, 0x27: 2, 0x29: 1, 0x2e: 15, 0x3c: 0, 0x54: 12, 0x6c: 19, 0xf3: 26,
 }
 
 // A peer is one connection.
@@ -180,6 +188,9 @@ func (p *peer) next() string {
 	p.need(size)
 	packet := hex.EncodeToString(p.pending[:size])
 	p.pending = p.pending[size:]
+	if p.serial != "" && strings.HasPrefix(packet, "4f") { // Dusk and dawn come when they will.
+		return p.next()
+	}
 	return packet
 }
 
@@ -223,6 +234,13 @@ func (p *peer) expectClose() {
 		p.t.Fatalf("want a close, got %x %x and %v", p.pending, rest, err)
 	}
 	_ = p.socket.Close()
+}
+
+// expectRejection is how a connection ends that is not in the world.
+func (p *peer) expectRejection(reason string) {
+	p.t.Helper()
+	p.expect("82 %s", reason)
+	p.expectClose()
 }
 
 func (p *peer) say(kind, text string) {

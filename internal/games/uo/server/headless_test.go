@@ -24,7 +24,11 @@ func (s *shard) invite(name string, config player.Config) guest {
 	s.register(name)
 	g := guest{heard: make(chan player.Speech, 100)}
 	config.Account, config.Password = name, password
-	config.OnSpeech = func(_ *player.Client, speech player.Speech) { g.heard <- speech }
+	config.OnSpeech = func(_ *player.Client, speech player.Speech) {
+		if speech.Type != uo.SpeechTypeSystem {
+			g.heard <- speech
+		}
+	}
 	var err error
 	g.Client, err = player.Dial(s.t.Context(), s.listener.Addr().String(), config)
 	check(s.t, err)

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"errors"
 	"net/netip"
 	"time"
 
@@ -13,10 +12,16 @@ import (
 // to the same port with a key. Then it leaves the hanging up to the client, which
 // might take an early close for a failure.
 func (c *client) serveLogin(login *uo.AccountLogin) {
-	session, err := c.server.env.Accounts.Login(c.Context(), c.Path.Remote, login.Account, login.Password)
+	var session *account.Session
+	var err error
+	c.WatchWhile(func() { // A client that hangs up gives up its place in the line for a hasher.
+		session, err = c.server.env.Accounts.Login(c.Context(), c.Path.Remote, login.Account, login.Password)
+	})
 	if err != nil {
-		c.WarnLimited("refused a login", "account", login.Account, "reason", err)
-		c.send(&uo.AccountLoginRejected{Reason: rejection(err)})
+		if c.reason() == nil {
+			c.WarnLimited("refused a login", "account", login.Account, "reason", err)
+		}
+		c.rejectAtClose(err)
 		return
 	}
 	defer c.admit(session)()
@@ -27,11 +32,11 @@ func (c *client) serveLogin(login *uo.AccountLogin) {
 		ip = netip.IPv4Unspecified() // ClassicUO then goes back to the host that it has.
 	}
 	shards := uo.NewAccountLoginAck()
-	shards.Shards = []uo.Shard{{Name: c.server.options.ShardName, Address: ip}}
+	shards.Shards = []uo.Shard{{Name: c.server.config.Name, Address: ip}}
 	c.send(shards)
 
 	relayed := false
-	for m := range c.messages {
+	for m := range c.requests {
 		if _, ok := m.(*uo.PlayServer); ok && !relayed {
 			t := ticket{session: session, credentials: digest(login.Account, login.Password)}
 			t.version, t.reported = c.stream.Version()
@@ -39,16 +44,7 @@ func (c *client) serveLogin(login *uo.AccountLogin) {
 			relayed = true
 		}
 	}
-}
-
-func rejection(err error) uo.LoginRejection {
-	switch {
-	case errors.Is(err, account.ErrUnknown), errors.Is(err, account.ErrBadName), errors.Is(err, account.ErrClosed):
-		return uo.LoginRejectionInvalid
-	case errors.Is(err, account.ErrWrongPassword), errors.Is(err, account.ErrBadPassword):
-		return uo.LoginRejectionBadPassword
-	case errors.Is(err, account.ErrBanned):
-		return uo.LoginRejectionBlocked
+	if !relayed {
+		c.rejectAtClose(c.reason())
 	}
-	return uo.LoginRejectionCommunication
 }

@@ -2,65 +2,97 @@ package server
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"net/http"
 	"strconv"
 
+	"github.com/retrowire/retrowire/internal/games/uo/server/db"
 	"github.com/retrowire/retrowire/internal/games/uo/terrain"
 	"github.com/retrowire/retrowire/internal/games/uo/world"
 	"github.com/retrowire/retrowire/internal/server/host"
 	"github.com/retrowire/retrowire/internal/server/httpapi"
-	"github.com/retrowire/retrowire/internal/server/store"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 
 // Routes implements [host.Service].
 func (s *Server) Routes(api host.Router) {
 	api.Handle("GET /api/uo/cities", httpapi.Action(s.listCities))
+	api.Handle("GET /api/uo/creatures", httpapi.Action(s.listCreatures))
+	api.Handle("GET /api/uo/characters/{id}/items", httpapi.Action(s.listBelongings))
 }
 
 func (s *Server) listCities(*http.Request) (any, error) {
 	type city struct {
 		Name string `json:"name"`
-		X    int32  `json:"x"`
-		Y    int32  `json:"y"`
+		X    int    `json:"x"`
+		Y    int    `json:"y"`
 	}
 	cities := []city{}
-	if s.listener != nil {
-		for _, c := range s.world.Cities() {
+	if s.world != nil {
+		for _, c := range s.cities() {
 			cities = append(cities, city{c.Name, c.X, c.Y})
 		}
 	}
 	return cities, nil
 }
 
-func describe(c world.Presence) host.Player {
+type creatureJSON struct {
+	Serial uo.Serial  `json:"serial"`
+	Name   string     `json:"name"`
+	Role   world.Role `json:"role"`
+	Area   string     `json:"area"`
+	X      int        `json:"x"`
+	Y      int        `json:"y"`
+}
+
+func (s *Server) listCreatures(*http.Request) (any, error) {
+	creatures := []creatureJSON{}
+	if s.world != nil {
+		for _, c := range s.world.Creatures() {
+			creatures = append(creatures, creatureJSON{c.Serial, c.Name, c.Role, terrain.MapName(int(c.Map)), c.X, c.Y})
+		}
+	}
+	return creatures, nil
+}
+
+func (s *Server) listBelongings(r *http.Request) (any, error) {
+	if s.world == nil {
+		return nil, httpapi.Errorf(http.StatusConflict, "the UO shard is not running")
+	}
+	belongings, found := s.world.Belongings(serialOf(r.PathValue("id")))
+	if !found {
+		return nil, httpapi.Errorf(http.StatusNotFound, "there is no such character")
+	}
+	return belongings, nil
+}
+
+func (s *Server) describe(c world.Presence) host.Player {
 	p := host.Player{
 		ID: strconv.FormatUint(uint64(c.Serial), 10), Name: c.Name, Account: c.Account, Area: terrain.MapName(int(c.Map)),
 		Position: &host.Position{X: float32(c.X), Y: float32(c.Y), Z: float32(c.Z)},
 	}
-	if city := c.NearestCity(); city != "" {
+	if city := world.NearestCity(s.cities(), c.Place); city != "" {
 		p.Detail = "near " + city
 	}
 	return p
 }
 
-// serialOf returns 0, which is nobody's, for what is no id.
+// serialOf returns a serial that is nobody's for a text that is no id.
 func serialOf(id string) uo.Serial {
-	serial, _ := strconv.ParseUint(id, 10, 32) // One too large gives the largest, which is nobody's either.
+	serial, _ := strconv.ParseUint(id, 10, 32)
 	return uo.Serial(serial)
 }
 
 // Players implements [host.Service].
 func (s *Server) Players() (players []host.Player) {
-	if s.listener != nil {
-		for _, c := range s.world.Present() {
-			players = append(players, describe(c))
-		}
+	for _, c := range s.world.Present() {
+		players = append(players, s.describe(c))
 	}
 	return players
 }
+
+// PlayerCount implements [host.Service].
+func (s *Server) PlayerCount() int { return s.world.PlayerCount() }
 
 // Kick implements [host.Service].
 func (s *Server) Kick(id string) (string, error) {
@@ -76,30 +108,22 @@ func (s *Server) Broadcast(text string) { s.world.Announce(text) }
 
 // Characters implements [host.CharacterKeeper].
 func (s *Server) Characters(ctx context.Context) (all []host.Player, err error) {
-	err = s.env.Store.Each(ctx, func(row *sql.Rows) error {
-		var c world.Presence
-		err := row.Scan(&c.Serial, &c.Name, &c.Account, &c.Map, &c.X, &c.Y, &c.Z)
-		all = append(all, describe(c))
-		return err
-	}, "SELECT serial, c.name, a.name, map, x, y, z FROM uo_characters c JOIN accounts a ON a.id = account_id")
+	rows, err := db.New(s.env.Store.DB).ListCharacterPlaces(ctx)
+	for _, row := range rows {
+		at := placeOf(row.Map, row.X, row.Y, row.Z)
+		all = append(all, s.describe(world.Presence{Serial: uo.Serial(row.Serial), Name: row.Name, Account: row.Account, Place: at}))
+	}
 	return all, err
 }
 
 // SendToStart implements [host.CharacterKeeper].
-func (s *Server) SendToStart(ctx context.Context, id string) (name string, err error) {
-	s.characters.mu.Lock()
-	defer s.characters.mu.Unlock()
-	serial := serialOf(id)
-	start := s.world.SendToStart(serial)
-	err = s.env.Store.Commit(ctx, func(ctx context.Context, tx *store.Tx) error {
-		return tx.QueryRowContext(ctx, "UPDATE uo_characters SET map = ?, x = ?, y = ?, z = ? WHERE serial = ? RETURNING name",
-			start.Map, start.X, start.Y, start.Z, serial).Scan(&name)
-	})
-	if errors.Is(err, sql.ErrNoRows) {
+func (s *Server) SendToStart(_ context.Context, id string) (string, error) {
+	name, err := s.world.SendToStart(serialOf(id))
+	if errors.Is(err, world.ErrNoCharacter) {
 		return "", host.ErrNoPlayer
+	}
+	if err == nil {
+		_ = s.env.Journal.Flush() // The character has moved either way, and the journal tries again.
 	}
 	return name, err
 }
-
-// PlayerCount implements [host.Service].
-func (s *Server) PlayerCount() int { return len(s.Players()) }

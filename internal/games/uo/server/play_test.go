@@ -53,7 +53,7 @@ func TestABurstIsAcceptedAndAFloodRejected(t *testing.T) {
 	for ; strings.HasPrefix(answer, "22"); answer = ann.next() {
 		y++
 	}
-	if answer[:2] != "21" || answer[4:] != expand("05d8 %04x 04 0a", y) {
+	if answer[:2] != "21" || answer[4:] != expand("05d8 %04x 04 6f", y) {
 		t.Errorf("at y %d got %s", y, answer)
 	}
 }
@@ -105,9 +105,15 @@ func TestMapFilesGiveWallsAndStairs(t *testing.T) {
 	s.Stop()
 
 	// Without the files that map is gone.
-	root = startIn(t, s.dir).lobby("Root")
+	without := startIn(t, s.dir)
+	root = without.lobby("Root")
 	root.play(0)
 	root.expect("1b ??*10 %s ~", britain)
+	root.skipTo("55")
+	for _, line := range []string{"Welcome", "Help", "You will return there"} {
+		root.expectSystem(line)
+	}
+	without.wantLog("characters are on maps that are not loaded")
 }
 
 func TestSpeechInAllItsForms(t *testing.T) {
@@ -127,6 +133,7 @@ func TestSpeechInAllItsForms(t *testing.T) {
 	}
 	ann.say("00", "   ")
 	ann.say("00", strings.Repeat("é", 129))
+	ann.expectSystem("at most 128 characters")
 	ann.expectNothing()
 	ann.say("00", strings.Repeat("é", 128))
 	root.expect("ae ~ 00e9*128 0000")
@@ -201,7 +208,7 @@ func TestSmallRequests(t *testing.T) {
 	if ticks := ann.expect("f2 00*4 ~")[2:]; ticks != strings.Repeat(ticks[:16], 3) {
 		t.Errorf("the times are %s", ticks)
 	}
-	ann.send("09 00000063  06 40000010  34 edededed 04 ffffffff  34 edededed 09 00000002  3a 0006 ffff 01")
+	ann.send("09 00000063  34 edededed 04 ffffffff  34 edededed 09 00000002  3a 0006 ffff 01")
 	ann.expectNothing()
 }
 

@@ -4,11 +4,11 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/server/names"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -23,7 +23,7 @@ type ticket struct {
 }
 
 func digest(name, password string) [sha256.Size]byte {
-	return sha256.Sum256([]byte(strings.ToLower(name) + "\x00" + password))
+	return sha256.Sum256([]byte(names.Fold(name) + "\x00" + password))
 }
 
 // A relay holds the tickets, each under a random key that is good once and not

@@ -1,34 +1,38 @@
-// Package server hosts an Ultima Online shard: the login, the relay and the game
-// on one port, and the characters' store. The rules of play are in package
-// world. None of it has been tried with a game client.
+// Package server hosts an Ultima Online shard: the login, the relay and the game on
+// one port, and the tables that the world is saved in. The rules are in package world.
 package server
 
 import (
 	"context"
 	"fmt"
-	"strings"
+	"sync"
+	"time"
 
-	"golang.org/x/text/unicode/norm"
-
-	"github.com/retrowire/retrowire/internal/games/uo/terrain"
+	"github.com/retrowire/retrowire/internal/games/uo/content"
+	"github.com/retrowire/retrowire/internal/games/uo/server/db"
 	"github.com/retrowire/retrowire/internal/games/uo/world"
+	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/internal/server/host"
 	"github.com/retrowire/retrowire/internal/server/transport"
 )
+
+// floodBurst is how much of the packet rate may come at once.
+const floodBurst = 5 * time.Second
 
 // A Server is the shard. It implements [host.Service].
 type Server struct {
 	options Options
 	env     host.Env
-	network *transport.Network // nil unless it listens
 
-	// These are set only if it listens.
-	world      *world.World
-	characters *characters
-	relay      relay
-	listener   *transport.Listener
-	ground     string // where the terrain came from, for the operator
-	stopSaving func()
+	// Listen sets these.
+	config   world.Config
+	world    *world.World
+	network  *transport.Network
+	listener *transport.Listener
+	relay    relay
+
+	// creating keeps two new characters from taking one name or slot. It is held over a commit.
+	creating sync.Mutex
 }
 
 // New returns a server that is not yet open.
@@ -42,46 +46,49 @@ func (s *Server) Open(_ context.Context, env host.Env) error {
 
 // Listen implements [host.Service].
 func (s *Server) Listen(ctx context.Context, network *transport.Network, _ host.Router) error {
-	s.network = network
-	s.options.ShardName = norm.NFC.String(s.options.ShardName) // Latin-1 has no accent by itself.
-	if err := CheckText(s.options.ShardName); err != nil {
-		return fmt.Errorf("--uo-shard-name: %w", err)
-	}
-	atlas, err := s.loadTerrain()
+	w, err := s.loadWorld(ctx)
 	if err != nil {
-		return fmt.Errorf("--uo-files: %w", err)
+		return err
 	}
-	s.world = world.New(atlas)
-	s.characters = &characters{store: s.env.Store, world: s.world}
-	s.relay.lifetime = s.options.KeyLifetime
-	s.listener, err = s.network.Serve(ctx, s.options.Port, transport.Protocol{
+	s.world, s.network, s.relay.lifetime = w, network, s.options.KeyLifetime
+	s.listener, err = network.Serve(ctx, s.options.Port, transport.Protocol{
 		Game:        "uo",
 		Serve:       s.serve,
 		JoinTimeout: s.options.JoinTimeout,
 		QueueBytes:  s.options.QueueBytes,
 		Gather:      true,
+		Flood:       transport.FloodLimit{Rate: s.options.PacketRate, Burst: floodBurst, MessageCost: 1},
 	}, s.env.Log)
 	if err != nil {
+		w.Close()
+		s.world = nil
 		return fmt.Errorf("the UO shard: %w", transport.AdvisePort(err, "choose another with --uo-port"))
 	}
-	s.stopSaving = host.KeepSaved(s, s.options.SavePeriod, s.env.Log)
+	s.env.Accounts.OnRemove(func(removed account.Account) { w.RemoveAccount(removed.ID) })
+	s.env.Journal.KeepSaved(s.options.SavePeriod, w.Save)
 	return nil
 }
 
-func (s *Server) loadTerrain() (terrain.Atlas, error) {
-	if s.options.Files == "" {
-		s.ground = "The UO world is level ground. For walls and heights, give the game's folder as --uo-files."
-		return terrain.Level(), nil
+func (s *Server) loadWorld(ctx context.Context) (w *world.World, err error) {
+	s.config, err = s.options.loadConfig()
+	if err != nil {
+		return nil, err
 	}
-	atlas, err := terrain.Load(s.options.Files)
-	var names []string
-	for _, m := range atlas {
-		if m != nil {
-			names = append(names, m.Name)
-		}
+	s.config.Journal, s.config.Sched = worldJournal{s.env.Journal}, s.env.SchedConfig()
+	saved, err := loadRecords(ctx, db.New(s.env.Store.DB))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the UO world: %w", err)
 	}
-	s.ground = fmt.Sprintf("The UO world has %s, from %s.", strings.Join(names, ", "), s.options.Files)
-	return atlas, err
+	s.warnOfMissingFiles(saved)
+	return world.New(s.config, saved), nil
+}
+
+// cities returns the embedded ones if the shard does not run.
+func (s *Server) cities() []*content.City {
+	if s.world == nil {
+		return content.Default().Cities
+	}
+	return s.config.Content.Cities
 }
 
 // Endpoints implements [host.Service].
@@ -92,22 +99,17 @@ func (s *Server) Endpoints() []host.Endpoint {
 		Address: address,
 		Advice:  fmt.Sprintf("In ClassicUO, set ip to %s and port to %d.", address.Addr(), address.Port()),
 		Paste:   s.ClientSetup(transport.Path{Local: address.Addr(), Remote: transport.Internet}),
-		Note:    s.ground,
+		Note:    s.describeGround(),
 	}}
 }
 
 // Save implements [host.Service].
-func (s *Server) Save(ctx context.Context) error {
-	if s.listener == nil {
-		return nil
-	}
-	return s.characters.save(ctx)
-}
+func (s *Server) Save(context.Context) error { return s.env.Journal.Save() }
 
 // Close implements [host.Service].
-func (s *Server) Close(ctx context.Context) error {
+func (s *Server) Close(context.Context) error {
 	s.world.Announce("The shard is closing.")
 	s.listener.Close()
-	s.stopSaving()
-	return s.Save(ctx)
+	s.world.Close()
+	return nil
 }

@@ -6,14 +6,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/retrowire/retrowire/internal/games/uo/terrain"
+	"github.com/retrowire/retrowire/internal/server/command"
+	"github.com/retrowire/retrowire/internal/server/names"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 
 // findPlace reads a city, a player or coordinates.
 func (p *Player) findPlace(words []string) (Place, error) {
 	if len(words) == 0 {
-		return Place{}, errUsage
+		return Place{}, command.ErrUsage
 	}
 	if first := words[0][0]; first == '-' || '0' <= first && first <= '9' { // No name begins so.
 		return p.parsePlace(strings.Fields(strings.ReplaceAll(strings.Join(words, " "), ",", " ")))
@@ -21,13 +22,13 @@ func (p *Player) findPlace(words []string) (Place, error) {
 	name := joinName(words)
 	var cities []string
 	for _, city := range p.world.cities {
-		if strings.EqualFold(city.name, name) {
-			return city.place(), nil
+		if names.Equal(city.Name, name) {
+			return city.Place, nil
 		}
-		cities = append(cities, city.name)
+		cities = append(cities, city.Name)
 	}
-	if other := p.world.players[NameKey(name)]; other != nil {
-		return other.character.Place, nil
+	if other := p.world.roster.playerNamed(name); other != nil {
+		return other.Place, nil
 	}
 	return Place{}, fmt.Errorf("%s is no player in the world, and none of %s", name, strings.Join(cities, ", "))
 }
@@ -35,50 +36,51 @@ func (p *Player) findPlace(words []string) (Place, error) {
 // parsePlace reads X Y (Z (MAP)), and finds where to stand nearest to that height.
 func (p *Player) parsePlace(words []string) (place Place, err error) {
 	if len(words) < 2 || len(words) > 4 {
-		return place, errUsage
+		return place, command.ErrUsage
 	}
-	place = p.character.Place
+	place = p.Place
 	for i, coordinate := range []*int{&place.X, &place.Y, &place.Z}[:min(len(words), 3)] {
-		if *coordinate, err = strconv.Atoi(words[i]); err != nil {
-			return place, errUsage
+		*coordinate, err = strconv.Atoi(words[i])
+		if err != nil {
+			return place, command.ErrUsage
 		}
 	}
 	if len(words) == 4 {
-		if place.Map, err = choose(words[3], uo.MapFelucca, uo.MapTerMur); err != nil {
+		place.Map, err = choose(words[3], uo.MapFelucca, uo.MapTerMur)
+		if err != nil {
 			return place, err
 		}
 	}
-	place.Point, err = standOn(p.world.findMap(place.Map), place.Point)
-	return place, err
+	return p.world.checkPlace(place)
 }
 
-func standOn(m *terrain.Map, at terrain.Point) (terrain.Point, error) {
-	switch {
-	case m == nil:
+func (w *World) checkPlace(at Place) (Place, error) {
+	switch f := w.facets[at.Map]; {
+	case f == nil:
 		return at, errors.New("the server has no files for that map")
-	case !m.Contains(at.X, at.Y):
-		return at, fmt.Errorf("%s runs from 0 0 to %d %d", m.Name, m.Width-1, m.Height-1)
+	case !f.Contains(at.X, at.Y):
+		return at, fmt.Errorf("%s runs from 0 0 to %d %d", f.Name, f.Width-1, f.Height-1)
 	case at.Z != int(int8(at.Z)):
 		return at, errors.New("heights run from -128 to 127")
 	}
-	point, ok := m.Settle(at)
+	standing, ok := w.standingPlace(at)
 	if !ok {
 		return at, fmt.Errorf("there is no room to stand at %d %d", at.X, at.Y)
 	}
-	return point, nil
+	return standing, nil
 }
 
 // joinName takes off the quotes that other servers want around a name with spaces.
 func joinName(words []string) string { return strings.Trim(strings.Join(words, " "), `"`) }
 
-// target returns the player whom the words name, or p if there are none.
-func (p *Player) target(words []string) (*Player, error) {
+// playerNamed returns the player whom the words name, or p if there are none.
+func (p *Player) playerNamed(words []string) (*Player, error) {
 	if len(words) == 0 {
 		return p, nil
 	}
 	name := joinName(words)
-	if target := p.world.players[NameKey(name)]; target != nil {
-		return target, nil
+	if named := p.world.roster.playerNamed(name); named != nil {
+		return named, nil
 	}
 	return nil, fmt.Errorf("%s is not in the world", name)
 }
@@ -89,27 +91,27 @@ type enum interface {
 	fmt.Stringer
 }
 
-// targetAndChoice reads (PLAYER) VALUE.
-func targetAndChoice[T enum](admin *Player, words []string, first, last T) (*Player, T, error) {
+// playerAndChoice reads (PLAYER) VALUE.
+func playerAndChoice[T enum](admin *Player, words []string, first, last T) (*Player, T, error) {
 	if len(words) == 0 {
-		return nil, 0, errUsage
+		return nil, 0, command.ErrUsage
 	}
 	choice, err := choose(words[len(words)-1], first, last)
 	if err != nil {
 		return nil, 0, err
 	}
-	target, err := admin.target(words[:len(words)-1])
-	return target, choice, err
+	named, err := admin.playerNamed(words[:len(words)-1])
+	return named, choice, err
 }
 
 // choose reads a member's name or number.
 func choose[T enum](word string, first, last T) (T, error) {
-	var names []string
+	var members []string
 	for member := first; member <= last; member++ {
 		if strings.EqualFold(word, member.String()) || word == strconv.Itoa(int(member)) {
 			return member, nil
 		}
-		names = append(names, member.String())
+		members = append(members, member.String())
 	}
-	return 0, fmt.Errorf("%s is none of %s", word, strings.Join(names, ", "))
+	return 0, fmt.Errorf("%s is none of %s", word, strings.Join(members, ", "))
 }

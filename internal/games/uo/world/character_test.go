@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retrowire/retrowire/internal/games/uo/terrain"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -18,20 +17,22 @@ func fighter(name string) *uo.CharacterDraft {
 }
 
 func TestNames(t *testing.T) {
-	w := New(terrain.Level())
+	w := newShard(t)
 	for name, good := range map[string]bool{
 		"Al": true, " Aldous Fenn ": true, "O'Neil": true, "St. John Jr.": true, "Anne-Zoë": true, "bot12": true,
-		"": false, "A": false, "12": false, "Two  Spaces": false, "Dash-": false, "system": false,
+		"Anns'": true, "A-": true, "Dash-": true,
+		"": false, "A": false, "12": false, "Two  Spaces": false, "Dash--": false, "system": false,
 		"<b>Bold": false, "Line\nBreak": false, "Ann\u00a0": true, "A\u00adnn": false, "Ann×2": false, "Ωmega": false,
 	} {
-		if c, err := w.NewCharacter(fighter(name), 0); good && (err != nil || c.Name != strings.TrimSpace(name)) || !good && !errors.Is(err, ErrBadName) {
+		c, err := w.NewCharacter(fighter(name), 0, 0)
+		if good && (err != nil || c.Name != strings.TrimSpace(name)) || !good && !errors.Is(err, ErrBadName) {
 			t.Errorf("%q gave %q, %v", name, c.Name, err)
 		}
 	}
 }
 
 func TestStatsAndSkills(t *testing.T) {
-	w := New(terrain.Level())
+	w := newShard(t)
 	type draft = uo.CharacterDraft
 	for i, c := range []struct {
 		change func(*draft)
@@ -40,6 +41,9 @@ func TestStatsAndSkills(t *testing.T) {
 		{func(d *draft) { d.Strength = 35 }, ""},
 		{func(d *draft) { d.FourthSkill = uo.StartingSkill{ID: 3, Points: 20} }, ""},
 		{func(d *draft) { d.Skills[2].ID = 255 }, ""},
+		{func(d *draft) {
+			d.Skills = [3]uo.StartingSkill{{ID: 1, Points: 30}, {ID: 2, Points: 30}, {ID: 3, Points: 30}}
+		}, ""},
 		{func(d *draft) { d.Strength = 46 }, "stats"},
 		{func(d *draft) { d.Strength, d.Dexterity = 61, 19 }, "stats"},
 		{func(d *draft) { d.Strength, d.Intelligence = 46, 9 }, "stats"},
@@ -51,7 +55,7 @@ func TestStatsAndSkills(t *testing.T) {
 	} {
 		d := fighter("Ann")
 		c.change(d)
-		if _, err := w.NewCharacter(d, 0); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+		if _, err := w.NewCharacter(d, 0, 0); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("case %d: got %v, want %q", i, err, c.want)
 		}
 	}
@@ -63,14 +67,14 @@ func TestRaceAndSexFollowTheVersion(t *testing.T) {
 		7: {400, 401, 400, 401, 605, 606, 666, 667, 400},
 	} {
 		for number, want := range bodies {
-			if look := newLook(&uo.CharacterDraft{RaceAndSex: uint8(number)}, wire.NewVersion(major, 0, 0, 0)); look.body() != want {
-				t.Errorf("%d from version %d has body %d", number, major, look.body())
+			if look := newLook(&uo.CharacterDraft{RaceAndSex: uint8(number)}, wire.NewVersion(major, 0, 0, 0)); look.body(false) != want {
+				t.Errorf("%d from version %d has body %d", number, major, look.body(false))
 			}
 		}
 	}
 }
 
-func TestALookKeepsOnlyWhatItsPeopleCanHave(t *testing.T) {
+func TestALookKeepsOnlyWhatItsRaceCanHave(t *testing.T) {
 	draft := uo.CharacterDraft{SkinHue: 0x83f0, HairStyle: 0x203c, HairHue: 1149, BeardStyle: 0x203e, BeardHue: 1, ShirtHue: 1001, TrousersHue: 1002}
 	for raceAndSex, want := range map[uint8]Look{
 		2: {Race: uo.RaceHuman, SkinHue: 0x3f0, HairStyle: 0x203c, HairHue: 1149, BeardStyle: 0x203e, BeardHue: 1102, ShirtHue: 1001},
@@ -84,35 +88,16 @@ func TestALookKeepsOnlyWhatItsPeopleCanHave(t *testing.T) {
 	}
 }
 
-// FuzzPackets holds that whatever an admin's client sends, all that the world
-// sends on can be encoded and decoded.
-func FuzzPackets(f *testing.F) {
-	for _, line := range []string{"hi", "[go 1 2 3 0", "[go p2", "[push p2 east", "[speed 3", "[notoriety P2 7", "[who p", "[kick p2", "[broadcast é"} {
-		packet, _ := (&uo.UnicodeSpeech{Text: line}).Append(nil, wire.Context{})
-		f.Add(packet)
+// ClassicUO before 7.0.13 offers the fourth city, draws each by its position, and answers with its index.
+func TestAnOldClientStartsInBritainAndDrawsTheCitiesInTheirPlaces(t *testing.T) {
+	w := newShard(t)
+	var drawn []string
+	for _, city := range w.Cities(classic) {
+		drawn = append(drawn, city.Name)
+		draft := fighter("Ann")
+		draft.City = uint16(city.Index)
+		c, _ := w.NewCharacter(draft, modern, classic)
+		want(t, "the start in "+city.Name, c.Place, w.cityNamed(city.Name).Place)
 	}
-	for _, packet := range []string{"\x02\x82\x00\x00\x00\x00\x00", "\x3a\x00\x06\x00\x39\x02", "\x06\x80\x00\x00\x02", "\xf8" + strings.Repeat("A", 105)} {
-		f.Add([]byte(packet))
-	}
-	w := New(terrain.Level())
-	f.Fuzz(func(t *testing.T, packet []byte) {
-		m, err := uo.Decode(packet, wire.Context{From: wire.Client})
-		if err != nil {
-			return
-		}
-		clear(w.unsaved)
-		sender, other := enter(t, w, 1, 0, 0, Link{}), enter(t, w, 2, 1, 1, Link{Version: wire.NewVersion(2, 0, 4, 0)})
-		defer sender.Leave()
-		defer other.Leave()
-		sender.Handle(m)
-		if create, ok := m.(*uo.CreateCharacterNew); ok {
-			if c, err := w.NewCharacter(&create.Character, 0); err == nil {
-				if p, err := w.Enter(c, new(fakeClient), Link{}); err == nil {
-					p.Leave()
-				}
-			}
-		}
-		sender.take(t)
-		other.take(t)
-	})
+	want(t, "the list", strings.Join(drawn, ", "), "Yew, Minoc, Britain, Britain, Trinsic, Moonglow, Jhelom, Skara Brae, Vesper")
 }

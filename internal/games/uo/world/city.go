@@ -1,52 +1,105 @@
 package world
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/retrowire/retrowire/internal/games/uo/terrain"
+	"github.com/retrowire/retrowire/internal/games/uo/content"
 	"github.com/retrowire/retrowire/protocol/uo"
+	"github.com/retrowire/retrowire/wire"
 )
 
-// A city is an inn of Felucca, at which a character can start.
-type city struct {
-	name, inn   string
-	description uo.Cliloc
-	at          terrain.Point
+// oldCityList is for clients before 7.0.13, which are sent no places. ClassicUO then draws
+// each city by its position in the list, and offers the fourth. So Britain is listed twice:
+// third, where it is drawn rightly, and fourth. Moonglow takes the sixth place, an island
+// near its own. A client answers with the index, so 0 is Britain in every version.
+var oldCityList = []struct {
+	name  string
+	index int
+}{
+	{"Yew", 1}, {"Minoc", 2}, {"Britain", 0}, {"Britain", 3}, {"Trinsic", 4},
+	{"Moonglow", 5}, {"Jhelom", 6}, {"Skara Brae", 7}, {"Vesper", 8},
 }
 
-func (c city) place() Place { return Place{uo.MapFelucca, c.at} }
-
-// Britain is first, since ClassicUO offers the first and friends should meet.
-var startingCities = []city{
-	{"Britain", "Sweet Dreams Inn", 1075074, terrain.Point{X: 1496, Y: 1628, Z: 10}},
-	{"Yew", "The Empath Abbey", 1075072, terrain.Point{X: 633, Y: 858}},
-	{"Minoc", "The Barnacle", 1075073, terrain.Point{X: 2476, Y: 413, Z: 15}},
-	{"Moonglow", "The Scholars Inn", 1075075, terrain.Point{X: 4408, Y: 1168}},
-	{"Trinsic", "The Traveler's Inn", 1075076, terrain.Point{X: 1845, Y: 2745}},
-	{"Jhelom", "The Mercenary Inn", 1075078, terrain.Point{X: 1374, Y: 3826}},
-	{"Skara Brae", "The Falconer's Inn", 1075079, terrain.Point{X: 618, Y: 2234}},
-	{"Vesper", "The Ironwood Inn", 1075080, terrain.Point{X: 2771, Y: 976}},
+// An offeredCity is a city with the number by which the client chooses it.
+type offeredCity struct {
+	*content.City
+	index int
 }
 
-// settleCities returns the cities, at the heights that the map gives them.
-func settleCities(felucca *terrain.Map) []city {
-	cities := slices.Clone(startingCities)
-	for i, c := range cities {
-		if at, ok := felucca.Settle(c.at); ok {
-			cities[i].at = at
+// settleCities gives each city the height that the map has there.
+func (w *World) settleCities() {
+	for _, city := range w.config.Content.Cities {
+		if w.config.Atlas.Contains(city.Place) {
+			settled := *city
+			settled.Place, _ = w.standingPlace(city.Place)
+			w.cities = append(w.cities, settled)
 		}
 	}
-	return cities
+	if len(w.cities) == 0 { // The operator's own map is too small for any of them.
+		middle := *w.config.Content.Cities[0]
+		middle.X, middle.Y = w.facets[middle.Map].Width/2, w.facets[middle.Map].Height/2
+		middle.Place, _ = w.standingPlace(middle.Place)
+		w.cities = append(w.cities, middle)
+	}
 }
 
-// Cities lists where a new character can start.
-func (w *World) Cities() []uo.City {
-	list := make([]uo.City, len(w.cities))
-	for i, c := range w.cities {
-		list[i] = uo.City{
-			Index: uint8(i), Name: c.name, Building: c.inn, Description: c.description,
-			X: int32(c.at.X), Y: int32(c.at.Y), Z: int32(c.at.Z), Map: int32(uo.MapFelucca),
+func (w *World) cityNamed(name string) *content.City {
+	if i := slices.IndexFunc(w.cities, func(c content.City) bool { return c.Name == name }); i >= 0 {
+		return &w.cities[i]
+	}
+	return nil
+}
+
+func (w *World) offeredCities(version wire.Version) (offered []offeredCity) {
+	if version.AtLeast(uo.VersionCityPlaces) {
+		for i := range min(len(w.cities), 255) {
+			offered = append(offered, offeredCity{&w.cities[i], i})
 		}
+		return offered
+	}
+	for _, entry := range oldCityList {
+		offered = append(offered, offeredCity{cmp.Or(w.cityNamed(entry.name), &w.cities[0]), entry.index})
+	}
+	return offered
+}
+
+// chosenCity returns the first city for an index that the list does not have.
+func (w *World) chosenCity(index int, version wire.Version) *content.City {
+	for _, offer := range w.offeredCities(version) {
+		if offer.index == index {
+			return offer.City
+		}
+	}
+	return &w.cities[0]
+}
+
+// Cities lists where a new character can start, for a client of that version.
+func (w *World) Cities(version wire.Version) (list []uo.City) {
+	for _, c := range w.offeredCities(version) {
+		list = append(list, uo.City{
+			Index: uint8(c.index), Name: c.Name, Building: c.Inn, Description: c.Description,
+			X: int32(c.X), Y: int32(c.Y), Z: int32(c.Z), Map: int32(c.Map),
+		})
 	}
 	return list
+}
+
+// NearestCity returns its name, or "" on a map that has none of the cities.
+func NearestCity(cities []*content.City, at Place) string {
+	if at.Map != uo.MapFelucca && at.Map != uo.MapTrammel {
+		return ""
+	}
+	return slices.MinFunc(cities, func(a, b *content.City) int {
+		return cmp.Compare(a.Distance(at.Point), b.Distance(at.Point))
+	}).Name
+}
+
+func (w *World) nearestCity(at Place) *content.City {
+	return cmp.Or(w.cityNamed(NearestCity(w.config.Content.Cities, at)), &w.cities[0])
+}
+
+// inRegion reports whether a place is in a region of some sort.
+func (w *World) inRegion(at Place, sort func(*content.Region) bool) bool {
+	return slices.ContainsFunc(w.config.Content.Regions, func(r *content.Region) bool { return sort(r) && r.Contains(at) })
 }

@@ -3,179 +3,160 @@ package world
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/retrowire/retrowire/internal/server/command"
+	"github.com/retrowire/retrowire/internal/server/names"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 
-const (
-	commandPrefix = "["
-	mostListed    = 50
-)
+const maxListedPlayers = 50
 
-// errUsage makes a command answer with its form.
-var errUsage = errors.New("wrong usage")
-
-// A command is what an admin can type after the prefix. A player's name may
-// have spaces, so it is all the words that the other arguments leave over.
-type command struct {
-	name, arguments, purpose string
-	run                      func(admin *Player, words []string) error
-	onlyLooks                bool // and so is not logged
+// commands is what players can type. A player's name may have spaces, so it is all
+// the words that the other arguments leave over.
+var commands = command.Table[*Player]{
+	Prefix:   "[",
+	HelpNote: "What is in round brackets can be left out.",
+	Commands: []command.Command[*Player]{
+		{Name: "where", Help: "tells where you are", Run: where},
+		{Name: "stuck", Help: "opens Help, which has a way out", Run: stuck},
+		{Name: "who", Usage: "(PART OF A NAME)", Help: "lists players", Admin: true, ReadOnly: true, Run: who},
+		{Name: "go", Usage: "CITY, PLAYER or X Y (Z (MAP))", Help: "takes you there", Admin: true, Run: goTo},
+		{Name: "add", Usage: "NAME (AMOUNT)", Help: "makes items or creatures where you point", Admin: true, Run: add},
+		{Name: "addtopack", Usage: "NAME (AMOUNT)", Help: "gives items to the player you point at", Admin: true, Run: addToPack},
+		{Name: "remove", Aliases: []string{"delete"}, Help: "deletes what you point at", Admin: true, Run: remove},
+		{Name: "kill", Help: "kills whom you point at", Admin: true, Run: kill},
+		{Name: "resurrect", Aliases: []string{"res"}, Help: "raises the ghost you point at", Admin: true, Run: raise},
+		{
+			Name: "set", Aliases: []string{"setskill"}, Usage: "SKILL or STAT, and VALUE",
+			Help: "changes the player you point at", Admin: true, Run: set,
+		},
+		{Name: "spawner", Usage: "NAME (COUNT (RANGE))", Help: "places a spawner where you point", Admin: true, Run: placeSpawner},
+		{Name: "push", Usage: "(PLAYER) DIRECTION", Help: "makes a client press that way", Admin: true, Run: push},
+		{Name: "speed", Usage: "(PLAYER) MODE", Help: "sets how fast a player may go", Admin: true, Run: setSpeed},
+		{Name: "notoriety", Usage: "(PLAYER) NOTORIETY", Help: "sets the color of a name", Admin: true, Run: setNotoriety},
+		{Name: "kick", Usage: "PLAYER", Help: "disconnects a player", Admin: true, Run: kick},
+		{Name: "broadcast", Usage: "TEXT", Help: "shows everyone a line", Admin: true, Run: announce},
+	},
 }
 
-func commands() []command {
-	return []command{
-		{name: "who", arguments: "(PART OF A NAME)", purpose: "lists players", run: who, onlyLooks: true},
-		{name: "go", arguments: "CITY, PLAYER or X Y (Z (MAP))", purpose: "takes you there", run: goTo},
-		{name: "push", arguments: "(PLAYER) DIRECTION", purpose: "makes a client press that way", run: push},
-		{name: "speed", arguments: "(PLAYER) MODE", purpose: "sets how fast a player may go", run: setSpeed},
-		{name: "notoriety", arguments: "(PLAYER) NOTORIETY", purpose: "sets the colour of a name", run: setNotoriety},
-		{name: "kick", arguments: "PLAYER", purpose: "disconnects a player", run: kick},
-		{name: "broadcast", arguments: "TEXT", purpose: "shows everyone a line", run: broadcast},
-		{name: "help", purpose: "lists the commands", run: help, onlyLooks: true},
-	}
-}
-
-func (c command) usage() string {
-	return strings.TrimSpace(commandPrefix + c.name + " " + c.arguments)
-}
-
-// command reports whether a line that had the prefix was meant as a command. From
-// a player who is no admin, "[waves]" is speech.
-func (p *Player) command(line string) bool {
-	name, arguments, _ := strings.Cut(strings.TrimSpace(line), " ")
-	all, admin := commands(), p.client.Account().Admin
-	i := slices.IndexFunc(all, func(c command) bool { return strings.EqualFold(c.name, name) })
-	switch {
-	case i < 0 && !admin:
+// runCommand reports whether a line was meant as a command. From a player who is no admin, "[waves]" is speech.
+func (p *Player) runCommand(text string) bool {
+	line, prefixed := strings.CutPrefix(text, commands.Prefix)
+	admin := p.client.Account().Admin
+	if !prefixed || !admin && !commands.Has(line) {
 		return false
-	case i < 0:
-		p.refuse("There is no such command. " + commandPrefix + "help lists them.")
-	case !admin:
-		p.refuse("Only an admin can use that command.")
-	case p.run(all[i], strings.Fields(arguments)) && !all[i].onlyLooks:
-		p.client.Record(all[i].name, arguments)
 	}
+	reply := func(text string) { p.tell("%s", text) }
+	commands.Run(p, command.Caller{Admin: admin, Reply: reply, Audit: p.client.Audit}, line)
 	return true
 }
 
-func (p *Player) refuse(why string) {
-	p.world.mu.Lock()
-	defer p.world.mu.Unlock()
-	p.tell("%s", why)
+func (p *Player) whereabouts() string {
+	return fmt.Sprintf("%d %d %d, %s", p.X, p.Y, p.Z, p.facet().Name)
 }
 
-// run reports whether the command was carried out, and tells the admin why not.
-func (p *Player) run(c command, words []string) bool {
-	p.world.mu.Lock()
-	defer p.world.mu.Unlock()
-	err := c.run(p, words)
-	if errors.Is(err, errUsage) {
-		p.tell("Usage: %s", c.usage())
-	} else if err != nil {
-		p.tell("Not done: %v.", err)
-	}
-	return err == nil
-}
-
-func help(admin *Player, _ []string) error {
-	for _, c := range commands() {
-		admin.tell("%s - %s", c.usage(), c.purpose)
-	}
-	admin.tell("What is in round brackets can be left out. Without PLAYER, a command acts on you.")
+func where(p *Player, _ string) error {
+	p.tell("You are at %s. The nearest city is %s.", p.whereabouts(), p.world.nearestCity(p.Place).Name)
 	return nil
 }
 
-func who(admin *Player, words []string) error {
-	players, part := admin.world.players, NameKey(joinName(words))
-	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(players)), func(key string) bool { return !strings.Contains(key, part) })
-	listed := keys[:min(len(keys), mostListed)]
-	for _, key := range listed {
-		c := &players[key].character
-		admin.tell("%s at %d %d %d, %s", c.Name, c.X, c.Y, c.Z, players[key].terrain().Name)
-	}
-	admin.tell("Listed %d of %d in the world.", len(listed), len(players))
+func stuck(p *Player, _ string) error {
+	p.showHelp()
 	return nil
 }
 
-func kick(admin *Player, words []string) error {
-	if len(words) == 0 {
-		return errUsage
+func who(admin *Player, args string) error {
+	part := names.Fold(joinName(strings.Fields(args)))
+	var found []*Player
+	for _, p := range admin.world.players {
+		if strings.Contains(names.Fold(p.name), part) {
+			found = append(found, p)
+		}
 	}
-	target, err := admin.target(words)
+	slices.SortFunc(found, func(a, b *Player) int { return strings.Compare(strings.ToLower(a.name), strings.ToLower(b.name)) })
+	found = found[:min(len(found), maxListedPlayers)]
+	for _, p := range found {
+		admin.tell("%s at %s", p.name, p.whereabouts())
+	}
+	admin.tell("Listed %d of %d in the world.", len(found), len(admin.world.players))
+	return nil
+}
+
+func goTo(admin *Player, args string) error {
+	place, err := admin.findPlace(strings.Fields(args))
+	if err == nil {
+		admin.teleport(place)
+	}
+	return err
+}
+
+func kick(admin *Player, args string) error {
+	if args == "" {
+		return command.ErrUsage
+	}
+	p, err := admin.playerNamed(strings.Fields(args))
 	if err != nil {
 		return err
 	}
-	admin.tell("Kicked %s.", target.character.Name)
-	target.tell("An admin has disconnected you.")
-	target.client.Close(fmt.Errorf("kicked by %s", admin.character.Name))
+	admin.tell("Kicked %s.", p.name)
+	p.disconnect("An admin has disconnected you.", fmt.Errorf("kicked by %s", admin.name))
 	return nil
 }
 
-func broadcast(admin *Player, words []string) error {
-	if len(words) == 0 {
-		return errUsage
-	}
-	if admin.client.Account().Mute != nil {
+func announce(admin *Player, args string) error {
+	switch {
+	case args == "":
+		return command.ErrUsage
+	case admin.checkMute() != nil:
 		return errors.New("you are muted")
 	}
-	admin.world.announce(admin.character.Name + ": " + strings.Join(words, " "))
+	admin.world.announce(admin.name + ": " + strings.Join(strings.Fields(args), " "))
 	return nil
 }
 
 // compass has the directions' short names, by number.
 var compass = []string{"n", "ne", "e", "se", "s", "sw", "w", "nw"}
 
-// push moves nobody: the client answers with an ordinary request, which is a
-// turn unless it faces that way.
-func push(admin *Player, words []string) error {
+// push moves nobody. The client answers with an ordinary request, which is a turn unless it faces that way.
+func push(admin *Player, args string) error {
+	words := strings.Fields(args)
 	if last := len(words) - 1; last >= 0 {
 		if number := slices.Index(compass, strings.ToLower(words[last])); number >= 0 {
 			words[last] = strconv.Itoa(number)
 		}
 	}
-	target, direction, err := targetAndChoice(admin, words, uo.DirectionNorth, uo.DirectionNorthwest)
+	p, direction, err := playerAndChoice(admin, words, uo.DirectionNorth, uo.DirectionNorthwest)
 	if err != nil {
 		return err
 	}
-	target.send(&uo.MovePlayer{Direction: direction})
-	admin.tell("Pushed %s %v.", target.character.Name, direction)
+	p.send(&uo.MovePlayer{Direction: direction})
+	admin.tell("Pushed %s %v.", p.name, direction)
 	return nil
 }
 
-func setSpeed(admin *Player, words []string) error {
-	target, mode, err := targetAndChoice(admin, words, uo.SpeedModeNormal, uo.SpeedModeMountedNoRunning)
+func setSpeed(admin *Player, args string) error {
+	p, mode, err := playerAndChoice(admin, strings.Fields(args), uo.SpeedModeNormal, uo.SpeedModeMountedNoRunning)
 	if err != nil {
 		return err
 	}
-	target.character.Speed = mode
-	target.changed()
-	target.send(&uo.SpeedControl{Mode: mode})
-	admin.tell("The speed mode of %s is %v.", target.character.Name, mode)
+	p.character.Speed = mode
+	p.saveSoon()
+	p.send(&uo.SpeedControl{Mode: mode})
+	admin.tell("The speed mode of %s is %v.", p.name, mode)
 	return nil
 }
 
-func setNotoriety(admin *Player, words []string) error {
-	target, notoriety, err := targetAndChoice(admin, words, uo.NotorietyInnocent, uo.NotorietyInvulnerable)
+func setNotoriety(admin *Player, args string) error {
+	p, notoriety, err := playerAndChoice(admin, strings.Fields(args), uo.NotorietyInnocent, uo.NotorietyInvulnerable)
 	if err != nil {
 		return err
 	}
-	target.character.Notoriety = notoriety
-	target.showChange()
-	target.send(target.moving(false))
-	admin.tell("The notoriety of %s is %v.", target.character.Name, notoriety)
-	return nil
-}
-
-func goTo(admin *Player, words []string) error {
-	place, err := admin.findPlace(words)
-	if err != nil {
-		return err
-	}
-	admin.teleport(place)
+	p.character.Notoriety = notoriety
+	p.saveSoon()
+	p.showChange()
+	admin.tell("The notoriety of %s is %v.", p.name, notoriety)
 	return nil
 }

@@ -21,23 +21,17 @@ const (
 	lastHue = 3000
 	// partialHue colours only the grey parts of a picture, which on a body are skin.
 	partialHue = 0x8000
-
-	shirtID, trousersID = 0x1517, 0x1539
-	shoesID, backpackID = 0x170f, 0xe75
-
-	// A worn item's serial follows from its wearer's, and needs no storing.
-	firstItemSerial = 0x4000_0000
-	itemsPerMobile  = 8
 )
 
-// A span is the numbers from first to last. Its first is what a choice outside
-// it becomes.
+// A span is the numbers from first to last.
 type span struct{ first, last uint16 }
 
 func (s span) has(n uint16) bool { return s.first <= n && n <= s.last }
 
-func (s span) keep(hue uint16) uint16 {
-	if hue &^= partialHue; s.has(hue) {
+// clamp replaces a hue outside the span by its first.
+func (s span) clamp(hue uint16) uint16 {
+	hue &^= partialHue
+	if s.has(hue) {
 		return hue
 	}
 	return s.first
@@ -48,24 +42,24 @@ var (
 	dyes   = span{0, 1001}
 )
 
-// races has what each people can look like. Elves' colours are scattered over
+// races has what each race can look like. Elves' colours are scattered over
 // the whole table, and so are gargoyles' horns.
 var races = map[uo.Race]struct {
-	maleBody           uint16 // The female one is the next.
-	skinHues, hairHues span
-	hair, beards       []span
-	dressed            bool // whether human clothes fit
+	maleBody, maleGhost uint16 // The female ones are the next.
+	skinHues, hairHues  span
+	hair, beards        []span
+	dressed             bool // whether human clothes fit
 }{
 	uo.RaceHuman: {
-		maleBody: 400, skinHues: span{1002, 1058}, hairHues: span{1102, 1149}, dressed: true,
+		maleBody: 400, maleGhost: 402, skinHues: span{1002, 1058}, hairHues: span{1102, 1149}, dressed: true,
 		hair: []span{{0x203b, 0x203d}, {0x2044, 0x204a}}, beards: []span{{0x203e, 0x2041}, {0x204b, 0x204d}},
 	},
 	uo.RaceElf: {
-		maleBody: 605, skinHues: anyHue, hairHues: anyHue, dressed: true,
+		maleBody: 605, maleGhost: 607, skinHues: anyHue, hairHues: anyHue, dressed: true,
 		hair: []span{{0x2fbf, 0x2fc2}, {0x2fcc, 0x2fd1}},
 	},
 	uo.RaceGargoyle: {
-		maleBody: 666, skinHues: span{0x6db, 0x6f3}, hairHues: anyHue,
+		maleBody: 666, maleGhost: 694, skinHues: span{0x6db, 0x6f3}, hairHues: anyHue,
 		hair:   []span{{0x4258, 0x425f}, {0x4261, 0x4262}, {0x4273, 0x4275}, {0x42aa, 0x42ab}, {0x42b0, 0x42b1}},
 		beards: []span{{0x42ad, 0x42b0}},
 	},
@@ -82,13 +76,13 @@ func newLook(draft *uo.CharacterDraft, version wire.Version) Look {
 		look.Race = uo.RaceHuman
 	}
 	race := races[look.Race]
-	look.SkinHue = race.skinHues.keep(draft.SkinHue)
-	look.ShirtHue, look.TrousersHue = dyes.keep(draft.ShirtHue), dyes.keep(draft.TrousersHue)
+	look.SkinHue = race.skinHues.clamp(draft.SkinHue)
+	look.ShirtHue, look.TrousersHue = dyes.clamp(draft.ShirtHue), dyes.clamp(draft.TrousersHue)
 	if among(race.hair, draft.HairStyle) {
-		look.HairStyle, look.HairHue = draft.HairStyle, race.hairHues.keep(draft.HairHue)
+		look.HairStyle, look.HairHue = draft.HairStyle, race.hairHues.clamp(draft.HairHue)
 	}
 	if among(race.beards, draft.BeardStyle) && !look.Female {
-		look.BeardStyle, look.BeardHue = draft.BeardStyle, race.hairHues.keep(draft.BeardHue)
+		look.BeardStyle, look.BeardHue = draft.BeardStyle, race.hairHues.clamp(draft.BeardHue)
 	}
 	return look
 }
@@ -97,30 +91,15 @@ func among(spans []span, n uint16) bool {
 	return slices.ContainsFunc(spans, func(s span) bool { return s.has(n) })
 }
 
-func (l *Look) body() uint16 {
-	if l.Female {
-		return races[l.Race].maleBody + 1
+func (l *Look) body(dead bool) uint16 {
+	body := races[l.Race].maleBody
+	if dead {
+		body = races[l.Race].maleGhost
 	}
-	return races[l.Race].maleBody
+	if l.Female {
+		body++
+	}
+	return body
 }
 
 func (l *Look) bodyHue() uint16 { return l.SkinHue | partialHue }
-
-func (l *Look) worn(wearer uo.Serial) []uo.WornItem {
-	items := make([]uo.WornItem, 0, itemsPerMobile)
-	wear := func(layer uo.Layer, id, hue uint16) {
-		if id != 0 {
-			serial := firstItemSerial + wearer*itemsPerMobile + uo.Serial(len(items))
-			items = append(items, uo.WornItem{Serial: serial, ItemID: id, Layer: layer, Hue: hue, HasHue: hue != 0})
-		}
-	}
-	wear(uo.LayerBackpack, backpackID, 0)
-	wear(uo.LayerHair, l.HairStyle, l.HairHue)
-	wear(uo.LayerBeard, l.BeardStyle, l.BeardHue)
-	if races[l.Race].dressed {
-		wear(uo.LayerShirt, shirtID, l.ShirtHue)
-		wear(uo.LayerTrousers, trousersID, l.TrousersHue)
-		wear(uo.LayerShoes, shoesID, 0)
-	}
-	return items
-}

@@ -1,9 +1,19 @@
 package world
 
 import (
-	"time"
+	"slices"
 
+	"github.com/retrowire/retrowire/internal/games/uo/content"
+	"github.com/retrowire/retrowire/internal/games/uo/terrain"
+	"github.com/retrowire/retrowire/internal/games/uo/world/formula"
 	"github.com/retrowire/retrowire/protocol/uo"
+)
+
+const (
+	// aboveAllGround is the greatest height at which a person fits under the top of the world.
+	aboveAllGround = 127 - terrain.PersonHeight
+	// innRadius is how far round a city's starting point the floor is taken to be the inn's.
+	innRadius = 3
 )
 
 func (p *Player) requestMove(request uo.MovementRequest) {
@@ -14,91 +24,145 @@ func (p *Player) requestMove(request uo.MovementRequest) {
 	p.moveAsDue()
 }
 
-// moveAsDue carries out the requests that the throttle lets through, and sets
-// the timer for the next.
+// moveAsDue carries out the requests that the throttle lets through, and sets the timer for the next.
 func (p *Player) moveAsDue() {
-	for now := time.Now(); ; {
-		request, wait, ok := p.throttle.take(now, p.character.Facing)
+	for now := p.world.now(); ; {
+		request, wait, ok := p.throttle.take(now, p.facing)
 		if !ok {
-			p.wakeAfter(wait)
+			if wait > 0 {
+				p.stepTimer.Reset(wait)
+			}
 			return
 		}
-		p.move(request, now)
-	}
-}
-
-func (p *Player) wakeAfter(wait time.Duration) {
-	switch {
-	case wait == 0:
-	case p.wake != nil:
-		p.wake.Reset(wait)
-	default:
-		p.wake = time.AfterFunc(wait, func() {
-			p.world.mu.Lock()
-			defer p.world.mu.Unlock()
-			p.moveAsDue()
-		})
-	}
-}
-
-// move turns the player, or steps if they face that way.
-func (p *Player) move(request uo.MovementRequest, now time.Time) {
-	c := &p.character
-	from, direction, running := c.Point, request.Direction.Facing(), runs(request.Direction, c.Speed)
-	if direction == c.Facing {
-		to, ok := p.terrain().Step(from, direction)
+		p.bankOpen = false // Even a turn closes it.
+		if request.Direction.Facing() != p.facing {
+			p.turn(request)
+			continue
+		}
+		running := runs(request.Direction, p.character.Speed)
+		to, ok := p.tryStep(running)
 		if !ok {
 			p.reject(request)
-			return
+			continue
 		}
-		p.grid().move(p, to)
-		p.throttle.stepped(now, running, c.Speed)
+		p.throttle.stepped(now, running, p.fast())
+		p.lastStep = now
+		p.acknowledge(request)
+		p.step(to, running)
 	}
-	c.Facing = direction
-	p.changed()
-	p.send(&uo.MovementAcknowledgment{Sequence: request.Sequence, Notoriety: c.Notoriety})
+}
+
+// fast reports whether the player's steps take half the time.
+func (p *Player) fast() bool {
+	mode := p.character.Speed
+	return mode == uo.SpeedModeMounted || mode == uo.SpeedModeMountedNoRunning || p.mounted()
+}
+
+func (p *Player) turn(request uo.MovementRequest) {
+	p.facing = request.Direction.Facing()
+	p.saveSoon()
+	p.acknowledge(request)
+	p.showMove(p.Point, runs(request.Direction, p.character.Speed))
+}
+
+// tryStep returns where a step leads, and takes the stamina that it costs an overloaded player.
+func (p *Player) tryStep(running bool) (to terrain.Point, ok bool) {
+	if p.dead() {
+		return p.facet().ghostScene.Step(p.Point, p.facing)
+	}
+	if p.casting != nil {
+		return to, false
+	}
+	to, ok = p.facet().scene.Step(p.Point, p.facing)
+	if cost := formula.StepStamina(p.weight, p.strength(), running); ok && cost > 0 {
+		p.adjust(stamina, -cost)
+		if p.level(stamina) == 0 {
+			p.tell("You are too tired to move, because you are carrying too much.")
+			return to, false
+		}
+	}
+	return to, ok
+}
+
+func (p *Player) step(to terrain.Point, running bool) {
+	from := p.Point
+	crossed := p.facet().moveMobile(p.mobile, to)
+	p.saveSoon()
 	p.showMove(from, running)
+	p.shiftView(from)
+	if crossed {
+		p.world.wakeSpawners(p.Place)
+	}
+	p.arrived()
+	p.workTriggers()
+}
+
+// arrived follows every change of the player's place.
+func (p *Player) arrived() {
+	p.meditating = false
+	if p.trade != nil && !within(tradeRange, p.Place, p.trade.partnerOf(p).Place) {
+		p.cancelTrade()
+	}
+	p.seekRevival()
+}
+
+func (p *Player) acknowledge(request uo.MovementRequest) {
+	p.send(&uo.MovementAcknowledgment{Sequence: request.Sequence, Notoriety: p.notorietyFor(p)})
 }
 
 func (p *Player) reject(request uo.MovementRequest) {
-	c := &p.character
 	p.throttle.reset()
-	p.send(&uo.MovementRejection{Sequence: request.Sequence, X: uint16(c.X), Y: uint16(c.Y), Z: int8(c.Z), Direction: c.Facing})
+	p.send(&uo.MovementRejection{
+		Sequence: request.Sequence, X: uint16(p.X), Y: uint16(p.Y), Z: int8(p.clientHeight()), Direction: p.facing,
+	})
 }
 
-// placeClient tells the client where it is, which starts the sequence again.
-func (p *Player) placeClient() {
-	c := &p.character
+// clientHeight returns the height at which the player's own client is told to stand.
+//
+// Without map files the server knows the ground only at the inns and the gates. A client
+// that is put below its own ground cannot walk, but from any height above it steps down.
+func (p *Player) clientHeight() int {
+	w := p.world
+	known := !p.facet().IsLevel() ||
+		slices.ContainsFunc(w.cities, func(c content.City) bool { return c.Z == p.Z && within(innRadius, c.Place, p.Place) }) ||
+		slices.ContainsFunc(w.gates, func(g content.Gate) bool { return g.Place == p.Place })
+	if known {
+		return p.Z
+	}
+	return max(p.Z, aboveAllGround)
+}
+
+func (p *Player) placeClient() { p.placeClientAt(p.clientHeight()) }
+
+// placeClientAt tells the client where it is, which starts the sequence of steps again.
+func (p *Player) placeClientAt(z int) {
 	p.throttle.reset()
 	p.send(&uo.MobileUpdate{
-		Serial: c.Serial, Body: c.Look.body(), Hue: c.Look.bodyHue(), Flags: p.flags(),
-		X: uint16(c.X), Y: uint16(c.Y), Z: int8(c.Z), Direction: c.Facing,
+		Serial: p.serial, Body: p.body, Hue: p.hue, Flags: p.flags(p.version),
+		X: uint16(p.X), Y: uint16(p.Y), Z: int8(z), Direction: p.facing,
 	})
 }
 
 func (p *Player) resynchronize() {
 	p.placeClient()
-	p.see(p)
-	for other := range p.watchers() {
-		p.see(other)
-	}
+	p.seeMobile(p.mobile)
+	p.seeSurroundings()
 }
 
-// teleport needs a place that is on one of the world's maps.
+// teleport needs a place on one of the world's maps. The player's animals come along if they are near.
 func (p *Player) teleport(to Place) {
-	c := &p.character
-	p.vanish()
-	for other := range p.watchers() {
-		p.send(&uo.RemoveEntity{Serial: other.character.Serial})
-	}
-	if to.Map != c.Map {
+	from := p.Place
+	p.forgetSurroundings()
+	p.disappear()
+	if to.Map != from.Map {
 		p.send(&uo.MapChange{Map: to.Map})
 	}
-	p.grid().remove(p)
-	c.Place = to
-	p.grid().add(p)
-	p.changed()
+	p.Place, p.bankOpen = to, false
+	p.saveSoon()
 	p.placeClient()
-	p.see(p)
-	p.appear()
+	p.seeMobile(p.mobile)
+	p.appearAt(to)
+	p.bringPets(from)
+	p.updateLight()
+	p.arrived()
 }

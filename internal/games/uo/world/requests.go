@@ -1,149 +1,156 @@
 package world
 
 import (
-	"time"
-
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/wire"
 )
 
-const (
-	// paperdollBit in a double click asks for the paperdoll even of a rider.
-	paperdollBit = 0x8000_0000
-	skillCap     = 1000 // in tenths
-	statCap      = 225
-)
-
-// Handle acts on a message from the player's client, and skips any that means
-// nothing in this world.
+// Handle acts on a message from the player's client. If it refuses, it tells the player why.
 func (p *Player) Handle(m wire.Message) {
-	switch m := m.(type) {
-	case *uo.UnicodeSpeech:
-		p.speak(speech{m.Type, m.Hue, m.Language, m.Text})
-	case *uo.ASCIISpeech:
-		p.speak(speech{m.Type, m.Hue, defaultLanguage, m.Text})
-	default:
-		p.world.mu.Lock()
-		defer p.world.mu.Unlock()
-		p.answer(m)
+	p.world.mu.Lock()
+	defer p.world.mu.Unlock()
+	if p.inPlay() {
+		p.explain(p.handle(m))
 	}
 }
 
-func (p *Player) answer(m wire.Message) {
+// explain tells the player of a refusal, if there is one.
+func (p *Player) explain(err error) {
+	if err != nil {
+		p.tell("%v", err)
+	}
+}
+
+// handle skips what a client sends by itself and expects no answer to, such as the size of its window.
+func (p *Player) handle(m wire.Message) error {
 	switch m := m.(type) {
+	// Moving and looking.
 	case *uo.MovementRequest:
 		p.requestMove(*m)
+	case *uo.NewStepRequest:
+		if m.HasStep {
+			p.requestMove(*m.Step.Request())
+		}
+	case *uo.NewMovementRequest:
+		for _, s := range m.Steps {
+			p.requestMove(*s.Step.Request())
+		}
 	case *uo.Resynchronize:
 		p.resynchronize()
 	case *uo.TimeSyncRequest:
-		if p.version.AtLeast(uo.VersionHighSeas) { // Before that the id is a poll.
-			ticks := time.Since(p.world.started).Milliseconds()
-			p.send(&uo.TimeSyncResponse{Ticks: [3]int64{ticks, ticks, ticks}})
-		}
+		p.syncTime()
 	case *uo.SetUpdateRange:
 		p.send(&uo.ChangeUpdateRange{Range: sightRange})
-	case *uo.SetWarMode:
-		p.atWar = m.WarMode
-		p.send(p.warMode())
-		p.showChange()
-	case *uo.ChangeSkillLock:
-		if m.Skill < skillCount && m.Lock <= uo.SkillLockLocked {
-			p.character.SkillLocks[m.Skill] = uint8(m.Lock)
-			p.changed()
-		}
 	case *uo.MobileQuery:
 		p.answerQuery(m)
 	case *uo.LookRequest:
-		p.describe(m.Serial, (*Player).label)
-	case *uo.UseRequest:
-		p.describe(m.Serial&^paperdollBit, (*Player).paperdoll)
+		p.look(m.Serial)
 	case *uo.MobileNameRequest:
-		p.describe(m.Serial, (*Player).nameplate)
+		if other := p.mobileInSight(m.Serial); other != nil {
+			p.send(&uo.MobileName{Serial: other.serial, Name: other.name})
+		}
+
+	// Items.
+	case *uo.UseRequest:
+		return p.use(m.Serial)
+	case *uo.LiftRequest:
+		return p.lift(m)
+	case *uo.DropRequest:
+		return p.drop(m)
+	case *uo.EquipRequest:
+		return p.equip(m)
+	case *uo.VendorBuyReply:
+		return p.buy(m)
+	case *uo.VendorSellReply:
+		return p.sell(m)
+	case *uo.TradeAccept:
+		return p.acceptTrade(m)
+	case *uo.TradeCancel:
+		p.cancelTrade()
+
+	// Fighting, magic and skills.
+	case *uo.SetWarMode:
+		p.setWarMode(m.WarMode)
+	case *uo.AttackRequest:
+		return p.requestAttack(m.Serial)
+	case *uo.BandageTarget:
+		return p.bandageAtOnce(m)
+	case *uo.CastSpell:
+		return p.castFromBook(int(m.Spell))
+	case *uo.TargetedSpell:
+		return p.castFromBook(int(m.Spell))
+	case *uo.TextCommand:
+		return p.runMacro(m)
+	case *uo.ChangeSkillLock:
+		p.lockSkill(m)
+	case *uo.StatLockChange:
+		p.lockStat(m)
+
+	// Cursors, menus and windows.
+	case *uo.TargetResponse:
+		return p.answerCursor(m)
+	case *uo.GumpResponse:
+		return p.answerGump(m)
+	case *uo.ContextMenuRequest:
+		p.showContextMenu(m.Serial)
+	case *uo.ContextMenuResponse:
+		return p.answerContextMenu(m)
+	case *uo.HelpRequest:
+		p.showHelp()
+
+	// Company.
+	case *uo.UnicodeSpeech:
+		return p.speak(speech{m.Type, m.Hue, m.Language, m.Text, m.Keywords})
+	case *uo.ASCIISpeech:
+		return p.speak(speech{kind: m.Type, hue: m.Hue, text: m.Text})
+	case *uo.Animate:
+		return p.animateByNumber(m.Action)
+	case *uo.PartyAddMember:
+		return p.beginInvitation(m.Serial)
+	case *uo.PartyAccept:
+		return p.acceptInvitation(m.Leader)
+	case *uo.PartyDecline:
+		p.declineInvitation()
+	case *uo.PartyRemoveMember:
+		return p.removeFromParty(m.Serial)
+	case *uo.PartySpeech:
+		return p.speakToParty(m.Text)
+	case *uo.PartyPrivateMessage:
+		return p.speakToMember(m.Serial, m.Text)
+	case *uo.PartySetCanLoot:
+		p.letPartyLoot(m.CanLoot)
+
+	// What the client has a button or a macro for, and the shard has not.
+	case *uo.GuildGumpRequest, *uo.QuestGumpRequest, *uo.OpenUOStore, *uo.ProfileRequest, *uo.ChatAction,
+		*uo.RenameRequest, *uo.EquipMacro, *uo.UnequipMacro, *uo.EquipLastWeapon, *uo.ToggleFlying,
+		*uo.DisarmRequest, *uo.StunRequest, *uo.SetWeaponAbility, *uo.TargetedSkillUse, *uo.TargetByResourceMacro,
+		*uo.TradeOffer, *uo.RequestScrollWindow:
+		return errNotHere
 	}
+	return nil
 }
 
-func (p *Player) answerQuery(m *uo.MobileQuery) {
-	switch {
-	case m.Type == uo.QueryTypeSkills:
-		p.send(p.skills())
-	case m.Type == uo.QueryTypeStatus && m.Serial == p.character.Serial:
-		p.send(p.ownStatus())
-	case m.Type == uo.QueryTypeStatus:
-		p.describe(m.Serial, (*Player).publicStatus)
+func (p *Player) runMacro(m *uo.TextCommand) error {
+	switch m.Action {
+	case uo.TextActionUseSkill:
+		return p.useSkill(firstNumber(m.Text))
+	case uo.TextActionCastFromBook, uo.TextActionCastSpell:
+		return p.castFromBook(firstNumber(m.Text))
+	case uo.TextActionUseScroll:
+		return p.use(uo.Serial(firstNumber(m.Text)))
+	case uo.TextActionOpenSpellbook:
+		return p.openOwnSpellbook()
+	case uo.TextActionOpenDoor:
+		return p.openDoorAhead()
+	case uo.TextActionAnimate:
+		return p.gesture(m.Text)
 	}
+	return errNotHere
 }
 
-// describe answers a question about a player, but only about one in sight.
-func (p *Player) describe(serial uo.Serial, description func(*Player) wire.Message) {
-	if other := p.inSight(serial); other != nil {
-		p.send(description(other))
+func (p *Player) syncTime() {
+	if p.version.AtLeast(uo.VersionHighSeas) { // Before that the id is a poll.
+		ticks := p.world.now().Sub(p.world.started).Milliseconds()
+		p.send(&uo.TimeSyncResponse{Ticks: [3]int64{ticks, ticks, ticks}})
 	}
-}
-
-func (p *Player) warMode() wire.Message {
-	m := uo.NewSetWarMode()
-	m.WarMode = p.atWar
-	return m
-}
-
-func (p *Player) nameplate() wire.Message {
-	return &uo.MobileName{Serial: p.character.Serial, Name: p.character.Name}
-}
-
-// labelHues colours a name as the client colours its owner.
-var labelHues = map[uo.Notoriety]uint16{
-	uo.NotorietyInnocent: 0x59, uo.NotorietyAlly: 0x3f, uo.NotorietyAttackable: 0x3b2, uo.NotorietyCriminal: 0x3b2,
-	uo.NotorietyEnemy: 0x90, uo.NotorietyMurderer: 0x22, uo.NotorietyInvulnerable: 0x35,
-}
-
-func (p *Player) label() wire.Message {
-	return p.utterance(speech{uo.SpeechTypeLabel, labelHues[p.character.Notoriety], defaultLanguage, p.character.Name})
-}
-
-func (p *Player) paperdoll() wire.Message {
-	m := &uo.DisplayPaperdoll{Serial: p.character.Serial, Title: p.character.Name}
-	if p.atWar {
-		m.Flags = uo.PaperdollFlagsWarMode
-	}
-	return m
-}
-
-// publicStatus shows full health, and hides how much that is.
-func (p *Player) publicStatus() wire.Message {
-	return &uo.MobileStatus{Serial: p.character.Serial, Name: p.character.Name, Hits: 100, MaxHits: 100}
-}
-
-func (p *Player) ownStatus() wire.Message {
-	c := &p.character
-	strength, dexterity, intelligence := uint16(c.Strength), uint16(c.Dexterity), uint16(c.Intelligence)
-	hits := 50 + strength/2
-	return &uo.MobileStatus{
-		Serial: c.Serial, Name: c.Name, Level: statusLevel(p.version), Female: c.Look.Female, Race: c.Look.Race,
-		Strength: strength, Hits: hits, MaxHits: hits, MaxWeight: 40 + strength*7/2,
-		Dexterity: dexterity, Stamina: dexterity, MaxStamina: dexterity,
-		Intelligence: intelligence, Mana: intelligence, MaxMana: intelligence,
-		StatCap: statCap,
-	}
-}
-
-// statusLevel returns a level that the client is sure to know.
-func statusLevel(version wire.Version) uint8 {
-	switch {
-	case version.AtLeast(uo.VersionCombatStatus):
-		return 6
-	case version.AtLeast(wire.NewVersion(5, 0, 0, 0)):
-		return 5
-	case version.AtLeast(wire.NewVersion(4, 0, 0, 0)):
-		return 4
-	}
-	return 1
-}
-
-func (p *Player) skills() wire.Message {
-	m := &uo.SkillsUpdate{Form: uo.SkillsFormAllWithCaps, Skills: make([]uo.Skill, skillCount)}
-	for id := range m.Skills {
-		tenths := 10 * uint16(p.character.Skills[id])
-		m.Skills[id] = uo.Skill{ID: uint16(id + 1), Value: tenths, Base: tenths, Lock: uo.SkillLock(p.character.SkillLocks[id]), Cap: skillCap}
-	}
-	return m
 }

@@ -1,126 +1,257 @@
 package world
 
 import (
-	"iter"
-
 	"github.com/retrowire/retrowire/internal/games/uo/terrain"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/wire"
 )
 
-// sightRange is the same for everyone, so two players come into each other's
-// sight together, and nobody needs a list of whom they see.
+// sightRange is the same for everyone. So what a client shows follows from where things
+// are and from canSee, and nobody needs a list of what they have been sent.
 const sightRange = 18
 
-// watchers yields the other players in sight.
-func (p *Player) watchers() iter.Seq[*Player] {
-	return func(yield func(*Player) bool) {
-		for other := range p.grid().within(sightRange, p.character.Point) {
-			if other != p && !yield(other) {
-				return
-			}
-		}
-	}
-}
+// canSee decides all but the distance. The living see a ghost only while it is in war mode.
+func (p *Player) canSee(m *mobile) bool { return !m.dead() || m.atWar || p.dead() }
 
-// inSight returns the player with that serial, who may be p, or nil.
-func (p *Player) inSight(serial uo.Serial) *Player {
-	for other := range p.grid().within(sightRange, p.character.Point) {
-		if other.character.Serial == serial {
-			return other
-		}
+// mobileInSight returns the mobile with that serial if the player's client shows it, or nil.
+func (p *Player) mobileInSight(serial uo.Serial) *mobile {
+	if m := p.world.mobiles[serial]; m != nil && p.shows(m) {
+		return m
 	}
 	return nil
 }
 
-// appear introduces the player and all in sight to each other.
-func (p *Player) appear() {
-	for other := range p.watchers() {
-		p.meet(other)
+func (p *Player) shows(m *mobile) bool {
+	return m.present && within(sightRange, p.Place, m.Place) && p.canSee(m)
+}
+
+// watchers yields the players whose clients show the mobile, its own among them.
+func (m *mobile) watchers(yield func(*Player) bool) {
+	if !m.present {
+		return
 	}
-}
-
-func (p *Player) meet(other *Player) {
-	p.see(other)
-	other.client.SendSoon(p.incomingFor(other.version))
-}
-
-func (p *Player) vanish() {
-	gone := p.world.share(&uo.RemoveEntity{Serial: p.character.Serial})
-	for other := range p.watchers() {
-		other.client.SendSoon(gone)
-	}
-}
-
-// showChange tells those in sight of a change other than a step.
-func (p *Player) showChange() {
-	p.changed()
-	p.showMove(p.character.Point, false)
-}
-
-// showMove tells all whom it concerns of a move by at most one tile.
-func (p *Player) showMove(from terrain.Point, running bool) {
-	var moving, gone []byte
-	to := p.character.Point
-	for other := range p.grid().within(sightRange+1, to) {
-		saw, sees := other.character.Distance(from) <= sightRange, other.character.Distance(to) <= sightRange
-		switch {
-		case other == p:
-		case saw && sees:
-			if moving == nil {
-				moving = p.world.share(p.moving(running))
-			}
-			other.client.SendSoon(moving)
-		case sees:
-			p.meet(other)
-		case saw:
-			if gone == nil {
-				gone = p.world.share(&uo.RemoveEntity{Serial: p.character.Serial})
-			}
-			other.client.SendSoon(gone)
-			p.send(&uo.RemoveEntity{Serial: other.character.Serial})
+	for p := range m.world.playersNear(m.Place, sightRange) {
+		if p.canSee(m) && !yield(p) {
+			return
 		}
 	}
 }
 
-// see shows p the whole of a player.
-func (p *Player) see(other *Player) { p.client.Send(other.incomingFor(p.version)) }
-
-// incomingFor returns the packet that brings p into a client's sight.
-func (p *Player) incomingFor(version wire.Version) []byte {
-	packet := &p.incoming[0]
-	if version.AtLeast(uo.VersionAlwaysHued) {
-		packet = &p.incoming[1]
+// showAll sends one message about the mobile to all its watchers.
+func (m *mobile) showAll(message wire.Message) {
+	var b broadcast
+	for p := range m.watchers {
+		p.sendAbout(m, b.packet(p, message))
 	}
-	if *packet == nil {
-		m := p.moving(false)
-		*packet = p.world.encoder.Compressed(&uo.MobileIncoming{
-			Serial: m.Serial, Body: m.Body, X: m.X, Y: m.Y, Z: m.Z, Direction: m.Direction,
-			Hue: m.Hue, Flags: m.Flags, Notoriety: m.Notoriety, Items: p.character.Look.worn(m.Serial),
-		}, version)
-	}
-	return *packet
 }
 
-func (p *Player) moving(running bool) *uo.MobileMoving {
-	c := &p.character
-	m := &uo.MobileMoving{
-		Serial: c.Serial, Body: c.Look.body(), X: uint16(c.X), Y: uint16(c.Y), Z: int8(c.Z), Direction: c.Facing,
-		Hue: c.Look.bodyHue(), Flags: p.flags(), Notoriety: c.Notoriety,
+// sendAbout lets news of another mobile gather for a moment, but never that of the player's own.
+func (p *Player) sendAbout(m *mobile, packet []byte) {
+	if m == p.mobile {
+		p.client.Send(packet)
+	} else {
+		p.client.SendSoon(packet)
+	}
+}
+
+// appearAt puts a mobile that is on no map onto one.
+func (m *mobile) appearAt(at Place) {
+	if p := m.player; p != nil {
+		m.world.wakeSpawners(at)
+	}
+	m.Place, m.present = at, true
+	m.facet().addMobile(m)
+	var incoming broadcast
+	for p := range m.watchers {
+		if p.mobile != m {
+			p.meet(m, &incoming)
+		}
+	}
+	if m.player != nil {
+		m.player.seeSurroundings()
+	} else if m.facet().awakeAt(m.Point) {
+		m.wake()
+	}
+}
+
+// disappear takes the mobile off its map, if it is on one.
+func (m *mobile) disappear() {
+	var gone broadcast
+	for p := range m.watchers {
+		if p.mobile != m {
+			p.client.SendSoon(gone.packet(p, &uo.RemoveEntity{Serial: m.serial}))
+		}
+	}
+	m.leaveMap()
+}
+
+// leaveMap tells nobody.
+func (m *mobile) leaveMap() {
+	if m.present {
+		m.facet().removeMobile(m)
+		m.present = false
+	}
+}
+
+// meet brings a mobile onto the player's screen.
+func (p *Player) meet(m *mobile, incoming *broadcast) {
+	notoriety := m.notorietyFor(p)
+	p.sendAbout(m, incoming.packetFor(p, notoriety, func() wire.Message { return m.incoming(p.version, notoriety) }))
+	if m.poisoned() {
+		p.seePoison(m)
+	}
+}
+
+func (p *Player) seeMobile(m *mobile) { p.meet(m, new(broadcast)) }
+
+func (p *Player) seeSurroundings() {
+	for m := range p.world.mobilesNear(p.Place, sightRange) {
+		if m != p.mobile && p.canSee(m) {
+			p.seeMobile(m)
+		}
+	}
+	for it := range p.world.itemsNear(p.Place, sightRange) {
+		if p.canSeeItem(it) {
+			p.seeItem(it)
+		}
+	}
+}
+
+func (p *Player) forgetSurroundings() {
+	for m := range p.world.mobilesNear(p.Place, sightRange) {
+		if m != p.mobile && p.canSee(m) {
+			p.send(&uo.RemoveEntity{Serial: m.serial})
+		}
+	}
+	for it := range p.world.itemsNear(p.Place, sightRange) {
+		p.forgetItem(it, new(broadcast))
+	}
+}
+
+// showChange tells the watchers of a change other than a step, such as a new color of the name.
+func (m *mobile) showChange() {
+	if !m.present {
+		return
+	}
+	m.showMove(m.Point, false)
+	if p := m.player; p != nil {
+		p.seeChange(m)
+	}
+}
+
+func (p *Player) seeChange(m *mobile) { p.send(m.moving(p.version, m.notorietyFor(p), false)) }
+
+// showMove tells the other players of a turn, or of a step from a tile next to the mobile's.
+func (m *mobile) showMove(from terrain.Point, running bool) {
+	var moving, incoming, gone broadcast
+	for p := range m.world.playersNear(m.Place, sightRange+1) {
+		saw, sees := p.Distance(from) <= sightRange, p.Distance(m.Point) <= sightRange
+		switch {
+		case p.mobile == m || !p.canSee(m):
+		case saw && sees:
+			notoriety := m.notorietyFor(p)
+			build := func() wire.Message { return m.moving(p.version, notoriety, running) }
+			p.client.SendSoon(moving.packetFor(p, notoriety, build))
+		case sees:
+			p.meet(m, &incoming)
+		case saw:
+			p.client.SendSoon(gone.packet(p, &uo.RemoveEntity{Serial: m.serial}))
+		}
+	}
+}
+
+// shiftView shows the player what a step has brought into sight, and removes what it has left behind.
+func (p *Player) shiftView(from terrain.Point) {
+	crossed := func(at terrain.Point) (came, went bool) {
+		saw, sees := at.Distance(from) <= sightRange, at.Distance(p.Point) <= sightRange
+		return sees && !saw, saw && !sees
+	}
+	for m := range p.world.mobilesNear(p.Place, sightRange+1) {
+		switch came, went := crossed(m.Point); {
+		case came && p.canSee(m):
+			p.seeMobile(m)
+		case went && p.canSee(m):
+			p.send(&uo.RemoveEntity{Serial: m.serial})
+		}
+	}
+	for it := range p.world.itemsNear(p.Place, sightRange+1) {
+		switch came, went := crossed(it.at.Point); {
+		case came && p.canSeeItem(it):
+			p.seeItem(it)
+		case went:
+			p.forgetItem(it, new(broadcast))
+		}
+	}
+}
+
+// changeVisibility runs a change to whom the player sees or is seen by, and mends every screen after it.
+func (p *Player) changeVisibility(change func()) {
+	type view struct {
+		other      *Player
+		saw, shown bool
+	}
+	var views []view
+	for other := range p.world.playersNear(p.Place, sightRange) {
+		if other != p {
+			views = append(views, view{other, p.canSee(other.mobile), other.canSee(p.mobile)})
+		}
+	}
+	change()
+	var incoming broadcast
+	for _, v := range views {
+		if v.other.canSee(p.mobile) {
+			v.other.meet(p.mobile, &incoming)
+		} else if v.shown {
+			v.other.send(&uo.RemoveEntity{Serial: p.serial})
+		}
+		switch sees := p.canSee(v.other.mobile); {
+		case sees && !v.saw:
+			p.seeMobile(v.other.mobile)
+		case v.saw && !sees:
+			p.send(&uo.RemoveEntity{Serial: v.other.serial})
+		}
+	}
+}
+
+func (m *mobile) moving(version wire.Version, notoriety uo.Notoriety, running bool) *uo.MobileMoving {
+	message := &uo.MobileMoving{
+		Serial: m.serial, Body: m.body, X: uint16(m.X), Y: uint16(m.Y), Z: int8(m.Z), Direction: m.facing,
+		Hue: m.hue, Flags: m.flags(version), Notoriety: notoriety,
 	}
 	if running {
-		m.Direction |= uo.DirectionRunning
+		message.Direction |= uo.DirectionRunning
 	}
-	return m
+	return message
 }
 
-func (p *Player) flags() uo.MobileFlags {
+func (m *mobile) incoming(version wire.Version, notoriety uo.Notoriety) *uo.MobileIncoming {
+	message := &uo.MobileIncoming{
+		Serial: m.serial, Body: m.body, X: uint16(m.X), Y: uint16(m.Y), Z: int8(m.Z), Direction: m.facing,
+		Hue: m.hue, Flags: m.flags(version), Notoriety: notoriety, Items: make([]uo.WornItem, 0, len(m.worn)),
+	}
+	for _, it := range m.worn {
+		if it.shownOnBody() {
+			message.Items = append(message.Items, uo.WornItem{
+				Serial: it.serial, ItemID: it.graphicFor(version), Layer: it.layer, Hue: it.hue, HasHue: it.hue != 0,
+			})
+		}
+	}
+	return message
+}
+
+func (m *mobile) flags(version wire.Version) uo.MobileFlags {
 	var flags uo.MobileFlags
-	if p.character.Look.Female {
+	if m.character != nil && m.character.Look.Female {
 		flags |= uo.MobileFlagsFemale
 	}
-	if p.atWar {
+	if m.atWar {
 		flags |= uo.MobileFlagsWarMode
+	}
+	if m.casting != nil && m.character != nil {
+		flags |= uo.MobileFlagsFrozen
+	}
+	if m.poisoned() && !version.AtLeast(uo.VersionStygianAbyss) { // Older clients read this bit as poison.
+		flags |= uo.MobileFlagsFlying
 	}
 	return flags
 }

@@ -1,7 +1,9 @@
 package world
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -11,8 +13,9 @@ import (
 )
 
 const (
-	longestSpeech   = 128 // characters
+	maxSpeech       = 128 // characters
 	defaultLanguage = "ENU"
+	systemName      = "System"
 	systemHue       = 0x3b2
 )
 
@@ -30,16 +33,16 @@ type speech struct {
 	hue      uint16
 	language string
 	text     string
+	keywords []uint16
 }
 
-func (p *Player) speak(s speech) {
-	s.text = strings.TrimSpace(strings.Map(blankControl, strings.ToValidUTF8(s.text, "\ufffd")))
-	if s.text == "" || utf8.RuneCountInString(s.text) > longestSpeech {
-		return
+// cleanText makes a player's line safe to pass on.
+func cleanText(text string) (string, error) {
+	text = strings.TrimSpace(strings.Map(blankControl, strings.ToValidUTF8(text, "\ufffd")))
+	if utf8.RuneCountInString(text) > maxSpeech {
+		return "", refusal(fmt.Sprintf("A line has at most %d characters.", maxSpeech))
 	}
-	if line, ok := strings.CutPrefix(s.text, commandPrefix); !ok || !p.command(line) {
-		p.say(s)
-	}
+	return text, nil
 }
 
 func blankControl(r rune) rune {
@@ -49,53 +52,140 @@ func blankControl(r rune) rune {
 	return r
 }
 
-func (p *Player) say(s speech) {
-	p.world.mu.Lock()
-	defer p.world.mu.Unlock()
+func (p *Player) checkMute() error {
 	if mute := p.client.Account().Mute; mute != nil {
-		p.tell("You are muted %v.", mute)
-		return
+		return refusal(fmt.Sprintf("You are muted %v.", mute))
 	}
-	if s.kind &^= uo.SpeechTypeKeywords; earshots[s.kind] == 0 {
+	return nil
+}
+
+func (p *Player) speak(s speech) (err error) {
+	s.kind &^= uo.SpeechTypeKeywords
+	s.text, err = cleanText(s.text)
+	switch {
+	case err != nil || s.text == "" || p.runCommand(s.text):
+		return err
+	case s.kind == uo.SpeechTypeGuild || s.kind == uo.SpeechTypeAlliance:
+		return refusal("This shard has no guilds, so nobody heard that. A party has a chat of its own.")
+	}
+	muted := p.checkMute()
+	if muted == nil {
+		p.sayAloud(s)
+	}
+	if p.dead() {
+		return muted
+	}
+	return cmp.Or(p.addressTownsfolk(s), muted) // Even who is muted can shop and bank.
+}
+
+func (p *Player) sayAloud(s speech) {
+	if earshots[s.kind] == 0 {
 		s.kind = uo.SpeechTypeSay
 	}
 	if s.hue > lastHue {
 		s.hue = systemHue
 	}
-	packet := p.world.share(p.utterance(s))
-	for listener := range p.grid().within(earshots[s.kind], p.character.Point) {
-		listener.client.Send(packet)
+	words, wailing := p.utterance(s), p.utterance(s)
+	if p.dead() {
+		wailing.Text = p.world.wail(s.text)
+	}
+	var spoken, wailed broadcast
+	for listener := range p.world.playersNear(p.Place, earshots[s.kind]) {
+		if p.dead() && !listener.dead() {
+			listener.client.Send(wailed.packet(listener, wailing))
+		} else {
+			listener.client.Send(spoken.packet(listener, words))
+		}
 	}
 }
 
-func (p *Player) utterance(s speech) wire.Message {
-	m := uo.NewUnicodeMessage()
-	m.Serial, m.Body, m.Name = p.character.Serial, p.character.Look.body(), p.character.Name
-	m.Type, m.Hue, m.Language, m.Text = s.kind, s.hue, s.language, s.text
-	return m
+// wail returns what the living hear of a ghost's words.
+func (w *World) wail(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == ' ' {
+			return r
+		}
+		return rune("oO"[w.between(0, 1)])
+	}, text)
+}
+
+// A keyword is a request to the townsfolk. A client that has its speech file sends the
+// id, in any language. For one that has not, the English words count too.
+type keyword struct {
+	id    uint16
+	words string
+}
+
+var (
+	keywordWithdraw   = keyword{0x00, "withdraw"}
+	keywordBalance    = keyword{0x01, "balance"}
+	keywordBank       = keyword{0x02, "bank"}
+	keywordGuards     = keyword{0x07, "guards"}
+	keywordVendorBuy  = keyword{0x3c, "vendor buy"}
+	keywordVendorSell = keyword{0x14d, "vendor sell"}
+	keywordBuy        = keyword{0x171, "buy"}
+	keywordSell       = keyword{0x177, "sell"}
+)
+
+// words returns the speech's words in lower case. A number keeps its sign and its commas.
+func (s speech) words() []string {
+	words := strings.Fields(strings.ToLower(s.text))
+	for i, word := range words {
+		words[i] = strings.TrimRightFunc(word, unicode.IsPunct)
+	}
+	return words
+}
+
+func (s speech) has(k keyword) bool {
+	return slices.Contains(s.keywords, k.id) || strings.Contains(" "+strings.Join(s.words(), " ")+" ", " "+k.words+" ")
+}
+
+func (p *Player) addressTownsfolk(s speech) error {
+	switch {
+	case s.has(keywordGuards):
+		p.callGuards()
+	case s.has(keywordVendorBuy), s.has(keywordBuy):
+		if vendor := p.vendorAddressed(s, s.has(keywordVendorBuy)); vendor != nil {
+			return p.showWares(vendor)
+		}
+	case s.has(keywordVendorSell), s.has(keywordSell):
+		if vendor := p.vendorAddressed(s, s.has(keywordVendorSell)); vendor != nil {
+			return p.showBids(vendor)
+		}
+	case s.has(keywordWithdraw), s.has(keywordBalance), s.has(keywordBank):
+		return p.addressBanker(s)
+	}
+	return nil
+}
+
+func (m *mobile) utterance(s speech) *uo.UnicodeMessage {
+	message := uo.NewUnicodeMessage()
+	message.Serial, message.Body, message.Name = m.serial, m.body, m.name
+	message.Type, message.Hue, message.Language, message.Text = s.kind, s.hue, cmp.Or(s.language, defaultLanguage), s.text
+	return message
+}
+
+// sayTo has a townsperson speak to one player, in step with the packets about items.
+func (m *mobile) sayTo(p *Player, format string, args ...any) {
+	p.confirm(m.utterance(speech{kind: uo.SpeechTypeSay, hue: systemHue, text: fmt.Sprintf(format, args...)}))
 }
 
 func (p *Player) tell(format string, args ...any) {
-	p.send(systemMessage(fmt.Sprintf(format, args...)))
+	p.send(SystemMessage(fmt.Sprintf(format, args...)))
 }
 
-func systemMessage(text string) wire.Message {
+// SystemMessage returns a line that the client shows in the corner of its screen.
+func SystemMessage(text string) wire.Message {
 	m := uo.NewUnicodeMessage()
 	m.Serial, m.Body, m.Name = 0xffff_ffff, 0xffff, systemName
 	m.Type, m.Hue, m.Language, m.Text = uo.SpeechTypeSystem, systemHue, defaultLanguage, text
 	return m
 }
 
-// Announce shows every player a line from the system.
-func (w *World) Announce(text string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.announce(text)
-}
-
 func (w *World) announce(text string) {
-	packet := w.share(systemMessage(text))
+	var b broadcast
+	m := SystemMessage(text)
 	for _, p := range w.players {
-		p.client.Send(packet)
+		p.client.Send(b.packet(p, m))
 	}
 }

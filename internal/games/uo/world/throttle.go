@@ -15,10 +15,10 @@ const (
 
 // What the throttle forgives.
 const (
-	mostEarly     = 200 * time.Millisecond
-	slowLinkBonus = 150 * time.Millisecond // at most, on top of mostEarly
-	mostBehind    = 200 * time.Millisecond // so that standing still saves up no more
-	mostQueued    = 10                     // twice what an honest client has pending
+	maxEarly      = 200 * time.Millisecond
+	slowLinkBonus = 150 * time.Millisecond // at most, on top of maxEarly
+	maxBehind     = 200 * time.Millisecond // so that standing still does not save up steps
+	maxQueued     = 10                     // twice what an honest client has pending
 )
 
 // A throttle puts one player's requests in order and in time. Lag delivers
@@ -32,13 +32,13 @@ type throttle struct {
 }
 
 func newThrottle(roundTrip time.Duration) throttle {
-	return throttle{early: mostEarly + min(roundTrip/2, slowLinkBonus)}
+	return throttle{early: maxEarly + min(roundTrip/2, slowLinkBonus)}
 }
 
 // admit queues a request, unless it must be rejected. After a reset only number
 // 0 is taken, which discards the steps that were on their way by then.
 func (t *throttle) admit(request uo.MovementRequest) bool {
-	if !t.started && request.Sequence != 0 || len(t.queue) == mostQueued {
+	if !t.started && request.Sequence != 0 || len(t.queue) == maxQueued {
 		return false
 	}
 	t.queue, t.started = append(t.queue, request), true
@@ -52,7 +52,8 @@ func (t *throttle) take(now time.Time, facing uo.Direction) (request uo.Movement
 		return request, 0, false
 	}
 	request = t.queue[0]
-	if wait = t.next.Add(-t.early).Sub(now); wait > 0 && request.Direction.Facing() == facing {
+	wait = t.next.Add(-t.early).Sub(now)
+	if wait > 0 && request.Direction.Facing() == facing {
 		return request, wait, false
 	}
 	t.queue = slices.Delete(t.queue, 0, 1)
@@ -60,22 +61,22 @@ func (t *throttle) take(now time.Time, facing uo.Direction) (request uo.Movement
 }
 
 // stepped charges for a step.
-func (t *throttle) stepped(now time.Time, running bool, mode uo.SpeedMode) {
+func (t *throttle) stepped(now time.Time, running, mounted bool) {
 	wait := walkWait
 	if running {
 		wait = runWait
 	}
-	if mode == uo.SpeedModeMounted || mode == uo.SpeedModeMountedNoRunning {
+	if mounted {
 		wait /= 2
 	}
-	if earliest := now.Add(-mostBehind); t.next.Before(earliest) {
+	if earliest := now.Add(-maxBehind); t.next.Before(earliest) {
 		t.next = earliest
 	}
 	t.next = t.next.Add(wait)
 }
 
-// reset forgets the pending requests, as the client does. It keeps the time, or
-// a cheat would provoke resets.
+// reset forgets the pending requests, as the client does. It keeps the time of
+// the next step, so that a cheat gains nothing by provoking a reset.
 func (t *throttle) reset() { t.queue, t.started = t.queue[:0], false }
 
 // runs reports whether a request in this direction is for a run that the speed

@@ -3,10 +3,8 @@ package world
 import (
 	"slices"
 	"testing"
-	"testing/synctest"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/games/uo/terrain"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 
@@ -15,17 +13,21 @@ const (
 	run  = uo.DirectionEast | uo.DirectionRunning
 )
 
+// alone returns the only player of a world, an admin who faces east.
+func alone(t *testing.T, link Link) *tester {
+	s := newShard(t)
+	link.Version = modern
+	return s.login(s.create(warrior("Root"), at(0, 0)), link)
+}
+
+func (p *tester) ask(direction uo.Direction, sequence int) {
+	p.Handle(&uo.MovementRequest{Direction: direction, Sequence: uint8(sequence)})
+}
+
 // answers counts what has come since the last call.
-func (c *fakeClient) answers(t *testing.T) (accepted, rejected int) {
-	synctest.Wait()
-	for _, m := range c.take(t) {
-		switch m.(type) {
-		case *uo.MovementAcknowledgment:
-			accepted++
-		case *uo.MovementRejection:
-			rejected++
-		}
-	}
+func (p *tester) answers() (accepted, rejected int) {
+	accepted, rejected = len(all[*uo.MovementAcknowledgment](p)), len(all[*uo.MovementRejection](p))
+	p.conn.messages = nil
 	return accepted, rejected
 }
 
@@ -46,109 +48,118 @@ func TestABurstIsLetThroughAtThePaceOfItsSpeedMode(t *testing.T) {
 		"a dreadful link":    {walk, uo.SpeedModeNormal, time.Minute, []int{0, 0, 250, 650, 1050, 1450}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
-				p := alone(t, Link{RoundTrip: c.roundTrip})
-				p.order("[speed %v", c.mode)
-				time.Sleep(time.Hour) // This saves up nothing.
-				for sequence := range c.want {
-					p.request(c.direction, sequence)
-				}
-				var got []int
-				for ms := range 2000 {
-					accepted, _ := p.answers(t)
-					got = append(got, slices.Repeat([]int{ms}, accepted)...)
-					time.Sleep(time.Millisecond)
-				}
-				if !slices.Equal(got, c.want) {
-					t.Errorf("acknowledged at %v, want %v", got, c.want)
-				}
-			})
+			p := alone(t, Link{RoundTrip: c.roundTrip})
+			p.say("[speed %v", c.mode)
+			p.shard.wait(time.Hour) // This saves up nothing.
+			for sequence := range c.want {
+				p.ask(c.direction, sequence)
+			}
+			var got []int
+			for ms := range 2000 {
+				accepted, _ := p.answers()
+				got = append(got, slices.Repeat([]int{ms}, accepted)...)
+				p.shard.wait(time.Millisecond)
+			}
+			if !slices.Equal(got, c.want) {
+				t.Errorf("acknowledged at %v, want %v", got, c.want)
+			}
 		})
 	}
 }
 
 func TestALaggyPlayerIsNeverRejected(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		p := alone(t, Link{})
-		const steps = 600
-		for step := range steps {
-			if step%5 == 0 { // Each second, all five steps of that second arrive.
-				time.Sleep(time.Second)
-			}
-			p.request(run, min(step, (step-1)%255+1))
+	p := alone(t, Link{})
+	const steps = 600
+	for step := range steps {
+		if step%5 == 0 { // Each second, all five steps of that second arrive.
+			p.shard.wait(time.Second)
 		}
-		time.Sleep(time.Second)
-		if accepted, rejected := p.answers(t); accepted != steps || rejected != 0 || p.character.X != 1000+steps {
-			t.Errorf("%d accepted, %d rejected, at %v", accepted, rejected, p.character.Point)
-		}
-	})
+		p.ask(run, min(step, (step-1)%255+1))
+	}
+	p.shard.wait(time.Second)
+	if accepted, rejected := p.answers(); accepted != steps || rejected != 0 || p.Place != at(steps, 0) {
+		t.Errorf("%d accepted, %d rejected, at %v", accepted, rejected, p.Point)
+	}
 }
 
 func TestASpeedHackGainsNothing(t *testing.T) {
-	for name, cheat := range map[string]func(*fakeClient){
-		"by asking faster":    func(p *fakeClient) { p.request(run, 0) },
-		"by resynchronizing":  func(p *fakeClient) { p.Handle(&uo.Resynchronize{}); p.request(run, 0) },
-		"by turning":          func(p *fakeClient) { p.request(uo.DirectionNorth, 0); p.request(run, 0); p.request(run, 0) },
-		"by its direction id": func(p *fakeClient) { p.request(run|0x78, 0) },
+	for name, cheat := range map[string]func(*tester){
+		"by asking faster": func(p *tester) { p.ask(run, 0) },
+		"by resynchronizing": func(p *tester) {
+			p.Handle(&uo.Resynchronize{})
+			p.ask(run, 0)
+		},
+		"by turning": func(p *tester) {
+			p.ask(uo.DirectionNorth, 0)
+			p.ask(run, 0)
+			p.ask(run, 0)
+		},
+		"by its direction id": func(p *tester) { p.ask(run|0x78, 0) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
-				p := alone(t, Link{})
-				for range 1000 {
-					cheat(p)
-					time.Sleep(10 * time.Millisecond)
-				}
-				p.answers(t)
-				if tiles := p.character.X - 1000; tiles < 45 || tiles > 53 {
-					t.Errorf("%d tiles in ten seconds, where running makes 50", tiles)
-				}
-			})
+			p := alone(t, Link{})
+			for range 1000 {
+				cheat(p)
+				p.shard.wait(10 * time.Millisecond)
+			}
+			p.answers()
+			if tiles := p.X - at(0, 0).X; tiles < 45 || tiles > 53 {
+				t.Errorf("%d tiles in ten seconds, where running makes 50", tiles)
+			}
 		})
 	}
 }
 
 func TestTenAreQueuedAndTheNextIsRejected(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		p := alone(t, Link{})
-		for sequence := range 12 {
-			p.request(walk, sequence)
-		}
-		if accepted, rejected := p.answers(t); accepted != 2 || rejected != 0 {
-			t.Fatalf("%d accepted, %d rejected", accepted, rejected)
-		}
-		p.request(walk, 12)
-		want := uo.MovementRejection{Sequence: 12, X: 1002, Y: 1000, Direction: uo.DirectionEast}
-		if got := p.take(t); len(got) != 1 || *got[0].(*uo.MovementRejection) != want {
-			t.Fatalf("got %v", got)
-		}
+	p := alone(t, Link{})
+	for sequence := range 12 {
+		p.ask(walk, sequence)
+	}
+	if accepted, rejected := p.answers(); accepted != 2 || rejected != 0 {
+		t.Fatalf("%d accepted, %d rejected", accepted, rejected)
+	}
+	p.ask(walk, 12)
+	want := uo.MovementRejection{Sequence: 12, X: 66, Y: 64, Z: aboveAllGround, Direction: uo.DirectionEast}
+	if got := p.conn.messages; len(got) != 1 || *last[*uo.MovementRejection](p) != want {
+		t.Fatalf("got %v", got)
+	}
 
-		// Number 0 has to wait, and number 1 is in order behind it.
-		p.request(walk, 0)
-		p.request(walk, 1)
-		time.Sleep(time.Minute)
-		if accepted, rejected := p.answers(t); accepted != 2 || rejected != 0 {
-			t.Errorf("then %d accepted, %d rejected", accepted, rejected)
-		}
-	})
+	p.answers()
+
+	// Number 0 has to wait, and number 1 is in order behind it.
+	p.ask(walk, 0)
+	p.ask(walk, 1)
+	p.shard.wait(time.Minute)
+	if accepted, rejected := p.answers(); accepted != 2 || rejected != 0 {
+		t.Errorf("then %d accepted, %d rejected", accepted, rejected)
+	}
 }
 
 func TestQueuedStepsEndWithATeleportOrALogout(t *testing.T) {
-	for name, end := range map[string]func(*fakeClient){
-		"teleport": func(p *fakeClient) { p.order("[go 1002 1000") },
-		"logout":   func(p *fakeClient) { p.Leave() },
+	for name, end := range map[string]func(*tester){
+		"teleport": func(p *tester) { p.Handle(&uo.UnicodeSpeech{Text: "[go 66 64"}) },
+		"logout":   func(p *tester) { p.Leave() },
 	} {
 		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
-				p := enter(t, New(terrain.Level()), 1, 1000, 1000, Link{})
-				for sequence := range 5 {
-					p.request(walk, sequence)
-				}
-				end(p)
-				time.Sleep(time.Minute)
-				if accepted, _ := p.answers(t); accepted != 2 || p.character.X != 1002 {
-					t.Errorf("%d accepted, at %v", accepted, p.character.Point)
-				}
-			})
+			p := alone(t, Link{})
+			for sequence := range 5 {
+				p.ask(walk, sequence)
+			}
+			end(p)
+			p.shard.wait(time.Minute)
+			if accepted, _ := p.answers(); accepted != 2 || p.Place != at(2, 0) {
+				t.Errorf("%d accepted, at %v", accepted, p.Point)
+			}
 		})
+	}
+}
+
+func TestAStepMayComeAsPacket0xF0(t *testing.T) {
+	p := alone(t, Link{})
+	request := &uo.NewStepRequest{HasStep: true}
+	request.Step.Direction = walk
+	p.Handle(request)
+	if accepted, _ := p.answers(); accepted != 1 || p.Place != at(1, 0) {
+		t.Errorf("%d accepted, at %v", accepted, p.Point)
 	}
 }

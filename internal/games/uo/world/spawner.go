@@ -1,0 +1,171 @@
+package world
+
+import (
+	"slices"
+	"time"
+
+	"github.com/retrowire/retrowire/internal/games/uo/content"
+	"github.com/retrowire/retrowire/internal/games/uo/terrain"
+	"github.com/retrowire/retrowire/internal/server/sched"
+	"github.com/retrowire/retrowire/protocol/uo"
+)
+
+const (
+	// dormantSide is the side of the areas by which spawners wait for their first player.
+	dormantSide = 4 * sectorSide
+	// spawnTries is how many random tiles a spawner tries before its own.
+	spawnTries = 10
+	// An admin's spawner replaces what it has lost after a time between these.
+	minAdminSpawnDelay, maxAdminSpawnDelay = 30 * time.Second, time.Minute
+)
+
+// A spawner keeps a part of a map stocked. It makes nothing until a player first comes near, and
+// then fills up at once. From there on it has a timer only while something of its own is missing.
+type spawner struct {
+	world   *World
+	plan    *content.Spawner
+	spawned []spawn
+	timer   *sched.Timer
+	started bool
+	removed bool
+}
+
+// A spawn is a creature or an item that a spawner has in the world.
+type spawn struct {
+	serial uo.Serial
+	entry  *content.SpawnEntry
+}
+
+func (w *World) newSpawner(plan *content.Spawner) *spawner { return &spawner{world: w, plan: plan} }
+
+// addDormant lists a spawner in each area from which a player could soon see what it makes.
+func (f *facet) addDormant(s *spawner) {
+	const margin = wakeDistance * sectorSide
+	b := s.plan.Bounds
+	for x := max(b.X-margin, 0) / dormantSide; x <= min(b.X+b.Width+margin, f.Width)/dormantSide; x++ {
+		for y := max(b.Y-margin, 0) / dormantSide; y <= min(b.Y+b.Height+margin, f.Height)/dormantSide; y++ {
+			f.dormant[tile{x, y}] = append(f.dormant[tile{x, y}], s)
+		}
+	}
+}
+
+func (w *World) wakeSpawners(near Place) {
+	f, area := w.facets[near.Map], tile{near.X / dormantSide, near.Y / dormantSide}
+	for _, s := range f.dormant[area] {
+		s.start()
+	}
+	delete(f.dormant, area)
+}
+
+func (s *spawner) start() {
+	if s.started || s.removed {
+		return
+	}
+	s.started = true
+	for range s.plan.Count {
+		s.spawnOne()
+	}
+}
+
+// lose notes that a creature has died or an item was taken.
+func (s *spawner) lose(serial uo.Serial) {
+	s.spawned = slices.DeleteFunc(s.spawned, func(sp spawn) bool { return sp.serial == serial })
+	s.replenish()
+}
+
+func (s *spawner) replenish() {
+	if s.removed || s.timer.Pending() || len(s.spawned) >= s.plan.Count {
+		return
+	}
+	s.timer = s.world.sched.After(s.world.betweenTimes(s.plan.MinDelay, s.plan.MaxDelay), func() {
+		if s.spawnOne() {
+			s.replenish()
+		}
+	})
+}
+
+// spawnOne reports false if every entry is at its limit, or there is nowhere to stand.
+func (s *spawner) spawnOne() bool {
+	w, entry := s.world, s.pickEntry()
+	at, ok := s.pickPlace()
+	if entry == nil || !ok {
+		return false
+	}
+	if entry.Item != nil {
+		it := w.newItem(entry.Item, 1)
+		it.transient = true
+		w.putOnGround(it, at)
+		it.mechanism = s // Only now, since a move is what takes it from its spawner.
+		s.spawned = append(s.spawned, spawn{it.serial, entry})
+		return true
+	}
+	m := w.newCreature(w.newCreatureSerial(), entry.Creature)
+	m.settleAt(at)
+	m.creature.spawner, m.creature.home, m.creature.roaming = s, s.plan.Point, s.plan.WalkingRange
+	s.spawned = append(s.spawned, spawn{m.serial, entry})
+	return true
+}
+
+// pickEntry draws by probability among the entries that are under their limits.
+func (s *spawner) pickEntry() (picked *content.SpawnEntry) {
+	total := 0
+	for i := range s.plan.Entries {
+		entry, count := &s.plan.Entries[i], 0
+		for _, sp := range s.spawned {
+			if sp.entry == entry {
+				count++
+			}
+		}
+		if count < entry.MaxCount {
+			total += entry.Probability
+			if s.world.between(1, total) <= entry.Probability {
+				picked = entry
+			}
+		}
+	}
+	return picked
+}
+
+func (s *spawner) pickPlace() (Place, bool) {
+	w, b := s.world, s.plan.Bounds
+	for range spawnTries {
+		at := s.plan.Place
+		at.X, at.Y = w.between(b.X, b.X+max(b.Width, 1)-1), w.between(b.Y, b.Y+max(b.Height, 1)-1)
+		if at, ok := w.standingPlace(at); ok && !w.occupied(at) {
+			return at, true
+		}
+	}
+	return w.standingPlace(s.plan.Place)
+}
+
+// attachSpawner gives an admin's spawner, which is saved as an item, its mechanism. It
+// returns nil if the content has no such creature or item now.
+func (w *World) attachSpawner(it *item) *spawner {
+	order := it.detail().Spawner
+	entry := content.SpawnEntry{Creature: w.config.Content.Creature(order.Kind), MaxCount: order.Count, Probability: 1}
+	if entry.Creature == nil {
+		entry.Item = w.config.Content.Item(order.Kind)
+	}
+	if entry.Creature == nil && entry.Item == nil {
+		return nil
+	}
+	s := w.newSpawner(&content.Spawner{
+		Place: it.at, Count: order.Count, MinDelay: minAdminSpawnDelay, MaxDelay: maxAdminSpawnDelay,
+		Bounds: terrain.Square(it.at.Point, order.Radius), WalkingRange: order.Radius, Entries: []content.SpawnEntry{entry},
+	})
+	it.mechanism = s
+	return s
+}
+
+// remove ends a spawner, with all that it still has in the world.
+func (s *spawner) remove() {
+	s.removed = true
+	s.timer.Stop()
+	for _, sp := range slices.Clone(s.spawned) {
+		if sp.entry.Item != nil {
+			s.world.destroy(s.world.items[sp.serial])
+		} else {
+			s.world.mobiles[sp.serial].delete()
+		}
+	}
+}
