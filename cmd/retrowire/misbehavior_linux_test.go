@@ -131,7 +131,7 @@ func sendJunk(ctx context.Context, network, address string) error {
 		}
 		_, _ = conn.Write(junk(random))
 		_ = conn.Close()
-		time.Sleep(20 * time.Millisecond) // So that it lasts.
+		time.Sleep(20 * time.Millisecond) // This spreads the junk over the time in which the others play.
 	}
 	return nil
 }

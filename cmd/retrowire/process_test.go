@@ -31,7 +31,7 @@ type site struct {
 	data, files string
 }
 
-// newSite has an admin's account for each workload and guest, with a hash that is quick to check.
+// newSite has an admin's account for each workload and bad client, with a hash that is quick to check.
 func newSite(t *testing.T) site {
 	testutil.SkipIfShort(t)
 	s := site{t, t.TempDir(), cdclienttest.Folder(t, cdclient.Tables{

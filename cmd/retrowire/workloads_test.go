@@ -167,7 +167,7 @@ func playUO(ctx context.Context, s *process, config uoclient.Config) (*uoclient.
 	return c, c.Play(ctx, config.Account)
 }
 
-// playLU does the same.
+// playLU enters the world under the account's name.
 func playLU(ctx context.Context, s *process, config luclient.Config) (*luclient.Client, error) {
 	config.Password = sesame
 	c, err := luclient.Dial(ctx, s.ready["lu"], config)

@@ -13,7 +13,11 @@ import (
 	"sync"
 	"testing"
 
+	luclient "github.com/retrowire/retrowire/client/lu"
+	"github.com/retrowire/retrowire/internal/server/host"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/internal/testutil/browsertest"
+	"github.com/retrowire/retrowire/protocol/lu"
 )
 
 // lockDatabase takes the lock that another program would, until unlock.
@@ -47,6 +51,35 @@ func TestWhatIsDoneWhileTheDatabaseIsLockedIsShownAsDoneAndLoggedLater(t *testin
 	p.Click(`nav a[href="./log"]`)
 	for _, action := range []string{"uo broadcastSupper at eight", "uo kickAnn"} {
 		p.WaitText(panel("Entries")+"tr", "operator"+action)
+	}
+}
+
+func TestSendingToTheStartWhileTheDatabaseIsLockedIsReportedTruly(t *testing.T) {
+	testutil.SkipIfShort(t)
+	t.Parallel()
+	for game, enter := range map[string]func(server){
+		"uo": func(s server) { s.playUO(newLines()) },
+		"lu": func(s server) {
+			check(s.t, s.playLU("Ann", luclient.Config{}).MoveTo(lu.Vec3{X: 5, Y: 6, Z: 7}))
+			testutil.Eventually(s.t, "she has moved", func() bool {
+				p, _ := s.find("/api/lu/players", "Ann")
+				return *p.Position == host.Position{X: 5, Y: 6, Z: 7}
+			})
+		},
+	} {
+		t.Run(game, func(t *testing.T) {
+			t.Parallel()
+			dir, players := t.TempDir(), "/api/"+game+"/players"
+			s := serveIn(t, dir, game)
+			enter(s)
+			before, _ := s.find(players, "Ann")
+			lockDatabase(t, dir)
+			err := s.post("/api/"+game+"/characters/"+before.ID+"/send-to-start", nil)
+			after, online := s.find(players, "Ann")
+			if moved := !online || *after.Position != *before.Position; moved != (err == nil) {
+				t.Errorf("she went from %v to %v, and the action gave %v", before.Position, after.Position, err)
+			}
+		})
 	}
 }
 

@@ -16,7 +16,7 @@ func TestARefusedWriteIsNoFault(t *testing.T) {
 	s := open(t, newFolder(t), version1)
 	refusal := errors.New("no")
 	err := s.Commit(t.Context(), func(ctx context.Context, tx *Tx) error {
-		_, err := tx.ExecContext(t.Context(), "UPDATE notes SET text = 'half'")
+		_, err := tx.ExecContext(ctx, "UPDATE notes SET text = 'half'")
 		return errors.Join(err, refusal)
 	})
 	if !errors.Is(err, refusal) || execute(t, s, "UPDATE nothing SET a = 1") == nil || s.Fault() != nil {
