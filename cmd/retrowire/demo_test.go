@@ -24,7 +24,7 @@ func TestDemoFillsEveryGameAndLeavesNothing(t *testing.T) {
 	log, err := server.StderrPipe()
 	check(t, err)
 	check(t, server.Start())
-	defer time.AfterFunc(4*patience, func() { _ = server.Process.Kill() }).Stop()
+	defer time.AfterFunc(2*testutil.Timeout, func() { _ = server.Process.Kill() }).Stop()
 
 	joined, games := regexp.MustCompile(`msg=joined game=(\w+) .*=demo\d`), make(map[string]bool)
 	for lines := bufio.NewScanner(log); lines.Scan(); {

@@ -93,7 +93,7 @@ type playerSet struct {
 // play checks that the server has what the ledgers say, and then has all the players make changes until stop.
 func (c playerSet) play(s *process) (stop func()) {
 	c.t.Helper()
-	ctx, cancel := context.WithTimeout(c.t.Context(), 10*patience)
+	ctx, cancel := context.WithTimeout(c.t.Context(), 4*testutil.Timeout)
 	var joining, playing sync.WaitGroup
 	stop = func() {
 		cancel()

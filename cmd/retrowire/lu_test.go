@@ -10,13 +10,14 @@ import (
 
 	minifig "github.com/retrowire/retrowire/client/lu"
 	"github.com/retrowire/retrowire/internal/server/host"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
 func TestLUCoinsTooltipsAndTheRocketSurviveKill9(t *testing.T) {
 	t.Parallel()
 	const rocket = "1:14454;1:4714;1:4715;"
-	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
+	ctx, cancel := context.WithTimeout(t.Context(), testutil.Timeout)
 	defer cancel()
 	data := t.TempDir()
 	add := exec.CommandContext(ctx, "retrowire", "account", "add", "ann", "--admin", "--password-stdin", "--data", data)

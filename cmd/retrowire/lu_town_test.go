@@ -11,6 +11,7 @@ import (
 	minifig "github.com/retrowire/retrowire/client/lu"
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient/cdclienttest"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
@@ -27,7 +28,7 @@ func TestLUGuildsObjectsAndDealsSurviveKill9(t *testing.T) {
 		Missions:            []cdclient.Mission{{ID: mission, RewardCoins: 100}},
 		MissionTasks:        []cdclient.MissionTask{{Mission: mission, Type: 4, Target: npc}},
 	})
-	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
+	ctx, cancel := context.WithTimeout(t.Context(), testutil.Timeout)
 	defer cancel()
 	data := t.TempDir()
 	add := exec.CommandContext(ctx, "retrowire", "account", "add", "ann", "--admin", "--password-stdin", "--data", data)

@@ -16,8 +16,6 @@ import (
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"retrowire": main}) }
 
-const patience = 30 * time.Second
-
 func TestScripts(t *testing.T) {
 	testutil.SkipIfShort(t)
 	t.Parallel()
@@ -55,7 +53,7 @@ func TestScripts(t *testing.T) {
 }
 
 func awaitReady(path string) (ready map[string]string, err error) {
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(testutil.Timeout); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		if data, err := os.ReadFile(path); err == nil {
 			err = json.Unmarshal(data, &ready)
 			return ready, err

@@ -16,6 +16,7 @@ import (
 	uoclient "github.com/retrowire/retrowire/client/uo"
 	worldsclient "github.com/retrowire/retrowire/client/worlds"
 	tracker "github.com/retrowire/retrowire/client/zhelper"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/protocol/worlds"
@@ -51,7 +52,7 @@ func TestMisbehavingClientsHarmNobodyElse(t *testing.T) {
 	players.awaitProgress(3)
 	before := peakKiB(server.cmd.Process.Pid)
 
-	ctx, cancel := context.WithTimeout(t.Context(), 4*patience)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*testutil.Timeout)
 	defer cancel()
 	var badClients sync.WaitGroup
 	defer badClients.Wait()

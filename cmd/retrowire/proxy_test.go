@@ -122,7 +122,7 @@ var plays = map[string]struct {
 
 func TestProxiesAndRecordings(t *testing.T) {
 	t.Parallel()
-	ctx, cancel := context.WithTimeout(t.Context(), 4*patience)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*testutil.Timeout)
 	defer cancel()
 	server := startRecorder(t, "serve", "--data", t.TempDir(), "--random-ports", "--open-registration")
 	for game, p := range plays {
@@ -173,7 +173,7 @@ func TestProxyOfAUsersSchema(t *testing.T) {
 	client, err := net.Dial("udp4", proxy.ready["pong"])
 	check(t, err)
 	defer client.Close()
-	check(t, upstream.SetDeadline(time.Now().Add(patience)))
+	check(t, upstream.SetDeadline(time.Now().Add(testutil.Timeout)))
 	for _, datagram := range []string{"\x01\x02\x00", "\x09junk", "\x01\x07\x00"} {
 		_, err := io.WriteString(client, datagram)
 		check(t, err)

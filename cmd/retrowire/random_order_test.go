@@ -12,6 +12,7 @@ import (
 	worldsclient "github.com/retrowire/retrowire/client/worlds"
 	tracker "github.com/retrowire/retrowire/client/zhelper"
 	"github.com/retrowire/retrowire/internal/schema/enginetest"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/protocol/worlds"
 	"github.com/retrowire/retrowire/protocol/zhelper"
@@ -102,7 +103,7 @@ func (d randomClient) validMessages(t *testing.T) (valid [][]byte) {
 // visit sends up to so many batches, and returns how many were answered. Some
 // messages rightly end a visit.
 func (d randomClient) visit(t *testing.T, s *process, number, batches int, pick func() []byte) (answered int) {
-	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
+	ctx, cancel := context.WithTimeout(t.Context(), testutil.Timeout)
 	defer cancel()
 	answers := make(chan struct{}, 1000)
 	c, err := d.dial(ctx, s, number, func(m wire.Message) {

@@ -14,7 +14,7 @@ import (
 
 // addRoutes adds the routes and pages that are no one game's. The games are open.
 func (a *App) addRoutes(data *store.Store, log *slog.Logger) {
-	a.Console.AddCheck("storage", func(context.Context) error { return cmp.Or(data.Damage(), data.Fault()) })
+	a.Console.AddCheck("storage", func(context.Context) error { return cmp.Or(data.Damage(), a.journal.Fault()) })
 	api := a.Console.Operator
 	api.Handle("GET "+statusRoute, httpapi.Action(a.status))
 	api.Handle("GET /api/history", httpapi.Action(a.history.list))

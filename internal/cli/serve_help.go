@@ -23,7 +23,7 @@ var commonFlags = []string{
 
 	"worlds-port", "worlds-room-port", "worlds-files", "worlds-greeting",
 
-	"uo-port", "uo-files", "uo-content", "uo-gain-rate", "uo-shard-name",
+	"uo-port", "uo-files", "uo-content", "uo-map-size", "uo-gain-rate", "uo-shard-name",
 
 	"lu-port", "lu-world-port", "lu-files", "lu-instance-size",
 }

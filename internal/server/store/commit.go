@@ -28,14 +28,6 @@ func (s *Store) Commit(ctx context.Context, write WriteFunc) error {
 	return s.commit(context.WithoutCancel(ctx), write)
 }
 
-// Exec is [Store.Commit] for one statement.
-func (s *Store) Exec(ctx context.Context, statement string, args ...any) error {
-	return s.Commit(ctx, func(ctx context.Context, tx *Tx) error {
-		_, err := tx.ExecContext(ctx, statement, args...)
-		return err
-	})
-}
-
 // commit is for a caller who holds writeMu.
 func (s *Store) commit(ctx context.Context, write WriteFunc) (err error) {
 	defer func() { err = s.noteFault(err) }()

@@ -82,11 +82,7 @@ func (f *Folder) Open(ctx context.Context, migrations Migrations) (*Store, error
 	return s, nil
 }
 
-// Each calls scan for every row of a query, until that fails.
-func (s *Store) Each(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
-	return each(ctx, s.DB, scan, query, args...)
-}
-
+// each calls scan for every row of a query, until that fails.
 func each(ctx context.Context, db *sql.DB, scan func(*sql.Rows) error, query string, args ...any) error {
 	rows, err := db.QueryContext(ctx, query, args...)
 	if err != nil {
