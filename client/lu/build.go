@@ -10,7 +10,8 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-// Build finishes a quickbuild that is near, which takes time and imagination.
+// Build finishes a quickbuild that is near, which takes time and imagination. Its loot, if it
+// has any, drops a moment later.
 func (c *Client) Build(ctx context.Context, quickbuild lu.ObjectID) error {
 	self := c.Self().ID
 	answer, err := c.useAndAwait(ctx, quickbuild, func(m wire.Message) bool {
@@ -23,7 +24,7 @@ func (c *Client) Build(ctx context.Context, quickbuild lu.ObjectID) error {
 	if end, ok := answer.(*lu.EnableRebuild); ok && end.Fail {
 		return &RefusedError{Reason: end.FailReason}
 	}
-	return c.Sync(ctx) // The loot follows.
+	return nil
 }
 
 // useAndAwait uses an object, and waits for an answer or for the server to end the interaction.

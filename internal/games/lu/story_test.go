@@ -51,6 +51,7 @@ func (p *player) playFirstWorld() {
 	p.takeMission(miniature.Bob, miniature.BuildBridge)
 	must(t, p.Build(p.ctx, p.goTo(miniature.Bridge)))
 	equal(t, "the imagination after building", p.Self().Imagination, 4)
+	p.await("the quickbuild's brick and coins", func() bool { return len(p.Drops()) == 2 })
 	p.pickUpAll()
 	p.handIn(miniature.Bob, miniature.BuildBridge)
 

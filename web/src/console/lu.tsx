@@ -1,6 +1,7 @@
 import { count, day, moment } from "./format";
 import { GameHeading, usePlayers } from "./game";
 import { change, report, useLive } from "./live";
+import { Legend, ZoneObjects } from "./lu_objects";
 import { Action } from "./parts";
 import { Characters, Players } from "./players";
 import { type Projection, Scenes } from "./scene";
@@ -9,7 +10,12 @@ import type { Game } from "./types";
 import { ask } from "./windows";
 
 // The game's y is up.
-const projection: Projection = { flatten: ({ x, z }) => [x, z], least: 70, measure: (n) => count(n, "unit") };
+const projection: Projection = {
+	flatten: ({ x, z }) => [x, z],
+	least: 140,
+	measure: (n) => count(n, "unit"),
+	Scenery: ZoneObjects,
+};
 
 export function LegoUniverse({ game }: { game: Game }) {
 	const players = usePlayers(game);
@@ -20,6 +26,7 @@ export function LegoUniverse({ game }: { game: Game }) {
 				{players?.some((player) => player.position) && (
 					<div class="scenes">
 						<Scenes players={players} projection={projection} />
+						<Legend />
 					</div>
 				)}
 				<div class="column">

@@ -1,3 +1,4 @@
+import type { ComponentType } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import { Panel } from "../shared/controls";
 import { count, roundUp, tint, whereabouts } from "./format";
@@ -12,6 +13,15 @@ export interface Projection {
 	least: number;
 	/** Names a distance. */
 	measure: (distance: number) => string;
+	/** Draws what stands on the ground besides the players. */
+	Scenery?: ComponentType<SceneryProps>;
+}
+
+export interface SceneryProps {
+	/** Those in the scene, who are all in one place. */
+	players: Player[];
+	/** Returns how far across and down the scene a position is, in percent. */
+	locate: (position: Position) => Point;
 }
 
 /** How often the players' places are fetched, in milliseconds. A dot takes as long to glide there. */
@@ -116,6 +126,9 @@ function Scene({ title, players, projection }: { title: string; players: Player[
 								/>
 							))}
 					</svg>
+					{projection.Scenery && (
+						<projection.Scenery players={players} locate={(at) => locate(projection.flatten(at), view)} />
+					)}
 					{players.map(({ id, name }) => {
 						const [x, y] = locate(trails.get(id)?.at(-1) ?? view.middle, view);
 						return (

@@ -15,11 +15,11 @@ func at(x, z float32) lu.Vec3 { return lu.Vec3{X: x, Y: 100, Z: z} }
 // Places in the first world. Its other objects can be found by their constructions.
 var (
 	Start      = at(0, 0)
-	Checkpoint = at(0, 60)   // in a volume that sets the place of rebuilding to Rebuilt
-	Rebuilt    = at(5, 65)   // where a player comes back, once they have been at the Checkpoint
-	Lookout    = at(-60, 60) // in the volume of FindLookout
-	Lair       = at(200, 0)  // of the Enemy, out of its reach of all else
-	Abyss      = lu.Vec3{Y: -50}
+	Checkpoint = at(0, 60)      // in a volume that sets the place of rebuilding to Rebuilt
+	Rebuilt    = at(5, 65)      // where a player comes back, once they have been at the Checkpoint
+	Lookout    = at(-60, 60)    // in the volume of FindLookout
+	Lair       = at(200, 0)     // of the Enemy, out of its reach of all else
+	Abyss      = lu.Vec3{Y: -5} // just below the DeathPlane
 )
 
 // Places in the second world.
@@ -95,7 +95,7 @@ func firstWorld() Files {
 	deck.spawner(Vendor, at(-15, -15))
 	deck.spawner(BuildBorder, at(15, -30))
 	deck.spawner(Launchpad, at(0, -60))
-	deck.spawner(Switch, at(60, 60), "trigger_id=0:0:1", "switch_reset_time=1:5")
+	deck.spawner(Switch, at(60, 60), "trigger_id=0:0:1", "switch_reset_time=1:5", "respond_to_faction=0:1")
 	deck.spawner(Lift, at(-60, -60), "attached_path=0:Shaft")
 	deck.spawner(Enemy, Lair, "respawn=3:30")
 
@@ -110,7 +110,8 @@ func firstWorld() Files {
 	barrels := filewire.Path{
 		Version: 18, Name: "Barrels", Kind: level.SpawnerPath, LOT: int32(Barrel), Respawn: 10, Limit: -1, Keep: 2, SpawnerID: 3000,
 		Points: []filewire.Point{
-			point(at(70, 60), filewire.Setting{Key: "is_smashable", Value: "7:1"}, filewire.Setting{Key: "spawner_node_id", Value: "1:0"}),
+			point(at(70, 60), filewire.Setting{Key: "is_smashable", Value: "7:1"},
+				filewire.Setting{Key: "spawner_name", Value: "0:Barrels"}, filewire.Setting{Key: "spawner_node_id", Value: "1:0"}),
 			point(at(80, 60), filewire.Setting{Key: "spawner_node_id", Value: "1:1"}),
 		},
 	}
