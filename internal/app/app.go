@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -113,9 +114,12 @@ func (a *App) Start(ctx context.Context, dir string, listening []string, log *sl
 
 // untilClose runs work on a goroutine, which Close ends and waits for.
 func (a *App) untilClose(work func(context.Context)) {
-	stop := host.Background(work)
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { work(ctx) })
 	a.onClose(func(context.Context) error {
-		stop()
+		cancel()
+		running.Wait()
 		return nil
 	})
 }

@@ -35,9 +35,6 @@ func Backup(ctx context.Context, dir string, w io.Writer) ([]console.Problem, er
 func (a *App) serveBackup(w http.ResponseWriter, r *http.Request, data *store.Store) {
 	// A failing disk is when a backup matters most, so it is made of whatever the disk has. The status
 	// tells of the failure.
-	for _, game := range a.Games {
-		_ = game.Save(r.Context())
-	}
 	_ = a.journal.Save()
 
 	w.Header().Set("Content-Type", "application/vnd.sqlite3")

@@ -29,8 +29,6 @@ type Service interface {
 	// Listen starts the world and opens its ports. The router takes the routes on the
 	// console's port that need no token. After a failure there is nothing to close.
 	Listen(ctx context.Context, network *transport.Network, public Router) error
-	// Save writes what is not yet on disk.
-	Save(ctx context.Context) error
 	Listening
 }
 

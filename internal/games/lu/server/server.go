@@ -190,9 +190,6 @@ func (s *Server) Endpoints() []host.Endpoint {
 	}
 }
 
-// Save implements [host.Service].
-func (s *Server) Save(context.Context) error { return s.env.Journal.Save() }
-
 // Close implements [host.Service].
 func (s *Server) Close(context.Context) error {
 	close(s.closing)

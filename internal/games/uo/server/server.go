@@ -103,9 +103,6 @@ func (s *Server) Endpoints() []host.Endpoint {
 	}}
 }
 
-// Save implements [host.Service].
-func (s *Server) Save(context.Context) error { return s.env.Journal.Save() }
-
 // Close implements [host.Service].
 func (s *Server) Close(context.Context) error {
 	s.world.Announce("The shard is closing.")

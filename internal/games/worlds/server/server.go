@@ -116,9 +116,6 @@ func (s *Server) Endpoints() []host.Endpoint {
 	return endpoints
 }
 
-// Save implements [host.Service].
-func (s *Server) Save(context.Context) error { return s.env.Journal.Save() }
-
 // Close implements [host.Service].
 func (s *Server) Close(context.Context) error {
 	s.world.Announce("The server is stopping.")

@@ -22,9 +22,6 @@ func Migrations() fs.FS {
 	return migrations
 }
 
-// Save implements [host.Service].
-func (s *Server) Save(context.Context) error { return s.env.Journal.Save() }
-
 // load reads the boards. It makes the default one and any links that are missing, and
 // stores them before anyone can be told of them.
 func (s *Server) load(ctx context.Context) error {
