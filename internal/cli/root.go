@@ -81,6 +81,7 @@ func NewRootCommand() *cobra.Command {
 		newSchemaCommand(),
 		newAccountCommand(),
 		newBoardCommand(),
+		newFollowCommand(),
 		newBackupCommand(),
 		newRestoreCommand(),
 		newVersionCommand(),
