@@ -101,7 +101,7 @@ func (p *player) exploreFirstWorld() {
 	p.smash(miniature.Barrel)
 
 	near := miniature.Lair
-	near.X -= 20
+	near.X -= 10
 	p.do(p.MoveTo(near))
 	p.await("the enemy to come and strike", func() bool { return p.Self().Health < 4 })
 	p.smash(miniature.Enemy)
