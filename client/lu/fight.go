@@ -9,6 +9,7 @@ import (
 
 	"github.com/retrowire/retrowire/internal/games/lu/skill"
 	"github.com/retrowire/retrowire/protocol/lu"
+	"github.com/retrowire/retrowire/wire"
 )
 
 const (
@@ -99,10 +100,12 @@ func (c *Client) sendPart(ctx context.Context, handle uint32, part skill.Pending
 	return more, nil
 }
 
-// Resurrect rebuilds a player who has been smashed, and returns once they have health again.
+// Resurrect rebuilds a player who has been smashed. Their health comes back a few seconds later.
 func (c *Client) Resurrect(ctx context.Context) error {
-	if err := c.act(new(lu.RequestResurrect)); err != nil {
-		return err
-	}
-	return c.Until(ctx, func() bool { return c.Self().Health > 0 })
+	self := c.Self().ID
+	_, err := c.session.Await(ctx, func() error { return c.act(new(lu.RequestResurrect)) }, func(m wire.Message) bool {
+		rebuilt, ok := m.(*lu.Resurrect)
+		return ok && rebuilt.Subject == self
+	})
+	return err
 }

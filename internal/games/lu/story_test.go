@@ -30,10 +30,18 @@ func (p *player) playFirstWorld() {
 
 	p.takeMission(miniature.Bob, miniature.SmashCrates)
 	p.smash(miniature.Crate)
-	p.smash(miniature.Crate)
+	powerup := expect[*lu.EchoStartSkill](p, func() error {
+		p.smash(miniature.Crate)
+		return nil
+	})
+	equal(t, "the skill that the powerup shows", powerup.SkillID, miniature.PowerupSkill)
 	equal(t, "the bricks from two crates", p.count(miniature.Brick), 2)
 	equal(t, "the coins with those from two crates", p.Coins(), 50+2*miniature.CrateCoins)
-	p.handIn(miniature.Bob, miniature.SmashCrates)
+	bar := expect[*lu.UIMessageServerToSingleClient](p, func() error {
+		p.handIn(miniature.Bob, miniature.SmashCrates)
+		return nil
+	})
+	equal(t, "the message for the longer bar", bar.MessageName, "MaxPlayerBarUpdate")
 	equal(t, "the achievement that Bob's script gives", p.Mission(miniature.Imagine), lu.MissionStateComplete)
 	p.await("imagination", func() bool { return p.Self().Imagination == 6 })
 
@@ -82,6 +90,7 @@ func (p *player) playFirstWorld() {
 func TestAnOrdinaryPlayerExploresFightsAndFalls(t *testing.T) {
 	ann := startGame(t, "Ann").join("Ann")
 	ann.exploreFirstWorld()
+	ann.await("health again", func() bool { return ann.Self().Health == 4 })
 	reward := ann.onlyLetter()
 	equal(t, "the title of the achievement's letter", reward.Title, "%[MissionEmail_1_subjectText]")
 	must(t, ann.TakeAttachment(ann.ctx, reward.ID))
@@ -109,7 +118,8 @@ func (p *player) exploreFirstWorld() {
 	equal(t, "the coins from the enemy and its achievement", p.Coins(), miniature.CrateCoins+20)
 
 	p.do(p.MoveTo(miniature.Start))
-	expect[*lu.Die](p, func() error { return p.MoveTo(miniature.Abyss) })
+	death := expect[*lu.Die](p, func() error { return p.MoveTo(miniature.Abyss) })
+	equal(t, "the kind of death", death.Cause.DeathType, "electro-shock-death")
 	p.await("no health", func() bool { return p.Self().Health == 0 })
 	must(t, p.Resurrect(p.ctx))
 }

@@ -17,6 +17,8 @@ func (in *instance) construction(o *object) *lu.ReplicaConstruction {
 	}
 	if s := o.spawner; s != nil && s.placed == nil { // By these the client finds the config in its own files.
 		m.Spawner, m.SpawnerNode = wire.Some(s.id), wire.Some(o.node)
+	} else if o.parent != nil {
+		m.Spawner = wire.Some(o.parent.id)
 	}
 
 	c := &m.Components

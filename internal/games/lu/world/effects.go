@@ -98,7 +98,7 @@ func (p *Player) summon(e skill.Effect) {
 // A serverCast is a skill whose bits the server writes: an enemy's, a trigger's or a powerup's.
 type serverCast struct {
 	in     *instance
-	caster *object // nil for a powerup, which the player's own client shows
+	caster *object // nil for a powerup, which the target casts
 	target *Player
 	handle uint32
 	parts  int
@@ -109,9 +109,9 @@ type serverCast struct {
 func (p *Player) receiveSkill(id int32, from *object) (busy time.Duration) {
 	in := p.instance
 	c := &serverCast{in: in, caster: from, target: p, handle: uint32(in.newTransientID())}
-	caster := p.ID
+	caster, facing := p.ID, p.frame.Rotation
 	if from != nil {
-		caster = from.id
+		caster, facing = from.id, geometry.Facing(from.position(), p.frame.Position)
 	}
 	cast, known := in.world.skills.Cast(id, caster, p.ID)
 	if !known {
@@ -119,7 +119,7 @@ func (p *Player) receiveSkill(id int32, from *object) (busy time.Duration) {
 	}
 	return c.write(cast, func(bits []byte) lu.GameMessage {
 		return &lu.EchoStartSkill{
-			Originator: caster, Target: p.ID, OriginatorRotation: quat(geometry.Facing(from.position(), p.frame.Position)),
+			Originator: caster, Target: p.ID, OriginatorRotation: quat(facing),
 			Behaviors: bits, SkillID: uint32(id), SkillHandle: c.handle,
 		}
 	})
@@ -137,7 +137,11 @@ func (c *serverCast) write(cast skill.Cast, echo func(bits []byte) lu.GameMessag
 	if err != nil {
 		return 0
 	}
-	if c.caster != nil && echo != nil {
+	switch {
+	case echo == nil:
+	case c.caster == nil:
+		c.target.tellAll(echo(bits))
+	default:
 		in.tellViewers(c.caster, echo(bits))
 	}
 	for _, e := range result.Effects {

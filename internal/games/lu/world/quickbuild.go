@@ -17,6 +17,8 @@ const (
 	activatorLOT     lu.LOT = 6604
 	buildingActivity        = 1
 	builtEffect             = 507
+	// A client plays an effect or an animation only if none of a higher priority is playing.
+	builtEffectPriority, celebrationPriority = 0.4, 1.09
 	// resetWarning is how long before it falls apart a finished quickbuild begins to blink.
 	resetWarning = 4 * time.Second
 	// usualPatience is how long unfinished work is kept, where the database does not say.
@@ -190,9 +192,12 @@ func (p *Player) finishBuilding() {
 	in.setBuildState(o, lu.RebuildStateCompleted, p.ID)
 	effect := lu.NewPlayFXEffect()
 	effect.EffectID, effect.EffectType, effect.Name = builtEffect, "create", "BrickFadeUpVisCompleteEffect"
+	effect.Priority = builtEffectPriority
 	in.tellViewers(o, effect)
 	in.tellViewers(o, &lu.EnableRebuild{Success: true, Duration: b.ResetTime, User: p.ID})
-	p.tellAll(animation("rebuild-celebrate"))
+	celebration := animation("rebuild-celebrate")
+	celebration.Priority = celebrationPriority
+	p.tellAll(celebration)
 	p.endInteraction(o)
 	p.setBuilding(nil)
 	if o.child != nil {

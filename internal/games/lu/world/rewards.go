@@ -109,12 +109,20 @@ func (p *Player) payLastingRewards(mission cdclient.Mission) {
 		plus(Vitals{Health: max(mission.RewardMaxHealth, 0), Imagination: max(mission.RewardMaxImagination, 0)})
 	p.Progress.ExtraHealth, p.Progress.ExtraImagination = extra.Health, extra.Imagination
 	p.instance.afterwards(p.refreshGear)
+	p.showBarGrowing("health", mission.RewardMaxHealth)
+	p.showBarGrowing("imagination", mission.RewardMaxImagination)
 	p.addSlots(mission.RewardSlots)
 	for _, emote := range mission.RewardEmotes() {
 		if !slices.Contains(p.Progress.Emotes, emote) {
 			p.Progress.Emotes = append(slices.Clip(p.Progress.Emotes), emote)
 			p.tell(&lu.SetEmoteLockState{EmoteID: emote})
 		}
+	}
+}
+
+func (p *Player) showBarGrowing(bar string, by int32) {
+	if by > 0 {
+		p.tellInterface("MaxPlayerBarUpdate", wire.Field{Name: "amount", Value: fmt.Sprint(by)}, wire.Field{Name: "type", Value: bar})
 	}
 }
 

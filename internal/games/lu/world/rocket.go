@@ -139,14 +139,19 @@ func (p *Player) takeRocketApart(m *lu.ModularBuildConvertModel) error {
 
 // finishRocket turns three parts that the player owns into a rocket.
 func (p *Player) finishRocket(m *lu.ModularBuildFinish) error {
+	nothing := lu.BuildItem{LOT: lu.NoLOT}
+	answer := &lu.FinishArrangingWithItem{
+		Subject: p.ID, Change: lu.BuildChange{Source: nothing, TargetLOT: lu.NoLOT, Old: nothing},
+	}
 	border, err := p.buildBorder(m.Subject)
 	if err == nil {
+		answer.BuildArea = border.id
 		err = p.transact(func() error { return p.assembleRocket(border, m.Parts) })
 	}
 	if err != nil {
 		p.notice("The rocket was not built: " + err.Error() + ".")
 	}
-	p.refuse(&lu.FinishArrangingWithItem{Subject: p.ID})
+	p.refuse(answer)
 	p.refuse(&lu.ModularBuildEnd{Subject: p.ID})
 	return err
 }

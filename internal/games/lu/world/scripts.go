@@ -41,7 +41,7 @@ type scriptTable struct {
 }
 
 func newScriptTable() scriptTable {
-	deathTrigger := &script{enter: killOnEntry}
+	deathTrigger := killOnEntry(lu.DeathCause{KillType: lu.KillTypeSilent})
 	forceVolume := &script{start: startPushing}
 	binoculars := &script{use: useBinoculars}
 	return scriptTable{
@@ -65,7 +65,7 @@ func newScriptTable() scriptTable {
 		},
 		byName: map[string]*script{
 			"L_ACT_PLAYER_DEATH_TRIGGER":      deathTrigger,
-			"L_AG_SHIP_PLAYER_DEATH_TRIGGER":  deathTrigger,
+			"L_AG_SHIP_PLAYER_DEATH_TRIGGER":  killOnEntry(lu.DeathCause{DeathType: "electro-shock-death"}),
 			"L_TOUCH_MISSION_UPDATE_SERVER":   {enter: finishByTouch, radius: touchRadius},
 			"L_FORCE_VOLUME_SERVER":           forceVolume,
 			"L_AG_FANS":                       {event: switchFan, smashed: breakFan},

@@ -16,7 +16,14 @@ const (
 	plaqueFlags = 10_000
 )
 
-func killOnEntry(p *Player, volume *object) { p.die(lu.DeathCause{Killer: volume.id}) }
+// killOnEntry returns the script of a volume that kills in that way.
+func killOnEntry(cause lu.DeathCause) *script {
+	return &script{enter: func(p *Player, volume *object) {
+		how := cause
+		how.Killer = volume.id
+		p.die(how)
+	}}
+}
 
 // touchMission returns the mission that is finished by coming near the object, or 0.
 func (t *template) touchMission() int32 { return t.config.Int("TouchCompleteID", 0) }
@@ -69,20 +76,20 @@ func (p *Player) achieveAt(o *object, flag int32) error {
 }
 
 func openMailbox(p *Player, _ *object) error {
-	p.tellInterface("pushGameState", "state", "Mail")
+	p.tellInterface("pushGameState", wire.Field{Name: "state", Value: "Mail"})
 	return nil
 }
 
 func closeMailbox(p *Player, mailbox *object, m *lu.FireEventServerSide) error {
 	if m.Args == "toggleMail" {
-		p.tellInterface("ToggleMail", "visible", false)
+		p.tellInterface("ToggleMail", wire.Field{Name: "visible", Value: false})
 		p.endInteraction(mailbox)
 	}
 	return nil
 }
 
-// tellInterface sends the client's windows a message with one argument.
-func (p *Player) tellInterface(message, name string, value any) {
-	args := &lu.AMF3Array{Named: []wire.Field{{Name: name, Value: value}}}
+// tellInterface sends the client's windows a message.
+func (p *Player) tellInterface(message string, arguments ...wire.Field) {
+	args := &lu.AMF3Array{Named: arguments}
 	p.tell(&lu.UIMessageServerToSingleClient{MessageName: message, Args: lu.AMF3{Value: args}})
 }
