@@ -14,6 +14,9 @@ const (
 
 // addressBanker answers the keywords of the bank. They are common words, so with no banker near it says nothing.
 func (p *Player) addressBanker(s speech) error {
+	if !s.has(keywordWithdraw) && !s.has(keywordBalance) && !s.has(keywordBank) {
+		return nil
+	}
 	banker := p.nearest(bankerRange, (*mobile).isBanker)
 	if banker == nil {
 		return nil

@@ -191,7 +191,7 @@ func remove(admin *Player, _ string) error {
 		case it == nil || it.kind == sceneryKind || it.fixed && it.wearer != nil:
 			return refusal("Only a creature, a spawner or a loose item can be removed.")
 		default:
-			if s, ok := it.mechanism.(*spawner); ok && it.kind == spawnerKind {
+			if s, ok := it.mechanism.(*spawner); ok {
 				s.remove()
 			}
 			w.destroy(it)

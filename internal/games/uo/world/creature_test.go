@@ -70,7 +70,6 @@ func TestAWoundedMonsterFlees(t *testing.T) {
 	ann := s.join("Ann", at(0, 0)).sturdy()
 	troll := s.spawn("Troll", at(1, 0))
 	s.do(func() { troll.setLevel(hits, 5) })
-	ann.character.Notoriety = uo.NotorietyInnocent
 	s.waitUntil("it attacked", 2*time.Second, func() bool { return troll.fight.foe != nil })
 	s.do(func() { ann.fight.nextSwing = s.now().Add(time.Hour) })
 	s.waitUntil("it ran", 2*time.Minute, func() bool { return troll.Distance(ann.Point) > 10 })
@@ -137,6 +136,15 @@ func TestASpawnedItemIsSavedOnceItIsTaken(t *testing.T) {
 	ann.move(s.itemAt(at(1, 0)), ann.serial)
 	s.crash()
 	want(t, "her garlic", ann.again().has("Garlic"), 2)
+}
+
+func TestWhatIsPutIntoASpawnedBagIsSaved(t *testing.T) {
+	s := newShard(t, withTables("[spawners]\nLuggage = { at = [65, 64, 0], items = [\"Bag\"], range = 0 }"))
+	ann := s.join("Ann", at(0, 0))
+	bag, gold := s.itemAt(at(1, 0)), ann.carried("Gold")
+	ann.move(gold, bag.serial)
+	s.crash()
+	want(t, "the gold in the bag", s.items[bag.serial].amountOf(s.kinds.gold), 1000)
 }
 
 func TestTheWildsGrowHarderWithDistance(t *testing.T) {

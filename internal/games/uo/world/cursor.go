@@ -77,5 +77,6 @@ func (p *Player) findTarget(m *uo.TargetResponse) (t target, found bool) {
 		return target{item: it, at: root.at}, true
 	}
 	t.at = Place{Map: p.Map, Point: terrain.Point{X: int(m.X), Y: int(m.Y), Z: int(m.Z)}}
+	p.pointedAt = t.at
 	return t, m.Serial == 0 && p.world.config.Atlas.Contains(t.at) && within(sightRange, p.Place, t.at)
 }

@@ -30,7 +30,7 @@ func (m *mobile) die() {
 		m.player.becomeGhost()
 		return
 	}
-	corpse := m.newCorpse(&CorpseDetails{})
+	corpse := m.newCorpse()
 	corpse.transient = true
 	for gold := range w.newItems(w.kinds.gold, w.roll(m.creature.kind.Gold)) {
 		w.putInto(gold, corpse)
@@ -40,9 +40,15 @@ func (m *mobile) die() {
 }
 
 // newCorpse returns a corpse that is nowhere yet, so that it can be filled before anyone sees it.
-func (m *mobile) newCorpse(details *CorpseDetails) *item {
+func (m *mobile) newCorpse() *item {
 	corpse := m.world.newItem(m.world.kinds.corpse, 1)
-	details.Body, details.Facing = m.body, m.facing
+	details := &CorpseDetails{Body: m.body, Facing: m.facing}
+	if m.human() {
+		details.Worn = make(map[uo.Layer]uo.Serial)
+	}
+	if m.character != nil {
+		details.Owner, details.Innocent = m.serial, !m.outlaw()
+	}
 	corpse.hue, corpse.fixed = m.hue, true
 	corpse.details = &Details{Label: "the corpse of " + m.name, Corpse: details}
 	return corpse
@@ -56,9 +62,7 @@ func (m *mobile) showFall(corpse *item) {
 	var fall broadcast
 	for p := range m.watchers {
 		if p.mobile != m {
-			corpse.at, corpse.onGround = m.Place, true
-			p.send(corpse.appearance(p.version))
-			corpse.onGround = false
+			p.send(corpse.appearanceAt(m.Place, p.version))
 			p.client.Send(fall.packet(p, &uo.DeathAnimation{Serial: m.serial, Corpse: corpse.serial}))
 		}
 	}
@@ -76,10 +80,7 @@ func (p *Player) becomeGhost() {
 		p.dismount()
 	}
 
-	details := &CorpseDetails{
-		Owner: p.serial, Innocent: !p.outlaw(), Worn: make(map[uo.Layer]uo.Serial),
-	}
-	corpse := p.newCorpse(details)
+	corpse := p.newCorpse()
 	for _, it := range slices.Clone(p.worn) {
 		switch {
 		case it.fixed:
@@ -88,7 +89,7 @@ func (p *Player) becomeGhost() {
 		case it.keptInDeath():
 			w.putInto(it, p.backpack())
 		default:
-			details.Worn[it.layer] = it.serial
+			corpse.details.Corpse.Worn[it.layer] = it.serial
 			w.putInto(it, corpse)
 		}
 	}
@@ -172,7 +173,7 @@ func (it *item) drawnOnCorpse() bool {
 // seeCorpseClothes follows the packet that shows an item, in case it is a person's corpse.
 func (p *Player) seeCorpseClothes(corpse *item) {
 	body := corpse.fallenBody()
-	if body == nil || body.Owner == 0 {
+	if body == nil || body.Worn == nil {
 		return
 	}
 	var worn []*item

@@ -41,7 +41,7 @@ type item struct {
 	contents     []*item
 	details      *Details
 	decay        *sched.Timer
-	// mechanism is nil for most items. It may be a [usable], a [trigger] or a [*spawner].
+	// mechanism is nil for most items. It may be a [usable], a [trigger], a [*spawner] or a [spawnedBy].
 	mechanism any
 }
 

@@ -152,6 +152,7 @@ func TestTheHelpfulSpells(t *testing.T) {
 	ann.cast(22)
 	ann.pointTo(at(0, 12))
 	want(t, "her place after Teleport", ann.Place, at(0, 12))
+	want(t, "the height at which her client is put", last[*uo.MobileUpdate](ann).Z, 0)
 	bob.checkScreen()
 }
 

@@ -119,11 +119,12 @@ func (p *Player) reject(request uo.MovementRequest) {
 
 // clientHeight returns the height at which the player's own client is told to stand.
 //
-// Without map files the server knows the ground only at the inns and the gates. A client
-// that is put below its own ground cannot walk, but from any height above it steps down.
+// Without map files the server knows the ground only at the inns, at the gates and where the client
+// has pointed. A client that is put below its own ground cannot walk, but from any height
+// above it steps down.
 func (p *Player) clientHeight() int {
 	w := p.world
-	known := !p.facet().IsLevel() ||
+	known := !p.facet().IsLevel() || p.Place == p.pointedAt ||
 		slices.ContainsFunc(w.cities, func(c content.City) bool { return c.Z == p.Z && within(innRadius, c.Place, p.Place) }) ||
 		slices.ContainsFunc(w.gates, func(g content.Gate) bool { return g.Place == p.Place })
 	if known {

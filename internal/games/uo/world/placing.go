@@ -23,10 +23,14 @@ func (w *World) putOnGround(it *item, at Place) {
 	w.update(it)
 }
 
-// addToGround starts the item's decay only now that it has arrived, so that every move gives it a new hour.
 func (w *World) addToGround(it *item) {
 	it.onGround = true
 	w.facets[it.at.Map].addItem(it)
+	w.startDecay(it)
+}
+
+// startDecay comes after an item has arrived, so that every move gives it a new hour.
+func (w *World) startDecay(it *item) {
 	switch {
 	case it.kind == w.kinds.corpse:
 		it.decay = w.sched.After(corpseTime, func() { w.rot(it) })
@@ -118,6 +122,10 @@ func (w *World) forget(it *item) {
 
 // update follows every change to an item that is in its place.
 func (w *World) update(it *item) {
+	if root := it.root(); root.leaveSpawner() { // Or what was put into it would not be saved.
+		w.startDecay(root)
+		w.saveItem(root)
+	}
 	w.saveItem(it)
 	w.showItem(it)
 	w.noteCarrier(it)
@@ -138,10 +146,7 @@ func (w *World) detach(it *item) {
 		it.decay.Stop()
 	}
 	it.container, it.wearer, it.layer, it.onGround, it.at, it.decay = nil, nil, 0, false, Place{}, nil
-	if s, spawned := it.mechanism.(*spawner); spawned && it.kind != spawnerKind {
-		it.mechanism, it.transient = nil, false
-		s.lose(it.serial)
-	}
+	it.leaveSpawner()
 }
 
 // noteCarrier tells the player who has an item, if any, that their belongings have changed.

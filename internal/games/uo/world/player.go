@@ -56,6 +56,7 @@ type Player struct {
 
 	cursor     *cursor
 	lastCursor uint32
+	pointedAt  Place                                     // the last spot of ground, at the height that the client gave
 	gumps      map[gumpKind]func(*uo.GumpResponse) error // those that are open
 
 	light       int
@@ -125,6 +126,9 @@ func (p *Player) welcome(notice string) {
 	p.greet()
 	if notice != "" {
 		p.tell("%s", notice)
+	}
+	if p.clientHeight() != p.Z {
+		p.tell("The shard has no map files and cannot tell how high the ground is here. Take a step to land.")
 	}
 	p.send(p.statLocks())
 	p.send(&uo.CurrentTime{Hour: uint8(now.Hour()), Minute: uint8(now.Minute()), Second: uint8(now.Second())})

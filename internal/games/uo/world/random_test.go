@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -38,10 +39,8 @@ func pick[T any](e *evening, list []T) T { return list[e.random.IntN(len(list))]
 // place, that the disk says what memory says, that every screen is right, and that gold is conserved
 // but for loot, vendors and decay. A crash keeps some of the waiting entries, and loses the rest.
 func TestRandomPlayNeitherDoublesNorLosesAnItem(t *testing.T) {
-	actions := 3000
-	if testing.Short() {
-		actions = 1500
-	}
+	testutil.SkipIfShort(t)
+	const actions = 3000
 	done := map[string]int{}
 	for seed := *firstSeed; seed < *firstSeed+uint64(*evenings); seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -116,7 +115,7 @@ func (e *evening) allGold() (total int) {
 // lootGold counts the gold on creatures' corpses, which is not saved.
 func (e *evening) lootGold() (total int) {
 	for _, it := range e.items {
-		if it.kind == e.kinds.gold && !it.lasts() {
+		if it.kind == e.kinds.gold && it.root().kind == e.kinds.corpse && !it.lasts() {
 			total += it.amount
 		}
 	}

@@ -109,8 +109,8 @@ type CorpseDetails struct {
 	Facing uo.Direction `json:"facing"`
 	// Innocent is decided at death. It makes looting by a stranger a crime.
 	Innocent bool `json:"innocent,omitempty"`
-	// Worn lists what is drawn on the body, for as long as it is not taken.
-	Worn map[uo.Layer]uo.Serial `json:"worn,omitempty"`
+	// Worn lists what is drawn on the body, for as long as it is not taken. It is nil for an animal or a monster.
+	Worn map[uo.Layer]uo.Serial `json:"worn"`
 }
 
 // MountDetails is the creature that a rider's mount turns back into.

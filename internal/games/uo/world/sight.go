@@ -230,11 +230,14 @@ func (m *mobile) incoming(version wire.Version, notoriety uo.Notoriety) *uo.Mobi
 		Hue: m.hue, Flags: m.flags(version), Notoriety: notoriety, Items: make([]uo.WornItem, 0, len(m.worn)),
 	}
 	for _, it := range m.worn {
-		if it.shownOnBody() {
-			message.Items = append(message.Items, uo.WornItem{
-				Serial: it.serial, ItemID: it.graphicFor(version), Layer: it.layer, Hue: it.hue, HasHue: it.hue != 0,
-			})
+		if !it.shownOnBody() {
+			continue
 		}
+		worn := uo.WornItem{Serial: it.serial, ItemID: it.graphic, Layer: it.layer, Hue: it.hue, HasHue: it.hue != 0}
+		if !version.AtLeast(uo.VersionAlwaysHued) {
+			worn.ItemID &= oldWornGraphics
+		}
+		message.Items = append(message.Items, worn)
 	}
 	return message
 }

@@ -10,6 +10,9 @@ import (
 // movableFlag lets the client drag an item that lies on the ground.
 const movableFlag = 0x20
 
+// These mask a graphic to the bits that older clients' packets have for it.
+const oldGroundGraphics, oldWornGraphics = 0x3fff, 0x7fff
+
 // canSeeItem decides all but the distance, for an item on the ground. Only admins see spawners.
 func (p *Player) canSeeItem(it *item) bool { return it.kind != spawnerKind || p.client.Account().Admin }
 
@@ -84,17 +87,6 @@ func (p *Player) forgetItem(it *item, gone *broadcast) {
 	}
 }
 
-// graphicFor cuts a graphic to the bits that the version's packets have for it.
-func (it *item) graphicFor(version wire.Version) uint16 {
-	switch {
-	case version.AtLeast(uo.VersionAlwaysHued):
-		return it.graphic
-	case version.AtLeast(uo.VersionStygianAbyss) || !it.onGround:
-		return it.graphic & 0x7fff
-	}
-	return it.graphic & 0x3fff
-}
-
 // appearance returns the message that shows the item where it is.
 func (it *item) appearance(version wire.Version) wire.Message {
 	switch {
@@ -106,7 +98,11 @@ func (it *item) appearance(version wire.Version) wire.Message {
 	case it.wearer != nil:
 		return &uo.EquipUpdate{Serial: it.serial, ItemID: it.graphic, Layer: it.layer, Mobile: it.wearer.serial, Hue: it.hue}
 	}
+	return it.appearanceAt(it.at, version)
+}
 
+// appearanceAt returns the message that shows the item on the ground.
+func (it *item) appearanceAt(at Place, version wire.Version) wire.Message {
 	amount, facing, flags := uint16(it.amount), uint8(0), uint8(0)
 	if corpse := it.fallenBody(); corpse != nil {
 		amount, facing = corpse.Body, uint8(corpse.Facing)
@@ -114,10 +110,10 @@ func (it *item) appearance(version wire.Version) wire.Message {
 	if !it.fixed {
 		flags = movableFlag
 	}
-	x, y, z := uint16(it.at.X), uint16(it.at.Y), int8(it.at.Z)
+	x, y, z := uint16(at.X), uint16(at.Y), int8(at.Z)
 	if !version.AtLeast(uo.VersionStygianAbyss) {
 		return &uo.WorldItem{
-			Serial: uint32(it.serial), ItemID: it.graphicFor(version), X: x, Y: y, Z: z,
+			Serial: uint32(it.serial), ItemID: it.graphic & oldGroundGraphics, X: x, Y: y, Z: z,
 			HasAmount: true, Amount: amount, HasDirection: facing != 0, Direction: facing,
 			HasHue: it.hue != 0, Hue: it.hue, HasFlags: flags != 0, Flags: flags,
 		}

@@ -36,6 +36,19 @@ type spawn struct {
 	entry  *content.SpawnEntry
 }
 
+// spawnedBy is the mechanism of an item that lies as its spawner left it. Such an item is not saved, and does not decay.
+type spawnedBy struct{ spawner *spawner }
+
+// leaveSpawner makes a spawned item an ordinary one, and reports whether it was spawned.
+func (it *item) leaveSpawner() bool {
+	origin, spawned := it.mechanism.(spawnedBy)
+	if spawned {
+		it.mechanism, it.transient = nil, false
+		origin.spawner.lose(it.serial)
+	}
+	return spawned
+}
+
 func (w *World) newSpawner(plan *content.Spawner) *spawner { return &spawner{world: w, plan: plan} }
 
 // addDormant lists a spawner in each area from which a player could soon see what it makes.
@@ -95,7 +108,7 @@ func (s *spawner) spawnOne() bool {
 		it := w.newItem(entry.Item, 1)
 		it.transient = true
 		w.putOnGround(it, at)
-		it.mechanism = s // Only now, since a move is what takes it from its spawner.
+		it.mechanism = spawnedBy{s} // Only now, since any change takes it from its spawner.
 		s.spawned = append(s.spawned, spawn{it.serial, entry})
 		return true
 	}

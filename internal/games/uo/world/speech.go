@@ -140,22 +140,12 @@ func (s speech) has(k keyword) bool {
 	return slices.Contains(s.keywords, k.id) || strings.Contains(" "+strings.Join(s.words(), " ")+" ", " "+k.words+" ")
 }
 
+// addressTownsfolk answers every keyword in a line, since players keep one macro for "vendor buy bank guards".
 func (p *Player) addressTownsfolk(s speech) error {
-	switch {
-	case s.has(keywordGuards):
+	if s.has(keywordGuards) {
 		p.callGuards()
-	case s.has(keywordVendorBuy), s.has(keywordBuy):
-		if vendor := p.vendorAddressed(s, s.has(keywordVendorBuy)); vendor != nil {
-			return p.showWares(vendor)
-		}
-	case s.has(keywordVendorSell), s.has(keywordSell):
-		if vendor := p.vendorAddressed(s, s.has(keywordVendorSell)); vendor != nil {
-			return p.showBids(vendor)
-		}
-	case s.has(keywordWithdraw), s.has(keywordBalance), s.has(keywordBank):
-		return p.addressBanker(s)
 	}
-	return nil
+	return cmp.Or(p.addressVendor(s), p.addressBanker(s))
 }
 
 func (m *mobile) utterance(s speech) *uo.UnicodeMessage {

@@ -159,6 +159,7 @@ func TestOneVendorAnswersByKeywordNameOrMenu(t *testing.T) {
 		{uo.UnicodeSpeech{Text: "Vendor, buy!"}, near},
 		{uo.UnicodeSpeech{Text: "Händler kaufen", Type: uo.SpeechTypeKeywords, Keywords: []uint16{0x3c}}, near},
 		{uo.UnicodeSpeech{Text: "mage buy"}, far},
+		{uo.UnicodeSpeech{Text: "guards vendor buy bank"}, near},
 		{uo.UnicodeSpeech{Text: "I might buy a horse"}, nil},
 	} {
 		ann.request(&c.speech)
@@ -167,6 +168,9 @@ func TestOneVendorAnswersByKeywordNameOrMenu(t *testing.T) {
 			t.Errorf("%q opened %+v", c.speech.Text, windows)
 		}
 	}
+	s.post("Banker", at(0, 9))
+	ann.say("vendor buy bank guards")
+	want(t, "windows for one macro", len(all[*uo.DisplayContainer](ann)), 2)
 	ann.request(&uo.ContextMenuRequest{Serial: far.serial})
 	want(t, "the second entry", last[*uo.DisplayContextMenu](ann).Entries[1].Text, 3006103)
 	old := s.joinAs(warrior("Old"), at(0, 0), classic)

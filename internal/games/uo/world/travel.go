@@ -9,8 +9,6 @@ import (
 
 const (
 	moongateGraphic = 0xf6c
-	// maxListedGates keeps the list of destinations on the screen.
-	maxListedGates = 20
 	// heatOfBattle is how long after harming a player nobody can get away by magic.
 	heatOfBattle = 30 * time.Second
 )
@@ -92,7 +90,7 @@ func (g moongate) use(p *Player) error {
 	if err := p.checkGate(g.item, 1); err != nil {
 		return err
 	}
-	gates := p.world.gates[:min(len(p.world.gates), maxListedGates)]
+	gates := p.world.gates
 	var list gump
 	list.text("Pick your destination:")
 	for i, gate := range gates {

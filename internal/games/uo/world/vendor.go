@@ -72,17 +72,30 @@ func (m *mobile) currentStock() *stock {
 	return c.stock
 }
 
-// vendorAddressed returns the vendor in earshot whose trade was named, as in "mage buy", or else the nearest if any will do.
-func (p *Player) vendorAddressed(s speech, anyWillDo bool) *mobile {
+// addressVendor has one vendor in earshot answer: the one whose trade is named, as in "mage buy", or else the nearest.
+func (p *Player) addressVendor(s speech) error {
+	buys := s.has(keywordVendorBuy) || s.has(keywordBuy)
+	if !buys && !s.has(keywordVendorSell) && !s.has(keywordSell) {
+		return nil
+	}
 	words := s.words()
-	named := p.nearest(vendorEarshot, func(m *mobile) bool {
+	vendor := p.nearest(vendorEarshot, func(m *mobile) bool {
 		trade := m.name[strings.LastIndex(m.name, " ")+1:]
 		return m.isVendor() && slices.Contains(words, strings.ToLower(trade))
 	})
-	if named != nil || !anyWillDo {
-		return named
+	if vendor == nil && (s.has(keywordVendorBuy) || s.has(keywordVendorSell)) {
+		vendor = p.nearest(vendorEarshot, (*mobile).isVendor)
+		if vendor == nil {
+			return refusal("No vendor is near enough to hear you.")
+		}
 	}
-	return p.nearest(vendorEarshot, (*mobile).isVendor)
+	switch {
+	case vendor == nil:
+		return nil
+	case buys:
+		return p.showWares(vendor)
+	}
+	return p.showBids(vendor)
 }
 
 func (p *Player) checkCustomer(vendor *mobile) error {
