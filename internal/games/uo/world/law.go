@@ -96,6 +96,9 @@ func (p *Player) noteAggression(victim *mobile) {
 				delete(c.aggressors, p.serial)
 				showAttacker()
 			})}
+			if c.aggressors == nil {
+				c.aggressors = make(map[uo.Serial]*aggression)
+			}
 			c.aggressors[p.serial] = a
 			showAttacker()
 			victim.tell("%s is attacking you!", p.name)

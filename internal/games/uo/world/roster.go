@@ -112,7 +112,7 @@ func (w *World) addCharacter(c Character) {
 	m := &mobile{
 		world: w, serial: c.Serial, name: c.Name,
 		body: c.Look.body(c.Dead), hue: c.Look.bodyHue(), Place: c.Place, facing: c.Facing,
-		character: &character{Character: c, aggressors: make(map[uo.Serial]*aggression)},
+		character: &character{Character: c},
 	}
 	if !c.Dead {
 		m.fillGauges()
