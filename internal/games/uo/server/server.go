@@ -5,6 +5,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -50,6 +51,7 @@ func (s *Server) Listen(ctx context.Context, network *transport.Network, _ host.
 	if err != nil {
 		return err
 	}
+	debug.FreeOSMemory() // The records of a large world are garbage now, and an idle server would keep their memory.
 	s.world, s.network, s.relay.lifetime = w, network, s.options.KeyLifetime
 	s.listener, err = network.Serve(ctx, s.options.Port, transport.Protocol{
 		Game:        "uo",

@@ -148,7 +148,7 @@ func (p *Player) changeBody(change func()) {
 // rot turns a player's corpse to bones, and takes away any other.
 func (w *World) rot(corpse *item) {
 	body := corpse.fallenBody()
-	if body == nil || body.Owner == 0 {
+	if body == nil || body.Owner == 0 || corpse.deleted { // An admin may have removed it.
 		w.destroy(corpse)
 		return
 	}

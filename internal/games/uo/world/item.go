@@ -2,9 +2,9 @@ package world
 
 import (
 	"iter"
+	"time"
 
 	"github.com/retrowire/retrowire/internal/games/uo/content"
-	"github.com/retrowire/retrowire/internal/server/sched"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 
@@ -40,7 +40,7 @@ type item struct {
 	kind         *content.Item
 	contents     []*item
 	details      *Details
-	decay        *sched.Timer
+	expiry       time.Duration // from the world's start; 0 unless it lies loose on the ground
 	// mechanism is nil for most items. It may be a [usable], a [trigger], a [*spawner] or a [spawnedBy].
 	mechanism any
 }

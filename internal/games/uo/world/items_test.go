@@ -273,6 +273,18 @@ func TestAGroundItemDecaysAnHourAfterItsLastMoveAndASignStays(t *testing.T) {
 	}
 }
 
+func TestThousandsOfItemsDecayInShortActions(t *testing.T) {
+	s := newShard(t)
+	for i := range 3000 {
+		s.lay("Apple", 1, at(i, 0))
+	}
+	s.crash()
+	s.disk.appended = func(c *Change) { wantBetween(t, "items in one entry", len(c.DeletedItems), 1, 500) }
+	s.wait(decayTime + time.Second)
+	want(t, "items on the disk", len(s.disk.items), 0)
+	want(t, "timers", s.sched.Len(), 0)
+}
+
 func TestLabels(t *testing.T) {
 	s := newShard(t, withTables("[items]\nSting = { like = \"Dagger\", label = \"Жало\" }"))
 	ann := s.join("Ann", at(0, 0))

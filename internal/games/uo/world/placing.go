@@ -2,7 +2,6 @@ package world
 
 import (
 	"slices"
-	"time"
 
 	"github.com/retrowire/retrowire/internal/games/uo/content"
 	"github.com/retrowire/retrowire/internal/games/uo/terrain"
@@ -12,8 +11,6 @@ import (
 // This file has the only functions that move, change or destroy an item. Each one
 // saves what it does and shows it to all whom it concerns. None of them refuses:
 // the caller has checked.
-
-const decayTime = time.Hour
 
 // putOnGround moves an item to a place on one of the maps.
 func (w *World) putOnGround(it *item, at Place) {
@@ -27,16 +24,6 @@ func (w *World) addToGround(it *item) {
 	it.onGround = true
 	w.facets[it.at.Map].addItem(it)
 	w.startDecay(it)
-}
-
-// startDecay comes after an item has arrived, so that every move gives it a new hour.
-func (w *World) startDecay(it *item) {
-	switch {
-	case it.kind == w.kinds.corpse:
-		it.decay = w.sched.After(corpseTime, func() { w.rot(it) })
-	case !it.fixed && !it.transient:
-		it.decay = w.sched.After(decayTime, func() { w.destroy(it) })
-	}
 }
 
 // putAt moves an item to a spot in a container, or to the nearest spot that the container has.
@@ -143,9 +130,8 @@ func (w *World) detach(it *item) {
 		it.wearer.worn = without(it.wearer.worn, it)
 	case it.onGround:
 		w.facets[it.at.Map].removeItem(it)
-		it.decay.Stop()
 	}
-	it.container, it.wearer, it.layer, it.onGround, it.at, it.decay = nil, nil, 0, false, Place{}, nil
+	it.container, it.wearer, it.layer, it.onGround, it.at, it.expiry = nil, nil, 0, false, Place{}, 0
 	it.leaveSpawner()
 }
 

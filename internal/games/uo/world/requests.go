@@ -150,7 +150,7 @@ func (p *Player) runMacro(m *uo.TextCommand) error {
 
 func (p *Player) syncTime() {
 	if p.version.AtLeast(uo.VersionHighSeas) { // Before that the id is a poll.
-		ticks := p.world.now().Sub(p.world.started).Milliseconds()
+		ticks := p.world.age().Milliseconds()
 		p.send(&uo.TimeSyncResponse{Ticks: [3]int64{ticks, ticks, ticks}})
 	}
 }

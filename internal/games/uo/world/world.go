@@ -54,6 +54,7 @@ type World struct {
 	roster  roster
 	players map[int64]*Player // by account
 	unsaved []*mobile         // changed in ways that can wait for the periodic save
+	decay   decayQueue
 	action  action
 	encoder Encoder
 	finder  path.Finder
@@ -85,6 +86,7 @@ func New(config Config, saved *Records) *World {
 	w.mu.world = w
 	w.sched = sched.New(&w.mu, config.Sched)
 	w.started = w.now()
+	w.decay.timer = w.sched.NewTimer(w.decayDue)
 	for number, m := range config.Atlas {
 		if m != nil {
 			w.facets[number] = newFacet(m)
