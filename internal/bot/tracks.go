@@ -3,12 +3,25 @@ package bot
 import (
 	"context"
 	"fmt"
+	"hash/maphash"
+	"slices"
 	"sync"
 	"time"
 )
 
-// trailLength covers the default timeout at five moves a second.
-const trailLength = 64
+const (
+	// trailLength covers the default timeout at five moves a second.
+	trailLength = 64
+	// historyLength is how many moves are still known to be true. A server that has stalled passes on
+	// old moves, and a bot that has stalled sends all its overdue ones at once. It covers over three
+	// minutes of either, by which time the connection has ended.
+	historyLength = 1024
+)
+
+var fingerprintSeed = maphash.MakeSeed()
+
+// fingerprint stands for a position in four bytes, since thousands of bots each keep a history.
+func fingerprint[P comparable](at P) uint32 { return uint32(maphash.Comparable(fingerprintSeed, at)) }
 
 // Tracks tell where the bots of one server have been, so that each can check
 // what it is told of the others. K is what the game knows a player by, and P is a
@@ -20,10 +33,11 @@ type Tracks[K, P comparable] struct {
 
 // A Trail is one bot's latest positions.
 type Trail[P comparable] struct {
-	mu    sync.Mutex
-	name  string
-	moves int
-	ring  [trailLength]sentMove[P]
+	mu      sync.Mutex
+	name    string
+	moves   int
+	ring    [trailLength]sentMove[P]
+	history [historyLength]uint32
 }
 
 type sentMove[P comparable] struct {
@@ -49,6 +63,7 @@ func (t *Trail[P]) Add(at P, due time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.ring[t.moves%trailLength] = sentMove[P]{at, due}
+	t.history[t.moves%historyLength] = fingerprint(at)
 	t.moves++
 }
 
@@ -73,9 +88,9 @@ func (t *Tracks[K, P]) Saw(b *Bot, id K, at P) {
 			return
 		}
 	}
-	if trail.moves > trailLength { // On an overloaded machine, even a true position can be that old.
-		b.Fault(WrongPosition, "was told that %s is at %v, which is not on its way, or is more than %d moves old",
-			trail.name, at, trailLength)
+	if slices.Contains(trail.history[:min(trail.moves, historyLength)], fingerprint(at)) {
+		// It is true, and at least as late as the oldest move whose time is kept.
+		b.run.tally.measure(MoveSeen, trail.ring[trail.moves%trailLength].due)
 	} else if trail.moves > 0 {
 		b.Fault(WrongPosition, "was told that %s is at %v, which is not on its way", trail.name, at)
 	}
