@@ -980,6 +980,12 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 		m.read(r)
 	case *CancelDonationOnPlayer:
 		m.read(r)
+	case *AddDonationItem:
+		m.read(r)
+	case *RemoveDonationItem:
+		m.read(r)
+	case *ConfirmDonationOnPlayer:
+		m.read(r)
 	case *TransferToWorld:
 		m.read(r)
 	case *LoadStaticZone:
@@ -1849,6 +1855,12 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 		m.write(w)
 	case *CancelDonationOnPlayer:
 		m.write(w)
+	case *AddDonationItem:
+		m.write(w)
+	case *RemoveDonationItem:
+		m.write(w)
+	case *ConfirmDonationOnPlayer:
+		m.write(w)
 	case *TransferToWorld:
 		m.write(w)
 	case *LoadStaticZone:
@@ -2344,6 +2356,18 @@ func identifyGameMessage(r *wire.Reader) wire.Message {
 	case 374:
 		if r.Context().From == wire.Client {
 			return new(SellToVendor)
+		}
+	case 375:
+		if r.Context().From == wire.Client {
+			return new(AddDonationItem)
+		}
+	case 376:
+		if r.Context().From == wire.Client {
+			return new(RemoveDonationItem)
+		}
+	case 378:
+		if r.Context().From == wire.Client {
+			return new(ConfirmDonationOnPlayer)
 		}
 	case 379:
 		if r.Context().From == wire.Client {

@@ -653,3 +653,260 @@ func (m *CancelDonationOnPlayer) write(w *wire.Writer) {
 	w.U64LE(uint64(m.Subject))
 	w.Literal("\x7b\x01") // game_message 379
 }
+
+// AddDonationItem puts bricks into the window of a vendor, the subject, who takes
+// donations. The layout is unconfirmed.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 375.
+type AddDonationItem struct {
+	Subject ObjectID // The object that receives the message.
+	Count   uint32   // Default: 1.
+	Item    ObjectID
+}
+
+// NewAddDonationItem returns a new AddDonationItem with its defaults and presets.
+func NewAddDonationItem() *AddDonationItem { return &AddDonationItem{Count: 1} }
+
+// WireInfo implements [wire.Message].
+func (*AddDonationItem) WireInfo() wire.Info {
+	return wire.Info{Name: "AddDonationItem", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *AddDonationItem) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *AddDonationItem) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *AddDonationItem) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x77\x01")
+	bits := wire.NewPacker(out)
+	if bits = bits.Bit(m.Count != 1); m.Count != 1 {
+		bits = bits.U32LE(m.Count)
+	}
+	bits = bits.U64LE(uint64(m.Item))
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *AddDonationItem) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x77\x01" {
+		return m.decodeByField(b, c)
+	}
+	*m = AddDonationItem{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	if bits.Bit() {
+		m.Count = bits.U32LE()
+	} else {
+		m.Count = 1
+	}
+	m.Item = ObjectID(bits.U64LE())
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *AddDonationItem) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*AddDonationItem) Validate(wire.Context) error { return nil }
+
+func (m *AddDonationItem) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x77\x01", "game_message") // game_message 375
+	if r.Bit("count") {
+		m.Count = r.U32LE("count")
+	} else {
+		m.Count = 1
+	}
+	m.Item = ObjectID(r.U64LE("item"))
+}
+
+func (m *AddDonationItem) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x77\x01") // game_message 375
+	if m.Count == 1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(m.Count)
+	}
+	w.U64LE(uint64(m.Item))
+}
+
+// RemoveDonationItem takes bricks back out of that window. The layout is unconfirmed.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 376.
+type RemoveDonationItem struct {
+	Subject   ObjectID // The object that receives the message.
+	Confirmed bool
+	Count     uint32 // Default: 1.
+	Item      ObjectID
+}
+
+// NewRemoveDonationItem returns a new RemoveDonationItem with its defaults and presets.
+func NewRemoveDonationItem() *RemoveDonationItem { return &RemoveDonationItem{Count: 1} }
+
+// WireInfo implements [wire.Message].
+func (*RemoveDonationItem) WireInfo() wire.Info {
+	return wire.Info{Name: "RemoveDonationItem", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *RemoveDonationItem) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *RemoveDonationItem) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *RemoveDonationItem) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x78\x01")
+	bits := wire.NewPacker(out)
+	bits = bits.Bit(m.Confirmed)
+	if bits = bits.Bit(m.Count != 1); m.Count != 1 {
+		bits = bits.U32LE(m.Count)
+	}
+	bits = bits.U64LE(uint64(m.Item))
+	return bits.Bytes(), nil
+}
+
+// Decode implements [wire.Message].
+func (m *RemoveDonationItem) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x78\x01" {
+		return m.decodeByField(b, c)
+	}
+	*m = RemoveDonationItem{}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	var bits wire.Unpacker
+	bits.Load(b[18:])
+	m.Confirmed = bits.Bit()
+	if bits.Bit() {
+		m.Count = bits.U32LE()
+	} else {
+		m.Count = 1
+	}
+	m.Item = ObjectID(bits.U64LE())
+	if bits.Short() {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *RemoveDonationItem) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*RemoveDonationItem) Validate(wire.Context) error { return nil }
+
+func (m *RemoveDonationItem) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x78\x01", "game_message") // game_message 376
+	m.Confirmed = r.Bit("confirmed")
+	if r.Bit("count") {
+		m.Count = r.U32LE("count")
+	} else {
+		m.Count = 1
+	}
+	m.Item = ObjectID(r.U64LE("item"))
+}
+
+func (m *RemoveDonationItem) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x78\x01") // game_message 376
+	w.Bit(m.Confirmed)
+	if m.Count == 1 {
+		w.Bit(false)
+	} else {
+		w.Bit(true)
+		w.U32LE(m.Count)
+	}
+	w.U64LE(uint64(m.Item))
+}
+
+// ConfirmDonationOnPlayer gives away all that is in that window. The layout is
+// unconfirmed: no server reads a field of it.
+//
+// Sent by the client: id 0x53, service 4, packet 5, game_message 378; 18 bytes.
+type ConfirmDonationOnPlayer struct {
+	Subject ObjectID // The object that receives the message.
+}
+
+// WireInfo implements [wire.Message].
+func (*ConfirmDonationOnPlayer) WireInfo() wire.Info {
+	return wire.Info{Name: "ConfirmDonationOnPlayer", From: wire.Client}
+}
+
+// GetSubject returns m.Subject.
+func (m *ConfirmDonationOnPlayer) GetSubject() ObjectID { return m.Subject }
+
+// SetSubject sets m.Subject.
+func (m *ConfirmDonationOnPlayer) SetSubject(v ObjectID) { m.Subject = v }
+
+// Append implements [wire.Message].
+func (m *ConfirmDonationOnPlayer) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 18)
+	p[0] = 0x53
+	copy(p[1:], "\x04\x00")
+	copy(p[3:], "\x05\x00\x00\x00")
+	binary.LittleEndian.PutUint64(p[8:], uint64(m.Subject))
+	copy(p[16:], "\x7a\x01")
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *ConfirmDonationOnPlayer) Decode(b []byte, c wire.Context) error {
+	if len(b) < 18 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x05\x00\x00\x00" || string(b[16:18]) != "\x7a\x01" {
+		return m.decodeByField(b, c)
+	}
+	m.Subject = ObjectID(binary.LittleEndian.Uint64(b[8:]))
+	return nil
+}
+
+func (m *ConfirmDonationOnPlayer) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ConfirmDonationOnPlayer) Validate(wire.Context) error { return nil }
+
+func (m *ConfirmDonationOnPlayer) read(r *wire.Reader) {
+	r.Expect("\x53\x04\x00\x05\x00\x00\x00", "id") // id 0x53, service 4, packet 5
+	r.Skip(8, "padding")
+	m.Subject = ObjectID(r.U64LE("subject"))
+	r.Expect("\x7a\x01", "game_message") // game_message 378
+}
+
+func (m *ConfirmDonationOnPlayer) write(w *wire.Writer) {
+	w.Literal("\x53\x04\x00\x05\x00\x00\x00\x00") // id 0x53, service 4, packet 5
+	w.U64LE(uint64(m.Subject))
+	w.Literal("\x7a\x01") // game_message 378
+}

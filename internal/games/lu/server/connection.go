@@ -67,7 +67,7 @@ func (s *Server) serve(conn *transport.UDPConn, service lu.ServiceID) {
 	}
 	defer c.finish()
 	for packet := range conn.Packets {
-		conn.Charge(min(len(packet), 2*s.options.MaxText))
+		conn.Charge(min(len(packet), maxCharge))
 		c.receive(packet)
 	}
 }

@@ -86,7 +86,6 @@ func ignored() []handler {
 		ignore("the zone decides how far a player sees", `ModifyGhostingDistance`),
 		ignore("closing a window changes nothing", `ServerTerminateInteraction MissionDialogueCancelled`),
 		ignore("no script that is run waits for it", `UsedInformationPlaque MessageBoxRespond ChoiceBoxRespond BounceNotification`),
-		ignore("no vendor takes donations", `CancelDonationOnPlayer`),
 		ignore("there is no vault", `MoveInventoryBatch RequestMoveItemBetweenInventoryTypes`),
 		ignore("packages cannot be opened", `UseNonEquipmentItem`),
 		ignore("there are no trials and no help desk", `RequestFreeTrialRefresh Top5IssuesRequest`),

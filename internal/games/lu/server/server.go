@@ -37,6 +37,7 @@ const guildsFeature = "guilds"
 // A message counts towards the flood limit what passing it on would cost.
 const (
 	messageCost = 128
+	maxCharge   = 64 << 10 // Nothing longer is passed on.
 	floodBurst  = 8 * time.Second
 )
 

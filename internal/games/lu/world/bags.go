@@ -123,6 +123,32 @@ func (p *Player) splitStack(id lu.ObjectID, n int32) (taken Item, left int32, er
 	return taken, left, nil
 }
 
+// relocate moves n of a stack to another bag, within a transaction.
+func (p *Player) relocate(id lu.ObjectID, n int32, to lu.Bag) error {
+	taken, err := p.takeItem(id, n, lu.LootSourceRelocate)
+	if err != nil {
+		return err
+	}
+	taken.Bag = to
+	return p.addToBag(taken, lu.LootSourceRelocate)
+}
+
+// emptyBag moves all that is in one bag to another.
+func (p *Player) emptyBag(from, to lu.Bag) error {
+	items := p.itemsIn(from)
+	if len(items) == 0 {
+		return nil
+	}
+	return p.transact(func() error {
+		for _, it := range items {
+			if err := p.relocate(it.ID, it.Count, to); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
 // editStack returns one of the player's stacks, to be changed within a transaction.
 func (p *Player) editStack(id lu.ObjectID) (*Item, error) {
 	i := slices.IndexFunc(p.Items, withID(id))

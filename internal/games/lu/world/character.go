@@ -57,6 +57,7 @@ type Progress struct {
 	ExtraImagination int32   `json:"extra_imagination,omitempty"`
 	ExtraSlots       int32   `json:"extra_slots,omitempty"`
 	ExtraSpeed       int32   `json:"extra_speed,omitempty"`
+	Reputation       int64   `json:"reputation,omitempty"`
 	Emotes           []int32 `json:"emotes,omitempty"`
 
 	// Vitals is zero for a character that is to enter with all of them full.

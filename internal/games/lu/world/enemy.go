@@ -186,12 +186,8 @@ func (in *instance) drawSkill(o *object, distance float32) (id int32, found bool
 	for _, s := range in.world.files.ObjectSkills(o.lot) {
 		row, known := in.world.files.Skill(s.Skill)
 		least, most := in.world.skills.Range(row.Behavior)
-		if !known || in.timers.Now().Before(o.enemy.readyAt[s.Skill]) || distance < least || distance > max(most, closeEnough) {
-			continue
-		}
-		weight := int64(max(s.Weight, 1))
-		total += weight
-		if in.timers.Rand.Int64N(total) < weight {
+		isRested := !in.timers.Now().Before(o.enemy.readyAt[s.Skill])
+		if known && isRested && distance >= least && distance <= max(most, closeEnough) && in.replaces(&total, s.Weight) {
 			id, found = s.Skill, true
 		}
 	}

@@ -1,7 +1,6 @@
 package world
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
@@ -20,15 +19,13 @@ type outlook struct {
 	finishable        map[int32]bool
 }
 
-// templates yields all the objects that can stand in a zone.
-func (z *zone) templates() iter.Seq[*template] {
-	return func(yield func(*template) bool) {
-		all := slices.Clone(z.fixtures)
-		for _, plan := range z.spawners {
-			all = append(all, plan.nodes...)
-		}
-		slices.Values(all)(yield)
+// templates returns all the objects that can stand in a zone.
+func (z *zone) templates() []*template {
+	all := slices.Clone(z.fixtures)
+	for _, plan := range z.spawners {
+		all = append(all, plan.nodes...)
 	}
+	return all
 }
 
 // missionsOf returns a LOT's parts in missions, with each pool's members in its place.
@@ -48,7 +45,7 @@ func (w *World) missionsOf(lot lu.LOT) (parts []cdclient.MissionNPC) {
 
 func (w *World) offeredIn(z *zone) map[int32]bool {
 	offered := make(map[int32]bool)
-	for t := range z.templates() {
+	for _, t := range z.templates() {
 		for _, part := range w.missionsOf(t.lot) {
 			if part.Offers {
 				offered[part.Mission] = true
@@ -67,7 +64,7 @@ func (w *World) findFinishable(zones []*zone) map[int32]bool {
 	}
 	o.allow(skillTask, skill.BareHand)
 	for _, z := range zones {
-		for t := range z.templates() {
+		for _, t := range z.templates() {
 			o.addObject(t)
 		}
 	}
@@ -101,6 +98,9 @@ func (o *outlook) addObject(t *template) {
 		o.allow(smashTask, lot)
 		o.addMatrix(row.LootMatrix)
 	}
+	if t.has(lu.ComponentSetDonationVendor) {
+		o.allow(donationTask, 0)
+	}
 	if t.has(lu.ComponentSetCollectible) {
 		o.collectibles[lot]++
 	}
@@ -131,14 +131,9 @@ func (o *outlook) addScripted(t *template) {
 		turret, _ := o.files.Quickbuild(turretLOT)
 		o.allow(buildTask, turret.Activity)
 	}
-	if t.trigger == nil {
-		return
-	}
-	for _, e := range t.trigger.Events {
-		for _, c := range e.Commands {
-			if !t.shapeless {
-				o.possible[event{kind: exploreTask, name: discovery(c)}] = true
-			}
+	for _, c := range t.commands() {
+		if !t.shapeless {
+			o.possible[event{kind: exploreTask, name: discovery(c)}] = true
 		}
 	}
 }
@@ -175,6 +170,9 @@ func (o *outlook) finish(id int32) {
 	mission, _ := o.files.Mission(id)
 	for _, reward := range mission.RewardItems() {
 		o.addItem(reward.LOT)
+	}
+	if mission.RewardReputation > 0 {
+		o.allow(reputationTask, 0)
 	}
 	switch id {
 	case bobsMission:
@@ -233,9 +231,11 @@ func (o *outlook) canDo(t *task) bool {
 	case missionTask:
 		var total int32
 		for _, id := range t.targets {
-			if mission, _ := o.files.Mission(id); o.finishable[id] && mission.Repeatable {
+			switch mission, _ := o.files.Mission(id); {
+			case !o.finishable[id]:
+			case mission.Repeatable:
 				return true
-			} else if o.finishable[id] {
+			default:
 				total++
 			}
 		}

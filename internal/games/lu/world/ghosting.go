@@ -2,8 +2,12 @@ package world
 
 import (
 	"slices"
+	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/retrowire/retrowire/internal/games/lu/world/geometry"
+	"github.com/retrowire/retrowire/internal/server/sched"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -11,6 +15,9 @@ import (
 const (
 	// lookStep is how far a player goes before what they see is worked out again.
 	lookStep = 8
+	// A client that jumps about gets a look each lookGap, after lookBurst at once. Each may construct
+	// hundreds of objects, while the instance's other players wait.
+	lookGap, lookBurst = 200 * time.Millisecond, 20
 	// leastLook is how far a player's look wakes enemies, however little they are shown.
 	leastLook = 100
 	// maxSight bounds the distances that the database gives, and so the cost of a look.
@@ -20,9 +27,11 @@ const (
 // A view is what one client has been shown of the objects. Ghosting, as the game calls it,
 // shows most of them only while the player is near where they spawned.
 type view struct {
-	shown    []uint64  // a bit for each network id
-	ghosted  []*object // those of them that can go out of sight again; some may be gone
-	lookedAt [2]lu.Vec3
+	shown    []uint64   // a bit for each network id
+	ghosted  []*object  // those of them that can go out of sight again; some may be gone
+	lookedAt [2]lu.Vec3 // the player's place and viewpoint at the last look
+	budget   *rate.Limiter
+	nextLook *sched.Timer // set while the budget is spent
 
 	inCutscene bool
 	camera     lu.Vec3 // what counts as the player's place in a cutscene
@@ -96,6 +105,7 @@ func (p *Player) consider(o *object) {
 
 // showZone shows a player who has just arrived all that they can see.
 func (p *Player) showZone() {
+	p.view.budget = rate.NewLimiter(rate.Every(lookGap), lookBurst)
 	for _, o := range p.instance.networkIDs.objects {
 		if o != nil && o.parent == nil && !o.ghosted {
 			p.consider(o)
@@ -106,8 +116,14 @@ func (p *Player) showZone() {
 
 // look brings what the player sees up to date, if they or their camera have gone far enough.
 func (p *Player) look() {
-	if max(geometry.Distance(p.frame.Position, p.view.lookedAt[0]), geometry.Distance(p.viewpoint(), p.view.lookedAt[1])) >= lookStep {
+	v, timers := &p.view, p.instance.timers
+	moved := max(geometry.Distance(p.frame.Position, v.lookedAt[0]), geometry.Distance(p.viewpoint(), v.lookedAt[1]))
+	switch {
+	case moved < lookStep || v.nextLook.Pending() || !p.isPresent():
+	case v.budget.AllowN(timers.Now(), 1):
 		p.lookAround()
+	default:
+		v.nextLook = timers.After(lookGap, p.look)
 	}
 }
 

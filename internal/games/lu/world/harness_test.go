@@ -154,6 +154,7 @@ type game struct {
 	log   strings.Builder
 	// slowDisk leaves it to the test when changes are stored.
 	slowDisk bool
+	admins   bool // The players count as admins, though any may type their commands.
 }
 
 func newGame(t testing.TB, change func(*scenario)) *game {
@@ -210,7 +211,7 @@ type tester struct {
 
 func (c *tester) Send(packet []byte) { c.outbox.Send(packet) }
 func (c *tester) Backlog() int       { return 0 }
-func (c *tester) IsAdmin() bool      { return true }
+func (c *tester) IsAdmin() bool      { return c.g.admins }
 func (c *tester) Transfer()          { c.transferred = true }
 
 func (c *tester) Hold() func(error) {

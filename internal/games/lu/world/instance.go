@@ -134,6 +134,13 @@ func (in *instance) between(least, most int32) int32 {
 	return least + int32(in.timers.Rand.Int64N(max(int64(most)-int64(least), 0)+1))
 }
 
+// replaces draws by weight from candidates that come one at a time. It reports whether this one
+// takes the place of the one drawn so far, and adds its weight to the total.
+func (in *instance) replaces(total *int64, weight int32) bool {
+	*total += int64(max(weight, 1))
+	return in.timers.Rand.Int64N(*total) < int64(max(weight, 1))
+}
+
 // seconds converts a time from the game's files, and keeps it within a day.
 func seconds(n float32) time.Duration {
 	return time.Duration(float64(min(max(n, 0), 86_400)) * float64(time.Second))

@@ -125,6 +125,10 @@ func (ch *Character) itemOf(lot lu.LOT) (Item, bool) {
 	return find(ch.Items, func(it Item) bool { return it.LOT == lot })
 }
 
+func (ch *Character) itemsIn(bag lu.Bag) []Item {
+	return slices.DeleteFunc(slices.Clone(ch.Items), func(it Item) bool { return it.Bag != bag })
+}
+
 // owned returns how many of a LOT the character has, in all bags.
 func (ch *Character) owned(lot lu.LOT) int32 {
 	var total int64

@@ -69,11 +69,7 @@ func (p *Player) checkDestination(to destination) error {
 	if load == nil {
 		return fmt.Errorf("it leads to zone %d, which this server does not have", to.mapID)
 	}
-	z := load()
-	_, hasSpawn := p.world.spawnOf(z)
-	_, hasLanding := z.landings[to.landing]
-	_, hasCheckpoint := p.Progress.Checkpoints[to.mapID]
-	if !hasSpawn && !hasLanding && !hasCheckpoint {
+	if !p.world.hasEntrance(p.Character, load(), to.landing) {
 		return fmt.Errorf("no safe place to land is known in zone %d, until an admin puts a launchpad there", to.mapID)
 	}
 	return nil

@@ -99,6 +99,15 @@ func TestEachKindOfTaskCountsItsOwnEventAlone(t *testing.T) {
 			c.command("finish 2")
 			check(t, c.talk(2))
 		}},
+		"reputation": {taskRow{Type: reputationTask, TargetValue: 30}, func(c *tester) {
+			check(t, c.talk(4))
+			c.command("finish 4")
+			check(t, c.talk(4))
+			equal(t, "the reputation", got[*lu.UpdateReputation](c)[0].Reputation, 50)
+		}},
+		"donation": {taskRow{Type: donationTask, TargetValue: 5}, func(c *tester) {
+			c.do(&lu.AddDonationItem{Subject: c.first(dummy), Item: c.give(miniature.Brick, 5), Count: 5}, new(lu.ConfirmDonationOnPlayer))
+		}},
 		"flag": {taskRow{Type: flagTask, Target: 40}, func(c *tester) { c.do(&lu.SetFlag{Flag: true, FlagID: 40}) }},
 		"explore": {taskRow{Type: exploreTask, TargetGroup: "Well"}, func(c *tester) {
 			c.walk(at(0, 15))
@@ -114,6 +123,8 @@ func TestEachKindOfTaskCountsItsOwnEventAlone(t *testing.T) {
 			ann := inTown(t, func(s *scenario) {
 				s.mission(missionRow{ID: 1}, own.task)
 				s.mission(missionRow{ID: 2}, sayHello)
+				s.mission(missionRow{ID: 4, RewardReputation: 50}, sayHello)
+				s.donationVendor()
 				s.mission(missionRow{ID: 3, IsMission: achievement, RewardScore: 7}, own.task)
 			})
 			check(t, ann.talk(1))
@@ -320,4 +331,20 @@ func TestTheCheckCountsTheMissionsThatCanBeFinished(t *testing.T) {
 	equal(t, "with one flag too few", counts(func(s *scenario) { s.MissionTasks[2].TargetValue = 3 }), [][2]int{{2, 6}, {0, 2}})
 	equal(t, "with an engine that nobody sells", counts(func(s *scenario) { s.LootTable[2].Item = miniature.Medal }), [][2]int{{4, 6}, {0, 2}})
 	equal(t, "with crates that cannot be sent", counts(func(s *scenario) { s.define(miniature.Crate, 71) }), [][2]int{{1, 6}, {0, 2}})
+}
+
+func (s *scenario) donationVendor() {
+	s.define(dummy, 3, 100)
+	s.spawner(dummy, at(3, 0))
+}
+
+func TestBricksThatAreNotDonatedComeBack(t *testing.T) {
+	ann := inTown(t, (*scenario).donationVendor)
+	vendor, bricks := ann.first(dummy), ann.give(miniature.Brick, 9)
+	wantRefusal(t, ann.try(&lu.AddDonationItem{Subject: ann.first(miniature.Vendor), Item: bricks, Count: 1}), "only to a vendor")
+	wantRefusal(t, ann.try(&lu.AddDonationItem{Subject: vendor, Item: ann.give(miniature.Medal, 1), Count: 1}), "only bricks")
+	offer := &lu.AddDonationItem{Subject: vendor, Item: bricks, Count: 3}
+	ann.do(offer, new(lu.CancelDonationOnPlayer), offer)
+	ann.do(&lu.RemoveDonationItem{Item: ann.itemsIn(lu.BagDonation)[0].ID, Count: 1}, new(lu.ConfirmDonationOnPlayer), offer)
+	equal(t, "the bricks that are left after a logout", ann.logOutAndIn().itemsIn(lu.BagBricks)[0].Count, 7)
 }

@@ -19,6 +19,7 @@ func (p *Player) creation() *lu.CreateCharacter {
 		{Key: "name", Type: lu.LDFTypeText, Text: p.Name},
 		{Key: "gmlevel", Type: lu.LDFTypeInt32, Int32: gm},
 		{Key: "chatmode", Type: lu.LDFTypeInt32, Int32: gm},
+		{Key: "reputation", Type: lu.LDFTypeInt64, Int64: p.Progress.Reputation},
 		{Key: "xmlData", Type: lu.LDFTypeByteText, Text: p.xml(p.gmLevel(), p.vitals, p.most)},
 	}}}
 }

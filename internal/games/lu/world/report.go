@@ -2,6 +2,7 @@ package world
 
 import (
 	"errors"
+	"fmt"
 	"log/slog"
 
 	"github.com/retrowire/retrowire/internal/games/lu/level"
@@ -37,7 +38,7 @@ func newZoneReport(id uint16) ZoneReport {
 func (r *ZoneReport) log(log *slog.Logger) {
 	if found := r.Level.Checksum; found != 0 && r.KnownChecksum != 0 && found != r.KnownChecksum {
 		log.Warn("a zone's files are not those of client 1.10.64, so players need the same ones",
-			"zone", r.Map, "checksum", hex(found), "known", hex(r.KnownChecksum))
+			"zone", r.Map, "checksum", fmt.Sprintf("%08X", found), "known", fmt.Sprintf("%08X", r.KnownChecksum))
 	}
 	if len(r.Level.Problems) > 0 {
 		log.Warn("parts of a zone's files cannot be read, and are left out", "zone", r.Map,

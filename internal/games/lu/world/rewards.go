@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
@@ -91,6 +92,7 @@ func (p *Player) payMission(mission cdclient.Mission, repeated bool, source lu.L
 	if err := p.earnScore(int64(mission.RewardScore), source); err != nil {
 		return err
 	}
+	p.addReputation(mission.RewardReputation)
 	if !repeated {
 		p.payLastingRewards(mission) // These come before the items, which may need the new slots.
 	}
@@ -126,6 +128,16 @@ func (p *Player) showBarGrowing(bar string, by int32) {
 	}
 }
 
+func (p *Player) addReputation(n int64) {
+	if n > 0 {
+		n = min(n, math.MaxInt32)
+		p.edit()
+		p.Progress.Reputation += n
+		p.tell(&lu.UpdateReputation{Reputation: p.Progress.Reputation})
+		p.raise(event{kind: reputationTask, detail: int32(n)})
+	}
+}
+
 func (p *Player) addSlots(n int32) {
 	if n > 0 {
 		p.edit()
@@ -145,20 +157,16 @@ func (p *Player) payAchievement(id int32) {
 
 // payAchievements tries again to pay those whose rewards did not fit.
 func (p *Player) payAchievements() {
-	ready := func() (ids []int32) {
-		for _, id := range slices.Sorted(maps.Keys(p.Missions)) {
-			if mission, _ := p.world.files.Mission(id); mission.IsAchievement() && p.Missions[id].is(lu.MissionStateReadyToComplete) {
-				ids = append(ids, id)
-			}
-		}
-		return ids
+	isOwed := func(id int32) bool {
+		mission, _ := p.world.files.Mission(id)
+		return mission.IsAchievement() && p.Missions[id].is(lu.MissionStateReadyToComplete)
 	}
-	for _, id := range ready() {
-		if p.Missions[id].underWay() { // An earlier one's reward may have set this one off.
+	for _, id := range slices.Sorted(maps.Keys(p.Missions)) {
+		if isOwed(id) {
 			p.payAchievement(id)
 		}
 	}
-	p.owedRewards = ready() != nil
+	p.owedRewards = p.owedRewards && slices.ContainsFunc(slices.Collect(maps.Keys(p.Missions)), isOwed)
 }
 
 // earnScore adds to the score within a transaction. At the last level it pays coins instead.

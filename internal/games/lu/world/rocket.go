@@ -77,16 +77,6 @@ func (p *Player) setBuildMode(m *lu.SetBuildMode) error {
 	return nil
 }
 
-// relocate moves n of a stack to another bag, within a transaction.
-func (p *Player) relocate(id lu.ObjectID, n int32, to lu.Bag) error {
-	taken, err := p.takeItem(id, n, lu.LootSourceRelocate)
-	if err != nil {
-		return err
-	}
-	taken.Bag = to
-	return p.addToBag(taken, lu.LootSourceRelocate)
-}
-
 // moduleIn returns a stack of a LOT in a bag.
 func (p *Player) moduleIn(bag lu.Bag, lot lu.LOT) (Item, bool) {
 	return find(p.Items, func(it Item) bool { return it.Bag == bag && it.LOT == lot })
@@ -181,17 +171,8 @@ func (p *Player) assembleRocket(border *object, modules []lu.LOT) error {
 	return p.returnModules()
 }
 
-// returnModules empties the build under way into the bag of models, within a transaction.
-func (p *Player) returnModules() error {
-	for _, it := range p.Items {
-		if it.Bag == lu.BagModulesInUse {
-			if err := p.relocate(it.ID, it.Count, lu.BagModels); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
+// returnModules empties the build under way into the bag of models.
+func (p *Player) returnModules() error { return p.emptyBag(lu.BagModulesInUse, lu.BagModels) }
 
 func (p *Player) doneArranging(m *lu.DoneArrangingWithItem) error {
 	answer := &lu.FinishArrangingWithItem{Subject: p.ID, Change: m.Change}
@@ -199,7 +180,7 @@ func (p *Player) doneArranging(m *lu.DoneArrangingWithItem) error {
 		answer.BuildArea = border.id
 	}
 	p.refuse(answer)
-	return p.transact(p.returnModules)
+	return p.returnModules()
 }
 
 // restoreOutfit has the player wear again what they wore before they began to build.

@@ -52,11 +52,13 @@ type pendingCast struct {
 }
 
 func (p *Player) startSkill(m *lu.StartSkill) error {
-	id := int32(m.SkillID)
+	id, turn := int32(m.SkillID), m.OriginatorRotation
 	row, _ := p.world.files.Skill(id)
 	switch {
 	case len(m.Behaviors) > maxSkillBits:
 		return errSkillTooLong
+	case !geometry.Finite(m.ClickedPosition, lu.Vec3{X: m.Latency, Y: turn.W}, lu.Vec3{X: turn.X, Y: turn.Y, Z: turn.Z}):
+		return errNotANumber
 	case p.dead:
 		return errDead
 	case row.Imagination > p.vitals.Imagination:

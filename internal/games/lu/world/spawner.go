@@ -73,19 +73,14 @@ func (in *instance) drawNode(s *spawner) (drawn *template) {
 	if len(s.nodes) == 1 && len(s.objects) == 0 {
 		return s.nodes[0]
 	}
+	occupied := make(map[*template]int32, len(s.objects))
+	for _, o := range s.objects {
+		occupied[o.template]++
+	}
 	var total int64
 	for _, node := range s.nodes {
-		room := max(node.config.Int("spawner_max_per_node", 1), 1)
-		for _, o := range s.objects {
-			if o.template == node {
-				room--
-			}
-		}
-		if weight := int64(max(node.config.Int("weight", 1), 1)); room > 0 {
-			total += weight
-			if in.timers.Rand.Int64N(total) < weight {
-				drawn = node
-			}
+		if occupied[node] < node.room && in.replaces(&total, node.weight) {
+			drawn = node
 		}
 	}
 	return drawn

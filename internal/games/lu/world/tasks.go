@@ -9,26 +9,28 @@ import (
 
 // The kinds of task that are run. The others belong to races, pets and properties.
 const (
-	smashTask    = 0
-	scriptTask   = 1
-	buildTask    = 2
-	collectTask  = 3
-	talkTask     = 4
-	emoteTask    = 5
-	consumeTask  = 9
-	skillTask    = 10
-	gatherTask   = 11
-	exploreTask  = 12
-	minigameTask = 14
-	useTask      = 15
-	missionTask  = 16
-	powerupTask  = 21
-	flagTask     = 24
+	smashTask      = 0
+	scriptTask     = 1
+	buildTask      = 2
+	collectTask    = 3
+	talkTask       = 4
+	emoteTask      = 5
+	consumeTask    = 9
+	skillTask      = 10
+	gatherTask     = 11
+	exploreTask    = 12
+	minigameTask   = 14
+	useTask        = 15
+	missionTask    = 16
+	reputationTask = 17
+	powerupTask    = 21
+	flagTask       = 24
+	donationTask   = 32
 )
 
 var taskKinds = []int32{
 	smashTask, scriptTask, buildTask, collectTask, talkTask, emoteTask, consumeTask, skillTask, gatherTask, exploreTask,
-	minigameTask, useTask, missionTask, powerupTask, flagTask,
+	minigameTask, useTask, missionTask, reputationTask, powerupTask, flagTask, donationTask,
 }
 
 // maxTasks is how many tasks the mask in a message has room for.
@@ -39,7 +41,7 @@ type event struct {
 	kind   int32
 	target int32  // a LOT or, by the kind, an activity, a skill, a mission or a flag
 	name   string // of a place, or of a minigame's score
-	// detail is a collectible's key, an emote, a score, or the LOT that a skill has smashed.
+	// detail is a collectible's key, an emote, a score, an amount, or the LOT that a skill has smashed.
 	detail int32
 }
 
@@ -109,6 +111,8 @@ func (t *task) keys() (keys []event) {
 		return []event{{kind: exploreTask, name: t.TargetGroup}}
 	case minigameTask:
 		return []event{{kind: minigameTask, target: int32(t.Target), name: t.TargetGroup}}
+	case reputationTask, donationTask:
+		return []event{{kind: t.Type}}
 	case skillTask, emoteTask:
 		numbers = t.parameters
 	}
@@ -124,6 +128,8 @@ func (t *task) counts(e event) bool {
 		return false
 	}
 	switch t.Type {
+	case reputationTask, donationTask:
+		return true
 	case exploreTask:
 		return e.name == t.TargetGroup
 	case minigameTask:
@@ -205,6 +211,8 @@ func (p *Player) countFor(t *task, i int, e event, record *MissionRecord) {
 	case record.Counts[i] >= t.needed():
 	case t.Type == minigameTask:
 		record.Counts[i] = t.needed()
+	case t.Type == reputationTask, t.Type == donationTask:
+		record.Counts[i] += min(e.detail, t.needed()-record.Counts[i])
 	case t.Type != collectTask:
 		record.Counts[i]++
 	case !slices.Contains(record.Collected[i], e.detail):

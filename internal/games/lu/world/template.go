@@ -23,7 +23,9 @@ type template struct {
 	config  level.Config
 	set     lu.ComponentSet
 	levelID lu.ObjectID // of a fixture
-	node    int32       // of its spawner
+
+	// These are for a node of a spawner: its number, its weight, and how many objects it holds.
+	node, weight, room int32
 
 	script    *script // never nil
 	trigger   *level.Trigger

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/retrowire/retrowire/internal/games/lu/level"
 	"github.com/retrowire/retrowire/internal/games/lu/world/geometry"
@@ -35,6 +34,16 @@ type triggerRun struct{ depth, commands int }
 
 func (t *template) reactsTo(event string) bool {
 	return t.trigger != nil && slices.ContainsFunc(t.trigger.Events, func(e level.Event) bool { return e.Name == event })
+}
+
+// commands returns those of all the events of the object's trigger.
+func (t *template) commands() (all []level.Command) {
+	if t.trigger != nil {
+		for _, e := range t.trigger.Events {
+			all = append(all, e.Commands...)
+		}
+	}
+	return all
 }
 
 // fire carries out what an object's trigger does on an event, which the player has caused
@@ -146,11 +155,6 @@ func actionOf(name string) (action triggerAction, known bool) {
 	return action, true
 }
 
-func knowsCommand(name string) bool {
-	_, known := actionOf(name)
-	return known
-}
-
 func (in *instance) runCommand(c triggerCommand) {
 	action, _ := actionOf(c.Name)
 	if action.toPlayer != nil {
@@ -206,25 +210,4 @@ func setForceByTrigger(in *instance, o *object, c triggerCommand) {
 		}
 		in.setForce(o, force)
 	}
-}
-
-// usualSwitchTime is how long a switch stays on if its config does not say.
-const usualSwitchTime = time.Second
-
-func (p *Player) pressSwitch(o *object) {
-	in := p.instance
-	if o.on || o.build != nil && o.build.state != lu.RebuildStateCompleted {
-		return
-	}
-	turn := func(on bool, event string, by *Player) {
-		o.on = on
-		in.update(o, func(*lu.Components) {})
-		in.fire(o, event, by)
-	}
-	turn(true, onActivated, p)
-	in.timers.After(max(seconds(o.config.Float("switch_reset_time", 0)), usualSwitchTime), func() {
-		if !o.gone {
-			turn(false, onDeactivated, nil)
-		}
-	})
 }

@@ -3,7 +3,6 @@ package world
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
 	"github.com/retrowire/retrowire/internal/games/lu/world/geometry"
@@ -113,38 +112,4 @@ func (p *Player) fireEvent(m *lu.FireEventServerSide) error {
 		return nil
 	}
 	return o.script.clientEvent(p, o, m)
-}
-
-// collectibleKey tells a collectible from all others in the game.
-func (in *instance) collectibleKey(o *object) int32 {
-	return o.config.Int("collectible_id", 0) + int32(in.id.Map)<<8
-}
-
-func (p *Player) collect(m *lu.HasBeenCollected) error {
-	o, err := p.usable(m.Subject)
-	if err != nil {
-		return err
-	}
-	if !o.has(lu.ComponentSetCollectible) {
-		return errors.New("the object is no collectible")
-	}
-	p.raise(event{kind: collectTask, target: int32(o.lot), detail: p.instance.collectibleKey(o)})
-	return nil
-}
-
-// hasCollected reports whether the collectible has counted for the player, and no task of
-// theirs still wants it.
-func (p *Player) hasCollected(o *object) (counted bool) {
-	key := p.instance.collectibleKey(o)
-	for _, id := range p.world.tasks.byEvent[event{kind: collectTask, target: int32(o.lot)}] {
-		record, has := p.Missions[id], false
-		for _, keys := range record.Collected {
-			has = has || slices.Contains(keys, key)
-		}
-		if !has && record.underWay() {
-			return false
-		}
-		counted = counted || has
-	}
-	return counted
 }

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -22,6 +23,10 @@ func (w *World) Enter(ch *Character, client Client) *Player {
 		ch.Missions = make(map[int32]MissionRecord)
 	}
 	z := w.zones[ch.Place.Map]()
+	if w.isStranded(ch, z) && !client.IsAdmin() {
+		ch.Place = w.Start()
+		z = w.zones[firstMap]()
+	}
 	w.loadDestinations(z)
 	in := w.takeSeat(z)
 	p := &Player{Character: ch, world: w, instance: in, client: client, gravity: 1}
@@ -43,6 +48,19 @@ func (w *World) Enter(ch *Character, client Client) *Player {
 	p.restoreVitals()
 	p.send(&lu.LoadStaticZone{Zone: in.id, Checksum: z.checksum, Position: at.Position})
 	return p
+}
+
+// isStranded reports whether the character needs an entrance to its zone, and none is known.
+func (w *World) isStranded(ch *Character, z *zone) bool {
+	needsEntrance := ch.Place.Arriving || ch.Place.Position.Y < z.floor
+	return needsEntrance && !w.hasEntrance(ch, z, ch.Place.Landing)
+}
+
+func (w *World) hasEntrance(ch *Character, z *zone, landing string) bool {
+	_, hasSpawn := w.spawnOf(z)
+	_, hasLanding := z.landings[landing]
+	_, hasCheckpoint := ch.Progress.Checkpoints[z.id]
+	return hasSpawn || hasLanding || hasCheckpoint
 }
 
 // entrance returns where the player arrives in their zone. A zone of which nothing is known
@@ -116,7 +134,8 @@ func (p *Player) playerLoaded(*lu.PlayerLoaded) error {
 	p.tellSkills(nil) // The client forgets those that come before this message.
 	p.crossVolumes(p.frame.Position, p.frame.Position)
 	p.payAchievements()
-	return nil
+	// These two bags are shown only in windows, which a logout or a crash has closed.
+	return errors.Join(p.returnModules(), p.emptyBag(lu.BagDonation, lu.BagBricks))
 }
 
 // Leave ends the visit, if that has not happened yet, and has the character saved.

@@ -163,7 +163,7 @@ func (p *Player) resurrect(*lu.RequestResurrect) error {
 	p.dead, p.immuneUntil = false, p.instance.timers.Now().Add(rebuildTime)
 	p.setVitals(afterRebuild)
 	p.expectJump()
-	if _, known := p.world.spawnOf(p.instance.zone); known && p.frame.Position.Y < p.instance.zone.floor {
+	if z := p.instance.zone; p.frame.Position.Y < z.floor && p.world.hasEntrance(p.Character, z, "") {
 		p.teleport(p.entrance("").Position)
 	}
 	return nil

@@ -147,3 +147,12 @@ func TestAPlatformTellsItsState(t *testing.T) {
 	answer := got[*lu.PlatformResync](ann)[0]
 	equal(t, "the answer", []any{answer.Subject, answer.State}, []any{lift, int32(platformMoving)})
 }
+
+func TestOneWhoHasFallenWhereNoEntranceIsKnownReturnsToTheStart(t *testing.T) {
+	g := startGame(t, newDisk(), Config{Limits: DefaultLimits()})
+	g.admins = true
+	ann := g.join(field)
+	ann.walk(lu.Vec3{Y: highestFloor - 1})
+	g.admins = false
+	equal(t, "the place", ann.logOutAndIn().Place.Position, g.Start().Position)
+}

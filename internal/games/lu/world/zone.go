@@ -1,7 +1,6 @@
 package world
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
@@ -144,6 +143,7 @@ func (w *World) addSpawner(z *zone, plan spawnerPlan, nodes ...level.Object) {
 			continue
 		}
 		t.node = node.Config.Int("spawner_node_id", int32(i))
+		t.weight, t.room = node.Config.Int("weight", 1), max(node.Config.Int("spawner_max_per_node", 1), 1)
 		plan.nodes = append(plan.nodes, t)
 		w.noteTemplate(z, t)
 	}
@@ -173,15 +173,9 @@ func (w *World) noteTemplate(z *zone, t *template) {
 	if t.script == &unknownScript {
 		z.report.UnknownScripts[t.lot]++
 	}
-	if t.trigger != nil {
-		for _, e := range t.trigger.Events {
-			for _, c := range e.Commands {
-				if !knowsCommand(c.Name) {
-					z.report.UnknownCommands++
-				}
-			}
+	for _, c := range t.commands() {
+		if _, known := actionOf(c.Name); !known {
+			z.report.UnknownCommands++
 		}
 	}
 }
-
-func hex(checksum uint32) string { return fmt.Sprintf("%08X", checksum) }

@@ -1,6 +1,9 @@
 package world
 
 import (
+	"maps"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -216,4 +219,77 @@ func TestAFullZoneCanStillBeEntered(t *testing.T) {
 	ids.release(1)
 	id, _ = ids.take(nil)
 	equal(t, "an id that was just freed is used again", id == 1, false)
+}
+
+func TestAClientThatJumpsAboutIsShownItsLastPlace(t *testing.T) {
+	g := newGame(t, func(s *scenario) { s.spawner(miniature.Crate, at(500, 0)) })
+	ann := g.join(field)
+	for range 500 {
+		ann.walk(at(0, 0))
+		ann.walk(at(500, 0))
+	}
+	equal(t, "few jumps were followed", len(got[*lu.ReplicaDestruction](ann)) <= lookBurst, true)
+	ann.walk(at(0, 0))
+	g.wait(lookGap)
+	equal(t, "crates in sight at the end", len(ann.shown(miniature.Crate)), 0)
+}
+
+// oddValues are what a config may hold in place of what its key is for.
+var oddValues = []string{
+	"7:1", "7:0", "1:-1", "1:0", "1:3", "5:4294967295", "1:2147483647", "3:1e38", "3:-1e38", "3:1e-30", "3:NaN", "0:", "0:Net", "0:Net;Net;",
+	"0:1e38\x1f-1e38\x1f1e38", "0:0\x1f0\x1f0\x1f0", "0:0:1", "0:0:2", "0:L_AG_FANS", "0:L_AG_QB_Elevator", "0:L_FORCE_VOLUME_SERVER",
+	"0:L_ACT_PLAYER_DEATH_TRIGGER", "0:L_TOUCH_MISSION_UPDATE_SERVER",
+}
+
+var configKeys = strings.Fields(`respawn max_to_spawn spawner_name groupID spawnsGroupOnSmash spawnNetNameForSpawnGroupOnSmash
+	grpNameQBShowBricks trigger_id trigger_id custom_script_server custom_script_server is_smashable markedAsPhantom set_faction
+	collectible_id compTime rebuild_reset_time tmeSmsh activityID rebuild_activators aggroRadius tetherRadius switch_reset_time
+	respawnVol rspPos rspRot POI motionType climbable ForceAmt ForceX TouchCompleteID CheckPrecondition targetZone renderDisabled`)
+
+// The tester checks that every packet decodes and that no update comes for an object that is not
+// shown, and the game that no timer panics.
+func TestNoMixOfComponentsAndConfigSpoilsAZone(t *testing.T) {
+	writable := []cdclient.ComponentType{1, 2, 3, 5, 6, 7, 9, 11, 16, 17, 20, 23, 25, 26, 39, 40, 48, 49, 60, 67, 73, 75, 77, 100, 114}
+	for seed := range uint64(20) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		g := newGame(t, func(s *scenario) {
+			commands := []string{
+				"destroyObj objGroup Net", "destroyObj self", "ResetSpawnerNetwork zone  Net", "CastSkill target  3", "destroyObj zone",
+				"fireEvent objGroup Net turnOn", "SetPhysicsVolumeEffect self  Push,1", "DestroySpawnerNetworkObjects zone  Net",
+			}
+			for range 2 {
+				event := pick(random, []string{onCreate, onEnter, onExit, onInteract, onDestroy, onBuilt, onActivated, onDeactivated})
+				s.trigger(event, pick(random, commands), pick(random, commands))
+			}
+			for lot := lu.LOT(40000); lot < 40030; lot++ {
+				for range 1 + random.IntN(6) {
+					s.define(lot, writable[random.IntN(len(writable))])
+				}
+				s.DestructibleComponent = append(s.DestructibleComponent, cdclient.Destructible{ID: int32(lot), Faction: 4, Health: random.Int32N(3)})
+				s.ObjectSkills = append(s.ObjectSkills, cdclient.ObjectSkill{LOT: lot, Skill: miniature.EnemySkill})
+				config := cube()
+				for range 12 {
+					config = append(config, configKeys[random.IntN(len(configKeys))]+"="+oddValues[random.IntN(len(oddValues))])
+				}
+				add := pick(random, []func(lu.LOT, lu.Vec3, ...string) lu.ObjectID{s.place, s.spawner})
+				add(lot, at(random.Float32()*30, 0), config...)
+			}
+		})
+		ann := g.join(field)
+		for range 150 {
+			ids := slices.Sorted(maps.Keys(ann.instance.objects))
+			id := ids[random.IntN(len(ids))]
+			if o := ann.instance.objects[id]; ann.sees(o) {
+				ann.components(id)
+			}
+			ann.walk(at(random.Float32()*30, float32(random.IntN(10)/9*300)))
+			for _, m := range append(ann.castOf(1, id, noChoices), &lu.RequestUse{Object: id}, new(lu.RequestResurrect)) {
+				_ = ann.try(m) // Most of these are refused.
+			}
+			g.wait(time.Duration(random.IntN(3000)) * time.Millisecond)
+		}
+		ann.Leave()
+		g.wait(emptyLife)
+		equal(t, "instances that are left", len(g.Instances()), 0)
+	}
 }
