@@ -91,6 +91,7 @@ func TestHeadlessClientsOfEveryEraShareTheWorld(t *testing.T) {
 }
 
 func TestAHeadlessClientIsPushedAndRunsIntoAWall(t *testing.T) {
+	testutil.SkipIfShort(t)
 	files := t.TempDir()
 	terraintest.WriteTileData(t, files, 4)
 	terraintest.Map{Width: 6144, Height: 4096, Statics: []terraintest.Tile{

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 
@@ -216,6 +217,7 @@ func TestAVersionThatIsNoneEndsTheConnection(t *testing.T) {
 }
 
 func TestSilentClientsAreDropped(t *testing.T) {
+	testutil.SkipIfShort(t)
 	s := start(t, func(o *Options) { o.JoinTimeout, o.SilenceTimeout = 2*time.Second, 2*time.Second })
 	mute := s.dial()
 	s.register("Ann")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/retrowire/retrowire/internal/games/uo/terrain/terraintest"
 	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/testutil"
 )
 
 func TestTurnsStepsAndTheSequence(t *testing.T) {
@@ -78,6 +79,7 @@ func TestPlayersComeIntoSightAndLeaveIt(t *testing.T) {
 }
 
 func TestMapFilesGiveWallsAndStairs(t *testing.T) {
+	testutil.SkipIfShort(t)
 	files := t.TempDir()
 	terraintest.WriteTileData(t, files, 8)
 	terraintest.Map{Number: 4, Width: 1448, Height: 1448}.Write(t, files)
@@ -213,6 +215,7 @@ func TestSmallRequests(t *testing.T) {
 }
 
 func TestAPlayerWhoStopsReadingIsDroppedAlone(t *testing.T) {
+	testutil.SkipIfShort(t)
 	s := start(t, func(o *Options) { o.QueueBytes, o.PacketRate = 64<<10, 1_000_000 })
 	root, ann := s.meet()
 	line := sized("ad", "00 0034 0003 454e5500 %s", utf16z(strings.Repeat("\u9abf", 128))) // It compresses badly.
