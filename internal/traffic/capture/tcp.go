@@ -102,7 +102,7 @@ func (f *flow) countGapBytes(n int) {
 // deliver passes on what is new in a segment that leaves no gap.
 func (f *flow) deliver(h *half, s segment) {
 	old := ahead(h.next, s.seq)
-	if old >= len(s.data)+s.missing {
+	if old < 0 || old >= len(s.data)+s.missing { // One that is exactly 2 GiB away is behind in both directions.
 		return
 	}
 	s.data, s.missing = s.data[min(old, len(s.data)):], s.missing-max(old-len(s.data), 0)

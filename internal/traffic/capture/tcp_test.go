@@ -102,6 +102,14 @@ func TestWhatFollowsMissingBytes(t *testing.T) {
 	})
 }
 
+func TestASegmentHalfwayRoundTheSequenceNumbersIsIgnored(t *testing.T) {
+	const sequenceOffset = 24
+	all := greet(conn(4000))
+	stray := slices.Clone(all[3])
+	stray[sequenceOffset] ^= 0x80
+	read(t, pcap(all[:3], packets{stray}, all[3:])).expect(greeting)
+}
+
 func TestPortsAreUsedAgain(t *testing.T) {
 	c := conn(4000)
 	unfinished := append(c.Open(), talk(c, zhelperHello, "< 01ff03")...)

@@ -309,7 +309,7 @@ func TestPagesFitAPhone(t *testing.T) {
 
 	p = mount(t, inspector.ForCapture(must(builtIn()))).open(inspector.WorkbenchPage, chromedp.EmulateViewport(390, 844))
 	p.WaitText(".diagnostics", "No mistakes")
-	p.pick("Protocol", "uo")
+	p.pickProtocol("uo")
 	p.WaitText(".schema", "Only this file")
 	p.Wait(fits)
 	p.Screenshot("workbench-phone")

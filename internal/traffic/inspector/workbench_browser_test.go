@@ -2,7 +2,6 @@ package inspector_test
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"testing"
 
@@ -53,9 +52,9 @@ func (p page) typeLines(lines ...string) {
 	}
 }
 
-func (p page) pick(label, option string) {
+func (p page) pickProtocol(name string) {
 	browsertest.Eval[bool](p.Page, `(e => (e.value = %s, e.dispatchEvent(new Event("change"))))(document.querySelector(%s))`,
-		option, fmt.Sprintf("select[aria-label=%q]", label))
+		name, `select[aria-label="Protocol"]`)
 }
 
 func TestWorkbenchDecodesAsYouType(t *testing.T) {
@@ -117,14 +116,14 @@ func TestWorkbenchTabsKeepEachOthersEdits(t *testing.T) {
 	first.toEnd()
 	first.Type("// first")
 	second.waitSchema("// first")
-	second.pick("Protocol", "zhelper")
+	second.pickProtocol("zhelper")
 	second.waitSchema("protocol zhelper")
 	second.toEnd()
 	second.Type("// second")
 
 	first.Do(chromedp.Reload())
 	first.waitSchema("// first")
-	first.pick("Protocol", "zhelper")
+	first.pickProtocol("zhelper")
 	first.waitSchema("protocol zhelper")
 	first.toEnd()
 	first.waitSchema("// second")
@@ -178,7 +177,7 @@ func TestWhatTheWorkbenchSavesIsAWholeSchema(t *testing.T) {
 	save("mygame2")
 
 	for _, original := range must(builtIn()) {
-		p.pick("Protocol", original.Name())
+		p.pickProtocol(original.Name())
 		p.waitSchema("protocol " + original.Name())
 		p.toEnd()
 		p.Type("const added = 1")

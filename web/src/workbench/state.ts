@@ -114,9 +114,11 @@ const decode = oneAtATime(async () => {
 			if (next.checked && !next.mistake) lastGood.value = next;
 		});
 	} catch (error) {
+		// Only the server's own refusals have a cause. The usual words for the others speak of a change, and this is none.
+		const { cause, message } = error as Error;
 		batch(() => {
 			answer.value = undefined;
-			failure.value = (error as Error).message;
+			failure.value = cause ? message : "The server cannot be reached.";
 		});
 		if (!lockedOut.peek()) retry = setTimeout(decode, retryPause);
 	}
