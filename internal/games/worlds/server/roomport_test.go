@@ -28,13 +28,13 @@ func (c *client) follow(s *testServer, request wire.Message) (worlds.Room, *test
 	return redirect.Room, s.at(netip.AddrPortFrom(redirect.IP, redirect.Port).String())
 }
 
-// visit takes a user through both ports into a room, and returns both connections.
-func (s *testServer) visit(name, roomName string) (first, second *client) {
+// visitAsAnn takes Ann through both ports into a room, and returns both connections.
+func (s *testServer) visitAsAnn(roomName string) (first, second *client) {
 	s.t.Helper()
-	first = s.login(name)
+	first = s.login("Ann")
 	first.do(setAvatar)
 	room, rooms := first.follow(s, &worlds.RoomIDRq{ObjID: self, RoomName: roomName})
-	second = rooms.login(name)
+	second = rooms.login("Ann")
 	second.do(&worlds.Subscrib{ObjID: self, Room: room}, &worlds.Teleport{ObjID: self, Room: room, Entry: 1})
 	first.drain()
 	return first, second
@@ -61,7 +61,7 @@ func TestTheRoomPortIsARoomServerThatRedirectsToItself(t *testing.T) {
 func TestABotThatKeepsBothConnectionsIsOneUser(t *testing.T) {
 	t.Parallel()
 	s := serve(t, withRoomPort, "--worlds-greeting=Hello.")
-	_, ann := s.visit("Ann", "W#R")
+	_, ann := s.visitAsAnn("W#R")
 	ann.do(buddy("Tourbot", worlds.BuddyActionAdd))
 	ann.drain()
 
@@ -97,7 +97,7 @@ func TestABotThatWaitsForAPacketAfterEachStepGetsOne(t *testing.T) {
 		second := rooms.login("munch")
 		second.send(&worlds.Subscrib{ObjID: self, Room: room}, &worlds.Teleport{ObjID: self, Room: room, Entry: 1})
 		second.expect("PropUpd " + hall)
-		_, ann := s.visit("Ann", hall)
+		_, ann := s.visitAsAnn(hall)
 		equal(t, ann.drones["munch"].values[worlds.PropertyIDBitmap], "avatar:pengo.mov")
 	}
 }
@@ -106,7 +106,7 @@ func TestTheFirstConnectionMayStaySilentAfterARedirect(t *testing.T) {
 	testutil.SkipIfShort(t)
 	t.Parallel()
 	s := serve(t, withRoomPort, "--worlds-silence-timeout=1s")
-	first, second := s.visit("Ann", hall)
+	first, second := s.visitAsAnn(hall)
 	s.login("Bob").expectEnd() // By its end, Ann's first connection has been silent for longer than the limit.
 	second.hangUp()
 	first.expect()
@@ -145,7 +145,7 @@ func TestWithoutARoomPortTheLogNamesTheFlag(t *testing.T) {
 func TestABootOrABanEndsBothConnections(t *testing.T) {
 	t.Parallel()
 	s := serve(t, withRoomPort)
-	first, second := s.visit("Ann", hall)
+	first, second := s.visitAsAnn(hall)
 	second.drain()
 	_, err := s.worlds().Kick("ann")
 	check(t, err)
@@ -155,7 +155,7 @@ func TestABootOrABanEndsBothConnections(t *testing.T) {
 	s.refuses("Ann", nil, worlds.ErrorCodeBadAccount, booted) // The client comes back once for each connection.
 	s.refuses("Ann", nil, worlds.ErrorCodeBadAccount, booted)
 
-	first, second = s.visit("Ann", hall)
+	first, second = s.visitAsAnn(hall)
 	second.drain()
 	_, err = s.Accounts.SetBan(t.Context(), account.Operator, "Ann", &account.Sanction{Reason: "spam"})
 	check(t, err)

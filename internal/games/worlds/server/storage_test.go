@@ -19,12 +19,12 @@ func (s *testServer) restart(flags ...string) *testServer {
 	return again
 }
 
-// valuesOf returns what a newcomer to the room is told.
-func (s *testServer) valuesOf(room string) values {
+// hallValues returns what a newcomer to the hall is told.
+func (s *testServer) hallValues() values {
 	s.t.Helper()
-	visitor := s.gather(room, "Visitor")[0]
+	visitor := s.gather(hall, "Visitor")[0]
 	defer visitor.hangUp()
-	return visitor.state[room]
+	return visitor.state[hall]
 }
 
 func TestValuesOutlastARestartWhereTheyAreFlaggedTo(t *testing.T) {
@@ -41,7 +41,7 @@ func TestValuesOutlastARestartWhereTheyAreFlaggedTo(t *testing.T) {
 
 	s = s.restart()
 	s.gather(yard, "Bob") // The yard takes the number that the hall had.
-	equal(t, s.valuesOf(hall), values{100: "\x00doorÿ", 103: "last", 104: ""})
+	equal(t, s.hallValues(), values{100: "\x00doorÿ", 103: "last", 104: ""})
 }
 
 func TestTheOldestValueMakesRoomAlsoAfterARestart(t *testing.T) {
@@ -55,7 +55,7 @@ func TestTheOldestValueMakesRoomAlsoAfterARestart(t *testing.T) {
 
 	s = s.restart(limit)
 	s.gather(hall, "Ann")[0].do(set(here, shared(110, "new")))
-	equal(t, s.valuesOf(hall), values{100: "a", 101: "a", 110: "new"})
+	equal(t, s.hallValues(), values{100: "a", 101: "a", 110: "new"})
 }
 
 func TestARemovedAccountsValuesGoWithIt(t *testing.T) {
@@ -71,8 +71,8 @@ func TestARemovedAccountsValuesGoWithIt(t *testing.T) {
 	s.gather(hall, "Ann")[0].do(set(here, shared(102, "perhaps not yet saved")))
 	_, err := s.Accounts.Remove(t.Context(), account.Operator, "Ann")
 	check(t, err)
-	equal(t, s.valuesOf(hall), values{101: "b"})
-	equal(t, s.restart().valuesOf(hall), values{101: "b"})
+	equal(t, s.hallValues(), values{101: "b"})
+	equal(t, s.restart().hallValues(), values{101: "b"})
 }
 
 func TestTheOperatorCountsAndClearsValues(t *testing.T) {

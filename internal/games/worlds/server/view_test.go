@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/worlds"
-	"github.com/retrowire/retrowire/wire"
 )
 
 func TestUsersAppearToEachOther(t *testing.T) {
@@ -121,6 +121,7 @@ func TestOnlyTheNearestAreShown(t *testing.T) {
 }
 
 func TestACrowdSharesFramesAndOutgrowsShortIDs(t *testing.T) {
+	testutil.SkipIfShort(t)
 	t.Parallel()
 	s := serve(t)
 	ann := s.login("Ann")
@@ -152,26 +153,6 @@ func TestACrowdSharesFramesAndOutgrowsShortIDs(t *testing.T) {
 	s.login("Newcomer").enter(hall, worlds.Place{})
 	ann.drain()
 	equal(t, ann.names[worlds.FirstShortID], "Newcomer")
-}
-
-func TestOneUserCannotUseUpTheRoomNumbers(t *testing.T) {
-	t.Parallel()
-	s := serve(t)
-	users := s.gather(hall, "Ann", "Greedy")
-	ann, greedy := users[0], users[1]
-	inHall, asked := ann.number(hall), ann.number(yard)
-	requests := make([]wire.Message, 1100)
-	for batch := range 60 {
-		for i := range requests {
-			requests[i] = &worlds.RoomIDRq{ObjID: self, RoomName: fmt.Sprint(batch, "#", i)}
-		}
-		greedy.send(requests...)
-		equal(t, len(greedy.drain()), len(requests))
-	}
-	if fresh := ann.number("Town#New"); fresh == inHall || fresh == asked {
-		t.Errorf("number %d was given twice", fresh)
-	}
-	equal(t, []worlds.Room{greedy.number(hall), greedy.number(yard)}, []worlds.Room{inHall, asked})
 }
 
 func TestRoomRequestsPastALimitAreDroppedAndLogged(t *testing.T) {

@@ -126,11 +126,11 @@ func describe(m wire.Message) string {
 	return m.WireInfo().Name
 }
 
-// enter puts the client in a room, and forgets what it is sent on the way.
-func (c *client) enter(name string) *client {
+// enterHall puts the client in the hall, and forgets what it is sent on the way.
+func (c *client) enterHall() *client {
 	c.t.Helper()
 	c.frames()
-	c.do(&worlds.RoomIDRq{ObjID: self, RoomName: name})
+	c.do(&worlds.RoomIDRq{ObjID: self, RoomName: hall})
 	var room worlds.Room
 	switch answer := c.frames()[0].(type) {
 	case *worlds.RoomID:
@@ -146,7 +146,7 @@ func (c *client) enter(name string) *client {
 // gather puts users in the hall, lets it grow quiet, and forgets how they met.
 func (w *testWorld) gather(names ...string) (clients []*client) {
 	for _, name := range names {
-		clients = append(clients, w.join(name).enter(hall))
+		clients = append(clients, w.join(name).enterHall())
 	}
 	w.clock.Advance(time.Minute)
 	for _, c := range clients {

@@ -51,6 +51,24 @@ func TestACrowdsMovesShareOneWriteAndFewFrames(t *testing.T) {
 	}
 }
 
+func TestOneUserCannotUseUpTheRoomNumbers(t *testing.T) {
+	users := newWorld(t, nil).gather("Ann", "Greedy")
+	ann, greedy := users[0], users[1]
+	number := func(c *client, room string) worlds.Room {
+		c.do(&worlds.RoomIDRq{ObjID: self, RoomName: room})
+		return c.frames()[0].(*worlds.RoomID).Room
+	}
+	inHall, inYard := number(ann, hall), number(ann, yard)
+	for i := range 66_000 {
+		if got := number(greedy, fmt.Sprint("Town#", i)); got == inHall || got == inYard {
+			t.Fatalf("number %d was given twice", got)
+		}
+	}
+	if number(ann, "Town#New") == 0 || number(greedy, hall) != inHall || number(greedy, yard) != inYard {
+		t.Error("a room lost its number, or got none")
+	}
+}
+
 func TestARoomThatEmptiesBeforeItsBatchCanBeUsedAgain(t *testing.T) {
 	w := newWorld(t, nil)
 	ann := w.gather("Ann")[0]

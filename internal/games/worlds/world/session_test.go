@@ -10,12 +10,12 @@ import (
 	"github.com/retrowire/retrowire/protocol/worlds"
 )
 
-func (w *testWorld) joinFirstPort(name string) *client {
-	return w.joinWith(world.Login{Name: name, RoomPort: roomPort})
+func (w *testWorld) annJoinsFirstPort() *client {
+	return w.joinWith(world.Login{Name: "Ann", RoomPort: roomPort})
 }
 
-func (w *testWorld) joinRoomPort(name string) *client {
-	return w.joinWith(world.Login{Name: name, RoomPort: roomPort, OnRoomPort: true})
+func (w *testWorld) annJoinsRoomPort() *client {
+	return w.joinWith(world.Login{Name: "Ann", RoomPort: roomPort, OnRoomPort: true})
 }
 
 func TestTheAvatarWaitsTwoMinutesForTheLoginOnTheRoomPort(t *testing.T) {
@@ -23,11 +23,11 @@ func TestTheAvatarWaitsTwoMinutesForTheLoginOnTheRoomPort(t *testing.T) {
 		2 * time.Minute: "PropUpd 23="} {
 		w := newWorld(t, nil)
 		bob := w.gather("Bob")[0]
-		ann := w.joinFirstPort("Ann")
+		ann := w.annJoinsFirstPort()
 		ann.do(&worlds.PropSet{ObjID: self, Properties: []worlds.Property{{ID: worlds.PropertyIDBitmap, Value: "a.mov"}}})
 		ann.Leave()
 		w.clock.Advance(away)
-		w.joinRoomPort("Ann").enter(hall)
+		w.annJoinsRoomPort().enterHall()
 		bob.expect("RegObjID", "ApprActr", want)
 	}
 }
@@ -35,10 +35,10 @@ func TestTheAvatarWaitsTwoMinutesForTheLoginOnTheRoomPort(t *testing.T) {
 func TestASecondLoginOnTheRoomPortReplacesOnlyThatConnection(t *testing.T) {
 	w := newWorld(t, nil)
 	bob := w.gather("Bob")[0]
-	first, lost := w.joinFirstPort("Ann"), w.joinRoomPort("Ann").enter(hall)
+	first, lost := w.annJoinsFirstPort(), w.annJoinsRoomPort().enterHall()
 	bob.frames()
 
-	again := w.joinRoomPort("Ann")
+	again := w.annJoinsRoomPort()
 	lost.expect("retrowire> You have logged in from somewhere else.")
 	lost.Leave()
 	if first.closed != nil || lost.closed == nil || w.UserCount() != 2 {
@@ -53,8 +53,8 @@ func TestASecondLoginOnTheRoomPortReplacesOnlyThatConnection(t *testing.T) {
 func TestAUserWhoLosesTheRoomPortStaysOnlineInNoRoom(t *testing.T) {
 	w := newWorld(t, nil)
 	bob := w.gather("Bob")[0]
-	first := w.joinFirstPort("Ann")
-	w.joinRoomPort("Ann").enter(hall).Leave()
+	first := w.annJoinsFirstPort()
+	w.annJoinsRoomPort().enterHall().Leave()
 	bob.expect("RegObjID", "ApprActr", "PropUpd 23=", "Disappr")
 	bob.do(&worlds.Text{ObjID: self, Text: "unheard"}, &worlds.Whisper{ObjID: worlds.ObjID{Name: "ann"}, Text: "heard"})
 	first.expect("Whisper")
@@ -62,8 +62,8 @@ func TestAUserWhoLosesTheRoomPortStaysOnlineInNoRoom(t *testing.T) {
 
 func TestALoginOnTheFirstPortReplacesBothConnections(t *testing.T) {
 	w := newWorld(t, nil)
-	first, second := w.joinFirstPort("Ann"), w.joinRoomPort("Ann")
-	w.joinFirstPort("Ann")
+	first, second := w.annJoinsFirstPort(), w.annJoinsRoomPort()
+	w.annJoinsFirstPort()
 	first.Leave()
 	second.Leave()
 	if first.closed == nil || second.closed == nil || w.UserCount() != 1 {

@@ -82,7 +82,7 @@ func TestAnAdminClearsARoom(t *testing.T) {
 	ann.set(yard, 100, "a")
 	root.do(toWorld("!clear"))
 	root.expect("retrowire> Usage: !clear (ROOM) - forgets the shared values of this room, or of the one named")
-	root.enter(hall).do(toWorld("!clear"))
+	root.enterHall().do(toWorld("!clear"))
 	root.expect("retrowire> Forgot 2 shared values of Town#Hall.")
 	w.expectValues(hall, "")
 	w.expectValues(yard, " 100=a")
