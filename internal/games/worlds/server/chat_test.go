@@ -131,6 +131,7 @@ func TestAdminsBootAndBroadcast(t *testing.T) {
 }
 
 func TestAUserWhoDoesNotReadIsDroppedAlone(t *testing.T) {
+	testutil.SkipIfShort(t)
 	t.Parallel()
 	s := serve(t, "--worlds-queue-bytes=65536", "--worlds-flood-limit=67108864")
 	ann, deaf := s.login("Ann"), s.login("Deaf")

@@ -51,7 +51,10 @@ func codeOf(err error) worlds.ErrorCode {
 
 func (c *connection) logIn(request *worlds.SessInit) {
 	name, _ := request.Lookup(worlds.SessionIDUsername)
-	login, err := c.authenticate(request, name)
+	var login *account.Session
+	var err error
+	// A client that hangs up gives up its place in the line for a hasher.
+	c.WatchWhile(func() { login, err = c.authenticate(request, name) })
 	if err != nil {
 		c.WarnLimited("refused a login", "user", fmt.Sprintf("%.32s", name), "reason", err)
 		c.refuse(err)
