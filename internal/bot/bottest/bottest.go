@@ -13,18 +13,25 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spf13/pflag"
+
 	"github.com/retrowire/retrowire/internal/app"
 	"github.com/retrowire/retrowire/internal/bot"
 	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/wire"
 )
 
-// Serve starts one game's server with open registration, and returns options for
-// a short run of three bots on it.
-func Serve(t *testing.T, game string) bot.Options {
+// Serve starts one game's server with open registration and any more flags, and returns
+// options for a short run of three bots on it.
+func Serve(t *testing.T, game string, args ...string) bot.Options {
 	t.Helper()
 	testutil.SkipIfShort(t)
 	server := app.New()
+	flags := pflag.NewFlagSet("serve", pflag.ContinueOnError)
+	server.Flags(flags)
+	if err := flags.Parse(args); err != nil {
+		t.Fatal(err)
+	}
 	server.Network.RandomPorts = true
 	server.AccountOptions.OpenRegistration, server.AccountOptions.WeakHashes = true, true
 	dir := t.TempDir()

@@ -31,6 +31,7 @@ const (
 
 const (
 	bandageGraphic = 0x0e21
+	katanaGraphic  = 0x13ff
 	goldGraphic    = 0x0eed
 	firstHumanBody = 400
 )
@@ -40,6 +41,7 @@ const (
 type adventurer struct {
 	*client.Client
 	*bot.Bot
+	fleet *fleet
 
 	inn         tile
 	goal        tile // of its roaming
@@ -57,13 +59,14 @@ type adventurer struct {
 	corpse  uo.Serial // of its last foe, until that is looted
 }
 
-func joinAdventurer(ctx context.Context, b *bot.Bot) (bot.Player, error) {
-	a := &adventurer{Bot: b, passed: make(map[uo.Serial]bool)}
+func (f *fleet) joinAdventurer(ctx context.Context, b *bot.Bot) (bot.Player, error) {
+	a := &adventurer{Bot: b, fleet: f, passed: make(map[uo.Serial]bool)}
 	c, err := logIn(ctx, b, client.Config{OnMessage: a.receive})
 	if err != nil {
 		return nil, err
 	}
 	a.Client = c
+	f.adventurers.Store(c.Self().Serial, true)
 	return a, nil
 }
 
@@ -81,21 +84,32 @@ func (a *adventurer) receive(c *client.Client, m wire.Message) {
 		if m.Serial == a.foe {
 			a.corpse = m.Corpse
 		}
+	case *uo.Gump:
+		acceptLife(c, m.Serial, m.TypeID)
 	case *uo.CompressedGump:
-		if c.Self().Dead() { // The only question that a ghost is asked is whether to live again.
-			_ = c.Send(&uo.GumpResponse{Serial: m.Serial, TypeID: m.TypeID, Button: 1}) // A failure ends the session.
-		}
+		acceptLife(c, m.Serial, m.TypeID)
 	}
 }
 
-// Settle looks into the backpack, so that the client knows what is in it.
+// acceptLife says yes to a dialog if the bot is a ghost, since a healer's is the one that ghosts are shown.
+func acceptLife(c *client.Client, serial uo.Serial, typeID uint32) {
+	if c.Self().Dead() {
+		_ = c.Send(&uo.GumpResponse{Serial: serial, TypeID: typeID, Button: 1}) // A failure ends the session.
+	}
+}
+
+// Settle looks into the backpack, and takes out the sword that a fighter starts with.
 func (a *adventurer) Settle(ctx context.Context) error {
 	a.goal = placeOf(a.Self().Position).tile
 	a.inn = nearestInn(a.Cities(), a.goal)
 	return a.deal(ctx, func(ctx context.Context) error {
 		backpack, _ := a.Worn(uo.LayerBackpack)
-		_, err := a.Open(ctx, backpack.Serial)
-		return err
+		items, err := a.Open(ctx, backpack.Serial)
+		sword, packed := withGraphic(items, katanaGraphic)
+		if _, armed := a.Worn(uo.LayerOneHanded); err != nil || armed || !packed {
+			return err
+		}
+		return errors.Join(a.Lift(ctx, sword.Serial, 1), a.Wear(ctx))
 	})
 }
 
@@ -113,7 +127,7 @@ func (a *adventurer) Act(ctx context.Context, due time.Time) (time.Time, error) 
 	corpse, known := a.Item(a.corpse)
 	a.mu.Unlock()
 	self := a.Self()
-	vendor, seesVendor := a.nearest(func(m client.Mobile) bool { return m.Notoriety == uo.NotorietyInvulnerable })
+	vendor, seesVendor := a.nearest(a.mayBeVendor)
 	prey, seesPrey := a.nearest(func(m client.Mobile) bool {
 		return m.Notoriety == uo.NotorietyAttackable && m.Body < firstHumanBody
 	})
@@ -140,6 +154,12 @@ func (a *adventurer) Act(ctx context.Context, due time.Time) (time.Time, error) 
 
 // Check has nothing to compare, since adventurers do not keep together.
 func (a *adventurer) Check(context.Context) error { return nil }
+
+// mayBeVendor goes by the body, since not every server marks its vendors as invulnerable.
+func (a *adventurer) mayBeVendor(m client.Mobile) bool {
+	_, isBot := a.fleet.adventurers.Load(m.Serial)
+	return m.Body >= firstHumanBody && !isBot
+}
 
 // nearest keeps to the one that is being pursued while that is in sight.
 func (a *adventurer) nearest(wanted func(client.Mobile) bool) (nearest client.Mobile, found bool) {

@@ -31,6 +31,8 @@ type fleet struct {
 	tracks bot.Tracks[uo.Serial, place]
 	towns  bot.Index[tile, town] // by inn
 	spots  bot.Index[tile, bot.Audience]
+
+	adventurers sync.Map // whose keys are their serials
 }
 
 type player struct {
@@ -52,7 +54,7 @@ type player struct {
 
 func (f *fleet) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
 	if b.Adventurous() {
-		return joinAdventurer(ctx, b)
+		return f.joinAdventurer(ctx, b)
 	}
 	p := &player{Bot: b, fleet: f}
 	c, err := logIn(ctx, b, client.Config{OnMessage: p.receive, OnSpeech: p.hear})

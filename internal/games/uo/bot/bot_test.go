@@ -4,6 +4,7 @@ import (
 	"io"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/retrowire/retrowire/internal/bot"
 	"github.com/retrowire/retrowire/internal/bot/bottest"
@@ -19,6 +20,13 @@ func TestBotsPlayAndComeBack(t *testing.T) {
 	for range 2 {
 		bottest.WantClean(t, uobot.Script, options, "step", "move_seen", "chat_echo", "chat_heard", "resynchronize")
 	}
+}
+
+func TestAdventurersShopHuntAndLoot(t *testing.T) {
+	t.Parallel()
+	options := bottest.Serve(t, "uo", "--uo-content=testdata/easy-prey")
+	options.Adventure, options.Duration = true, 10*time.Second
+	bottest.WantClean(t, uobot.Script, options, "step", "buy", "loot")
 }
 
 // There are eight cities, so two groups start in Britain.

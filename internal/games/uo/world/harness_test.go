@@ -34,6 +34,7 @@ func at(dx, dy int) Place { return Place{Point: terrain.Point{X: 64 + dx, Y: 64 
 
 // noWilds leaves a test alone with what it makes itself.
 const noWilds = `[wilds]
+Streets.count = 0
 Farms.count = 0
 Outskirts.count = 0
 Woods.count = 0
