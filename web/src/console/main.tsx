@@ -4,6 +4,7 @@ import "./styles/layout.css";
 import "./styles/tables.css";
 import "./styles/charts.css";
 import "./styles/scenes.css";
+import "./styles/uo.css";
 import { type FunctionComponent, render } from "preact";
 import { Glyph } from "../shared/glyph";
 import { currentPage, Shell } from "../shared/shell";

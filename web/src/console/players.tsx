@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { coordinates, whereabouts } from "./format";
 import { change, report, useLive } from "./live";
 import { Action, Swatch, Tag } from "./parts";
@@ -46,7 +47,14 @@ export function Players({ game, players }: { game: string; players?: Player[] })
 	);
 }
 
-export function Characters({ game, consequence }: { game: string; consequence: string }) {
+interface CharactersProps {
+	game: string;
+	consequence: string;
+	/** Gives a character's actions that only this game has. */
+	actions?: (character: Player) => ComponentChildren;
+}
+
+export function Characters({ game, consequence, actions }: CharactersProps) {
 	const characters = useLive<(Player & { online: boolean })[]>(`api/${game}/characters`, 5000);
 	const sendBack = ({ id, name }: Player) =>
 		ask(`Send ${name} back to the start?`, consequence, "Send back", () =>
@@ -70,9 +78,12 @@ export function Characters({ game, consequence }: { game: string; consequence: s
 				Where: where,
 			}}
 			actions={(character) => (
-				<Action on={character.name} onClick={() => sendBack(character)}>
-					Send to the start
-				</Action>
+				<>
+					{actions?.(character)}
+					<Action on={character.name} onClick={() => sendBack(character)}>
+						Send to the start
+					</Action>
+				</>
 			)}
 		/>
 	);

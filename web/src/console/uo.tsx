@@ -1,58 +1,80 @@
-import { Panel } from "../shared/controls";
-import { count, tint } from "./format";
+import { Dialog } from "../shared/dialog";
+import { count } from "./format";
 import { GameHeading, usePlayers } from "./game";
 import { useLive } from "./live";
+import { Action } from "./parts";
 import { Characters, Players } from "./players";
 import { type Projection, Scenes } from "./scene";
 import type { Game, Player } from "./types";
+import { type Creature, Scenery, Shard, Surface, useRadar } from "./uo-map";
+import { closeWindow, openWindow } from "./windows";
 
-const projection: Projection = { flatten: ({ x, y }) => [x, y], least: 16, measure: (n) => count(n, "tile") };
+const projection: Projection = {
+	flatten: ({ x, y }) => [x, y],
+	least: 32,
+	measure: (n) => count(n, "tile"),
+	Scenery,
+};
 
 export function UltimaOnline({ game }: { game: Game }) {
 	const players = usePlayers(game);
+	const creatures = useLive<Creature[]>("api/uo/creatures", 1000) ?? [];
+	const radar = useRadar();
 	return (
 		<>
 			<GameHeading game={game} players={players} />
 			<div class="scenes">
-				<Surface players={players ?? []} />
-				{players && <Scenes players={players} projection={projection} />}
+				<Shard.Provider value={{ creatures, radar }}>
+					<Surface players={players ?? []} />
+					{players && <Scenes players={players} projection={projection} />}
+				</Shard.Provider>
 			</div>
 			<div class="pair">
 				<Players game={game.name} players={players} />
 				<Characters
 					game={game.name}
 					consequence="The character is moved to the inn of Britain, whether or not it is online."
+					actions={(character) => (
+						<Action on={character.name} onClick={() => openWindow(<Inventory character={character} />)}>
+							Items
+						</Action>
+					)}
 				/>
 			</div>
 		</>
 	);
 }
 
-/** The part of Felucca that has the cities, in tiles, with room for a name below. The dungeons lie east of it. */
-const surface = { width: 5120, height: 4300 };
+interface Belonging {
+	serial: number;
+	name: string;
+	amount: number;
+	layer?: string;
+	contents?: Belonging[];
+}
 
-function Surface({ players }: { players: Player[] }) {
-	const cities = useLive<{ name: string; x: number; y: number }[]>("api/uo/cities", 60_000);
-	const at = ({ x, y }: { x: number; y: number }) => ({
-		translate: `${(100 * x) / surface.width}cqw ${(100 * y) / surface.height}cqh`,
-	});
-	const above = players.flatMap(({ id, name, area, position }) =>
-		area === "Felucca" && position && position.x < surface.width ? [{ id, name, position }] : [],
-	);
+function Inventory({ character }: { character: Player }) {
+	const worn = useLive<Belonging[]>(`api/uo/characters/${character.id}/items`, 2000);
+	// What is worn comes first, and the backpack and the bank box after it.
+	const sorted = worn && [...worn].sort((a, b) => Number(!!a.contents) - Number(!!b.contents));
 	return (
-		<Panel title="Britannia" class="scene" aside={<span class="muted">{count(above.length, "player")}</span>}>
-			<div class="ground">
-				<div class="grid surface">
-					{cities?.map((city) => (
-						<span key={city.name} class="city" style={at(city)}>
-							<b>{city.name}</b>
-						</span>
-					))}
-					{above.map(({ id, name, position }) => (
-						<span key={id} class="dot" title={name} style={{ ...tint(id), ...at(position) }} />
-					))}
-				</div>
-			</div>
-		</Panel>
+		<Dialog title={`What ${character.name} carries`} onClose={closeWindow}>
+			{sorted ? <Belongings items={sorted} /> : <p class="muted">Loading…</p>}
+		</Dialog>
+	);
+}
+
+function Belongings({ items }: { items: Belonging[] }) {
+	return (
+		<ul class="belongings">
+			{items.map(({ serial, name, amount, layer, contents }) => (
+				<li key={serial}>
+					{name}
+					{amount > 1 && ` × ${amount.toLocaleString()}`}
+					{layer && <small class="muted"> {layer.replaceAll("_", " ")}</small>}
+					{contents && <Belongings items={contents} />}
+				</li>
+			))}
+		</ul>
 	);
 }

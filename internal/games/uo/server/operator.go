@@ -17,6 +17,7 @@ import (
 // Routes implements [host.Service].
 func (s *Server) Routes(api host.Router) {
 	api.Handle("GET /api/uo/cities", httpapi.Action(s.listCities))
+	api.HandleFunc("GET /api/uo/radar", s.serveRadar)
 	api.Handle("GET /api/uo/creatures", httpapi.Action(s.listCreatures))
 	api.Handle("GET /api/uo/characters/{id}/items", httpapi.Action(s.listBelongings))
 }
