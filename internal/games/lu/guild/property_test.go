@@ -186,7 +186,8 @@ func TestAnySequenceOfActionsKeepsTheGuildsSound(t *testing.T) {
 				T: t, store: &memory{characters: map[lu.ObjectID]string{}, guilds: map[ID]*Guild{}},
 				ids: map[string]lu.ObjectID{}, shown: map[lu.ObjectID]ID{}, orphaned: map[ID]bool{}, seen: seen,
 			}
-			s.manager = NewManager(Settings{Size: rapid.IntRange(2, 5).Draw(t, "size"), InviteLife: time.Minute}, s.store, s, time.Now)
+			s.manager = NewManager(Settings{Size: rapid.IntRange(2, 5).Draw(t, "size"), InviteLife: time.Minute},
+				s.store, s, time.Now)
 			for _, name := range cast {
 				s.create(name)
 				_ = s.enter(name)
@@ -200,7 +201,10 @@ func TestAnySequenceOfActionsKeepsTheGuildsSound(t *testing.T) {
 			}
 		})
 	})
-	for _, want := range []string{"a third member", "left", "kicked", "a succession", "officer", "veteran", "an invitation that declined", "an invitation that failed"} {
+	for _, want := range []string{
+		"a third member", "left", "kicked", "a succession", "officer", "veteran",
+		"an invitation that declined", "an invitation that failed",
+	} {
 		if seen[want] == 0 && !t.Failed() {
 			t.Errorf("no sequence came to %q, but only to %q", want, slices.Sorted(maps.Keys(seen)))
 		}

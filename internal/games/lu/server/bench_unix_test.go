@@ -69,7 +69,8 @@ func gather(b *testing.B, commitDelay time.Duration, folder func() string, confi
 	answers, toAnswers, err := os.Pipe()
 	check(b, err)
 	child := exec.Command(os.Args[0], "-test.run=^$", "-test.bench=^"+b.Name()+"$")
-	child.Env, child.ExtraFiles, child.Stderr = append(os.Environ(), serverFolder+"="+folder()), []*os.File{toAnswers}, os.Stderr
+	child.Env, child.ExtraFiles, child.Stderr = append(os.Environ(), serverFolder+"="+folder()), []*os.File{toAnswers},
+		os.Stderr
 	ask, err := child.StdinPipe()
 	check(b, err)
 	check(b, child.Start())
@@ -172,7 +173,8 @@ func BenchmarkCoinsOnASlowDisk(b *testing.B) {
 		}}
 	})
 	check(b, c.each(16, func(_ int, p *client.Client) error {
-		_, err := client.Expect[*lu.DropClientLoot](b.Context(), p, func() error { return p.Command("dropcoins 1000000") })
+		_, err := client.Expect[*lu.DropClientLoot](b.Context(), p,
+			func() error { return p.Command("dropcoins 1000000") })
 		return err
 	}))
 	for b.Loop() {
@@ -216,7 +218,8 @@ func BenchmarkSmashAndLoot(b *testing.B) {
 		}}
 	})
 	check(b, c.each(16, func(i int, p *client.Client) error {
-		_, err := client.Expect[*lu.RestoreToPostLoadStats](b.Context(), p, func() error { return p.Command("zone 1100") })
+		_, err := client.Expect[*lu.RestoreToPostLoadStats](b.Context(), p,
+			func() error { return p.Command("zone 1100") })
 		if err != nil {
 			return err
 		}

@@ -54,7 +54,8 @@ func (c *connection) whisper(m *lu.RoutedPrivateChatMessage) error {
 
 // checkString accepts everything, since the list of allowed words is the game's.
 func (c *connection) checkString(m *lu.StringCheck) error {
-	c.answer(&lu.ChatModerationString{Accepted: true, RequestID: m.RequestID, ChatMode: m.ChatMode, Recipient: m.Recipient})
+	c.answer(&lu.ChatModerationString{Accepted: true, RequestID: m.RequestID, ChatMode: m.ChatMode,
+		Recipient: m.Recipient})
 	return nil
 }
 

@@ -49,11 +49,13 @@ func TestEachCauseHasItsSourceFields(t *testing.T) {
 		object lu.ObjectID
 	}{
 		{"mission", 2, 1, root.id}, {"Achievement", 5, 1, root.id}, {"activity", 10, 1, root.id},
-		{"vendor", 9, 1867, 0x0400400000000000}, {"mail", 3, -1, 0}, {"death", 8, -1, 0}, {"level_reward", 20, -1, 0}, {"none", 0, -1, 0},
+		{"vendor", 9, 1867, 0x0400400000000000}, {"mail", 3, -1, 0}, {"death", 8, -1, 0}, {"level_reward", 20, -1, 0},
+		{"none", 0, -1, 0},
 	} {
 		total += 10
 		root.command("coins 10 %s", c.cause)
-		root.expect(&lu.SetCurrency{Currency: total, SourceType: c.source, SourceLOT: c.lot, SourceObject: c.object}, gained(10))
+		root.expect(&lu.SetCurrency{Currency: total, SourceType: c.source, SourceLOT: c.lot, SourceObject: c.object},
+			gained(10))
 	}
 	root.command("coins %d mail", int64(math.MaxInt64))
 	root.expectNotice("no wallet holds")
@@ -97,7 +99,8 @@ func TestDeath(t *testing.T) {
 	got := root.expectNames("ReplicaSerialization Die SetCurrency")
 	equal(t, "health", got[0].(*lu.ReplicaSerialization).Player.Destroyable.Stats.Value.Health, 0)
 	equal(t, "the death", got[1].(*lu.Die), &lu.Die{Subject: root.id, ClientDeath: true, SpawnLoot: true, Cause: how})
-	equal(t, "the loss", got[2].(*lu.SetCurrency), &lu.SetCurrency{Subject: root.id, Currency: 990, SourceType: 8, SourceLOT: -1})
+	equal(t, "the loss", got[2].(*lu.SetCurrency),
+		&lu.SetCurrency{Subject: root.id, Currency: 990, SourceType: 8, SourceLOT: -1})
 
 	root.send(new(lu.RequestResurrect), &lu.PickupCurrency{Currency: 10})
 	got = root.expectNames("Resurrect ReplicaSerialization SetCurrency UpdatePlayerStatistic")
@@ -110,7 +113,8 @@ func TestWhatADeathCosts(t *testing.T) {
 	t.Parallel()
 	files := cdclienttest.Folder(t, cdclient.Tables{
 		WorldConfig: []cdclient.WorldConfig{{CoinsLostPercent: 0.1, CoinsLostMin: 5, CoinsLostMax: 50}},
-		ZoneTable:   []cdclient.Zone{{Map: 1100, LoseCoinsOnDeath: new(false)}, {Map: 1101, LoseCoinsOnDeath: new(true)}, {Map: 1200}},
+		ZoneTable: []cdclient.Zone{{Map: 1100, LoseCoinsOnDeath: new(false)},
+			{Map: 1101, LoseCoinsOnDeath: new(true)}, {Map: 1200}},
 	})
 	for files, losses := range map[string][]struct{ zone, coins, loss int64 }{
 		"":    {{1100, 0, 0}, {1100, 1, 1}, {1100, 199, 1}, {1100, 200, 2}, {1100, 1 << 62, 10_000}, {1101, 500, 0}},

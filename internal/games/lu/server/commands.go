@@ -21,10 +21,12 @@ func newCommandTable() *command.Table[*connection] {
 		guildRow("g", "guild", "TEXT", "speaks to your guild", (*connection).guildChatCommand),
 		guildRow("guildcreate", "createguild", "", "founds a guild", (*connection).guildCreateCommand),
 		guildRow("gkick", "guildkick", "NAME", "puts a member out of your guild", (*connection).guildKickCommand),
-		guildRow("grank", "guildrank", "NAME officer|veteran|recruit", "sets a member's rank", (*connection).guildRankCommand),
+		guildRow("grank", "guildrank", "NAME officer|veteran|recruit", "sets a member's rank",
+			(*connection).guildRankCommand),
 		guildRow("gleader", "guildleader", "NAME", "hands your guild over", (*connection).guildLeaderCommand),
 		guildRow("gdisband", "guilddisband", "confirm", "deletes your guild", (*connection).guildDisbandCommand),
-		{Name: "announce", Usage: "TEXT", Help: "tells the players in all zones", Admin: true, Run: (*connection).announceCommand},
+		{Name: "announce", Usage: "TEXT", Help: "tells the players in all zones", Admin: true,
+			Run: (*connection).announceCommand},
 	}
 	for _, inZone := range world.Commands() {
 		run := func(c *connection, args string) error {
@@ -49,10 +51,11 @@ func (c *connection) runCommand(m *lu.ParseChatMessage) error {
 	_, args, _ := strings.Cut(line, " ")
 	if err := s.options.CheckLength(args); err != nil {
 		c.notice("Your command was not run: " + err.Error() + ".")
-		return nil
+		return err
 	}
 	audit := func(name, args string) {
-		s.env.Accounts.Record(account.AuditEntry{Admin: a.Name, Action: "lu " + name, Target: c.presence.name, Detail: args})
+		s.env.Accounts.Record(account.AuditEntry{Admin: a.Name, Action: "lu " + name, Target: c.presence.name,
+			Detail: args})
 	}
 	s.commands.Run(c, command.Caller{Admin: a.Admin, Reply: c.notice, Audit: audit}, line)
 	return nil

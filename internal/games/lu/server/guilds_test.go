@@ -109,7 +109,8 @@ func TestJoiningAGuild(t *testing.T) {
 	equal(t, "the confirmation", only[*lu.GuildInviteConfirm](cy.expectNames("GuildInviteConfirm ReplicaSerialization")),
 		[]*lu.GuildInviteConfirm{{GuildName: "Bricks"}})
 	equal(t, "the news", only[*lu.GuildAddPlayer](bob.expectNames("ReplicaSerialization GuildAddPlayer")),
-		[]*lu.GuildAddPlayer{{PlayerName: "Cy", PlayerID: cy.id, Rank: lu.GuildRankRecruit, Zone: cy.Zone(), Online: true}})
+		[]*lu.GuildAddPlayer{{PlayerName: "Cy", PlayerID: cy.id, Rank: lu.GuildRankRecruit, Zone: cy.Zone(),
+			Online: true}})
 	data := ann.expectNames("ReplicaSerialization GuildInviteFinalResponse GuildData")[2].(*lu.GuildData)
 	equal(t, "the inviter's list", roster(data), "Bricks: Ann/leader Bob/recruit Cy/recruit")
 	if day, err := time.Parse("01/02/2006", data.JoinDate); err != nil || time.Since(day).Abs() > 48*time.Hour {
@@ -161,14 +162,16 @@ func TestGuildRanks(t *testing.T) {
 	ann, bob, cy, di := members[0], members[1], members[2], members[3]
 	ann.command("/guildrank cy jr OFFICER")
 	ann.expectNames("GeneralChatMessage GuildData")
-	equal(t, "the list", roster(di.expectNames("GuildData")[0].(*lu.GuildData)), "Bricks: Ann/leader Cy Jr/officer Bob/recruit Di/recruit")
+	equal(t, "the list", roster(di.expectNames("GuildData")[0].(*lu.GuildData)),
+		"Bricks: Ann/leader Cy Jr/officer Bob/recruit Di/recruit")
 	cy.do("/grank Di veteran")
 	settle(members...)
 
 	for p, lines := range map[*player][]string{
-		ann: {"/grank Ann officer", "/grank Di veteran", "/grank Di leader", "/grank officer", "/grank Zed recruit", "/gkick Ann", "/gkick", "/gdisband"},
-		cy:  {"/grank Di officer", "/grank Ann recruit", "/gleader Di", "/gkick Ann", "/gdisband confirm"},
-		di:  {"/grank Bob veteran", "/gkick Bob"},
+		ann: {"/grank Ann officer", "/grank Di veteran", "/grank Di leader", "/grank officer", "/grank Zed recruit",
+			"/gkick Ann", "/gkick", "/gdisband"},
+		cy: {"/grank Di officer", "/grank Ann recruit", "/gleader Di", "/gkick Ann", "/gdisband confirm"},
+		di: {"/grank Bob veteran", "/gkick Bob"},
 	} {
 		for _, line := range lines {
 			p.command("%s", line)
@@ -199,7 +202,8 @@ func TestLeavingAGuild(t *testing.T) {
 	ann.do("/grank Cy veteran")
 	ed.logOut()
 	ann.command("/gkick ed")
-	wantRemoval(lu.GuildRemovePlayer{Reason: lu.GuildLeaveReasonKicked, PlayerName: "Ed", PlayerID: ed.id}, ann, bob, cy, di)
+	wantRemoval(lu.GuildRemovePlayer{Reason: lu.GuildLeaveReasonKicked, PlayerName: "Ed", PlayerID: ed.id}, ann, bob,
+		cy, di)
 	ann.send(new(lu.RoutedGuildLeave))
 	wantRemoval(lu.GuildRemovePlayer{PlayerName: "Ann", PlayerID: ann.id, NewLeaderID: cy.id}, ann, bob, cy, di)
 	equal(t, "the leaver's guild", ann.Self().GuildID, 0)
@@ -233,7 +237,8 @@ func TestGuildPresenceAndChatAcrossZones(t *testing.T) {
 	wantPresence := func(online, moved bool) {
 		t.Helper()
 		equal(t, "presence", only[*lu.GuildLoginLogout](ann.drain()),
-			[]*lu.GuildLoginLogout{{PlayerName: "Root", PlayerID: root.id, Online: online, Zone: root.Zone(), WorldUpdateOnly: moved}})
+			[]*lu.GuildLoginLogout{{PlayerName: "Root", PlayerID: root.id, Online: online, Zone: root.Zone(),
+				WorldUpdateOnly: moved}})
 	}
 	root.command("/zone 1100")
 	root.arrive()
@@ -245,7 +250,8 @@ func TestGuildPresenceAndChatAcrossZones(t *testing.T) {
 	check(t, ann.SayToGuild("hello"))
 	for _, p := range []*player{ann, root} {
 		want := lu.NewPrivateChatMessage()
-		want.Channel, want.SenderName, want.SenderID, want.RecipientName, want.Text = lu.ChatChannelGuild, "Ann", ann.id, p.Self().Name, "hello"
+		want.Channel, want.SenderName, want.SenderID, want.RecipientName, want.Text = lu.ChatChannelGuild, "Ann",
+			ann.id, p.Self().Name, "hello"
 		p.expect(want)
 	}
 	bob.command("/guild hello")
@@ -262,11 +268,12 @@ func TestAnInvitationWaitsForOneWhoIsBetweenZones(t *testing.T) {
 	ann := w.guild("Ann")[0]
 	w.join("Root")
 	invited := make(chan error, 1)
-	root, err := client.Dial(w.ctx, w.address, client.Config{Account: "Root", Password: password, OnMessage: func(_ *client.Client, m wire.Message) {
-		if _, leaving := m.(*lu.TransferToWorld); leaving {
-			invited <- ann.Invite(w.ctx, "Root")
-		}
-	}})
+	root, err := client.Dial(w.ctx, w.address, client.Config{Account: "Root", Password: password,
+		OnMessage: func(_ *client.Client, m wire.Message) {
+			if _, leaving := m.(*lu.TransferToWorld); leaving {
+				invited <- ann.Invite(w.ctx, "Root")
+			}
+		}})
 	check(t, err)
 	defer root.Close()
 	check(t, root.Play(w.ctx, "Root"))
@@ -293,7 +300,8 @@ func TestAClientCannotSpeakAsAWorldServer(t *testing.T) {
 	ann, bob := members[0], members[1]
 	for _, p := range members {
 		p.send(&lu.ChatGuildKick{PlayerID: ann.id, PlayerName: "Bob"}, &lu.ChatGuildDisband{PlayerID: ann.id},
-			&lu.ChatGuildSetRank{PlayerID: ann.id, PlayerName: "Bob", Rank: lu.GuildRankLeader}, &lu.ChatGuildLeave{PlayerID: ann.id})
+			&lu.ChatGuildSetRank{PlayerID: ann.id, PlayerName: "Bob", Rank: lu.GuildRankLeader},
+			&lu.ChatGuildLeave{PlayerID: ann.id})
 		p.expect()
 	}
 	bob.wantRoster("Bricks: Ann/leader Bob/recruit")

@@ -85,16 +85,19 @@ func ignored() []handler {
 			ChatGuildSetRank ChatGuildDisband`),
 		ignore("the zone decides how far a player sees", `ModifyGhostingDistance`),
 		ignore("closing a window changes nothing", `ServerTerminateInteraction MissionDialogueCancelled`),
-		ignore("no script that is run waits for it", `UsedInformationPlaque MessageBoxRespond ChoiceBoxRespond BounceNotification`),
+		ignore("no script that is run waits for it",
+			`UsedInformationPlaque MessageBoxRespond ChoiceBoxRespond BounceNotification`),
 		ignore("there is no vault", `MoveInventoryBatch RequestMoveItemBetweenInventoryTypes`),
 		ignore("packages cannot be opened", `UseNonEquipmentItem`),
 		ignore("there are no trials and no help desk", `RequestFreeTrialRefresh Top5IssuesRequest`),
 		ignore("there are no mounts", `AcknowledgePossession DismountComplete`),
-		ignore("there are no rails", `CancelRailMovement ClientRailMovementReady PlayerRailArrivedNotification RequestRailActivatorState`),
-		ignore("there are no activities", `RequestActivityEnter RequestActivityExit ShootingGalleryFire UpdateShootingGalleryRotation
-			ActivityStateChangeRequest MatchRequest`),
+		ignore("there are no rails",
+			`CancelRailMovement ClientRailMovementReady PlayerRailArrivedNotification RequestRailActivatorState`),
+		ignore("there are no activities", `RequestActivityEnter RequestActivityExit ShootingGalleryFire
+			UpdateShootingGalleryRotation ActivityStateChangeRequest MatchRequest`),
 		ignore("there are no races", `RacingClientReady RacingPlayerInfoResetFinished VehicleSetWheelLockState
-			VehicleNotifyServerAddPassiveBoostAction VehicleNotifyServerRemovePassiveBoostAction VehicleNotifyHitImaginationServer`),
+			VehicleNotifyServerAddPassiveBoostAction VehicleNotifyServerRemovePassiveBoostAction
+			VehicleNotifyHitImaginationServer`),
 		ignore("there are no pets", `StartServerPetMinigameTimer NotifyTamingBuildSuccess PetTamingMinigameResult
 			ClientExitTamingMinigame RequestSetPetName CommandPet NotifyPet DespawnPet`),
 		ignore("only rockets can be built", `ModuleAssemblyQueryData ActivateBrickMode SetBBBAutosave BBBLoadItemRequest

@@ -47,7 +47,8 @@ func TestABadMessageIsLoggedAndChangesNothing(t *testing.T) {
 		char := w.join(name).saved("char")[0]
 		equal(t, name, []string{char["ttip"], char["lcbp"], char["cc"]}, []string{"0", "", "0"})
 	}
-	w.wantLog("dropped a malformed message", "is unknown", "not the sender's to address", "out of turn", "no finite number", "XML forbids")
+	w.wantLog("dropped a malformed message", "is unknown", "not the sender's to address", "out of turn",
+		"no finite number", "XML forbids")
 }
 
 // Other programs wrote these messages. Each is sent as the player's own, and then
@@ -100,7 +101,8 @@ func TestFlags(t *testing.T) {
 	ann.send(&lu.SetFlag{FlagID: 1})
 	ann.expect(&lu.NotifyClientFlagChange{Flag: true, FlagID: 24}, &lu.NotifyClientFlagChange{Flag: true, FlagID: 65},
 		&lu.NotifyClientFlagChange{Flag: true, FlagID: 1}, &lu.NotifyClientFlagChange{FlagID: 1})
-	equal(t, "flags", w.restart().join("Ann").saved("f"), []map[string]string{{"id": "0", "v": "16777216"}, {"id": "1", "v": "2"}})
+	equal(t, "flags", w.restart().join("Ann").saved("f"),
+		[]map[string]string{{"id": "0", "v": "16777216"}, {"id": "1", "v": "2"}})
 }
 
 func TestTheRocketAndItsLanding(t *testing.T) {
@@ -138,13 +140,16 @@ func TestProgressIsKept(t *testing.T) {
 	for _, line := range []string{"score 50", "gm 8", "teleport 1 2 3", "checkpoint", "teleport 4 5 6"} {
 		root.do("%s", line)
 	}
-	root.send(&lu.UpdatePlayerStatistic{UpdateID: 2, UpdateValue: 5}, &lu.UpdatePlayerStatistic{UpdateID: 28, UpdateValue: 1},
-		&lu.ModifyPlayerZoneStatistic{StatName: "EnemiesSmashed", StatValue: 2}, &lu.ModifyPlayerZoneStatistic{StatName: "EnemiesSmashed", StatValue: 1})
+	root.send(&lu.UpdatePlayerStatistic{UpdateID: 2, UpdateValue: 5},
+		&lu.UpdatePlayerStatistic{UpdateID: 28, UpdateValue: 1},
+		&lu.ModifyPlayerZoneStatistic{StatName: "EnemiesSmashed", StatValue: 2},
+		&lu.ModifyPlayerZoneStatistic{StatName: "EnemiesSmashed", StatValue: 1})
 	root.expect()
 
 	root = w.restart().join("Root")
 	char := root.saved("char")[0]
-	equal(t, "score, GM level and statistics", []string{char["ls"], char["gm"], char["stt"]}, []string{"50", "8", "0;5;" + strings.Repeat("0;", 25)})
+	equal(t, "score, GM level and statistics", []string{char["ls"], char["gm"], char["stt"]},
+		[]string{"50", "8", "0;5;" + strings.Repeat("0;", 25)})
 	equal(t, "enemies in the zone", root.saved("s")[0]["es"], "3")
 	equal(t, "the checkpoint", root.saved("r"), []map[string]string{{"w": "1000", "x": "1", "y": "2", "z": "3"}})
 	equal(t, "the place", root.Self().Position, lu.Vec3{X: 4, Y: 5, Z: 6})
@@ -154,7 +159,8 @@ func TestALeaderboardHasNoRows(t *testing.T) {
 	ann := start(t).join("Ann")
 	ann.send(&lu.RequestActivitySummaryLeaderboardData{GameID: 5, QueryType: 1, Weekly: true})
 	ann.expect(&lu.SendActivitySummaryLeaderboardData{
-		GameID: 5, InfoType: 1, Weekly: true, LeaderboardData: lu.LDFText{Text: "ADO.Result=7:1\nResult.Count=1:1\nResult[0].RowCount=1:0"},
+		GameID: 5, InfoType: 1, Weekly: true,
+		LeaderboardData: lu.LDFText{Text: "ADO.Result=7:1\nResult.Count=1:1\nResult[0].RowCount=1:0"},
 	})
 }
 
@@ -173,7 +179,8 @@ func TestBugReportsReachTheOperator(t *testing.T) {
 	var reports []report
 	check(t, json.Unmarshal(call("GET", "").Body.Bytes(), &reports))
 	equal(t, "reports", reports, []report{{"Ann", "I am stuck"}})
-	equal(t, "deleting twice", []int{call("DELETE", "/1").Code, call("DELETE", "/1").Code}, []int{http.StatusOK, http.StatusNotFound})
+	equal(t, "deleting twice", []int{call("DELETE", "/1").Code, call("DELETE", "/1").Code},
+		[]int{http.StatusOK, http.StatusNotFound})
 }
 
 func TestOnlyAnAdminCanUseItsCommands(t *testing.T) {
@@ -187,12 +194,14 @@ func TestOnlyAnAdminCanUseItsCommands(t *testing.T) {
 	}
 	everyones := help(ann)
 	admins := slices.DeleteFunc(help(root), func(name string) bool { return slices.Contains(everyones, name) })
-	for name := range strings.FieldsSeq("/dropcoins /coins /give /teleport /zone /launch /tooltip /announce /gm /gravity /jetpack") {
+	const some = "/dropcoins /coins /give /finish /teleport /zone /launch /tooltip /announce /gm /gravity /jetpack"
+	for name := range strings.FieldsSeq(some) {
 		equal(t, name+" is an admin's", slices.Contains(admins, name), true)
 	}
 	for _, name := range admins {
 		ann.command("%s 1", name)
-		equal(t, "the answer", ann.expectNames("GeneralChatMessage")[0].(*lu.GeneralChatMessage).Text, "Only an admin can use "+name+".")
+		equal(t, "the answer", ann.expectNames("GeneralChatMessage")[0].(*lu.GeneralChatMessage).Text,
+			"Only an admin can use "+name+".")
 	}
 	ann.send(&lu.RequestServerObjectInfo{TargetForReport: root.id}, &lu.ParseChatMessage{Text: "help"})
 	ann.expect()
@@ -210,12 +219,14 @@ func TestAdminCommands(t *testing.T) {
 	root.expect(&lu.Teleport{Position: lu.Vec3{X: 1, Y: 2.5, Z: -3}, W: 1})
 	root.command("gm 9")
 	answers := root.drain() // What all can see does not wait for the disk, so the order varies.
-	equal(t, "the answers", []int{len(only[*lu.SetGMLevel](answers)), len(only[*lu.UpdateChatMode](answers))}, []int{1, 1})
+	equal(t, "the answers", []int{len(only[*lu.SetGMLevel](answers)), len(only[*lu.UpdateChatMode](answers))},
+		[]int{1, 1})
 	root.send(&lu.RequestServerObjectInfo{TargetForReport: ann.id})
 	root.expectNotice("the player Ann")
 	root.command("jetpack")
 	root.command("jetpack")
-	equal(t, "the jetpack", []bool{next[*lu.SetJetPackMode](root).Use, next[*lu.SetJetPackMode](root).Use}, []bool{true, false})
+	equal(t, "the jetpack", []bool{next[*lu.SetJetPackMode](root).Use, next[*lu.SetJetPackMode](root).Use},
+		[]bool{true, false})
 	root.command("announce Back in five")
 	equal(t, "the announcement", next[*lu.LocalizedAnnouncementServerToSingleClient](ann).Body, "Back in five")
 	seen := ann.Players()[0]
@@ -223,7 +234,8 @@ func TestAdminCommands(t *testing.T) {
 
 	for line, answer := range map[string]string{
 		"teleport 1 2": "Usage: /teleport X Y Z", "teleport 1 2 NaN": "Usage", "gm 10": "Usage", "dropcoins 0": "Usage",
-		"coins 5": "Usage", "coins 5 theft": "the causes are", "zone 7": "there is no zone 7", "dance": "There is no command /dance",
+		"coins 5": "Usage", "coins 5 theft": "the causes are", "zone 7": "there is no zone 7",
+		"dance":     "There is no command /dance",
 		"give 4069": "--lu-files",
 	} {
 		root.command("%s", line)

@@ -73,7 +73,8 @@ func startOn(t *testing.T, dir string, host []servertest.Option, tune ...func(*s
 	}
 	s := server.New(options)
 	h := servertest.Start(t, dir, s, server.Migrations(), host...)
-	return &world{Host: h, service: s, t: t, ctx: withTimeout(t), dir: dir, tune: tune, address: s.Endpoints()[0].Address.String()}
+	return &world{Host: h, service: s, t: t, ctx: withTimeout(t), dir: dir, tune: tune,
+		address: s.Endpoints()[0].Address.String()}
 }
 
 func withTimeout(t *testing.T) context.Context {
@@ -102,7 +103,8 @@ func (w *world) wantLog(texts ...string) {
 // register makes the account if it is new. A name that begins with Root is an admin's.
 func (w *world) register(name string) {
 	w.t.Helper()
-	if _, err := w.Env.Accounts.Add(w.ctx, "test", name, password, strings.HasPrefix(name, "Root")); !errors.Is(err, account.ErrTaken) {
+	_, err := w.Env.Accounts.Add(w.ctx, "test", name, password, strings.HasPrefix(name, "Root"))
+	if !errors.Is(err, account.ErrTaken) {
 		check(w.t, err)
 	}
 }
@@ -239,7 +241,8 @@ func (p *player) expectNames(names string) (got []wire.Message) {
 func (p *player) expectNotice(text string) {
 	p.t.Helper()
 	lines := only[*lu.GeneralChatMessage](p.drain())
-	if !slices.ContainsFunc(lines, func(m *lu.GeneralChatMessage) bool { return m.SenderID == 0 && strings.Contains(m.Text, text) }) {
+	hasText := func(m *lu.GeneralChatMessage) bool { return m.SenderID == 0 && strings.Contains(m.Text, text) }
+	if !slices.ContainsFunc(lines, hasText) {
 		var heard []string
 		for _, m := range lines {
 			heard = append(heard, m.Text)

@@ -31,7 +31,8 @@ func withItems(t *testing.T) func(*server.Options) {
 	} {
 		row.ID = int32(lot) + 1000
 		tables.ItemComponent = append(tables.ItemComponent, row)
-		tables.ComponentsRegistry = append(tables.ComponentsRegistry, cdclient.Component{LOT: lot, Type: cdclient.ItemType, ID: row.ID})
+		tables.ComponentsRegistry = append(tables.ComponentsRegistry,
+			cdclient.Component{LOT: lot, Type: cdclient.ItemType, ID: row.ID})
 	}
 	files := cdclienttest.Folder(t, tables)
 	return func(o *server.Options) { o.Files = files }
@@ -73,8 +74,10 @@ func TestGiveFillsStacksAndThenSlots(t *testing.T) {
 	first := root.give(apple, 3)
 	root.command("give %d 4", apple)
 	root.expect(
-		&lu.AddItemToInventoryClientSync{Item: apple, ItemID: first, Slot: 2, Count: 2, Total: 5, Source: 14, ShowFlying: true},
-		&lu.AddItemToInventoryClientSync{Item: apple, ItemID: first + 1, Slot: 3, Count: 2, Total: 2, Source: 14, ShowFlying: true})
+		&lu.AddItemToInventoryClientSync{Item: apple, ItemID: first, Slot: 2, Count: 2, Total: 5, Source: 14,
+			ShowFlying: true},
+		&lu.AddItemToInventoryClientSync{Item: apple, ItemID: first + 1, Slot: 3, Count: 2, Total: 2, Source: 14,
+			ShowFlying: true})
 	root.command("give %d", brick)
 	equal(t, "a brick's bag", next[*lu.AddItemToInventoryClientSync](root).Bag, 2)
 	root.give(brick, 100_000)

@@ -31,9 +31,11 @@ func TestLaunchAndLand(t *testing.T) {
 	ann.use(launchpad)
 	got := ann.expectNames("FireEventClientSide ChangeObjectWorldState ReplicaSerialization")
 	equal(t, "the event", *got[0].(*lu.FireEventClientSide),
-		lu.FireEventClientSide{Subject: launchpad, Args: "RocketEquipped", Object: given.ItemID, Param2: -1, Sender: ann.id})
+		lu.FireEventClientSide{Subject: launchpad, Args: "RocketEquipped", Object: given.ItemID, Param2: -1,
+			Sender: ann.id})
 	seen := root.expectNames("ChangeObjectWorldState ReplicaSerialization")
-	equal(t, "what Root sees", *seen[0].(*lu.ChangeObjectWorldState), lu.ChangeObjectWorldState{Subject: given.ItemID, NewState: lu.WorldStateAttached})
+	equal(t, "what Root sees", *seen[0].(*lu.ChangeObjectWorldState),
+		lu.ChangeObjectWorldState{Subject: given.ItemID, NewState: lu.WorldStateAttached})
 	equal(t, "what Ann holds", wornIn(seen)[2], rocket)
 
 	const build = "1:4713;1:4714;1:4715;"
@@ -139,5 +141,6 @@ func TestAPadStaysClosedUntilItsZoneHasASafePlace(t *testing.T) {
 	root.do("teleport 1 2 3")
 	root.spawn(pad)
 	check(t, ann.Launch(w.ctx, launchpad, classicRocket))
-	equal(t, "where Ann lands", []any{ann.Zone().Map, ann.Self().Position}, []any{uint16(1300), lu.Vec3{X: 1, Y: 2, Z: 3}})
+	equal(t, "where Ann lands", []any{ann.Zone().Map, ann.Self().Position},
+		[]any{uint16(1300), lu.Vec3{X: 1, Y: 2, Z: 3}})
 }

@@ -61,7 +61,8 @@ type login struct {
 
 func (c *connection) handshake(m *lu.Handshake) error {
 	if m.NetworkVersion != lu.NetworkVersion {
-		err := fmt.Errorf("the client's network version is %d, and not the %d of 1.10.64", m.NetworkVersion, lu.NetworkVersion)
+		err := fmt.Errorf("the client's network version is %d, and not the %d of 1.10.64", m.NetworkVersion,
+			lu.NetworkVersion)
 		c.sendNow(&lu.DisconnectNotify{Reason: lu.DisconnectReasonWrongGameVersion, ExpectedVersion: lu.NetworkVersion})
 		c.conn.Close(err)
 		return err
@@ -117,7 +118,8 @@ func refuseLogin(cause error) *lu.LoginResponse {
 	case errors.Is(cause, account.ErrBanned):
 		answer.Result, answer.ErrorText = lu.LoginResultBanned, cause.Error()
 	case errors.Is(cause, account.ErrBadName), errors.Is(cause, account.ErrBadPassword):
-		answer.Result, answer.ErrorText = lu.LoginResultCustomError, "The account was not made, because "+cause.Error()+"."
+		answer.Result, answer.ErrorText = lu.LoginResultCustomError,
+			"The account was not made, because "+cause.Error()+"."
 	default:
 		answer.Result = lu.LoginResultFailure
 	}

@@ -73,7 +73,8 @@ func (w *world) key(name string) (*lu.ClientValidation, string) {
 	request := lu.NewLoginRequest()
 	request.Username, request.Password = name, password
 	answer := read[*lu.LoginResponse](w.dial(w.address, request))
-	return &lu.ClientValidation{Username: name, SessionKey: answer.SessionKey}, net.JoinHostPort(answer.WorldHost, strconv.Itoa(int(answer.WorldPort)))
+	return &lu.ClientValidation{Username: name, SessionKey: answer.SessionKey},
+		net.JoinHostPort(answer.WorldHost, strconv.Itoa(int(answer.WorldPort)))
 }
 
 func TestLogins(t *testing.T) {
@@ -107,7 +108,8 @@ func TestTheWorldWantsTheAccountsLatestKey(t *testing.T) {
 	good, address := w.key("Ann")
 	bobs, _ := w.key("Bob")
 	for _, key := range []string{stale.SessionKey, bobs.SessionKey, ""} {
-		w.dial(address, &lu.ClientValidation{Username: "Ann", SessionKey: key}).wantEnd(lu.DisconnectReasonInvalidSessionKey)
+		w.dial(address,
+			&lu.ClientValidation{Username: "Ann", SessionKey: key}).wantEnd(lu.DisconnectReasonInvalidSessionKey)
 	}
 
 	// Nothing is served before the key, nor on the other port.
@@ -166,7 +168,8 @@ func TestCharacters(t *testing.T) {
 	w := start(t)
 	w.join("Bob")
 	ann := w.logIn("Ann")
-	look := lu.Look{ShirtColor: 1, ShirtStyle: 2, PantsColor: 3, HairStyle: 4, HairColor: 5, LeftHand: 6, RightHand: 7, Eyebrows: 8, Eyes: 9, Mouth: 10}
+	look := lu.Look{ShirtColor: 1, ShirtStyle: 2, PantsColor: 3, HairStyle: 4, HairColor: 5, LeftHand: 6, RightHand: 7,
+		Eyebrows: 8, Eyes: 9, Mouth: 10}
 	create := func(name string) error {
 		_, err := ann.Create(w.ctx, name, look)
 		return err
@@ -182,7 +185,8 @@ func TestCharacters(t *testing.T) {
 	wantRefusal(t, ann.Rename(w.ctx, "One", " "), lu.RenameResultNameUnavailable)
 	check(t, errors.Join(ann.Rename(w.ctx, "One", "ONE"), ann.Delete(w.ctx, "Two"), ann.Play(w.ctx, `<"Three">`)))
 	equal(t, "the look", ann.saved("mf")[0], map[string]string{
-		"t": "1", "cd": "2", "l": "3", "hs": "4", "hc": "5", "lh": "6", "rh": "7", "es": "8", "ess": "9", "ms": "10", "hd": "0", "hdc": "0",
+		"t": "1", "cd": "2", "l": "3", "hs": "4", "hc": "5", "lh": "6", "rh": "7", "es": "8", "ess": "9", "ms": "10",
+		"hd": "0", "hdc": "0",
 	})
 
 	list := next[*lu.CharacterListResponse](w.restart().logIn("Ann"))
@@ -267,10 +271,12 @@ func TestChoosingAgainSendsTheClientToANewConnection(t *testing.T) {
 func TestANewCharacterHasItsChosenClothesAndListedName(t *testing.T) {
 	folder := miniature.Folder(t)
 	ann := start(t, func(o *server.Options) { o.Files = folder }).logIn("Ann")
-	request := &lu.CharacterCreateRequest{MiddleNameIndex: 1, LastNameIndex: 1, Look: lu.Look{ShirtColor: 1, ShirtStyle: 2, PantsColor: 1}}
+	request := &lu.CharacterCreateRequest{MiddleNameIndex: 1, LastNameIndex: 1,
+		Look: lu.Look{ShirtColor: 1, ShirtStyle: 2, PantsColor: 1}}
 	ann.drain()
 	ann.send(request, request)
 	made := next[*lu.CharacterListResponse](ann).Characters[0]
-	equal(t, "the character", []any{made.Name, made.Worn}, []any{"BravePlateOtter", []lu.LOT{miniature.BlueShirt, miniature.BluePants}})
+	equal(t, "the character", []any{made.Name, made.Worn},
+		[]any{"BravePlateOtter", []lu.LOT{miniature.BlueShirt, miniature.BluePants}})
 	equal(t, "the second answer", next[*lu.CharacterCreateResponse](ann).Result, lu.CreateResultListedNameTaken)
 }

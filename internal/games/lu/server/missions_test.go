@@ -9,7 +9,8 @@ import (
 )
 
 func offer(by lu.ObjectID, mission int32, then ...wire.Message) []wire.Message {
-	return append([]wire.Message{&lu.OfferMission{Subject: by, MissionID: mission, Offerer: by}, &lu.OfferMission{MissionID: mission, Offerer: by}}, then...)
+	return append([]wire.Message{&lu.OfferMission{Subject: by, MissionID: mission, Offerer: by},
+		&lu.OfferMission{MissionID: mission, Offerer: by}}, then...)
 }
 
 func inState(mission int32, state lu.MissionState) *lu.NotifyMission {
@@ -48,7 +49,8 @@ func TestAMissionIsPaidOnce(t *testing.T) {
 	ann.wantMissions(`<done/><cur><m id="10" o="1"><sv v="0"/></m></cur>`)
 	ann.use(target)
 	ann.expect(offer(target, errand,
-		&lu.NotifyMissionTask{MissionID: errand, TaskMask: 2, Updates: []float32{1}}, inState(errand, lu.MissionStateReadyToComplete))...)
+		&lu.NotifyMissionTask{MissionID: errand, TaskMask: 2, Updates: []float32{1}},
+		inState(errand, lu.MissionStateReadyToComplete))...)
 	check(t, ann.CompleteMission(giver, errand))
 	ann.step(30)
 	check(t, ann.CompleteMission(target, errand))
@@ -58,9 +60,11 @@ func TestAMissionIsPaidOnce(t *testing.T) {
 	check(t, ann.CompleteMission(target, errand))
 	check(t, ann.CompleteMission(target, errand))
 	coins := lu.NewSetCurrency()
-	coins.Currency, coins.SourceType, coins.SourceLOT, coins.SourceObject = 100, lu.LootSourceMission, lu.PlayerLOT, ann.id
+	coins.Currency, coins.SourceType, coins.SourceLOT, coins.SourceObject = 100, lu.LootSourceMission, lu.PlayerLOT,
+		ann.id
 	ann.expect(&lu.NotifyMission{MissionID: errand, SendingRewards: true}, coins,
-		&lu.UpdatePlayerStatistic{UpdateID: lu.StatisticCoinsCollected, UpdateValue: 100}, inState(errand, lu.MissionStateComplete))
+		&lu.UpdatePlayerStatistic{UpdateID: lu.StatisticCoinsCollected, UpdateValue: 100},
+		inState(errand, lu.MissionStateComplete))
 
 	ann = w.restart().join("Ann")
 	ann.wantMissions(`<done><m id="10" cct="1" cts="\d{10}"/></done><cur/>`)
@@ -86,7 +90,8 @@ func TestAMissionOfSeveralTasksWithAChoice(t *testing.T) {
 	root.expect(&lu.NotifyMissionTask{MissionID: sequel, TaskMask: 2, Updates: []float32{1}})
 	root.use(vendor)
 	got := root.expectNames("VendorOpenWindow VendorStatusUpdate NotifyMissionTask NotifyMission")
-	equal(t, "the last task", got[2], wire.Message(&lu.NotifyMissionTask{Subject: root.id, MissionID: sequel, TaskMask: 4, Updates: []float32{2}}))
+	equal(t, "the last task", got[2],
+		wire.Message(&lu.NotifyMissionTask{Subject: root.id, MissionID: sequel, TaskMask: 4, Updates: []float32{2}}))
 
 	root.send(&lu.RespondToMission{MissionID: sequel, RewardItem: cloak})
 	check(t, root.CompleteMission(giver, sequel))

@@ -41,21 +41,28 @@ const (
 
 func withTown(t *testing.T) func(*server.Options) {
 	tables := cdclient.Tables{
-		WorldConfig:        []cdclient.WorldConfig{{VendorBuyMultiplier: 0.7}},
-		VendorComponent:    []cdclient.Vendor{{ID: int32(grocer), BuyScalar: 1.5, SellScalar: 0.5, LootMatrix: 1}, {ID: int32(discounter), LootMatrix: 2}},
-		InventoryComponent: []cdclient.Carried{{ID: int32(mayor), Item: cloak, Worn: true}, {ID: int32(mayor), Item: gem}},
-		LootMatrix:         []cdclient.LootMatrix{{Index: 1, LootTable: 1}, {Index: 2, LootTable: 1, MinToDrop: 2, MaxToDrop: 2}},
+		WorldConfig: []cdclient.WorldConfig{{VendorBuyMultiplier: 0.7}},
+		VendorComponent: []cdclient.Vendor{{ID: int32(grocer), BuyScalar: 1.5, SellScalar: 0.5, LootMatrix: 1},
+			{ID: int32(discounter), LootMatrix: 2}},
+		InventoryComponent: []cdclient.Carried{{ID: int32(mayor), Item: cloak, Worn: true},
+			{ID: int32(mayor), Item: gem}},
+		LootMatrix: []cdclient.LootMatrix{{Index: 1, LootTable: 1},
+			{Index: 2, LootTable: 1, MinToDrop: 2, MaxToDrop: 2}},
 		LootTable: []cdclient.Loot{
-			{Item: pear, LootTable: 1, SortPriority: 3}, {Item: cloak, LootTable: 1, SortPriority: 1}, {Item: pie, LootTable: 1},
+			{Item: pear, LootTable: 1, SortPriority: 3}, {Item: cloak, LootTable: 1, SortPriority: 1},
+			{Item: pie, LootTable: 1},
 		},
 		ItemComponent: []cdclient.Item{
-			{ID: int32(pear), BaseValue: 25, StackSize: 5}, {ID: int32(cloak), BaseValue: 10, CurrencyLOT: token, AltCurrencyCost: 2},
-			{ID: int32(token), StackSize: 99}, {ID: int32(pie), BaseValue: -1, ItemCosts: "207:3"}, {ID: int32(gem), BaseValue: 1000},
+			{ID: int32(pear), BaseValue: 25, StackSize: 5},
+			{ID: int32(cloak), BaseValue: 10, CurrencyLOT: token, AltCurrencyCost: 2},
+			{ID: int32(token), StackSize: 99}, {ID: int32(pie), BaseValue: -1, ItemCosts: "207:3"},
+			{ID: int32(gem), BaseValue: 1000},
 			{ID: int32(rocket), StackSize: 9},
 		},
 		MissionNPCComponent: []cdclient.MissionNPC{
 			{ID: int32(mayor), Mission: errand, Offers: true}, {ID: int32(baker), Mission: errand, Accepts: true},
-			{ID: int32(mayor), Mission: sequel, Offers: true, Accepts: true}, {ID: int32(mayor), Mission: taming, Offers: true},
+			{ID: int32(mayor), Mission: sequel, Offers: true, Accepts: true},
+			{ID: int32(mayor), Mission: taming, Offers: true},
 		},
 		Missions: []cdclient.Mission{
 			{ID: errand, RewardCoins: 100}, {ID: taming, RewardCoins: 1},
@@ -72,12 +79,14 @@ func withTown(t *testing.T) func(*server.Options) {
 		},
 	}
 	for lot, types := range map[lu.LOT][]cdclient.ComponentType{
-		grocer: {2, 16, 35, 3}, discounter: {3, 16}, mayor: {1, 2, 5, 7, 9, 17, 60, 73}, baker: {3, 73}, pad: {2, 3, 67}, closedPad: {3, 67},
+		grocer: {2, 16, 35, 3}, discounter: {3, 16}, mayor: {1, 2, 5, 7, 9, 17, 60, 73}, baker: {3, 73},
+		pad: {2, 3, 67}, closedPad: {3, 67},
 		racetrack: {3, 71}, pear: {11}, cloak: {11}, token: {11}, pie: {11}, gem: {11}, rocket: {11},
 		forestPad: {3, 67},
 	} {
 		for _, kind := range types {
-			tables.ComponentsRegistry = append(tables.ComponentsRegistry, cdclient.Component{LOT: lot, Type: kind, ID: int32(lot)})
+			tables.ComponentsRegistry = append(tables.ComponentsRegistry,
+				cdclient.Component{LOT: lot, Type: kind, ID: int32(lot)})
 		}
 	}
 	files := cdclienttest.Folder(t, tables)
@@ -180,7 +189,8 @@ func TestObjectsStandInEveryInstanceUntilTheyAreRemoved(t *testing.T) {
 func TestNoObjectIsGuessed(t *testing.T) {
 	root := start(t, withTown(t)).join("Root")
 	for line, answer := range map[string]string{
-		"spawn 206": "racing control (71)", "spawn 999": "no LOT 999", "spawn": "Usage", "despawn": "no such object", "despawn x": "Usage",
+		"spawn 206": "racing control (71)", "spawn 999": "no LOT 999", "spawn": "Usage", "despawn": "no such object",
+		"despawn x": "Usage",
 	} {
 		root.command("%s", line)
 		root.expectNotice(answer)

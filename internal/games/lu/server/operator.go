@@ -201,7 +201,8 @@ func (s *Server) listGuilds(r *http.Request) (any, error) {
 	rows, err := s.storage.read.AllGuildMembers(r.Context())
 	for _, row := range rows {
 		if len(guilds) == 0 || guilds[len(guilds)-1].ID != row.Guild {
-			guilds = append(guilds, guildListing{ID: row.Guild, Name: row.GuildName, Founded: time.Unix(row.Founded, 0).UTC()})
+			guilds = append(guilds,
+				guildListing{ID: row.Guild, Name: row.GuildName, Founded: time.Unix(row.Founded, 0).UTC()})
 		}
 		last := &guilds[len(guilds)-1]
 		last.Members = append(last.Members, memberListing{

@@ -57,7 +57,8 @@ func (s *Server) Flags(flags *pflag.FlagSet) {
 	flags.Var(config.Port(&o.WorldPort), "lu-world-port", "port of all LEGO Universe zones")
 	flags.Var(config.Int(&o.InstanceSize, 1, 1000), "lu-instance-size",
 		"players in one instance of a LEGO Universe zone")
-	flags.StringVar(&o.Files, "lu-files", o.Files, "`folder` of a LEGO Universe client, packed or not, whose files fill the zones")
+	flags.StringVar(&o.Files, "lu-files", o.Files,
+		"`folder` of a LEGO Universe client, packed or not, whose files fill the zones")
 	flags.Var(config.Int(&o.Guilds.Size, 1, guild.MaxSize), "lu-guild-size", "members of one LEGO Universe guild")
 	flags.Var(config.Duration(&o.Guilds.InviteLife, time.Second, 24*time.Hour), "lu-guild-invite-life",
 		"time in which an invitation to a guild can be accepted")

@@ -67,7 +67,10 @@ func (c *connection) play(id lu.ObjectID) error {
 	ch.Progress.LastLogin = s.env.Clock.Now().Unix()
 	c.presence = &presence{id: id, name: ch.Name, session: c.login.session, character: ch, headingFor: ch.Place.Map}
 	s.locked(func() { s.online[id] = c.presence })
-	c.login.visitLog.Do(func() { c.conn.Log.Info("joined", "account", c.login.session.Account().Name, "character", ch.Name) })
+	c.login.visitLog.Do(func() {
+		c.conn.Log.Info("joined", "account", c.login.session.Account().Name, "character",
+			ch.Name)
+	})
 	if c.hasLoaded { // No server is known to have a client load a second zone on one connection.
 		c.sendOn()
 		return nil

@@ -107,7 +107,8 @@ func (s *Server) Listen(ctx context.Context, network *transport.Network, _ host.
 	s.authPort, err = s.listen(ctx, s.options.AuthPort, lu.ServiceIDAuth)
 	if err != nil {
 		s.worldPort.Close()
-		return fmt.Errorf("lu: %w", transport.AdviseFixedPort(err, "choose another with --lu-port, for clients that can be told one"))
+		return fmt.Errorf("lu: %w",
+			transport.AdviseFixedPort(err, "choose another with --lu-port, for clients that can be told one"))
 	}
 	s.env.Journal.KeepSaved(journal.SavePeriod, s.world.SaveChanges)
 	return nil
@@ -180,10 +181,12 @@ func (s *Server) encode(m wire.Message) []byte { return world.Encode(m, s.env.Lo
 // Endpoints implements [host.Service].
 func (s *Server) Endpoints() []host.Endpoint {
 	auth := s.authPort.Addr()
-	login := host.Endpoint{Label: "lu", Address: auth, UDP: true, Advice: "In LEGO Universe, use the boot.cfg lines below."}
+	login := host.Endpoint{Label: "lu", Address: auth, UDP: true,
+		Advice: "In LEGO Universe, use the boot.cfg lines below."}
 	login.Paste = s.ClientSetup(transport.Path{Local: auth.Addr(), Remote: transport.Internet})
 	if auth.Port() != lu.DefaultPort {
-		login.Note = fmt.Sprintf("An unchanged client asks for port %d, so that must lead to %d.", lu.DefaultPort, auth.Port())
+		login.Note = fmt.Sprintf("An unchanged client asks for port %d, so that must lead to %d.", lu.DefaultPort,
+			auth.Port())
 	}
 	return []host.Endpoint{
 		login,

@@ -37,7 +37,8 @@ func wantCancelled(t *testing.T, toA, toB []wire.Message) {
 	t.Helper()
 	both := slices.Concat(toA, toB)
 	equal(t, "cancels, coin changes and new items",
-		[]int{len(only[*lu.ServerTradeCancel](both)), len(only[*lu.SetCurrency](both)), len(only[*lu.AddItemToInventoryClientSync](both))}, []int{2, 0, 0})
+		[]int{len(only[*lu.ServerTradeCancel](both)), len(only[*lu.SetCurrency](both)),
+			len(only[*lu.AddItemToInventoryClientSync](both))}, []int{2, 0, 0})
 }
 
 func TestTradingCoins(t *testing.T) {
@@ -61,8 +62,10 @@ func TestTradingCoins(t *testing.T) {
 	got := ann.expectNames("ServerTradeAccept SetCurrency UpdatePlayerStatistic")[1].(*lu.SetCurrency)
 	trade := got.SourceTradeID
 	equal(t, "the trade's id needs 8 bytes", trade > 1<<32, true)
-	equal(t, "Ann's coins", got, &lu.SetCurrency{Subject: ann.id, Currency: 30, SourceType: 6, SourceLOT: -1, SourceTradeID: trade})
-	root.expect(new(lu.ServerTradeAccept), new(lu.ServerTradeAccept), &lu.SetCurrency{Currency: 70, SourceType: 6, SourceLOT: -1, SourceTradeID: trade})
+	equal(t, "Ann's coins", got,
+		&lu.SetCurrency{Subject: ann.id, Currency: 30, SourceType: 6, SourceLOT: -1, SourceTradeID: trade})
+	root.expect(new(lu.ServerTradeAccept), new(lu.ServerTradeAccept),
+		&lu.SetCurrency{Currency: 70, SourceType: 6, SourceLOT: -1, SourceTradeID: trade})
 
 	toRoot, toAnn := agree(root, ann)
 	equal(t, "answers outside a trade", len(toRoot)+len(toAnn), 0)
@@ -118,7 +121,8 @@ func TestTradingItems(t *testing.T) {
 	apples, hat := root.give(apple, 4), root.give(beret, 1)
 	root.send(&lu.EquipInventory{ItemToEquip: hat})
 	beginTrade(root, ann, new(lu.ClientTradeUpdate), new(lu.ClientTradeUpdate))
-	root.send(&lu.ClientTradeUpdate{Coins: 2, Items: []lu.TradeItem{{ID: apples, LOT: 1, Count: wire.Some[uint32](3)}, {ID: hat}}})
+	root.send(&lu.ClientTradeUpdate{Coins: 2,
+		Items: []lu.TradeItem{{ID: apples, LOT: 1, Count: wire.Some[uint32](3)}, {ID: hat}}})
 	shown := next[*lu.ServerTradeUpdate](ann).Items
 	equal(t, "what Ann is shown", []any{shown[0].LOT, shown[0].Count.Value, shown[1].LOT}, []any{apple, uint32(3), beret})
 

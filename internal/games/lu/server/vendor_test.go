@@ -14,9 +14,11 @@ func (p *player) wantDeal(vendor lu.ObjectID, names string, coins int64, result 
 	p.t.Helper()
 	got := p.expectNames(names + " VendorTransactionResult")
 	want := lu.NewSetCurrency()
-	want.Subject, want.Currency, want.SourceType, want.SourceLOT, want.SourceObject = p.id, coins, lu.LootSourceVendor, grocer, vendor
+	want.Subject, want.Currency, want.SourceType, want.SourceLOT, want.SourceObject = p.id, coins, lu.LootSourceVendor,
+		grocer, vendor
 	equal(p.t, "the coins", only[*lu.SetCurrency](got), []*lu.SetCurrency{want})
-	equal(p.t, "the result", *only[*lu.VendorTransactionResult](got)[0], lu.VendorTransactionResult{Subject: vendor, Result: result})
+	equal(p.t, "the result", *only[*lu.VendorTransactionResult](got)[0],
+		lu.VendorTransactionResult{Subject: vendor, Result: result})
 	return got
 }
 
@@ -32,13 +34,17 @@ func TestBuySellAndBuyBack(t *testing.T) {
 		&lu.VendorStatusUpdate{Subject: vendor, UpdateOnly: true, Items: stock})
 
 	check(t, root.Buy(w.ctx, vendor, pear, 5)) // floor(25 × 1.5 × 5) = 187
-	bought := root.wantDeal(vendor, "SetCurrency AddItemToInventoryClientSync", 13, lu.VendorResultBought)[1].(*lu.AddItemToInventoryClientSync)
-	equal(t, "what was bought", []any{bought.Item, bought.Count, bought.Source}, []any{pear, uint32(5), lu.LootSourceVendor})
+	bought := root.wantDeal(vendor, "SetCurrency AddItemToInventoryClientSync", 13,
+		lu.VendorResultBought)[1].(*lu.AddItemToInventoryClientSync)
+	equal(t, "what was bought", []any{bought.Item, bought.Count, bought.Source},
+		[]any{pear, uint32(5), lu.LootSourceVendor})
 
 	check(t, root.Sell(w.ctx, vendor, bought.ItemID, 4)) // floor(25 × 0.5) × 4 = 48
-	got := root.wantDeal(vendor, "AddItemToInventoryClientSync RemoveItemFromInventory SetCurrency UpdatePlayerStatistic", 61, lu.VendorResultSold)
+	got := root.wantDeal(vendor, "AddItemToInventoryClientSync RemoveItemFromInventory SetCurrency UpdatePlayerStatistic",
+		61, lu.VendorResultSold)
 	sold := got[0].(*lu.AddItemToInventoryClientSync)
-	equal(t, "what was sold", []any{sold.Bag, sold.Count, sold.ItemID != bought.ItemID}, []any{lu.BagBuyback, uint32(4), true})
+	equal(t, "what was sold", []any{sold.Bag, sold.Count, sold.ItemID != bought.ItemID},
+		[]any{lu.BagBuyback, uint32(4), true})
 
 	check(t, root.BuyBack(w.ctx, vendor, sold.ItemID, 3)) // three times the 12 that each was sold for
 	root.wantDeal(vendor, "AddItemToInventoryClientSync RemoveItemFromInventory SetCurrency", 25, lu.VendorResultBought)

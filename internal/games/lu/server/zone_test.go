@@ -84,13 +84,15 @@ func TestInstancesFillInTurnAndKeepToThemselves(t *testing.T) {
 	bob := w.join("Bob")
 	equal(t, "Bob's instance", bob.Zone().Instance, 2)
 
-	frame := lu.Frame{Position: lu.Vec3{X: 1, Y: 2, Z: 3}, Rotation: lu.Rotation{Y: 1}, Velocity: wire.Some(lu.Vec3{X: 4})}
+	frame := lu.Frame{Position: lu.Vec3{X: 1, Y: 2, Z: 3}, Rotation: lu.Rotation{Y: 1},
+		Velocity: wire.Some(lu.Vec3{X: 4})}
 	check(t, errors.Join(ann.Move(frame), ann.Say("Hello"), ann.Emote(0), ann.Emote(7)))
 	ann.expectNames("GeneralChatMessage EmotePlayed")
 	heard := root.expectNames("ReplicaSerialization GeneralChatMessage EmotePlayed")
 	equal(t, "Ann's frame", root.Players()[0].Frame, frame)
 	line := heard[1].(*lu.GeneralChatMessage)
-	equal(t, "the line", []any{line.Channel, line.SenderID, line.SenderName, line.Text}, []any{lu.ChatChannelLocal, ann.id, "Ann", "Hello"})
+	equal(t, "the line", []any{line.Channel, line.SenderID, line.SenderName, line.Text},
+		[]any{lu.ChatChannelLocal, ann.id, "Ann", "Hello"})
 	equal(t, "the emote", heard[2].(*lu.EmotePlayed), &lu.EmotePlayed{Subject: ann.id, EmoteID: 7})
 	bob.expect()
 
@@ -189,7 +191,8 @@ func TestTheOperatorSeesAZonesObjects(t *testing.T) {
 	w.join("Ann")
 	var running []map[string]any
 	get("", &running)
-	equal(t, "the instances", running, []map[string]any{{"map": 1000.0, "instance": 1.0, "name": "Venture Explorer", "players": 1.0}})
+	equal(t, "the instances", running,
+		[]map[string]any{{"map": 1000.0, "instance": 1.0, "name": "Venture Explorer", "players": 1.0}})
 
 	type object struct {
 		Kind   string

@@ -24,7 +24,8 @@ func TestAQuickbuildTakesTimeAndImaginationAndFallsApartAgain(t *testing.T) {
 	g := newGame(t, withBridge("compTime=3:4", "quickbuild_single_build_player_flag=1:33"))
 	ann, bob := g.join(field), g.join(field)
 	bridge, activator := ann.first(miniature.Bridge), ann.first(miniature.Activator)
-	equal(t, "the family", []any{ann.constructionOf(bridge).Family.Value.Children.Value, ann.constructionOf(activator).Family.Value.Parent.Value.ID},
+	equal(t, "the family", []any{ann.constructionOf(bridge).Family.Value.Children.Value,
+		ann.constructionOf(activator).Family.Value.Parent.Value.ID},
 		[]any{[]lu.ObjectID{activator}, bridge})
 
 	ann.useObject(activator)
@@ -35,7 +36,8 @@ func TestAQuickbuildTakesTimeAndImaginationAndFallsApartAgain(t *testing.T) {
 	equal(t, "the states before the time is up", ann.buildStates(), []lu.RebuildState{lu.RebuildStateBuilding})
 	g.wait(time.Millisecond)
 	equal(t, "the states after", ann.buildStates(), []lu.RebuildState{lu.RebuildStateCompleted})
-	equal(t, "imagination, loot, the flag and activators", []any{ann.vitals.Imagination, ann.pickUp(), ann.hasFlag(33), ann.shown(miniature.Activator)},
+	equal(t, "imagination, loot, the flag and activators",
+		[]any{ann.vitals.Imagination, ann.pickUp(), ann.hasFlag(33), ann.shown(miniature.Activator)},
 		[]any{int32(4), []lu.LOT{miniature.Brick}, true, []lu.ObjectID(nil)})
 
 	ann.useObject(bridge)
@@ -43,7 +45,8 @@ func TestAQuickbuildTakesTimeAndImaginationAndFallsApartAgain(t *testing.T) {
 	updates := ann.updates(bridge)
 	equal(t, "the warning", updates[len(updates)-1].Quickbuild.Progress.Value.AboutToReset, true)
 	g.wait(resetWarning)
-	equal(t, "the end", []any{ann.buildStates(), len(ann.shown(miniature.Bridge))}, []any{[]lu.RebuildState{lu.RebuildStateResetting}, 0})
+	equal(t, "the end", []any{ann.buildStates(), len(ann.shown(miniature.Bridge))},
+		[]any{[]lu.RebuildState{lu.RebuildStateResetting}, 0})
 	g.wait(usualRespawn)
 	equal(t, "new activators", len(ann.shown(miniature.Activator)), 1)
 }
@@ -69,7 +72,8 @@ func TestWorkThatIsLeftOffIsKeptForAWhile(t *testing.T) {
 
 			bob.useObject(bob.first(miniature.Bridge))
 			g.wait(2*time.Second + time.Millisecond)
-			equal(t, "what the rest took, and gave", []any{bob.vitals.Imagination, bob.pickUp()}, []any{int32(5), []lu.LOT{miniature.Brick}})
+			equal(t, "what the rest took, and gave", []any{bob.vitals.Imagination, bob.pickUp()},
+				[]any{int32(5), []lu.LOT{miniature.Brick}})
 		})
 	}
 }
@@ -84,7 +88,8 @@ func TestWorkThatIsLeftTooLongIsLost(t *testing.T) {
 	bob.useObject(bob.first(miniature.Bridge))
 	g.wait(900 * time.Millisecond)
 	equal(t, "the states", bob.buildStates(),
-		[]lu.RebuildState{lu.RebuildStateBuilding, lu.RebuildStateIncomplete, lu.RebuildStateOpen, lu.RebuildStateBuilding})
+		[]lu.RebuildState{lu.RebuildStateBuilding, lu.RebuildStateIncomplete, lu.RebuildStateOpen,
+			lu.RebuildStateBuilding})
 }
 
 var rocketParts = []lu.LOT{miniature.Nose, miniature.Cockpit, miniature.Engine}
@@ -109,7 +114,8 @@ func TestARocketIsBuiltFlownAndLanded(t *testing.T) {
 	ann.useObject(border)
 	equal(t, "the area", got[*lu.StartArrangingWithItem](ann)[0].BuildArea, border)
 
-	ann.do(&lu.EquipInventory{ItemToEquip: hat}, &lu.MoveItemBetweenInventoryTypes{ItemID: spare, FromBag: lu.BagModels, ToBag: lu.BagModulesInUse})
+	ann.do(&lu.EquipInventory{ItemToEquip: hat},
+		&lu.MoveItemBetweenInventoryTypes{ItemID: spare, FromBag: lu.BagModels, ToBag: lu.BagModulesInUse})
 	for _, lot := range rocketParts {
 		ann.do(&lu.MoveItemBetweenInventoryTypes{Item: lot, FromBag: lu.BagModels, ToBag: lu.BagModulesInUse})
 	}
@@ -120,7 +126,8 @@ func TestARocketIsBuiltFlownAndLanded(t *testing.T) {
 	}
 	const build = "1:20101;1:20102;1:20103;"
 	equal(t, "what is stored", kept, []Item{
-		{LOT: miniature.ThinkingHat}, {LOT: rocketLOT, Bag: lu.BagModels, Parts: build}, {LOT: miniature.Nose, Bag: lu.BagModels},
+		{LOT: miniature.ThinkingHat}, {LOT: rocketLOT, Bag: lu.BagModels, Parts: build},
+		{LOT: miniature.Nose, Bag: lu.BagModels},
 	})
 
 	pad := ann.first(miniature.Launchpad)
@@ -128,7 +135,8 @@ func TestARocketIsBuiltFlownAndLanded(t *testing.T) {
 	ann.do(&lu.FireEventServerSide{Subject: pad, Args: "ZonePlayer"})
 	equal(t, "the player is sent on", ann.transferred, true)
 	ann = ann.g.rejoin(ann.ID)
-	equal(t, "the landing", []any{ann.frame.Position, ann.constructionOf(ann.ID).Player.Character.Rocket}, []any{miniature.Landing, build})
+	equal(t, "the landing", []any{ann.frame.Position, ann.constructionOf(ann.ID).Player.Character.Rocket},
+		[]any{miniature.Landing, build})
 }
 
 func TestNoRocketIsBuiltOnTheClientsWord(t *testing.T) {
@@ -142,7 +150,8 @@ func TestNoRocketIsBuiltOnTheClientsWord(t *testing.T) {
 	ann.walk(at(90, 0))
 	wantRefusal(t, finish(rocketParts...), "away")
 	equal(t, "stacks, and answers", []int{len(ann.Items), len(got[*lu.ModularBuildEnd](ann))}, []int{6, 4})
-	wantRefusal(t, ann.try(&lu.MoveItemBetweenInventoryTypes{Item: miniature.Sword, ToBag: lu.BagModulesInUse}), "cannot move")
+	wantRefusal(t, ann.try(&lu.MoveItemBetweenInventoryTypes{Item: miniature.Sword, ToBag: lu.BagModulesInUse}),
+		"cannot move")
 }
 
 func TestARocketIsTakenApartIntoItsOwnParts(t *testing.T) {
@@ -161,7 +170,8 @@ func TestARocketIsTakenApartIntoItsOwnParts(t *testing.T) {
 func TestPreconditionsGuardPadsAndObjects(t *testing.T) {
 	ann := newGame(t, func(s *scenario) {
 		s.Preconditions = []cdclient.Precondition{
-			{ID: 1, Type: ifFlagSet, Targets: "7"}, {ID: 2, Type: ifWorn, Targets: "20105"}, {ID: 3, Type: ifLevel, Targets: "2"},
+			{ID: 1, Type: ifFlagSet, Targets: "7"}, {ID: 2, Type: ifWorn, Targets: "20105"},
+			{ID: 3, Type: ifLevel, Targets: "2"},
 			{ID: 4, Type: 99},
 		}
 		pad := &s.RocketLaunchpadControlComponent[0]
@@ -173,7 +183,8 @@ func TestPreconditionsGuardPadsAndObjects(t *testing.T) {
 	opens := func() []int {
 		ann.useObject(ann.first(miniature.Launchpad))
 		ann.useObject(ann.first(miniature.Vendor))
-		return []int{len(got[*lu.FireEventClientSide](ann)), len(got[*lu.VendorOpenWindow](ann)), len(got[*lu.NotifyClientFailedPrecondition](ann))}
+		return []int{len(got[*lu.FireEventClientSide](ann)), len(got[*lu.VendorOpenWindow](ann)),
+			len(got[*lu.NotifyClientFailedPrecondition](ann))}
 	}
 	equal(t, "launches, shops and refusals at first", opens(), []int{0, 0, 2})
 	ann.do(&lu.SetFlag{Flag: true, FlagID: 7})

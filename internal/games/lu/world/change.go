@@ -95,8 +95,10 @@ func (in *instance) runTransaction(t *transaction, change func() error) error {
 			return err
 		}
 		// An event can finish an achievement, whose rewards are events in their turn.
-		for i := 0; i < len(t.events); i++ {
-			t.events[i].player.countEvent(t.events[i].event)
+		for len(t.events) > 0 {
+			next := t.events[0]
+			t.events = t.events[1:]
+			next.player.countEvent(next.event)
 		}
 		return nil
 	})

@@ -25,7 +25,8 @@ const (
 
 func (s *scenario) dummy(where lu.Vec3) {
 	s.define(dummy, 2, 3, 7)
-	s.DestructibleComponent = append(s.DestructibleComponent, cdclient.Destructible{ID: int32(dummy), Faction: 6, Health: 10, Armor: 2})
+	s.DestructibleComponent = append(s.DestructibleComponent,
+		cdclient.Destructible{ID: int32(dummy), Faction: 6, Health: 10, Armor: 2})
 	s.spawner(dummy, where)
 }
 
@@ -46,7 +47,7 @@ func (c *tester) wear(lot lu.LOT) lu.ObjectID {
 	return id
 }
 
-func (c *tester) vitalsOf(lot lu.LOT) Vitals { return c.instance.objects[c.first(lot)].vitals() }
+func (c *tester) dummysVitals() Vitals { return c.instance.objects[c.first(dummy)].vitals() }
 
 func TestASmashDropsLootForItsOwnerOnce(t *testing.T) {
 	g := newGame(t, func(s *scenario) { s.spawner(miniature.Crate, at(3, 0)) })
@@ -55,7 +56,8 @@ func TestASmashDropsLootForItsOwnerOnce(t *testing.T) {
 	crate := ann.first(miniature.Crate)
 	ann.punch(crate)
 	bob.punch(crate)
-	equal(t, "what Bob sees", []int{len(got[*lu.EchoStartSkill](bob)), len(got[*lu.Die](bob)), len(got[*lu.DropClientLoot](bob))}, []int{1, 1, 0})
+	equal(t, "what Bob sees", []int{len(got[*lu.EchoStartSkill](bob)), len(got[*lu.Die](bob)),
+		len(got[*lu.DropClientLoot](bob))}, []int{1, 1, 0})
 
 	brick := &lu.PickupItem{LootID: ann.drops[0].id}
 	wantRefusal(t, bob.try(&lu.PickupItem{LootID: brick.LootID}), "no such item")
@@ -63,7 +65,8 @@ func TestASmashDropsLootForItsOwnerOnce(t *testing.T) {
 	equal(t, "the items", ann.pickUp(), []lu.LOT{miniature.Brick, miniature.Powerup})
 	wantRefusal(t, ann.try(brick), "no such item")
 	stored := g.disk.stored[ann.ID]
-	equal(t, "coins, items and imagination", []any{stored.Coins, len(stored.Items), ann.vitals.Imagination}, []any{int64(5), 1, int32(1)})
+	equal(t, "coins, items and imagination", []any{stored.Coins, len(stored.Items), ann.vitals.Imagination},
+		[]any{int64(5), 1, int32(1)})
 }
 
 func TestADropThatCannotBeKeptStaysOnTheGround(t *testing.T) {
@@ -90,7 +93,8 @@ func TestAClientsBlowIsChecked(t *testing.T) {
 	g := newGame(t, func(s *scenario) {
 		s.dummy(at(3, 0))
 		s.define(pebble, 3, 7)
-		s.DestructibleComponent = append(s.DestructibleComponent, cdclient.Destructible{ID: int32(pebble), Faction: playerFaction})
+		s.DestructibleComponent = append(s.DestructibleComponent,
+			cdclient.Destructible{ID: int32(pebble), Faction: playerFaction})
 		s.spawner(pebble, at(0, 3))
 	})
 	ann, bob := g.join(field), g.join(field)
@@ -101,12 +105,13 @@ func TestAClientsBlowIsChecked(t *testing.T) {
 	wantRefusal(t, ann.try(ann.castOf(miniature.SwordSkill, target, noChoices)[0]), "no skill 2")
 	ann.walk(at(30, 0))
 	wantRefusal(t, blow(target), "27 units away")
-	equal(t, "what is left", []Vitals{ann.vitalsOf(dummy), bob.vitals}, []Vitals{{Health: 10, Armor: 2}, {Health: 4, Imagination: 6}})
+	equal(t, "what is left", []Vitals{ann.dummysVitals(), bob.vitals},
+		[]Vitals{{Health: 10, Armor: 2}, {Health: 4, Imagination: 6}})
 
 	ann.walk(at(0, 0))
 	huge := skill.Choices{Strike: func(lu.ObjectID, int32) skill.Blow { return skill.Blow{Health: 999, Died: true} }}
 	ann.do(ann.castOf(skill.BareHand, target, huge)...)
-	equal(t, "what is left after a claim of 999", ann.vitalsOf(dummy), Vitals{Health: 10, Armor: 1})
+	equal(t, "what is left after a claim of 999", ann.dummysVitals(), Vitals{Health: 10, Armor: 1})
 	ann.do(new(lu.RequestSmashPlayer))
 	wantRefusal(t, blow(target), "dead")
 }
@@ -141,19 +146,22 @@ func TestAWornItemGivesItsSkills(t *testing.T) {
 	wantSkill(miniature.SwordSkill)
 	ann = ann.logOutAndIn()
 	wantSkill(miniature.SwordSkill)
-	equal(t, "the most armour, and the item's last bit", []any{ann.most.Armor, ann.gear.shown[0].Bound}, []any{int32(2), true})
+	equal(t, "the most armour, and the item's last bit", []any{ann.most.Armor, ann.gear.shown[0].Bound},
+		[]any{int32(2), true})
 
 	swing := ann.castOf(miniature.SwordSkill, ann.first(dummy), noChoices)
 	ann.do(swing[0])
-	equal(t, "armour before the sync", ann.vitalsOf(dummy).Armor, 2)
+	equal(t, "armour before the sync", ann.dummysVitals().Armor, 2)
 	ann.do(swing[1], swing[1])
-	equal(t, "what is left, after the sync came twice", []Vitals{ann.vitalsOf(dummy), ann.vitals}, []Vitals{{Health: 10}, {4, 0, 5}})
+	equal(t, "what is left, after the sync came twice", []Vitals{ann.dummysVitals(), ann.vitals},
+		[]Vitals{{Health: 10}, {4, 0, 5}})
 	ann.vitals.Imagination = 0
 	wantRefusal(t, ann.try(swing[0]), "takes 1 imagination")
 
 	ann.do(&lu.UnEquipInventory{ItemID: sword})
 	wantSkill(skill.BareHand)
-	equal(t, "skills removed, and the most armour", []any{len(got[*lu.RemoveSkill](ann)), ann.most.Armor}, []any{1, int32(0)})
+	equal(t, "skills removed, and the most armour", []any{len(got[*lu.RemoveSkill](ann)), ann.most.Armor},
+		[]any{1, int32(0)})
 }
 
 func TestASetAndItsSubItemsCountAsWorn(t *testing.T) {
@@ -161,11 +169,13 @@ func TestASetAndItsSubItemsCountAsWorn(t *testing.T) {
 		s.item(ruby, cdclient.Item{EquipLocation: "hair", SubItems: "30005"})
 		s.item(pebble, cdclient.Item{EquipLocation: "special_r"})
 		s.ItemSets = []cdclient.ItemSet{{ID: 1, Pieces: "30004,20109", With2: 9}}
-		s.ItemSetSkills = []cdclient.SetSkill{{SkillSet: 9, Skill: miniature.ArmorSkill, CastOn: castWhileWorn}, {SkillSet: 9, Skill: 5}}
+		s.ItemSetSkills = []cdclient.SetSkill{{SkillSet: 9, Skill: miniature.ArmorSkill, CastOn: castWhileWorn},
+			{SkillSet: 9, Skill: 5}}
 	}).join(field)
 	ann.wear(miniature.Sword)
 	ann.wear(ruby)
-	equal(t, "what is shown", []any{len(ann.gear.shown), ann.gear.shown[1].LOT, ann.most.Armor}, []any{2, pebble, int32(0)})
+	equal(t, "what is shown", []any{len(ann.gear.shown), ann.gear.shown[1].LOT, ann.most.Armor},
+		[]any{2, pebble, int32(0)})
 	got[*lu.AddSkill](ann)
 	ann.wear(miniature.BluePants)
 	equal(t, "what two pieces give", []any{ann.most.Armor, got[*lu.AddSkill](ann)[0].FromSkillSet}, []any{int32(2), true})
@@ -197,7 +207,8 @@ func TestAProjectileHitsOnce(t *testing.T) {
 	shot := ann.castOf(wandSkill, ann.first(dummy), noChoices)
 	ann.do(shot...)
 	wantRefusal(t, ann.try(shot[1]), "no such projectile")
-	equal(t, "health, and impacts shown", []any{ann.vitalsOf(dummy).Health, len(got[*lu.DoClientProjectileImpact](bob))}, []any{int32(9), 1})
+	equal(t, "health, and impacts shown",
+		[]any{ann.dummysVitals().Health, len(got[*lu.DoClientProjectileImpact](bob))}, []any{int32(9), 1})
 }
 
 func TestWhatASkillRaisesOrSummonsLastsForAWhile(t *testing.T) {
@@ -226,9 +237,12 @@ func TestLootIsDrawnByChanceAndRarity(t *testing.T) {
 		s.item(ruby, cdclient.Item{Rarity: 4})
 		s.item(pebble, cdclient.Item{Rarity: 1})
 		s.item(wand, cdclient.Item{Rarity: 1})
-		s.LootMatrix = []cdclient.LootMatrix{{Index: 9, LootTable: 9, Chance: 0.5, MinToDrop: 1, MaxToDrop: 3, RarityTable: 9}}
-		s.LootTable = []cdclient.Loot{{LootTable: 9, Item: pebble}, {LootTable: 9, Item: ruby}, {LootTable: 9, Item: wand, MissionDrop: true}}
-		s.RarityTable = []cdclient.Rarity{{Index: 9, RollUpTo: 1, Rarity: 4}, {Index: 9, RollUpTo: 0.6, Rarity: 1}, {Index: 9, RollUpTo: 0.8, Rarity: 3}}
+		s.LootMatrix = []cdclient.LootMatrix{{Index: 9, LootTable: 9, Chance: 0.5, MinToDrop: 1, MaxToDrop: 3,
+			RarityTable: 9}}
+		s.LootTable = []cdclient.Loot{{LootTable: 9, Item: pebble}, {LootTable: 9, Item: ruby},
+			{LootTable: 9, Item: wand, MissionDrop: true}}
+		s.RarityTable = []cdclient.Rarity{{Index: 9, RollUpTo: 1, Rarity: 4}, {Index: 9, RollUpTo: 0.6, Rarity: 1},
+			{Index: 9, RollUpTo: 0.8, Rarity: 3}}
 	})
 	ann := g.join(field)
 	const smashes = 4000 // Each gives one draw on average.
@@ -269,7 +283,8 @@ func TestAnEnemyChasesStrikesAndGoesHome(t *testing.T) {
 	equal(t, "its health", foe.vitals().Health, 2)
 	ann.walk(at(0, 0))
 	g.wait(time.Minute)
-	equal(t, "its place, health and timers", []any{foe.position(), foe.vitals().Health, ann.instance.timers.Len()}, []any{at(60, 0), int32(3), 0})
+	equal(t, "its place, health and timers", []any{foe.position(), foe.vitals().Health, ann.instance.timers.Len()},
+		[]any{at(60, 0), int32(3), 0})
 }
 
 func TestABlowThatIsDodgedDoesNothing(t *testing.T) {
@@ -312,5 +327,6 @@ func TestACreatureLiesForAWhileAndGivesCreditOnce(t *testing.T) {
 	equal(t, "deaths and loot", []any{len(got[*lu.Die](ann)), ann.pickUp()}, []any{1, []lu.LOT{miniature.Brick}})
 	equal(t, "coins of the drop and the achievement", ann.Coins, 25)
 	g.wait(corpseLife)
-	equal(t, "enemies, and the player's health", []any{len(ann.shown(miniature.Enemy)), ann.vitals.Health}, []any{0, int32(4)})
+	equal(t, "enemies, and the player's health", []any{len(ann.shown(miniature.Enemy)), ann.vitals.Health},
+		[]any{0, int32(4)})
 }

@@ -31,7 +31,8 @@ func Commands() []command.Command[*Player] {
 	}
 	return []command.Command[*Player]{
 		row("dropcoins", "N", "drops coins for you to pick up", locked((*Player).dropCoinsCommand)),
-		row("coins", "N CAUSE", "gains or loses coins as mission, vendor, mail or another source", locked((*Player).coinsCommand)),
+		row("coins", "N CAUSE", "gains or loses coins as mission, vendor, mail or another source",
+			locked((*Player).coinsCommand)),
 		row("give", "LOT [N]", "puts an item, or N of it, into your bags", locked((*Player).giveCommand)),
 		row("rocket", "[NAME]", "gives you a rocket, or a player who is here", locked((*Player).rocketCommand)),
 		row("finish", "MISSION [NAME]", "counts a mission's tasks as done, for you or a player who is here",
@@ -42,7 +43,8 @@ func Commands() []command.Command[*Player] {
 		row("despawn", "[LOT|ID]", "removes the nearest object that an admin has placed", (*Player).despawnCommand),
 		row("score", "N", "gains or loses score", locked((*Player).scoreCommand)),
 		row("teleport", "X Y Z", "moves you within the zone", locked((*Player).teleportCommand)),
-		row("checkpoint", "", "has you arrive and come back to life where you stand", locked((*Player).checkpointCommand)),
+		row("checkpoint", "", "has you arrive and come back to life where you stand",
+			locked((*Player).checkpointCommand)),
 		row("zone", "ID", "changes zone, without your rocket", locked((*Player).zoneCommand)),
 		row("launch", "ID", "changes zone with your rocket", locked((*Player).launchCommand)),
 		row("tooltip", "ID", "shows a one-time tooltip", locked((*Player).tooltipCommand)),
@@ -250,7 +252,8 @@ func (p *Player) describeObject(m *lu.RequestServerObjectInfo) error {
 	switch other, o := p.instance.player(id), p.instance.objects[id]; {
 	case other != nil:
 		at := other.frame.Position
-		p.notice(fmt.Sprintf("%d is the player %s, at %g %g %g, with %d coins.", id, other.Name, at.X, at.Y, at.Z, other.Coins))
+		p.notice(fmt.Sprintf("%d is the player %s, at %g %g %g, with %d coins.", id, other.Name, at.X, at.Y, at.Z,
+			other.Coins))
 	case o != nil:
 		at := o.position()
 		p.notice(fmt.Sprintf("%d is of LOT %d, at %g %g %g.", id, o.lot, at.X, at.Y, at.Z))

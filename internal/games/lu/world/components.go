@@ -29,7 +29,8 @@ func (in *instance) construction(o *object) *lu.ReplicaConstruction {
 	c.ControllablePhysics.Motion = wire.Some(lu.Motion{Frame: frame})
 	climbing := climbingKinds[o.config.Text("climbable")]
 	c.SimplePhysics = lu.SimplePhysics{
-		Climbable: climbing != 0, ClimbingKind: climbing, MotionType: wire.Some(o.motionType()), Placement: wire.Some(o.at),
+		Climbable: climbing != 0, ClimbingKind: climbing, MotionType: wire.Some(o.motionType()),
+		Placement: wire.Some(o.at),
 	}
 	c.RigidPhantom, c.Phantom.Placement = wire.Some(o.at), wire.Some(o.at)
 	if o.force != nil {
@@ -85,7 +86,8 @@ func (o *object) forceChange() wire.Optional[lu.ForceChange] {
 func (in *instance) wornBy(o *object) (worn []lu.WornItem) {
 	for _, it := range in.world.files.Carried(o.lot) {
 		if it.Worn {
-			worn = append(worn, lu.WornItem{ID: in.newTransientID(), LOT: it.Item, Count: wire.Some[uint32](1), Bound: true})
+			worn = append(worn,
+				lu.WornItem{ID: in.newTransientID(), LOT: it.Item, Count: wire.Some[uint32](1), Bound: true})
 		}
 	}
 	return worn

@@ -175,7 +175,8 @@ func (c *serverCast) schedule(part skill.Pending) {
 				c.write(part.Cast, nil)
 			case part.Carrier == skill.BySync:
 				c.write(part.Cast, func(bits []byte) lu.GameMessage {
-					return &lu.EchoSyncSkill{Done: n == part.Times-1, Behaviors: bits, BehaviorHandle: part.Handle, SkillHandle: c.handle}
+					return &lu.EchoSyncSkill{Done: n == part.Times-1, Behaviors: bits, BehaviorHandle: part.Handle,
+						SkillHandle: c.handle}
 				})
 			case geometry.Distance(aim, c.target.frame.Position) <= dodge:
 				c.write(part.Cast, func(bits []byte) lu.GameMessage {
@@ -207,5 +208,6 @@ func (c *serverCast) strike(target lu.ObjectID, damage int32) skill.Blow {
 		return skill.Blow{Immune: true}
 	}
 	after := p.vitals.damaged(max(damage-p.casting.absorption, 0))
-	return skill.Blow{Armor: p.vitals.Armor - after.Armor, Health: p.vitals.Health - after.Health, Died: after.Health == 0}
+	return skill.Blow{Armor: p.vitals.Armor - after.Armor, Health: p.vitals.Health - after.Health,
+		Died: after.Health == 0}
 }

@@ -64,7 +64,8 @@ func (in *instance) setUpEnemy(o *object) {
 	if o.has(lu.ComponentSetControllablePhysics) {
 		physics, _ := files.Physics(o.lot)
 		speed := positiveOr(physics.Speed, usualSpeed)
-		o.enemy.chaseSpeed, o.enemy.returnSpeed = speed*positiveOr(row.PursuitSpeed, 1), speed*positiveOr(row.TetherSpeed, 1)
+		o.enemy.chaseSpeed, o.enemy.returnSpeed = speed*positiveOr(row.PursuitSpeed, 1),
+			speed*positiveOr(row.TetherSpeed, 1)
 	}
 }
 
@@ -201,7 +202,8 @@ func (in *instance) walk(o *object, goal lu.Vec3, speed float32) {
 	from, wasMoving := e.frame.Position, e.frame.Velocity.Present
 	e.heading = geometry.Toward(from, goal, speed*period)
 	isMoving := e.heading != from
-	e.frame.Velocity = wire.Optional[lu.Vec3]{Value: geometry.Scale(geometry.Sub(e.heading, from), 1/period), Present: isMoving}
+	e.frame.Velocity = wire.Optional[lu.Vec3]{Value: geometry.Scale(geometry.Sub(e.heading, from), 1/period),
+		Present: isMoving}
 	if isMoving {
 		e.frame.Rotation = geometry.Facing(from, e.heading)
 	}

@@ -36,7 +36,8 @@ func (ch *Character) Outfit() []Item {
 // findGear returns the player's gear, and the maxima that they have with it.
 func (p *Player) findGear() (g gear, most Vitals) {
 	files := p.world.files
-	most = p.casting.boost.plus(Vitals{Health: firstHealth + p.Progress.ExtraHealth, Imagination: p.Progress.ExtraImagination})
+	most = p.casting.boost.plus(Vitals{Health: firstHealth + p.Progress.ExtraHealth,
+		Imagination: p.Progress.ExtraImagination})
 	pieces := make(map[int32]int) // by set
 	for _, it := range p.Items {
 		if it.Worn || it.ID == p.held {

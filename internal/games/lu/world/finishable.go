@@ -207,7 +207,7 @@ func (o *outlook) canFinish(mission cdclient.Mission) bool {
 		return isUnlocked && o.offered[id]
 	case tasks == nil || !isUnlocked:
 		return false
-	case !mission.IsAchievement() && !(o.offered[id] && o.accepted[id]):
+	case !mission.IsAchievement() && (!o.offered[id] || !o.accepted[id]):
 		return false
 	}
 	return o.touched[id] || !slices.ContainsFunc(tasks, func(t task) bool { return !o.canDo(&t) })
@@ -215,7 +215,8 @@ func (o *outlook) canFinish(mission cdclient.Mission) bool {
 
 func (o *outlook) canDo(t *task) bool {
 	anyTarget := func(kind int32) bool {
-		return slices.ContainsFunc(t.targets, func(target int32) bool { return o.possible[event{kind: kind, target: target}] })
+		return slices.ContainsFunc(t.targets,
+			func(target int32) bool { return o.possible[event{kind: kind, target: target}] })
 	}
 	switch t.Type {
 	case flagTask: // The client's own scripts set most flags, so there is no telling.

@@ -30,7 +30,9 @@ var (
 // inTown returns a player beside the Greeter, and one of each thing that a task can ask for.
 func inTown(t *testing.T, change func(*scenario)) *tester {
 	return newGame(t, func(s *scenario) {
-		for _, lot := range []lu.LOT{miniature.Greeter, miniature.Crate, miniature.Bridge, miniature.Vendor, miniature.BuildBorder} {
+		for _, lot := range []lu.LOT{
+			miniature.Greeter, miniature.Crate, miniature.Bridge, miniature.Vendor, miniature.BuildBorder,
+		} {
 			s.spawner(lot, at(3, 0))
 		}
 		s.spawner(miniature.Flag, at(3, 0), "collectible_id=1:1")
@@ -80,7 +82,8 @@ func TestEachKindOfTaskCountsItsOwnEventAlone(t *testing.T) {
 				c.do(&lu.HasBeenCollected{Subject: flag})
 			}
 		}},
-		"talk": {taskRow{Type: talkTask, Target: miniature.Greeter}, func(c *tester) { c.useObject(c.first(miniature.Greeter)) }},
+		"talk": {taskRow{Type: talkTask, Target: miniature.Greeter},
+			func(c *tester) { c.useObject(c.first(miniature.Greeter)) }},
 		"emote": {taskRow{Type: emoteTask, Target: miniature.Vendor, Parameters: "4,5"}, func(c *tester) {
 			c.do(&lu.PlayEmote{EmoteID: 5, Target: c.first(miniature.Vendor)})
 		}},
@@ -91,9 +94,12 @@ func TestEachKindOfTaskCountsItsOwnEventAlone(t *testing.T) {
 			c.wear(miniature.Sword)
 			c.cast(miniature.SwordSkill, 0)
 		}},
-		"gather":   {taskRow{Type: gatherTask, Target: miniature.Medal, TargetValue: 2}, func(c *tester) { c.give(miniature.Medal, 2) }},
-		"minigame": {taskRow{Type: minigameTask, Target: 9, TargetGroup: "laps", TargetValue: 30}, func(c *tester) { c.command("minigame 9 laps 30") }},
-		"use":      {taskRow{Type: useTask, Target: miniature.Vendor}, func(c *tester) { c.useObject(c.first(miniature.Vendor)) }},
+		"gather": {taskRow{Type: gatherTask, Target: miniature.Medal, TargetValue: 2},
+			func(c *tester) { c.give(miniature.Medal, 2) }},
+		"minigame": {taskRow{Type: minigameTask, Target: 9, TargetGroup: "laps", TargetValue: 30},
+			func(c *tester) { c.command("minigame 9 laps 30") }},
+		"use": {taskRow{Type: useTask, Target: miniature.Vendor},
+			func(c *tester) { c.useObject(c.first(miniature.Vendor)) }},
 		"mission": {taskRow{Type: missionTask, Target: 2}, func(c *tester) {
 			check(t, c.talk(2))
 			c.command("finish 2")
@@ -106,7 +112,8 @@ func TestEachKindOfTaskCountsItsOwnEventAlone(t *testing.T) {
 			equal(t, "the reputation", got[*lu.UpdateReputation](c)[0].Reputation, 50)
 		}},
 		"donation": {taskRow{Type: donationTask, TargetValue: 5}, func(c *tester) {
-			c.do(&lu.AddDonationItem{Subject: c.first(dummy), Item: c.give(miniature.Brick, 5), Count: 5}, new(lu.ConfirmDonationOnPlayer))
+			c.do(&lu.AddDonationItem{Subject: c.first(dummy), Item: c.give(miniature.Brick, 5), Count: 5},
+				new(lu.ConfirmDonationOnPlayer))
 		}},
 		"flag": {taskRow{Type: flagTask, Target: 40}, func(c *tester) { c.do(&lu.SetFlag{Flag: true, FlagID: 40}) }},
 		"explore": {taskRow{Type: exploreTask, TargetGroup: "Well"}, func(c *tester) {
@@ -172,7 +179,8 @@ func TestACollectibleCountsOnceAndIsNotShownAgain(t *testing.T) {
 	ann = ann.logOutAndIn()
 	equal(t, "the flags that are shown", ann.shown(miniature.Flag), flags[1:])
 	xml := ann.xml(0, ann.vitals, ann.most)
-	equal(t, xml+" has the count and the key", strings.Contains(xml, `<m id="1" o="1"><sv v="1"/><sv v="332801"/></m>`), true)
+	equal(t, xml+" has the count and the key", strings.Contains(xml, `<m id="1" o="1"><sv v="1"/><sv v="332801"/></m>`),
+		true)
 }
 
 func TestGatheredItemsCountWhileTheyAreOwned(t *testing.T) {
@@ -199,8 +207,10 @@ func TestGatheredItemsCountWhileTheyAreOwned(t *testing.T) {
 
 func TestAllRewardsOfOneActionAddUpInOneEntry(t *testing.T) {
 	ann := inTown(t, func(s *scenario) {
-		s.mission(missionRow{ID: 1, RewardCoins: 100, RewardScore: 1, Item1: miniature.Medal, RewardMaxHealth: 2, RewardSlots: 3, Emote1: 9}, sayHello)
-		s.mission(missionRow{ID: 2, IsMission: achievement, RewardCoins: 20, RewardScore: 2}, taskRow{Type: missionTask, Target: 1})
+		s.mission(missionRow{ID: 1, RewardCoins: 100, RewardScore: 1, Item1: miniature.Medal, RewardMaxHealth: 2,
+			RewardSlots: 3, Emote1: 9}, sayHello)
+		s.mission(missionRow{ID: 2, IsMission: achievement, RewardCoins: 20, RewardScore: 2},
+			taskRow{Type: missionTask, Target: 1})
 		s.mission(missionRow{ID: 3, IsMission: achievement, RewardCoins: 3, RewardMaxImagination: 4},
 			taskRow{Type: gatherTask, Target: miniature.Medal, Parameters: "1"})
 	})
@@ -208,11 +218,14 @@ func TestAllRewardsOfOneActionAddUpInOneEntry(t *testing.T) {
 	ann.useObject(ann.first(miniature.Greeter))
 	ann.g.slowDisk, ann.inbox = true, nil
 	check(t, ann.talk(1))
-	equal(t, "entries, and totals told before the commit", []int{len(ann.g.disk.waiting), len(got[*lu.SetCurrency](ann))}, []int{1, 0})
+	equal(t, "entries, and totals told before the commit",
+		[]int{len(ann.g.disk.waiting), len(got[*lu.SetCurrency](ann))}, []int{1, 0})
 	ann.g.disk.store(1)
 	totals := got[*lu.SetCurrency](ann)
-	equal(t, "the last total", []any{totals[2].Currency, totals[2].SourceType}, []any{int64(123), lu.LootSourceAchievement})
-	equal(t, "slots and emotes", []any{got[*lu.SetInventorySize](ann)[0].Slots, got[*lu.SetEmoteLockState](ann)[0].EmoteID}, []any{int32(23), int32(9)})
+	equal(t, "the last total", []any{totals[2].Currency, totals[2].SourceType},
+		[]any{int64(123), lu.LootSourceAchievement})
+	equal(t, "slots and emotes", []any{got[*lu.SetInventorySize](ann)[0].Slots,
+		got[*lu.SetEmoteLockState](ann)[0].EmoteID}, []any{int32(23), int32(9)})
 
 	stored := ann.g.disk.stored[ann.ID]
 	xml := stored.xml(0, Vitals{}, ann.most)
@@ -223,7 +236,8 @@ func TestAllRewardsOfOneActionAddUpInOneEntry(t *testing.T) {
 
 func TestAHandInThatFailsChangesNothing(t *testing.T) {
 	ann := inTown(t, func(s *scenario) {
-		s.mission(missionRow{ID: 1, RewardCoins: 100, RewardMaxHealth: 1, Item1: miniature.Medal, Count1: firstSlots + 1}, sayHello)
+		s.mission(missionRow{ID: 1, RewardCoins: 100, RewardMaxHealth: 1, Item1: miniature.Medal,
+			Count1: firstSlots + 1}, sayHello)
 	})
 	wantRefusal(t, ann.finishHello(1), "full")
 	ann.g.disk.fault = errors.New("the disk is full")
@@ -236,7 +250,8 @@ func TestAHandInThatFailsChangesNothing(t *testing.T) {
 
 func TestAnAchievementsRewardWaitsForRoom(t *testing.T) {
 	ann := inTown(t, func(s *scenario) {
-		s.mission(missionRow{ID: 1, IsMission: achievement, RewardCoins: 9, Item1: miniature.Medal}, taskRow{Type: flagTask, Target: 5})
+		s.mission(missionRow{ID: 1, IsMission: achievement, RewardCoins: 9, Item1: miniature.Medal},
+			taskRow{Type: flagTask, Target: 5})
 	})
 	sword := ann.give(miniature.Sword, firstSlots)
 	ann.do(&lu.SetFlag{Flag: true, FlagID: 5})
@@ -251,7 +266,8 @@ func TestAnAchievementsRewardWaitsForRoom(t *testing.T) {
 func TestAnAchievementWaitsForItsPrerequisites(t *testing.T) {
 	ann := inTown(t, func(s *scenario) {
 		s.mission(missionRow{ID: 1}, sayHello)
-		s.mission(missionRow{ID: 2, IsMission: achievement, Prerequisites: "1"}, taskRow{Type: smashTask, Target: miniature.Crate, TargetValue: 2})
+		s.mission(missionRow{ID: 2, IsMission: achievement, Prerequisites: "1"},
+			taskRow{Type: smashTask, Target: miniature.Crate, TargetValue: 2})
 	})
 	ann.smashCrate()
 	ann.wantState(2, lu.MissionStateUnavailable)
@@ -262,7 +278,8 @@ func TestAnAchievementWaitsForItsPrerequisites(t *testing.T) {
 
 func TestARepeatableMissionReturnsAfterItsCooldown(t *testing.T) {
 	ann := inTown(t, func(s *scenario) {
-		s.mission(missionRow{ID: 1, RewardCoins: 100, RewardMaxHealth: 1, Repeatable: true, Cooldown: 60, RepeatCoins: 7}, sayHello)
+		s.mission(missionRow{ID: 1, RewardCoins: 100, RewardMaxHealth: 1, Repeatable: true, Cooldown: 60,
+			RepeatCoins: 7}, sayHello)
 		s.mission(missionRow{ID: 2, Prerequisites: "1"}, taskRow{Type: flagTask, Target: 1})
 	})
 	check(t, ann.finishHello(1))
@@ -275,7 +292,8 @@ func TestARepeatableMissionReturnsAfterItsCooldown(t *testing.T) {
 	ann.useObject(ann.first(miniature.Greeter))
 	ann.wantState(1, lu.MissionStateCompleteReadyToComplete)
 	check(t, ann.talk(1))
-	equal(t, "coins, health and times", []any{ann.Coins, ann.most.Health, ann.Missions[1].timesCompleted()}, []any{int64(107), int32(5), int32(2)})
+	equal(t, "coins, health and times", []any{ann.Coins, ann.most.Health, ann.Missions[1].timesCompleted()},
+		[]any{int64(107), int32(5), int32(2)})
 }
 
 func TestAPoolOffersOneMissionADay(t *testing.T) {
@@ -309,14 +327,16 @@ func TestLevelsAreEarnedByScore(t *testing.T) {
 	ann.command("score 1")
 	check(t, levelUp())
 	equal(t, "the level shown", got[*lu.ReplicaSerialization](ann)[0].Player.Level.Value, 2)
-	equal(t, "its rewards", []any{ann.owned(miniature.Potion), ann.slotsIn(lu.BagItems), len(got[*lu.NotifyLevelRewards](ann))}, []any{int32(1), 22, 2})
+	equal(t, "its rewards", []any{ann.owned(miniature.Potion), ann.slotsIn(lu.BagItems),
+		len(got[*lu.NotifyLevelRewards](ann))}, []any{int32(1), 22, 2})
 	wantRefusal(t, levelUp(), "does not earn level 3")
 
 	ann.command("score 5000")
 	check(t, levelUp())
 	ann = ann.logOutAndIn()
 	check(t, ann.finishHello(1))
-	equal(t, "speed, score and coins at the last level", []any{ann.multipliers().Value.Speed, ann.Progress.Score, ann.Coins},
+	equal(t, "speed, score and coins at the last level",
+		[]any{ann.multipliers().Value.Speed, ann.Progress.Score, ann.Coins},
 		[]any{float32(1.05), int64(5040), int64(40)})
 }
 
@@ -328,9 +348,12 @@ func TestTheCheckCountsTheMissionsThatCanBeFinished(t *testing.T) {
 		return found
 	}
 	equal(t, "those of the made-up client", counts(nil), [][2]int{{6, 6}, {1, 2}})
-	equal(t, "with one flag too few", counts(func(s *scenario) { s.MissionTasks[2].TargetValue = 3 }), [][2]int{{2, 6}, {0, 2}})
-	equal(t, "with an engine that nobody sells", counts(func(s *scenario) { s.LootTable[2].Item = miniature.Medal }), [][2]int{{4, 6}, {0, 2}})
-	equal(t, "with crates that cannot be sent", counts(func(s *scenario) { s.define(miniature.Crate, 71) }), [][2]int{{1, 6}, {0, 2}})
+	equal(t, "with one flag too few", counts(func(s *scenario) { s.MissionTasks[2].TargetValue = 3 }),
+		[][2]int{{2, 6}, {0, 2}})
+	equal(t, "with an engine that nobody sells", counts(func(s *scenario) { s.LootTable[2].Item = miniature.Medal }),
+		[][2]int{{4, 6}, {0, 2}})
+	equal(t, "with crates that cannot be sent", counts(func(s *scenario) { s.define(miniature.Crate, 71) }),
+		[][2]int{{1, 6}, {0, 2}})
 }
 
 func (s *scenario) donationVendor() {
@@ -341,10 +364,13 @@ func (s *scenario) donationVendor() {
 func TestBricksThatAreNotDonatedComeBack(t *testing.T) {
 	ann := inTown(t, (*scenario).donationVendor)
 	vendor, bricks := ann.first(dummy), ann.give(miniature.Brick, 9)
-	wantRefusal(t, ann.try(&lu.AddDonationItem{Subject: ann.first(miniature.Vendor), Item: bricks, Count: 1}), "only to a vendor")
-	wantRefusal(t, ann.try(&lu.AddDonationItem{Subject: vendor, Item: ann.give(miniature.Medal, 1), Count: 1}), "only bricks")
+	wantRefusal(t, ann.try(&lu.AddDonationItem{Subject: ann.first(miniature.Vendor), Item: bricks, Count: 1}),
+		"only to a vendor")
+	wantRefusal(t, ann.try(&lu.AddDonationItem{Subject: vendor, Item: ann.give(miniature.Medal, 1), Count: 1}),
+		"only bricks")
 	offer := &lu.AddDonationItem{Subject: vendor, Item: bricks, Count: 3}
 	ann.do(offer, new(lu.CancelDonationOnPlayer), offer)
-	ann.do(&lu.RemoveDonationItem{Item: ann.itemsIn(lu.BagDonation)[0].ID, Count: 1}, new(lu.ConfirmDonationOnPlayer), offer)
+	ann.do(&lu.RemoveDonationItem{Item: ann.itemsIn(lu.BagDonation)[0].ID, Count: 1}, new(lu.ConfirmDonationOnPlayer),
+		offer)
 	equal(t, "the bricks that are left after a logout", ann.logOutAndIn().itemsIn(lu.BagBricks)[0].Count, 7)
 }

@@ -105,7 +105,8 @@ func (p *Player) changePlaced(change func(list []PlacedObject) (Change, string, 
 		case entry.Placed != nil:
 			w.placed[z.id] = append(slices.Clip(list), *entry.Placed)
 		default:
-			w.placed[z.id] = slices.DeleteFunc(slices.Clone(list), func(o PlacedObject) bool { return o == *entry.Removed })
+			w.placed[z.id] = slices.DeleteFunc(slices.Clone(list),
+				func(o PlacedObject) bool { return o == *entry.Removed })
 		}
 		entry.Done = p.client.Hold()
 		p.send(Notice(report))

@@ -10,6 +10,7 @@ import (
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
 	"github.com/retrowire/retrowire/internal/games/lu/miniature"
 	"github.com/retrowire/retrowire/internal/games/lu/skill"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -40,15 +41,22 @@ var simulatedMissions = []int32{1, 2, 3}
 func market(s *scenario) {
 	s.ZoneTable[2].LoseCoinsOnDeath = new(false)
 	s.VendorComponent[0].SellScalar = 1
-	for _, lot := range []lu.LOT{miniature.Greeter, miniature.Vendor, miniature.Crate, miniature.Crate, miniature.Bridge, miniature.Enemy} {
+	for _, lot := range []lu.LOT{
+		miniature.Greeter, miniature.Vendor, miniature.Crate, miniature.Crate, miniature.Bridge, miniature.Enemy,
+	} {
 		s.spawner(lot, at(2, 0), "respawn=3:1")
 	}
-	s.mission(missionRow{ID: 1, RewardCoins: 100, Item1: miniature.Sword, Repeatable: true, RepeatCoins: 30, RepeatItem1: miniature.Potion},
+	s.mission(missionRow{ID: 1, RewardCoins: 100, Item1: miniature.Sword, Repeatable: true, RepeatCoins: 30,
+		RepeatItem1: miniature.Potion},
 		taskRow{Type: smashTask, Target: miniature.Crate, TargetValue: 2})
-	s.mission(missionRow{ID: 2, RewardCoins: 200, Item1: miniature.Sword, Count1: 12}, taskRow{Type: buildTask, Target: 77})
-	s.mission(missionRow{ID: 3, RewardCoins: 40}, taskRow{Type: gatherTask, Target: miniature.Brick, TargetValue: 2, Parameters: "1"})
-	s.mission(missionRow{ID: 4, IsMission: achievement, RewardCoins: 7, Item1: miniature.Sword, Count1: 9}, taskRow{Type: missionTask, Target: 2})
-	s.mission(missionRow{ID: 5, IsMission: achievement, RewardCoins: 11, Item1: miniature.Potion}, taskRow{Type: gatherTask, Target: miniature.Sword})
+	s.mission(missionRow{ID: 2, RewardCoins: 200, Item1: miniature.Sword, Count1: 12},
+		taskRow{Type: buildTask, Target: 77})
+	s.mission(missionRow{ID: 3, RewardCoins: 40},
+		taskRow{Type: gatherTask, Target: miniature.Brick, TargetValue: 2, Parameters: "1"})
+	s.mission(missionRow{ID: 4, IsMission: achievement, RewardCoins: 7, Item1: miniature.Sword, Count1: 9},
+		taskRow{Type: missionTask, Target: 2})
+	s.mission(missionRow{ID: 5, IsMission: achievement, RewardCoins: 11, Item1: miniature.Potion},
+		taskRow{Type: gatherTask, Target: miniature.Sword})
 }
 
 func simulate(t *testing.T, seed uint64, steps int) *simulation {
@@ -137,7 +145,8 @@ func (s *simulation) act(p, other *simulated) {
 	case 7:
 		requests = []wire.Message{new(lu.RequestResurrect), &lu.RequestUse{Object: object(miniature.Bridge)}}
 	case 8, 9:
-		mission := &lu.MissionDialogueOK{Subject: object(miniature.Greeter), MissionID: simulatedMissions[s.random.IntN(3)]}
+		mission := &lu.MissionDialogueOK{Subject: object(miniature.Greeter),
+			MissionID: simulatedMissions[s.random.IntN(3)]}
 		requests = []wire.Message{new(lu.RequestResurrect), mission, mission}
 	case 10:
 		requests = []wire.Message{&lu.BuyFromVendor{Subject: vendor, Item: miniature.Potion, Count: s.random.Int32N(3)}}
@@ -174,7 +183,8 @@ func (s *simulation) pickUp(p *simulated) {
 		if p.try(&lu.PickupItem{LootID: d.LootID}) != nil {
 			return
 		}
-		equal(s.t, "the item's owner, and whether it was taken before", []any{d.Owner, s.taken[d.LootID]}, []any{p.ID, false})
+		equal(s.t, "the item's owner, and whether it was taken before", []any{d.Owner, s.taken[d.LootID]},
+			[]any{p.ID, false})
 		s.taken[d.LootID], worth = true, s.worth(cdclient.Stack{LOT: d.Item, Count: 1})
 	}
 	s.counts["pickups"]++
@@ -240,6 +250,7 @@ func (s *simulation) checkDisk(when string) {
 }
 
 func TestLootAndRewardsArePaidOnceThroughLogoutsAndCrashes(t *testing.T) {
+	testutil.SkipIfShort(t)
 	counts := make(map[string]int)
 	for seed := range uint64(8) {
 		for what, n := range simulate(t, seed, 1200).counts {
@@ -248,7 +259,8 @@ func TestLootAndRewardsArePaidOnceThroughLogoutsAndCrashes(t *testing.T) {
 	}
 	t.Log(counts)
 	for _, what := range []string{
-		"logouts", "crashes", "changes lost", "pickups", "coins by mission", "coins by achievement", "coins by vendor", "coins by trade",
+		"logouts", "crashes", "changes lost", "pickups", "coins by mission", "coins by achievement", "coins by vendor",
+		"coins by trade",
 	} {
 		if counts[what] < 20 {
 			t.Errorf("the play had only %d %s", counts[what], what)

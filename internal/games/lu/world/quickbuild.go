@@ -13,10 +13,12 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
+// activatorLOT is the marker at which a player stands to build.
+const activatorLOT lu.LOT = 6604
+
 const (
-	activatorLOT     lu.LOT = 6604
-	buildingActivity        = 1
-	builtEffect             = 507
+	buildingActivity = 1
+	builtEffect      = 507
 	// A client plays an effect or an animation only if none of a higher priority is playing.
 	builtEffectPriority, celebrationPriority = 0.4, 1.09
 	// resetWarning is how long before it falls apart a finished quickbuild begins to blink.
@@ -175,7 +177,8 @@ func (p *Player) stopBuilding(reason lu.FailReason) {
 	b := o.build
 	b.builder = nil
 	in.setBuildState(o, lu.RebuildStateIncomplete, p.ID)
-	failure := &lu.EnableRebuild{Subject: o.id, Fail: true, FailReason: reason, Duration: float32(b.worked.Seconds()), User: p.ID}
+	failure := &lu.EnableRebuild{Subject: o.id, Fail: true, FailReason: reason, Duration: float32(b.worked.Seconds()),
+		User: p.ID}
 	p.sendNow(failure)
 	p.endInteraction(o)
 	p.setBuilding(nil)

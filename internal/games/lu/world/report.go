@@ -45,7 +45,8 @@ func (r *ZoneReport) log(log *slog.Logger) {
 			"err", errors.Join(r.Level.Problems[:min(len(r.Level.Problems), 3)]...))
 	}
 	if len(r.LeftOut) > 0 {
-		log.Warn("some kinds of object are left out of a zone; serve --check lists them", "zone", r.Map, "kinds", len(r.LeftOut))
+		log.Warn("some kinds of object are left out of a zone; serve --check lists them", "zone", r.Map, "kinds",
+			len(r.LeftOut))
 	}
 }
 

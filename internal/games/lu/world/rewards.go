@@ -124,7 +124,8 @@ func (p *Player) payLastingRewards(mission cdclient.Mission) {
 
 func (p *Player) showBarGrowing(bar string, by int32) {
 	if by > 0 {
-		p.tellInterface("MaxPlayerBarUpdate", wire.Field{Name: "amount", Value: fmt.Sprint(by)}, wire.Field{Name: "type", Value: bar})
+		p.tellInterface("MaxPlayerBarUpdate", wire.Field{Name: "amount", Value: fmt.Sprint(by)},
+			wire.Field{Name: "type", Value: bar})
 	}
 }
 
@@ -206,7 +207,8 @@ func (p *Player) levelUp(*lu.NotifyServerLevelProcessingComplete) error {
 		p.edit()
 		p.Progress.ExtraLevels++
 		p.instance.afterwards(func() {
-			changes := lu.Player{Level: wire.Some(uint32(next)), Physics: lu.ControllablePhysics{Multipliers: p.multipliers()}}
+			changes := lu.Player{Level: wire.Some(uint32(next)),
+				Physics: lu.ControllablePhysics{Multipliers: p.multipliers()}}
 			p.update(changes, nil)
 		})
 		return p.payLevel(next)

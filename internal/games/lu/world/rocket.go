@@ -10,9 +10,10 @@ import (
 	"github.com/retrowire/retrowire/protocol/lu"
 )
 
+const thinkingHatLOT lu.LOT = 6086
+
 const (
-	thinkingHatLOT lu.LOT = 6086
-	rocketModules         = 3
+	rocketModules = 3
 	// A client that starts with the first kind of source expects the second in the answer.
 	itemSource, arrangedSource = 1, 8
 )
@@ -72,7 +73,8 @@ func (p *Player) startArranging(border *object, m *lu.StartArrangingWithItem) {
 
 func (p *Player) setBuildMode(m *lu.SetBuildMode) error {
 	p.send(&lu.SetBuildModeConfirmed{
-		Subject: m.Subject, Start: m.Start, Paused: m.Paused, Mode: m.Mode, PlayerID: p.ID, StartPosition: m.StartPosition,
+		Subject: m.Subject, Start: m.Start, Paused: m.Paused, Mode: m.Mode, PlayerID: p.ID,
+		StartPosition: m.StartPosition,
 	})
 	return nil
 }

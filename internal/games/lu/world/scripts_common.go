@@ -36,7 +36,8 @@ func startPushing(in *instance, volume *object) {
 	c := volume.config
 	if c.Has("ForceAmt") {
 		direction := lu.Vec3{X: c.Float("ForceX", 0), Y: c.Float("ForceY", 0), Z: c.Float("ForceZ", 0)}
-		in.setForce(volume, lu.Force{Kind: lu.ForceKindPush, Amount: c.Float("ForceAmt", 0), Direction: wire.Some(direction)})
+		in.setForce(volume,
+			lu.Force{Kind: lu.ForceKindPush, Amount: c.Float("ForceAmt", 0), Direction: wire.Some(direction)})
 	}
 }
 
@@ -54,11 +55,10 @@ func readPlaque(p *Player, o *object) error {
 		return p.achieveAt(o, flag)
 	}
 	story := o.config.Text("storyText")
-	number, err := strconv.ParseUint(story[max(len(story)-2, 0):], 10, 8)
-	if err != nil {
-		return nil // Not every plaque counts for an achievement.
+	if number, err := strconv.ParseUint(story[max(len(story)-2, 0):], 10, 8); err == nil {
+		return p.achieveAt(o, plaqueFlags+int32(p.Place.Map)+int32(number))
 	}
-	return p.achieveAt(o, plaqueFlags+int32(p.Place.Map)+int32(number))
+	return nil // Not every plaque counts for an achievement.
 }
 
 // achieveAt sets a flag, and has the object show that if the flag is new.

@@ -63,7 +63,8 @@ func TestSamplesAreVacuumedForWispLee(t *testing.T) {
 	ann.give(vacuumItemLOT, 1)
 	check(t, ann.talk(mission))
 	shown := got[*lu.NotifyClientObject](ann)
-	equal(t, "samples made visible", []any{len(shown), shown[0].Name, shown[0].Param1}, []any{2, "SetVisibility", int32(1)})
+	equal(t, "samples made visible", []any{len(shown), shown[0].Name, shown[0].Param1},
+		[]any{2, "SetVisibility", int32(1)})
 
 	collect := func(sample lu.ObjectID) error {
 		return ann.try(&lu.FireEventServerSide{Subject: ann.first(vacuum), Args: "attemptCollection", Sender: sample})
@@ -72,7 +73,8 @@ func TestSamplesAreVacuumedForWispLee(t *testing.T) {
 	wantRefusal(t, collect(ann.shown(sampleLOT)[1]), "away")
 	check(t, collect(ann.first(sampleLOT)))
 	check(t, ann.talk(mission))
-	equal(t, "vacuums, and visibility", []int32{ann.owned(vacuumItemLOT), got[*lu.NotifyClientObject](ann)[0].Param1}, []int32{0, 0})
+	equal(t, "vacuums, and visibility", []int32{ann.owned(vacuumItemLOT), got[*lu.NotifyClientObject](ann)[0].Param1},
+		[]int32{0, 0})
 }
 
 func TestScriptsThatSetAFlagOnUse(t *testing.T) {
@@ -123,12 +125,14 @@ func TestAMechLeavesATurretToBuild(t *testing.T) {
 
 func TestAFansWindFollowsItsSwitch(t *testing.T) {
 	ann := newGame(t, func(s *scenario) {
-		s.spawner(miniature.Volume, at(9, 0), scriptFile("L_FORCE_VOLUME_SERVER"), "ForceAmt=3:40", "ForceY=3:1", "groupID=0:Fan;")
+		s.spawner(miniature.Volume, at(9, 0), scriptFile("L_FORCE_VOLUME_SERVER"), "ForceAmt=3:40", "ForceY=3:1",
+			"groupID=0:Fan;")
 		s.spawner(miniature.Crate, at(3, 0), scriptFile("L_AG_FANS"), "groupID=0:Fan;")
 		s.spawner(miniature.Switch, at(0, 9), s.trigger(onActivated, "fireEvent objGroup Fan turnOff"))
 	}).join(field)
 	wind := ann.first(miniature.Volume)
-	equal(t, "the force", ann.components(wind).Phantom.Change.Value.Force.Value, lu.Force{Amount: 40, Direction: wire.Some(lu.Vec3{Y: 1})})
+	equal(t, "the force", ann.components(wind).Phantom.Change.Value.Force.Value,
+		lu.Force{Amount: 40, Direction: wire.Some(lu.Vec3{Y: 1})})
 	ann.useObject(ann.first(miniature.Switch))
 	equal(t, "the change", ann.updates(wind)[0].Phantom.Change, wire.Some(lu.ForceChange{}))
 }
@@ -141,7 +145,8 @@ func TestALiftRisesOnceItIsBuilt(t *testing.T) {
 	ann.useObject(ann.first(miniature.Bridge))
 	ann.g.wait(time.Second + liftWait)
 	states := got[*lu.PlatformResync](ann)
-	equal(t, "its states", []int32{states[0].State, states[1].State, states[1].DesiredWaypointIndex}, []int32{platformStopped, platformMoving, 1})
+	equal(t, "its states", []int32{states[0].State, states[1].State, states[1].DesiredWaypointIndex},
+		[]int32{platformStopped, platformMoving, 1})
 	ann.g.wait(liftRun)
 	equal(t, "lifts at the end", len(ann.shown(miniature.Bridge)), 0)
 }
@@ -159,7 +164,8 @@ func TestTheStoryPassesBlockYard(t *testing.T) {
 
 func TestJoiningAFactionBringsItsTokens(t *testing.T) {
 	ann := inTown(t, func(s *scenario) {
-		s.field.Objects[0].Config = s.field.Objects[0].Config.Over(level.NewConfig(scriptFile("L_NS_GET_FACTION_MISSION_SERVER")))
+		greeter := &s.field.Objects[0]
+		greeter.Config = greeter.Config.Over(level.NewConfig(scriptFile("L_NS_GET_FACTION_MISSION_SERVER")))
 		s.mission(missionRow{ID: factionMission, RewardIsChoice: true, Item1: 6980, Item2: 6979}, sayHello)
 		for _, id := range []int32{544, 545, 555, 556, factionAchievement} {
 			s.mission(missionRow{ID: id, IsMission: achievement}, taskRow{Type: scriptTask, Target: 9})
@@ -174,5 +180,6 @@ func TestJoiningAFactionBringsItsTokens(t *testing.T) {
 		ann.wantState(id, want)
 	}
 	ann.smashCrate()
-	equal(t, "the flag, and loot after", []any{ann.Progress.Flags, ann.pickUp()}, []any{[]int32{47}, []lu.LOT{8318, miniature.Powerup}})
+	equal(t, "the flag, and loot after", []any{ann.Progress.Flags, ann.pickUp()},
+		[]any{[]int32{47}, []lu.LOT{8318, miniature.Powerup}})
 }

@@ -160,7 +160,10 @@ func (p *Player) syncSkill(m *lu.SyncSkill) error {
 	p.instance.broadcast(&lu.EchoSyncSkill{
 		Subject: p.ID, Done: m.Done, Behaviors: m.Behaviors, BehaviorHandle: m.BehaviorHandle, SkillHandle: m.SkillHandle,
 	}, p)
-	part, found := p.takePending(func(c pendingCast) bool { return c.Carrier == skill.BySync && c.Handle == m.BehaviorHandle })
+	part, found := p.takePending(func(c pendingCast) bool {
+		return c.Carrier == skill.BySync &&
+			c.Handle == m.BehaviorHandle
+	})
 	if !found { // It may belong to a behaviour that only the clients act on.
 		return nil
 	}
@@ -172,7 +175,10 @@ func (p *Player) projectileImpact(m *lu.RequestServerProjectileImpact) error {
 	if len(m.Behaviors) > maxSkillBits {
 		return errSkillTooLong
 	}
-	part, found := p.takePending(func(c pendingCast) bool { return c.Carrier == skill.ByProjectile && c.Projectile == m.Projectile })
+	part, found := p.takePending(func(c pendingCast) bool {
+		return c.Carrier == skill.ByProjectile &&
+			c.Projectile == m.Projectile
+	})
 	if !found {
 		return errors.New("the player has shot no such projectile")
 	}
@@ -187,7 +193,8 @@ func (p *Player) projectileImpact(m *lu.RequestServerProjectileImpact) error {
 // takePending finds a part of a cast, and uses up one of its times.
 func (p *Player) takePending(wanted func(pendingCast) bool) (part pendingCast, found bool) {
 	now, c := p.instance.timers.Now(), &p.casting
-	c.pending = slices.DeleteFunc(c.pending, func(part pendingCast) bool { return part.Times == 0 || now.After(part.expires) })
+	c.pending = slices.DeleteFunc(c.pending,
+		func(part pendingCast) bool { return part.Times == 0 || now.After(part.expires) })
 	i := slices.IndexFunc(c.pending, wanted)
 	if i < 0 || p.dead {
 		return part, false

@@ -41,7 +41,8 @@ func (p *Player) shopAt(id lu.ObjectID) (shop, error) {
 		return shop{}, errNoVendor
 	}
 	vendor.BuyScalar = cmp.Or(vendor.BuyScalar, p.world.files.WorldConfig().VendorBuyMultiplier)
-	return shop{vendor, p.instance.stockOf(o.lot), coinSource{kind: lu.LootSourceVendor, vendor: id, vendorLOT: o.lot}}, nil
+	return shop{vendor, p.instance.stockOf(o.lot), coinSource{kind: lu.LootSourceVendor, vendor: id, vendorLOT: o.lot}},
+		nil
 }
 
 // stockOf returns what vendors of the LOT sell here. A row of their matrix with both a

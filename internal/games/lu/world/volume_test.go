@@ -91,7 +91,7 @@ func TestTheCommandsOfTriggers(t *testing.T) {
 			func(c *tester) bool { return len(got[*lu.ReplicaDestruction](c)) == 1 && crates(c) == 1 }},
 		"a network is reset": {[]string{"ResetSpawnerNetwork zone  Net", "ResetSpawnerNetwork zone  Net"},
 			func(c *tester) bool { return len(got[*lu.ReplicaDestruction](c)) == 2 && crates(c) == 1 }},
-		"a trigger turns itself off": {[]string{"toggleTrigger self  0", "ResetSpawnerNetwork zone  Net"}, func(c *tester) bool {
+		"it turns itself off": {[]string{"toggleTrigger self  0", "ResetSpawnerNetwork zone  Net"}, func(c *tester) bool {
 			c.walk(at(0, 0))
 			c.walk(at(20, 0))
 			return len(got[*lu.ReplicaDestruction](c)) == 1

@@ -73,7 +73,8 @@ type World struct {
 // New returns a world in which no instance runs yet.
 func New(config Config) *World {
 	w := &World{
-		config: config, log: config.Sched.Log, files: config.Files, scripts: newScriptTable(), handlers: newHandlerTable(),
+		config: config, log: config.Sched.Log, files: config.Files, scripts: newScriptTable(),
+		handlers:  newHandlerTable(),
 		zones:     make(map[uint16]func() *zone),
 		instances: make(map[uint16][]*instance),
 		placed:    make(map[uint16][]PlacedObject),

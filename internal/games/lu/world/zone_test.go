@@ -21,7 +21,8 @@ func TestAZoneIsEnteredAsItsFilesSay(t *testing.T) {
 	files, err := g.files.LoadZone(miniature.SecondWorld)
 	check(t, err)
 	load := got[*lu.LoadStaticZone](ann)[0]
-	equal(t, "the checksum and the spawn", []any{load.Checksum, load.Position}, []any{files.Checksum, miniature.SecondStart})
+	equal(t, "the checksum and the spawn", []any{load.Checksum, load.Position},
+		[]any{files.Checksum, miniature.SecondStart})
 	control := got[*lu.ReplicaConstruction](ann)[0]
 	equal(t, "the first object", []any{control.ObjectID, control.LOT}, []any{zoneControlID, miniature.Control})
 	equal(t, "the log names the checksum", strings.Contains(g.log.String(), "known=49525511"), true)
@@ -52,7 +53,8 @@ func TestASpawnedObjectNamesItsSpawnerAndHasItsConfig(t *testing.T) {
 		[]any{int32(1), []int32{6, 9}, true, uint32(2)})
 	equal(t, "the flag's number", ann.components(ann.first(miniature.Flag)).CollectibleID, 7)
 	barrel := ann.components(ann.first(miniature.Barrel))
-	equal(t, "the barrel", []any{barrel.Phantom.Placement.Value.Position, barrel.SmashableDestroyable.Stats.Value.Factions},
+	equal(t, "the barrel",
+		[]any{barrel.Phantom.Placement.Value.Position, barrel.SmashableDestroyable.Stats.Value.Factions},
 		[]any{at(9, 9), []int32{6}})
 }
 
@@ -62,15 +64,19 @@ func TestOddObjectsAreLeftOutAndCounted(t *testing.T) {
 		s.spawner(99999, at(2, 0))
 		s.spawner(lu.PlayerLOT, at(2, 0))
 		s.place(level.SpawnerLOT, at(3, 0), "spawntemplate=1:x")
-		s.place(miniature.Rock, at(4, 0), "POI=0:Nowhere", "custom_script_server=0:L_OTHER.lua", s.trigger(onCreate, "dance self"))
-		s.field.Paths = []level.Path{{Kind: level.SpawnerPath, Spawner: level.Spawner{LOT: miniature.Crate, Keep: 1 << 30, Active: true}}}
+		s.place(miniature.Rock, at(4, 0), "POI=0:Nowhere", "custom_script_server=0:L_OTHER.lua",
+			s.trigger(onCreate, "dance self"))
+		s.field.Paths = []level.Path{{Kind: level.SpawnerPath,
+			Spawner: level.Spawner{LOT: miniature.Crate, Keep: 1 << 30, Active: true}}}
 		s.spawner(miniature.Crate, at(5, 0))
 	})
 	equal(t, "objects that are shown, with the control and the player", len(g.join(field).seen), 3)
 	report := g.zones[field]().report
-	equal(t, "what is left out", report.LeftOut, map[lu.LOT]int{miniature.Racetrack: 1, 99999: 1, lu.PlayerLOT: 1, lu.NoLOT: 1})
+	equal(t, "what is left out", report.LeftOut,
+		map[lu.LOT]int{miniature.Racetrack: 1, 99999: 1, lu.PlayerLOT: 1, lu.NoLOT: 1})
 	rock := map[lu.LOT]int{miniature.Rock: 1}
-	equal(t, "what is not known", []any{report.UnknownScripts, report.ShapelessVolumes, report.UnknownCommands}, []any{rock, rock, 1})
+	equal(t, "what is not known", []any{report.UnknownScripts, report.ShapelessVolumes, report.UnknownCommands},
+		[]any{rock, rock, 1})
 }
 
 func TestAZoneWhoseFilesFailOpensEmpty(t *testing.T) {
@@ -125,7 +131,8 @@ func TestASpawnerWaitsItsTimeAndKeepsItsLimit(t *testing.T) {
 
 func TestANetworkKeepsItsNumberOnDifferentNodes(t *testing.T) {
 	g := newGame(t, func(s *scenario) {
-		path := level.Path{Kind: level.SpawnerPath, Spawner: level.Spawner{ID: 77, LOT: miniature.Crate, Keep: 2, Limit: -1, Active: true}}
+		path := level.Path{Kind: level.SpawnerPath,
+			Spawner: level.Spawner{ID: 77, LOT: miniature.Crate, Keep: 2, Limit: -1, Active: true}}
 		for x := range 3 {
 			path.Points = append(path.Points, level.Point{Placement: lu.Placement{Position: at(float32(x), 0)}})
 		}
@@ -137,7 +144,8 @@ func TestANetworkKeepsItsNumberOnDifferentNodes(t *testing.T) {
 		crates := ann.shown(miniature.Crate)
 		equal(t, "crates", len(crates), 2)
 		a, b := ann.constructionOf(crates[0]), ann.constructionOf(crates[1])
-		equal(t, "the spawner, and two nodes", []any{a.Spawner.Value, a.SpawnerNode != b.SpawnerNode}, []any{lu.ObjectID(77), true})
+		equal(t, "the spawner, and two nodes", []any{a.Spawner.Value, a.SpawnerNode != b.SpawnerNode},
+			[]any{lu.ObjectID(77), true})
 		nodes[b.SpawnerNode.Value] = true
 		ann.punch(crates[0])
 		g.wait(leastRespawn)
@@ -197,7 +205,8 @@ func TestALevelsOwnObjectIsNotSentButCanBeUsed(t *testing.T) {
 func TestAPlacedObjectStandsBesideTheLevelsAndComesBack(t *testing.T) {
 	g := newGame(t, nil)
 	config := g.config
-	config.Placed = []PlacedObject{{Number: 4, Map: firstMap, LOT: miniature.Crate, Placement: lu.Placement{Position: miniature.Start}}}
+	config.Placed = []PlacedObject{{Number: 4, Map: firstMap, LOT: miniature.Crate,
+		Placement: lu.Placement{Position: miniature.Start}}}
 	g = startGame(t, newDisk(), config)
 	ann := g.join(firstMap)
 	equal(t, "crates", len(ann.shown(miniature.Crate)), 3)
@@ -236,40 +245,50 @@ func TestAClientThatJumpsAboutIsShownItsLastPlace(t *testing.T) {
 
 // oddValues are what a config may hold in place of what its key is for.
 var oddValues = []string{
-	"7:1", "7:0", "1:-1", "1:0", "1:3", "5:4294967295", "1:2147483647", "3:1e38", "3:-1e38", "3:1e-30", "3:NaN", "0:", "0:Net", "0:Net;Net;",
-	"0:1e38\x1f-1e38\x1f1e38", "0:0\x1f0\x1f0\x1f0", "0:0:1", "0:0:2", "0:L_AG_FANS", "0:L_AG_QB_Elevator", "0:L_FORCE_VOLUME_SERVER",
+	"7:1", "7:0", "1:-1", "1:0", "1:3", "5:4294967295", "1:2147483647", "3:1e38", "3:-1e38", "3:1e-30", "3:NaN", "0:",
+	"0:Net", "0:Net;Net;",
+	"0:1e38\x1f-1e38\x1f1e38", "0:0\x1f0\x1f0\x1f0", "0:0:1", "0:0:2", "0:L_AG_FANS", "0:L_AG_QB_Elevator",
+	"0:L_FORCE_VOLUME_SERVER",
 	"0:L_ACT_PLAYER_DEATH_TRIGGER", "0:L_TOUCH_MISSION_UPDATE_SERVER",
 }
 
-var configKeys = strings.Fields(`respawn max_to_spawn spawner_name groupID spawnsGroupOnSmash spawnNetNameForSpawnGroupOnSmash
-	grpNameQBShowBricks trigger_id trigger_id custom_script_server custom_script_server is_smashable markedAsPhantom set_faction
-	collectible_id compTime rebuild_reset_time tmeSmsh activityID rebuild_activators aggroRadius tetherRadius switch_reset_time
-	respawnVol rspPos rspRot POI motionType climbable ForceAmt ForceX TouchCompleteID CheckPrecondition targetZone renderDisabled`)
+var configKeys = strings.Fields(`
+	respawn max_to_spawn spawner_name groupID spawnsGroupOnSmash spawnNetNameForSpawnGroupOnSmash
+	grpNameQBShowBricks trigger_id trigger_id custom_script_server custom_script_server is_smashable markedAsPhantom
+	set_faction collectible_id compTime rebuild_reset_time tmeSmsh activityID rebuild_activators aggroRadius
+	tetherRadius switch_reset_time respawnVol rspPos rspRot POI motionType climbable ForceAmt ForceX TouchCompleteID
+	CheckPrecondition targetZone renderDisabled`)
 
 // The tester checks that every packet decodes and that no update comes for an object that is not
 // shown, and the game that no timer panics.
 func TestNoMixOfComponentsAndConfigSpoilsAZone(t *testing.T) {
-	writable := []cdclient.ComponentType{1, 2, 3, 5, 6, 7, 9, 11, 16, 17, 20, 23, 25, 26, 39, 40, 48, 49, 60, 67, 73, 75, 77, 100, 114}
+	writable := []cdclient.ComponentType{1, 2, 3, 5, 6, 7, 9, 11, 16, 17, 20, 23, 25, 26, 39, 40, 48, 49, 60, 67, 73,
+		75, 77, 100, 114}
 	for seed := range uint64(20) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		g := newGame(t, func(s *scenario) {
 			commands := []string{
-				"destroyObj objGroup Net", "destroyObj self", "ResetSpawnerNetwork zone  Net", "CastSkill target  3", "destroyObj zone",
-				"fireEvent objGroup Net turnOn", "SetPhysicsVolumeEffect self  Push,1", "DestroySpawnerNetworkObjects zone  Net",
+				"destroyObj objGroup Net", "destroyObj self", "ResetSpawnerNetwork zone  Net", "CastSkill target  3",
+				"destroyObj zone",
+				"fireEvent objGroup Net turnOn", "SetPhysicsVolumeEffect self  Push,1",
+				"DestroySpawnerNetworkObjects zone  Net",
 			}
 			for range 2 {
-				event := pick(random, []string{onCreate, onEnter, onExit, onInteract, onDestroy, onBuilt, onActivated, onDeactivated})
+				event := pick(random,
+					[]string{onCreate, onEnter, onExit, onInteract, onDestroy, onBuilt, onActivated, onDeactivated})
 				s.trigger(event, pick(random, commands), pick(random, commands))
 			}
 			for lot := lu.LOT(40000); lot < 40030; lot++ {
 				for range 1 + random.IntN(6) {
 					s.define(lot, writable[random.IntN(len(writable))])
 				}
-				s.DestructibleComponent = append(s.DestructibleComponent, cdclient.Destructible{ID: int32(lot), Faction: 4, Health: random.Int32N(3)})
+				s.DestructibleComponent = append(s.DestructibleComponent,
+					cdclient.Destructible{ID: int32(lot), Faction: 4, Health: random.Int32N(3)})
 				s.ObjectSkills = append(s.ObjectSkills, cdclient.ObjectSkill{LOT: lot, Skill: miniature.EnemySkill})
 				config := cube()
 				for range 12 {
-					config = append(config, configKeys[random.IntN(len(configKeys))]+"="+oddValues[random.IntN(len(oddValues))])
+					config = append(config,
+						configKeys[random.IntN(len(configKeys))]+"="+oddValues[random.IntN(len(oddValues))])
 				}
 				add := pick(random, []func(lu.LOT, lu.Vec3, ...string) lu.ObjectID{s.place, s.spawner})
 				add(lot, at(random.Float32()*30, 0), config...)
