@@ -15,6 +15,7 @@ import (
 	"github.com/retrowire/retrowire/internal/games/lu/miniature"
 	"github.com/retrowire/retrowire/internal/games/lu/server"
 	"github.com/retrowire/retrowire/internal/server/account"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/raknet"
 	"github.com/retrowire/retrowire/wire"
@@ -246,6 +247,7 @@ func TestANewPasswordEndsTheLoginAndItsKey(t *testing.T) {
 }
 
 func TestFailedLoginsGiveAClientNoMoreTime(t *testing.T) {
+	testutil.SkipIfShort(t) // Each failure makes the next try wait.
 	w := start(t, func(o *server.Options) { o.JoinTimeout = 100 * time.Millisecond })
 	w.register("Ann")
 	wrong := lu.NewLoginRequest()
