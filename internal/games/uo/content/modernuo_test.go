@@ -37,7 +37,7 @@ func TestModernUOsDataIsRead(t *testing.T) {
 	wantEqual(t, c.Teleporters, []*Teleporter{
 		{place(1, 2, -3), place(4, 5, 6)}, {place(4, 5, 6), place(1, 2, -3)}, {place(50, 50, 0), place(8, 9, 10)},
 	})
-	wantEqual(t, c.Decorations, []*Decoration{
+	wantEqual(t, c.Decorations[len(Default().Decorations):], []*Decoration{
 		{Place: place(30, 31, -2), Graphic: 0xb57, Hue: 0x21, Label: "the throne"},
 		{Place: place(40, 40, 0), Graphic: 3}, {Place: place(40, 41, 0), Graphic: 2},
 		{Place: place(70, 71, -1), Graphic: 3032, Cliloc: 1016093},

@@ -45,19 +45,26 @@ func populate(b *testing.B, dir string, creatures, items int) {
 		change.Serials.Creature++
 		kind := c.Creature([]string{"Orc", "Cow", "Dragon", "Skeleton"}[random.IntN(4)])
 		change.Creatures = append(change.Creatures,
-			world.CreatureRecord{Serial: change.Serials.Creature, Kind: kind.Name, Body: kind.Bodies[0], Place: anywhere()})
+			world.CreatureRecord{
+				Serial: change.Serials.Creature, Kind: kind.Name, Body: kind.Bodies[0], Place: anywhere(),
+			})
 	}
 	add := func(kind *content.Item, parent uo.Serial, at world.Place) uo.Serial {
 		change.Serials.Item++
 		change.Items = append(change.Items,
-			world.ItemRecord{Serial: change.Serials.Item, Kind: kind.Name, Graphic: kind.Graphic, Amount: 1, Parent: parent, Place: at})
+			world.ItemRecord{
+				Serial: change.Serials.Item, Kind: kind.Name, Graphic: kind.Graphic, Amount: 1, Parent: parent,
+				Place: at,
+			})
 		return change.Serials.Item
 	}
 	for range items / 2 {
 		add(c.Item("Katana"), add(c.Item("Bag"), 0, anywhere()), world.Place{})
 	}
 	h := servertest.Start(b, dir, New(DefaultOptions()), Migrations())
-	check(b, h.Env.Journal.Do(func(ctx context.Context, tx *store.Tx) error { return writeChange(ctx, db.New(tx), change) }))
+	check(b, h.Env.Journal.Do(func(ctx context.Context, tx *store.Tx) error {
+		return writeChange(ctx, db.New(tx), change)
+	}))
 	h.Stop()
 }
 

@@ -66,9 +66,10 @@ func TestAdminCommands(t *testing.T) {
 	ann.expectSystem("An admin has disconnected you.")
 	ann.expectClose()
 
-	deeds, err := s.env.Accounts.Log(t.Context(), 2)
+	entries, err := s.env.Accounts.Log(t.Context(), 2)
 	check(t, err)
-	if got := fmt.Sprint(deeds[0].Action, "|", deeds[1].Admin, "|", deeds[1].Action, "|", deeds[1].Detail); got != "uo go|Root|uo kick|Ann" {
+	got := fmt.Sprint(entries[0].Action, "|", entries[1].Admin, "|", entries[1].Action, "|", entries[1].Detail)
+	if got != "uo go|Root|uo kick|Ann" {
 		t.Errorf("the admins' log ends with %s", got)
 	}
 }

@@ -80,11 +80,11 @@ func (s *Server) warnOfMissingFiles(saved *world.Records) {
 		}
 	}
 	if stranded > 0 {
-		s.env.Log.Warn("some UO characters are on maps that are not loaded; they play in the first city until --uo-files has those maps",
+		s.env.Log.Warn("some UO characters are on maps that are not loaded; they play in Britain meanwhile",
 			"characters", stranded)
 	}
 	if kinds := saved.UnknownKinds(s.config.Content); len(kinds) > 0 {
-		s.env.Log.Warn("some saved UO items or creatures are of kinds that are not loaded; they are kept until --uo-content has them",
+		s.env.Log.Warn("some saved UO items or creatures are of kinds that --uo-content lacks; they are kept",
 			"kinds", strings.Join(kinds, " "))
 	}
 }

@@ -77,7 +77,8 @@ func (g *gameClient) chooseCharacter() (err error) {
 	g.listed, _ = g.stream.Version()
 	g.send(&uo.SupportedFeatures{Features: features, OldFeatures: uint16(features & 0xffff)})
 	list := uo.NewCharacterList()
-	list.Slots, list.Cities, list.Flags = g.server.world.Slots(g.Account().ID), g.server.world.Cities(g.listed), listFlags
+	list.Slots = g.server.world.Slots(g.Account().ID)
+	list.Cities, list.Flags = g.server.world.Cities(g.listed), listFlags
 	g.send(list)
 
 	for m := range g.requests {

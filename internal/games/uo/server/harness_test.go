@@ -24,15 +24,13 @@ import (
 
 	"github.com/retrowire/retrowire/internal/server/account"
 	"github.com/retrowire/retrowire/internal/server/servertest"
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-const (
-	patience = 30 * time.Second
-	password = "sesame-1"
-)
+const password = "sesame-1"
 
 func check(t testing.TB, err error) {
 	t.Helper()
@@ -74,7 +72,8 @@ func startIn(t *testing.T, dir string, tune ...func(*Options)) *shard {
 // register makes the account if it is new. Root is an admin.
 func (s *shard) register(name string) {
 	s.t.Helper()
-	if _, err := s.env.Accounts.Add(s.t.Context(), "test", name, password, name == "Root"); !errors.Is(err, account.ErrTaken) {
+	_, err := s.env.Accounts.Add(s.t.Context(), "test", name, password, name == "Root")
+	if !errors.Is(err, account.ErrTaken) {
 		check(s.t, err)
 	}
 }
@@ -117,8 +116,10 @@ func sized(id, format string, args ...any) string {
 
 // serverPacketSizes has 0 for a packet with a length.
 var serverPacketSizes = map[byte]int{
-	0x11: 0, 0x1b: 37, 0x1d: 5, 0x20: 19, 0x21: 8, 0x22: 3, 0x3a: 0, 0x4f: 2, 0x53: 2, 0x55: 1, 0x5b: 4, 0x72: 5, 0x73: 2,
-	0x77: 17, 0x78: 0, 0x82: 2, 0x85: 2, 0x86: 0, 0x88: 66, 0x8c: 11, 0x97: 2, 0x98: 0, 0xa8: 0, 0xa9: 0, 0xae: 0, 0xb9: 5,
+	0x11: 0, 0x1b: 37, 0x1d: 5, 0x20: 19, 0x21: 8, 0x22: 3, 0x3a: 0, 0x4f: 2, 0x53: 2, 0x55: 1, 0x5b: 4, 0x72: 5,
+	0x73: 2,
+	0x77: 17, 0x78: 0, 0x82: 2, 0x85: 2, 0x86: 0, 0x88: 66, 0x8c: 11, 0x97: 2, 0x98: 0, 0xa8: 0, 0xa9: 0, 0xae: 0,
+	0xb9: 5,
 	0xbc: 3, 0xbd: 0, 0xbf: 0, 0xc8: 2, 0xd1: 2, 0xf2: 25,
 	0x24: 9, 0x25: 21, 0x27: 2, 0x29: 1, 0x2e: 15, 0x3c: 0, 0x54: 12, 0x6c: 19, 0xf3: 26,
 }
@@ -139,7 +140,7 @@ func (s *shard) dial() *peer {
 	socket, err := new(net.Dialer).DialContext(s.t.Context(), "tcp", s.listener.Addr().String())
 	check(s.t, err)
 	s.t.Cleanup(func() { _ = socket.Close() })
-	check(s.t, socket.SetDeadline(time.Now().Add(patience)))
+	check(s.t, socket.SetDeadline(time.Now().Add(testutil.Timeout)))
 	return &peer{t: s.t, socket: socket}
 }
 
@@ -250,7 +251,8 @@ func (p *peer) say(kind, text string) {
 
 func (p *peer) expectSystem(text string) {
 	p.t.Helper()
-	p.expect("ae ???? ffffffff ffff 01 03b2 0003 454e5500 %s ~%s~", padded("System", 30), strings.TrimSuffix(utf16z(text), "0000"))
+	p.expect("ae ???? ffffffff ffff 01 03b2 0003 454e5500 %s ~%s~", padded("System", 30),
+		strings.TrimSuffix(utf16z(text), "0000"))
 }
 
 func loginKeys(seed, a, b, c uint32) func() byte {

@@ -58,7 +58,8 @@ func TestHeadlessClientsOfEveryEraShareTheWorld(t *testing.T) {
 		check(t, err)
 		for _, encrypt := range []bool{false, true} {
 			name := fmt.Sprintf("V%s %t", text, encrypt)
-			guests, names = append(guests, s.invite(name, player.Config{Version: version, Encrypt: encrypt})), append(names, name)
+			guests, names = append(guests, s.invite(name, player.Config{Version: version, Encrypt: encrypt})),
+				append(names, name)
 		}
 	}
 	slices.Sort(names)
@@ -105,7 +106,8 @@ func TestAHeadlessClientIsPushedAndRunsIntoAWall(t *testing.T) {
 	check(t, root.Say("[push Ann south"))
 	testutil.Eventually(t, "Ann was on the step", func() bool { return root.seesAt(1496, 1629, 2) == 1 })
 
-	if err := ann.Walk(t.Context(), uo.DirectionSouth|uo.DirectionRunning, 20); !errors.Is(err, player.ErrRejected) || ann.Self().Y != 1644 {
+	err := ann.Walk(t.Context(), uo.DirectionSouth|uo.DirectionRunning, 20)
+	if !errors.Is(err, player.ErrRejected) || ann.Self().Y != 1644 {
 		t.Fatalf("the run ended at %+v with %v", ann.Self().Position, err)
 	}
 	check(t, ann.Walk(t.Context(), uo.DirectionEast, 1))

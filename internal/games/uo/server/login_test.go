@@ -74,7 +74,8 @@ func TestEveryKindOfClientEntersWalksAndTalks(t *testing.T) {
 			p.expectNothing()
 			p.send("%s", sized("bd", "%x 00", c.String()))
 		}
-		p.expect("1b ??*8 %s ~", map[bool]string{true: "0191", false: "025e"}[c.major == 7]) // Before 7, race 3 is an elf.
+		// Before 7, race 3 is an elf.
+		p.expect("1b ??*8 %s ~", map[bool]string{true: "0191", false: "025e"}[c.major == 7])
 		if self, status := p.skipTo("78"), p.next(); c.major == 7 && self[2:6] != c.self || status[:6] != "11"+c.status {
 			t.Errorf("%v got %s and %s", c.build, self, status)
 		}
@@ -112,7 +113,8 @@ func TestBytesMayArriveOneByOne(t *testing.T) {
 	s := start(t)
 	s.register("Ann")
 	p := s.dial()
-	opening := expand("ef 7f000001 00000007 00000000 0000005f 00000000 80 %s %s ff 73 09 a0 0000", padded("Ann", 30), padded(password, 30))
+	opening := expand("ef 7f000001 00000007 00000000 0000005f 00000000 80 %s %s ff 73 09 a0 0000", padded("Ann", 30),
+		padded(password, 30))
 	for i := 0; i < len(opening); i += 2 {
 		p.send("%s", opening[i:i+2])
 		time.Sleep(time.Millisecond)
@@ -130,7 +132,8 @@ func TestARefusedLoginIsToldWhy(t *testing.T) {
 	s.register("Mallory")
 	_, err := s.env.Accounts.SetBan(t.Context(), "test", "Mallory", &account.Sanction{})
 	check(t, err)
-	for _, c := range [][3]string{{"Nobody", password, "00"}, {"", "", "00"}, {"Ann", "sesame-2", "03"}, {"Mallory", password, "02"}} {
+	for _, c := range [][3]string{{"Nobody", password, "00"}, {"", "", "00"}, {"Ann", "sesame-2", "03"},
+		{"Mallory", password, "02"}} {
 		p := s.open(modern, c[0], c[1])
 		p.expectRejection(c[2])
 	}

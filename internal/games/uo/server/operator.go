@@ -69,7 +69,8 @@ func (s *Server) listBelongings(r *http.Request) (any, error) {
 
 func (s *Server) describe(c world.Presence) host.Player {
 	p := host.Player{
-		ID: strconv.FormatUint(uint64(c.Serial), 10), Name: c.Name, Account: c.Account, Area: terrain.MapName(int(c.Map)),
+		ID: strconv.FormatUint(uint64(c.Serial), 10), Name: c.Name, Account: c.Account,
+		Area:     terrain.MapName(int(c.Map)),
 		Position: &host.Position{X: float32(c.X), Y: float32(c.Y), Z: float32(c.Z)},
 	}
 	if city := world.NearestCity(s.cities(), c.Place); city != "" {
@@ -112,7 +113,9 @@ func (s *Server) Characters(ctx context.Context) (all []host.Player, err error) 
 	rows, err := db.New(s.env.Store.DB).ListCharacterPlaces(ctx)
 	for _, row := range rows {
 		at := placeOf(row.Map, row.X, row.Y, row.Z)
-		all = append(all, s.describe(world.Presence{Serial: uo.Serial(row.Serial), Name: row.Name, Account: row.Account, Place: at}))
+		all = append(all, s.describe(world.Presence{
+			Serial: uo.Serial(row.Serial), Name: row.Name, Account: row.Account, Place: at,
+		}))
 	}
 	return all, err
 }

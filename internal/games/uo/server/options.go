@@ -57,7 +57,8 @@ func (s *Server) Flags(flags *pflag.FlagSet) {
 	flags.Var(&o.MapSizes, "uo-map-size", "`size` of an Ultima Online map that is not of the stock size, as 0=6144x4096")
 	flags.StringVar(&o.Content, "uo-content", o.Content,
 		"`folder` of more Ultima Online creatures, items and places: your own tables, or ModernUO's Distribution/Data")
-	flags.Var(config.Int(&o.GainRate, 1, 1000), "uo-gain-rate", "how many times as fast Ultima Online's skills and stats rise")
+	flags.Var(config.Int(&o.GainRate, 1, 1000), "uo-gain-rate",
+		"how many times as fast Ultima Online's skills and stats rise")
 	flags.StringVar(&o.ShardName, "uo-shard-name", o.ShardName, "`name` in Ultima Online's list of shards")
 	flags.Var(config.Int(&o.QueueBytes, 64<<10, 1<<30), "uo-queue-bytes",
 		"unsent bytes past which an Ultima Online client is dropped")

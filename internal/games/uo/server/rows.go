@@ -62,7 +62,8 @@ func newCharacterRow(c *world.Character) db.InsertCharacterParams {
 	return db.InsertCharacterParams{
 		AccountID: c.Account, Slot: int64(c.Slot), Name: c.Name, NameKey: strings.ToLower(c.Name),
 		Profession: int64(c.Profession), Race: int64(l.Race), Female: l.Female, SkinHue: int64(l.SkinHue),
-		HairStyle: int64(l.HairStyle), HairHue: int64(l.HairHue), BeardStyle: int64(l.BeardStyle), BeardHue: int64(l.BeardHue),
+		HairStyle: int64(l.HairStyle), HairHue: int64(l.HairHue),
+		BeardStyle: int64(l.BeardStyle), BeardHue: int64(l.BeardHue),
 		ShirtHue: int64(l.ShirtHue), TrousersHue: int64(l.TrousersHue),
 	}
 }
@@ -89,7 +90,8 @@ func characterRow(c *world.Character) db.UpdateCharacterParams {
 		row.StatLocks[stat] = byte(lock)
 	}
 	for id, tenths := range c.Skills {
-		row.Skills[id], row.SkillTenths[id], row.SkillLocks[id] = byte(tenths/10), byte(tenths%10), byte(c.SkillLocks[id])
+		row.Skills[id], row.SkillTenths[id] = byte(tenths/10), byte(tenths%10)
+		row.SkillLocks[id] = byte(c.SkillLocks[id])
 	}
 	return row
 }

@@ -31,7 +31,9 @@ func loadRecords(ctx context.Context, q *db.Queries) (*world.Records, error) {
 	if err != nil {
 		return nil, err
 	}
-	records := &world.Records{Serials: world.Serials{Creature: uo.Serial(serials.Creature), Item: uo.Serial(serials.Item)}}
+	records := &world.Records{
+		Serials: world.Serials{Creature: uo.Serial(serials.Creature), Item: uo.Serial(serials.Item)},
+	}
 
 	characters, err := q.ListCharacters(ctx)
 	if err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/retrowire/retrowire/internal/games/uo/server/db"
 	"github.com/retrowire/retrowire/internal/games/uo/terrain"
 	"github.com/retrowire/retrowire/internal/games/uo/world"
+	"github.com/retrowire/retrowire/internal/server/sched"
 	"github.com/retrowire/retrowire/internal/server/servertest"
 	"github.com/retrowire/retrowire/protocol/uo"
 )
@@ -56,30 +57,21 @@ func (p *peer) openBackpack() (pack, gold string) {
 	return pack, before[len(before)-8:]
 }
 
-// lift asks until the half second after a double click has passed.
-func (p *peer) lift(serial, amount string) {
-	p.t.Helper()
-	for {
-		p.send("07 %s %s", serial, amount)
-		if answer := p.next(); answer == "1d"+serial {
-			return
-		}
-		p.drain()
-		time.Sleep(50 * time.Millisecond)
-	}
-}
-
 func TestADropIsConfirmedOnlyOnceItIsOnTheDiskAndAStepDoesNotWait(t *testing.T) {
 	t.Parallel()
 	var disk sync.Mutex
+	clock := sched.NewManualClock()
 	s := &shard{Server: New(quietOptions()), t: t, dir: t.TempDir()}
-	s.Host = servertest.Start(t, s.dir, s.Server, Migrations(), servertest.BeforeCommit(func() {
-		disk.Lock()
-		defer disk.Unlock()
-	}))
+	s.Host = servertest.Start(t, s.dir, s.Server, Migrations(), servertest.WithClock(clock),
+		servertest.BeforeCommit(func() {
+			disk.Lock()
+			defer disk.Unlock()
+		}))
 	ann := s.join("Ann")
 	pack, gold := ann.openBackpack()
-	ann.lift(gold, "012c")
+	clock.Advance(time.Second)
+	ann.send("07 %s 012c", gold)
+	ann.expect("1d %s", gold)
 	ann.expect("25 ??*4 0eed 00 02bc ??*4 00 %s 0000", pack)
 	ann.expect("11 ~")
 
@@ -108,18 +100,23 @@ func TestEveryFieldOfEveryRecordSurvivesTheDatabase(t *testing.T) {
 	c := before.Characters[0]
 	c.Stats, c.StatLocks = [3]uint8{255, 2, 3}, [3]uo.StatLock{2, 0, 1}
 	c.Skills[57], c.SkillLocks[57] = 1999, uo.SkillLockDown
-	c.Place, c.Facing, c.Stranded = place, uo.DirectionWest, &world.Place{Map: uo.MapTokuno, Point: terrain.Point{X: 1, Y: 2, Z: 3}}
+	c.Place, c.Facing, c.Stranded = place, uo.DirectionWest,
+		&world.Place{Map: uo.MapTokuno, Point: terrain.Point{X: 1, Y: 2, Z: 3}}
 	c.Dead, c.Murders, c.LastMurder = true, 6, time.Unix(1e9, 0)
 	c.Notoriety, c.Speed = uo.NotorietyEnemy, uo.SpeedModeMounted
 	change := &world.Change{Records: world.Records{
 		Characters: []world.Character{c},
-		Creatures:  []world.CreatureRecord{{Serial: 0x800_0001, Kind: "Horse", Body: 200, Hue: 9, Place: place, Owner: 1}},
+		Creatures: []world.CreatureRecord{
+			{Serial: 0x800_0001, Kind: "Horse", Body: 200, Hue: 9, Place: place, Owner: 1},
+		},
 		Items: []world.ItemRecord{{
 			Serial: 0x7000_0000, Kind: "Corpse", Graphic: 0xffff, Hue: 0x83ea, Amount: 60_000, Parent: 1, Layer: 0xfe,
 			Place: place, Fixed: true, Starting: true,
 			Details: &world.Details{
 				Label: "é", Spells: 1<<63 | 1, Mark: &world.MarkDetails{Map: 1, X: 2, Y: 3, Z: -4},
-				Corpse:  &world.CorpseDetails{Owner: 1, Body: 400, Facing: 2, Innocent: true, Worn: map[uo.Layer]uo.Serial{5: 7}},
+				Corpse: &world.CorpseDetails{
+					Owner: 1, Body: 400, Facing: 2, Innocent: true, Worn: map[uo.Layer]uo.Serial{5: 7},
+				},
 				Mount:   &world.MountDetails{Kind: "Horse", Body: 200},
 				Spawner: &world.SpawnDetails{Kind: "Orc", Count: 2, Radius: 3},
 			},
@@ -193,7 +190,9 @@ func TestAHeadlessPlayerShopsInATownThatNobodySetUp(t *testing.T) {
 	ctx, ann := t.Context(), s.invite("Ann", player.Config{})
 	var creatures []creatureJSON
 	s.get("/api/uo/creatures", &creatures)
-	i := slices.IndexFunc(creatures, func(c creatureJSON) bool { return c.Name == "the provisioner" && c.Role == "townsperson" })
+	i := slices.IndexFunc(creatures, func(c creatureJSON) bool {
+		return c.Name == "the provisioner" && c.Role == "townsperson"
+	})
 	offers, err := ann.Shop(ctx, creatures[i].Serial)
 	check(t, err)
 	check(t, ann.Buy(ctx, offers[0], 50))

@@ -86,7 +86,7 @@ func BenchmarkStep(b *testing.B) {
 		b.Run(fmt.Sprintf("watching=%d/elsewhere=%d", c.watching, c.elsewhere), func(b *testing.B) {
 			walker, watchers := crowd(b, c.watching, c.elsewhere)
 			request, before := new(uo.MovementRequest), watchers[0].packets
-			runtime.GC() // Or the setting up would be collected on the clock.
+			runtime.GC() // The garbage of the setting up must not be collected while the steps are timed.
 			b.ReportAllocs()
 			for b.Loop() {
 				walker.stepBack(request)

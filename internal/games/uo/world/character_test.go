@@ -55,7 +55,8 @@ func TestStatsAndSkills(t *testing.T) {
 	} {
 		d := fighter("Ann")
 		c.change(d)
-		if _, err := w.NewCharacter(d, 0, 0); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+		_, err := w.NewCharacter(d, 0, 0)
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("case %d: got %v, want %q", i, err, c.want)
 		}
 	}
@@ -67,7 +68,8 @@ func TestRaceAndSexFollowTheVersion(t *testing.T) {
 		7: {400, 401, 400, 401, 605, 606, 666, 667, 400},
 	} {
 		for number, want := range bodies {
-			if look := newLook(&uo.CharacterDraft{RaceAndSex: uint8(number)}, wire.NewVersion(major, 0, 0, 0)); look.body(false) != want {
+			look := newLook(&uo.CharacterDraft{RaceAndSex: uint8(number)}, wire.NewVersion(major, 0, 0, 0))
+			if look.body(false) != want {
 				t.Errorf("%d from version %d has body %d", number, major, look.body(false))
 			}
 		}
@@ -75,9 +77,15 @@ func TestRaceAndSexFollowTheVersion(t *testing.T) {
 }
 
 func TestALookKeepsOnlyWhatItsRaceCanHave(t *testing.T) {
-	draft := uo.CharacterDraft{SkinHue: 0x83f0, HairStyle: 0x203c, HairHue: 1149, BeardStyle: 0x203e, BeardHue: 1, ShirtHue: 1001, TrousersHue: 1002}
+	draft := uo.CharacterDraft{
+		SkinHue: 0x83f0, HairStyle: 0x203c, HairHue: 1149, BeardStyle: 0x203e, BeardHue: 1, ShirtHue: 1001,
+		TrousersHue: 1002,
+	}
 	for raceAndSex, want := range map[uint8]Look{
-		2: {Race: uo.RaceHuman, SkinHue: 0x3f0, HairStyle: 0x203c, HairHue: 1149, BeardStyle: 0x203e, BeardHue: 1102, ShirtHue: 1001},
+		2: {
+			Race: uo.RaceHuman, SkinHue: 0x3f0, HairStyle: 0x203c, HairHue: 1149, BeardStyle: 0x203e, BeardHue: 1102,
+			ShirtHue: 1001,
+		},
 		3: {Race: uo.RaceHuman, Female: true, SkinHue: 0x3f0, HairStyle: 0x203c, HairHue: 1149, ShirtHue: 1001},
 		6: {Race: uo.RaceGargoyle, SkinHue: 0x6db, ShirtHue: 1001},
 	} {
@@ -99,5 +107,6 @@ func TestAnOldClientStartsInBritainAndDrawsTheCitiesInTheirPlaces(t *testing.T) 
 		c, _ := w.NewCharacter(draft, modern, classic)
 		want(t, "the start in "+city.Name, c.Place, w.cityNamed(city.Name).Place)
 	}
-	want(t, "the list", strings.Join(drawn, ", "), "Yew, Minoc, Britain, Britain, Trinsic, Moonglow, Jhelom, Skara Brae, Vesper")
+	want(t, "the list", strings.Join(drawn, ", "),
+		"Yew, Minoc, Britain, Britain, Trinsic, Moonglow, Jhelom, Skara Brae, Vesper")
 }

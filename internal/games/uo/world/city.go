@@ -99,7 +99,9 @@ func (w *World) nearestCity(at Place) *content.City {
 	return cmp.Or(w.cityNamed(NearestCity(w.config.Content.Cities, at)), &w.cities[0])
 }
 
-// inRegion reports whether a place is in a region of some sort.
-func (w *World) inRegion(at Place, sort func(*content.Region) bool) bool {
-	return slices.ContainsFunc(w.config.Content.Regions, func(r *content.Region) bool { return sort(r) && r.Contains(at) })
+// inRegion reports whether a place is in a region that suits.
+func (w *World) inRegion(at Place, suits func(*content.Region) bool) bool {
+	return slices.ContainsFunc(w.config.Content.Regions, func(r *content.Region) bool {
+		return suits(r) && r.Contains(at)
+	})
 }

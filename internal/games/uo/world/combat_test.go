@@ -78,7 +78,8 @@ func TestArmorAndAShieldTakeFromEachBlow(t *testing.T) {
 	want(t, "a creature's 40, halved", meanBlow(), 20)
 	wantBetween(t, "behind a heater shield", meanBlow("HeaterShield"), 15, 16)
 	wantBetween(t, "in a leather chest", meanBlow("LeatherChest"), 16, 17.5)
-	want(t, "in full plate", meanBlow("PlateChest", "PlateLegs", "PlateArms", "PlateGloves", "PlateGorget", "PlateHelm"), 1)
+	want(t, "in full plate",
+		meanBlow("PlateChest", "PlateLegs", "PlateArms", "PlateGloves", "PlateGorget", "PlateHelm"), 1)
 }
 
 func TestABowNeedsArrowsAndAStillArcher(t *testing.T) {
@@ -129,8 +130,10 @@ func TestDeathLeavesStartingGearAndPutsTheRestOnTheCorpse(t *testing.T) {
 	want(t, "entries", s.disk.entries-entries, 1)
 
 	corpse := s.items[last[*uo.DeathAnimation](bob).Corpse]
-	want(t, "what the corpse wears", last[*uo.CorpseEquipment](bob).Items[0], uo.CorpseItem{Layer: 7, Serial: helm.serial})
-	if helm.container != corpse || !apple.inside(corpse) || book.container != ann.backpack() || ann.has("Dagger") != 1 || ann.has("Shirt") != 1 {
+	want(t, "what the corpse wears", last[*uo.CorpseEquipment](bob).Items[0],
+		uo.CorpseItem{Layer: 7, Serial: helm.serial})
+	if helm.container != corpse || !apple.inside(corpse) || book.container != ann.backpack() ||
+		ann.has("Dagger") != 1 || ann.has("Shirt") != 1 {
 		t.Error("the items are not where they should be")
 	}
 	ann.wantAnswer("DeathStatus")
@@ -173,7 +176,9 @@ func TestAGhostPassesDoorsLiftsNothingAndRevivesWithTenHits(t *testing.T) {
 	ann.press(revivalGump, okButton)
 	want(t, "her gauges", [3]int{ann.level(hits), ann.level(stamina), ann.level(mana)}, [3]int{10, 35, 0})
 	robe := ann.wornOn(uo.LayerOuterTorso)
-	want(t, "her body and robe", [3]uint16{ann.conn.screen.mobiles[ann.serial].body, robe.graphic, robe.hue}, [3]uint16{400, 0x1f03, 0x8fd})
+	want(t, "her body and robe", [3]uint16{
+		ann.conn.screen.mobiles[ann.serial].body, robe.graphic, robe.hue,
+	}, [3]uint16{400, 0x1f03, 0x8fd})
 	bob.checkScreen()
 	s.crash()
 	want(t, "dead after a crash", ann.again().dead(), false)
@@ -271,7 +276,8 @@ func TestSkillsAndStatsRiseAtTheOperatorsRateAndAreSaved(t *testing.T) {
 		want(t, "the form of an update", last[*uo.SkillsUpdate](ann).Form, uo.SkillsFormOneWithCap)
 		s.restart()
 		c := ann.again().character
-		want(t, "a locked skill and stat", [2]int{int(c.Skills[tactics]), int(c.Stats[uo.StatDexterity])}, [2]int{300, 35})
+		want(t, "a locked skill and stat", [2]int{int(c.Skills[tactics]), int(c.Stats[uo.StatDexterity])},
+			[2]int{300, 35})
 		return c.Skills[swords] - 300, sum(c.Stats[:]) - 90
 	}
 	slow, _ := gain(1)

@@ -25,7 +25,10 @@ var commands = command.Table[*Player]{
 		{Name: "who", Usage: "(PART OF A NAME)", Help: "lists players", Admin: true, ReadOnly: true, Run: who},
 		{Name: "go", Usage: "CITY, PLAYER or X Y (Z (MAP))", Help: "takes you there", Admin: true, Run: goTo},
 		{Name: "add", Usage: "NAME (AMOUNT)", Help: "makes items or creatures where you point", Admin: true, Run: add},
-		{Name: "addtopack", Usage: "NAME (AMOUNT)", Help: "gives items to the player you point at", Admin: true, Run: addToPack},
+		{
+			Name: "addtopack", Usage: "NAME (AMOUNT)", Help: "gives items to the player you point at", Admin: true,
+			Run: addToPack,
+		},
 		{Name: "remove", Aliases: []string{"delete"}, Help: "deletes what you point at", Admin: true, Run: remove},
 		{Name: "kill", Help: "kills whom you point at", Admin: true, Run: kill},
 		{Name: "resurrect", Aliases: []string{"res"}, Help: "raises the ghost you point at", Admin: true, Run: raise},
@@ -33,10 +36,16 @@ var commands = command.Table[*Player]{
 			Name: "set", Aliases: []string{"setskill"}, Usage: "SKILL or STAT, and VALUE",
 			Help: "changes the player you point at", Admin: true, Run: set,
 		},
-		{Name: "spawner", Usage: "NAME (COUNT (RANGE))", Help: "places a spawner where you point", Admin: true, Run: placeSpawner},
+		{
+			Name: "spawner", Usage: "NAME (COUNT (RANGE))", Help: "places a spawner where you point", Admin: true,
+			Run: placeSpawner,
+		},
 		{Name: "push", Usage: "(PLAYER) DIRECTION", Help: "makes a client press that way", Admin: true, Run: push},
 		{Name: "speed", Usage: "(PLAYER) MODE", Help: "sets how fast a player may go", Admin: true, Run: setSpeed},
-		{Name: "notoriety", Usage: "(PLAYER) NOTORIETY", Help: "sets the color of a name", Admin: true, Run: setNotoriety},
+		{
+			Name: "notoriety", Usage: "(PLAYER) NOTORIETY", Help: "sets the color of a name", Admin: true,
+			Run: setNotoriety,
+		},
 		{Name: "kick", Usage: "PLAYER", Help: "disconnects a player", Admin: true, Run: kick},
 		{Name: "broadcast", Usage: "TEXT", Help: "shows everyone a line", Admin: true, Run: announce},
 	},
@@ -76,7 +85,9 @@ func who(admin *Player, args string) error {
 			found = append(found, p)
 		}
 	}
-	slices.SortFunc(found, func(a, b *Player) int { return strings.Compare(strings.ToLower(a.name), strings.ToLower(b.name)) })
+	slices.SortFunc(found, func(a, b *Player) int {
+		return strings.Compare(strings.ToLower(a.name), strings.ToLower(b.name))
+	})
 	found = found[:min(len(found), maxListedPlayers)]
 	for _, p := range found {
 		admin.tell("%s at %s", p.name, p.whereabouts())

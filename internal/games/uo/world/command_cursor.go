@@ -174,7 +174,9 @@ func placeSpawner(admin *Player, args string) error {
 	}
 	admin.askAdmin(uo.TargetKindPlace, "Where shall the spawner be?", func(t target) error {
 		it := w.newItem(spawnerKind, 1)
-		it.fixed, it.details = true, &Details{Label: fmt.Sprintf("a spawner of %d %s", order.Count, order.Kind), Spawner: order}
+		it.fixed, it.details = true, &Details{
+			Label: fmt.Sprintf("a spawner of %d %s", order.Count, order.Kind), Spawner: order,
+		}
 		w.putOnGround(it, t.at)
 		w.attachSpawner(it).start()
 		return nil

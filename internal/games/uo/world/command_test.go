@@ -72,7 +72,9 @@ func TestAnAdminsSpawnerLastsAndOnlyAdminsSeeIt(t *testing.T) {
 	root.say("[spawner Cow 3 2")
 	root.pointTo(at(5, 5))
 	want(t, "cows", len(s.Creatures()), 3)
-	want(t, "items that Ann and Root see", [2]int{len(ann.conn.screen.itemsIn(0)), len(root.conn.screen.itemsIn(0))}, [2]int{0, 1})
+	want(t, "items that Ann and Root see", [2]int{
+		len(ann.conn.screen.itemsIn(0)), len(root.conn.screen.itemsIn(0)),
+	}, [2]int{0, 1})
 	s.restart()
 	root = root.again()
 	want(t, "cows after a restart", len(s.Creatures()), 3)
@@ -86,9 +88,11 @@ func TestAMistakenCommandIsExplained(t *testing.T) {
 	s := newShard(t)
 	root, ann := s.join("Root", at(0, 0)), s.join("Ann", at(1, 0))
 	for line, answer := range map[string]string{
-		"[add": "Usage: [add NAME (AMOUNT)", "[add gold many": "Usage", "[add gold 0": "from 1 to 60000", "[add orc 101": "from 1 to 100",
-		"[add plate": "there are PlateChest, PlateLegs", "[add corpse": "no item or creature", "[addtopack orc": "is a creature",
-		"[set luck 5": "none of Str, Dex, Int, Alchemy", "[set str 256": "from 1 to 255", "[set magery NaN": "Usage",
+		"[add": "Usage: [add NAME (AMOUNT)", "[add gold many": "Usage", "[add gold 0": "from 1 to 60000",
+		"[add orc 101": "from 1 to 100",
+		"[add plate":   "there are PlateChest, PlateLegs", "[add corpse": "no item or creature",
+		"[addtopack orc": "is a creature",
+		"[set luck 5":    "none of Str, Dex, Int, Alchemy", "[set str 256": "from 1 to 255", "[set magery NaN": "Usage",
 		"[set magery -1": "from 0 to 200", "[spawner orc 1 51": "range must be", "[dance": "no command [dance",
 	} {
 		root.say("%s", line)

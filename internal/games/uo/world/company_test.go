@@ -26,7 +26,8 @@ func TestPartySpeechReachesMembersAloneAtAnyDistance(t *testing.T) {
 	bob.wantAnswer("MobileStatus MobileAttributes")
 	bob.jump(at(3000, 3000))
 	ann.request(&uo.PartySpeech{Text: "come\nback"})
-	want(t, "what Bob reads", *last[*uo.PartyPublicMessage](bob), uo.PartyPublicMessage{Serial: ann.serial, Text: "come back"})
+	want(t, "what Bob reads", *last[*uo.PartyPublicMessage](bob),
+		uo.PartyPublicMessage{Serial: ann.serial, Text: "come back"})
 	bob.request(&uo.PartyPrivateMessage{Serial: ann.serial, Text: "no"})
 	want(t, "who whispers to Ann", last[*uo.PartyPrivateMessage](ann).Serial, bob.serial)
 	bob.request(&uo.PartyPrivateMessage{Serial: eve.serial, Text: "psst"})
@@ -63,7 +64,8 @@ func TestAPartyGrowsToTenAndEndsWithItsLeader(t *testing.T) {
 	want(t, "who remains, for the leaver", len(last[*uo.PartyMemberRemoved](bob).Members), 0)
 	want(t, "who remains, for the others", len(last[*uo.PartyMemberRemoved](ann).Members), 9)
 	ann.logOut()
-	want(t, "anyone still in a party", slices.ContainsFunc(players, func(p *tester) bool { return p.party != nil }), false)
+	want(t, "anyone still in a party", slices.ContainsFunc(players, func(p *tester) bool { return p.party != nil }),
+		false)
 }
 
 func TestAPartyMayLootOnlyByLeave(t *testing.T) {
@@ -108,9 +110,11 @@ func TestEveryButtonOfTheClientGetsAnAnswer(t *testing.T) {
 	shirt := ann.wornOn(uo.LayerShirt).serial
 	for _, request := range []wire.Message{
 		&uo.HelpRequest{}, &uo.LookRequest{Serial: shirt}, &uo.UseRequest{Serial: shirt}, &uo.UseRequest{Serial: 99},
-		&uo.AttackRequest{Serial: 99}, &uo.AttackRequest{Serial: ann.serial}, &uo.CastSpell{Spell: 1}, &uo.CastSpell{Spell: 4},
+		&uo.AttackRequest{Serial: 99}, &uo.AttackRequest{Serial: ann.serial}, &uo.CastSpell{Spell: 1},
+		&uo.CastSpell{Spell: 4},
 		&uo.TextCommand{Action: uo.TextActionUseSkill, Text: "21 0"}, &uo.TextCommand{Action: uo.TextActionOpenDoor},
-		&uo.TextCommand{Action: uo.TextActionOpenSpellbook}, &uo.TextCommand{Action: uo.TextActionInvokeVirtue, Text: "1"},
+		&uo.TextCommand{Action: uo.TextActionOpenSpellbook},
+		&uo.TextCommand{Action: uo.TextActionInvokeVirtue, Text: "1"},
 		&uo.TextCommand{Action: uo.TextActionAnimate, Text: "dance"}, &uo.TextCommand{Action: uo.TextActionUseScroll},
 		&uo.GuildGumpRequest{}, &uo.QuestGumpRequest{}, &uo.OpenUOStore{}, &uo.ProfileRequest{}, &uo.ChatAction{},
 		&uo.GumpResponse{TypeID: 461, Button: 1}, &uo.PartyAddMember{}, &uo.PartyAccept{}, &uo.PartyRemoveMember{},

@@ -165,7 +165,8 @@ func TestTheWildsGrowHarderWithDistance(t *testing.T) {
 			}
 		}
 		if count == 0 || health/count <= previous {
-			t.Fatalf("%d tiles east, %d creatures have %d hits together, after %d each nearer in", east, count, health, previous)
+			t.Fatalf("%d tiles east, %d creatures have %d hits together, after %d each nearer in", east, count, health,
+				previous)
 		}
 		previous = health / count
 	}

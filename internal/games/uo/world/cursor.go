@@ -65,8 +65,9 @@ func (p *Player) answerCursor(m *uo.TargetResponse) error {
 }
 
 // findTarget takes the place of a mobile or an item from the world, and not from the client.
+// It finds an unseen ghost too, which a client can point at through a health bar.
 func (p *Player) findTarget(m *uo.TargetResponse) (t target, found bool) {
-	if other := p.mobileInSight(m.Serial); other != nil {
+	if other := p.world.mobiles[m.Serial]; other != nil && other.present && within(sightRange, p.Place, other.Place) {
 		return target{mobile: other, at: other.Place}, true
 	}
 	if it := p.world.items[m.Serial]; it != nil && p.knows(it) {

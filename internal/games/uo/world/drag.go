@@ -11,11 +11,11 @@ import (
 // liftDelay is the half second from a lift or a double click to the next lift, less what a network's jitter may take.
 const liftDelay = 450 * time.Millisecond
 
-// In a DropRequest, these stand for the ground and for no spot in particular.
-const (
-	groundSerial uo.Serial = 0xffff_ffff
-	anywhere               = 0xffff
-)
+// groundSerial is the container of a drop onto the ground.
+const groundSerial uo.Serial = 0xffff_ffff
+
+// anywhere is the coordinate with which a client names no spot in particular.
+const anywhere = 0xffff
 
 const (
 	errImmovable      refusal = "You cannot pick that up."

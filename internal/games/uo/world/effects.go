@@ -96,8 +96,8 @@ func effectPoint(at Place) uo.Point { return uo.Point{X: uint16(at.X), Y: uint16
 // showEffect plays an effect on the mobile, which follows it as it moves.
 func (m *mobile) showEffect(graphic uint16) {
 	m.showAll(&uo.GraphicalEffect{
-		Kind: uo.EffectKindOnSource, Source: m.serial, Graphic: graphic, From: effectPoint(m.Place), To: effectPoint(m.Place),
-		Speed: 10, Duration: 16, FixedDirection: true,
+		Kind: uo.EffectKindOnSource, Source: m.serial, Graphic: graphic,
+		From: effectPoint(m.Place), To: effectPoint(m.Place), Speed: 10, Duration: 16, FixedDirection: true,
 	})
 }
 

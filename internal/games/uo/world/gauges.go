@@ -102,7 +102,9 @@ func (m *mobile) regenerationTime(kind gaugeKind) time.Duration {
 // showGauge tells the mobile's player the truth. Their party gets each gauge scaled, and all others only the hits.
 func (m *mobile) showGauge(kind gaugeKind) {
 	if m.player != nil {
-		m.player.send(gaugeMessage(m.serial, kind, uo.Gauge{Max: uint16(m.maximum(kind)), Current: uint16(m.level(kind))}))
+		m.player.send(gaugeMessage(m.serial, kind, uo.Gauge{
+			Max: uint16(m.maximum(kind)), Current: uint16(m.level(kind)),
+		}))
 	}
 	var b broadcast
 	scaled := gaugeMessage(m.serial, kind, m.scaled(kind))

@@ -68,8 +68,11 @@ func (g *gump) radio(id int, label string) {
 func (p *Player) showGump(kind gumpKind, g *gump, answer func(*uo.GumpResponse) error) {
 	p.closeGump(kind)
 	p.gumps[kind] = answer
-	background := fmt.Sprintf("{ page 0 }{ resizepic 0 0 %d %d %d }", gumpBackground, g.width+2*gumpMargin, g.top()+gumpMargin)
-	p.send(&uo.Gump{Serial: p.serial, TypeID: uint32(kind), X: 100, Y: 60, Layout: background + g.layout.String(), Lines: g.lines})
+	width, height := g.width+2*gumpMargin, g.top()+gumpMargin
+	background := fmt.Sprintf("{ page 0 }{ resizepic 0 0 %d %d %d }", gumpBackground, width, height)
+	p.send(&uo.Gump{
+		Serial: p.serial, TypeID: uint32(kind), X: 100, Y: 60, Layout: background + g.layout.String(), Lines: g.lines,
+	})
 }
 
 func (p *Player) closeGump(kind gumpKind) {

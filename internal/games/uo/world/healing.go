@@ -17,7 +17,9 @@ const (
 
 func (p *Player) useBandage(bandage *item) error {
 	p.tell("Whom will you bandage?")
-	p.askTarget(uo.TargetKindObject, uo.TargetIntentBeneficial, func(t target) error { return p.bandage(bandage, t.mobile) })
+	p.askTarget(uo.TargetKindObject, uo.TargetIntentBeneficial, func(t target) error {
+		return p.bandage(bandage, t.mobile)
+	})
 	return nil
 }
 

@@ -16,7 +16,8 @@ func TestANewWarriorHasGoldAndGearBySkill(t *testing.T) {
 		ann := newShard(t).joinAs(warrior("Ann"), at(0, 0), version)
 		want(t, "the answer to opening the backpack", ann.answer(), "DisplayContainer ContainerContent")
 		want(t, "the gold on the screen", ann.conn.screen.items[ann.carried("Gold").serial].amount, 1000)
-		for name, amount := range map[string]int{"Katana": 2, "Dagger": 1, "Bandage": 53, "Scissors": 1, "Spellbook": 0} {
+		for name, amount := range map[string]int{"Katana": 2, "Dagger": 1, "Bandage": 53, "Scissors": 1,
+			"Spellbook": 0} {
 			want(t, name, ann.has(name), amount)
 		}
 		want(t, "the chest", ann.wornOn(uo.LayerInnerTorso).kind.Name, "LeatherChest")
@@ -34,7 +35,8 @@ func TestASplitKeepsTheSerialOnTheLiftedPartAndAMergeOnTheTarget(t *testing.T) {
 	}
 	ann.request(&uo.DropRequest{Serial: lifted.serial, Container: rest.Serial})
 	ann.wantAnswer("DropAccepted")
-	if pile := ann.carried("Gold"); pile.serial != rest.Serial || pile.amount != 1000 || ann.world.items[lifted.serial] != nil {
+	pile := ann.carried("Gold")
+	if pile.serial != rest.Serial || pile.amount != 1000 || ann.world.items[lifted.serial] != nil {
 		t.Errorf("the merge left %+v", pile)
 	}
 	ann.checkScreen()
@@ -181,7 +183,8 @@ func TestWearingChecksLayerStrengthAndHands(t *testing.T) {
 	want(t, "the layer that the other sees", last[*uo.EquipUpdate](bob).Layer, uo.LayerTwoHanded)
 	for it, why := range map[*item]string{
 		shield: "already wearing", katana: "hand free", s.stow("PlateLegs", 1, pack): "already wearing",
-		s.stow("PlateHelm", 1, pack): "", s.stow("Apple", 1, pack): "cannot be worn", s.stow("Backpack", 1, pack): "cannot be worn",
+		s.stow("PlateHelm", 1, pack): "", s.stow("Apple", 1, pack): "cannot be worn",
+		s.stow("Backpack", 1, pack): "cannot be worn",
 	} {
 		if ann.wear(it); why != "" {
 			ann.wantTold(why)
@@ -289,7 +292,8 @@ func TestLabels(t *testing.T) {
 	s := newShard(t, withTables("[items]\nSting = { like = \"Dagger\", label = \"Жало\" }"))
 	ann := s.join("Ann", at(0, 0))
 	ann.request(&uo.LookRequest{Serial: ann.carried("Dagger").serial})
-	if m := last[*uo.LocalizedMessage](ann); m.Number != 1020000+0xf52 || m.Type != uo.SpeechTypeLabel || m.Hue != 0x3b2 {
+	m := last[*uo.LocalizedMessage](ann)
+	if m.Number != 1020000+0xf52 || m.Type != uo.SpeechTypeLabel || m.Hue != 0x3b2 {
 		t.Errorf("a dagger is %+v", m)
 	}
 	ann.request(&uo.LookRequest{Serial: ann.carried("Gold").serial})

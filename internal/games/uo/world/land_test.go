@@ -13,7 +13,8 @@ import (
 
 // doubleDoor has its leaves one tile south of the players' spot, and next to that on the east.
 var doubleDoor = withStatics(
-	terraintest.Tile{X: -1, Y: 1, Kind: terraintest.WestFrame}, terraintest.Tile{X: 2, Y: 1, Kind: terraintest.EastFrame})
+	terraintest.Tile{X: -1, Y: 1, Kind: terraintest.WestFrame},
+	terraintest.Tile{X: 2, Y: 1, Kind: terraintest.EastFrame})
 
 func (s *shard) itemAt(where Place) *item {
 	s.t.Helper()
@@ -50,7 +51,8 @@ func TestFramesThreeApartGetTwoDoorsThatBlockUntilOpened(t *testing.T) {
 	ann.stride(uo.DirectionSouth, 2)
 	ann.doubleClick(west.serial)
 	ann.wantTold("too far")
-	want(t, "items on the disk that are doors", slices.ContainsFunc(inOrder(s.disk.items), func(r ItemRecord) bool { return r.Parent == 0 }), false)
+	want(t, "items on the disk that are doors",
+		slices.ContainsFunc(inOrder(s.disk.items), func(r ItemRecord) bool { return r.Parent == 0 }), false)
 }
 
 func TestItemsBlockOrBearAStep(t *testing.T) {
@@ -93,7 +95,8 @@ func TestAMoongateLeadsToTheOthersFromBesideIt(t *testing.T) {
 	beside.X--
 	ann := s.join("Ann", beside)
 	ann.stride(uo.DirectionEast, 1)
-	if list := last[*uo.Gump](ann); strings.Count(list.Layout, "{ radio ") != 9 || !slices.Contains(list.Lines, "Trinsic") {
+	list := last[*uo.Gump](ann)
+	if strings.Count(list.Layout, "{ radio ") != 9 || !slices.Contains(list.Lines, "Trinsic") {
 		t.Fatalf("the list is %+v", list)
 	}
 	ann.stride(uo.DirectionEast, 5)
@@ -150,7 +153,8 @@ func TestWithoutMapFilesAClientIsNeverPutBelowItsGround(t *testing.T) {
 		t.Fatal(err)
 	}
 	m := c.messages[0].(*uo.LoginConfirmation)
-	want(t, "the place at the next login", [3]int{int(m.X), int(m.Y), int(m.Z)}, [3]int{uphill.X, uphill.Y, aboveAllGround})
+	want(t, "the place at the next login", [3]int{int(m.X), int(m.Y), int(m.Z)},
+		[3]int{uphill.X, uphill.Y, aboveAllGround})
 }
 
 func TestHelpOffersAWayOut(t *testing.T) {

@@ -83,7 +83,8 @@ func (p *Player) inscribe(scroll, book *item) error {
 }
 
 func (p *Player) castFromBook(number int) error {
-	if p.world.spellNumbered(number) != nil && p.spellbook(func(known uint64) bool { return known&spellBit(number) != 0 }) == nil {
+	hasIt := func(known uint64) bool { return known&spellBit(number) != 0 }
+	if p.world.spellNumbered(number) != nil && p.spellbook(hasIt) == nil {
 		return refusal("You do not have that spell in a spellbook.")
 	}
 	return p.beginCast(number, nil)

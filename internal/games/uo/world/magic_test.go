@@ -12,11 +12,11 @@ import (
 )
 
 // archmage never fizzles, and has every spell in their book.
-func (s *shard) archmage(name string, where Place) *tester {
-	p := s.joinAs(mage(name), where, modern)
+func (s *shard) archmage() *tester {
+	p := s.joinAs(mage("Ann"), at(0, 0), modern)
 	p.train(120, magery)
 	p.train(0, evaluating, meditation)
-	p.setStats(100, 100, 255)
+	p.setStats(100, 50, 255)
 	s.do(func() {
 		book := p.carried("Spellbook")
 		book.details = &Details{Spells: ^uint64(0)}
@@ -57,7 +57,7 @@ func TestASpellIsAskedForInThreeWays(t *testing.T) {
 
 func TestASpellThatIsRefusedCostsNothing(t *testing.T) {
 	s := newShard(t, withStatics(wall(2, -1, 1)...))
-	ann := s.archmage("Ann", at(0, 0))
+	ann := s.archmage()
 	hidden, far, banker := s.post("Cow", at(3, 0)), s.post("Cow", at(0, 13)), s.post("Banker", at(0, 1))
 	entries := s.disk.entries
 	for number := range 70 {
@@ -67,7 +67,8 @@ func TestASpellThatIsRefusedCostsNothing(t *testing.T) {
 		}
 	}
 	for serial, why := range map[uo.Serial]string{
-		hidden.serial: "cannot see", far.serial: "too far", banker.serial: "cannot be harmed", ann.backpack().serial: "cannot be cast on",
+		hidden.serial: "cannot see", far.serial: "too far", banker.serial: "cannot be harmed",
+		ann.backpack().serial: "cannot be cast on",
 	} {
 		ann.cast(18)
 		ann.pointAt(serial)
@@ -94,18 +95,19 @@ func TestASpellThatIsRefusedCostsNothing(t *testing.T) {
 
 func TestAFizzleTakesReagentsButNoMana(t *testing.T) {
 	s := newShard(t)
-	ann := s.archmage("Ann", at(0, 0))
+	ann := s.archmage()
 	ann.train(0, magery)
 	ann.cast(29)
 	ann.pointAt(ann.serial)
 	ann.wantTold("fizzles")
 	want(t, "the sound", last[*uo.SoundEffect](ann).Sound, 0x5c)
-	want(t, "garlic, ash and mana", [3]int{ann.has("Garlic"), ann.has("SulfurousAsh"), ann.level(mana)}, [3]int{29, 30, 255})
+	want(t, "garlic, ash and mana", [3]int{ann.has("Garlic"), ann.has("SulfurousAsh"), ann.level(mana)},
+		[3]int{29, 30, 255})
 }
 
 func TestEachHarmfulSpellDealsItsDamageDoubledOnMonsters(t *testing.T) {
 	s := newShard(t, withDummy)
-	ann, dummy := s.archmage("Ann", at(0, 0)), s.spawn("Dummy", at(10, 0))
+	ann, dummy := s.archmage(), s.spawn("Dummy", at(10, 0))
 	for number, c := range map[int]struct{ mana, least, most int }{
 		5: {4, 4, 7}, 18: {9, 10, 16}, 30: {11, 12, 20}, 42: {20, 24, 41}, 43: {20, 23, 44}, 51: {40, 27, 48},
 	} {
@@ -125,7 +127,7 @@ func TestEachHarmfulSpellDealsItsDamageDoubledOnMonsters(t *testing.T) {
 
 func TestTheHelpfulSpells(t *testing.T) {
 	s := newShard(t)
-	ann, bob := s.archmage("Ann", at(0, 0)), s.join("Bob", at(1, 0)).sturdy()
+	ann, bob := s.archmage(), s.join("Bob", at(1, 0)).sturdy()
 	castOnBob := func(number int) {
 		ann.cast(number)
 		ann.pointAt(bob.serial)
@@ -141,7 +143,6 @@ func TestTheHelpfulSpells(t *testing.T) {
 	castOnBob(6)
 	want(t, "his sight", last[*uo.PersonalLightLevel](bob).Level, 26)
 	bob.kill()
-	bob.request(&uo.SetWarMode{WarMode: true})
 	castOnBob(59)
 	bob.press(revivalGump, okButton)
 	want(t, "dead after Resurrection", bob.dead(), false)
@@ -158,7 +159,7 @@ func TestTheHelpfulSpells(t *testing.T) {
 
 func TestMarkAndRecallWorkAcrossARestart(t *testing.T) {
 	s := newShard(t)
-	ann := s.archmage("Ann", at(0, 0))
+	ann := s.archmage()
 	stone := s.stow("RecallRune", 1, ann.backpack()).serial
 	ann.cast(32)
 	ann.pointAt(stone)

@@ -123,11 +123,10 @@ func (p *Player) reject(request uo.MovementRequest) {
 // has pointed. A client that is put below its own ground cannot walk, but from any height
 // above it steps down.
 func (p *Player) clientHeight() int {
-	w := p.world
-	known := !p.facet().IsLevel() || p.Place == p.pointedAt ||
-		slices.ContainsFunc(w.cities, func(c content.City) bool { return c.Z == p.Z && within(innRadius, c.Place, p.Place) }) ||
-		slices.ContainsFunc(w.gates, func(g content.Gate) bool { return g.Place == p.Place })
-	if known {
+	atInn := func(c content.City) bool { return c.Z == p.Z && within(innRadius, c.Place, p.Place) }
+	atGate := func(g content.Gate) bool { return g.Place == p.Place }
+	if !p.facet().IsLevel() || p.Place == p.pointedAt ||
+		slices.ContainsFunc(p.world.cities, atInn) || slices.ContainsFunc(p.world.gates, atGate) {
 		return p.Z
 	}
 	return max(p.Z, aboveAllGround)

@@ -139,6 +139,8 @@ func (w *World) Belongings(serial uo.Serial) (worn []Belonging, found bool) {
 	return describeItems(m.worn), true
 }
 
+var ownLayerNames = map[uo.Layer]string{layerCursor: "cursor", layerTrade: "trade"}
+
 func describeItems(items []*item) []Belonging {
 	list := []Belonging{}
 	for _, it := range items {
@@ -150,7 +152,7 @@ func describeItems(items []*item) []Belonging {
 			Contents: describeItems(it.contents),
 		}
 		if it.wearer != nil {
-			b.Layer = cmp.Or(map[uo.Layer]string{layerCursor: "cursor", layerTrade: "trade"}[it.layer], it.layer.String())
+			b.Layer = cmp.Or(ownLayerNames[it.layer], it.layer.String())
 		}
 		list = append(list, b)
 	}

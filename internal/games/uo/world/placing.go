@@ -95,21 +95,16 @@ func (w *World) consume(container *item, kind *content.Item, amount int) bool {
 // destroy takes an item and its contents out of the world.
 func (w *World) destroy(it *item) {
 	w.detach(it)
-	w.forget(it)
-	for inner := range it.nested {
-		w.forget(inner)
+	for _, gone := range slices.AppendSeq([]*item{it}, it.nested) {
+		gone.deleted = true
+		delete(w.items, gone.serial)
 	}
-}
-
-func (w *World) forget(it *item) {
-	it.deleted = true
-	w.saveItem(it)
-	delete(w.items, it.serial)
 }
 
 // update follows every change to an item that is in its place.
 func (w *World) update(it *item) {
-	if root := it.root(); root.leaveSpawner() { // Or what was put into it would not be saved.
+	// A container that a spawner made is not saved, and what a player puts into it must be.
+	if root := it.root(); root.leaveSpawner() {
 		w.startDecay(root)
 		w.saveItem(root)
 	}

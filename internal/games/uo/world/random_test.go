@@ -56,7 +56,8 @@ func TestRandomPlayNeitherDoublesNorLosesAnItem(t *testing.T) {
 			}
 		})
 	}
-	for _, what := range []string{"trade", "purchase", "sale", "loot", "death", "logout", "crash that lost entries", "deposit"} {
+	for _, what := range []string{"trade", "purchase", "sale", "loot", "death", "logout", "crash that lost entries",
+		"deposit"} {
 		if done[what] == 0 {
 			t.Errorf("there was no %s, in %v", what, done)
 		}
@@ -349,8 +350,10 @@ func (e *evening) checkPlaces() {
 // FuzzPackets holds that whatever an admin's client sends, the world stays whole and all that it sends can be decoded.
 func FuzzPackets(f *testing.F) {
 	for _, m := range []wire.Message{
-		&uo.UnicodeSpeech{Text: "[go 1 2 3 0"}, &uo.UnicodeSpeech{Text: "[push bob east"}, &uo.UnicodeSpeech{Text: "[add orc 2"},
-		&uo.UnicodeSpeech{Text: "[kick root"}, &uo.UnicodeSpeech{Text: "withdraw 5"}, &uo.MovementRequest{Direction: run},
+		&uo.UnicodeSpeech{Text: "[go 1 2 3 0"}, &uo.UnicodeSpeech{Text: "[push bob east"},
+		&uo.UnicodeSpeech{Text: "[add orc 2"},
+		&uo.UnicodeSpeech{Text: "[kick root"}, &uo.UnicodeSpeech{Text: "withdraw 5"},
+		&uo.MovementRequest{Direction: run},
 		&uo.LiftRequest{Serial: firstItemSerial + 9, Amount: 1}, &uo.UseRequest{Serial: 2}, &uo.CastSpell{Spell: 4},
 		&uo.TargetResponse{Cursor: 1, Serial: 2}, &uo.DropRequest{Serial: firstItemSerial + 9, Container: 2},
 	} {

@@ -54,7 +54,7 @@ func (p *Player) askHealer(healer *mobile) error {
 	case !p.reaches(healer, healerRange):
 		return errTooFar
 	case p.murderer():
-		healer.sayTo(p, "I raise no murderers. Seek an ankh, or a friend.")
+		healer.sayTo(p, "I raise no murderers. Seek an ankh, as by the moongate of Buccaneer's Den.")
 	case p.outlaw():
 		healer.sayTo(p, "I raise no criminals. Double-click me when your crime is forgotten.")
 	default:

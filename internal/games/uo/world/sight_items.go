@@ -96,7 +96,9 @@ func (it *item) appearance(version wire.Version) wire.Message {
 			Serial: c.Serial, ItemID: c.ItemID, Amount: c.Amount, X: c.X, Y: c.Y, Container: c.Container, Hue: c.Hue,
 		}
 	case it.wearer != nil:
-		return &uo.EquipUpdate{Serial: it.serial, ItemID: it.graphic, Layer: it.layer, Mobile: it.wearer.serial, Hue: it.hue}
+		return &uo.EquipUpdate{
+			Serial: it.serial, ItemID: it.graphic, Layer: it.layer, Mobile: it.wearer.serial, Hue: it.hue,
+		}
 	}
 	return it.appearanceAt(it.at, version)
 }

@@ -150,7 +150,9 @@ func (p *Player) setStat(stat int, value uint8) {
 
 func (p *Player) skillState(id int) uo.Skill {
 	tenths := p.character.Skills[id]
-	return uo.Skill{ID: uint16(id), Value: tenths, Base: tenths, Lock: p.character.SkillLocks[id], Cap: 10 * formula.SkillCap}
+	return uo.Skill{
+		ID: uint16(id), Value: tenths, Base: tenths, Lock: p.character.SkillLocks[id], Cap: 10 * formula.SkillCap,
+	}
 }
 
 func (p *Player) skills() wire.Message {
@@ -181,7 +183,8 @@ func (p *Player) statLocks() wire.Message {
 	locks := p.character.StatLocks
 	return &uo.ExtendedStatus{
 		Kind: uo.ExtendedStatusKindLocks, Serial: p.serial,
-		StrengthLock: locks[uo.StatStrength], DexterityLock: locks[uo.StatDexterity], IntelligenceLock: locks[uo.StatIntelligence],
+		StrengthLock: locks[uo.StatStrength], DexterityLock: locks[uo.StatDexterity],
+		IntelligenceLock: locks[uo.StatIntelligence],
 	}
 }
 

@@ -164,7 +164,8 @@ func (w *World) attachSpawner(it *item) *spawner {
 	}
 	s := w.newSpawner(&content.Spawner{
 		Place: it.at, Count: order.Count, MinDelay: minAdminSpawnDelay, MaxDelay: maxAdminSpawnDelay,
-		Bounds: terrain.Square(it.at.Point, order.Radius), WalkingRange: order.Radius, Entries: []content.SpawnEntry{entry},
+		Bounds: terrain.Square(it.at.Point, order.Radius), WalkingRange: order.Radius,
+		Entries: []content.SpawnEntry{entry},
 	})
 	it.mechanism = s
 	return s

@@ -75,7 +75,7 @@ func (p *Player) speak(s speech) (err error) {
 	if p.dead() {
 		return muted
 	}
-	return cmp.Or(p.addressTownsfolk(s), muted) // Even who is muted can shop and bank.
+	return cmp.Or(p.addressTownsfolk(s), muted) // A muted player can still shop and bank.
 }
 
 func (p *Player) sayAloud(s speech) {
@@ -151,7 +151,8 @@ func (p *Player) addressTownsfolk(s speech) error {
 func (m *mobile) utterance(s speech) *uo.UnicodeMessage {
 	message := uo.NewUnicodeMessage()
 	message.Serial, message.Body, message.Name = m.serial, m.body, m.name
-	message.Type, message.Hue, message.Language, message.Text = s.kind, s.hue, cmp.Or(s.language, defaultLanguage), s.text
+	message.Type, message.Hue, message.Text = s.kind, s.hue, s.text
+	message.Language = cmp.Or(s.language, defaultLanguage)
 	return message
 }
 

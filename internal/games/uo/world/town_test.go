@@ -50,10 +50,12 @@ func TestEachShopLineShowsItsOwnPrice(t *testing.T) {
 	s := newShard(t)
 	for _, version := range []wire.Version{modern, classic} {
 		ann := s.joinAs(warrior("Ann"+version.String()), at(0, 0), version)
-		for _, trade := range []string{"Mage", "Alchemist", "Healer", "Blacksmith", "Provisioner", "Tailor", "InnKeeper"} {
+		for _, trade := range []string{"Mage", "Alchemist", "Healer", "Blacksmith", "Provisioner", "Tailor",
+			"InnKeeper"} {
 			vendor := s.post(trade, at(1, 0))
 			lines := ann.browse(vendor)
-			want(t, "the packets", ann.answer(), "EquipUpdate EquipUpdate ContainerContent VendorBuyList DisplayContainer MobileStatus")
+			want(t, "the packets", ann.answer(),
+				"EquipUpdate EquipUpdate ContainerContent VendorBuyList DisplayContainer MobileStatus")
 			want(t, trade+"'s lines", len(lines), len(vendor.creature.kind.Shop.Items))
 			for i, kind := range vendor.creature.kind.Shop.Items {
 				if l := lines[i]; l.ItemID != kind.Graphic || int(l.Price) != kind.Price || int(l.X) != i+1 {
@@ -112,12 +114,14 @@ func TestAVendorPaysHalfForWhatItSells(t *testing.T) {
 	bag := s.stow("Bag", 1, ann.backpack())
 	bolts, banked := s.stow("Bolt", 10, bag), s.stow("Bolt", 10, ann.wornOn(uo.LayerBank))
 	ann.say("vendor sell")
-	if bids := last[*uo.VendorSellList](ann).Items; len(bids) != 1 || bids[0].Serial != bolts.serial || bids[0].Price != 2 {
+	bids := last[*uo.VendorSellList](ann).Items
+	if len(bids) != 1 || bids[0].Serial != bolts.serial || bids[0].Price != 2 {
 		t.Fatalf("the bids are %+v", bids)
 	}
 	ann.request(&uo.VendorSellReply{Vendor: vendor.serial, Items: []uo.Sale{
 		{Serial: bag.serial, Amount: 1}, {Serial: bolts.serial, Amount: 7}, {Serial: bolts.serial, Amount: 65535},
-		{Serial: bolts.serial, Amount: 1}, {Serial: banked.serial, Amount: 10}, {Serial: ann.carried("Dagger").serial, Amount: 1},
+		{Serial: bolts.serial, Amount: 1}, {Serial: banked.serial, Amount: 10},
+		{Serial: ann.carried("Dagger").serial, Amount: 1},
 	}})
 	want(t, "gold", ann.has("Gold"), 1020)
 	want(t, "bags", ann.has("Bag"), 1)
@@ -164,7 +168,8 @@ func TestOneVendorAnswersByKeywordNameOrMenu(t *testing.T) {
 	} {
 		ann.request(&c.speech)
 		windows := all[*uo.DisplayContainer](ann)
-		if c.vendor == nil && len(windows) > 0 || c.vendor != nil && (len(windows) != 1 || windows[0].Serial != c.vendor.serial) {
+		if c.vendor == nil && len(windows) > 0 || c.vendor != nil &&
+			(len(windows) != 1 || windows[0].Serial != c.vendor.serial) {
 			t.Errorf("%q opened %+v", c.speech.Text, windows)
 		}
 	}
@@ -237,8 +242,10 @@ func TestATradeSwapsInOneEntryWhenBothAgree(t *testing.T) {
 	want(t, "katanas that Bob could just take", bob.has("Katana"), 0)
 
 	entries := s.disk.entries
-	bob.request(&uo.TradeAccept{Container: window.PartnerContainer, Accepted: 1}) // It counts for Bob, whichever box he names.
-	want(t, "Bob's tick on Ann's screen", *last[*uo.TradeAcceptance](ann), uo.TradeAcceptance{Container: window.PartnerContainer, PartnerAccepted: 1})
+	// It counts for Bob, whichever box he names.
+	bob.request(&uo.TradeAccept{Container: window.PartnerContainer, Accepted: 1})
+	want(t, "Bob's tick on Ann's screen", *last[*uo.TradeAcceptance](ann),
+		uo.TradeAcceptance{Container: window.PartnerContainer, PartnerAccepted: 1})
 	agree(ann)
 	ann.wantAnswer("TradeClose")
 	want(t, "entries", s.disk.entries-entries, 1)
@@ -255,8 +262,11 @@ func TestAnyChangeToAnOfferClearsBothTicks(t *testing.T) {
 	gold, apples := s.stow("Gold", 500, bag), s.stow("Apple", 5, bag)
 	ann.move(bag, bob.serial)
 	for name, change := range map[string]func(){
-		"adding":               func() { ann.move(ann.carried("Dagger"), bob.serial) },
-		"taking from a bag":    func() { ann.grab(gold, 1); ann.request(&uo.DropRequest{Serial: gold.serial, Container: ann.serial}) },
+		"adding": func() { ann.move(ann.carried("Dagger"), bob.serial) },
+		"taking from a bag": func() {
+			ann.grab(gold, 1)
+			ann.request(&uo.DropRequest{Serial: gold.serial, Container: ann.serial})
+		},
 		"eating from an offer": func() { ann.doubleClick(apples.serial) },
 	} {
 		agree(bob)

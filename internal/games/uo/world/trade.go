@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/retrowire/retrowire/protocol/uo"
+	"github.com/retrowire/retrowire/wire"
 )
 
 const tradeRange = 2
@@ -54,7 +55,9 @@ func (p *Player) openTrade(partner *Player) {
 		side.trade = t
 		for _, owner := range t.players {
 			box := owner.tradeBox()
-			side.confirm(&uo.ContainerContentUpdate{Serial: box.serial, ItemID: box.graphic, Amount: 1, Container: owner.serial})
+			side.confirm(&uo.ContainerContentUpdate{
+				Serial: box.serial, ItemID: box.graphic, Amount: 1, Container: owner.serial,
+			})
 		}
 		other := t.partnerOf(side)
 		window := uo.NewTradeOpen()
@@ -66,10 +69,10 @@ func (p *Player) openTrade(partner *Player) {
 }
 
 func (t *trade) showAcceptance() {
-	tick := map[bool]uint32{true: 1}
+	tick := func(p *Player) uint32 { return uint32(wire.BoolByte(t.accepted[p])) }
 	for _, side := range t.players {
 		side.confirm(&uo.TradeAcceptance{
-			Container: side.tradeBox().serial, Accepted: tick[t.accepted[side]], PartnerAccepted: tick[t.accepted[t.partnerOf(side)]],
+			Container: side.tradeBox().serial, Accepted: tick(side), PartnerAccepted: tick(t.partnerOf(side)),
 		})
 	}
 }

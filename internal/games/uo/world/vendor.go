@@ -120,7 +120,9 @@ func (p *Player) showWares(vendor *mobile) error {
 		if wr.left == 0 {
 			continue
 		}
-		line := uo.ContainedItem{Serial: wr.serial, Amount: uint16(wr.left), X: uint16(len(goods.Items) + 1), Y: 1, Container: s.box}
+		line := uo.ContainedItem{
+			Serial: wr.serial, Amount: uint16(wr.left), X: uint16(len(goods.Items) + 1), Y: 1, Container: s.box,
+		}
 		var name string
 		if wr.item != nil {
 			line.ItemID, line.Hue, name = wr.item.Graphic, wr.item.Hue, wr.item.Label
@@ -136,7 +138,9 @@ func (p *Player) showWares(vendor *mobile) error {
 	}
 	slices.Reverse(goods.Items)
 	p.confirm(&uo.EquipUpdate{Serial: s.box, ItemID: shopBoxGraphic, Layer: uo.LayerShopStock, Mobile: vendor.serial})
-	p.confirm(&uo.EquipUpdate{Serial: s.resaleBox, ItemID: shopBoxGraphic, Layer: uo.LayerShopResale, Mobile: vendor.serial})
+	p.confirm(&uo.EquipUpdate{
+		Serial: s.resaleBox, ItemID: shopBoxGraphic, Layer: uo.LayerShopResale, Mobile: vendor.serial,
+	})
 	p.confirm(goods)
 	p.confirm(prices)
 	p.confirm(&uo.DisplayContainer{Serial: vendor.serial, Gump: shopGump})
