@@ -330,3 +330,14 @@ func TestACreatureLiesForAWhileAndGivesCreditOnce(t *testing.T) {
 	equal(t, "enemies, and the player's health", []any{len(ann.shown(miniature.Enemy)), ann.vitals.Health},
 		[]any{0, int32(4)})
 }
+
+func TestACastIsShownToThoseInSight(t *testing.T) {
+	g := newGame(t, nil)
+	ann, near, far := g.join(field), g.join(field), g.join(field)
+	near.walk(at(140, 0))
+	far.walk(at(160, 0))
+	ann.punch(0)
+	for c, want := range map[*tester]int{ann: 0, near: 1, far: 0} {
+		equal(t, "echoes for "+c.Name, len(got[*lu.EchoStartSkill](c)), want)
+	}
+}

@@ -45,7 +45,7 @@ type instance struct {
 	networkIDs networkIDs
 	grid       geometry.Grid[*object] // what is shown or woken by a player who comes near
 	groups     map[string][]*object
-	volumes    []*object
+	volumes    []volume
 	landmarks  []*object // launchpads and build borders
 	spawners   []spawner // in the order of the zone's
 	placed     []*spawner

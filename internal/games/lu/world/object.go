@@ -119,7 +119,7 @@ func (in *instance) register(o *object) {
 		in.groups[name] = append(in.groups[name], o)
 	}
 	if o.shape != nil {
-		in.volumes = append(in.volumes, o)
+		in.volumes = append(in.volumes, volume{o.shape.Bounds(), o})
 	}
 	if files := in.world.files; files.Has(o.lot, cdclient.LaunchpadType) || files.Has(o.lot, cdclient.BuildBorderType) {
 		in.landmarks = append(in.landmarks, o)
@@ -168,7 +168,7 @@ func (in *instance) remove(o *object) {
 		in.groups[name] = slices.DeleteFunc(in.groups[name], isIt)
 	}
 	if o.shape != nil {
-		in.volumes = slices.DeleteFunc(in.volumes, isIt)
+		in.volumes = slices.DeleteFunc(in.volumes, func(v volume) bool { return v.object == o })
 	}
 	in.landmarks = slices.DeleteFunc(in.landmarks, isIt)
 	in.grid.Remove(o, o.at.Position)

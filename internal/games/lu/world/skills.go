@@ -67,11 +67,11 @@ func (p *Player) startSkill(m *lu.StartSkill) error {
 	if err := p.useSkill(id, seconds(row.Cooldown)); err != nil {
 		return err
 	}
-	p.instance.broadcast(&lu.EchoStartSkill{
+	p.echo(&lu.EchoStartSkill{
 		Subject: p.ID, UsedMouse: m.UsedMouse, CastType: m.CastType, ClickedPosition: m.ClickedPosition, Originator: p.ID,
 		Target: m.Target, OriginatorRotation: m.OriginatorRotation, Behaviors: m.Behaviors, SkillID: m.SkillID,
 		SkillHandle: m.SkillHandle, Latency: m.Latency,
-	}, p)
+	})
 
 	cast := skill.Cast{Behavior: row.Behavior, Caster: p.ID, Target: m.Target, IsEnemy: p.instance.isAttackable}
 	result, err := p.world.skills.Read(cast, m.Behaviors)
@@ -80,6 +80,17 @@ func (p *Player) startSkill(m *lu.StartSkill) error {
 		p.raise(event{kind: skillTask, target: id})
 	}
 	return errors.Join(err, p.applyCast(id, result, blowReach))
+}
+
+// echo shows a part of the player's cast to the others who are near enough to see objects there.
+func (p *Player) echo(m lu.GameMessage) {
+	_, sight := p.instance.zone.sight()
+	packet := p.instance.encode(m)
+	for _, other := range p.instance.present {
+		if other != p && geometry.Distance(other.viewpoint(), p.frame.Position) <= sight {
+			other.client.SendNow(packet)
+		}
+	}
 }
 
 // useSkill checks that the skill is the player's and is rested, and starts its cooldown.
@@ -157,9 +168,9 @@ func (p *Player) syncSkill(m *lu.SyncSkill) error {
 	if len(m.Behaviors) > maxSkillBits {
 		return errSkillTooLong
 	}
-	p.instance.broadcast(&lu.EchoSyncSkill{
+	p.echo(&lu.EchoSyncSkill{
 		Subject: p.ID, Done: m.Done, Behaviors: m.Behaviors, BehaviorHandle: m.BehaviorHandle, SkillHandle: m.SkillHandle,
-	}, p)
+	})
 	part, found := p.takePending(func(c pendingCast) bool {
 		return c.Carrier == skill.BySync &&
 			c.Handle == m.BehaviorHandle
@@ -182,9 +193,9 @@ func (p *Player) projectileImpact(m *lu.RequestServerProjectileImpact) error {
 	if !found {
 		return errors.New("the player has shot no such projectile")
 	}
-	p.instance.broadcast(&lu.DoClientProjectileImpact{
+	p.echo(&lu.DoClientProjectileImpact{
 		Subject: p.ID, Projectile: m.Projectile, Owner: p.ID, Target: m.Target, Behaviors: m.Behaviors,
-	}, p)
+	})
 	part.Cast.Target = m.Target
 	result, err := p.world.skills.Read(part.Cast, m.Behaviors)
 	return errors.Join(err, p.applyCast(part.skill, result, shotReach))

@@ -27,6 +27,13 @@ var boxSizes = map[lu.LOT]lu.Vec3{
 	5650:    {X: 4, Y: 4, Z: 4},
 }
 
+// A volume is an object that reacts to players who pass through it. Every move is tested against
+// all of a zone's, so their bounds lie side by side in memory.
+type volume struct {
+	bounds geometry.Ball
+	object *object
+}
+
 // isVolume reports whether anything happens when a player enters or leaves the object.
 func (t *template) isVolume() bool {
 	return t.lot == checkpointLOT || t.config.Bool("respawnVol", false) || t.config.Text("POI") != "" ||
@@ -94,9 +101,10 @@ func (p *Player) followMove(from, to lu.Vec3) {
 
 func (p *Player) crossVolumes(from, to lu.Vec3) {
 	var entered []*object
+	move := geometry.Ball{Center: to, Radius: geometry.Distance(from, to)}
 	for _, v := range p.instance.volumes {
-		if v.shape.Meets(from, to) && !slices.Contains(p.inside, v) {
-			entered = append(entered, v)
+		if v.bounds.Overlaps(move) && v.object.shape.Meets(from, to) && !slices.Contains(p.inside, v.object) {
+			entered = append(entered, v.object)
 		}
 	}
 	for _, v := range entered {

@@ -34,6 +34,21 @@ func Sphere(center lu.Vec3, radius float32) Shape {
 	return Shape{at: lu.Placement{Position: center}, round: true, radius: radius}
 }
 
+// A Ball is all that is within a radius of a point.
+type Ball struct {
+	Center lu.Vec3
+	Radius float32
+}
+
+// Overlaps reports whether the two have a point in common.
+func (b Ball) Overlaps(other Ball) bool {
+	apart, reach := Sub(b.Center, other.Center), float64(b.Radius)+float64(other.Radius)
+	return dot(apart, apart) <= reach*reach
+}
+
+// Bounds returns a ball that holds the whole shape.
+func (s *Shape) Bounds() Ball { return Ball{s.at.Position, s.radius} }
+
 // Contains reports whether the point is in the shape.
 func (s *Shape) Contains(point lu.Vec3) bool { return s.Meets(point, point) }
 
