@@ -46,6 +46,7 @@ func loadRecords(ctx context.Context, q *db.Queries) (*world.Records, error) {
 	if err != nil {
 		return nil, err
 	}
+	records.Creatures = make([]world.CreatureRecord, 0, len(creatures))
 	for _, row := range creatures {
 		records.Creatures = append(records.Creatures, creatureOf(row))
 	}

@@ -21,10 +21,16 @@ func (w *World) restore(saved *Records) {
 		kinds:    make(map[string]*content.Item),
 	}
 	for i := range saved.Items {
-		record := &saved.Items[i]
-		r.children[record.Parent] = append(r.children[record.Parent], record)
+		if record := &saved.Items[i]; record.Parent != 0 {
+			r.children[record.Parent] = append(r.children[record.Parent], record)
+		}
 	}
-	r.restoreGround()
+	w.decay.entries = make([]decayEntry, 0, len(saved.Items))
+	for i := range saved.Items {
+		if record := &saved.Items[i]; record.Parent == 0 {
+			r.restoreOnGround(record)
+		}
+	}
 	for _, record := range saved.Characters {
 		r.restoreBelongings(w.mobiles[record.Serial])
 	}
@@ -63,24 +69,19 @@ func (r *restorer) take(parent uo.Serial) []*ItemRecord {
 	return records
 }
 
-func (r *restorer) restoreGround() {
+func (r *restorer) restoreOnGround(record *ItemRecord) {
 	w := r.world
-	var spawners []*item
-	for _, record := range r.take(0) {
-		if !w.config.Atlas.Contains(record.Place) {
-			r.leaveOnDisk(record)
-			continue
-		}
-		it := r.build(record)
-		w.addToGround(it)
-		if it.kind == spawnerKind {
-			spawners = append(spawners, it)
-		}
+	if !w.config.Atlas.Contains(record.Place) {
+		r.leaveOnDisk(record)
+		return
 	}
-	for _, it := range spawners {
-		if s := w.attachSpawner(it); s != nil {
-			w.facets[it.at.Map].addDormant(s)
-		}
+	it := r.build(record)
+	w.addToGround(it)
+	if it.kind != spawnerKind {
+		return
+	}
+	if s := w.attachSpawner(it); s != nil {
+		w.facets[it.at.Map].addDormant(s)
 	}
 }
 
