@@ -169,6 +169,10 @@ func identifyDatagram(r *wire.Reader) wire.Message {
 		if r.Context().From == wire.Server {
 			return new(ReplicaSerialization)
 		}
+	case 0x29:
+		if r.Context().From == wire.Server {
+			return new(ReplicaDownloadComplete)
+		}
 	case 0x53:
 		return identifyService(r)
 	}
@@ -873,6 +877,8 @@ func readNestedDatagram(r *wire.Reader) wire.Message {
 	case *ReplicaSerialization:
 		m.read(r)
 	case *ReplicaDestruction:
+		m.read(r)
+	case *ReplicaDownloadComplete:
 		m.read(r)
 	case *UseSkillSet:
 		m.read(r)
@@ -1748,6 +1754,8 @@ func writeNestedDatagram(w *wire.Writer, message wire.Message) {
 		m.write(w)
 		w.Seal()
 	case *ReplicaDestruction:
+		m.write(w)
+	case *ReplicaDownloadComplete:
 		m.write(w)
 	case *UseSkillSet:
 		m.write(w)

@@ -302,6 +302,49 @@ func (m *ReplicaDestruction) write(w *wire.Writer) {
 	w.U16LE(uint16(m.NetworkID))
 }
 
+// ReplicaDownloadComplete tells a client that it has been shown the objects that were there
+// when it came. It is RakNet's own, and not every server sends it.
+//
+// Sent by the server: id 0x29.
+type ReplicaDownloadComplete struct{}
+
+// WireInfo implements [wire.Message].
+func (*ReplicaDownloadComplete) WireInfo() wire.Info {
+	return wire.Info{Name: "ReplicaDownloadComplete", From: wire.Server}
+}
+
+// Append implements [wire.Message].
+func (m *ReplicaDownloadComplete) Append(b []byte, c wire.Context) ([]byte, error) {
+	out, p := wire.Extend(b, 1)
+	p[0] = 0x29
+	return out, nil
+}
+
+// Decode implements [wire.Message].
+func (m *ReplicaDownloadComplete) Decode(b []byte, c wire.Context) error {
+	if len(b) < 1 || b[0] != 0x29 {
+		return m.decodeByField(b, c)
+	}
+	return nil
+}
+
+func (m *ReplicaDownloadComplete) decodeByField(b []byte, c wire.Context) error {
+	r := wire.NewReader(b, c)
+	m.read(r)
+	return r.Err()
+}
+
+// Validate implements [wire.Message].
+func (*ReplicaDownloadComplete) Validate(wire.Context) error { return nil }
+
+func (m *ReplicaDownloadComplete) read(r *wire.Reader) {
+	r.Expect("\x29", "id")
+}
+
+func (m *ReplicaDownloadComplete) write(w *wire.Writer) {
+	w.U8(0x29)
+}
+
 // Family is the objects that one is attached to.
 type Family struct {
 	Parent   wire.Optional[Parent]
