@@ -97,6 +97,31 @@ func TestAnOrdinaryPlayerExploresFightsAndFalls(t *testing.T) {
 	equal(t, "the medals", ann.count(miniature.Medal), 1)
 }
 
+func TestASwordStrikesAfterItsDelay(t *testing.T) {
+	ann := startGame(t, "Ann").join("Ann")
+	ann.meetBob()
+	ann.takeMission(miniature.Bob, miniature.SmashCrates)
+	ann.smash(miniature.Crate)
+	ann.smash(miniature.Crate)
+	ann.handIn(miniature.Bob, miniature.SmashCrates)
+	ann.await("imagination", func() bool { return ann.Self().Imagination == 6 })
+
+	vendor := ann.goTo(miniature.Vendor)
+	ann.do(ann.Use(vendor))
+	ann.do(ann.Buy(ann.ctx, vendor, miniature.Sword, 1))
+	sword, _ := ann.Item(miniature.Sword)
+	added := expect[*lu.AddSkill](ann, func() error { return ann.Equip(sword.ID) })
+	equal(t, "the sword's skill", added.SkillID, miniature.SwordSkill)
+
+	ann.do(ann.MoveTo(miniature.Lair))
+	enemy := ann.goTo(miniature.Enemy)
+	ann.do(ann.Cast(ann.ctx, miniature.SwordSkill, enemy))
+	ann.await("the enemy to lose 2 of its 3 health, for 1 imagination", func() bool {
+		struck, _ := ann.Nearest(miniature.Enemy)
+		return struck.Health == 1 && ann.Self().Imagination == 5
+	})
+}
+
 func (p *player) exploreFirstWorld() {
 	t := p.t
 	p.do(p.MoveTo(miniature.Lookout))
