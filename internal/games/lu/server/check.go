@@ -63,8 +63,17 @@ func (r checkReport) database() {
 	if lists, err := r.files.LoadNames(); err != nil {
 		r.line("Names: %v", err)
 	} else {
-		r.line("Names: %d first, %d middle and %d last.", len(lists[0]), len(lists[1]), len(lists[2]))
+		r.line("Names: %d first, %d middle and %d last.", notBlank(lists[0]), notBlank(lists[1]), notBlank(lists[2]))
 	}
+}
+
+func notBlank(lines []string) (count int) {
+	for _, line := range lines {
+		if line != "" {
+			count++
+		}
+	}
+	return count
 }
 
 func (r checkReport) zone(z *world.ZoneReport) {
