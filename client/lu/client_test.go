@@ -106,7 +106,8 @@ func TestViewFollowsTheServer(t *testing.T) {
 	coins, anothers := lu.NewSetCurrency(), lu.NewSetCurrency()
 	coins.Subject, coins.Currency, anothers.Subject, anothers.Currency = ada, 12, otter, 99
 	cutShort := &wire.Unknown{Data: []byte{0x27, 3}}
-	s.tell(c, cutShort, s.recorded("ReplicaSerialization", 0), s.recorded("ReplicaSerialization", 1), joined, coins, anothers, s.recorded("GeneralChatMessage", 0))
+	s.tell(c, cutShort, s.recorded("ReplicaSerialization", 0), s.recorded("ReplicaSerialization", 1),
+		joined, coins, anothers, s.recorded("GeneralChatMessage", 0))
 	equal(s, "position", c.Self().Position, lu.Vec3{X: -620.5, Y: 613.375, Z: -40.75})
 	equal(s, "the other's guild", c.Players()[0].GuildName, "Otters")
 	equal(s, "the other's position", c.Players()[0].Position, lu.Vec3{X: -627.25, Y: 613.375, Z: -47.25})
@@ -146,7 +147,8 @@ func TestTransferForgetsTheZone(t *testing.T) {
 func TestActions(t *testing.T) {
 	s := newScript(t)
 	c := s.play(player.Config{})
-	s.must(errors.Join(c.MoveTo(lu.Vec3{X: 5}), c.Say("hi"), c.Command("help"), c.SetRank("Zed", lu.GuildRankVeteran), c.Send(&lu.SetTooltipFlag{Tooltip: 24})))
+	s.must(errors.Join(c.MoveTo(lu.Vec3{X: 5}), c.Say("hi"), c.Command("help"),
+		c.SetRank("Zed", lu.GuildRankVeteran), c.Send(&lu.SetTooltipFlag{Tooltip: 24})))
 	equal(s, "frame", hear[*lu.PositionUpdate](s).Frame, c.Self().Frame)
 	equal(s, "position", c.Self().Position, lu.Vec3{X: 5})
 	equal(s, "line", hear[*lu.WorldGeneralChatMessage](s).Text, "hi")

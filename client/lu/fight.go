@@ -74,10 +74,11 @@ func (c *Client) Cast(ctx context.Context, skillID int32, target lu.ObjectID) er
 }
 
 // sendPart sends a later part of a cast, and returns those that it leads to.
-func (c *Client) sendPart(ctx context.Context, handle uint32, part skill.Pending, choices skill.Choices) (more []skill.Pending, _ error) {
+func (c *Client) sendPart(ctx context.Context, handle uint32, part skill.Pending, choices skill.Choices) ([]skill.Pending, error) {
 	if part.Carrier == skill.ByServer {
 		return nil, nil
 	}
+	var more []skill.Pending
 	for i := range part.Times {
 		select {
 		case <-time.After(part.Delay):
@@ -88,7 +89,9 @@ func (c *Client) sendPart(ctx context.Context, handle uint32, part skill.Pending
 		if err != nil {
 			return nil, err
 		}
-		var m lu.GameMessage = &lu.SyncSkill{Done: i == part.Times-1, Behaviors: bits, BehaviorHandle: part.Handle, SkillHandle: handle}
+		var m lu.GameMessage = &lu.SyncSkill{
+			Done: i == part.Times-1, Behaviors: bits, BehaviorHandle: part.Handle, SkillHandle: handle,
+		}
 		if part.Carrier == skill.ByProjectile {
 			m = &lu.RequestServerProjectileImpact{Projectile: part.Projectile, Target: part.Cast.Target, Behaviors: bits}
 		}

@@ -100,7 +100,8 @@ func (s *script) accept(address string, handshake int) {
 func (s *script) acceptInWorld(address string) {
 	s.Helper()
 	s.accept(address, worldHandshake)
-	equal(s, "validation", *hear[*lu.ClientValidation](s), lu.ClientValidation{Username: "ada", SessionKey: "39ed94b06f8d816cd144e2cd391966df"})
+	equal(s, "validation", *hear[*lu.ClientValidation](s),
+		lu.ClientValidation{Username: "ada", SessionKey: "39ed94b06f8d816cd144e2cd391966df"})
 }
 
 // start runs one of the client's calls while the test plays the server. The

@@ -84,7 +84,8 @@ func (s *amfStrings) readValue(r *wire.Reader, depth int) any {
 func readU29(r *wire.Reader) (v uint32) {
 	for range 3 {
 		b := r.U8("")
-		if v = v<<7 | uint32(b&0x7f); b < 0x80 {
+		v = v<<7 | uint32(b&0x7f)
+		if b < 0x80 {
 			return v
 		}
 	}
@@ -94,7 +95,8 @@ func readU29(r *wire.Reader) (v uint32) {
 func (s *amfStrings) readString(r *wire.Reader) (text string) {
 	switch head := int(readU29(r)); {
 	case head&1 != 0:
-		if text = r.Text(wire.UTF8, head>>1, ""); text != "" {
+		text = r.Text(wire.UTF8, head>>1, "")
+		if text != "" {
 			s.seen = append(s.seen, text)
 		}
 	case head>>1 < len(s.seen):
@@ -102,7 +104,8 @@ func (s *amfStrings) readString(r *wire.Reader) (text string) {
 	default:
 		r.Fail("", fmt.Errorf("%w: an AMF3 string refers to number %d of %d", wire.ErrMalformed, head>>1, len(s.seen)))
 	}
-	if s.size += len(text); s.size > MaxAMF3Text {
+	s.size += len(text)
+	if s.size > MaxAMF3Text {
 		r.Fail("", errAMF3Text)
 	}
 	return text
@@ -172,7 +175,8 @@ func writeU29(w *wire.Writer, v uint32) {
 }
 
 func (s *amfStrings) writeString(w *wire.Writer, text string) {
-	if s.size += len(text); s.size > MaxAMF3Text {
+	s.size += len(text)
+	if s.size > MaxAMF3Text {
 		w.Fail("", errAMF3Text)
 		return
 	}

@@ -133,7 +133,7 @@ func TestAMF3TextLimitCountsReferences(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err = writeAMF3(value); err != nil {
+	if _, err := writeAMF3(value); err != nil {
 		t.Error(err)
 	}
 

@@ -124,7 +124,7 @@ func checkSample(t *testing.T, name, want string, readAndWrite func(*wire.Reader
 			r, w := wire.NewReader(data, wire.Context{}), wire.NewWriter(nil, wire.Context{})
 			got := strings.NewReplacer("{", "", "}", "", "[", "", "]", "").Replace(fmt.Sprint(readAndWrite(r, w)))
 			written, err := w.Finish()
-			if err = errors.Join(r.Err(), err); err != nil || got != want || r.More() {
+			if err := errors.Join(r.Err(), err); err != nil || got != want || r.More() {
 				t.Errorf("read as\n%s (%v, %d bits left), want\n%s", got, err, r.Left(), want)
 			}
 			return written

@@ -9,7 +9,9 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-var engines = enginetest.Load(lu.Schema, map[string]func() wire.Extern{"AMF3": func() wire.Extern { return new(lu.AMF3) }}, lu.Decode, nil)
+var engines = enginetest.Load(lu.Schema, map[string]func() wire.Extern{
+	"AMF3": func() wire.Extern { return new(lu.AMF3) },
+}, lu.Decode, nil)
 
 func TestEngines(t *testing.T) {
 	// There are hundreds of messages, and most are a few plain fields.

@@ -28,7 +28,8 @@ func (m LDFText) Entries() ([]LDFEntry, error) {
 	var entries []LDFEntry
 	number := 0
 	for line := range strings.SplitSeq(m.Text, "\n") {
-		if number++; line == "" {
+		number++
+		if line == "" {
 			continue
 		}
 		entry, err := parseLDFLine(line)

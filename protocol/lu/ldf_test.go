@@ -103,7 +103,7 @@ func compressedCharacter(t *testing.T, size, claimed int) []byte {
 	var packed bytes.Buffer
 	z, _ := zlib.NewWriterLevel(&packed, zlib.BestSpeed)
 	_, err := z.Write(append(plain, make([]byte, size-len(plain))...))
-	if err = errors.Join(err, z.Close()); err != nil {
+	if err := errors.Join(err, z.Close()); err != nil {
 		t.Fatal(err)
 	}
 	data := binary.LittleEndian.AppendUint32(unhex(t, "53 0500 04000000 00"), uint32(packed.Len()+9))

@@ -77,8 +77,9 @@ func TestComponentsComeInOrder(t *testing.T) {
 		false: {"0000", "01" + five + "0", "011", "1" + zero + "0", "1" + zero + five + zero, "110"},
 	} {
 		want := bits(strings.Join(parts, ""))
-		if got, want := replica(t, constructing, all, components, wire.Bits{}), replica(t, constructing, 0, lu.Components{}, want); !bytes.Equal(got, want) {
-			t.Errorf("constructing=%t: written as %x, want %x", constructing, got, want)
+		written := replica(t, constructing, all, components, wire.Bits{})
+		if want := replica(t, constructing, 0, lu.Components{}, want); !bytes.Equal(written, want) {
+			t.Errorf("constructing=%t: written as %x, want %x", constructing, written, want)
 		}
 		var got lu.Components
 		if err := got.Unpack(want, all, constructing); err != nil || !reflect.DeepEqual(got, components) {

@@ -61,7 +61,8 @@ func (s sample) checkValues(t *testing.T, root *dynamic.Node) {
 	name := root.Value.(string)
 	got, want := ourValues(t, root), theirValues(s.Decoded, name)
 	if s.Kind == "game message" {
-		if got = got[1:]; !slices.EqualFunc(got, want, value.is) { // they leave out the subject
+		got = got[1:] // They leave out the subject.
+		if !slices.EqualFunc(got, want, value.is) {
 			t.Errorf("got the values\n%q, want\n%q", got, want)
 		}
 		return

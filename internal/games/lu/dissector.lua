@@ -57,19 +57,19 @@ local function child(node, name)
 	end
 end
 
--- fates holds, by frame of the capture, what the first pass found out.
-local fates
+-- outcomes holds, by frame of the capture, what the first pass found out.
+local outcomes
 
 function game.init()
-	fates = {}
+	outcomes = {}
 end
 
-local function show_frame(link, node, fate)
+local function show_frame(link, node, outcome)
 	local payload = child(node, "payload")
-	if fate and fate.note then
-		summarize(link, fate.note)
-	elseif fate and fate.joined ~= "" then
-		show(link, new_source(fate.joined, "Joined parts"))
+	if outcome and outcome.note then
+		summarize(link, outcome.note)
+	elseif outcome and outcome.joined ~= "" then
+		show(link, new_source(outcome.joined, "Joined parts"))
 	elseif payload.value ~= "" then
 		show(link, slice(node.range, payload.start, payload.stop))
 	end
@@ -80,9 +80,9 @@ function game.unwrap(link, range)
 		return show(link, range)
 	end
 	local connection, first_pass = link.connection, not link.pinfo.visited
-	local fate = fates[link.pinfo.number] or { encrypted = connection.encrypted }
-	fates[link.pinfo.number] = fate
-	if fate.encrypted then
+	local outcome = outcomes[link.pinfo.number] or { encrypted = connection.encrypted }
+	outcomes[link.pinfo.number] = outcome
+	if outcome.encrypted then
 		return show_unread(link, range, "encrypted; retrowire proxy can show it")
 	end
 	local datagram = decode(carrier, link, range)
@@ -91,9 +91,9 @@ function game.unwrap(link, range)
 	for i, node in ipairs(child(datagram, "frames") or {}) do
 		if node.value then
 			if first_pass then
-				fate[i] = receive(connection[link.from], node.value)
+				outcome[i] = receive(connection[link.from], node.value)
 			end
-			show_frame(link, node, fate[i])
+			show_frame(link, node, outcome[i])
 		end
 	end
 	if not link.summarized then

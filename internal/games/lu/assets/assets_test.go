@@ -101,7 +101,8 @@ func TestDamageToAPackedClientIsNamed(t *testing.T) {
 	}{
 		{catalog, func(b []byte) []byte { return b[:len(b)-1] }, "cut short"},
 		{catalog, flip(8), "a file is in pack 16, and there are only 2"},
-		{catalog, func(b []byte) []byte { return bytes.Replace(b, []byte("one.pk"), []byte("six.pk"), 1) }, `"pack/six.pk", which is missing`},
+		{catalog, func(b []byte) []byte { return bytes.Replace(b, []byte("one.pk"), []byte("six.pk"), 1) },
+			`"pack/six.pk", which is missing`},
 		{pack, func(b []byte) []byte { return b[:3] }, "cut short or is no pack"},
 		{pack, flip(5), "its directory"},
 		{pack, flip(entry), "not in the pack's directory"},

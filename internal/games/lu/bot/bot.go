@@ -56,16 +56,16 @@ type player struct {
 	objects   map[lu.NetworkID]lu.ObjectID // the reader's own
 }
 
-func (t *fleet) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
-	p := &player{Bot: b, fleet: t, objects: make(map[lu.NetworkID]lu.ObjectID)}
+func (f *fleet) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
+	p := &player{Bot: b, fleet: f, objects: make(map[lu.NetworkID]lu.ObjectID)}
 	if err := p.enter(ctx); err != nil {
 		p.offerGuild(nil)
 		return nil, err
 	}
 	self := p.Self()
-	p.id, p.home, p.trail = self.ID, self.Position, t.tracks.Follow(b, self.ID, self.Position)
+	p.id, p.home, p.trail = self.ID, self.Position, f.tracks.Follow(b, self.ID, self.Position)
 	p.walk = bot.RandomWalk{Radius: radius, Stride: speed * movePeriod.Seconds(), Heading: 2 * math.Pi * rand.Float64()}
-	p.zone = t.zones.At(p.Zone())
+	p.zone = f.zones.At(p.Zone())
 	p.Enter(p.zone)
 	return p, nil
 }
@@ -116,7 +116,8 @@ func (p *player) Act(_ context.Context, due time.Time) (time.Time, error) {
 // chat speaks to the zone and to the guild in turn.
 func (p *player) chat(text string, due time.Time) error {
 	line := bot.Speech{Speaker: p.id, Text: text}
-	if p.lines++; p.guild != nil && (p.lines+p.Number)%2 == 0 {
+	p.lines++
+	if p.guild != nil && (p.lines+p.Number)%2 == 0 {
 		p.ExpectInAll(p.guild, guildEcho, guildHeard, line, due)
 		return p.SayToGuild(text)
 	}

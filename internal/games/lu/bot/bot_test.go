@@ -30,7 +30,8 @@ func TestFaults(t *testing.T) {
 	t.Parallel()
 	lift := func(m *lu.ReplicaSerialization) { m.Player.Physics.Motion.Value.Frame.Position.Y++ }
 	refuse := func(m *lu.GuildCreateResponse) { m.Result = lu.GuildCreateResultFailed }
-	bottest.WantFaults(t, "lu", lubot.Script, func(tamper bottest.Tamper) bot.Dialer { return tampering(t, tamper) }, map[string]bottest.Case{
+	dialer := func(tamper bottest.Tamper) bot.Dialer { return tampering(t, tamper) }
+	bottest.WantFaults(t, "lu", lubot.Script, dialer, map[string]bottest.Case{
 		"a move to elsewhere": {Tamper: bottest.Alter(lift), Cause: bot.WrongPosition, Text: "not on its way"},
 		"moves lost":          {Tamper: bottest.Drop[*lu.ReplicaSerialization](), Cause: bot.WrongPosition, Text: "who stands at"},
 		"zone chat lost":      {Tamper: bottest.Drop[*lu.GeneralChatMessage](), Cause: bot.LostChat, Text: "the line"},

@@ -77,7 +77,8 @@ func (p *player) findGuild(ctx context.Context) error {
 	guild, err := p.Guild(ctx)
 	switch {
 	case errors.Is(err, client.ErrNoGuild) && p.isFounder():
-		if err = p.CreateGuild(ctx, guildName(p.Self().Name)); err == nil {
+		err = p.CreateGuild(ctx, guildName(p.Self().Name))
+		if err == nil {
 			p.offerGuild(p)
 		}
 	case errors.Is(err, client.ErrNoGuild):

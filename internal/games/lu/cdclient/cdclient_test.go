@@ -27,7 +27,8 @@ func sample() []table {
 	}
 	return []table{
 		t("ComponentsRegistry", "id component_type component_id",
-			[]any{i(100), i(2), i(9)}, []any{i(100), i(16), i(1)}, []any{i(100), i(73), i(2)}, []any{i(104), i(67), i(3)}, []any{i(201), i(11), i(4)}),
+			[]any{i(100), i(2), i(9)}, []any{i(100), i(16), i(1)}, []any{i(100), i(73), i(2)},
+			[]any{i(104), i(67), i(3)}, []any{i(201), i(11), i(4)}),
 		t("Emotes", "id animationName", []any{i(1), "wave"}),
 		t("ItemComponent", "id equipLocation baseValue itemType itemInfo isBOP stackSize currencyLOT altCurrencyCost",
 			[]any{i(4), "chest", i(250), i(15), int64(-1), true, i(999), nil, i(-3)}),
@@ -67,7 +68,9 @@ func TestLookups(t *testing.T) {
 	}
 	for _, c := range [][2]any{
 		{d.Components(100), []cdclient.Component{{100, 2, 9}, {100, 16, 1}, {100, 73, 2}}},
-		{row(d.Item(201)), cdclient.Item{ID: 4, BaseValue: 250, Type: 15, StackSize: 999, AltCurrencyCost: -3, EquipLocation: "chest", BindOnPickup: true}},
+		{row(d.Item(201)), cdclient.Item{
+			ID: 4, BaseValue: 250, Type: 15, StackSize: 999, AltCurrencyCost: -3, EquipLocation: "chest", BindOnPickup: true,
+		}},
 		{row(d.Item(100)), nil},
 		{row(d.Vendor(100)), cdclient.Vendor{ID: 1, BuyScalar: 1.5, SellScalar: 0.1, LootMatrix: 5}},
 		{d.LootMatrix(5), []cdclient.LootMatrix{{Index: 5, LootTable: 6, MinToDrop: 1, MaxToDrop: 2, Chance: 1}}},
@@ -124,18 +127,20 @@ func TestFaultsAreNamed(t *testing.T) {
 		return data
 	}
 	for want, data := range map[string][]byte{
-		"there is no table Missions":                       changed("Missions", func(t *table) { t.Name = "Quests" }),
-		`table "LootTable": there is no column itemid`:     changed("LootTable", func(t *table) { t.Columns[0] = "item" }),
-		"row 1 has 2 values for 3 columns":                 changed("ZoneTable", func(t *table) { t.Rows[0] = t.Rows[0][:2] }),
-		"column zoneName: expected text, found a number":   changed("ZoneTable", func(t *table) { t.Rows[0][1] = true }),
-		"column buyScalar: expected a number, found text":  vendor(1, "1"),
-		"column sellScalar: expected a number, found NaN":  vendor(2, float32(math.NaN())),
-		"expected an integer, found the float 1.5":         vendor(3, float32(1.5)),
-		"column LootMatrixIndex: 4294967296 is out of":     vendor(3, int64(1<<32)),
-		"a value is of the unknown type 2":                 marked(func(data []byte, mark int) { data[mark-4] = 2 }),
-		`"VendorComponent": a pointer loops back to the r`: marked(func(data []byte, mark int) { binary.LittleEndian.PutUint32(data[mark+16:], uint32(mark+12)) }),
-		"or is no FDB file":                                []byte("SQLite format 3\x00"),
-		"the same bytes again and again":                   manyTablesOfOneName(),
+		"there is no table Missions":                      changed("Missions", func(t *table) { t.Name = "Quests" }),
+		`table "LootTable": there is no column itemid`:    changed("LootTable", func(t *table) { t.Columns[0] = "item" }),
+		"row 1 has 2 values for 3 columns":                changed("ZoneTable", func(t *table) { t.Rows[0] = t.Rows[0][:2] }),
+		"column zoneName: expected text, found a number":  changed("ZoneTable", func(t *table) { t.Rows[0][1] = true }),
+		"column buyScalar: expected a number, found text": vendor(1, "1"),
+		"column sellScalar: expected a number, found NaN": vendor(2, float32(math.NaN())),
+		"expected an integer, found the float 1.5":        vendor(3, float32(1.5)),
+		"column LootMatrixIndex: 4294967296 is out of":    vendor(3, int64(1<<32)),
+		"a value is of the unknown type 2":                marked(func(data []byte, mark int) { data[mark-4] = 2 }),
+		`"VendorComponent": a pointer loops back to the r`: marked(func(data []byte, mark int) {
+			binary.LittleEndian.PutUint32(data[mark+16:], uint32(mark+12))
+		}),
+		"or is no FDB file":              []byte("SQLite format 3\x00"),
+		"the same bytes again and again": manyTablesOfOneName(),
 	} {
 		if _, err := cdclient.Parse(data); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -57,9 +57,10 @@ func (f *fdb) fail(err error) {
 }
 
 func (f *fdb) bytes(at uint32, n int64) []byte {
+	f.budget -= n
 	if end := int64(at) + n; end > int64(len(f.data)) {
 		f.fail(fmt.Errorf("the file is cut short, or is no FDB file: it has %d bytes, and needs %d", len(f.data), end))
-	} else if f.budget -= n; f.budget < 0 {
+	} else if f.budget < 0 {
 		f.fail(errors.New("the file's pointers lead to the same bytes again and again"))
 	}
 	if f.err != nil {

@@ -31,7 +31,8 @@ func Parse(data []byte) (Tables, error) {
 			use, f.err = appender(rows, columns)
 			delete(missing, name)
 		}
-		if f.eachRow(pairs.at(i+1), use); f.err != nil {
+		f.eachRow(pairs.at(i+1), use)
+		if f.err != nil {
 			return Tables{}, fmt.Errorf("table %.64q: %w", name, f.err)
 		}
 	}

@@ -47,7 +47,8 @@ func TestRequestsForFriendshipThatFail(t *testing.T) {
 		s.AskFriend(ann, name, false)
 	}
 	s.AnswerFriend(eve, "Ann", lu.FriendAnswerBusy)
-	s.expect(ann, "error Ann 0", "already_friend Bob 1000", "not_online Cat 0", "declined Dan 0", "no_such_character Zed 0", "busy Eve 0")
+	s.expect(ann, "error Ann 0", "already_friend Bob 1000", "not_online Cat 0", "declined Dan 0",
+		"no_such_character Zed 0", "busy Eve 0")
 	s.expect(dan, "ignored Ann")
 
 	s.AnswerFriend(eve, "Ann", lu.FriendAnswerAccepted)
@@ -182,7 +183,8 @@ func TestNobodyJoinsAFullTeamOrOneThatHasNotAsked(t *testing.T) {
 func TestItemsGoByTurnsWhoeverMakesThemDrop(t *testing.T) {
 	s := start(t, bob)
 	s.teamUp(ann, bob)
-	got := slices.Concat(s.ShareItem([]lu.ObjectID{ann, bob}), s.ShareItem([]lu.ObjectID{bob, ann}), s.ShareItem([]lu.ObjectID{bob, ann}))
+	got := slices.Concat(s.ShareItem([]lu.ObjectID{ann, bob}),
+		s.ShareItem([]lu.ObjectID{bob, ann}), s.ShareItem([]lu.ObjectID{bob, ann}))
 	s.SetLootRule(ann, lu.LootRuleFreeForAll)
 	got = append(got, s.ShareItem([]lu.ObjectID{bob, ann})...)
 	if want := []lu.ObjectID{ann, bob, ann, bob, ann}; !slices.Equal(got, want) {
@@ -262,7 +264,8 @@ func TestRandomRequestsKeepFriendshipsAndTeamsMutual(t *testing.T) {
 				}
 			}
 			team := s.Teammates(a)
-			if len(team) >= company.MaxTeam || slices.ContainsFunc(team, func(id lu.ObjectID) bool { return !slices.Contains(s.Teammates(id), a) }) {
+			disagrees := func(id lu.ObjectID) bool { return !slices.Contains(s.Teammates(id), a) }
+			if len(team) >= company.MaxTeam || slices.ContainsFunc(team, disagrees) {
 				t.Fatalf("seed %d: the team of %d is %v", seed, a, team)
 			}
 		}

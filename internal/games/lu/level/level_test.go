@@ -44,7 +44,8 @@ func file(values ...any) (b []byte) {
 			b = append(b, file(u32(len(v)), utf16.Encode([]rune(v)))...)
 		default:
 			var err error
-			if b, err = binary.Append(b, binary.LittleEndian, v); err != nil {
+			b, err = binary.Append(b, binary.LittleEndian, v)
+			if err != nil {
 				panic(err)
 			}
 		}
@@ -97,7 +98,8 @@ func chunked(v u32) []byte {
 		body = append(body, make([]byte, -len(body)&15)...)
 		return file([]byte("CHNK"), kind, uint16(1), uint16(1), u32(32+len(body)), offset+32, zeros(12), body)
 	}
-	return slices.Concat(chunk(1000, 0, v, u32(5), u32(64), u32(112), u32(0)), chunk(2000, 64, zeros(12)), chunk(2001, 112, objects(v)))
+	return slices.Concat(chunk(1000, 0, v, u32(5), u32(64), u32(112), u32(0)),
+		chunk(2000, 64, zeros(12)), chunk(2001, 112, objects(v)))
 }
 
 func unchunked(v u32, flag bool) []byte {
@@ -178,7 +180,8 @@ func everyKindOfPath(p u32) [][]any {
 		path(0, nil, config),
 		path(1, []any{when(p >= 13 && p <= 17, w8("hum")), when(p >= 18, true)},
 			[]any{turn, true, float32(4), float32(5), when(p >= 13, w8("go"), w8("stop"))}),
-		path(2, []any{zeros(20), when(p >= 5, w8("plot"), w32("about")), when(p >= 6, zeros(4)), when(p >= 7, zeros(12)), when(p >= 8, zeros(20))}, nil),
+		path(2, []any{zeros(20), when(p >= 5, w8("plot"), w32("about")),
+			when(p >= 6, zeros(4)), when(p >= 7, zeros(12)), when(p >= 8, zeros(20))}, nil),
 		path(3, []any{w8("next"), when(p >= 14, true)}, []any{turn, zeros(20)}),
 		path(5, nil, nil),
 		path(6, nil, []any{turn, zeros(14)}),
@@ -278,7 +281,8 @@ const triggers = `<triggers nextID="5"><trigger id="3" enabled="0"><event id="On
 
 func TestTriggersAreTheSameHoweverTheyWereSaved(t *testing.T) {
 	want := &level.Trigger{ID: level.TriggerID{ID: 3}, Events: []level.Event{{Name: "OnEnter", Commands: []level.Command{
-		{Name: "fireEvent", Target: "objGroup", TargetName: "Café", Args: []string{"a", "b", ""}}, {Name: "destroyObj", Target: "self"},
+		{Name: "fireEvent", Target: "objGroup", TargetName: "Café", Args: []string{"a", "b", ""}},
+		{Name: "destroyObj", Target: "self"},
 	}}}}
 	for _, data := range [][]byte{
 		[]byte(triggers),
@@ -299,7 +303,8 @@ func TestTriggersAreTheSameHoweverTheyWereSaved(t *testing.T) {
 }
 
 func TestConfigConvertsFromText(t *testing.T) {
-	c := level.NewConfig("xrespawn=3:9", "note=0:respawn=3:8", "respawn=5:1500\r", "wait=3:1.5", "on=1:2", "off=7:0", "all=5:4294967295",
+	c := level.NewConfig("xrespawn=3:9", "note=0:respawn=3:8", "respawn=5:1500\r", "wait=3:1.5",
+		"on=1:2", "off=7:0", "all=5:4294967295",
 		"bad=3:NaN", "path=0:a:b=c\x00", "v=0:1\x1f2\x1f3", "q=0:0.8\x1f0\x1f0.6\x1f0\x1f")
 	vector, _ := c.Vec3("v")
 	rotation, _ := c.Rotation("q")

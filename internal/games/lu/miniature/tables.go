@@ -82,7 +82,8 @@ func addObjects(t *cdclient.Tables) {
 			ID: int32(Crate), Faction: smashables, FactionList: "6", Health: 1, Level: 1, Smashable: true,
 			LootMatrix: crateLoot, CoinsIndex: 1,
 		},
-		{ID: int32(Enemy), Faction: enemies, FactionList: "4", Health: 3, Level: 1, Smashable: true, LootMatrix: bricks, CoinsIndex: 1},
+		{ID: int32(Enemy), Faction: enemies, FactionList: "4", Health: 3, Level: 1, Smashable: true,
+			LootMatrix: bricks, CoinsIndex: 1},
 	}
 	t.RebuildComponent = []cdclient.Quickbuild{
 		{ID: int32(Bridge), CompleteTime: 1, Imagination: 2, ResetTime: 20, TimeBeforeSmash: 10, Activity: bridgeActivity},
@@ -133,7 +134,9 @@ func addLoot(t *cdclient.Tables) {
 	}
 	t.LootTable = []cdclient.Loot{
 		{LootTable: bricks, Item: Brick}, {LootTable: powerups, Item: Powerup},
-		{LootTable: stock, Item: Engine}, {LootTable: stock, Item: Sword, SortPriority: 1}, {LootTable: stock, Item: Potion, SortPriority: 2},
+		{LootTable: stock, Item: Engine},
+		{LootTable: stock, Item: Sword, SortPriority: 1},
+		{LootTable: stock, Item: Potion, SortPriority: 2},
 	}
 	t.RarityTable = []cdclient.Rarity{{Index: 1, RollUpTo: 1, Rarity: 1}}
 	t.CurrencyTable = []cdclient.Coins{{Index: 1, Level: 1, Min: CrateCoins, Max: CrateCoins}}
@@ -163,7 +166,8 @@ func addMissions(t *cdclient.Tables) {
 	add(Bob, Bob, mission{ID: BuildBridge, Prerequisites: "2002", Item1: Cockpit, Count1: 1, RewardMaxHealth: 1},
 		task{Type: quickbuild, Target: bridgeActivity})
 	add(Bob, Bob, mission{ID: BuyEngine, Prerequisites: "2003", RewardScore: 10}, task{Type: gather, Target: Engine, Parameters: "1"})
-	add(Bob, Bob, mission{ID: BuildRocket, Prerequisites: "2004", RewardScore: 20, Emote1: 356}, task{Type: script, Target: BuildBorder})
+	add(Bob, Bob, mission{ID: BuildRocket, Prerequisites: "2004", RewardScore: 20, Emote1: 356},
+		task{Type: script, Target: BuildBorder})
 	add(Greeter, Greeter, mission{ID: SayHello, Prerequisites: "2005", RewardCoins: 10}, task{Type: talk, Target: Greeter})
 	add(Greeter, Greeter, mission{ID: TamePet, Prerequisites: "2006"}, task{Type: tame, Target: 30000})
 

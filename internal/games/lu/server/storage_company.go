@@ -27,11 +27,15 @@ func (s companyJournal) Append(change company.Change) {
 func (s *storage) writeCompany(ctx context.Context, q *db.Queries, change *company.Change) (err error) {
 	for _, tie := range change.Ties {
 		err = errors.Join(err, unlessDeleted(ctx, q, []lu.ObjectID{tie.From, tie.To}, func() error {
-			return q.PutTie(ctx, db.PutTieParams{Character: int64(tie.From), Other: int64(tie.To), Kind: int64(tie.Kind), Best: tie.Best})
+			return q.PutTie(ctx, db.PutTieParams{
+				Character: int64(tie.From), Other: int64(tie.To), Kind: int64(tie.Kind), Best: tie.Best,
+			})
 		}))
 	}
 	for _, tie := range change.Untied {
-		err = errors.Join(err, q.DeleteTie(ctx, db.DeleteTieParams{Character: int64(tie.From), Other: int64(tie.To), Kind: int64(tie.Kind)}))
+		err = errors.Join(err, q.DeleteTie(ctx, db.DeleteTieParams{
+			Character: int64(tie.From), Other: int64(tie.To), Kind: int64(tie.Kind),
+		}))
 	}
 	for _, id := range change.DeletedLetters {
 		err = errors.Join(err, q.DeleteLetter(ctx, int64(id)))

@@ -108,7 +108,8 @@ func TestReadingEachTemplate(t *testing.T) {
 		want, err string
 	}{
 		{"attack", attack, bits(blow(3)), "damage:3>2 heal:1>2", ""},
-		{"too much damage", attack, bits(sized{false, false, true, u32(math.MaxUint32), u32(9), false, uint8(2)}), "damage:4>2 heal:2>2", ""},
+		{"too much damage", attack, bits(sized{false, false, true, u32(math.MaxUint32), u32(9), false, uint8(2)}),
+			"damage:4>2 heal:2>2", ""},
 		{"too little damage", attack, bits(blow(0)), "damage:2>2 heal:1>2", ""},
 		{"blocked attack", attack, bits(sized{true}), "heal:3>2", ""},
 		{"immune to attack", attack, bits(sized{false, true}), "heal:4>2", ""},
@@ -220,7 +221,8 @@ func TestTreesWithoutEndAreCutOff(t *testing.T) {
 		wide = f.node(3, values{"behavior 1": wide, "behavior 2": wide})
 	}
 	for _, root := range []float32{loop, wide} {
-		if written, _, err := f.trees().Write(cast(root), skill.Choices{}); written != nil || !strings.Contains(fmt.Sprint(err), "more than") {
+		written, _, err := f.trees().Write(cast(root), skill.Choices{})
+		if written != nil || !strings.Contains(fmt.Sprint(err), "more than") {
 			t.Errorf("got %x, %v", written, err)
 		}
 	}
@@ -237,7 +239,9 @@ func randomTree(seed uint64) (*skill.Trees, skill.Cast) {
 		for _, name := range strings.Fields("check_env use_picked_target use_mouseposit stun_caster isEnemyFaction interrupt_block") {
 			v[name] = float32(random.IntN(2))
 		}
-		for _, name := range []string{"action", "on_success", "ground_action", "hit_action", "action_true", "behavior 1", "behavior 2"} {
+		for _, name := range []string{
+			"action", "on_success", "ground_action", "hit_action", "action_true", "behavior 1", "behavior 2",
+		} {
 			v[name] = max(root-float32(random.IntN(3)), 0)
 		}
 		root = f.node(templates[random.IntN(len(templates))], v)
