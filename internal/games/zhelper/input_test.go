@@ -76,7 +76,8 @@ func (p tab) turnWheel(cell string, modifiers ...chromedp.Modifier) {
 	p.Hover(at(cell))
 	x, y := p.Center(at(cell))
 	oneNotch := func(e *input.DispatchMouseEventParams) { e.DeltaX, e.DeltaY = 1, 100 }
-	p.Do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseWheel, x, y, oneNotch, chromedp.ButtonModifiers(modifiers...)))
+	held := chromedp.ButtonModifiers(modifiers...)
+	p.Do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseWheel, x, y, oneNotch, held))
 }
 
 func TestInAWindowThatScrollsTheWheelMarksOnlyWithShift(t *testing.T) {

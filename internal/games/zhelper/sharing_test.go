@@ -16,7 +16,7 @@ import (
 )
 
 func TestWhatTheWireLacksIsSharedAndOutlivesTheServer(t *testing.T) {
-	inBothBrowsers(t, func(t *testing.T, s *site) {
+	inBothBrowsers(t, func(_ *testing.T, s *site) {
 		ann := s.play("Ann")
 		ann.Press("Start the timer")
 		ann.pick("item/0", "Bow")

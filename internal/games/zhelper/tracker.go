@@ -15,7 +15,7 @@ func (tracker) Ports() []uint16                           { return nil }
 func (tracker) AddressFields() []string                   { return nil }
 func (tracker) Track(*traffic.Connection) traffic.Session { return nil }
 
-// Opens looks for a handshake from nobody, with a name. The game has no port of its
+// Opens looks for a handshake that has a name and no slot yet. The game has no port of its
 // own, so this is how most of its connections are found.
 func (tracker) Opens(first []byte) bool {
 	var m zhelper.Handshake

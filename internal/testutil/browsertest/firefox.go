@@ -55,7 +55,8 @@ func (f *firefoxProcess) start(path string) (err error) {
 		return err
 	}
 	ctx := context.Background()
-	process := exec.CommandContext(ctx, path, "--headless", "--no-remote", "--remote-debugging-port=0", "--profile", f.profile)
+	process := exec.CommandContext(ctx, path,
+		"--headless", "--no-remote", "--remote-debugging-port=0", "--profile", f.profile)
 	log, err := process.StderrPipe()
 	if err != nil {
 		return err

@@ -144,7 +144,7 @@ export const regionArt: ArtOf<typeof Region> = {
 	dead_woods: { hue: "orange", line: "M12 21.5V3M12 15 5 9V5M12 11l6.5-4V3.5M12 17.5l7-4M7.5 21.5h9" },
 };
 
-/** By the names that extras.go allows. */
+/** By the names that world/extras.go allows. */
 export const blockerArt = {
 	bow: d.bow,
 	recorder: d.recorder,

@@ -13,7 +13,7 @@ interface CellProps {
 	cell: Cell;
 	class?: string;
 	/** Whether Tab stops here. Arrow keys reach the other cells of its zone. */
-	stop?: boolean;
+	tabStop?: boolean;
 	/** What its name should say besides its place and its mark. */
 	remark?: string;
 	/** What shows faintly while it is blank. */
@@ -22,7 +22,7 @@ interface CellProps {
 }
 
 /** A cell of the board. It has no handlers: pointer.ts and keyboard.ts listen for all of them. */
-export function CellButton({ cell, class: name, stop, remark, ghost, children }: CellProps) {
+export function CellButton({ cell, class: name, tabStop, remark, ghost, children }: CellProps) {
 	const value = cells.get(cell);
 	const choice = choiceOf(cell, value);
 	const markers = slots.filter((slot) => isSet(markerOn(cell, slot)));
@@ -53,7 +53,7 @@ export function CellButton({ cell, class: name, stop, remark, ghost, children }:
 			)}
 			data-cell={cell}
 			data-value={value}
-			tabIndex={stop ? 0 : -1}
+			tabIndex={tabStop ? 0 : -1}
 			aria-label={label}
 			title={label}
 		>

@@ -11,13 +11,13 @@ export interface Art {
 	line?: string;
 	/** A character cut out of the middle. */
 	letter?: string;
-	/** How far from the left that is, if the shape is lopsided. */
+	/** How far from the left that character is, if the shape is lopsided. */
 	letterAt?: number;
 	/** A few characters in the lower right corner. */
 	tag?: string;
 	/** Adds the sign for "no way on without this". */
 	barred?: boolean;
-	/** Of a door, that it is drawn for travel to the right, and turns with the door. */
+	/** It is drawn for a horizontal door, and is turned for a vertical one. */
 	turns?: boolean;
 }
 

@@ -110,7 +110,7 @@ export function Dungeon({ map }: { map: number }) {
 	return (
 		<div class="dungeon" style={tint(map)}>
 			<div class="row heading">
-				<CellButton cell={cellAt("number", map)} class="number" stop>
+				<CellButton cell={cellAt("number", map)} class="number" tabStop>
 					{numberAt("number", map) < 1 && "?"}
 				</CellButton>
 				<h3 data-place={cellAt("map", map)}>
@@ -161,7 +161,7 @@ function Room({ map, room }: { map: number; room: number }) {
 			class={classes("room", explored && "explored", visited && "visited")}
 			cell={cellAt("room", map, room)}
 			remark={explored ? `visited by ${visitors.map(nameOf).join(", ")}` : undefined}
-			stop={room === 0}
+			tabStop={room === 0}
 		/>
 	);
 }
@@ -206,7 +206,7 @@ export function ClassicMap({ map }: { map: number }) {
 	return (
 		<Grid class="wide" columns={columns}>
 			{range(screens).map((room) => (
-				<CellButton key={room} class="room" cell={cellAt("classic", map, room)} stop={room === 0} />
+				<CellButton key={room} class="room" cell={cellAt("classic", map, room)} tabStop={room === 0} />
 			))}
 		</Grid>
 	);

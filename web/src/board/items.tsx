@@ -15,11 +15,11 @@ import { blockersPerLevel, type Cell, cellAt, type Value } from "./protocol";
 import { dungeons, Item, item_boxes, nobody } from "./schema.gen";
 
 /** The slots whose progress fills the boxes: the player's own, that of an overlay's player, or else everyone's. */
-const subjects = computed(() => {
+const shownSlots = computed(() => {
 	if (featuredSlot.value !== undefined) return [featuredSlot.value];
 	return mySlot.value === nobody ? slots : [mySlot.value];
 });
-const inCompany = computed(() => players.value.filter((player) => player.name).length > 1);
+const hasSeveralPlayers = computed(() => players.value.filter((player) => player.name).length > 1);
 
 export const holdingGlyphs: Record<Value, GlyphName> = { have: "check", seen: "eye", skipped: "M5 12h14" };
 
@@ -100,7 +100,7 @@ const stopSign: Art = { hue: "muted", line: "M4 12a8 8 0 1 0 16 0 8 8 0 0 0-16 0
 function Box({ box, ghost }: { box: number; ghost?: Art }) {
 	const cell = cellAt("item", box);
 	const holding = (slot: number) => cells.get(holdingOf(cell, slot));
-	const state = Object.keys(holdings).find((name) => subjects.value.some((slot) => holding(slot) === name));
+	const state = Object.keys(holdings).find((name) => shownSlots.value.some((slot) => holding(slot) === name));
 	const glyph = state && holdingGlyphs[state];
 	const remark = slots.filter(holding).map((slot) => `${nameOf(slot)}: ${holding(slot)}`);
 	return (
@@ -117,7 +117,7 @@ function Box({ box, ghost }: { box: number; ghost?: Art }) {
 
 /** The other players who have something. */
 function Owners({ has }: { has: (slot: number) => boolean }) {
-	return inCompany.value ? (
+	return hasSeveralPlayers.value ? (
 		<Badges slots={slots.filter((slot) => slot !== mySlot.value && has(slot))} says=" has it" />
 	) : null;
 }
@@ -128,7 +128,7 @@ export const prizeOf = (level: number): Art => (level === dungeons ? drawings.cr
 function Triforce({ level }: { level: number }) {
 	const of = (slot: number): Cell => cellAt("triforce", level - 1, slot);
 	const has = (slot: number) => cells.get(of(slot)) !== 0;
-	const taken = subjects.value.some(has);
+	const taken = shownSlots.value.some(has);
 	const mine = of(Math.max(mySlot.value, 0));
 	return (
 		<button

@@ -15,7 +15,7 @@ const screensLeft = computed(() => allScreens.filter(isOpen).length);
 const shownEntrance = computed(() => dungeonView.value === "one" && entranceOf(levelLinkedTo(shownMap.value)));
 
 /** For each screen, the levels that a hint places in its region and that nobody has found. */
-const suspects = allScreens.map((screen) =>
+const hintedLevels = allScreens.map((screen) =>
 	computed(() =>
 		levels
 			.filter((level) => numberAt("hint", level - 1) === regionOf(screen) && entranceOf(level) === undefined)
@@ -52,12 +52,12 @@ function Aside() {
 function Screen({ screen }: { screen: number }) {
 	const region = choiceIn(hintPalette, regionOf(screen));
 	const borders = (other: number) => other < screens && regionOf(other) !== region?.value;
-	const hinted = suspects[screen]?.value;
+	const hinted = hintedLevels[screen]?.value;
 	const barren = isBarren(screen);
 	return (
 		<CellButton
 			cell={cellAt("screen", screen)}
-			stop={screen === 0}
+			tabStop={screen === 0}
 			remark={[region?.label, barren && "never an entrance", hinted && `may hold level ${hinted}`]
 				.filter(Boolean)
 				.join(", ")}

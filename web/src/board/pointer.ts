@@ -9,9 +9,9 @@ import { type Cell, kindOf, type Value } from "./protocol";
 import { Door } from "./schema.gen";
 import { picking } from "./windows";
 
-const longPress = 400;
+const longPressTime = 400;
 /** How far a finger may wander, in pixels, and still be pressing. */
-const slack = 10;
+const maxWander = 10;
 /** How far a wheel turns for one step. A notch is about 100. */
 const notch = 50;
 
@@ -37,7 +37,7 @@ const cellOf = (target: EventTarget | null) =>
 
 let aim: HTMLElement | null = null;
 
-/** What was last hovered, touched or focused. It is an element, since a room's stays as the map changes. */
+/** What was last hovered, touched or focused. It is an element and not a cell, so that it stays as the map changes. */
 export const aimedAt = () => (aim?.isConnected ? aim : null);
 
 function point(target: EventTarget | null) {
@@ -54,9 +54,9 @@ export function listenToPointer() {
 	addEventListener("pointercancel", release);
 	addEventListener("click", click, { capture: true });
 	addEventListener("contextmenu", (event) => (cellOf(event.target) || stroke?.acted) && event.preventDefault());
-	// The middle button would start to scroll.
+	// Without this, the middle button would start the browser's automatic scrolling.
 	addEventListener("mousedown", (event) => event.button === 1 && cellOf(event.target) && event.preventDefault());
-	// After a long press a finger paints, where it would scroll.
+	// After a long press a moving finger paints, and must not scroll the page.
 	addEventListener("touchmove", (event) => stroke?.acted && event.preventDefault(), { passive: false });
 	addEventListener("wheel", turnWheel, { passive: false });
 	shownMap.subscribe(() => setTimeout(() => point(aimedAt())));
@@ -72,7 +72,7 @@ function press(event: PointerEvent) {
 	const begun: Stroke = { cell, x: event.clientX, y: event.clientY, touch, down: true, acted: false };
 	stroke = begun;
 	const crossOut = () => Object.assign(begun, { acted: true, paint: cross(cell, begun) });
-	if (touch) begun.timer = setTimeout(crossOut, longPress);
+	if (touch) begun.timer = setTimeout(crossOut, longPressTime);
 	else if (event.button === 2) crossOut();
 	else if (event.button === 1) toggleMarker(cell);
 }
@@ -81,20 +81,21 @@ function drag(event: PointerEvent) {
 	point(event.target);
 	if (!stroke?.down || !playing.value) return;
 	const [dx, dy] = [event.clientX - stroke.x, event.clientY - stroke.y];
-	if (!stroke.acted && Math.hypot(dx, dy) < slack) return;
+	if (!stroke.acted && Math.hypot(dx, dy) < maxWander) return;
 	if (stroke.touch && !stroke.acted) {
 		release();
 		return;
 	}
-	// A quick hand passes over cells between two events.
-	const samples = Math.ceil(Math.hypot(dx, dy) / slack);
+	// A quick hand passes over several cells between two events, so the line between them is sampled.
+	const samples = Math.ceil(Math.hypot(dx, dy) / maxWander);
 	for (let i = 1; i <= samples; i++) {
 		paint(stroke, cellOf(document.elementFromPoint(stroke.x + (dx * i) / samples, stroke.y + (dy * i) / samples)));
 	}
-	Object.assign(stroke, { x: event.clientX, y: event.clientY });
+	stroke.x = event.clientX;
+	stroke.y = event.clientY;
 }
 
-/** Spreads the first cell's mark, or from a blank one the commonest. It never paints over another mark. */
+/** Copies the first cell's mark or, from a blank cell, a cross or a passage. It never paints over another mark. */
 function paint(stroke: Stroke, cell: Cell | undefined) {
 	const palette = paletteOf(stroke.cell);
 	const paintable = palette === screenPalette || palette === roomPalette || palette === doorPalette;

@@ -3,7 +3,7 @@ import { batch, effect, signal } from "@preact/signals";
 import { takeSecret } from "../shared/secret";
 import { Socket } from "../shared/socket";
 import { stored } from "../shared/stored";
-import { call, sentence } from "../shared/transfer";
+import { call, sentence, warnIfSlow } from "../shared/transfer";
 import * as board from "./board";
 import { type Mark, PendingMarks } from "./pending";
 import { describeMark, drawnAt } from "./places";
@@ -87,7 +87,7 @@ export const decide = (id: number, admit: boolean) => socket.send({ decide: { id
 
 /** Calls one of the routes in page_routes.go. */
 export const callRoute = (method: string, action: string, body?: BodyInit) =>
-	call(method, `board/${action}`, pass, body);
+	warnIfSlow(call(method, `board/${action}`, pass, body), "The server has not answered yet. It may still do this.");
 
 export function sendMark(cell: Cell, value: Value, careful: boolean) {
 	pending.add({ run: board.run.value, slot: board.mySlot.value, cell, value }, careful);

@@ -145,12 +145,14 @@ function Roster({ board, players }: { board: Board; players: Player[] }) {
 					<Tag hue="orange">waiting</Tag>
 					{waiter.name}
 					<span class="muted truncate">{waiter.address}</span>
-					<Action on={waiter.name || waiter.address} onClick={decide(waiter, "/admit", "Admitted")}>
-						Admit
-					</Action>
-					<Action on={waiter.name || waiter.address} danger onClick={decide(waiter, "/refuse", "Refused")}>
-						Refuse
-					</Action>
+					<span class="decision row">
+						<Action on={waiter.name || waiter.address} onClick={decide(waiter, "/admit", "Admitted")}>
+							Admit
+						</Action>
+						<Action on={waiter.name || waiter.address} danger onClick={decide(waiter, "/refuse", "Refused")}>
+							Refuse
+						</Action>
+					</span>
 				</li>
 			))}
 			{players.map((player) => (

@@ -85,7 +85,8 @@ var validName = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_-]{0,31}$`)
 // CheckName refuses what cannot be a board's name. Letter case does not count.
 func CheckName(name string) error {
 	if !validName.MatchString(name) {
-		return fmt.Errorf("%.40q cannot name a board; use up to 32 of a-z, 0-9, - and _, with a letter or digit first", name)
+		const rule = "use up to 32 of a-z, 0-9, - and _, with a letter or digit first"
+		return fmt.Errorf("%.40q cannot name a board; %s", name, rule)
 	}
 	return nil
 }

@@ -13,8 +13,12 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-// Script has all the bots at one address on one board.
-var Script = bot.Script{DefaultCount: 3, DefaultGroupSize: zhelper.MaxPlayers, NewFleet: func() bot.Fleet { return new(fleet) }}
+// Script puts all the bots that share an address on one board.
+var Script = bot.Script{
+	DefaultCount:     3,
+	DefaultGroupSize: zhelper.MaxPlayers,
+	NewFleet:         func() bot.Fleet { return new(fleet) },
+}
 
 const markPeriod = time.Second
 
@@ -27,8 +31,10 @@ var (
 // wholeBoard is the key of a sync.
 const wholeBoard = "the whole board"
 
-// In GameMaker's order: blue, green, red.
-var colors = [zhelper.MaxPlayers]zhelper.Color{0x4040e0, 0xe09030, 0x50c040, 0x30d0f0, 0xd050c0, 0xd0d040, 0x3090f0, 0xc0c0c0}
+// colors are in GameMaker's order: blue, green, red.
+var colors = [zhelper.MaxPlayers]zhelper.Color{
+	0x4040e0, 0xe09030, 0x50c040, 0x30d0f0, 0xd050c0, 0xd0d040, 0x3090f0, 0xc0c0c0,
+}
 
 type fleet struct{ board bot.Audience }
 
@@ -43,8 +49,8 @@ type player struct {
 	checking atomic.Bool
 }
 
-func (t *fleet) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
-	p := &player{Bot: b, audience: &t.board, own: make(map[cell]uint8)}
+func (f *fleet) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
+	p := &player{Bot: b, audience: &f.board, own: make(map[cell]uint8)}
 	var err error
 	p.Client, err = client.Dial(ctx, b.Address, client.Config{
 		Name: b.Name, Color: colors[b.Number%len(colors)], Dialer: b.Dialer, OnMessage: p.receive, OnChange: p.changed,
@@ -61,7 +67,7 @@ func (p *player) Settle(context.Context) error {
 	return nil
 }
 
-// Act never changes what someone else has marked: it marks the same again.
+// Act never changes what someone else has marked. On such a cell it sends the same mark again.
 func (p *player) Act(_ context.Context, due time.Time) (time.Time, error) {
 	c := p.cells[p.marks%len(p.cells)]
 	board := p.Board()
@@ -76,7 +82,8 @@ func (p *player) Act(_ context.Context, due time.Time) (time.Time, error) {
 	}
 
 	const marksInOnePlace = 5
-	if p.marks++; p.marks%marksInOnePlace != 1 {
+	p.marks++
+	if p.marks%marksInOnePlace != 1 {
 		return due.Add(markPeriod), nil
 	}
 	p.Sent()

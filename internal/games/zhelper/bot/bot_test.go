@@ -54,10 +54,13 @@ func TestNinthBotIsTurnedAway(t *testing.T) {
 	bottest.WantFault(t, zhelperbot.Script, options, bot.FailedLogin, "the board is full")
 }
 
-func TestFaults(t *testing.T) {
+func TestBotsNoticeLostAndChangedMarks(t *testing.T) {
 	t.Parallel()
 	bottest.WantFaults(t, "zhelper", zhelperbot.Script, bottest.TamperingTCP(zhelper.NewConn), map[string]bottest.Case{
-		"marks lost":    {Tamper: bottest.Drop[*zhelper.SetOverworldIcon](), Cause: bot.LostMark, Text: "on screen"},
-		"marks changed": {Tamper: bottest.Alter(func(m *zhelper.SetOverworldIcon) { m.Icon-- }), Cause: bot.DifferentBoard, Text: "SyncOverworldIcons"},
+		"marks lost": {Tamper: bottest.Drop[*zhelper.SetOverworldIcon](), Cause: bot.LostMark, Text: "on screen"},
+		"marks changed": {
+			Tamper: bottest.Alter(func(m *zhelper.SetOverworldIcon) { m.Icon-- }),
+			Cause:  bot.DifferentBoard, Text: "SyncOverworldIcons",
+		},
 	})
 }

@@ -20,12 +20,12 @@ type mark struct {
 	icon uint8
 }
 
-// shareOf returns cells that no other slot has, so that bots never cross each
-// other. The overworld comes first, as it does in a game.
+// shareOf returns cells that no other slot has, so that no bot overwrites
+// another's mark. The overworld comes first, as it does in a game.
 func shareOf(slot int) (cells []cell) {
 	add := func(dungeon uint8, size int) {
 		for _, index := range rand.Perm(size) {
-			if (index+index/zhelper.MaxPlayers*3)%zhelper.MaxPlayers == slot { // Not in columns.
+			if (index+index/zhelper.MaxPlayers*3)%zhelper.MaxPlayers == slot { // The rows are staggered, so that a share is no column.
 				cells = append(cells, cell{dungeon, uint8(index)})
 			}
 		}

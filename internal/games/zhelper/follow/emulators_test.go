@@ -29,7 +29,8 @@ func startEmulator(t *testing.T, home, program string, args ...string) (stop fun
 	var output bytes.Buffer
 	cmd.Dir, cmd.Stdout, cmd.Stderr = home, &output, &output
 	cmd.Env = []string{
-		"HOME=" + home, "XDG_RUNTIME_DIR=" + home, "QT_QPA_PLATFORM=offscreen", "SDL_VIDEODRIVER=dummy", "SDL_AUDIODRIVER=dummy",
+		"HOME=" + home, "XDG_RUNTIME_DIR=" + home,
+		"QT_QPA_PLATFORM=offscreen", "SDL_VIDEODRIVER=dummy", "SDL_AUDIODRIVER=dummy",
 	}
 	cmd.WaitDelay = time.Second
 	stop = sync.OnceFunc(func() {
@@ -60,7 +61,9 @@ func wantTourFollowed(t *testing.T, config Config, start func() (stop func())) {
 	testutil.Eventually(t, "both levels have maps", func() bool { return mapOf(1) >= 0 && mapOf(7) >= 0 })
 	first, seventh := mapOf(1), mapOf(7)
 	want := []string{
-		fmt.Sprintf("visited/%d/51/0", first), fmt.Sprintf("visited/%d/59/0", first), fmt.Sprintf("visited/%d/60/0", seventh),
+		fmt.Sprintf("visited/%d/51/0", first),
+		fmt.Sprintf("visited/%d/59/0", first),
+		fmt.Sprintf("visited/%d/60/0", seventh),
 	}
 	slices.Sort(want)
 	testutil.EventuallyEqual(t, func() []string {

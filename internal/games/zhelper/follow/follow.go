@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"time"
@@ -60,13 +61,12 @@ func Run(ctx context.Context, config Config) error {
 	}
 	for {
 		err := f.followOnce(ctx)
-		if ctx.Err() != nil {
-			return nil
-		}
 		if errors.As(err, new(refusal)) {
 			return err
 		}
-		f.report("waiting for the server", "at", f.Link.socket.Host, "reason", shortReason(err))
+		if ctx.Err() == nil {
+			f.report("waiting for the server", "at", f.Link.socket.Host, "reason", shortReason(err))
+		}
 		select {
 		case <-time.After(retryPeriod):
 		case <-ctx.Done():
@@ -82,6 +82,9 @@ func shortReason(err error) string {
 	}
 	if closed, ok := errors.AsType[websocket.CloseError](err); ok {
 		return closed.Reason
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, context.DeadlineExceeded) {
+		return "it does not answer"
 	}
 	return err.Error()
 }

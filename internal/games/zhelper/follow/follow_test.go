@@ -178,7 +178,7 @@ func TestAPathStaysTextInTheScript(t *testing.T) {
 func TestLinksAreReadAsTheyArePasted(t *testing.T) {
 	for text, want := range map[string]string{
 		"http://127.0.0.1:8420/board#SECRET":             "http://127.0.0.1:8420/board/socket",
-		" '<HTTPS://games.example/z/board/?a#SECRET>'\n": "https://games.example/z/board/socket",
+		"' <HTTPS://games.example/z/board/?a#SECRET>\n'": "https://games.example/z/board/socket",
 		"127.0.0.1:8420/board#SECRET":                    "must begin with",
 		"http://127.0.0.1:8420/#SECRET":                  "not the link of a board",
 		"http://127.0.0.1:8420/board":                    "part after #",

@@ -22,8 +22,8 @@ type Options struct {
 	// two that arrive in one of its frames, of about 18 ms, is unconfirmed.
 	WriteGap   time.Duration
 	QueueLimit int
-	PacketRate int // a second, from one client
-	PageRate   int // likewise, from one page
+	PacketRate int // packets a second from one ZHelper client
+	PageRate   int // messages a second from one page
 	// PageQueueLimit is in pieces of news, of which a mark may make several.
 	PageQueueLimit int
 	// MaxPages is for each of a board's two links, so that viewers cannot crowd out players.
@@ -32,7 +32,7 @@ type Options struct {
 	MaxPageMessage int
 
 	JoinTimeout time.Duration
-	// SilenceTimeout binds only a client that has answered a ping, since the
+	// SilenceTimeout applies only to a client that has answered a ping, since the
 	// protocol does not require that.
 	SilenceTimeout time.Duration
 

@@ -54,7 +54,9 @@ func (s *Server) read(ctx context.Context) error {
 		if err := api.CheckName(row.Name); err != nil { // It will be part of a file's name.
 			return err
 		}
-		record := world.Record{Contents: []byte(row.Contents), Private: []byte(row.Private), Locked: row.Locked, Run: row.Game}
+		record := world.Record{
+			Contents: []byte(row.Contents), Private: []byte(row.Private), Locked: row.Locked, Run: row.Game,
+		}
 		rules, err := world.Load(record, s.worldConfig())
 		if err != nil {
 			return fmt.Errorf("board %s: %w", row.Name, err)

@@ -1,7 +1,7 @@
 package world
 
 // ZHelper's protocol has no password, so its clients are let in by their address. Pages
-// are let in by their link, which the server checks. The lock binds both.
+// are let in by their link, which the server checks. The lock applies to both.
 
 import (
 	"errors"

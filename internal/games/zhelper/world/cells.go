@@ -33,7 +33,7 @@ func (c cell) kind() string {
 func (c cell) within(s shape) (at index, err error) {
 	parts := strings.Split(string(c), "/")[1:]
 	for i := range min(len(s), len(parts)) {
-		n, _ := strconv.ParseUint(parts[i], 10, 8) // What is no number fails the comparison.
+		n, _ := strconv.ParseUint(parts[i], 10, 8) // Anything but a number fails the comparison below.
 		at[i] = min(uint8(n), s[i]-1)
 	}
 	if c != cellAt(c.kind(), at[:len(s)]...) {
