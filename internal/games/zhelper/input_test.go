@@ -171,10 +171,9 @@ func (p tab) tapAt(x, y float64) {
 
 func TestTheSecondHalfOfADoubleTapPicksNothing(t *testing.T) {
 	p := newSite(t).play("Ann", phone)
-	// However slow the machine is, the page's events are this many milliseconds apart.
-	const setPause = `Boolean(Object.defineProperty(Event.prototype, "timeStamp",
-		{configurable: true, get: () => (window.stamp = (window.stamp ?? 0) + %s)}))`
-	browsertest.Eval[bool](p.Page, setPause, 120)
+	// However slow the machine is, the page's events are 120 ms apart.
+	browsertest.Eval[bool](p.Page, `Boolean(Object.defineProperty(Event.prototype, "timeStamp",
+		{get: () => (window.stamp = (window.stamp ?? 0) + 120)}))`)
 	x, y := p.Center(at("screen/104"))
 	p.tapAt(x, y)
 	p.Wait(`document.elementFromPoint(%s, %s).closest(".option")`, x, y)
@@ -183,9 +182,8 @@ func TestTheSecondHalfOfADoubleTapPicksNothing(t *testing.T) {
 	p.WaitFor(".picker[open]")
 	p.showsBlank("screen/104")
 
-	browsertest.Eval[bool](p.Page, setPause, 1000)
-	p.tapAt(x, y)
-	p.WaitFor(at("screen/104") + ":not(.blank)")
+	p.tap(`.picker [aria-label="Cleared"]`) // A quick tap somewhere else is meant.
+	p.shows("screen/104", "Cleared")
 }
 
 func TestTapsAndLongPressesMark(t *testing.T) {

@@ -128,6 +128,7 @@ func (f *firefoxProcess) call(method string, params object, result any) error {
 			return nil
 		case reply.Type == "success":
 			return json.Unmarshal(reply.Result, result)
+		case strings.Contains(reply.Params.Text, "ws://"): // Firefox reports a lost WebSocket as it does an exception.
 		case reply.Params.Type == "javascript":
 			f.faults[reply.Params.Source.Context] = append(f.faults[reply.Params.Source.Context], reply.Params.Text)
 		}
