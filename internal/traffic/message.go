@@ -38,8 +38,9 @@ type Extras struct {
 	Guessed string
 	// Note is what its source says about it.
 	Note string
-	// Unknown says why the message has no name.
+	// Unknown says why the message has no name, and ID is the tag that the schema lacks.
 	Unknown string
+	ID      dynamic.ID
 	// Cut says that Bytes is only the start of the message.
 	Cut error
 	// Blanked says that Bytes is rebuilt without its secrets, which cannot be
@@ -204,8 +205,8 @@ func (h *Handler) Deliver(m *Message) {
 func (h *Handler) identify(m *Message) {
 	name, unknown := h.scratch.decoder.Identify(m.Connection.Protocol.Codec, m.Bytes, m.Context())
 	m.Name = name
-	if unknown != "" {
-		m.Amend().Unknown = unknown
+	if unknown != nil {
+		m.Amend().Unknown, m.Amend().ID = unknown.Why, unknown.ID
 	}
 }
 

@@ -14,9 +14,6 @@ import (
 // that it may stand for, and compression can multiply the bits.
 const MaxFields = 1 << 20
 
-// unknownData is the type of an unknown message's one field.
-var unknownData = &schema.Bytes{Extent: schema.Extent{Kind: schema.Rest}}
-
 // A decoder makes the same calls on its reader as generated code does, so that
 // the two fail at the same field.
 type decoder struct {
@@ -92,16 +89,15 @@ func (d *decoder) message(n *Node, g *schema.Group, given *uint64) *record {
 		steps = []schema.Step{{Group: g, Member: member}}
 	} else {
 		start := *d.r
-		var unknown string
-		if steps, unknown = d.identify(n, g); !d.ok() {
+		var unknown *Unknown
+		steps, unknown = d.identify(n, g)
+		if !d.ok() {
+			return rec
+		} else if unknown != nil {
+			d.finishUnknown(n, unknown, start)
 			return rec
 		}
-		if *d.r, n.Children = start, n.Children[:0]; unknown != "" {
-			data := d.newNode("data", "", unknownData)
-			data.Value, data.Mark = d.r.Bytes(d.r.Left()/8, "data"), unknown
-			d.adopt(n, data)
-			return rec
-		}
+		*d.r, n.Children = start, n.Children[:0]
 	}
 	layout := d.layout(steps, given != nil)
 	n.Value = layout.name
@@ -111,28 +107,29 @@ func (d *decoder) message(n *Node, g *schema.Group, given *uint64) *record {
 
 // identify reads headers until one names a message, or says why none does. The
 // steps are valid until its next call.
-func (d *decoder) identify(n *Node, g *schema.Group) (steps []schema.Step, unknown string) {
+func (d *decoder) identify(n *Node, g *schema.Group) (steps []schema.Step, unknown *Unknown) {
 	from := d.r.Context().From
 	if g == d.codec.Protocol.Root && !g.Routes[0].From.Has(from) {
-		return nil, "the " + from.String() + " sends nothing in this protocol"
+		return nil, &Unknown{Why: "the " + from.String() + " sends nothing in this protocol"}
 	}
 	steps = d.steps[:0]
 	for g != nil && d.ok() {
 		rec := d.newRecord(n)
 		var member *schema.Member
 		for _, stmt := range g.Header {
-			if m, ok := stmt.(*schema.Measure); ok && m.Frames() {
-				d.r.Limit(d.measure(rec, m).length, m.Name)
-				continue
-			}
 			if stmt != g.Tag {
-				d.stmt(rec, stmt)
+				d.headerStmt(rec, stmt)
 				continue
 			}
 			start := *d.r
 			tag := d.framing(n, &g.Tag.Decl, g.Tag.Type)
-			if member = g.Member(tag, from); !d.ok() || member == nil {
-				return nil, whyUnknown(g, tag, from)
+			if !d.ok() {
+				return nil, nil
+			}
+			n.Children[len(n.Children)-1].isTag = true
+			member = g.Member(tag, from)
+			if member == nil {
+				return nil, d.unknownTag(rec, g, tag)
 			}
 			if member.Else {
 				*d.r, n.Children = start, n.Children[:len(n.Children)-1]
@@ -144,15 +141,15 @@ func (d *decoder) identify(n *Node, g *schema.Group) (steps []schema.Step, unkno
 		steps, g = append(steps, schema.Step{Group: g, Member: member}), member.Group
 	}
 	d.steps = steps
-	return steps, ""
+	return steps, nil
 }
 
-func whyUnknown(g *schema.Group, tag uint64, from wire.Side) string {
-	id := fmt.Sprintf("%s %s", g.Tag.Name, formatTag(g.Tag.Type, tag))
-	if other := g.Member(tag, from.Peer()); other != nil {
-		return fmt.Sprintf("%s is %s, which only the %s sends", id, other.Name(), from.Peer())
+func (d *decoder) headerStmt(rec *record, stmt schema.Stmt) {
+	if m, ok := stmt.(*schema.Measure); ok && m.Frames() {
+		d.r.Limit(d.measure(rec, m).length, m.Name)
+	} else {
+		d.stmt(rec, stmt)
 	}
-	return "the schema has no layout for " + id
 }
 
 func formatTag(t *schema.Int, v uint64) string {

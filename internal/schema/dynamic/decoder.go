@@ -27,15 +27,15 @@ func (d *Decoder) Decode(c *Codec, b []byte, ctx wire.Context) *Message {
 
 // Identify reads a message's headers alone, and returns its name. For
 // [UnknownName] it also says why.
-func (d *Decoder) Identify(c *Codec, b []byte, ctx wire.Context) (name, unknown string) {
+func (d *Decoder) Identify(c *Codec, b []byte, ctx wire.Context) (name string, unknown *Unknown) {
 	steps, unknown := d.identify(d.start(c, b, ctx), c.Protocol.Root)
 	switch {
 	case !d.ok():
-		return UnknownName, "it ends before its id does"
-	case unknown != "":
+		return UnknownName, &Unknown{Why: "it ends before its id does"}
+	case unknown != nil:
 		return UnknownName, unknown
 	}
-	return steps[len(steps)-1].Member.Message.Name, ""
+	return steps[len(steps)-1].Member.Message.Name, nil
 }
 
 func (d *Decoder) start(c *Codec, b []byte, ctx wire.Context) (root *Node) {

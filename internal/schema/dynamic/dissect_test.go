@@ -60,7 +60,7 @@ func TestJSON(t *testing.T) {
 		"03 4100cdcd 7000cdcd cd":   `"Login","size":10,"fields":{"user":"A","password":"***"}}`,
 		"04 82 1000000000000001 00": `"Walk","size":11,"fields":{"way":"east|running","id64":"1152921504606846977","fast":false}}`,
 		"08 04 05 00":               `"Wrap","size":4,"fields":{"inner":{"message":"Walk","fields":{"way":5}}},"error":"inner.id64 at offset 3: cut short: needs 8 bytes, has 1","error_path":"inner.id64","error_offset":3}`,
-		"63 01":                     `"Unknown","size":2,"fields":{"data":"6301"},"marks":{"data":"the schema has no layout for id 99 (0x63)"}}`,
+		"63 01":                     `"Unknown","size":2,"fields":{"id":99,"data":"6301"},"marks":{"data":"the schema has no layout for id 99 (0x63)"}}`,
 	} {
 		got := string(decode(data, client).AppendJSON(nil, dynamic.Options{}))
 		if want = `{"protocol":"t","from":"client","message":` + want; got != want {

@@ -117,8 +117,7 @@ func (e *encoder) message(path, name string, fields any, g *schema.Group, tag *w
 	ctx := e.w.Context()
 	d := e.newDraft(path, fields, env{version: ctx.Version})
 	if name == UnknownName && tag == nil {
-		e.body(d, schema.Block{&schema.Field{Decl: schema.Decl{Name: "data"}, Type: unknownData}})
-		e.w.Seal()
+		e.unknown(d, g)
 		return d
 	}
 	m := e.codec.Protocol.Message(name)

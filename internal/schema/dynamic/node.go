@@ -30,6 +30,7 @@ type Node struct {
 	// of a nested message.
 	Value    any
 	Children []*Node
+	Unknown  *Unknown // set on a message that has no layout, but whole headers
 
 	Secret    bool
 	Public    bool   // it tells nothing about a person
@@ -38,6 +39,7 @@ type Node struct {
 	Mark      string // what is odd about the field, though no error
 	Label     string // the name that the value stands for on its connection
 
+	isTag bool
 	kept  []kept
 	count int // what a count of the field should hold
 }

@@ -186,6 +186,9 @@ func (t *tree) leaf(n *Node, alone bool) string {
 	}
 	switch v := n.Value.(type) {
 	case uint64:
+		if n.isTag {
+			return formatTag(schema.IntOf(n.Type), v)
+		}
 		number := schema.IntOf(n.Type).Format(v)
 		if enum, ok := n.Type.(*schema.Enum); ok && !t.Numeric {
 			if name, named := enum.Names.Spell(v); named && alone {
@@ -209,8 +212,13 @@ func (t *tree) leaf(n *Node, alone bool) string {
 
 func (t *tree) hexRows(bits wire.Bits) string {
 	var rows []string
+	width := min(len(bits.Data), bytesPerRow)*3 - 1
 	for chunk := range slices.Chunk(bits.Data, bytesPerRow) {
-		rows = append(rows, fmt.Sprintf("% x", chunk))
+		digits := fmt.Sprintf("% x", chunk)
+		if bits.Len%8 == 0 {
+			digits = fmt.Sprintf("%-*s  %s", width, digits, t.paint(faint, "|"+textColumn(chunk)+"|"))
+		}
+		rows = append(rows, digits)
 	}
 	switch {
 	case bits.Len == 0:
@@ -219,4 +227,15 @@ func (t *tree) hexRows(bits wire.Bits) string {
 		return strings.Join(rows, "\n") + t.paint(faint, " ("+plural.Of(bits.Len, "bit")+")")
 	}
 	return strings.Join(rows, "\n")
+}
+
+// textColumn shows bytes as ASCII, with a dot for each that is not printable.
+func textColumn(b []byte) string {
+	text := slices.Clone(b)
+	for i, c := range text {
+		if c < ' ' || c > '~' {
+			text[i] = '.'
+		}
+	}
+	return string(text)
 }

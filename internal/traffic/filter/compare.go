@@ -172,7 +172,12 @@ func (c *compiler) search(field *Field, operator string, n ast.Node) func(value)
 		}
 		found = func(text, _ string) bool { return pattern.MatchString(text) }
 	}
-	return func(v value) bool { return v.kinds&textual != 0 && found(v.text, part) }
+	return func(v value) bool {
+		if v.kinds&textual == 0 {
+			return false
+		}
+		return found(v.text, part) || slices.ContainsFunc(v.asText(), func(text string) bool { return found(text, part) })
+	}
 }
 
 // maxPatternSteps bounds the work that a regular expression does for each character.

@@ -112,6 +112,8 @@ func TestMatch(t *testing.T) {
 		`name startsWith "An"`:                 "c",
 		`name matches "(?i)^ann$"`:             "c",
 		`password == "pw"`:                     "",
+		`Unknown and id == 0x09`:               "e",
+		`id == 1`:                              "",
 		`data contains "ab"`:                   "e",
 		`client startsWith "192.0.2.1:"`:       "abcdef",
 		`server`:                               "",
@@ -240,4 +242,24 @@ func FuzzCompile(f *testing.F) {
 			compiled.Match(&messages[i])
 		}
 	})
+}
+
+func TestBytesAreSearchedAsText(t *testing.T) {
+	scope, _ := sample(t)
+	var messages []traffic.Message
+	handler := &traffic.Handler{Message: func(m *traffic.Message) { messages = append(messages, m.Clone()) }}
+	reader := traffic.NewReader(&traffic.Connection{Protocol: scope.Protocols[0]}, handler)
+	for _, datagram := range []string{"\x09\xffHello", "\x09H\x00e\x00l\x00l\x00o\x00", "\x09Help"} {
+		reader.Feed(time.Time{}, wire.Client, []byte(datagram))
+	}
+	for text, want := range map[string]string{
+		`data contains "Hello"`:     "ab",
+		`data contains "48656c"`:    "ac",
+		`data matches "(?i)help$"`:  "c",
+		`data not contains "Hello"`: "c",
+	} {
+		if got := selected(t, scope, messages, text); got != want {
+			t.Errorf("%s selects %q, want %q", text, got, want)
+		}
+	}
 }

@@ -41,13 +41,30 @@ func membersOf(block schema.Block, message string) (members []member) {
 // topMembers returns the fields of one message or, if only is empty, of them all.
 func (s Scope) topMembers(only string) (members []member) {
 	if only == "" || only == dynamic.UnknownName {
-		members = append(members, member{schema.Decl{Name: "data"}, new(schema.Bytes), dynamic.UnknownName})
+		members = s.unknownMembers()
 	}
 	for _, p := range s.Protocols {
 		for _, m := range p.Schema().Messages {
 			for _, route := range m.Routes {
 				if only == "" || only == m.Name {
 					members = append(members, membersOf(m.Layout(route.Steps), m.Name)...)
+				}
+			}
+		}
+	}
+	return members
+}
+
+// unknownMembers returns the fields that a message without a layout may have: those of any
+// group's header, and its bytes.
+func (s Scope) unknownMembers() []member {
+	members := []member{{schema.Decl{Name: dynamic.UnknownData}, new(schema.Bytes), dynamic.UnknownName}}
+	for _, p := range s.Protocols {
+		for _, file := range p.Schema().Files {
+			for _, declared := range file.Decls {
+				if g, ok := declared.(*schema.Group); ok {
+					members = append(members, member{g.Tag.Decl, g.Tag.Type, dynamic.UnknownName})
+					members = append(members, membersOf(g.Header, dynamic.UnknownName)...)
 				}
 			}
 		}

@@ -78,6 +78,19 @@ func truth(b bool) value {
 
 func (v value) isSet() bool { return v.kinds != logical || v.float != 0 }
 
+// asText returns the ways in which bytes may be read as text: as they are, and without their
+// zeros, which finds ASCII within UTF-16 of either byte order. Other values have none.
+func (v value) asText() []string {
+	if v.node == nil {
+		return nil
+	}
+	data, isBytes := v.node.Value.([]byte)
+	if !isBytes {
+		return nil
+	}
+	return []string{string(data), strings.ReplaceAll(string(data), "\x00", "")}
+}
+
 func literal(n ast.Node) (v value, ok bool) {
 	switch n := n.(type) {
 	case *ast.IntegerNode:

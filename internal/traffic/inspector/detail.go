@@ -185,7 +185,7 @@ func (d describer) describe(n *dynamic.Node, name string, outer, own scope) fiel
 	}
 	f.Value, f.Style, f.Label, f.Default = valueText(n, maxValue), styleOf(n), n.Label, n.Defaulted
 	// A secret gets no filter, because that would stay on the screen after masking.
-	if literal := filterLiteral(n); literal != "" && !own.secret && !strings.HasPrefix(own.filter, dynamic.UnknownName+".") {
+	if literal := filterLiteral(n); literal != "" && !own.secret {
 		f.Filter = own.filter + " == " + literal
 	}
 	return f

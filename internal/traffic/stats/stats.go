@@ -33,6 +33,7 @@ type kind struct {
 	From     string `json:"from"`
 	Message  string `json:"message"`
 	Unknown  string `json:"unknown,omitempty"`
+	ID       string `json:"id,omitempty"`
 	// Within names the message that carries this one, and whose row has its bytes too.
 	Within string `json:"within,omitempty"`
 }
@@ -49,6 +50,7 @@ type statsRow struct {
 func (s *Messages) Add(m *traffic.Message) {
 	extras := m.Extras()
 	k := kind{Protocol: m.Connection.Protocol.Name(), From: m.From.String(), Message: m.Name, Unknown: extras.Unknown}
+	k.ID = extras.ID.String()
 	s.addUnknown(m.Tree().Root, k)
 	row := s.row(k)
 	row.Count++
@@ -64,10 +66,10 @@ func (s *Messages) Add(m *traffic.Message) {
 // addUnknown counts the messages of unknown id that a known one carries below n.
 func (s *Messages) addUnknown(n *dynamic.Node, carrier kind) {
 	for _, child := range n.Children {
-		if child.Kind != dynamic.Nested || child.Value != dynamic.UnknownName {
+		if u := child.Unknown; u == nil {
 			s.addUnknown(child, carrier)
-		} else if data := child.Field("data"); data != nil {
-			row := s.row(kind{carrier.Protocol, carrier.From, dynamic.UnknownName, data.Mark, carrier.Message})
+		} else {
+			row := s.row(kind{carrier.Protocol, carrier.From, dynamic.UnknownName, u.Why, u.ID.String(), carrier.Message})
 			row.Count++
 			row.Bytes += (child.End - child.Start) / 8
 		}

@@ -110,6 +110,8 @@ function statements.tag(d, record, statement)
 		fail("no layout for %s", tostring(tag))
 	end
 	record.given = nil
+	record.node.tags = record.node.tags or {}
+	table.insert(record.node.tags, { name = statement.name, value = tag })
 	if not member then
 		extend(record, unknown_body)
 	elseif d.layout.groups[member] then

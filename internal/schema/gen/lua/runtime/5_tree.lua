@@ -107,6 +107,19 @@ local function summarize(link, text)
 	link.summarized = true
 end
 
+-- title is a message's name, and for an unknown one also its tags.
+local function title(root)
+	if root.message or not root.tags then
+		return (root.message or unknown).name
+	end
+	local tags = {}
+	for i, tag in ipairs(root.tags) do
+		local in_hex = type(tag.value) == "number" and tag.value >= 0
+		tags[i] = tag.name .. " " .. (in_hex and ("0x%02x"):format(tag.value) or tostring(tag.value))
+	end
+	return ("%s (%s)"):format(unknown.name, table.concat(tags, ", "))
+end
+
 -- show decodes one whole message of the protocol, and adds it to the tree.
 local function show(link, range)
 	local root = decode(link.layout, link, range)
@@ -114,7 +127,7 @@ local function show(link, range)
 	add_message(link.tree, root)
 	link.tree:add(fields[message_path].handle, range, name):set_hidden()
 	link.tree:add(fields[sender_path].handle, range, link.from):set_hidden()
-	summarize(link, root.problem and name .. " [malformed]" or name)
+	summarize(link, title(root) .. (root.problem and " [malformed]" or ""))
 	if root.value and game.observe and not link.pinfo.visited then
 		game.observe(link, name, root.value)
 	end
