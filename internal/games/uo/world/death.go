@@ -72,8 +72,10 @@ func (m *mobile) showFall(corpse *item) {
 func (p *Player) becomeGhost() {
 	w, c := p.world, p.character
 	p.cancelCursor()
+	if held := p.interruptDrag(); held != nil {
+		w.putInto(held, p.backpack())
+	}
 	p.cancelTrade()
-	p.putAwayLooseItems()
 	p.bandaging.Stop()
 	p.bankOpen, p.meditating = false, false
 	if p.mounted() {

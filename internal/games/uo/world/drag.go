@@ -129,6 +129,15 @@ func (p *Player) putBack(it *item) {
 	}
 }
 
+// interruptDrag frees the client's cursor, and returns the item that was on it, or nil. The caller puts that somewhere.
+func (p *Player) interruptDrag() *item {
+	held := p.wornOn(layerCursor)
+	if held != nil {
+		p.confirm(&uo.LiftReject{Reason: uo.LiftRefusalUnspecified})
+	}
+	return held
+}
+
 // letGo ends a drag, by place or else by putting the item back. The DropAccepted makes ClassicUO
 // forget the item either way, which a later LiftReject would otherwise bring back as a phantom.
 func (p *Player) letGo(serial uo.Serial, place func(*item) error) (err error) {

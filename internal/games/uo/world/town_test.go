@@ -305,6 +305,20 @@ func TestATradeThatEndsEarlyReturnsEverything(t *testing.T) {
 	}
 }
 
+func TestTheEndOfATradeOrOfALifeFreesTheCursor(t *testing.T) {
+	s := newShard(t)
+	ann, bob := s.join("Ann", at(0, 0)), s.join("Bob", at(1, 0))
+	dagger := ann.carried("Dagger")
+	ann.move(dagger, bob.serial)
+	for _, end := range []func(){func() { bob.request(&uo.TradeCancel{}) }, ann.kill} {
+		ann.grab(dagger, 1)
+		end()
+		ann.wantAnswer("LiftReject")
+		want(t, "the dagger's container", dagger.container, ann.backpack())
+		ann.checkScreen()
+	}
+}
+
 func TestEveryCityHasItsPeopleAndNothingHostile(t *testing.T) {
 	s := newShard(t, withWilds)
 	ann := s.join("Ann", at(0, 0))

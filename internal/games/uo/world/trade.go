@@ -126,5 +126,11 @@ func (t *trade) end(receiver func(owner *Player) *Player) {
 	}
 	for _, owner := range t.players {
 		owner.putAwayTradeBox()
+		if !owner.inPlay() {
+			continue
+		}
+		if held := owner.interruptDrag(); held != nil { // ClassicUO empties its cursor as its box goes.
+			owner.putBack(held)
+		}
 	}
 }
