@@ -151,12 +151,24 @@ func (t *transaction) commit(journal Journal) {
 			release(err)
 		}
 	}
-	change.Delayed = func(error) {
+	change.Delayed = func(fault error) {
 		for _, p := range players {
-			p.sendNow(Notice("The server cannot save just now. What you did last will show once it can."))
+			p.tellOfDelay(fault)
 		}
 	}
 	journal.Append(change)
+}
+
+// store appends a change of the player's that needs no transaction, and keeps back what they are
+// sent from now on until it is stored.
+func (p *Player) store(change Change) {
+	change.Done, change.Delayed = p.client.Hold(), p.tellOfDelay
+	p.instance.journal.Append(change)
+}
+
+// tellOfDelay needs no lock.
+func (p *Player) tellOfDelay(error) {
+	p.sendNow(Notice("The server cannot save just now. What you did last will show once it can."))
 }
 
 // takeChange returns the character for the journal, and counts it as saved.

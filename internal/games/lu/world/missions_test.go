@@ -374,3 +374,19 @@ func TestBricksThatAreNotDonatedComeBack(t *testing.T) {
 		offer)
 	equal(t, "the bricks that are left after a logout", ann.logOutAndIn().itemsIn(lu.BagBricks)[0].Count, 7)
 }
+
+func TestAPlayerIsToldWhenAChangeWaitsForAFailingDisk(t *testing.T) {
+	ann := inTown(t, func(*scenario) {})
+	g := ann.g
+	g.slowDisk = true
+	ann.command("coins 5 mail")
+	g.disk.fault = errors.New("the disk is full")
+	g.disk.waiting[0].Delayed(g.disk.fault)
+	ann.wantNotice("will show once it can")
+	buy := &lu.BuyFromVendor{Subject: ann.first(miniature.Vendor), Item: miniature.Potion, Count: 1}
+	wantRefusal(t, ann.try(buy), "the disk is full")
+	equal(t, "refusals and confirmations meanwhile",
+		[]int{len(got[*lu.VendorTransactionResult](ann)), len(got[*lu.SetCurrency](ann))}, []int{1, 0})
+	g.disk.store(1)
+	equal(t, "the coins once the disk is mended", got[*lu.SetCurrency](ann)[0].Currency, 5)
+}

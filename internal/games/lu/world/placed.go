@@ -86,32 +86,14 @@ func (in *instance) syncPlaced() {
 	in.placed = kept
 }
 
-// changePlaced lets an admin change the list of their zone's placed objects, stores that,
-// and then shows it in each instance. The caller holds no lock.
-func (p *Player) changePlaced(change func(list []PlacedObject) (Change, string, error)) (err error) {
+// A placing works out an admin's change to the list of their zone's placed objects, and the line
+// that confirms it. It runs under the locks of the instance and of the world.
+type placing func(list []PlacedObject) (change Change, report string, err error)
+
+// changePlaced stores a placing, and then shows it in each instance. The caller holds no lock.
+func (p *Player) changePlaced(plan placing) (err error) {
 	w, z := p.world, p.instance.zone
-	p.whileHere(func() {
-		if err = w.config.Journal.Fault(); err != nil {
-			return
-		}
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		list := w.placed[z.id]
-		entry, report, refusal := change(list)
-		switch {
-		case refusal != nil:
-			err = refusal
-			return
-		case entry.Placed != nil:
-			w.placed[z.id] = append(slices.Clip(list), *entry.Placed)
-		default:
-			w.placed[z.id] = slices.DeleteFunc(slices.Clone(list),
-				func(o PlacedObject) bool { return o == *entry.Removed })
-		}
-		entry.Done = p.client.Hold()
-		p.send(Notice(report))
-		w.config.Journal.Append(entry)
-	})
+	p.whileHere(func() { err = p.storePlacing(plan) })
 	if err != nil {
 		return err
 	}
@@ -121,6 +103,29 @@ func (p *Player) changePlaced(change func(list []PlacedObject) (Change, string, 
 			in.syncPlaced()
 		}
 	})
+	return nil
+}
+
+func (p *Player) storePlacing(plan placing) error {
+	if fault := p.instance.journal.Fault(); fault != nil {
+		return fault
+	}
+	w := p.world
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	list := w.placed[p.Place.Map]
+	change, report, err := plan(list)
+	if err != nil {
+		return err
+	}
+	if change.Placed != nil {
+		list = append(slices.Clip(list), *change.Placed)
+	} else {
+		list = slices.DeleteFunc(slices.Clone(list), func(o PlacedObject) bool { return o == *change.Removed })
+	}
+	w.placed[p.Place.Map] = list
+	p.store(change)
+	p.send(Notice(report))
 	return nil
 }
 

@@ -25,7 +25,7 @@ func withTooltip(bits uint64, tooltip int32, set bool) uint64 {
 func (p *Player) saveSoon() {
 	p.unsaved = true
 	if p.instance.journal.Fault() == nil {
-		p.instance.journal.Append(Change{Characters: []CharacterChange{p.takeChange(p.Items)}, Done: p.client.Hold()})
+		p.store(Change{Characters: []CharacterChange{p.takeChange(p.Items)}})
 	}
 }
 

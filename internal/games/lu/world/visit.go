@@ -168,7 +168,7 @@ func (p *Player) leave() {
 	p.networkID, p.left = 0, true
 
 	p.Progress.LastLogout, p.Progress.Vitals = in.timers.Now().Unix(), p.vitalsToKeep()
-	in.journal.Append(Change{Characters: []CharacterChange{p.takeChange(p.Items)}, Done: p.client.Hold()})
+	p.store(Change{Characters: []CharacterChange{p.takeChange(p.Items)}})
 	p.world.freeSeat(in)
 	if len(in.players) == 0 {
 		in.end.Reset(emptyLife)
