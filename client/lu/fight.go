@@ -63,12 +63,12 @@ func (c *Client) Cast(ctx context.Context, skillID int32, target lu.ObjectID) er
 	}
 
 	parts := result.Pending
-	for i := 0; i < min(len(parts), maxCastParts); i++ {
-		more, err := c.sendPart(ctx, start.SkillHandle, parts[i], choices)
+	for sent := 0; len(parts) > 0 && sent < maxCastParts; sent++ {
+		more, err := c.sendPart(ctx, start.SkillHandle, parts[0], choices)
 		if err != nil {
 			return fmt.Errorf("skill %d: %w", skillID, err)
 		}
-		parts = append(parts, more...)
+		parts = append(parts[1:], more...)
 	}
 	return nil
 }

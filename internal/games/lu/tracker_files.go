@@ -151,9 +151,10 @@ func (e *explainer) explainSkill(m *traffic.Message) {
 
 	values, result, err := e.trees.Describe(cast, bits)
 	for _, pending := range result.Pending {
-		if pending.Carrier == skill.ByProjectile {
+		switch pending.Carrier {
+		case skill.ByProjectile:
 			e.casts.put(keyOf(m, pending.Projectile), pending.Cast)
-		} else if pending.Carrier == skill.BySync {
+		case skill.BySync:
 			e.casts.put(keyOf(m, cast.Caster, handle, pending.Handle), pending.Cast)
 		}
 	}

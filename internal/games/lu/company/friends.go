@@ -148,12 +148,13 @@ func (m *Manager) wishBestFriend(p, other *person) {
 		p.send(p.friendAnswer(other, lu.AddFriendResultAlreadyFriend))
 	case !p.friends[other] && wishes >= MaxBestFriends:
 		p.send(p.friendAnswer(other, lu.AddFriendResultOwnListFull))
-	case !m.commit(wish, p.friendAnswer(other, lu.AddFriendResultError), p, other):
-	case p.isBestFriend(other):
-		p.send(p.friendAnswer(other, lu.AddFriendResultAccepted))
-		other.send(other.friendAnswer(p, lu.AddFriendResultAccepted))
-	default:
-		p.send(p.friendAnswer(other, lu.AddFriendResultAwaitingApproval))
+	case m.commit(wish, p.friendAnswer(other, lu.AddFriendResultError), p, other):
+		if p.isBestFriend(other) {
+			p.send(p.friendAnswer(other, lu.AddFriendResultAccepted))
+			other.send(other.friendAnswer(p, lu.AddFriendResultAccepted))
+		} else {
+			p.send(p.friendAnswer(other, lu.AddFriendResultAwaitingApproval))
+		}
 	}
 }
 

@@ -15,7 +15,8 @@ const (
 	loadedByClient lu.ObjectID = 1 << 46
 	// playerStartLOT marks the spawn point in zones whose .luz file is too old to have one.
 	playerStartLOT lu.LOT = 1931
-	chunkAlignment        = 16
+
+	chunkAlignment int = 16
 )
 
 // A levelFile is a .lvl file whose objects have been found.

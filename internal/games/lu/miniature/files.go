@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"compress/zlib"
-	"crypto/md5" //nolint:gosec // The format of packs has it.
+	"crypto/md5"
 	"encoding/hex"
 	"fmt"
 	"io/fs"
@@ -106,7 +106,7 @@ func Segmented(plain []byte) []byte {
 }
 
 func digest(data []byte) (text [36]byte) {
-	sum := md5.Sum(data) //nolint:gosec // The format of packs has it.
+	sum := md5.Sum(data)
 	hex.Encode(text[:], sum[:])
 	return text
 }
