@@ -202,6 +202,23 @@ func (s *Stream) writeOpening(b, packet []byte) ([]byte, error) {
 	return b, nil
 }
 
+// Opened reports whether the client's first packet after the seed has been read or written,
+// which settles the ciphers and the compression.
+func (s *Stream) Opened() bool { return s.stage == opened }
+
+// Imitate has a stream that speaks for the client open as the client of another stream has:
+// with its ciphers, and with its seed if that came bare. It is for a proxy that changes packets,
+// which calls it before each Wrap.
+func (s *Stream) Imitate(other *Stream) {
+	if s.Opened() {
+		return
+	}
+	s.config.Encrypt = other.encrypted
+	if other.bare {
+		s.opening, s.stage = opening{seed: other.seed, bare: true, keys: other.keys}, awaitingLogin
+	}
+}
+
 // openWith opens the stream for a client whose first packet is given.
 func (s *Stream) openWith(packet []byte) error {
 	o := s.opening

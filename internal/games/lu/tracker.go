@@ -24,6 +24,9 @@ func (tracker) AddressFields() []string { return []string{"host", "world_host", 
 
 func (tracker) Track(c *traffic.Connection) traffic.Session { return &session{server: c.Server} }
 
+// RakNet implements link.RakNetGame.
+func (tracker) RakNet() raknet.Config { return raknet.Config{Password: lu.Password} }
+
 // Opens looks for either of the requests with which a RakNet client starts.
 func (tracker) Opens(first []byte) bool {
 	messages, err := new(raknet.Observer).Feed(wire.Client, first)

@@ -12,7 +12,11 @@ import (
 func (Game) NewTracker() traffic.Tracker { return new(tracker) }
 
 // A tracker carries each client's version across the relay.
-type tracker struct{ relays uo.Relays }
+type tracker struct {
+	relays uo.Relays
+	// A proxy's two ends each have their own, since a rule may tell the server another version.
+	relaysAsClient, relaysAsServer uo.Relays
+}
 
 func (*tracker) Ports() []uint16 { return nil }
 
