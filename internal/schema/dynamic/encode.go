@@ -62,6 +62,8 @@ type encoder struct {
 	marks   map[string]string
 	w       *wire.Writer
 	rebuilt *Rebuilt // nil unless that is the job
+	// completing is set by [Codec.Complete].
+	completing bool
 }
 
 // A draft is a struct or a message while it is being written.
@@ -167,7 +169,7 @@ func (e *encoder) body(d *draft, layout schema.Block) {
 	}
 	e.block(d, layout)
 	for _, f := range d.fields {
-		if !slices.Contains(d.used, f.Name) {
+		if !slices.Contains(d.used, f.Name) && !e.completing {
 			e.failf(d.pathOf(f.Name), "the other fields and the client version leave no place for it; remove it")
 		}
 	}
@@ -214,7 +216,7 @@ func (e *encoder) stmt(d *draft, stmt schema.Stmt) {
 		e.filler(d.pathOf(d.pad()), -e.w.Pos()&7, false)
 	case *schema.Remember:
 	case *schema.IfRemaining:
-		if _, given := d.find(s.First.Name); given {
+		if _, given := d.find(s.First.Name); given || e.completing && len(d.fields) == 0 {
 			e.block(d, s.Then)
 		}
 	default:
@@ -257,7 +259,8 @@ func (e *encoder) measure(d *draft, m *schema.Measure) {
 		return
 	}
 	count := 0
-	if v, given := d.find(m.Target.Name); given {
+	if v, given := d.find(m.Target.Name); given || e.completing {
+		v = e.completed(m.Target.Type, v)
 		count = e.count(d.pathOf(m.Target.Name), m.Target.Type.(schema.Sequence), e.unmasked(d, m.Target, v))
 	}
 	v, wrong := e.wrongLength(d, m, count)
@@ -315,9 +318,10 @@ func (e *encoder) field(d *draft, f *schema.Field) {
 		v = jsonOf(f.Type, f.Recall.Table.Default)
 	case f.Initial() != nil:
 		v = jsonOf(f.Type, f.Initial())
-	default:
+	case !e.completing:
 		e.failf(path, "the field is missing")
 	}
+	v = e.completed(f.Type, v)
 	if v = e.unmasked(d, f, v); !e.ok() {
 		return
 	}

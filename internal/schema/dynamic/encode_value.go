@@ -18,6 +18,7 @@ import (
 
 // value writes a JSON value. If it is a number or a truth, it returns that.
 func (e *encoder) value(d *draft, path string, t schema.Type, v any) any {
+	v = e.completed(t, v)
 	switch t := t.(type) {
 	case *schema.Int, *schema.Named, *schema.Enum, *schema.Bool, *schema.Float:
 		scalar := e.scalar(path, t, v)

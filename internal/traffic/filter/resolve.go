@@ -12,6 +12,8 @@ type member struct {
 	schema.Decl
 	of      schema.Type
 	message string
+	// computed marks a length or the like, which the encoder works out.
+	computed bool
 }
 
 // resolved is where a path leads in the schemas.
@@ -28,10 +30,10 @@ func membersOf(block schema.Block, message string) (members []member) {
 	for stmt := range block.All() {
 		switch s := stmt.(type) {
 		case *schema.Field:
-			members = append(members, member{s.Decl, s.Type, message})
+			members = append(members, member{Decl: s.Decl, of: s.Type, message: message})
 		case *schema.Measure:
 			if !s.Frames() {
-				members = append(members, member{s.Decl, s.Type, message})
+				members = append(members, member{Decl: s.Decl, of: s.Type, message: message, computed: true})
 			}
 		}
 	}
@@ -58,12 +60,12 @@ func (s Scope) topMembers(only string) (members []member) {
 // unknownMembers returns the fields that a message without a layout may have: those of any
 // group's header, and its bytes.
 func (s Scope) unknownMembers() []member {
-	members := []member{{schema.Decl{Name: dynamic.UnknownData}, new(schema.Bytes), dynamic.UnknownName}}
+	members := []member{{Decl: schema.Decl{Name: dynamic.UnknownData}, of: new(schema.Bytes), message: dynamic.UnknownName}}
 	for _, p := range s.Protocols {
 		for _, file := range p.Schema().Files {
 			for _, declared := range file.Decls {
 				if g, ok := declared.(*schema.Group); ok {
-					members = append(members, member{g.Tag.Decl, g.Tag.Type, dynamic.UnknownName})
+					members = append(members, member{Decl: g.Tag.Decl, of: g.Tag.Type, message: dynamic.UnknownName})
 					members = append(members, membersOf(g.Header, dynamic.UnknownName)...)
 				}
 			}
