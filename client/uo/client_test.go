@@ -74,7 +74,7 @@ func TestCreateAsAsked(t *testing.T) {
 	})
 }
 
-func TestDelete(t *testing.T) {
+func TestDeletingACharacterMayBeRefused(t *testing.T) {
 	scriptTest(t, func(s *script) {
 		c, game := s.lobby(Config{})
 		wantError(s.T, c.Delete(s.Context(), ""), "no character of that name")
@@ -128,7 +128,8 @@ func TestDialFails(t *testing.T) {
 
 		ctx, cancel := context.WithTimeout(s.Context(), time.Second)
 		defer cancel()
-		if _, err = Dial(ctx, "127.0.0.1:2593", Config{Dialer: s}); !errors.Is(err, context.DeadlineExceeded) {
+		_, err = Dial(ctx, "127.0.0.1:2593", Config{Dialer: s})
+		if !errors.Is(err, context.DeadlineExceeded) {
 			s.Errorf("from a silent server: %v", err)
 		}
 		_, err = Dial(s.Context(), "127.0.0.1:2593", Config{Dialer: s, Version: wire.NewVersion(2, 0, 3, 0)})
@@ -152,7 +153,7 @@ func TestRelayWithNoAddressAndAnAwkwardKey(t *testing.T) {
 	})
 }
 
-func TestSpeech(t *testing.T) {
+func TestSpeechIsSentAndHeard(t *testing.T) {
 	scriptTest(t, func(s *script) {
 		heard := make(chan Speech, 2)
 		c, game := s.world(Config{OnSpeech: func(_ *Client, speech Speech) { heard <- speech }})
@@ -181,7 +182,7 @@ func TestOnMessageSeesBothConnections(t *testing.T) {
 	})
 }
 
-func TestPings(t *testing.T) {
+func TestPingsKeepClassicUOsPeriods(t *testing.T) {
 	for want, join := range map[int]func(*script, Config) (*Client, *scripted){2: (*script).lobby, 150: (*script).world} {
 		scriptTest(t, func(s *script) {
 			_, game := join(s, Config{})
@@ -193,7 +194,7 @@ func TestPings(t *testing.T) {
 	}
 }
 
-func TestEnd(t *testing.T) {
+func TestEveryCallLearnsWhyTheSessionEnded(t *testing.T) {
 	scriptTest(t, func(s *script) {
 		c, game := s.world(Config{})
 		walked := start(func() error { return c.Walk(s.Context(), uo.DirectionEast, 1) })

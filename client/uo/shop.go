@@ -65,7 +65,8 @@ func (c *Client) Shop(ctx context.Context, vendor uo.Serial) ([]Offer, error) {
 	}
 	entries := answer.(*uo.DisplayContextMenu).Entries
 	buy := slices.IndexFunc(entries, func(e uo.ContextMenuEntry) bool {
-		return (e.Text == buyText || shortTextBase+uo.Cliloc(e.ShortText) == buyText) && e.Flags&uo.ContextMenuFlagsDisabled == 0
+		saysBuy := e.Text == buyText || shortTextBase+uo.Cliloc(e.ShortText) == buyText
+		return saysBuy && e.Flags&uo.ContextMenuFlagsDisabled == 0
 	})
 	if buy < 0 {
 		return nil, ErrNoShop

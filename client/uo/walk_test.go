@@ -48,7 +48,7 @@ func TestSequenceSkipsZero(t *testing.T) {
 	})
 }
 
-func TestPace(t *testing.T) {
+func TestStepsKeepClassicUOsPace(t *testing.T) {
 	const running = uo.DirectionEast | uo.DirectionRunning
 	for _, test := range []struct {
 		mode          uo.SpeedMode
@@ -129,7 +129,7 @@ func TestObeysPushes(t *testing.T) {
 	})
 }
 
-func TestMobiles(t *testing.T) {
+func TestMobilesAreSeenAndForgotten(t *testing.T) {
 	scriptTest(t, func(s *script) {
 		c, game := s.world(Config{})
 		seen := func(serial, x int) string { return fmt.Sprintf("%08x 0191 %04x 00c8 00 04 0021 02 03", serial, x) }

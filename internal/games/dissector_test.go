@@ -122,6 +122,25 @@ func TestUOIsFollowedAcrossTheRelay(t *testing.T) {
 	}
 }
 
+func TestUOOpeningsThatLookLikeOthers(t *testing.T) {
+	t.Parallel()
+	_, script := dissector("uo")
+	fromClient := func(seed string, messages ...wire.Message) luatest.Connection {
+		data := []byte(seed)
+		for _, m := range messages {
+			data = must(m.Append(data, wire.Context{From: wire.Client}))
+		}
+		return luatest.Connection{Port: uo.DefaultPort, Packets: []luatest.Packet{{From: wire.Client, Data: data}}}
+	}
+	capture := luatest.Capture(t, "tcp",
+		fromClient("\xef\x00\x00\x7f", &uo.AccountLogin{Account: "Ann"}), // from the address 127.0.0.239
+		fromClient("\x01\x02\x03\x04", &uo.SystemInfo{}, &uo.GameLogin{Key: 0x01020304}))
+	want := []string{"client AccountLogin", "client SystemInfo", "client GameLogin"}
+	if got := luatest.Messages("uo", luatest.Dissect(t, script, "uo", capture)); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestARedirectIsFollowedToAPortOfAnotherProtocol(t *testing.T) {
 	t.Parallel()
 	const amqpPort = 5672

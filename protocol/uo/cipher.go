@@ -53,7 +53,7 @@ type gameCipher struct {
 func newGameCipher(seed uint32, from wire.Side) *gameCipher {
 	key := bytes.Repeat(binary.BigEndian.AppendUint32(nil, seed), 4)
 	c := new(gameCipher)
-	c.renewal, _ = twofish.NewCipher(key) // Fails only for a key of another size.
+	c.renewal, _ = twofish.NewCipher(key) // It fails only for a key of another size.
 	for i := range c.table {
 		c.table[i] = byte(i)
 	}

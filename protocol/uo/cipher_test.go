@@ -48,7 +48,7 @@ func TestCipherVectors(t *testing.T) {
 }
 
 // The key streams are ClassicUO's, for version 7.0.95.0.
-func TestKeyStreams(t *testing.T) {
+func TestKeyStreamsMatchClassicUOs(t *testing.T) {
 	for _, test := range []struct {
 		game bool
 		from wire.Side

@@ -20,11 +20,11 @@ func Compress(dst, packet []byte) []byte {
 // in registers.
 func compress(out, packet []byte) (size int) {
 	var w codeWriter
-	out[0] = 0 // As a store would leave it.
+	out[0] = 0 // A store leaves the unfinished byte zeroed, and storeEightZeros counts on that.
 	i := 0
 	for ; i < len(packet)-7; i += 8 {
 		word := binary.LittleEndian.Uint64(packet[i : i+8])
-		if word == 0 { // Padding, of which packets are full.
+		if word == 0 { // Packets are full of padding.
 			w = w.storeEightZeros(out)
 			continue
 		}

@@ -33,7 +33,8 @@ func (d *Decompressor) Append(dst, src []byte) []byte {
 		window := pending >> (64 - longestCode)
 		r := &allSymbols[window]
 		if uint(r.bits) > n {
-			if r = &firstSymbol[window]; uint(r.bits) > n {
+			r = &firstSymbol[window]
+			if uint(r.bits) > n {
 				break
 			}
 		}

@@ -17,7 +17,8 @@ import (
 func loginBytes(t testing.TB, o opening, account, password string) (packet, sent []byte) {
 	login := NewAccountLogin()
 	login.Account, login.Password = account, password
-	if packet = encode(t, login); o.game {
+	packet = encode(t, login)
+	if o.game {
 		packet = encode(t, &GameLogin{Key: o.seed, Account: account, Password: password})
 	}
 	return packet, append(binary.BigEndian.AppendUint32(nil, o.seed), o.decrypt(packet)...)

@@ -14,7 +14,8 @@ func (s *Stream) Pending(from wire.Side) []byte {
 
 // loginBegun returns the id of the login that the held bytes seem to start, or 0.
 func (s *Stream) loginBegun() byte {
-	if held := s.fromClient.held; s.stage == awaitingLogin && len(held) > 0 && (held[0] == idAccountLogin || held[0] == idGameLogin) {
+	held := s.fromClient.held
+	if s.stage == awaitingLogin && len(held) > 0 && (held[0] == idAccountLogin || held[0] == idGameLogin) {
 		return held[0]
 	}
 	return 0

@@ -104,10 +104,15 @@ func (p *HousePlane) Report() any {
 		}
 		tiles[i] = numbers
 	}
-	return []wire.Field{{Name: "form", Value: float64(p.Form)}, {Name: "level", Value: float64(p.Level)}, {Name: "tiles", Value: tiles}}
+	return []wire.Field{
+		{Name: "form", Value: float64(p.Form)},
+		{Name: "level", Value: float64(p.Level)},
+		{Name: "tiles", Value: tiles},
+	}
 }
 
-var errPlaneValue = errors.New(`a house plane is written as {"form":0,"level":9,"tiles":[[id,x,y,z]]}, without z in form 1, and with the id alone in form 2`)
+var errPlaneValue = errors.New(`a house plane is written as {"form":0,"level":9,"tiles":[[id,x,y,z]]}, ` +
+	`without z in form 1, and with the id alone in form 2`)
 
 // Assign implements [wire.Extern].
 func (p *HousePlane) Assign(value any) error {

@@ -48,7 +48,8 @@ func TestHousePlanes(t *testing.T) {
 				if err != nil || !reflect.DeepEqual(m.Planes, []uo.HousePlane{c.want}) {
 					t.Fatalf("got %+v (%v), want %+v", m.Planes, err, c.want)
 				}
-				if packet, err = m.Append(nil, ctx); err != nil {
+				packet, err = m.Append(nil, ctx)
+				if err != nil {
 					t.Fatal(err)
 				}
 			}

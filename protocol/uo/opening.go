@@ -14,7 +14,8 @@ import (
 var (
 	// ErrOldCipher means that the client is one whose encryption is not supported.
 	// With its encryption off, it can be read.
-	ErrOldCipher = errors.New("clients up to 2.0.3 use an older cipher, which is not supported: turn the client's encryption off")
+	ErrOldCipher = errors.New("clients up to 2.0.3 use an older cipher, which is not supported: " +
+		"turn the client's encryption off")
 	// ErrNoLogin means that the client's first packet cannot be read.
 	ErrNoLogin = errors.New("the first packet is no login, in the clear or decrypted: " +
 		"this is not Ultima Online, or a client up to 2.0.3 with an older cipher, which is not supported")
@@ -234,7 +235,8 @@ func (s *Stream) openWith(packet []byte) error {
 		}
 	}
 	if o.encrypted && !o.game && o.keys == 0 {
-		return errors.New("the login cipher depends on the client's version: send a seed packet first, or configure the version")
+		return errors.New("the login cipher depends on the client's version: " +
+			"send a seed packet first, or configure the version")
 	}
 	return s.open(o)
 }

@@ -97,7 +97,7 @@ func (l link) wantVersion(want wire.Version, wantReported bool) {
 	}
 }
 
-func TestSession(t *testing.T) {
+func TestALoginPassesThroughAProxyUnchanged(t *testing.T) {
 	for _, test := range []struct {
 		version, seed, features string
 		encrypt                 bool

@@ -16,7 +16,8 @@ var dissector string
 func (Game) Prelude() (lua.Prelude, error) {
 	var script strings.Builder
 	end := compressedBits(nil)
-	script.WriteString("-- The Huffman code of each byte, after a 1 that shows where it begins.\nlocal huffman = {}\nfor i, code in ipairs({")
+	script.WriteString("-- The Huffman code of each byte, after a 1 that shows where it begins.\n")
+	script.WriteString("local huffman = {}\nfor i, code in ipairs({")
 	for b := range 256 {
 		if b%8 == 0 {
 			script.WriteString("\n\t")

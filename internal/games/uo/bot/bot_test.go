@@ -39,7 +39,7 @@ func TestGroupsAreOutOfEachOthersSight(t *testing.T) {
 	}
 }
 
-func TestFaults(t *testing.T) {
+func TestBotsNoticeWrongMessages(t *testing.T) {
 	t.Parallel()
 	refuseElsewhere := func(m wire.Message) wire.Message {
 		if ack, ok := m.(*uo.MovementAcknowledgment); ok {

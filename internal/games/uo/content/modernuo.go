@@ -254,7 +254,8 @@ func (j jsonSpawner) bounds(at terrain.Point, areas map[string][]terrain.Rect) (
 	case j.SpawnBounds != nil:
 		return rectBetween(j.SpawnBounds.Start.X, j.SpawnBounds.Start.Y, j.SpawnBounds.End.X, j.SpawnBounds.End.Y)
 	case j.Region != "" && len(region) > 0:
-		return slices.MaxFunc(region, func(a, b terrain.Rect) int { return cmp.Compare(a.Width*a.Height, b.Width*b.Height) }), nil
+		bySize := func(a, b terrain.Rect) int { return cmp.Compare(a.Width*a.Height, b.Width*b.Height) }
+		return slices.MaxFunc(region, bySize), nil
 	}
 	return terrain.Square(at, min(max(j.HomeRange, 0), mostSpawnRange)), nil
 }

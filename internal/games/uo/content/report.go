@@ -32,10 +32,12 @@ func (c *Content) Report(atlas terrain.Atlas) []string {
 	say("ModernUO's data for Felucca: %s", r.dir)
 	say("its spawners that are used: %d; that make nothing that the tables have: %d", r.spawners, r.idle)
 	if len(r.lacking) > 0 {
-		say("names that the tables lack: %d, in %d of %d entries: %s", len(r.lacking), sum(r.lacking), r.entries, commonest(r.lacking))
+		say("names that the tables lack: %d, in %d of %d entries: %s",
+			len(r.lacking), sum(r.lacking), r.entries, commonest(r.lacking))
 	}
 	if len(r.skipped) > 0 {
-		say("decorations left out because they are unseen or need code of their own: %d: %s", sum(r.skipped), commonest(r.skipped))
+		say("decorations left out because they are unseen or need code of their own: %d: %s",
+			sum(r.skipped), commonest(r.skipped))
 	}
 	return lines
 }

@@ -90,7 +90,9 @@ func (m *Map) Doorways() []Doorway {
 func (m *Map) doorwaysAfter(frame Point, run wallRun) []Doorway {
 	at := func(tiles int) Point { return Point{frame.X + tiles*run.dx, frame.Y + tiles*run.dy, frame.Z} }
 	endsAt := func(p Point) bool {
-		return slices.ContainsFunc(m.staticsAt(p.X, p.Y), func(s solid) bool { return s.has(run.end) && abs(s.bottom()-p.Z) <= 1 })
+		return slices.ContainsFunc(m.staticsAt(p.X, p.Y), func(s solid) bool {
+			return s.has(run.end) && abs(s.bottom()-p.Z) <= 1
+		})
 	}
 	fits := func(p Point) bool {
 		stand, ok := m.Settle(p)

@@ -132,11 +132,11 @@ func (f *folder) openLand(number int) (landSource, error) {
 // newMap returns an empty map of the facet's size, if that is the size of the file.
 func newMap(source landSource, number int, facet facet) (*Map, error) {
 	m := &Map{Name: facet.name, Width: facet.width, Height: facet.height}
-	// A UOP file has a spare block at its end.
+	// A UOP file has a spare block at its end. A map of another size has at least a row or a column more.
 	stored := source.size / landBlockSize
 	fits := func(width int) bool {
 		spare := stored - int64(width*facet.height/blockCells)
-		return spare == 0 || spare == 1
+		return spare >= 0 && spare < int64(min(width, facet.height)/blockSide)
 	}
 	if facet.oldWidth > 0 && fits(facet.oldWidth) {
 		m.Width = facet.oldWidth

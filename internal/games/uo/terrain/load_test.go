@@ -205,6 +205,20 @@ func TestAUOPFileWinsOverAMULFile(t *testing.T) {
 	wantLandmarks(t, atlas[4], 1448, 1448)
 }
 
+func TestAUOPFileOfAnotherSizeIsReadOnlyAtTheSizeGiven(t *testing.T) {
+	const width = 2048 // It has whole chunks more than Tokuno.
+	dir := install(t, 8, tt.Map{Width: 8, Height: 8}, landmarks(4, width, 1448))
+	mul, err := os.ReadFile(filepath.Join(dir, "map4.mul"))
+	check(t, err)
+	check(t, os.WriteFile(filepath.Join(dir, "map4LegacyMUL.uop"), pack(t, 4, append(mul, make([]byte, 196)...)), 0o600))
+	if _, err := Load(dir, Size{0, 8, 8}); err == nil || !strings.Contains(err.Error(), "map4LegacyMUL.uop is too long") {
+		t.Errorf("without a size: %v", err)
+	}
+	atlas, err := Load(dir, Size{0, 8, 8}, Size{4, width, 1448})
+	check(t, err)
+	wantLandmarks(t, atlas[4], width, 1448)
+}
+
 func TestHashNameGivesTheAnswerOfLookup3(t *testing.T) {
 	if got := hashName("Four score and seven years ago"); got != 0xce7226e6_17770551 {
 		t.Errorf("got %#x", got)

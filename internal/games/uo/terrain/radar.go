@@ -19,7 +19,8 @@ type radarColours []byte
 func (f *folder) loadRadarColours() (radarColours, error) {
 	colours, err := f.readAll(radarFile)
 	if err == nil && colours != nil && len(colours) < 2*landKinds {
-		err = fmt.Errorf("%s is too short: it has %d bytes, and needs %d", filepath.Join(f.dir, radarFile), len(colours), 2*landKinds)
+		err = fmt.Errorf("%s is too short: it has %d bytes, and needs %d",
+			filepath.Join(f.dir, radarFile), len(colours), 2*landKinds)
 	}
 	return colours, err
 }

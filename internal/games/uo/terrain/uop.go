@@ -50,7 +50,7 @@ func unpackLand(f file, number int) (landSource, error) {
 	}
 	var chunks []io.Reader
 	var size int64
-	for most := facets[number].width * facets[number].height / blockCells * landBlockSize; size < int64(most); {
+	for size <= mostTiles*mostTiles/blockCells*landBlockSize {
 		member, ok := members[hashName(fmt.Sprintf("build/map%dlegacymul/%08d.dat", number, len(chunks)))]
 		if !ok {
 			break
@@ -59,7 +59,8 @@ func unpackLand(f file, number int) (landSource, error) {
 		if err != nil {
 			return landSource{}, err
 		}
-		chunks, size = append(chunks, io.LimitReader(chunk, min(plainSize, chunkSize))), size+min(plainSize, chunkSize)
+		chunks = append(chunks, io.LimitReader(chunk, min(plainSize, chunkSize)))
+		size += min(plainSize, chunkSize)
 		if plainSize < chunkSize {
 			break
 		}
@@ -77,7 +78,8 @@ func (m uopMember) open(f file) (contents io.Reader, size int64, err error) {
 	case m.Compression != uopZlib:
 		return nil, 0, f.errorf("a chunk has the unknown compression %d", m.Compression)
 	}
-	if contents, err = zlib.NewReader(stored); err != nil {
+	contents, err = zlib.NewReader(stored)
+	if err != nil {
 		return nil, 0, f.errorf("damaged: %w", err)
 	}
 	return contents, max(0, int64(m.PlainSize)), nil

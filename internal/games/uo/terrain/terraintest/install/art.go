@@ -81,7 +81,8 @@ func drawGumps(items map[int]tt.Item) *archive {
 func drawBodies() *archive {
 	const monsters, animals, people = 110, 65, 175 // entries for each body
 	const firstAnimal, firstPerson, bodies = 200, 400, 700
-	a := newArchive(firstAnimal*monsters + (firstPerson-firstAnimal)*animals + (bodies-firstPerson)*people)
+	const peopleFrom = firstAnimal*monsters + (firstPerson-firstAnimal)*animals
+	a := newArchive(peopleFrom + (bodies-firstPerson)*people)
 	put := func(body int, p picture) {
 		switch {
 		case body < firstAnimal:
@@ -89,7 +90,7 @@ func drawBodies() *archive {
 		case body < firstPerson:
 			a.put(firstAnimal*monsters+(body-firstAnimal)*animals, animals, p.asAnimation(), 0)
 		default:
-			a.put(firstAnimal*monsters+(firstPerson-firstAnimal)*animals+(body-firstPerson)*people, people, p.asAnimation(), 0)
+			a.put(peopleFrom+(body-firstPerson)*people, people, p.asAnimation(), 0)
 		}
 	}
 	for _, kind := range slices.Backward(content.Default().Creatures) {

@@ -84,7 +84,7 @@ func tileData() map[int]tt.Item {
 	items[moongate] = tt.Item{Name: "moongate", Weight: 255, Height: 16}
 	items[horseMount] = tt.Item{Name: "horse", Layer: 25, Animation: horseBody}
 	for i, kind := range content.Default().Items {
-		item := tt.Item{Name: kind.Label[:min(len(kind.Label), 20)], Weight: byte(kind.Weight / 100), Layer: byte(kind.Layer), Height: 1}
+		item := tt.Item{Name: kind.Label, Weight: byte(kind.Weight / 100), Layer: byte(kind.Layer), Height: 1}
 		if kind.Stackable {
 			item.Flags |= stacks
 		}
@@ -187,6 +187,7 @@ var professions = profession(1, "Warrior", "Str 45\nStat Dex 35\nStat Int 10", "
 	profession(2, "Mage", "Str 25\nStat Dex 20\nStat Int 45", "Magery", "Meditation", "EvalInt", "Wrestling")
 
 func profession(number int, name, stats string, skills ...string) string {
-	return fmt.Sprintf("Begin\nName %s\nTrueName %[1]s\nDesc %d\nTopLevel true\nGump 5577\nType Profession\nStat %s\nSkill %s 30\nEnd\n",
+	return fmt.Sprintf("Begin\nName %s\nTrueName %[1]s\nDesc %d\nTopLevel true\nGump 5577\n"+
+		"Type Profession\nStat %s\nSkill %s 30\nEnd\n",
 		name, number, stats, strings.Join(skills, " 30\nSkill "))
 }
