@@ -238,7 +238,7 @@ func (s *Stream) FollowVersion(packet []byte) {
 		}
 	case packet[0] == idExtended && s.framer.Version == VersionContainerGrid:
 		var info ClientInfo
-		if info.Decode(packet, s.Context(wire.Client)) == nil && info.ClientFlags == classicUOFlags {
+		if info.Decode(packet, s.Context(wire.Client)) == nil && info.ClientFlags >= classicUOFlags {
 			s.SetVersion(beforeContainerGrid, true)
 		}
 	}
@@ -246,7 +246,7 @@ func (s *Stream) FollowVersion(packet []byte) {
 
 // ClassicUO takes up the grid in containers at 6.0.1.8, one version after all other
 // programs. As 6.0.1.7 it therefore needs the layouts of the version before. It shows
-// who it is by setting every flag of its [ClientInfo], which comes before any container.
-const classicUOFlags = 0xffffffff
+// who it is by setting 31 flags of its [ClientInfo], which comes before any container.
+const classicUOFlags = 0x7fffffff
 
 var beforeContainerGrid = wire.NewVersion(6, 0, 1, 6)

@@ -346,7 +346,7 @@ func TestSystemInfoMayComeBeforeTheGameLogin(t *testing.T) {
 
 func TestClassicUOAs6017HasNoGridInContainers(t *testing.T) {
 	for flags, drop := range map[string]string{
-		"ffffffff": "08 40000005 0020 0040 00 40000009",
+		"7fffffff": "08 40000005 0020 0040 00 40000009",
 		"0000001f": "08 40000005 0020 0040 00 03 40000009",
 	} {
 		sent := slices.Concat(

@@ -18,7 +18,7 @@ function game.observe(link, name, values)
 		set_version(link, ("%.0f.%.0f.%.0f.%.0f"):format(values.major, values.minor, values.revision, values.patch))
 	elseif name == "ClientVersion" and version_key(values.version) then
 		set_version(link, values.version)
-	elseif name == "ClientInfo" and values.client_flags == 0xffffffff and connection.version == "6.0.1.7" then
+	elseif name == "ClientInfo" and values.client_flags >= 0x7fffffff and connection.version == "6.0.1.7" then
 		set_version(link, "6.0.1.6") -- ClassicUO takes up the grid in containers one version late.
 	elseif name == "AccountLogin" then
 		connection.compressed = false

@@ -10,7 +10,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -98,34 +97,15 @@ func Attribute(err error, flags *pflag.FlagSet) error {
 const windowsPathAdvice = `put a Windows path in single quotes ('C:\Games')`
 
 func explainSyntax(err error, text string) error {
-	cause := strings.TrimPrefix(err.Error(), "toml: ")
-	if strings.ContainsFunc(cause, unicode.IsControl) { // The parser may have quoted a key unescaped.
-		cause = strconv.Quote(cause)
-	}
-	syntax, ok := errors.AsType[*toml.DecodeError](err)
-	if !ok {
-		return errors.New(cause)
-	}
-	number, column := syntax.Position()
-	line := lineOf(text, number)
-	for _, r := range line { // The parser names a character by its first byte: a curly quote as 'â'.
-		cause = strings.Replace(cause, fmt.Sprintf("%#U", string(r)[0]), fmt.Sprintf("%#U", r), 1)
+	mistake := files.TOMLSyntax(err, text)
+	if mistake.Line == 0 {
+		return errors.New(mistake.Cause)
 	}
 	advice := `write key = value, with text and durations in quotes ("25ms")`
-	if strings.Contains(line, `\`) {
+	if strings.Contains(mistake.LineText, `\`) {
 		advice = windowsPathAdvice
 	}
-	return fmt.Errorf("line %d, column %d: %s; %s", number, column, cause, advice)
-}
-
-func lineOf(text string, number int) string {
-	for line := range strings.Lines(text) {
-		number--
-		if number == 0 {
-			return line
-		}
-	}
-	return ""
+	return fmt.Errorf("line %d, column %d: %s; %s", mistake.Line, mistake.Column, mistake.Cause, advice)
 }
 
 type setting struct {

@@ -172,6 +172,7 @@ func TestTablesAsWindowsSavesThem(t *testing.T) {
 
 func TestEachMistakeHasItsFileAndLine(t *testing.T) {
 	for text, want := range map[string]string{
+		"[items.Bag]\nlabel = “bag”":                            "x.toml:2: unexpected character U+201C",
 		"[items]\nA = { label = \"a\" ]":                        "x.toml:2: ",
 		"[items.Bag]\nprice = 1\nprice = 2":                     "x.toml:3: ",
 		"\n[item]\nA = {}":                                      "x.toml:2: item: there is no such key; did you mean items?",

@@ -67,11 +67,8 @@ type tableFile struct {
 func parseTables(path string, text []byte, m *mistakes) (top row, ok bool) {
 	var values map[string]any
 	if err := toml.Unmarshal(text, &values); err != nil {
-		line := 1
-		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ = syntax.Position()
-		}
-		m.add(fmt.Errorf("%s:%d: %s", path, line, strings.TrimPrefix(err.Error(), "toml: ")))
+		mistake := files.TOMLSyntax(err, string(text))
+		m.add(fmt.Errorf("%s:%d: %s", path, max(mistake.Line, 1), mistake.Cause))
 		return row{}, false
 	}
 	f := &tableFile{path, text, make(map[string]int), make(map[string]bool), m}
