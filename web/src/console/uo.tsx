@@ -53,10 +53,12 @@ interface Belonging {
 	contents?: Belonging[];
 }
 
+const boxes: Belonging["layer"][] = ["backpack", "bank"];
+
 function Inventory({ character }: { character: Player }) {
 	const worn = useLive<Belonging[]>(`api/uo/characters/${character.id}/items`, 2000);
 	// What is worn comes first, and the backpack and the bank box after it.
-	const sorted = worn && [...worn].sort((a, b) => Number(!!a.contents) - Number(!!b.contents));
+	const sorted = worn && [...worn].sort((a, b) => boxes.indexOf(a.layer) - boxes.indexOf(b.layer));
 	return (
 		<Dialog title={`What ${character.name} carries`} onClose={closeWindow}>
 			{sorted ? <Belongings items={sorted} /> : <p class="muted">Loading…</p>}
@@ -71,7 +73,7 @@ function Belongings({ items }: { items: Belonging[] }) {
 				<li key={serial}>
 					{name}
 					{amount > 1 && ` × ${amount.toLocaleString()}`}
-					{layer && <small class="muted"> {layer.replaceAll("_", " ")}</small>}
+					{layer && !name.startsWith(layer) && <small class="muted"> {layer.replaceAll("_", " ")}</small>}
 					{contents && <Belongings items={contents} />}
 				</li>
 			))}
