@@ -296,7 +296,7 @@ func (c *checker) build(s *symbol) Declared {
 		}
 	case "type":
 		if base := c.plainInt(d.typ, "a type with a capital name"); base != nil {
-			return &Named{Decl: s.decl(), Base: base}
+			return &Named{Decl: s.decl(), Base: base, Chosen: d.chosen.given()}
 		}
 	case "extern":
 		return &Extern{s.decl()}

@@ -51,7 +51,8 @@ func (c *checker) fieldLike(s *fieldSyntax, sc *scope) Stmt {
 
 func (s *fieldSyntax) hasAttributes() bool {
 	return s.defaultValue != nil || s.preset != nil || s.compressLimit != nil ||
-		s.secret.given() || s.public.given() || s.opaque.given() || s.omissible.given()
+		s.secret.given() || s.public.given() || s.opaque.given() || s.omissible.given() ||
+		s.chosen.given() || s.varies.given()
 }
 
 func (c *checker) tag(s *fieldSyntax, decl Decl, sc *scope) Stmt {
@@ -154,6 +155,7 @@ func (c *checker) fieldAttributes(s *fieldSyntax, f *Field, sc *scope) {
 	if f.Public != nil && f.Secret == Always {
 		c.report(s.public.pos, "keep one of them", "a field that is always secret cannot be public")
 	}
+	f.Varies, f.Chosen = c.attributeCondition(s.varies, s.variesIf, sc), c.chosen(s, f)
 	if s.compressLimit != nil {
 		f.Inflated, _ = c.count(s.compressLimit, 1, 4*wire.MaxFrame)
 	}
@@ -167,6 +169,25 @@ func (c *checker) fieldAttributes(s *fieldSyntax, f *Field, sc *scope) {
 			c.report(s.opaque.pos, "use a type such as [..]byte", "only bytes and bits can be opaque")
 		}
 	}
+}
+
+// chosen returns the name under which a server chooses the field's value, or "".
+func (c *checker) chosen(s *fieldSyntax, f *Field) string {
+	t := Innermost(f.Type)
+	if named, ok := t.(*Named); ok && named.Chosen && !s.chosenAs.given() {
+		return named.Name
+	} else if !s.chosen.given() {
+		return ""
+	}
+	switch t.(type) {
+	case *Int, *Named, *Text, *Bytes:
+	default:
+		c.report(s.chosen.pos, "mark the fields within it, or write varies", "only integers, text and bytes can be chosen")
+	}
+	if s.chosenAs.given() {
+		return s.chosenAs.text
+	}
+	return f.Name
 }
 
 func (c *checker) omissible(word token, f *Field) {

@@ -143,7 +143,7 @@ func (c *checker) join(g *Group, m *Member, at Pos) {
 }
 
 func (c *checker) message(s *symbol) {
-	m, before := &Message{Decl: s.decl()}, c.broken
+	m, before := &Message{Decl: s.decl(), Varies: s.syntax.varies}, c.broken
 	m.Routes = c.place(s.syntax, Member{Message: m})
 	for _, route := range m.Routes {
 		m.From |= route.From

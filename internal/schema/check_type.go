@@ -149,6 +149,9 @@ func (c *checker) alias(s *symbol, use Pos) Type {
 		return nil
 	}
 	defer c.leave(s)
+	if word := s.syntax.chosen; word.given() {
+		c.report(word.pos, "mark each field, or give an integer type a capital name", "a shorthand cannot be chosen")
+	}
 	return c.typeOf(s.syntax.typ, typeUse{scope: newScope(nil)})
 }
 

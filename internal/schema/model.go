@@ -153,6 +153,8 @@ type Message struct {
 	Routes   []Route // one, or one for each side
 	Body     Block
 	Examples []*Example
+	// Varies marks a message that the clock sends, such as a ping. A comparison leaves it out.
+	Varies bool
 }
 
 // Route returns the way to the message when from sends it.

@@ -129,6 +129,14 @@ func (p *parser) fieldAttribute(f *fieldSyntax) {
 		f.secret, f.secretIf = word, p.optionalCondition("secret(kind == password)")
 	case p.accept("public"):
 		f.public, f.publicIf = word, p.optionalCondition("public(kind == version)")
+	case p.accept("varies"):
+		f.varies, f.variesIf = word, p.optionalCondition("varies(kind == time)")
+	case p.accept("chosen"):
+		f.chosen = word
+		if p.accept("(") {
+			f.chosenAs = p.name("a name for the fields that share its values", "chosen(session_key)")
+			p.expect(")", "chosen(session_key)")
+		}
 	case p.accept("compressed"):
 		const form = "compressed(zlib, 65536), with the most bytes that it may inflate to"
 		p.expect("(", form)
@@ -142,7 +150,10 @@ func (p *parser) fieldAttribute(f *fieldSyntax) {
 		p.fail("the end of the line", "fields are separated by line ends, or by ;")
 	default:
 		p.failAmong("an attribute",
-			[]string{"in", "max", "terminated", "default", "preset", "secret", "public", "opaque", "omissible", "compressed"})
+			[]string{
+				"in", "max", "terminated", "default", "preset", "secret", "public", "chosen", "varies",
+				"opaque", "omissible", "compressed",
+			})
 	}
 }
 

@@ -94,6 +94,9 @@ func (p *parser) declaration(file *fileSyntax) {
 		for p.typeAttribute(d.typ) {
 			continue
 		}
+		if p.peek().is("chosen") {
+			d.chosen = p.take()
+		}
 	case "enum", "flags":
 		p.expect(":", form)
 		d.typ = p.typeName()
@@ -107,6 +110,7 @@ func (p *parser) declaration(file *fileSyntax) {
 		d.body = p.body(form, nil)
 	case "message":
 		p.parents(d, form)
+		d.varies = p.accept("varies")
 		d.body = p.body(form, d)
 	}
 	d.broken, d.damaged = false, p.skipped > skipped

@@ -23,6 +23,11 @@ type Field struct {
 	// Public, if not nil, says when the text or bytes tell nothing about a person, so
 	// that a scrubbed capture may keep them.
 	Public Expr
+	// Chosen, if not empty, says that a server chooses the value anew in each run, as it does a key or an id.
+	// Fields with the same name here hold the same values, and a replay carries them from one to another.
+	Chosen string
+	// Varies, if not nil, says when the value is another in each run, as a time is. It is not compared.
+	Varies Expr
 	// Opaque marks bytes or bits whose meaning the schema does not know.
 	Opaque bool
 	// Omissible lets the frame end before an integer, which is then 0. It is always written.

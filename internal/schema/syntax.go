@@ -39,6 +39,9 @@ type declSyntax struct {
 	from     token          // group, message
 	body     []stmtSyntax   // struct, group, message
 	examples []exampleSyntax
+
+	chosen token // type
+	varies bool  // message
 }
 
 type memberSyntax struct {
@@ -128,6 +131,9 @@ type fieldSyntax struct {
 	defaultValue, preset, compressLimit *literalSyntax
 	secret, public, opaque, omissible   token
 	secretIf, publicIf                  *exprSyntax
+
+	chosen, chosenAs, varies token
+	variesIf                 *exprSyntax
 
 	// After "=", one of:
 	constant *literalSyntax

@@ -44,6 +44,8 @@ func (t *IPv4) String() string {
 type Named struct {
 	Decl
 	Base *Int
+	// Chosen gives every field of the type the attribute chosen, under the type's name.
+	Chosen bool
 }
 
 func (t *Named) String() string { return t.Name }

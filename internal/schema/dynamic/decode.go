@@ -295,6 +295,7 @@ func (d *decoder) field(rec *record, f *schema.Field) {
 	n := d.newNode(f.Name, f.Doc, f.Type)
 	n.Secret = f.Secret != nil && rec.eval(f.Secret) != 0
 	n.Public = f.Public != nil && rec.eval(f.Public) != 0
+	n.Varies, n.Chosen = f.Varies != nil && rec.eval(f.Varies) != 0, f.Chosen
 	// The node goes in before the spare bytes of its frames, which are its siblings.
 	at := len(rec.node.Children)
 	size, packed := 0, 0

@@ -34,9 +34,11 @@ type Node struct {
 
 	Secret    bool
 	Public    bool   // it tells nothing about a person
+	Varies    bool   // it is another in each run, as a time is
 	Computed  bool   // a length or a count, which the encoder works out
 	Defaulted bool   // the value is the default, and was not sent
 	Mark      string // what is odd about the field, though no error
+	Chosen    string // as in [schema.Field]; it holds for the items of a list too
 	Label     string // the name that the value stands for on its connection
 
 	isTag bool

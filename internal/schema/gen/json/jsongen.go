@@ -70,7 +70,7 @@ func declaration(decl schema.Declared) (section string, o object) {
 	case *schema.Table:
 		return "sessions", object{"type": describeType(d.Type), "default": integer(d.Type, d.Default)}
 	case *schema.Named:
-		return "types", object{"type": describeType(d.Base)}
+		return "types", object{"type": describeType(d.Base), "chosen": d.Chosen}
 	case *schema.Enum:
 		return "enums", object{"type": describeType(d.Base), "checked": d.Checked, "members": each(d.Members, func(m *schema.EnumMember) object {
 			return object{"value": integer(d, m.Value), "flag": m.Flag}.named(&m.Decl)
@@ -83,7 +83,7 @@ func declaration(decl schema.Declared) (section string, o object) {
 		return "groups", object{"header": block(d.Header), "routes": each(d.Routes, route)}
 	case *schema.Message:
 		return "messages", object{
-			"from": d.From.String(), "body": block(d.Body), "examples": each(d.Examples, example),
+			"from": d.From.String(), "body": block(d.Body), "examples": each(d.Examples, example), "varies": d.Varies,
 			"routes": each(d.Routes, func(r schema.Route) object {
 				o := route(r)
 				if length := d.Layout(r.Steps).Length(); length.Exact {
@@ -201,6 +201,12 @@ func field(f *schema.Field) object {
 	}
 	if f.Public != nil {
 		o["public"] = expression(f.Public)
+	}
+	if f.Varies != nil {
+		o["varies"] = expression(f.Varies)
+	}
+	if f.Chosen != "" {
+		o["chosen"] = f.Chosen
 	}
 	if f.Inflated != 0 {
 		o["compressed"] = object{"method": "zlib", "max": f.Inflated}

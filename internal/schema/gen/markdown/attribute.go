@@ -42,6 +42,12 @@ func (w *writer) attributes(f *schema.Field) string {
 		note(f.Public == schema.Always, "Public.")
 		note(f.Public != schema.Always, "Public if %s.", code(f.Public.String()))
 	}
+	if f.Varies != nil {
+		note(f.Varies == schema.Always, "Varies from run to run.")
+		note(f.Varies != schema.Always, "Varies from run to run if %s.", code(f.Varies.String()))
+	}
+	named, _ := schema.Innermost(f.Type).(*schema.Named)
+	note(f.Chosen != "" && (named == nil || !named.Chosen), "The server chooses it anew.")
 	note(f.Inflated > 0, "Compressed with zlib, from at most %d bytes.", f.Inflated)
 	list, isList := f.Type.(*schema.List)
 	note(f.Omissible, "The frame may end before it, and it is then 0.")

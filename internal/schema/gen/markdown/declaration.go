@@ -29,7 +29,11 @@ func (w *writer) declarations(file *schema.File) {
 		case *schema.Enum:
 			w.enum(d)
 		case *schema.Named:
-			w.heading(d.Decl, sentences("It is "+code(d.Base.String())+".", validValues(d.Base)))
+			notes := []string{"It is " + code(d.Base.String()) + ".", validValues(d.Base)}
+			if d.Chosen {
+				notes = append(notes, "The server chooses its values anew.")
+			}
+			w.heading(d.Decl, sentences(notes...))
 		case *schema.Extern:
 			w.heading(d.Decl, "Its layout is written in Go.")
 		case *schema.Table:
@@ -48,7 +52,11 @@ func (w *writer) heading(d schema.Decl, more string) {
 }
 
 func (w *writer) message(m *schema.Message) {
-	w.heading(m.Decl, "")
+	more := ""
+	if m.Varies {
+		more = "A comparison of two recordings leaves it out."
+	}
+	w.heading(m.Decl, more)
 	for _, route := range m.Routes {
 		layout := m.Layout(route.Steps)
 		w.paragraph("**Id** %s · **From** %s · **Size** %s", id(route.Steps), sender(route.From), w.sizes(asWritten(layout)))
