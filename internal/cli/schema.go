@@ -11,12 +11,12 @@ import (
 
 	"github.com/retrowire/retrowire/internal/files"
 	"github.com/retrowire/retrowire/internal/schema"
-	"github.com/retrowire/retrowire/internal/schema/gen/golang"
 )
 
 func newSchemaCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "schema", Short: "Check and format .wire files, and generate from them"}
 	cmd.AddCommand(newSchemaCheckCommand(), newSchemaFmtCommand(), newSchemaGenCommand(), newSchemaImportCommand())
+	cmd.AddCommand(newSchemaCorpusCommand())
 	return cmd
 }
 
@@ -65,7 +65,7 @@ belong to the same protocol are checked with it.`,
 				for _, m := range p.Messages {
 					examples += len(m.Examples)
 				}
-				if err := schema.Join(golang.CheckNames(p), codec.CheckExamples()); err != nil {
+				if err := codec.CheckExamples(); err != nil {
 					return err
 				}
 				return report(cmd, "%s: ok (messages: %d, examples: %d)", p.Files[0].Source.Name, len(p.Messages), examples)

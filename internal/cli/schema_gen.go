@@ -10,6 +10,7 @@ import (
 	"github.com/retrowire/retrowire/internal/games"
 	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/internal/schema/dynamic"
+	"github.com/retrowire/retrowire/internal/schema/gen"
 	"github.com/retrowire/retrowire/internal/schema/gen/golang"
 	"github.com/retrowire/retrowire/internal/schema/gen/json"
 	"github.com/retrowire/retrowire/internal/schema/gen/markdown"
@@ -94,11 +95,7 @@ func newGenerator(target string, codec *dynamic.Codec, pkg string) generator {
 }
 
 func noteExterns(cmd *cobra.Command, p *schema.Protocol) {
-	for _, file := range p.Files {
-		for _, decl := range file.Decls {
-			if extern, ok := decl.(*schema.Extern); ok {
-				cmd.PrintErrf("%s is an extern: declare it in the same package, as a type whose pointer is a wire.Extern.\n", extern.Name)
-			}
-		}
+	for _, extern := range gen.Externs(p) {
+		cmd.PrintErrf("%s is an extern: declare it in the same package, as a type whose pointer is a wire.Extern.\n", extern.Name)
 	}
 }

@@ -55,6 +55,15 @@ func (c *Codec) Decode(b []byte, ctx wire.Context) *Message {
 	return new(Decoder).Decode(c, b, ctx)
 }
 
+// EncodeJSON writes the message that one line of JSON describes.
+func (c *Codec) EncodeJSON(text []byte) ([]byte, error) {
+	line, err := ParseLine(text)
+	if err != nil {
+		return nil, err
+	}
+	return c.Encode(line)
+}
+
 // Split cuts plain bytes into messages by the protocol's framing. Where that gives
 // out, all that is left is the last message, with an error if it is not whole.
 func (c *Codec) Split(b []byte, ctx wire.Context) iter.Seq2[[]byte, error] {

@@ -17,6 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/corpus"
 	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/internal/schema/gen/golang"
 	"github.com/retrowire/retrowire/wire"
@@ -101,12 +102,12 @@ func (e Engines) examples(t *testing.T) {
 // engines on those bytes, on a part of them, and on damaged ones.
 func (e Engines) property(t *rapid.T, m *schema.Message) {
 	p := e.Codec.Protocol
-	ctx := wire.Context{
-		From:    rapid.SampledFrom(slices.DeleteFunc([]wire.Side{wire.Client, wire.Server}, func(s wire.Side) bool { return !m.From.Has(s) })).Draw(t, "from"),
-		Version: rapid.SampledFrom(p.Versions()).Draw(t, "version"),
+	random := corpus.NewSampler(e.Codec, rapid.Uint64().Draw(t, "seed"))
+	ctx := random.Context(m)
+	data, err := random.Encode(m, ctx)
+	if err != nil {
+		t.Fatal(err)
 	}
-	random := newSampler(e.Codec, ctx, rapid.Uint64().Draw(t, "values"))
-	data := random.encode(t, m)
 	whole := e.Compare(t, data, ctx)
 	if whole.Err != nil || whole.Root.Value != m.Name {
 		t.Fatalf("%s was written as %x, which reads as:\n%s", m.Name, data, describe(whole))
@@ -115,7 +116,7 @@ func (e Engines) property(t *rapid.T, m *schema.Message) {
 		t.Fatalf("the framing of %x gives %d, %v", data, size, err)
 	}
 	e.Compare(t, data[:random.IntN(len(data))], ctx)
-	e.Compare(t, random.damage(data), ctx)
+	e.Compare(t, random.Damage(data), ctx)
 }
 
 // Fuzz compares the engines on any bytes, starting from the schema's examples.
@@ -160,7 +161,7 @@ func (e Engines) compare(m *dynamic.Message, ctx wire.Context) error {
 		return err
 	}
 	line := m.AppendJSON(nil, dynamic.Options{Reveal: true, Numeric: len(m.Bytes)%2 == 0})
-	if back, err := encodeLine(e.Codec, line); err != nil || !bytes.Equal(back, m.Bytes) {
+	if back, err := e.Codec.EncodeJSON(line); err != nil || !bytes.Equal(back, m.Bytes) {
 		return fmt.Errorf("through JSON it comes back as %x (%w)\n%s", back, err, line)
 	}
 
@@ -238,7 +239,7 @@ func (e Engines) compareCanonical(m *dynamic.Message, generated wire.Message, ct
 	if i := bytes.LastIndex(line, []byte(`,"raw":{`)); i >= 0 {
 		line = append(line[:i], '}')
 	}
-	want, wantErr := encodeLine(e.Codec, line)
+	want, wantErr := e.Codec.EncodeJSON(line)
 	got, err := generated.Append(dirty(prefix), ctx)
 	got, kept := bytes.CutPrefix(got, []byte(prefix))
 	switch {
@@ -254,12 +255,4 @@ func (e Engines) compareCanonical(m *dynamic.Message, generated wire.Message, ct
 // dirty returns a buffer with junk in its spare room, which must not show through.
 func dirty(prefix string) []byte {
 	return append([]byte(prefix), bytes.Repeat([]byte{0xff}, 256)...)[:len(prefix)]
-}
-
-func encodeLine(codec *dynamic.Codec, text []byte) ([]byte, error) {
-	line, err := dynamic.ParseLine(text)
-	if err != nil {
-		return nil, err
-	}
-	return codec.Encode(line)
 }

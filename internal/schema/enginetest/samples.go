@@ -1,8 +1,7 @@
 package enginetest
 
 import (
-	"slices"
-
+	"github.com/retrowire/retrowire/internal/schema/corpus"
 	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -22,13 +21,15 @@ func Samples(t T, codec *dynamic.Codec, n int) []*dynamic.Message {
 		for _, example := range m.Examples {
 			add(example.Bytes, wire.Context{From: example.From, Version: example.Version})
 		}
-		senders := slices.DeleteFunc([]wire.Side{wire.Client, wire.Server}, func(s wire.Side) bool { return !m.From.Has(s) })
 		for j := range n {
-			random := newSampler(codec, wire.Context{}, uint64(i*n+j))
-			random.ctx = wire.Context{From: pick(random, senders...), Version: pick(random, p.Versions()...)}
-			data := random.encode(t, m)
-			add(data, random.ctx)
-			add(random.damage(data), random.ctx)
+			random := corpus.NewSampler(codec, uint64(i*n+j))
+			ctx := random.Context(m)
+			data, err := random.Encode(m, ctx)
+			if err != nil {
+				t.Fatalf("%v", err)
+			}
+			add(data, ctx)
+			add(random.Damage(data), ctx)
 		}
 	}
 	return samples

@@ -23,7 +23,7 @@ func compareValues(root *dynamic.Node, m wire.Message) error {
 
 func compareFields(parent *dynamic.Node, v reflect.Value) error {
 	for _, n := range parent.Children {
-		if !n.HasValue() || n.Computed {
+		if !n.HasValue() || n.Computed || parent.Unknown != nil && n.Name != dynamic.UnknownData {
 			continue
 		}
 		name := strings.ReplaceAll(n.Name, "_", "")

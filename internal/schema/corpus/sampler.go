@@ -1,4 +1,4 @@
-package enginetest
+package corpus
 
 import (
 	"encoding/hex"
@@ -14,8 +14,8 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-// A sampler makes up the JSON of a message by following its layout.
-type sampler struct {
+// A Sampler makes up messages by following their layouts.
+type Sampler struct {
 	*rand.Rand
 	codec *dynamic.Codec
 	ctx   wire.Context
@@ -25,16 +25,24 @@ type sampler struct {
 	tested []uint64
 }
 
-func newSampler(codec *dynamic.Codec, ctx wire.Context, seed uint64) *sampler {
-	return &sampler{Rand: rand.New(rand.NewPCG(seed, 0)), codec: codec, ctx: ctx}
+// NewSampler returns a Sampler whose messages follow from the seed.
+func NewSampler(codec *dynamic.Codec, seed uint64) *Sampler {
+	return &Sampler{Rand: rand.New(rand.NewPCG(seed, 0)), codec: codec}
+}
+
+// Context picks one of the message's senders, and one of the protocol's versions.
+func (s *Sampler) Context(m *schema.Message) wire.Context {
+	senders := slices.DeleteFunc([]wire.Side{wire.Client, wire.Server}, func(side wire.Side) bool { return !m.From.Has(side) })
+	return wire.Context{From: pick(s, senders...), Version: pick(s, s.codec.Protocol.Versions()...)}
 }
 
 type object = map[string]any
 
-// encode returns the bytes of a random message. Not all values make one: a frame
+// Encode returns the bytes of a random message. Not all values make one: a frame
 // may overflow, an item look like its list's end, or the member for all other tags
 // begin with one that is taken.
-func (s *sampler) encode(t T, m *schema.Message) []byte {
+func (s *Sampler) Encode(m *schema.Message, ctx wire.Context) ([]byte, error) {
+	s.ctx = ctx
 	route, _ := m.Route(s.ctx.From)
 	isElse := slices.ContainsFunc(route.Steps, func(step schema.Step) bool { return step.Member.Else })
 	var failure error
@@ -43,21 +51,20 @@ func (s *sampler) encode(t T, m *schema.Message) []byte {
 			"from": s.ctx.From.String(), "client_version": s.ctx.Version.String(),
 			"message": m.Name, "fields": s.message(m, s.codec.Protocol.Root),
 		})
-		data, err := encodeLine(s.codec, line)
+		data, err := s.codec.EncodeJSON(line)
 		if err == nil && isElse && s.codec.Decode(data, s.ctx).Root.Value != m.Name {
 			err = errors.New("it begins with another's tag")
 		}
 		if err == nil {
-			return data
+			return data, nil
 		}
 		failure = fmt.Errorf("%w\n%s", err, line)
 	}
-	t.Fatalf("no random %s could be encoded: %v", m.Name, failure)
-	return nil
+	return nil, fmt.Errorf("no random %s could be encoded: %w", m.Name, failure)
 }
 
-// damage changes a few bytes, and may add some.
-func (s *sampler) damage(data []byte) []byte {
+// Damage changes a few bytes, and may add some.
+func (s *Sampler) Damage(data []byte) []byte {
 	data = append(slices.Clone(data), s.bytes(max(0, s.IntN(12)-8))...)
 	for range 1 + s.IntN(3) {
 		at := s.IntN(len(data))
@@ -66,9 +73,9 @@ func (s *sampler) damage(data []byte) []byte {
 	return data
 }
 
-func pick[T any](s *sampler, choices ...T) T { return choices[s.IntN(len(choices))] }
+func pick[T any](s *Sampler, choices ...T) T { return choices[s.IntN(len(choices))] }
 
-func (s *sampler) bytes(n int) []byte {
+func (s *Sampler) bytes(n int) []byte {
 	b := make([]byte, n)
 	for i := range b {
 		b[i] = byte(s.Uint32())
@@ -83,7 +90,7 @@ type scope struct {
 	numbers map[string]uint64
 }
 
-func (s *sampler) newScope() *scope { return &scope{s.ctx.Version, object{}, map[string]uint64{}} }
+func (s *Sampler) newScope() *scope { return &scope{s.ctx.Version, object{}, map[string]uint64{}} }
 
 func (sc *scope) Value(ref *schema.Ref) (uint64, bool) { return sc.numbers[ref.Name], true }
 
@@ -94,12 +101,12 @@ func (sc *scope) eval(e schema.Expr) uint64 {
 	return v
 }
 
-func (s *sampler) message(m *schema.Message, g *schema.Group) object {
+func (s *Sampler) message(m *schema.Message, g *schema.Group) object {
 	route, _ := m.Route(s.ctx.From)
 	return s.layout(m.Layout(route.Below(g)), s.newScope())
 }
 
-func (s *sampler) layout(block schema.Block, sc *scope) object {
+func (s *Sampler) layout(block schema.Block, sc *scope) object {
 	outer := s.tested
 	s.tested = nil
 	for stmt := range block.All() {
@@ -117,7 +124,7 @@ func (s *sampler) layout(block schema.Block, sc *scope) object {
 	return sc.fields
 }
 
-func (s *sampler) note(e schema.Expr) {
+func (s *Sampler) note(e schema.Expr) {
 	switch e := e.(type) {
 	case *schema.Compare:
 		s.tested = append(s.tested, e.Value)
@@ -133,7 +140,7 @@ func (s *sampler) note(e schema.Expr) {
 	}
 }
 
-func (s *sampler) block(block schema.Block, sc *scope) {
+func (s *Sampler) block(block schema.Block, sc *scope) {
 	for _, stmt := range block {
 		switch stmt := stmt.(type) {
 		case *schema.Field:
@@ -158,7 +165,7 @@ func (s *sampler) block(block schema.Block, sc *scope) {
 	}
 }
 
-func (s *sampler) field(f *schema.Field, sc *scope) {
+func (s *Sampler) field(f *schema.Field, sc *scope) {
 	switch {
 	case f.Recall != nil: // the engines are compared without a session
 		sc.numbers[f.Name] = f.Recall.Table.Default
@@ -172,7 +179,7 @@ func (s *sampler) field(f *schema.Field, sc *scope) {
 	}
 }
 
-func (s *sampler) value(t schema.Type, sc *scope) (value any, number uint64) {
+func (s *Sampler) value(t schema.Type, sc *scope) (value any, number uint64) {
 	if base := schema.IntOf(t); base != nil {
 		number = s.integer(t, base)
 		return base.Format(number), number
@@ -205,7 +212,7 @@ func (s *sampler) value(t schema.Type, sc *scope) (value any, number uint64) {
 	return nil, 0
 }
 
-func (s *sampler) integer(t schema.Type, base *schema.Int) uint64 {
+func (s *Sampler) integer(t schema.Type, base *schema.Int) uint64 {
 	limits := base.Limits()
 	choices := []uint64{0, 1, limits.Low, limits.High, s.Uint64(), s.Uint64() >> s.IntN(64)}
 	if enum, ok := t.(*schema.Enum); ok && len(enum.Members) > 0 && s.IntN(4) > 0 {
@@ -225,14 +232,14 @@ func (s *sampler) integer(t schema.Type, base *schema.Int) uint64 {
 	return v >> (64 - base.Bits)
 }
 
-func (s *sampler) member(g *schema.Group) *schema.Message {
+func (s *Sampler) member(g *schema.Group) *schema.Message {
 	return pick(s, slices.DeleteFunc(slices.Clone(s.codec.Protocol.Messages), func(m *schema.Message) bool {
 		route, _ := m.Route(s.ctx.From)
 		return route.Below(g) == nil
 	})...)
 }
 
-func (s *sampler) nested(g *schema.Group, m *schema.Message) object {
+func (s *Sampler) nested(g *schema.Group, m *schema.Message) object {
 	if s.depth++; s.depth > 2 {
 		s.depth--
 		return nil
@@ -241,9 +248,9 @@ func (s *sampler) nested(g *schema.Group, m *schema.Message) object {
 	return object{"message": m.Name, "fields": s.message(m, g)}
 }
 
-func (s *sampler) length() int { return pick(s, 0, 1, 1, 2, 3, s.IntN(9)) }
+func (s *Sampler) length() int { return pick(s, 0, 1, 1, 2, 3, s.IntN(9)) }
 
-func (s *sampler) sequence(t schema.Sequence, sc *scope) any {
+func (s *Sampler) sequence(t schema.Sequence, sc *scope) any {
 	n := s.length()
 	switch e := t.Span(); e.Kind {
 	case schema.FixedCount:
@@ -274,7 +281,7 @@ func (s *sampler) sequence(t schema.Sequence, sc *scope) any {
 	return items
 }
 
-func (s *sampler) text(characters int) string {
+func (s *Sampler) text(characters int) string {
 	var text strings.Builder
 	for range characters {
 		text.WriteRune(pick(s, 'a', 'Z', ' ', '"', '\x1b', 'é', '語', '🐧'))
@@ -283,7 +290,7 @@ func (s *sampler) text(characters int) string {
 }
 
 // fittingText returns text of n units, or for a fixed extent at times of fewer.
-func (s *sampler) fittingText(t *schema.Text, n int) string {
+func (s *Sampler) fittingText(t *schema.Text, n int) string {
 	if t.Kind == schema.FixedCount {
 		n = pick(s, t.Longest(n), min(s.length(), t.Longest(n)))
 	}

@@ -1,0 +1,188 @@
+// Package corpus makes test cases from a schema alone: random messages, whole, cut short
+// and damaged, and streams of them, each with what the run-time engine makes of it. The
+// generators of all languages are held to these. docs/library/generators.md has the format.
+package corpus
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
+	"github.com/retrowire/retrowire/wire"
+)
+
+// Options say which cases a corpus has.
+type Options struct {
+	Samples int // random values for each message; each gives three cases
+	Seed    uint64
+}
+
+// A messageCase is a line about the bytes of one message.
+type messageCase struct {
+	Case    string `json:"case"`
+	From    string `json:"from"`
+	Version string `json:"client_version,omitempty"`
+	// FrameSize is a number, "unknown" or "malformed". Datagrams have none.
+	FrameSize any `json:"frame_size,omitempty"`
+	outcome
+}
+
+// Write writes the corpus of a protocol as JSON lines.
+func Write(w io.Writer, codec *dynamic.Codec, o Options) error {
+	plain, err := withoutExterns(codec.Protocol)
+	if err != nil {
+		return err
+	}
+	if len(codec.Externs) == 0 {
+		codec = plain
+	}
+	p := codec.Protocol
+	c := &writer{codec: plain, random: NewSampler(codec, o.Seed), out: json.NewEncoder(w)}
+	for _, m := range p.Messages {
+		for _, example := range m.Examples {
+			c.message("example", example.Bytes, wire.Context{From: example.From, Version: example.Version})
+		}
+		for range o.Samples {
+			ctx := c.random.Context(m)
+			data, err := c.random.Encode(m, ctx)
+			if err != nil {
+				break // It needs an extern whose code is not here, so its examples must do.
+			}
+			c.message("whole", data, ctx)
+			c.message("cut", data[:c.random.IntN(len(data))], ctx)
+			c.message("damaged", c.random.Damage(data), ctx)
+		}
+	}
+	if p.Framing.Kind != "datagram" {
+		c.streams(o.Samples)
+	}
+	return c.err
+}
+
+// A writer writes cases, and keeps its first error.
+type writer struct {
+	codec  *dynamic.Codec
+	random *Sampler
+	out    *json.Encoder
+	err    error
+}
+
+func (c *writer) write(line any) {
+	if c.err == nil {
+		c.err = c.out.Encode(line)
+	}
+}
+
+func (c *writer) message(kind string, data []byte, ctx wire.Context) {
+	c.write(messageCase{
+		Case: kind, From: ctx.From.String(), Version: versionText(ctx.Version),
+		FrameSize: c.frameSize(data, ctx), outcome: c.outcome(data, ctx),
+	})
+}
+
+func versionText(v wire.Version) string {
+	if v == 0 {
+		return ""
+	}
+	return v.String()
+}
+
+func (c *writer) frameSize(data []byte, ctx wire.Context) any {
+	size, err := c.codec.Protocol.FrameSize(data, ctx)
+	switch {
+	case c.codec.Protocol.Framing.Kind == "datagram":
+		return nil
+	case errors.Is(err, wire.ErrUnknownID):
+		return "unknown"
+	case err != nil || size > wire.MaxFrame:
+		return "malformed"
+	}
+	return size
+}
+
+// An outcome is what decoding some bytes must give. It has Value or Error, or neither if
+// codecs may differ.
+type outcome struct {
+	Hex   string          `json:"hex"`
+	Value json.RawMessage `json:"value,omitempty"`
+	// Encoded is what the value is written as, where only one result is right.
+	Encoded *string `json:"encoded,omitempty"`
+	// Unwritable is set if writing the value must fail.
+	Unwritable bool     `json:"unwritable,omitempty"`
+	Error      *failure `json:"error,omitempty"`
+}
+
+type failure struct {
+	Kind string `json:"kind"`
+	Path string `json:"path"`
+	Bit  int    `json:"bit"`
+}
+
+func (c *writer) outcome(data []byte, ctx wire.Context) outcome {
+	o, m := outcome{Hex: hex.EncodeToString(data)}, c.codec.Decode(data, ctx)
+	switch {
+	case holds(m.Root, isOddText):
+		return o
+	case m.Err != nil:
+		o.Error = &failure{kindOf(m.Err), m.Err.Path, m.Err.Bit}
+		return o
+	}
+	keepValues(m.Root)
+	options := dynamic.Options{Numeric: true, Reveal: true}
+	o.Value = options.AppendNode(nil, m.Root)
+	switch encoded, err := c.codec.EncodeJSON(m.AppendJSON(nil, options)); {
+	case holds(m.Root, hasManyEncodings):
+	case err != nil:
+		o.Unwritable = true
+	default:
+		o.Encoded = new(hex.EncodeToString(encoded))
+	}
+	return o
+}
+
+func kindOf(err error) string {
+	switch {
+	case errors.Is(err, errExtern):
+		return "extern"
+	case errors.Is(err, wire.ErrShort):
+		return "short"
+	case errors.Is(err, wire.ErrTooLong):
+		return "too_long"
+	}
+	return "malformed"
+}
+
+// keepValues leaves in a tree only what a generated type holds.
+func keepValues(n *dynamic.Node) {
+	n.Forget()
+	n.Children = slices.DeleteFunc(n.Children, func(child *dynamic.Node) bool {
+		return child.Computed || n.Unknown != nil && child.Name != dynamic.UnknownData
+	})
+	for _, child := range n.Children {
+		keepValues(child)
+	}
+}
+
+func holds(root *dynamic.Node, test func(*dynamic.Node) bool) bool {
+	for _, n := range root.All() {
+		if test(n) {
+			return true
+		}
+	}
+	return false
+}
+
+// isOddText reports text that each language's strings hold in their own way.
+func isOddText(n *dynamic.Node) bool {
+	return n.Mark == dynamic.MarkBadText || n.Mark == dynamic.MarkUnterminated
+}
+
+// hasManyEncodings reports compressed fields, and NaNs.
+func hasManyEncodings(n *dynamic.Node) bool {
+	number, _ := n.Value.(float64)
+	return n.Inflated || math.IsNaN(number)
+}
