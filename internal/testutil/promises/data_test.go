@@ -279,8 +279,17 @@ func (f *facts) addUO(s *server) {
 		if _, done := m.(*uo.PingAck); done {
 			return
 		}
-		if other, is := m.(*uo.MobileIncoming); is && other.Serial != c.Self().Serial {
-			continue
+		if shown, is := m.(*uo.MobileIncoming); is {
+			if shown.Serial != c.Self().Serial {
+				continue
+			}
+			// The first release stored no clothes, so their serials are new at each opening.
+			for _, item := range shown.Items {
+				f.add(s.t, fmt.Sprintf("uo.worn.%d", item.Layer), fmt.Sprintf("%#x in hue %#x", item.ItemID, item.Hue))
+			}
+			bare := *shown
+			bare.Items = nil
+			m = &bare
 		}
 		if packet, _ := m.Append(nil, wire.Context{From: wire.Server}); len(packet) > 0 && slices.Contains([]byte{status, skills, mobile}, packet[0]) {
 			note(m)
@@ -294,6 +303,11 @@ func (f *facts) addLU(s *server) {
 	checkpoint := must(luclient.Expect[*lu.PlayerReachedRespawnCheckpoint](s.ctx, c, func() error { return c.Play(s.ctx, "Annie") }))(s.t)
 	f.add(s.t, "lu.checkpoint", checkpoint.Position)
 	f.add(s.t, "lu.self", []any{c.Zone().Map, c.Self().Position, c.Self().GuildName, c.Self().GMLevel})
+	f.add(s.t, "lu.friends", must(c.Friends(s.ctx))(s.t))
+	f.add(s.t, "lu.ignored", must(luclient.Expect[*lu.GetIgnoreListResponse](s.ctx, c, func() error {
+		return c.Send(new(lu.RoutedGetIgnoreList))
+	}))(s.t))
+	f.add(s.t, "lu.mail", must(c.Mail(s.ctx))(s.t))
 	for i, object := range c.Objects() {
 		f.add(s.t, fmt.Sprint("lu.objects.", i), []any{object.LOT, fmt.Sprintf("%x", object.Components.Data)})
 	}

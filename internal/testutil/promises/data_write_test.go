@@ -1,6 +1,7 @@
 package promises
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -54,6 +55,8 @@ func writeFolder(t *testing.T, folder string) {
 	s.writeWorlds()
 	s.writeUO()
 	s.writeLU()
+	// This comes last, since a muted player cannot send a letter.
+	s.call("PUT /api/accounts/Bob/mute", `{"until": "2200-01-01T00:00:00Z", "reason": "too loud"}`)
 	s.stop()
 	save(databaseFile, string(must(os.ReadFile(filepath.Join(s.dir, databaseFile)))(t)))
 	save(shownFile, strings.Join(survey(t, folder), "\n")+"\n")
@@ -64,7 +67,6 @@ func (s *server) writeAccounts() (secrets string) {
 		s.call("POST /api/accounts", `{"password": "`+password+`", "name": `+account+`}`)
 	}
 	s.call("DELETE /api/accounts/Gone", "")
-	s.call("PUT /api/accounts/Bob/mute", `{"until": "2200-01-01T00:00:00Z", "reason": "too loud"}`)
 	s.call("PUT /api/accounts/Zoë/ban", `{"reason": "déjà vu"}`)
 	for _, invitation := range []string{`"admin": true, "note": "a guest"`, `"account": "Bob"`} {
 		made := s.call("POST /api/invitations", `{"expires": "2200-01-01T00:00:00Z", `+invitation+`}`)
@@ -132,6 +134,9 @@ func (s *server) writeUO() {
 }
 
 func (s *server) writeLU() {
+	other := s.dialLU("Bob")
+	must(other.Create(s.ctx, "Bobbin", lu.Look{}))(s.t)
+	ok(s.t, other.Close())
 	play := func(account, name string, look lu.Look) *luclient.Client {
 		c := s.dialLU(account)
 		must(c.Create(s.ctx, name, look))(s.t)
@@ -143,6 +148,7 @@ func (s *server) writeLU() {
 	must(luclient.Expect[*lu.GuildInvite](s.ctx, bob, func() error { return ann.Invite(s.ctx, "Bobby") }))(s.t)
 	ok(s.t, bob.AcceptInvite(s.ctx))
 	ok(s.t, ann.SetRank("Bobby", lu.GuildRankOfficer))
+	s.writeLUCompany(ann, bob)
 
 	must(luclient.Expect[*lu.PlayerReady](s.ctx, ann, func() error { return ann.Command("zone 1100") }))(s.t)
 	ok(s.t, ann.MoveTo(lu.Vec3{X: 10, Y: 20, Z: 30}))
@@ -167,4 +173,25 @@ func (s *server) writeLU() {
 	}
 	ok(s.t, ann.MoveTo(lu.Vec3{X: 11, Y: 21, Z: 31.5}))
 	must(luclient.Expect[*lu.ChatModerationString](s.ctx, ann, func() error { return ann.Send(new(lu.StringCheck)) }))(s.t)
+}
+
+// writeLUCompany leaves Annie with a friend, a character whom she ignores, and a letter with an attachment.
+func (s *server) writeLUCompany(ann, bob *luclient.Client) {
+	befriended := make(chan error, 1)
+	must(luclient.Expect[*lu.AddFriendRequest](s.ctx, bob, func() error {
+		go func() { befriended <- ann.Befriend(s.ctx, "Bobby") }()
+		return nil
+	}))(s.t)
+	ok(s.t, bob.AcceptFriend(s.ctx, "Annie"))
+	ok(s.t, <-befriended)
+	ok(s.t, ann.Ignore(s.ctx, "Bobbin"))
+
+	s.call("PUT /api/accounts/Bob/admin", "")
+	ok(s.t, bob.Command("coins 100 mail"))
+	hats := must(luclient.Expect[*lu.AddItemToInventoryClientSync](s.ctx, bob, func() error {
+		return bob.Command(fmt.Sprint("give ", hat))
+	}))(s.t)
+	ok(s.t, bob.SendMail(s.ctx, luclient.Letter{
+		To: "Annie", Title: "A hat", Body: "For the café.", Attachment: hats.ItemID, Count: 1,
+	}))
 }
