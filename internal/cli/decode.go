@@ -1,17 +1,17 @@
 package cli
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/internal/traffic/capture"
+	"github.com/retrowire/retrowire/internal/traffic/hexdump"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -34,11 +34,13 @@ Online client or server, a zip of LEGO Universe messages, or this command's own 
 The game is told by its port or its first bytes.
 
 Plain messages, with no compression, cipher or RakNet framing, may be given as hex
-or raw bytes. They need --protocol or --schema, and --from.`,
+or raw bytes. They need --protocol or --schema, and --from. For a game over UDP
+each line of hex is a datagram.`,
 		Example: `  retrowire decode session.pcapng
   tcpdump -U -w - port 2593 | retrowire decode - --filter 'from == "client"'
   retrowire decode visit.zip --filter SetCurrency --values loot_type
   retrowire decode session.pcap --schema mygame.wire --port 7777 --stats
+  retrowire decode session.pcap --schema mygame.wire --guess >> mygame.wire
   retrowire decode --protocol uo --from server --hex '21 05 05d8 065c 02 fb'`,
 		Args: argsBetween(0, 1),
 	}
@@ -66,7 +68,7 @@ func (d *decodeCommand) run(args []string) error {
 	case given+len(args) > 1:
 		return usageErrorf("give only one of FILE, --hex, --hex-file and --raw; hex with spaces needs quotes")
 	case given == 1:
-		err = d.readPlain(func() ([]byte, error) { return d.plain.read(d.cmd) })
+		err = d.readPlain(func(p *plainReader) error { return p.read(d.cmd, d.plain) })
 	default:
 		err = d.readFile(cmp.Or(append(args, "-")...))
 	}
@@ -79,7 +81,11 @@ func (d *decodeCommand) readFile(path string) error {
 		return err
 	}
 	defer in.close()
-	recorded, err := capture.Open(in)
+	start := bufio.NewReader(in)
+	if *d.from != "" && hexdump.StartsBare(start) { // To tell any other format, much more must have come.
+		return d.readPlain(func(p *plainReader) error { return p.readHex(in, start) })
+	}
+	recorded, err := capture.Open(start)
 	if err != nil {
 		return in.blame(err)
 	}
@@ -89,39 +95,27 @@ func (d *decodeCommand) readFile(path string) error {
 	case text == nil:
 		return in.blame(recorded.Read(d.source.options, d.output.follow(in)))
 	case *d.from != "":
-		return d.readPlain(func() ([]byte, error) {
-			data, err := readHex(text)
-			return data, in.blame(err)
-		})
+		return d.readPlain(func(p *plainReader) error { return p.readHex(in, text) })
 	default:
-		unknown := recorded.FormatError()
-		if data, err := readHex(text); err != nil {
+		unknown, empty := recorded.FormatError(), true
+		if err := readHexFile(text, func([]byte) { empty = false }); err != nil {
 			return in.blame(fmt.Errorf("%w; nor is it hex: %w", unknown, err))
-		} else if len(data) == 0 {
+		} else if empty {
 			return in.blame(errors.New("it is empty"))
 		}
 		return errNoSender
 	}
 }
 
-var errNoSender = usageErrorf("say who sent the bytes, with --from client or --from server")
-
-func (d *decodeCommand) readPlain(read func() ([]byte, error)) error {
+// readPlain gives read a reader of plain messages, if the flags say enough for one.
+func (d *decodeCommand) readPlain(read func(*plainReader) error) error {
 	from := map[string]wire.Side{"client": wire.Client, "server": wire.Server}[*d.from]
 	if from == 0 {
 		return errNoSender
 	} else if !d.source.options.Chosen {
 		return errNoProtocol()
 	}
-	data, err := read()
-	if err != nil {
-		return err
-	} else if len(data) == 0 {
-		return errors.New("the input holds no bytes")
-	}
-	loose := &traffic.Connection{Protocol: d.source.options.Protocols[0]}
-	traffic.NewReader(loose, d.output.handler(nil)).Split(time.Time{}, from, data)
-	return nil
+	return read(&plainReader{output: d.output, protocols: d.source.options.Protocols, from: from})
 }
 
 func wantsColor(out io.Writer) bool {

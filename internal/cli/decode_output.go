@@ -17,12 +17,12 @@ import (
 
 // A decodeOutput prints the messages that pass the filter, or sums them up.
 type decodeOutput struct {
-	cmd        *cobra.Command
-	format     *string
-	options    dynamic.Options
-	filterText string
-	stats      bool
-	values     []string
+	cmd          *cobra.Command
+	format       *string
+	options      dynamic.Options
+	filterText   string
+	stats, guess bool
+	values       []string
 
 	filter      *filter.Filter
 	printer     *traffic.Printer
@@ -41,6 +41,7 @@ func addDecodeOutputFlags(cmd *cobra.Command) *decodeOutput {
 	flags.StringVar(&o.filterText, "filter", "",
 		"only the messages for which this `condition` holds, as in: message == \"Name\" and x > 5")
 	flags.BoolVar(&o.stats, "stats", false, "count messages and their bytes by name, and unknown ones by id")
+	flags.BoolVar(&o.guess, "guess", false, "compare the messages of each unknown id, and print a first layout for it")
 	flags.StringArrayVar(&o.values, "values", nil, "count how often each value of a `field` occurs; may be repeated")
 	flags.BoolVar(&o.options.Numeric, "numeric", false, "show enums and flags as numbers")
 	flags.BoolVar(&o.options.Reveal, "reveal", false, "show passwords and keys, and in JSON the whole message as hex")
@@ -55,6 +56,9 @@ func (o *decodeOutput) start(protocols []*traffic.Protocol) (err error) {
 	}
 	if o.stats {
 		o.counters = append(o.counters, new(stats.Messages))
+	}
+	if o.guess {
+		o.counters = append(o.counters, new(stats.Guesses))
 	}
 	for _, field := range o.values {
 		values, err := stats.NewValues(scope, field, o.options)
@@ -90,6 +94,8 @@ func (o *decodeOutput) handler(notify func(traffic.Notice)) *traffic.Handler {
 		}
 	}}
 }
+
+func (o *decodeOutput) notify(n traffic.Notice) { o.cmd.PrintErrln("retrowire:", n) }
 
 func (o *decodeOutput) take(m *traffic.Message) {
 	o.seen++

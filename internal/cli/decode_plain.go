@@ -1,13 +1,17 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/retrowire/retrowire/internal/files"
+	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/internal/traffic/hexdump"
+	"github.com/retrowire/retrowire/wire"
 )
 
 // A plainInput is where the bytes of plain messages come from.
@@ -23,44 +27,98 @@ func (plainInput) given(cmd *cobra.Command) (n int) {
 	return n
 }
 
-func (in plainInput) read(cmd *cobra.Command) ([]byte, error) {
+var errNoSender = usageErrorf("say who sent the bytes, with --from client or --from server")
+
+// A plainReader decodes plain messages, which come in parts: the lines of some hex, say.
+// Over UDP each part is a datagram. Over TCP a message may go on in the next part.
+type plainReader struct {
+	output    *decodeOutput
+	protocols []*traffic.Protocol
+	from      wire.Side
+	// live says that more parts may be long in coming, so that each is shown at once.
+	live bool
+
+	reader  *traffic.Reader // from the first part on
+	pending []byte
+}
+
+// read decodes what the one flag that is given names.
+func (p *plainReader) read(cmd *cobra.Command, flags plainInput) error {
+	path, read := flags.hexFile, p.readHex
 	switch changed := cmd.Flags().Changed; {
 	case changed("raw"):
-		return readInput(cmd, in.rawFile, readRaw)
-	case changed("hex-file"):
-		return readInput(cmd, in.hexFile, readHex)
-	case in.hex == "-":
-		return readInput(cmd, "-", readHex)
+		path, read = flags.rawFile, p.readRaw
+	case flags.hex == "-":
+		path = "-"
+	case changed("hex"):
+		if err := hexdump.Parts(flags.hex, p.take); err != nil {
+			return fmt.Errorf("--hex, %w", err)
+		}
+		return p.finish()
 	}
-	data, err := hexdump.Parse(in.hex)
-	if err != nil {
-		return nil, fmt.Errorf("--hex, %w", err)
-	}
-	return data, nil
-}
-
-func readInput(cmd *cobra.Command, path string, read func(io.Reader) ([]byte, error)) ([]byte, error) {
 	in, err := openInput(cmd, path)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer in.close()
-	data, err := read(in)
-	return data, in.blame(err)
+	return read(in, in)
 }
 
-func readRaw(r io.Reader) ([]byte, error) {
+func (p *plainReader) readRaw(in *input, r io.Reader) error {
 	data, err := io.ReadAll(io.LimitReader(r, hexdump.MaxBytes+1))
-	if len(data) > hexdump.MaxBytes {
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", hexdump.MaxBytes>>20)
+	if err != nil {
+		return in.blame(err)
+	} else if len(data) > hexdump.MaxBytes {
+		return in.blame(hexdump.ErrTooLarge)
 	}
-	return data, err
+	p.take(data)
+	return p.finish()
 }
 
-func readHex(r io.Reader) ([]byte, error) {
+// readHex decodes the text r, which comes from in.
+func (p *plainReader) readHex(in *input, r io.Reader) (err error) {
+	p.live, in.beforeRead = in.isLive(), p.output.printer.Flush
+	if p.live {
+		err = hexdump.Follow(files.Text(r), p.take)
+	} else {
+		err = readHexFile(r, p.take)
+	}
+	if err != nil {
+		return in.blame(err)
+	}
+	return p.finish()
+}
+
+func readHexFile(r io.Reader, visit func(part []byte)) error {
 	text, err := files.ReadText(r, hexdump.MaxBytes)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return hexdump.Parse(string(text))
+	return hexdump.Parts(string(text), visit)
+}
+
+func (p *plainReader) take(part []byte) {
+	if len(part) == 0 {
+		return
+	}
+	if p.reader == nil {
+		protocol, _ := traffic.Choose(p.protocols, func(r *traffic.Reader) { r.SplitWhole(time.Time{}, p.from, part) })
+		p.reader = traffic.NewReader(&traffic.Connection{Protocol: protocol}, p.output.handler(p.output.notify))
+	}
+	switch {
+	case p.reader.Connection().Protocol.Schema().Transport == "udp":
+		p.reader.Split(time.Time{}, p.from, part)
+	case p.live:
+		p.pending = p.reader.SplitWhole(time.Time{}, p.from, append(p.pending, part...))
+	default:
+		p.pending = append(p.pending, part...)
+	}
+}
+
+func (p *plainReader) finish() error {
+	if p.reader == nil {
+		return errors.New("the input holds no bytes")
+	}
+	p.reader.Split(time.Time{}, p.from, p.pending)
+	return nil
 }

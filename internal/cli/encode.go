@@ -21,15 +21,20 @@ and a field that has a default may be left out. A JSON array of them is read too
     jq '.fields.sequence = 6' | retrowire encode`,
 		Args: argsBetween(0, 0),
 	}
-	schemaPath := addSchemaFlag(cmd)
+	schemaPaths := addSchemaFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		codecs := codecSet{}
-		if *schemaPath != "" {
-			codec, err := loadCodec(*schemaPath)
+		if len(*schemaPaths) > 0 {
+			protocols, err := openProtocols("", *schemaPaths)
 			if err != nil {
 				return err
 			}
-			codecs[""], codecs[codec.Protocol.Name] = codec, codec
+			for _, p := range protocols {
+				codecs[p.Name()] = p.Codec
+			}
+			if len(protocols) == 1 { // A line then need not name it.
+				codecs[""] = protocols[0].Codec
+			}
 		}
 		if isTerminal(cmd.InOrStdin()) {
 			cmd.PrintErrln(pasteAdvice)

@@ -57,6 +57,9 @@ func openInput(cmd *cobra.Command, path string) (*input, error) {
 	return in, nil
 }
 
+// isLive reports whether the input is a pipe or a terminal, whose rest may be long in coming.
+func (in *input) isLive() bool { return in.endsOnInterrupt || isTerminal(in.r) }
+
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"os"
 	"path/filepath"
 	"sync"
 
@@ -33,7 +34,8 @@ func newInspectCommand() *cobra.Command {
 		Use:   "inspect FILE",
 		Short: "Look through a capture or a packet log in the browser",
 		Long: `Open a capture, a packet log or decode's JSON lines in the browser, until Ctrl-C.
-With - it reads standard input, and shows messages as they come.`,
+With - it reads standard input, and shows messages as they come. A --schema is
+reloaded whenever it is saved.`,
 		Example: `  retrowire inspect session.pcapng
   retrowire inspect --schema mygame.wire --port 7000 mygame.pcap
   tcpdump -U -w - port 2593 | retrowire inspect -
@@ -78,6 +80,7 @@ func (c *inspectCommand) run(cmd *cobra.Command, args []string) error {
 		return ignoreCanceled(err)
 	}
 	defer server.Close(ctx)
+	reloadSchemas(ctx, cmd, protocols, shown, log)
 	cmd.PrintErrln("The inspector is at this link, until you press Ctrl-C:")
 	printStartup(cmd, server.Link(page)+"\n")
 	removeReadyFile, err := writeReadyFile(c.readyFile, readyConsole(server))
@@ -102,10 +105,12 @@ func (c *inspectCommand) read(cmd *cobra.Command, path string, kept *filter.Filt
 		name = "standard input"
 		begin() // Its first message may be long in coming.
 	}
-	shown.Read(name, func(h *traffic.Handler) error {
+	read := func(h *traffic.Handler) error {
 		in, err := openInput(cmd, path) // Opening a named pipe waits for its writer.
 		if err != nil {
-			failed <- err
+			if !isClosed(begun) {
+				failed <- err
+			}
 			return err
 		}
 		defer in.close()
@@ -129,7 +134,11 @@ func (c *inspectCommand) read(cmd *cobra.Command, path string, kept *filter.Filt
 			cmd.PrintErrln("retrowire:", err)
 		}
 		return err
-	})
+	}
+	if info, err := os.Stat(path); err == nil && path != "-" && info.Mode().IsRegular() {
+		shown.CanReadAgain(read)
+	}
+	shown.Read(name, read)
 	select {
 	case <-begun:
 		return nil

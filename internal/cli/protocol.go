@@ -44,18 +44,20 @@ func addProtocolFlag(cmd *cobra.Command) *string {
 	return addChoiceFlag(cmd, "protocol", "", "a built-in game", games.Names()...)
 }
 
-func addSchemaFlag(cmd *cobra.Command) *string {
-	path := cmd.Flags().String("schema", "", "a .wire `file` of your own")
+func addSchemaFlag(cmd *cobra.Command) *[]string {
+	paths := cmd.Flags().StringArray("schema", nil, "a .wire `file` of your own; may be repeated")
 	cobra.CheckErr(cmd.MarkFlagFilename("schema", "wire"))
-	return path
+	return paths
 }
+
+var errGameAndSchema = usageErrorf("name a built-in game or a schema file, not both")
 
 // openCodec returns the codec of a built-in game or of a schema file, whichever
 // is named.
 func openCodec(protocol, schemaPath string) (*dynamic.Codec, error) {
 	switch {
 	case protocol != "" && schemaPath != "":
-		return nil, usageErrorf("name a built-in game or a schema file, not both")
+		return nil, errGameAndSchema
 	case schemaPath != "":
 		return loadCodec(schemaPath)
 	case protocol == "":
@@ -72,18 +74,41 @@ func errNoProtocol() error {
 	return usageErrorf("name a game with --protocol %s, or a schema file", strings.Join(games.Names(), "|"))
 }
 
-// openProtocol is openCodec for reading traffic. A schema file that has a built-in
-// game's name gets that game's stream layer.
-func openProtocol(protocol, schemaPath string) (*traffic.Protocol, error) {
-	codec, err := openCodec(protocol, schemaPath)
-	if err != nil {
-		return nil, err
+// openProtocols returns what reads the traffic of a built-in game, or of each schema file.
+func openProtocols(game string, schemaPaths []string) ([]*traffic.Protocol, error) {
+	if len(schemaPaths) == 0 {
+		codec, err := openCodec(game, "")
+		if err != nil {
+			return nil, err
+		}
+		return []*traffic.Protocol{newProtocol(codec, nil)}, nil
+	} else if game != "" {
+		return nil, errGameAndSchema
 	}
-	p := &traffic.Protocol{Codec: codec}
+	var protocols []*traffic.Protocol
+	for _, path := range schemaPaths {
+		file, err := traffic.OpenSchemaFile(path, loadCodec)
+		if err != nil {
+			return nil, err
+		}
+		p := newProtocol(file.Codec(), file)
+		i := slices.IndexFunc(protocols, func(other *traffic.Protocol) bool { return strings.EqualFold(other.Name(), p.Name()) })
+		if i < 0 {
+			protocols = append(protocols, p)
+		} else if protocols[i].Schema().Pos.Source.Text != p.Schema().Pos.Source.Text { // Else they are files of one schema.
+			return nil, usageErrorf("%s and %s are both of a protocol named %s; rename one", protocols[i].File.Path, path, p.Name())
+		}
+	}
+	return protocols, nil
+}
+
+// newProtocol gives a schema that has a built-in game's name a tracker of that game, and so its stream layer.
+func newProtocol(codec *dynamic.Codec, file *traffic.SchemaFile) *traffic.Protocol {
+	p := &traffic.Protocol{Codec: codec, File: file}
 	if game, err := games.Find(p.Name()); err == nil {
 		p.Tracker = game.NewTracker()
 	}
-	return p, nil
+	return p
 }
 
 // loadCodec reads a schema file. One that has a built-in game's name, such as an

@@ -27,7 +27,7 @@ import (
 )
 
 type proxyCommand struct {
-	schemaPath       *string
+	schemaPaths      *[]string
 	listen, upstream string
 	version          string
 	readyFile        string
@@ -49,7 +49,8 @@ func newProxyCommand() *cobra.Command {
 
 Point the client at --listen. What cannot be decoded is passed on unchanged. When
 the server sends a client on to another, the proxy opens a port for that one and
-sends the client there. The link that it prints shows the same in the browser.`,
+sends the client there. The link that it prints shows the same in the browser.
+A --schema is reloaded whenever it is saved, and the game goes on.`,
 		Example: `  retrowire proxy uo --listen 127.0.0.1:2593 --upstream shard.example.org:2593
   retrowire proxy lu --upstream 192.0.2.7 --filter 'not transport' --record lu.pcapng
   retrowire proxy --schema mygame.wire --listen 7001 --upstream 7000 --format json`,
@@ -58,7 +59,7 @@ sends the client there. The link that it prints shows the same in the browser.`,
 		RunE:      c.run,
 	}
 	flags := cmd.Flags()
-	c.schemaPath, c.display, c.recording = addSchemaFlag(cmd), addDisplayFlags(cmd), addRecordFlag(flags)
+	c.schemaPaths, c.display, c.recording = addSchemaFlag(cmd), addDisplayFlags(cmd), addRecordFlag(flags)
 	flags.StringVar(&c.listen, "listen", "", "the `address` that clients connect to (default: 127.0.0.1, and the game's port)")
 	flags.StringVar(&c.upstream, "upstream", "", "the server's `address`; without a port, the game's is taken")
 	flags.StringVar(&c.version, "client-version", "", "the client's `version`, whatever it says itself")
@@ -72,15 +73,16 @@ sends the client there. The link that it prints shows the same in the browser.`,
 }
 
 func (c *proxyCommand) run(cmd *cobra.Command, args []string) (err error) {
-	protocol, err := c.protocol(args)
+	protocols, err := c.protocols(args)
 	if err != nil {
 		return err
 	}
+	protocol := protocols[0] // It gives the usual port, and its name to a recording.
 	options, err := c.options(protocol)
 	if err != nil {
 		return err
 	}
-	shown, err := c.display.compileFilter(protocol)
+	shown, err := c.display.compileFilter(protocols...)
 	if err != nil {
 		return err
 	}
@@ -88,18 +90,21 @@ func (c *proxyCommand) run(cmd *cobra.Command, args []string) (err error) {
 	ctx, log := beginLongRun(cmd)
 	options.Log = log
 	if !c.quiet {
-		finish := c.print(c.display.newPrinter(ctx, cmd), protocol, shown, log)
+		finish := c.print(c.display.newPrinter(ctx, cmd), protocols, shown, log)
 		defer func() { err = errors.Join(err, finish()) }()
 	}
 	ready, link := map[string]string{}, ""
+	var page *inspector.Inspector
 	if c.inspect {
-		server, finish, err := c.startInspector(ctx, protocol, log)
+		page = inspector.ForTap(c.tapped(protocols))
+		server, finish, err := c.startInspector(ctx, page, log)
 		if err != nil {
 			return ignoreCanceled(err)
 		}
 		defer finish()
 		ready, link = readyConsole(server), server.Link(inspector.ListPage)
 	}
+	reloadSchemas(ctx, cmd, protocols, page, log)
 	c.recording.watch(&c.tap)
 	relay, err := proxy.Start(ctx, options)
 	if err != nil {
@@ -147,25 +152,33 @@ func adviseListen(err error, address string) error {
 	return ignoreCanceled(err)
 }
 
-func (c *proxyCommand) protocol(args []string) (*traffic.Protocol, error) {
+func (c *proxyCommand) protocols(args []string) ([]*traffic.Protocol, error) {
 	game := cmp.Or(args...)
-	if game == "" && *c.schemaPath == "" {
+	if game == "" && len(*c.schemaPaths) == 0 {
 		return nil, usageErrorf("name a game (%s), or give --schema FILE", strings.Join(games.Names(), ", "))
 	}
 	if _, err := games.Find(game); game != "" && err != nil {
 		return nil, usageErrorf("%w", err)
 	}
-	protocol, err := openProtocol(game, *c.schemaPath)
+	protocols, err := openProtocols(game, *c.schemaPaths)
 	if err != nil {
 		return nil, err
 	}
-	if c.version != "" {
-		protocol.Version, err = wire.ParseVersion(c.version)
-		if err != nil {
-			return nil, usageErrorf("--client-version: %v", err)
+	for _, p := range protocols {
+		if first := protocols[0]; p.Schema().Transport != first.Schema().Transport {
+			return nil, usageErrorf("%s and %s go over different transports; run a proxy for each", first.Name(), p.Name())
+		}
+		if c.version != "" {
+			p.Version, err = wire.ParseVersion(c.version)
+			if err != nil {
+				return nil, usageErrorf("--client-version: %v", err)
+			}
+		}
+		if err := c.files.give(p); err != nil {
+			return nil, err
 		}
 	}
-	return protocol, c.files.give(protocol)
+	return protocols, nil
 }
 
 func (c *proxyCommand) options(protocol *traffic.Protocol) (o proxy.Options, err error) {
@@ -206,19 +219,26 @@ func completeAddress(text string, usualPort int) (address string, ok bool) {
 	return net.JoinHostPort(cmp.Or(name, thisMachine), port), err == nil && !strings.ContainsAny(name, "/, ")
 }
 
+// tapped returns the inspector's source. A tracker must see each connection once, so it gets
+// protocols of its own.
+func (c *proxyCommand) tapped(protocols []*traffic.Protocol) inspector.Tapped {
+	return inspector.Tapped{Tap: &c.tap, OnePort: true, Protocols: func() (copies []*traffic.Protocol, err error) {
+		for _, p := range protocols {
+			own := newProtocol(p.Codec, p.File)
+			own.Version = p.Version
+			if err := c.files.give(own); err != nil {
+				return nil, err
+			}
+			copies = append(copies, own)
+		}
+		return copies, nil
+	}}
+}
+
 // startInspector shows the tap's messages in the browser until finish is called.
 func (c *proxyCommand) startInspector(
-	ctx context.Context, protocol *traffic.Protocol, log *slog.Logger,
+	ctx context.Context, shown *inspector.Inspector, log *slog.Logger,
 ) (_ *console.Server, finish func(), err error) {
-	own := &traffic.Protocol{Codec: protocol.Codec, Version: protocol.Version}
-	if game, err := games.Find(own.Name()); err == nil {
-		own.Tracker = game.NewTracker() // A tracker must see each connection once, so the printer's is not shared.
-	}
-	if err := c.files.give(own); err != nil {
-		return nil, nil, err
-	}
-	protocols := func() ([]*traffic.Protocol, error) { return []*traffic.Protocol{own}, nil }
-	shown := inspector.ForTap(inspector.Tapped{Tap: &c.tap, Protocols: protocols})
 	server, err := c.console.start(ctx, shown, log)
 	if err != nil {
 		return nil, nil, err
@@ -231,7 +251,7 @@ func (c *proxyCommand) startInspector(
 
 // print shows the tap's messages until finish is called.
 func (c *proxyCommand) print(
-	printer *traffic.Printer, protocol *traffic.Protocol, shown *filter.Filter, log *slog.Logger,
+	printer *traffic.Printer, protocols []*traffic.Protocol, shown *filter.Filter, log *slog.Logger,
 ) (finish func() error) {
 	watcher, done := c.tap.Watch(), make(chan struct{})
 	stopPrinting := sync.OnceFunc(func() {
@@ -246,7 +266,8 @@ func (c *proxyCommand) print(
 	go func() {
 		defer close(done)
 		record.Decoder{
-			Protocols: []*traffic.Protocol{protocol},
+			Protocols: protocols,
+			OnePort:   true,
 			Message: func(m *traffic.Message) {
 				if shown.Match(m) {
 					printer.Print(m)

@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"fmt"
 	"math"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,35 +16,29 @@ import (
 
 // sourceFlags say how to read a capture or a log.
 type sourceFlags struct {
-	protocol, schemaPath, version *string
-	ports                         *[]uint
-	files                         gameFiles
+	protocol, version *string
+	schemaPaths       *[]string
+	ports             portsFlag
+	files             gameFiles
 
 	options capture.Options // once the protocols are loaded
 }
 
 func addSourceFlags(cmd *cobra.Command) *sourceFlags {
-	s := &sourceFlags{protocol: addProtocolFlag(cmd), schemaPath: addSchemaFlag(cmd)}
-	s.ports = cmd.Flags().UintSlice("port", nil, "read only connections to this server `port`; may be repeated")
-	cmd.Flags().Lookup("port").DefValue = ""
+	s := &sourceFlags{protocol: addProtocolFlag(cmd), schemaPaths: addSchemaFlag(cmd)}
+	cmd.Flags().Var(&s.ports, "port", "read only connections to this server `port`, or to those from N-M; may be repeated")
 	s.version = cmd.Flags().String("client-version", "",
 		"the client's `version`, where layouts depend on it (default: what it says, or else the newest)")
 	s.files = addGameFilesFlags(cmd)
 	return s
 }
 
-// protocols returns the one that is named, or else every game's.
+// protocols returns those that are named, or else every game's.
 func (s *sourceFlags) protocols() ([]*traffic.Protocol, error) {
 	if s.options.Protocols != nil {
 		return s.options.Protocols, nil
 	}
-	o := capture.Options{Chosen: *s.protocol != "" || *s.schemaPath != "", Protocols: make([]*traffic.Protocol, 1)}
-	for _, port := range *s.ports {
-		if port == 0 || port > math.MaxUint16 {
-			return nil, usageErrorf("--port is from 1 to %d, not %d", math.MaxUint16, port)
-		}
-		o.Ports = append(o.Ports, uint16(port))
-	}
+	o := capture.Options{Chosen: *s.protocol != "" || len(*s.schemaPaths) > 0, Ports: s.ports}
 	var version wire.Version
 	var err error
 	if *s.version != "" {
@@ -51,7 +48,7 @@ func (s *sourceFlags) protocols() ([]*traffic.Protocol, error) {
 		}
 	}
 	if o.Chosen {
-		o.Protocols[0], err = openProtocol(*s.protocol, *s.schemaPath)
+		o.Protocols, err = openProtocols(*s.protocol, *s.schemaPaths)
 	} else {
 		o.Protocols, err = games.Protocols()
 	}
@@ -74,4 +71,28 @@ func (s *sourceFlags) protocols() ([]*traffic.Protocol, error) {
 func (s *sourceFlags) read(in *input, h *traffic.Handler) error {
 	in.showProgress()
 	return in.blame(capture.Read(in, s.options, h))
+}
+
+// A portsFlag takes ports and ranges of them, with commas between.
+type portsFlag []uint16
+
+func (*portsFlag) String() string { return "" }
+func (*portsFlag) Type() string   { return "port" }
+
+func (f *portsFlag) Set(list string) error {
+	for item := range strings.SplitSeq(list, ",") {
+		from, to, isRange := strings.Cut(strings.Replace(item, "..", "-", 1), "-")
+		if !isRange {
+			to = from
+		}
+		first, firstErr := strconv.ParseUint(strings.TrimSpace(from), 10, 16)
+		last, lastErr := strconv.ParseUint(strings.TrimSpace(to), 10, 16)
+		if firstErr != nil || lastErr != nil || first == 0 || first > last {
+			return fmt.Errorf("a port is from 1 to %d, and a range is written as in 7000-7010", math.MaxUint16)
+		}
+		for port := first; port <= last; port++ {
+			*f = append(*f, uint16(port))
+		}
+	}
+	return nil
 }

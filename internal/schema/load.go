@@ -53,7 +53,7 @@ func Load(path string) (*Protocol, error) {
 	var ds Diagnostics
 	first := parse(source, &ds)
 	files := []*fileSyntax{first}
-	for _, sibling := range siblings(path) {
+	for _, sibling := range Siblings(path) {
 		source, err := ReadSource(sibling)
 		if err != nil {
 			continue // not known to be ours; if it is, the checker misses its names
@@ -70,7 +70,8 @@ func Load(path string) (*Protocol, error) {
 	return check(files, ds)
 }
 
-func siblings(path string) []string {
+// Siblings returns the other .wire files in the folder of one.
+func Siblings(path string) []string {
 	self, err := os.Stat(path)
 	if err != nil || !self.Mode().IsRegular() {
 		return nil

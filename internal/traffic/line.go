@@ -41,7 +41,7 @@ func (p *LineParser) Parse(text []byte) (m Message, err error) {
 		return m, err
 	}
 	m = Message{
-		Connection: p.connection(Connection{keys.Connection, protocol, withoutZone(keys.Client), withoutZone(keys.Server)}),
+		Connection: p.connection(Connection{keys.Connection, protocol.Latest(), withoutZone(keys.Client), withoutZone(keys.Server)}),
 		From:       line.Context().From, Version: line.Context().Version, Transport: keys.Transport,
 	}
 	if keys.Time != "" {

@@ -197,13 +197,13 @@ type Handler struct {
 // Deliver hands over a message that has come through no [Reader], and names it.
 func (h *Handler) Deliver(m *Message) {
 	if m.Name == "" {
-		h.identify(m)
+		h.scratch.identify(m)
 	}
 	h.Message(m.Connection.Protocol.explain(h.scratch.Load(m)))
 }
 
-func (h *Handler) identify(m *Message) {
-	name, unknown := h.scratch.decoder.Identify(m.Connection.Protocol.Codec, m.Bytes, m.Context())
+func (s *Scratch) identify(m *Message) {
+	name, unknown := s.decoder.Identify(m.Connection.Protocol.Codec, m.Bytes, m.Context())
 	m.Name = name
 	if unknown != nil {
 		m.Amend().Unknown, m.Amend().ID = unknown.Why, unknown.ID

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/internal/schema/dynamic"
@@ -17,11 +18,14 @@ import (
 // serves all the connections of a capture, a proxy or a server.
 type Protocol struct {
 	Codec *dynamic.Codec
+	// File is where the schema is reloaded from, or nil. See [Protocol.Latest].
+	File *SchemaFile
 	// Tracker is nil for a protocol that is all in its schema.
 	Tracker Tracker
 	// Version, if not zero, is the clients' version whatever they say.
 	Version wire.Version
 
+	latest   atomic.Pointer[Protocol]
 	once     sync.Once
 	stateful map[string]bool
 	layouts  []wire.Version

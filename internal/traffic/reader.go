@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -33,6 +34,8 @@ type side struct {
 	early        int    // bytes fed before its first message, which a stream may hold back unseen
 	last         string // the name of the latest known message
 	versionCheck versionCheck
+	stall        stall
+	unsized      bool    // a part of plain bytes has ended in an id of unknown size
 	toSkip       int     // bytes still to come of a message that a gap has cut
 	resync       *resync // nil while the framing is sure
 
@@ -42,18 +45,23 @@ type side struct {
 
 // NewReader returns a Reader at the start of a connection.
 func NewReader(c *Connection, h *Handler) *Reader {
-	p := c.Protocol
-	r := &Reader{conn: c, handler: h, sides: [2]side{{from: wire.Client}, {from: wire.Server}}}
+	p := c.Protocol.Latest()
+	r := &Reader{conn: c.With(p), handler: h, sides: [2]side{{from: wire.Client}, {from: wire.Server}}}
 	if p.Tracker != nil {
-		r.session = p.Tracker.Track(c)
+		r.session = p.Tracker.Track(r.conn)
 	}
 	r.stream, _ = r.session.(Stream)
 	r.datagrams, _ = r.session.(Datagrams)
 	if r.stream == nil && p.Schema().Transport == "tcp" {
-		f := framer{wire.NewFramer(p.Schema().FrameSize)}
+		f := framer{wire.NewFramer(r.frameSize)}
 		f.Version, r.stream = p.Version, f
 	}
 	return r
+}
+
+// frameSize asks the schema each time, since that may have been reloaded.
+func (r *Reader) frameSize(b []byte, ctx wire.Context) (int, error) {
+	return r.conn.Protocol.Schema().FrameSize(b, ctx)
 }
 
 // A framer is the [Stream] of a protocol that has nothing but framing.
@@ -82,7 +90,7 @@ func (r *Reader) side(from wire.Side) *side { return &r.sides[from-wire.Client] 
 // Feed takes what one side has sent, as it was on the socket: the next bytes of a
 // TCP connection, or one datagram.
 func (r *Reader) Feed(at time.Time, from wire.Side, data []byte) {
-	r.now = at
+	r.now, r.conn = at, r.conn.With(r.conn.Protocol.Latest())
 	switch {
 	case r.stream != nil:
 		r.feedStream(r.side(from), data)
@@ -94,22 +102,38 @@ func (r *Reader) Feed(at time.Time, from wire.Side, data []byte) {
 }
 
 // Split takes plain messages that follow each other.
-func (r *Reader) Split(at time.Time, from wire.Side, data []byte) {
-	p := r.conn.Protocol
+func (r *Reader) Split(at time.Time, from wire.Side, data []byte) { r.split(at, from, data, false) }
+
+// SplitWhole is Split for plain bytes of which more may come. It returns the start of a message
+// that is not yet whole, for the caller to give again with the rest.
+func (r *Reader) SplitWhole(at time.Time, from wire.Side, data []byte) (rest []byte) {
+	return r.split(at, from, data, true)
+}
+
+func (r *Reader) split(at time.Time, from wire.Side, data []byte, more bool) (rest []byte) {
+	p, s := r.conn.Protocol, r.side(from)
 	for message, cut := range p.Codec.Split(data, wire.Context{From: from, Version: p.Version}) {
+		if more && errors.Is(cut, wire.ErrShort) && len(message) <= wire.MaxFrame {
+			return message
+		}
 		m := Message{Time: at, From: from, Version: p.Version, Bytes: message}
 		if cut != nil {
 			m.Amend().Cut = cut
 		}
+		if s.unsized {
+			m.Amend().Guessed = whyUnsized
+		}
+		s.unsized = s.unsized || more && r.hasUnknownSize(&m)
 		r.Take(m)
 	}
+	return nil
 }
 
 // Take takes one whole, plain message, as a log or a server has it. It fills in
 // the connection and the name.
 func (r *Reader) Take(m Message) {
 	m.Connection = r.conn
-	r.handler.identify(&m)
+	r.handler.scratch.identify(&m)
 	r.deliver(&m)
 }
 
@@ -129,7 +153,7 @@ func (r *Reader) deliver(m *Message) {
 		r.session.Observe(m)
 	}
 	s := r.side(m.From)
-	s.early = 0
+	s.early, s.stall = 0, stall{}
 	if m.Name != dynamic.UnknownName {
 		s.last = m.Name
 	}

@@ -14,6 +14,8 @@ import (
 // connection has its own for as long as it lasts.
 const maxFeed = 2 << 10
 
+const whyUnsized = "an id of unknown size came before"
+
 func (r *Reader) feedStream(s *side, data []byte) {
 	if n := min(s.toSkip, len(data)); n > 0 {
 		r.stream.Skip(s.from, n)
@@ -26,6 +28,9 @@ func (r *Reader) feedStream(s *side, data []byte) {
 		r.stream.Feed(s.from, piece)
 	}
 	r.drain(s)
+	if s.stall.since.IsZero() && len(r.stream.Pending(s.from)) > 0 {
+		s.stall.since = r.now
+	}
 	if s.from == wire.Client { // A stream may hold the server's bytes until it knows the client.
 		r.drain(r.side(wire.Server))
 	}
@@ -57,7 +62,7 @@ func (r *Reader) drain(s *side) {
 		last := &frames[len(frames)-1]
 		r.note("the %s's stream lost its framing%s: %s, so messages may hide in its %s",
 			s.from, after(s.last), last.Extras().Unknown, plural.Of(len(last.Bytes), "byte"))
-		r.startResync(s, "an id of unknown size came before")
+		r.startResync(s, whyUnsized)
 	}
 }
 
@@ -71,7 +76,7 @@ func (r *Reader) cutFrames(s *side) ([]Message, error) {
 			return frames, err
 		}
 		frames = append(frames, Message{Time: r.now, Connection: r.conn, From: s.from, Version: r.Version(), Bytes: message})
-		r.handler.identify(&frames[len(frames)-1])
+		r.handler.scratch.identify(&frames[len(frames)-1])
 	}
 }
 

@@ -212,10 +212,11 @@ func (t *tree) leaf(n *Node, alone bool) string {
 
 func (t *tree) hexRows(bits wire.Bits) string {
 	var rows []string
+	hasText := bits.Len%8 == 0 && slices.ContainsFunc(bits.Data, isPrintableASCII)
 	width := min(len(bits.Data), bytesPerRow)*3 - 1
 	for chunk := range slices.Chunk(bits.Data, bytesPerRow) {
 		digits := fmt.Sprintf("% x", chunk)
-		if bits.Len%8 == 0 {
+		if hasText {
 			digits = fmt.Sprintf("%-*s  %s", width, digits, t.paint(faint, "|"+textColumn(chunk)+"|"))
 		}
 		rows = append(rows, digits)
@@ -229,11 +230,13 @@ func (t *tree) hexRows(bits wire.Bits) string {
 	return strings.Join(rows, "\n")
 }
 
+func isPrintableASCII(c byte) bool { return c >= ' ' && c <= '~' }
+
 // textColumn shows bytes as ASCII, with a dot for each that is not printable.
 func textColumn(b []byte) string {
 	text := slices.Clone(b)
 	for i, c := range text {
-		if c < ' ' || c > '~' {
+		if !isPrintableASCII(c) {
 			text[i] = '.'
 		}
 	}

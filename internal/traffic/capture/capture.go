@@ -19,11 +19,20 @@ import (
 type Options struct {
 	// Protocols are those that the traffic may be in.
 	Protocols []*traffic.Protocol
-	// Chosen says that the user has named the one protocol that is given.
+	// Chosen says that the user has named the protocols.
 	Chosen bool
 	// Ports, if any, are the servers' ports. Connections to others are passed over,
 	// unless the client was redirected there.
 	Ports []uint16
+}
+
+// names lists the protocols for an error.
+func (o Options) names() string {
+	var names []string
+	for _, p := range o.Protocols {
+		names = append(names, p.Name())
+	}
+	return strings.Join(names, " or ")
 }
 
 func (o Options) protocol(name string) *traffic.Protocol {
@@ -77,6 +86,7 @@ func (in *Input) Read(o Options, h *traffic.Handler) error {
 	if in.read == nil {
 		return in.FormatError()
 	}
+	o.Protocols = traffic.Latest(o.Protocols)
 	return in.read(in.r, o, h)
 }
 

@@ -15,6 +15,13 @@ const openingSize, maxBacklog = 256, 4 << 10
 // been seen. If no more will come, that is enough.
 func (f *flow) decide(final bool) {
 	named, client := f.byPort()
+	if rivals := f.rivals(named, client); len(rivals) > 1 && len(f.backlog) > 0 {
+		best, sure := traffic.Choose(rivals, func(r *traffic.Reader) { f.replay(r, client) })
+		if !sure && !final && !f.sentEnough() {
+			return
+		}
+		named = best
+	}
 	switch t := f.table; {
 	case len(f.backlog) == 0 && named != nil: // a game's connection that sent nothing
 		t.enter(f, finished)
@@ -56,8 +63,8 @@ func (f *flow) byPort() (named *traffic.Protocol, client int) {
 		case !slices.Contains(t.Ports, server.port):
 		case !t.Chosen:
 			return cmp.Or(t.protocol(f.recorded), t.byUsualPort(server)), client
-		case isUDP(t.Protocols[0]) == f.udp:
-			return t.Protocols[0], client
+		case len(f.sameTransport()) > 0:
+			return cmp.Or(t.byUsualPort(server), f.sameTransport()[0]), client
 		}
 	}
 	for _, client := range clients {
@@ -73,6 +80,36 @@ func (f *flow) byPort() (named *traffic.Protocol, client int) {
 	return nil, unknownEnd
 }
 
+func (f *flow) sameTransport() []*traffic.Protocol {
+	return slices.DeleteFunc(slices.Clone(f.table.Protocols), func(p *traffic.Protocol) bool { return isUDP(p) != f.udp })
+}
+
+// rivals returns the user's protocols that the ports allow as well as the named one, which is first.
+func (f *flow) rivals(named *traffic.Protocol, client int) []*traffic.Protocol {
+	t := f.table
+	if named == nil || !t.Chosen || len(t.Protocols) == 1 {
+		return nil
+	}
+	rivals, server := []*traffic.Protocol{named}, f.server(client)
+	anyPort := f.recorded != "" || slices.Contains(t.Ports, server.port)
+	for _, p := range f.sameTransport() {
+		if p != named && (anyPort || listensOn(p, server)) {
+			rivals = append(rivals, p)
+		}
+	}
+	return rivals
+}
+
+// replay gives a reader on trial all that the flow has held back.
+func (f *flow) replay(r *traffic.Reader, client int) {
+	if !f.udp && !f.sawHandshake {
+		r.MarkLate(f.backlog[0].time)
+	}
+	for _, c := range f.backlog {
+		c.feed(r, sideOf(c.sender, client))
+	}
+}
+
 // clients returns the ends that may be the client, the likelier first.
 func (f *flow) clients() []int {
 	if f.sawHandshake {
@@ -86,12 +123,16 @@ func (f *flow) server(client int) service { return service{f.udp, f.ends[1-clien
 // byUsualPort returns the protocol whose servers usually listen on a port, or nil.
 func (t *table) byUsualPort(s service) *traffic.Protocol {
 	for _, p := range t.Protocols {
-		listed := p.Tracker != nil && slices.Contains(p.Tracker.Ports(), s.port)
-		if isUDP(p) == s.udp && (p.Schema().Port == int(s.port) || listed) {
+		if listensOn(p, s) {
 			return p
 		}
 	}
 	return nil
+}
+
+func listensOn(p *traffic.Protocol, s service) bool {
+	listed := p.Tracker != nil && slices.Contains(p.Tracker.Ports(), s.port)
+	return isUDP(p) == s.udp && (p.Schema().Port == int(s.port) || listed)
 }
 
 // byOpening returns the protocol that starts as the latest sender has. If the ports

@@ -89,8 +89,10 @@ func (f *flow) add(p *packet, sender int) {
 	}
 }
 
-func (f *flow) side(end int) wire.Side {
-	if end == f.client {
+func (f *flow) side(end int) wire.Side { return sideOf(end, f.client) }
+
+func sideOf(end, client int) wire.Side {
+	if end == client {
 		return wire.Client
 	}
 	return wire.Server
@@ -105,11 +107,16 @@ func (f *flow) take(c chunk) {
 		if f.stage == undecided {
 			f.backlog[len(f.backlog)-1].data = slices.Clone(c.data)
 		}
-	case f.reader == nil:
-	case c.missing > 0:
-		f.reader.FeedCut(c.time, f.side(c.sender), c.data, c.missing, c.why)
-	default:
-		f.reader.Feed(c.time, f.side(c.sender), c.data)
+	case f.reader != nil:
+		c.feed(f.reader, f.side(c.sender))
+	}
+}
+
+func (c chunk) feed(r *traffic.Reader, from wire.Side) {
+	if c.missing > 0 {
+		r.FeedCut(c.time, from, c.data, c.missing, c.why)
+	} else {
+		r.Feed(c.time, from, c.data)
 	}
 }
 

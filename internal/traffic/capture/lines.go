@@ -24,7 +24,7 @@ func readLines(r *bufio.Reader, o Options, h *traffic.Handler) error {
 		}
 		return nil, fmt.Errorf("there is no game %q; give its file with --schema", name)
 	}}
-	read, others := 0, 0
+	chosen, read, others := o.names(), 0, 0
 	err := dynamic.EachLine(r, func(number int, text []byte) error {
 		switch m, err := lines.Parse(text); {
 		case bytes.HasPrefix(text, []byte("```")): // The lines were pasted from a bug report.
@@ -39,7 +39,7 @@ func readLines(r *bufio.Reader, o Options, h *traffic.Handler) error {
 		return nil
 	})
 	if others > 0 && read == 0 && err == nil {
-		return fmt.Errorf("none of its lines is of %s", o.Protocols[0].Name())
+		return fmt.Errorf("none of its lines is of %s", chosen)
 	} else if others > 0 {
 		h.Note("passed over %s of other protocols", plural.Of(others, "line"))
 	}

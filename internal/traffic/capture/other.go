@@ -21,12 +21,33 @@ func (o *otherTraffic) count(f *flow) {
 	if o.packets == nil {
 		o.packets = map[service]int{}
 	}
-	server := service{f.udp, min(f.ends[0].Port(), f.ends[1].Port())}
-	if f.sawHandshake {
-		server = f.server(f.client)
-	}
-	o.packets[server] += f.packets
+	o.packets[f.server(f.likelyClient())] += f.packets
 	f.packets, o.recorded = 0, cmp.Or(o.recorded, f.recorded)
+}
+
+// likelyClient returns the end that opened the flow. If that was not seen, a client is the end
+// whose port is of a kind that servers have less often, and else the one that was first to send.
+func (f *flow) likelyClient() int {
+	if f.sawHandshake {
+		return f.client
+	}
+	if portClass(f.ends[1-f.first].Port()) > portClass(f.ends[f.first].Port()) {
+		return 1 - f.first
+	}
+	return f.first
+}
+
+// portClass is 0 for a port that only servers may bind, 2 for one of those that systems give to
+// clients, and else 1.
+func portClass(port uint16) int {
+	const firstUnprivileged, firstEphemeral = 1024, 32768
+	switch {
+	case port < firstUnprivileged:
+		return 0
+	case port < firstEphemeral:
+		return 1
+	}
+	return 2
 }
 
 func (s service) String() string {
@@ -78,6 +99,8 @@ func (t *table) report(others int) error {
 		return nil
 	case t.other.recorded != "" && t.protocol(t.other.recorded) == nil && !t.Chosen:
 		return fmt.Errorf("it is a recording of %q; give that protocol's file with --schema", t.other.recorded)
+	case t.Chosen && len(t.Protocols) > 1:
+		return fmt.Errorf("found no traffic of %s. The ports are %s. Give the server's with --port N", t.names(), ports)
 	case t.Chosen:
 		p := t.Protocols[0]
 		return fmt.Errorf("found no traffic of %s, which goes over %s. The ports are %s. Give the server's with --port N",

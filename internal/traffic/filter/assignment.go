@@ -45,7 +45,7 @@ func (s Scope) Assignment(filter, field, expression string) (*Assignment, error)
 	if err := cmp.Or(selects.err, target.err, gives.err); err != nil {
 		return nil, err
 	}
-	a := &Assignment{filter: &Filter{selects.condition(condition)}, name: field}
+	a := &Assignment{filter: s.newFilter(filter, selects.condition(condition)), name: field}
 	if selects.err != nil {
 		return nil, selects.err
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode"
 
 	"github.com/expr-lang/expr/ast"
@@ -27,12 +28,43 @@ type Scope struct {
 }
 
 // A Filter selects messages. It is safe for concurrent use, and nil selects all.
-type Filter struct{ test test }
+type Filter struct {
+	text     string
+	compiled atomic.Pointer[compiled]
+}
+
+// compiled is a filter's test, and the schemas that it was made for.
+type compiled struct {
+	Scope
+	test test
+}
 
 type test func(*traffic.Message) bool
 
+func (s Scope) newFilter(text string, t test) *Filter {
+	f := &Filter{text: text}
+	f.compiled.Store(&compiled{s, t})
+	return f
+}
+
 // Match reports whether the filter selects m.
-func (f *Filter) Match(m *traffic.Message) bool { return f == nil || f.test(m) }
+func (f *Filter) Match(m *traffic.Message) bool { return f == nil || f.current().test(m) }
+
+// current compiles the filter again if a schema has been reloaded. If that has lost one of the
+// filter's names, the old test stays, and finds the name in no message.
+func (f *Filter) current() *compiled {
+	old := f.compiled.Load()
+	if !slices.ContainsFunc(old.Protocols, func(p *traffic.Protocol) bool { return p.Latest() != p }) {
+		return old
+	}
+	fresh := &compiled{old.Scope, old.test}
+	fresh.Protocols = traffic.Latest(old.Protocols)
+	if again, err := fresh.Compile(f.text); err == nil {
+		fresh = again.compiled.Load()
+	}
+	f.compiled.Store(fresh)
+	return fresh
+}
 
 // Compile checks a filter. A blank one is nil, and a failure is an [*Error].
 func (s Scope) Compile(text string) (*Filter, error) {
@@ -45,7 +77,7 @@ func (s Scope) Compile(text string) (*Filter, error) {
 		return nil, c.err
 	}
 	if test := c.condition(root); c.err == nil {
-		return &Filter{test}, nil
+		return s.newFilter(text, test), nil
 	}
 	return nil, c.err
 }

@@ -96,6 +96,7 @@ func (p *parser) dump() error {
 			return p.errorAt(at, "od's offsets are octal; use od -A x -t x1, hexdump -C or xxd")
 		case last.digits == "" || gap == 0:
 		case r.offset == 0 && star < 0 && r.indent < last.indent+4 && last.indent < r.indent+4: // another packet
+			p.endPart()
 		case r.offset == 0 && star < 0:
 			return p.errorAt(at, "the indented rows are the other side's; paste one side at a time")
 		case star >= 0 && r.offset > next && gap > uint64(MaxBytes-len(p.bytes)):

@@ -15,32 +15,68 @@ const MaxBytes = 64 << 20
 
 // Parse returns the bytes that text spells. An error gives the line and column.
 func Parse(text string) ([]byte, error) {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u00a0", " ").Replace(text)
-	p := parser{text: withoutSurroundings(text)}
-	isDump, err := p.isDump()
-	switch {
-	case err != nil:
-	case isDump:
-		err = p.dump()
-	default:
-		p.text = codeFence.ReplaceAllString(text, "")
-		err = p.plain()
-	}
+	p, err := parse(text)
 	if err != nil {
 		return nil, err
 	}
 	return p.bytes, nil
 }
 
+// Parts is Parse that visits the bytes in parts: each line of plain digits, each array, and
+// each packet of a dump. It visits none if the text has a mistake.
+func Parts(text string, visit func(part []byte)) error {
+	p, err := parse(text)
+	if err == nil {
+		p.visitParts(visit)
+	}
+	return err
+}
+
+func parse(text string) (*parser, error) {
+	text = plainLineEnds(text)
+	p := &parser{text: withoutSurroundings(text)}
+	isDump, err := p.isDump()
+	switch {
+	case err != nil:
+		return nil, err
+	case isDump:
+		return p, p.dump()
+	}
+	p.text = codeFence.ReplaceAllString(text, "")
+	return p, p.plain()
+}
+
+var plainLineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\u00a0", " ").Replace
+
 type parser struct {
-	text  string
-	bytes []byte
+	text        string
+	linesBefore int
+	bytes       []byte
+	partEnds    []int
+}
+
+func (p *parser) endPart() {
+	if n := len(p.partEnds); n == 0 || p.partEnds[n-1] < len(p.bytes) {
+		p.partEnds = append(p.partEnds, len(p.bytes))
+	}
+}
+
+func (p *parser) visitParts(visit func(part []byte)) {
+	p.endPart()
+	start := 0
+	for _, end := range p.partEnds {
+		if end > start {
+			visit(p.bytes[start:end:end])
+		}
+		start = end
+	}
 }
 
 func (p *parser) errorAt(offset int, format string, args ...any) error {
 	before := p.text[:offset]
 	column := utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1
-	return fmt.Errorf("line %d, column %d: %s", strings.Count(before, "\n")+1, column, fmt.Sprintf(format, args...))
+	line := p.linesBefore + strings.Count(before, "\n") + 1
+	return fmt.Errorf("line %d, column %d: %s", line, column, fmt.Sprintf(format, args...))
 }
 
 func (p *parser) stray(offset int) error {
@@ -95,6 +131,9 @@ func (p *parser) plain() error {
 			return err
 		}
 		i += size
+		if read := p.text[:i]; !inArray && strings.HasSuffix(read, "\n") && !strings.HasSuffix(read, "\\\n") {
+			p.endPart()
+		}
 	}
 	if inArray {
 		return p.errorAt(len(strings.TrimRight(p.text, "\n")), "the array is not closed, so its end may be missing")

@@ -27,6 +27,9 @@ type detail struct {
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
 
+	// UnknownID is the first id in it that the schema lacks.
+	UnknownID string `json:"unknown_id,omitempty"`
+
 	Fields []field `json:"fields"` // depth first
 	// LeftOut is how many fields are past the limit.
 	LeftOut int `json:"left_out,omitempty"`
@@ -74,13 +77,22 @@ type failure struct {
 func (in *Inspector) show(r *http.Request) (any, error) {
 	p := parametersOf(r)
 	reveal := p.flag("reveal")
-	id, _ := strconv.Atoi(r.PathValue("id"))
-	m := in.history.snapshot().message(id)
-	if m == nil {
-		return nil, httpapi.Errorf(http.StatusNotFound, "there is no message %.20s, or it has made room for newer ones",
-			r.PathValue("id"))
+	m, id, err := in.history.snapshot().named(r)
+	if err != nil {
+		return nil, err
 	}
 	return newDetail(id, m, reveal), p.err
+}
+
+// named returns the message whose id is in a request's path.
+func (s snapshot) named(r *http.Request) (m *traffic.Message, id int, err error) {
+	id, _ = strconv.Atoi(r.PathValue("id"))
+	m = s.message(id)
+	if m == nil {
+		return nil, 0, httpapi.Errorf(http.StatusNotFound, "there is no message %.20s, or it has made room for newer ones",
+			r.PathValue("id"))
+	}
+	return m, id, nil
 }
 
 func newDetail(id int, kept *traffic.Message, reveal bool) *detail {
@@ -88,6 +100,7 @@ func newDetail(id int, kept *traffic.Message, reveal bool) *detail {
 	tree, extras, protocol := m.Tree(), m.Extras(), m.Connection.Protocol
 	reveal = reveal && !extras.Blanked
 	d := &detail{row: newRow(id, m, reveal), Note: extras.Note, Fields: []field{}}
+	d.UnknownID = subjectOf(m).ID.String()
 	d.JSON = string(m.AppendJSON(nil, dynamic.Options{Reveal: reveal}))
 	if m.Version != 0 {
 		d.Version = m.Version.String()

@@ -20,12 +20,18 @@ const maxNotices = 200
 type history struct {
 	limit int // of cost
 
-	mu          sync.Mutex
+	mu sync.Mutex
+	contents
+	revision int // counts the times that a saved schema has changed the contents
+}
+
+type contents struct {
 	blocks      []block
 	newest      int // id
 	dropped     int
 	cost        int
 	kinds       counts[kind]
+	unknowns    counts[unknownKind]
 	connections counts[*traffic.Connection]
 	notices     []traffic.Notice
 	noticeCount int
@@ -91,6 +97,9 @@ func (h *history) add(m *traffic.Message) {
 func (h *history) count(m *traffic.Message, n int) {
 	h.kinds.add(kindOf(m), n)
 	h.connections.add(m.Connection, n)
+	if id := m.Extras().ID; id.Group != nil {
+		h.unknowns.add(unknownKind{m.Connection.Protocol.Name(), m.From, id}, n)
+	}
 }
 
 func (h *history) dropOldest() {
@@ -113,8 +122,7 @@ func last[T any](items []T, n int) []T { return items[max(0, len(items)-n):] }
 func (h *history) clear() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.blocks, h.kinds, h.connections, h.notices = nil, nil, nil, nil
-	h.dropped, h.cost, h.noticeCount = 0, 0, 0
+	h.contents = contents{newest: h.newest}
 }
 
 // A snapshot is the messages of one moment. It does not change.
@@ -122,12 +130,14 @@ type snapshot struct {
 	blocks         []block
 	oldest, newest int // ids; oldest is the greater if there are no messages
 	dropped        int
+	revision       int
 }
 
 func (h *history) snapshot() snapshot {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	s := snapshot{blocks: slices.Clone(h.blocks), oldest: h.newest + 1, newest: h.newest, dropped: h.dropped}
+	s := snapshot{blocks: slices.Clone(h.blocks), oldest: h.newest + 1, newest: h.newest, dropped: h.dropped,
+		revision: h.revision}
 	if len(s.blocks) > 0 {
 		s.oldest = s.blocks[0].first
 	}

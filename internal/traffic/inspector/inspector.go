@@ -31,6 +31,7 @@ type Inspector struct {
 	protocols func() ([]*traffic.Protocol, error)
 	history   history
 	searches  searches
+	schemas   schemaState
 
 	name    string // of the capture
 	reading atomic.Bool
@@ -39,7 +40,7 @@ type Inspector struct {
 
 // ForCapture returns an Inspector that is empty until [Inspector.Read].
 func ForCapture(protocols []*traffic.Protocol) *Inspector {
-	in := &Inspector{protocols: func() ([]*traffic.Protocol, error) { return protocols, nil }}
+	in := &Inspector{protocols: func() ([]*traffic.Protocol, error) { return traffic.Latest(protocols), nil }}
 	in.history.limit, in.searches.workers = captureLimit, runtime.GOMAXPROCS(0)
 	return in
 }
@@ -49,11 +50,11 @@ func ForCapture(protocols []*traffic.Protocol) *Inspector {
 func (in *Inspector) Read(name string, read func(*traffic.Handler) error) {
 	in.name = name
 	in.reading.Store(true)
+	in.schemas.reading.Lock()
 	go func() {
+		defer in.schemas.reading.Unlock()
 		defer in.reading.Store(false)
-		if err := read(&traffic.Handler{Message: in.history.add, Notice: in.history.note}); err != nil {
-			in.history.note(traffic.Notice{Text: err.Error(), Lost: true})
-		}
+		in.history.fill(read)
 	}()
 }
 
@@ -66,11 +67,13 @@ func (in *Inspector) Mount(c *console.Server) {
 	api.Handle("GET /api/inspector", in.watching(httpapi.Action(in.summarize)))
 	api.Handle("GET /api/inspector/messages", in.watching(httpapi.Action(in.list)))
 	api.Handle("GET /api/inspector/messages/{id}", httpapi.Action(in.show))
+	api.Handle("GET /api/inspector/messages/{id}/guess", httpapi.Action(in.guess))
 	api.HandleFunc("GET /api/inspector/export", in.export)
 	api.Handle("POST /api/inspector/filter", httpapi.Action(in.checkFilter))
 	api.Handle("GET /api/workbench/schemas", httpapi.Action(in.listSchemas))
 	api.Handle("GET /api/workbench/schemas/{protocol}", httpapi.Action(in.showSchema))
 	api.Handle("POST /api/workbench/decode", httpapi.Action(in.decode))
+	api.Handle("POST /api/workbench/try", httpapi.Action(in.try))
 }
 
 func badRequest(format string, args ...any) error {

@@ -21,8 +21,8 @@ type Tapped struct {
 	Tap *tap.Tap
 	// Protocols is called once, when they are first needed.
 	Protocols func() ([]*traffic.Protocol, error)
-	// WholeWrites is as in [record.Decoder].
-	WholeWrites bool
+	// WholeWrites and OnePort are as in [record.Decoder].
+	WholeWrites, OnePort bool
 }
 
 type live struct {
@@ -39,7 +39,11 @@ type live struct {
 // ForTap returns an Inspector of live traffic. Until a page is open, and from a few
 // minutes after the last has closed, it watches nothing and holds nothing.
 func ForTap(source Tapped) *Inspector {
-	in := &Inspector{protocols: sync.OnceValues(source.Protocols), live: &live{Tapped: source}}
+	in, load := &Inspector{live: &live{Tapped: source}}, sync.OnceValues(source.Protocols)
+	in.protocols = func() ([]*traffic.Protocol, error) {
+		protocols, err := load()
+		return traffic.Latest(protocols), err
+	}
 	in.history.limit, in.searches.workers = liveLimit, max(1, runtime.GOMAXPROCS(0)/2) // The other cores are left to the games.
 	return in
 }
@@ -86,7 +90,7 @@ func (in *Inspector) startWatching() error {
 	watcher := l.Tap.Watch()
 	running.Go(func() {
 		decoder := record.Decoder{Protocols: protocols, Message: in.history.add, Notice: in.history.note,
-			WholeWrites: l.WholeWrites}
+			WholeWrites: l.WholeWrites, OnePort: l.OnePort}
 		decoder.Run(watcher)
 	})
 	l.idle = time.AfterFunc(idleTimeout, in.stopIfIdle)

@@ -28,10 +28,11 @@ type search struct {
 	compiled *filter.Filter
 	hidden   map[kind]bool
 
-	mu      sync.Mutex
-	ids     []int // only ever appended to, and cut at the front
-	dropped int   // from the front of ids
-	next    int   // the first id that is yet to be tried
+	mu       sync.Mutex
+	ids      []int // only ever appended to, and cut at the front
+	dropped  int   // from the front of ids
+	next     int   // the first id that is yet to be tried
+	revision int   // of the history
 }
 
 // searches are the latest, the most recently used last.
@@ -83,6 +84,9 @@ func (s *search) advance(ctx context.Context, h *history, workers int) found {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := h.snapshot()
+	if s.revision != now.revision {
+		s.ids, s.dropped, s.next, s.revision = nil, 0, 0, now.revision
+	}
 	gone, _ := slices.BinarySearch(s.ids, now.oldest)
 	s.ids, s.dropped, s.next = s.ids[gone:], s.dropped+gone, max(s.next, now.oldest)
 

@@ -16,10 +16,14 @@ type summary struct {
 	Capture         string            `json:"capture,omitempty"`
 	Live            bool              `json:"live"`
 	Kinds           []kindCount       `json:"kinds"`
+	Unknowns        []unknownCount    `json:"unknowns"`
 	Connections     []connectionCount `json:"connections"`
 	ConnectionCount int               `json:"connection_count"`
 	Notices         []notice          `json:"notices"`
 	NoticeCount     int               `json:"notice_count"`
+	// Revision changes when a saved schema has changed how the messages read.
+	Revision       int      `json:"revision"`
+	SchemaMistakes []string `json:"schema_mistakes,omitempty"`
 }
 
 type kindCount struct {
@@ -45,10 +49,12 @@ func (in *Inspector) summarize(*http.Request) (any, error) {
 	h := &in.history
 	h.mu.Lock()
 	kinds, connections, notices, noticeCount := maps.Clone(h.kinds), maps.Clone(h.connections), h.notices, h.noticeCount
+	unknowns, revision := maps.Clone(h.unknowns), h.revision
 	h.mu.Unlock()
 
 	s := summary{
 		Capture: in.name, Live: in.live != nil, NoticeCount: noticeCount,
+		Unknowns: listUnknowns(unknowns), Revision: revision, SchemaMistakes: in.schemas.allMistakes(),
 		Kinds: []kindCount{}, Connections: []connectionCount{}, Notices: []notice{},
 	}
 	for k, count := range kinds {
@@ -57,10 +63,15 @@ func (in *Inspector) summarize(*http.Request) (any, error) {
 	slices.SortFunc(s.Kinds, func(a, b kindCount) int {
 		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Message, b.Message), cmp.Compare(a.Protocol, b.Protocol))
 	})
+	var merged counts[connectionCount] // A connection has one value for each schema that has read it.
 	for c, count := range connections {
 		if c.ID != 0 {
-			s.Connections = append(s.Connections, connectionCount{c.ID, c.Protocol.Name(), c.Client, c.Server, count})
+			merged.add(connectionCount{ID: c.ID, Protocol: c.Protocol.Name(), Client: c.Client, Server: c.Server}, count)
 		}
+	}
+	for c, count := range merged {
+		c.Count = count
+		s.Connections = append(s.Connections, c)
 	}
 	slices.SortFunc(s.Connections, func(a, b connectionCount) int { return a.ID - b.ID })
 	s.Connections, s.ConnectionCount = last(s.Connections, maxConnections), len(s.Connections)

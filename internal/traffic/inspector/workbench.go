@@ -23,10 +23,17 @@ import (
 // of those that are listed.
 const maxRequestSize, maxHexBytes, maxListedMessages = 8 << 20, 1 << 20, 200
 
-// A decodeRequest is a schema and some bytes to read with it. Nothing of it is kept, and it
-// changes nothing of how traffic is read.
-type decodeRequest struct {
+// A schemaEdit is a schema as the workbench has it. Nothing of it is kept, and it changes nothing
+// of how traffic is read.
+type schemaEdit struct {
 	// Protocol, if given, has the files that Files does not replace, and the externs.
+	Protocol string            `json:"protocol"`
+	Files    map[string]string `json:"files"`
+}
+
+// A decodeRequest is a schema and some bytes to read with it.
+type decodeRequest struct {
+	// Protocol and Files are as in a [schemaEdit].
 	Protocol string            `json:"protocol"`
 	Files    map[string]string `json:"files"`
 	Hex      string            `json:"hex"`
@@ -58,18 +65,25 @@ type diagnostic struct {
 	Advice  string `json:"advice"`
 }
 
-func (in *Inspector) decode(r *http.Request) (any, error) {
-	var t decodeRequest
+func readWorkbenchRequest(r *http.Request, body any) error {
 	decoder := json.NewDecoder(http.MaxBytesReader(nil, r.Body, maxRequestSize))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&t); err != nil {
-		return nil, badRequest("the body is not JSON of at most %d MiB that this route takes: %v", maxRequestSize>>20, err)
+	if err := decoder.Decode(body); err != nil {
+		return badRequest("the body is not JSON of at most %d MiB that this route takes: %v", maxRequestSize>>20, err)
+	}
+	return nil
+}
+
+func (in *Inspector) decode(r *http.Request) (any, error) {
+	var t decodeRequest
+	if err := readWorkbenchRequest(r, &t); err != nil {
+		return nil, err
 	}
 	from, known := map[string]wire.Side{"client": wire.Client, "server": wire.Server}[t.From]
 	if !known {
 		return nil, badRequest(`from is "client" or "server", not %.20q`, t.From)
 	}
-	codec, err := in.codecFor(t)
+	codec, err := in.codecFor(schemaEdit{t.Protocol, t.Files})
 	o := &decodeResult{Checked: err == nil, Diagnostics: []diagnostic{}, Messages: []row{}}
 	if err == nil {
 		err = codec.CheckExamples()
@@ -90,7 +104,7 @@ func (in *Inspector) decode(r *http.Request) (any, error) {
 	return o, nil
 }
 
-func (in *Inspector) codecFor(t decodeRequest) (codec *dynamic.Codec, err error) {
+func (in *Inspector) codecFor(t schemaEdit) (codec *dynamic.Codec, err error) {
 	codec, texts := new(dynamic.Codec), map[string]string{}
 	if t.Protocol != "" {
 		base, err := in.protocol(t.Protocol)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/retrowire/retrowire/internal/traffic"
@@ -23,6 +24,9 @@ type Decoder struct {
 	// WholeWrites says that the server writes only whole messages, as ours do. What
 	// it sends on a connection older than the watcher is then sure, and not guessed.
 	WholeWrites bool
+	// OnePort says that all the protocols share a port, so that a connection's first
+	// bytes tell which it is in, whatever the tap calls it.
+	OnePort bool
 }
 
 const (
@@ -35,6 +39,8 @@ const (
 // A decoderState is one run of a Decoder.
 type decoderState struct {
 	Decoder
+	// mu lets the watch for stalls take turns with the decoding.
+	mu       sync.Mutex
 	handler  traffic.Handler
 	tcp, udp map[tap.Flow]*connection
 	count    int
@@ -52,7 +58,9 @@ type connection struct {
 func (d Decoder) Run(w *tap.Watcher) {
 	s := &decoderState{Decoder: d, tcp: map[tap.Flow]*connection{}, udp: map[tap.Flow]*connection{}}
 	s.handler.Message, s.handler.Notice = s.message, s.notice
+	stopWatch := s.watchForStalls()
 	for events, lost := w.Next(); events != nil; events, lost = w.Next() {
+		s.mu.Lock()
 		for i := range events {
 			if e := &events[i]; e.Flow.UDP {
 				s.datagram(e)
@@ -67,13 +75,38 @@ func (d Decoder) Run(w *tap.Watcher) {
 		}
 		s.sweep(now)
 		s.flush()
+		s.mu.Unlock()
 	}
+	stopWatch()
 	open := slices.AppendSeq(slices.Collect(maps.Values(s.tcp)), maps.Values(s.udp))
 	slices.SortFunc(open, func(a, b *connection) int { return a.Connection().ID - b.Connection().ID })
 	for _, r := range open {
 		r.Close()
 	}
 	s.flush()
+}
+
+// watchForStalls reports the connections that wait for the rest of a message, until stop is called.
+// No event may ever come for those.
+func (s *decoderState) watchForStalls() (stop func()) {
+	const interval = 250 * time.Millisecond
+	ticker, stopped := time.NewTicker(interval), make(chan struct{})
+	go func() {
+		defer ticker.Stop()
+		for {
+			select {
+			case stopped <- struct{}{}:
+				return
+			case now := <-ticker.C:
+				s.mu.Lock()
+				for _, r := range s.tcp {
+					r.ReportStalls(now)
+				}
+				s.mu.Unlock()
+			}
+		}
+	}()
+	return func() { <-stopped }
 }
 
 func (s *decoderState) flush() {
@@ -95,13 +128,18 @@ func (s *decoderState) notice(n traffic.Notice) {
 }
 
 // begin adds a connection to a table. It returns nil if the protocol is not ours.
-func (s *decoderState) begin(table map[tap.Flow]*connection, flow tap.Flow) *connection {
+func (s *decoderState) begin(table map[tap.Flow]*connection, e *tap.Event) *connection {
+	flow := e.Flow
 	i := slices.IndexFunc(s.Protocols, func(p *traffic.Protocol) bool { return p.Name() == flow.Protocol })
 	if i < 0 {
 		return nil
 	}
+	protocol := s.Protocols[i]
+	if s.OnePort {
+		protocol, _ = traffic.Choose(s.Protocols, func(r *traffic.Reader) { r.Feed(e.Time, e.From, e.Data) })
+	}
 	s.count++
-	c := &traffic.Connection{ID: s.count, Protocol: s.Protocols[i], Client: flow.Client, Server: flow.Server}
+	c := &traffic.Connection{ID: s.count, Protocol: protocol, Client: flow.Client, Server: flow.Server}
 	table[flow] = &connection{Reader: traffic.NewReader(c, &s.handler)}
 	return table[flow]
 }
@@ -109,7 +147,7 @@ func (s *decoderState) begin(table map[tap.Flow]*connection, flow tap.Flow) *con
 func (s *decoderState) segment(e *tap.Event) {
 	r := s.tcp[e.Flow]
 	if r == nil {
-		r = s.begin(s.tcp, e.Flow)
+		r = s.begin(s.tcp, e)
 	}
 	if r == nil {
 		return
@@ -156,7 +194,7 @@ func (s *decoderState) datagram(e *tap.Event) {
 		if len(s.udp) == maxUDP {
 			return
 		}
-		r = s.begin(s.udp, e.Flow)
+		r = s.begin(s.udp, e)
 		if r == nil {
 			return
 		}

@@ -36,10 +36,13 @@ export interface Summary {
 	capture?: string;
 	live: boolean;
 	kinds: { protocol: string; message: string; count: number }[];
+	unknowns: { protocol: string; from: Side; id: string; count: number; filter: string }[];
 	connections: { id: number; protocol: string; client: string; server: string; count: number }[];
 	connection_count: number;
 	notices: { text: string; lost: boolean }[];
 	notice_count: number;
+	revision: number;
+	schema_mistakes?: string[];
 }
 
 /** Bits of one of a message's buffers. */
@@ -69,6 +72,7 @@ export interface Detail extends Row {
 	client_version?: string;
 	file?: string;
 	line?: number;
+	unknown_id?: string;
 	fields: Field[];
 	left_out?: number;
 	buffers: { field: number; hex: string }[];
@@ -76,6 +80,19 @@ export interface Detail extends Row {
 	secrets?: "masked" | "revealed" | "missing";
 	json: string;
 	example?: string;
+}
+
+/** What all the messages of one unknown id have in common. */
+export interface Guess {
+	id: string;
+	from: Side;
+	count: number;
+	compared: number;
+	sizes: { bytes: number; count: number }[];
+	fields: { offset: number; kind: string; name: string; type: string; note: string }[];
+	name: string;
+	draft: string;
+	file: string;
 }
 
 /** Whether the server is asked for secrets. It is never stored: every page starts masked. */

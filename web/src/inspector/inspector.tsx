@@ -8,6 +8,7 @@ import { complain } from "../shared/toast";
 import { saveFile } from "../shared/transfer";
 import { FilterBox, setFilter } from "./filter-box";
 import { glyphs, plural } from "./format";
+import { GuessButton } from "./guess";
 import { Counts, MessageList } from "./list";
 import { MessageView, RevealButton } from "./message";
 import { Sidebar } from "./sidebar";
@@ -26,6 +27,7 @@ export function Inspector() {
 	return (
 		<main class="inspector">
 			<Toolbar />
+			<SchemaMistakes />
 			<div class="body">
 				{withSidebar.value && <Sidebar />}
 				<div class="split" style={{ "--share": listShare.value }}>
@@ -84,6 +86,17 @@ function Toolbar() {
 	);
 }
 
+function SchemaMistakes() {
+	const mistakes = traffic.summary.value?.schema_mistakes;
+	if (!mistakes) return null;
+	return (
+		<div class="panel schema-mistakes" role="alert">
+			<p class="warning">The schema was saved with a mistake, so the last good one is still in use.</p>
+			<pre>{mistakes.join("\n\n")}</pre>
+		</div>
+	);
+}
+
 /** What keeps messages out of the list besides the filter, each with a way to undo it. */
 function Restrictions() {
 	const { connection, after, hidden } = traffic;
@@ -135,6 +148,7 @@ function Selected() {
 	}
 	return (
 		<MessageView detail={detail} onFilter={setFilter}>
+			{detail.unknown_id && <GuessButton message={detail.id} />}
 			<Button glyph="download" onClick={() => saveFile(`message-${detail.id}.jsonl`, new Blob([detail.json, "\n"]))}>
 				Save
 			</Button>

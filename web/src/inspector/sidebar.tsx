@@ -9,7 +9,7 @@ import { connection, hidden, setHidden, summary } from "./traffic";
 /** What the traffic is made of: its connections, and its messages with the noisiest first. */
 export function Sidebar() {
 	if (!summary.value) return null;
-	const { kinds, connections, connection_count } = summary.value;
+	const { kinds, unknowns, connections, connection_count } = summary.value;
 	const severalGames = kinds.some((kind) => kind.protocol !== kinds[0]?.protocol);
 	return (
 		<aside class="sidebar">
@@ -28,6 +28,7 @@ export function Sidebar() {
 					))}
 				</ul>
 			</section>
+			{unknowns.length > 0 && <Unknowns unknowns={unknowns} withGame={severalGames} />}
 			{connections.length > 0 && (
 				<section class="connections" aria-label="Connections">
 					<h2 class="caption">
@@ -84,5 +85,32 @@ function Kind({ protocol, message, count, most, withGame }: Summary["kinds"][0] 
 				<span class="count">{number(count)}</span>
 			</button>
 		</li>
+	);
+}
+
+/** The ids that the schema lacks. */
+function Unknowns({ unknowns, withGame }: { unknowns: Summary["unknowns"]; withGame: boolean }) {
+	return (
+		<section class="unknowns" aria-label="Unknown ids">
+			<h2 class="caption">
+				Unknown ids <span>{number(unknowns.length)}</span>
+			</h2>
+			<ul>
+				{unknowns.map(({ protocol, from, id, count, filter }) => (
+					<li key={`${protocol} ${from} ${id}`}>
+						<button
+							type="button"
+							title={`Show only ${id} from the ${from}`}
+							onClick={() => setFilter(withGame ? `${filter} and protocol == "${protocol}"` : filter)}
+						>
+							<span class="truncate">
+								{id} <small class="muted">{withGame ? `${from}, ${protocol}` : from}</small>
+							</span>
+							<span class="count">{number(count)}</span>
+						</button>
+					</li>
+				))}
+			</ul>
+		</section>
 	);
 }

@@ -22,6 +22,9 @@ export const summary = signal<Summary | undefined>(undefined);
 export const listing = signal<Listing | undefined>(undefined);
 export const offline = signal(false);
 
+/** It changes when a saved schema has changed how the messages read. */
+const revision = computed(() => summary.value?.revision);
+
 export const pausable = computed(() => summary.value?.live || listing.value?.growing || until.value !== undefined);
 
 export const viewport: Viewport = { top: signal(0), page: signal(0) };
@@ -135,7 +138,7 @@ const loadDetail = oneAtATime(async () => {
 export async function start() {
 	await summarize();
 	effect(() => {
-		void query.value;
+		void [query.value, revision.value];
 		needsPlacing = true;
 		void refresh();
 	});
@@ -152,15 +155,11 @@ export async function start() {
 	});
 	effect(() => {
 		if (cursor.value === undefined) detail.value = undefined;
-		void reveal.value;
+		void [reveal.value, revision.value];
 		void loadDetail();
 	});
-	let summarized = -1;
 	setInterval(() => {
-		const newest = listing.peek()?.newest ?? 0;
-		if (document.hidden || lockedOut.peek() || (newest === summarized && !listing.peek()?.growing)) return;
-		summarized = newest;
-		void summarize();
+		if (!document.hidden && !lockedOut.peek()) void summarize();
 	}, 700);
 }
 

@@ -1,6 +1,6 @@
 // The state of the workbench. Schemas outlast the tab. The hex does not, and revealed secrets are never stored.
 import { batch, computed, effect, signal } from "@preact/signals";
-import { type Detail, oneAtATime, type Row, reveal, route, type Side } from "../inspector/api";
+import { type Detail, type Guess, oneAtATime, type Row, reveal, route, type Side } from "../inspector/api";
 import { spacedHex } from "../inspector/format";
 import { api, lockedOut } from "../shared/operator";
 import { stored } from "../shared/stored";
@@ -79,9 +79,13 @@ export function choose(name: string, wantedFile?: string) {
 	});
 }
 
-const request = computed(() => ({
+export const schemaEdit = computed(() => ({
 	protocol: protocol.value,
 	files: protocol.value ? edits.value : files.value,
+}));
+
+const request = computed(() => ({
+	...schemaEdit.value,
 	hex: hex.value,
 	from: from.value,
 	client_version: version.value,
@@ -129,17 +133,34 @@ const fetchMessage = (id: string, revealed: boolean) =>
 
 const hexOf = (detail: Detail) => spacedHex(detail.buffers[0]?.hex.replaceAll("*", "0") ?? "");
 
-/** Opens one of the inspector's messages, at its layout. */
-async function openMessage(id: string) {
+/** Opens one of the inspector's messages and, if asked to, goes to its layout. */
+export async function openMessage(id: string, goToLayout: boolean) {
 	const detail = await fetchMessage(id, false);
 	batch(() => {
-		choose(detail.protocol, detail.file);
 		storedHex.value = hexOf(detail);
+		revealedHex.value = undefined;
 		maskedMessage.value = detail.secrets === "masked" ? id : undefined;
 		from.value = detail.from;
 		version.value = detail.client_version ?? "";
+		index.value = 0;
+		if (!goToLayout) return;
+		choose(detail.protocol, detail.file);
 		wantedPlace.value = detail.line ? { line: detail.line, column: 1 } : undefined;
 	});
+}
+
+/** Adds a first layout for a message's unknown id to its schema, unless that has been done before. */
+async function draftMessage(id: string) {
+	const guess = await api<Guess>("GET", `api/inspector/messages/${encodeURIComponent(id)}/guess`);
+	const declaration = `message ${guess.name} =`;
+	const old = files.value[guess.file] ?? "";
+	const text = old.includes(declaration) ? old : `${old.trimEnd()}\n\n${guess.draft}`;
+	batch(() => {
+		edit(protocol.value, guess.file, text);
+		file.value = guess.file;
+	});
+	// The editor must have the text before it can go there.
+	wantedPlace.value = { line: text.slice(0, text.indexOf(declaration)).split("\n").length, column: 1 };
 }
 
 async function revealMessage(id: string) {
@@ -165,11 +186,20 @@ export async function start() {
 	// Without the server, the user's own schema can still be read and saved.
 	originals.value = { "": { [ownFile]: starterSchema }, ...(await fetchOriginals().catch(complain)) };
 	choose(protocol.value, file.value);
+	// A schema may have been saved in another editor meanwhile.
+	addEventListener("focus", async () => {
+		const saved = await fetchOriginals().catch(() => ({})); // The editor's footer tells of trouble.
+		const next = { ...originals.value, ...saved };
+		if (JSON.stringify(next) !== JSON.stringify(originals.value)) originals.value = next;
+	});
 
-	const message = new URLSearchParams(location.search).get("message");
+	const parameters = new URLSearchParams(location.search);
+	const message = parameters.get("message");
 	if (message) {
 		history.replaceState(null, "", location.pathname); // A reload then keeps any edits to the hex.
-		await openMessage(message).catch(complain);
+		await openMessage(message, true)
+			.then(() => (parameters.has("draft") ? draftMessage(message) : undefined))
+			.catch(complain);
 	}
 	effect(() => {
 		if (!reveal.value) mask();

@@ -11,6 +11,7 @@ import { saveFile, sentence } from "../shared/transfer";
 import { baseName, joinFiles } from "./drafts";
 import { Editor } from "./editor";
 import * as state from "./state";
+import { Trial } from "./trial";
 
 export function Workbench() {
 	useEffect(() => void state.start().catch(complain), []);
@@ -19,6 +20,7 @@ export function Workbench() {
 			<Schema />
 			<div class="results">
 				<Bytes />
+				<Trial />
 				<Decoded />
 			</div>
 		</main>
