@@ -40,12 +40,15 @@ func NewConn(rw io.ReadWriter, as Side, stream Stream, decode DecodeFunc) *Conn 
 	c := &Conn{rw: rw, as: as, decode: decode}
 	c.shared.stream = stream
 	c.in.size = 4096
+	if _, ofDatagrams := stream.(*DatagramStream); ofDatagrams {
+		c.in.size = maxDatagram
+	}
 	return c
 }
 
-// SetReadSize sets the most bytes that one read takes, which is 4,096 otherwise. A
-// server with thousands of clients can save memory so. A longer datagram would be
-// cut short. Call it before the first ReadMessage.
+// SetReadSize sets the most bytes that one read takes. Otherwise that is 4,096 or, with a
+// [DatagramStream], enough for any datagram. A server with thousands of clients can save memory
+// so, but a longer datagram would be cut short. Call it before the first ReadMessage.
 func (c *Conn) SetReadSize(bytes int) { c.in.size = max(bytes, 1) }
 
 // ReadMessage returns the peer's next message: an [*Unknown] if the schema does

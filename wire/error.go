@@ -13,8 +13,12 @@ var (
 	ErrMalformed = errors.New("malformed")       // the layout has no place for these bytes, or this value
 	ErrRange     = errors.New("out of range")    // from Validate alone
 	ErrUnknownID = errors.New("unknown id")      // from a SizeFunc alone
+	ErrChecksum  = errors.New("wrong checksum")  // a checksum does not match the bytes that it covers
 	ErrNoSender  = errors.New("no sender given") // Context.From is needed, and is not one side
 )
+
+// ErrWrongMagic is the error of a [SizeFunc] for bytes that cannot be the start of a message.
+var ErrWrongMagic = fmt.Errorf("%w: these bytes do not begin as a message does", ErrMalformed)
 
 // An Error says where in a message reading, writing or validating failed.
 type Error struct {

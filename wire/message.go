@@ -68,6 +68,9 @@ func (s Side) String() string {
 type Context struct {
 	// From is the sender. It is needed to identify a message by its id.
 	From Side
+	// State is the sender's state, in a protocol that has states. Like From, it is needed to
+	// identify a message. Zero means the first.
+	State State
 	// Version is the client's version. Zero means the newest.
 	Version Version
 	// Session holds what earlier messages have told. It may be nil.

@@ -34,13 +34,18 @@ type SizeFunc func(b []byte, c Context) (int, error)
 // A LengthField is a length, at a fixed place in a message, of all that follows
 // it. It holds that many bytes times Scale, plus Offset.
 type LengthField struct {
-	At, Width     int // in bytes
-	Little        bool
+	At, Width int // in bytes
+	Little    bool
+	// Varint makes it a LEB128 number, whose value fits in Width bytes.
+	Varint        bool
 	Scale, Offset int
 }
 
 // FrameSize gives the size of the message at the start of b, as a [SizeFunc] does.
 func (f LengthField) FrameSize(b []byte) (int, error) {
+	if f.Varint {
+		return f.varintFrameSize(b)
+	}
 	header := f.At + f.Width
 	if len(b) < header {
 		return 0, nil
@@ -50,11 +55,31 @@ func (f LengthField) FrameSize(b []byte) (int, error) {
 	if f.Little {
 		value = reverse(value, f.Width*8)
 	}
+	return f.sizeAfter(header, value, r)
+}
+
+func (f LengthField) varintFrameSize(b []byte) (int, error) {
+	r := NewReader(b[min(f.At, len(b)):], Context{})
+	value := r.LEB(f.Width*8, "")
+	if errors.Is(r.Err(), ErrShort) {
+		return 0, nil
+	}
+	return f.sizeAfter(f.At+r.Pos()/8, value, r)
+}
+
+// sizeAfter adds to a header the bytes that the value of its length stands for.
+func (f LengthField) sizeAfter(header int, value uint64, r *Reader) (int, error) {
 	rest := r.Length(value, f.Width*8, f.Scale, f.Offset, "")
 	if r.err != nil {
-		return 0, r.err.Err // not an *Error: this one ends the stream
+		return 0, r.err.Err // An *Error would say that reading may go on, and this ends the stream.
 	}
 	return header + min(rest, math.MaxInt32-header), nil
+}
+
+// Contradicts reports whether b, as far as it goes, has other bytes than magic at an offset.
+func Contradicts(b []byte, at int, magic string) bool {
+	found := b[min(at, len(b)):min(at+len(magic), len(b))]
+	return string(found) != magic[:len(found)]
 }
 
 // MaxFrame is the size of the largest message that a [Framer] will wait for.
@@ -109,8 +134,13 @@ func (f *Framer) Feed(from Side, data []byte) {
 
 // Next implements [Stream].
 func (f *Framer) Next(from Side) ([]byte, error) {
+	size, err := f.size(f.Pending(from), f.Context(from))
+	return f.cut(from, size, err)
+}
+
+// cut hands out the next message, given what a [SizeFunc] says of the pending bytes.
+func (f *Framer) cut(from Side, size int, err error) ([]byte, error) {
 	pending := f.Pending(from)
-	size, err := f.size(pending, f.Context(from))
 	switch {
 	case errors.Is(err, ErrUnknownID):
 		size = len(pending)

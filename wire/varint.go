@@ -1,8 +1,10 @@
 package wire
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math/bits"
+	"slices"
 )
 
 // LEB reads an unsigned LEB128 number that must fit in n bits: seven bits a
@@ -15,7 +17,8 @@ func (r *Reader) LEB(n int, field string) uint64 {
 		if bits.Len64(b&0x7f)+shift > n {
 			break
 		}
-		if v |= b & 0x7f << shift; b < 0x80 {
+		v |= b & 0x7f << shift
+		if b < 0x80 {
 			return v
 		}
 	}
@@ -29,6 +32,29 @@ func (w *Writer) LEB(v uint64) {
 		w.U8(byte(v) | 0x80)
 	}
 	w.U8(byte(v))
+}
+
+// ReserveLEB leaves room for a LEB128 length that must fit in n bits, and takes at least the
+// given number of bytes. If it needs more, [Writer.Patch] moves what follows it, so no position
+// or slot after it may be in use by then.
+func (w *Writer) ReserveLEB(n, bytes int, field string) Slot {
+	s := Slot{pos: w.Pos(), width: n, lebBytes: uint8(bytes), field: field}
+	w.Pad(bytes * 8)
+	return s
+}
+
+func (w *Writer) fillLEB(s Slot, v uint64) {
+	size := max((bits.Len64(v)+6)/7, int(s.lebBytes))
+	// The slot is all zeros, so zero bytes can go in after the byte in which it starts.
+	var room [binary.MaxVarintLen64]byte
+	w.buf = slices.Insert(w.buf, w.base+s.pos/8+1, room[:size-int(s.lebBytes)]...)
+	for i := range size {
+		b := v >> (7 * i) & 0x7f
+		if i < size-1 {
+			b |= 0x80
+		}
+		w.fill(Slot{pos: s.pos + 8*i, width: 8}, b)
+	}
 }
 
 // Compact reads a number of n bits, a multiple of 8, whose leading zeros are

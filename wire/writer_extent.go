@@ -36,6 +36,7 @@ func (w *Writer) Exactly(n, want int, field string) {
 // A Slot is a field that is filled in once its subject is written.
 type Slot struct {
 	pos, width int
+	lebBytes   uint8 // not 0 for a varint: the bytes that are reserved
 	little     bool
 	shared     bool
 	tag        uint64
@@ -61,7 +62,11 @@ func (w *Writer) Patch(s Slot, n int) {
 		w.fail(s.field, s.pos, lengthOverflow(n, s.width))
 		return
 	}
-	w.fill(s, uint64(n))
+	if s.lebBytes != 0 {
+		w.fillLEB(s, uint64(n))
+	} else {
+		w.fill(s, uint64(n))
+	}
 }
 
 // Share fills in a slot with the tag of a nested message, and fails if an

@@ -3,7 +3,6 @@ package schema
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/retrowire/retrowire/wire"
@@ -24,6 +23,8 @@ type checker struct {
 	// be called alike.
 	types, values map[string]*symbol
 	symbols       []*symbol
+	settings      map[string]settingSyntax
+	parentless    []*Group // in the order in which they were placed
 	depth         int
 	effort        int // statements checked and mistakes met, in all
 }
@@ -54,14 +55,15 @@ func (s *symbol) decl() Decl {
 
 func check(files []*fileSyntax, ds Diagnostics) (*Protocol, error) {
 	c := &checker{
-		protocol: &Protocol{messages: map[string]*Message{}},
+		protocol: &Protocol{messages: map[string]*Message{}, Framing: new(Framing)},
 		ds:       ds,
 		unsound:  map[*Message]bool{},
 		types:    map[string]*symbol{},
 		values:   map[string]*symbol{},
+		settings: map[string]settingSyntax{},
 	}
 	headerFirst(files)
-	framing := c.header(files)
+	c.header(files)
 	for _, file := range files {
 		for _, d := range file.decls {
 			if c.exhausted() {
@@ -74,6 +76,7 @@ func check(files []*fileSyntax, ds Diagnostics) (*Protocol, error) {
 		c.resolve(s)
 	}
 	c.placeMembers()
+	c.arrangeRoots()
 	if c.exhausted() && len(c.ds) == 0 {
 		c.report(c.protocol.Pos, "use lists for what repeats", "the protocol has more than %d fields, counting those of a struct at each use", maxEffort)
 	}
@@ -82,7 +85,7 @@ func check(files []*fileSyntax, ds Diagnostics) (*Protocol, error) {
 	}
 	if c.protocol.Root != nil && !c.unsound[nil] && !c.exhausted() {
 		c.checkLayouts()
-		c.inferFraming(framing)
+		c.checkStream(files[0].transitions)
 		for _, file := range files {
 			for _, r := range file.reserved {
 				c.reserve(r)
@@ -101,73 +104,6 @@ func (c *checker) report(pos Pos, advice, format string, args ...any) {
 	c.broken++
 	c.effort += mistakeEffort
 	c.ds.Add(pos, fmt.Sprintf(format, args...), advice)
-}
-
-// header reads the protocol's settings, and returns the word that names its framing.
-func (c *checker) header(files []*fileSyntax) (framing token) {
-	first, p := files[0], c.protocol
-	p.Decl = Decl{Name: first.protocol.text, Doc: first.doc, Pos: first.protocol.pos}
-	switch {
-	case !first.protocol.given():
-		return framing
-	case !first.header:
-		c.report(p.Pos, "give it one: "+protocolForm, "no file of protocol %s has its header", p.Name)
-		return framing
-	case strings.ToLower(p.Name) != p.Name:
-		c.report(p.Pos, "write "+strings.ToLower(p.Name), "a protocol's name is in lower case")
-	}
-	for _, other := range files[1:] {
-		if other.header {
-			c.report(other.protocol.pos, "keep one; the other files begin with just: protocol "+p.Name, "protocol %s has a header in %s too", p.Name, first.source.Name)
-		}
-	}
-
-	seen := map[string]bool{}
-	for _, setting := range first.settings {
-		if seen[setting.key.text] {
-			c.report(setting.key.pos, "remove one", "%s is set twice", setting.key.text)
-		}
-		if seen[setting.key.text] = true; len(setting.values) > 0 {
-			c.setting(setting)
-			if setting.key.is("framing") {
-				framing = setting.values[0]
-			}
-		}
-	}
-	missing := slices.DeleteFunc([]string{"transport", "port", "endian", "framing"}, func(key string) bool { return seen[key] })
-	if len(missing) > 0 {
-		c.report(p.Pos, "the form is: "+protocolForm, "the header does not set %s", strings.Join(missing, " or "))
-	}
-	if p.Transport == "tcp" && p.Framing.Kind == "datagram" {
-		c.report(framing.pos, "use framing id or framing length", "TCP has no datagrams")
-	}
-	return framing
-}
-
-func (c *checker) setting(s settingSyntax) {
-	p, value := c.protocol, s.values[0]
-	choose := func(words ...string) string {
-		if !slices.Contains(words, value.text) {
-			c.report(value.pos, Suggest(value.text, words, "write one of: "+strings.Join(words, ", ")), "%s cannot be %s", s.key.text, value.text)
-		}
-		return value.text
-	}
-	switch s.key.text {
-	case "transport":
-		p.Transport = choose("tcp", "udp")
-	case "endian":
-		p.Little = choose("big", "little") == "little"
-	case "framing":
-		p.Framing.Kind = choose("id", "length", "datagram")
-	case "port":
-		if p.Port, _ = strconv.Atoi(value.text); p.Port < 1 || p.Port > 65535 {
-			c.report(value.pos, "write a number from 1 to 65535", "%s is not a port", value.text)
-		}
-	case "initialisms":
-		for _, word := range s.values {
-			p.Initialisms = append(p.Initialisms, strings.ToLower(word.text))
-		}
-	}
 }
 
 func (c *checker) declare(d *declSyntax) {

@@ -101,8 +101,9 @@ func takesBits(stmt Stmt) bool {
 		return false
 	case *Field:
 		return s.Recall == nil
+	default:
+		return true
 	}
-	return true
 }
 
 func (c *checker) include(s *includeSyntax, sc *scope, b *blockBuilder) {

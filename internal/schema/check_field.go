@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -11,7 +12,7 @@ import (
 // a mistake.
 func (c *checker) fieldLike(s *fieldSyntax, sc *scope) Stmt {
 	decl := Decl{Name: s.first.text, Doc: s.doc, Pos: s.first.pos}
-	if derived := s.tag || s.constant != nil || s.measure != nil || s.recall != nil; derived && s.hasAttributes() {
+	if (s.tag || s.isDerived()) && s.hasAttributes() {
 		c.report(decl.Pos, "remove its attributes", "%s is filled in by the codec, so it takes no attributes", decl.Name)
 	}
 	l := &local{broken: true}
@@ -20,19 +21,15 @@ func (c *checker) fieldLike(s *fieldSyntax, sc *scope) Stmt {
 	case s.tag:
 		return c.tag(s, decl, sc)
 	case s.constant != nil:
-		if t := c.integer(s.typ, "a constant"); t != nil {
-			if IntOf(t).Coding != Fixed {
-				c.report(s.typ.first.pos, "use a type such as u16", "a constant has a fixed width")
-			}
-			v, _ := c.intValue(s.constant, t)
-			return &Constant{Decl: decl, Type: IntOf(t), Value: v}
-		}
-		return nil
+		return c.constant(s, decl)
+	case s.checksum != nil:
+		stmt, l = c.checksum(s, decl), &local{}
 	case s.measure != nil:
 		if m := c.measure(s, decl, sc); m != nil {
-			if stmt, l = m, (&local{measure: m}); m.Frames() {
-				return m // it has no value that could clash with a field's
+			if m.Frames() {
+				return m // It has no value that could clash with a field's.
 			}
+			stmt, l = m, &local{measure: m}
 			if m.Kind == Count && !m.Untrusted && m.Scale == 1 && m.Offset == 0 && m.Type.Bits <= 32 {
 				l.ref = &Ref{Name: m.Name, Type: m.Type, Count: m}
 			}
@@ -47,6 +44,57 @@ func (c *checker) fieldLike(s *fieldSyntax, sc *scope) Stmt {
 	}
 	c.bind(s.first, l, sc)
 	return stmt
+}
+
+// constant returns a number or bytes that must be there, or nil.
+func (c *checker) constant(s *fieldSyntax, decl Decl) Stmt {
+	if s.constant.first.kind == tokenString && s.typ != nil {
+		return c.magic(s, decl)
+	}
+	t := c.integer(s.typ, "a constant")
+	if t == nil {
+		return nil
+	}
+	if IntOf(t).Coding != Fixed {
+		c.report(s.typ.first.pos, "use a type such as u16", "a constant has a fixed width")
+	}
+	v, _ := c.intValue(s.constant, t)
+	return &Constant{Decl: decl, Type: IntOf(t), Value: v}
+}
+
+func (c *checker) magic(s *fieldSyntax, decl Decl) Stmt {
+	quoted := s.constant.first
+	bytes, err := appendQuotedHex(nil, quoted.text)
+	if err != nil {
+		c.report(quoted.pos, hexAdvice, "%v", err)
+		return nil
+	}
+	t := c.typeOf(s.typ, typeUse{scope: newScope(nil)})
+	if run, ok := t.(*Bytes); ok && run.Kind == FixedCount && run.N == len(bytes) {
+		return &Magic{decl, string(bytes)}
+	}
+	if t != nil {
+		c.report(s.typ.first.pos, fmt.Sprintf("write [%d]byte", len(bytes)), "these bytes are no %s", t)
+	}
+	return nil
+}
+
+func (c *checker) checksum(s *fieldSyntax, decl Decl) Stmt {
+	t := c.plainInt(s.typ, "a checksum")
+	if t == nil {
+		return nil
+	}
+	if t.Signed || !t.WholeBytes() || t.Bits > 32 || t.Valid != nil {
+		c.report(s.typ.first.pos, "use u32, or u8, u16 or u24 for its low bits", "a CRC-32 cannot be %s", t)
+		return nil
+	}
+	t.Display = AsHex
+	return &Checksum{Decl: decl, Type: t, Trailing: s.checksum.trailing}
+}
+
+// isDerived reports whether something follows an "=".
+func (s *fieldSyntax) isDerived() bool {
+	return s.constant != nil || s.measure != nil || s.recall != nil || s.checksum != nil
 }
 
 func (s *fieldSyntax) hasAttributes() bool {
@@ -64,15 +112,16 @@ func (c *checker) tag(s *fieldSyntax, decl Decl, sc *scope) Stmt {
 	case g.tagged:
 		c.report(decl.Pos, "put the second one into a group within this one", "%s has a tag already", g.Name)
 		return nil
-	case s.constant != nil || s.measure != nil || s.recall != nil:
+	case s.isDerived():
 		c.report(decl.Pos, "remove the = and what follows it", "a tag gets its value from each member")
 	}
 	g.tagged = true
-	if g.tagType = c.integer(s.typ, "a tag"); g.tagType == nil {
+	g.tagType = c.integer(s.typ, "a tag")
+	if g.tagType == nil {
 		return nil
 	}
-	if !IntOf(g.tagType).WholeBytes() {
-		c.report(s.typ.first.pos, "use a type such as u8 or u16", "a tag is a whole number of bytes")
+	if t := IntOf(g.tagType); t.Coding == Compact || t.Signed && !t.WholeBytes() {
+		c.report(s.typ.first.pos, "use a type such as u8, u3 or leb32", "a tag cannot be %s", t)
 	}
 	g.Tag = &Tag{Decl: decl, Type: IntOf(g.tagType)}
 	return g.Tag
@@ -95,8 +144,9 @@ func (c *checker) measure(s *fieldSyntax, decl Decl, sc *scope) *Measure {
 	switch {
 	case m.Type == nil:
 		return nil
-	case m.Kind != Count && m.Type.Coding != Fixed:
-		c.report(s.typ.first.pos, "use a type such as u16, or count(...) of bytes or text", "only a count can be a varint")
+	case m.Kind != Count && m.Type.Coding != Fixed && (m.Type.Coding != LEB || !m.Frames()):
+		c.report(s.typ.first.pos, "use a type such as u16, or count(...) of bytes or text",
+			"only a count can be a varint, and size(rest) a leb")
 	case m.Kind == TagOf && (m.Untrusted || m.Scale != 1 || m.Offset != 0):
 		c.report(syntax.kind.pos, "write just tag("+m.target.text+")", "a tag cannot be untrusted, scaled or offset")
 	case m.target.is("rest") && m.Kind != Size:
@@ -162,7 +212,8 @@ func (c *checker) fieldAttributes(s *fieldSyntax, f *Field, sc *scope) {
 	if s.omissible.given() {
 		c.omissible(s.omissible, f)
 	}
-	switch f.Opaque = s.opaque.given(); f.Type.(type) {
+	f.Opaque = s.opaque.given()
+	switch f.Type.(type) {
 	case *Bytes, *Bits:
 	default:
 		if f.Opaque {

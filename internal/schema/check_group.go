@@ -54,13 +54,11 @@ func (c *checker) placeGroup(s *symbol, use Pos) *Group {
 	}
 	defer c.leave(s)
 	defer c.noteGaps(nil, c.broken)
-	switch root := c.protocol.Root; {
-	case len(s.syntax.parents) > 0:
+	if len(s.syntax.parents) > 0 {
 		g.Routes = c.place(s.syntax, Member{Group: g})
-	case root != nil:
-		c.report(g.Pos, "put one within the other, as in: group "+g.Name+" = "+root.Name+"(1)", "%s and %s both have no parent", root.Name, g.Name)
-	default:
-		c.protocol.Root, g.Routes = g, []Route{{From: side(s.syntax.from)}}
+	} else {
+		g.Routes = []Route{{From: side(s.syntax.from)}}
+		c.parentless = append(c.parentless, g)
 	}
 	s.resolved = true
 	return g
@@ -91,11 +89,8 @@ func (c *checker) place(d *declSyntax, template Member) []Route {
 			c.broken++
 			continue
 		}
-		if member.Else = parent.tag.first.is("else"); !member.Else {
-			var ok bool
-			if member.Tag, ok = c.intValue(parent.tag, g.tagType); !ok {
-				continue
-			}
+		if !c.memberTags(parent, g, &member) {
+			continue
 		}
 		for _, above := range g.Routes {
 			if from := above.From & side(d.from); from != 0 {
@@ -122,24 +117,66 @@ func (c *checker) place(d *declSyntax, template Member) []Route {
 	return routes
 }
 
-func (c *checker) join(g *Group, m *Member, at Pos) {
-	rivals := g.byTag[m.Tag]
-	if m.Else {
-		rivals = g.fallback
+// memberTags gives a member the tags that its declaration names, and reports whether they are valid.
+func (c *checker) memberTags(s parentSyntax, g *Group, m *Member) bool {
+	t, at := g.Tag.Type, s.tag.first.pos
+	if s.tag.first.is("else") && s.last == nil {
+		m.Else = true
+		return true
 	}
+	tags := c.ranges([]rangeSyntax{{s.tag, s.last}}, g.tagType)
+	if tags == nil {
+		return false
+	}
+	m.Tag, m.Last = tags[0].Low, tags[0].High
+	switch {
+	case !m.ReadsTag():
+		return true
+	case t.Signed || t.Coding != Fixed:
+		c.report(at, "use a type such as u8", "a range needs an unsigned tag of fixed width")
+	case m.Last-m.Tag >= uint64(max(maxTags-len(g.byTag), 0)):
+		c.report(at, "use else for the widest range", "the ranges of %s have more than %d tags", g.Name, maxTags)
+	default:
+		return true
+	}
+	return false
+}
+
+func (c *checker) join(g *Group, m *Member, at Pos) {
+	if m.Else {
+		if c.isFree(g.fallback, m, at) {
+			g.fallback = append(g.fallback, m)
+			g.Members = append(g.Members, m)
+		}
+	} else {
+		for i := range m.Last - m.Tag + 1 {
+			if !c.isFree(g.byTag[m.Tag+i], m, at) {
+				return
+			}
+			g.byTag[m.Tag+i] = append(g.byTag[m.Tag+i], m)
+		}
+		g.Members = append(g.Members, m)
+	}
+	if m.ReadsTag() && g.Header[len(g.Header)-1] != g.Tag {
+		kind := "a member with a range"
+		if m.Else {
+			kind = "an else member"
+		}
+		c.report(at, "move what follows the tag into the members",
+			"%s starts where the tag does, so the tag must end the header of %s", kind, g.Name)
+	}
+}
+
+// isFree reports whether no member that has the same tag is sent by the same side.
+func (c *checker) isFree(rivals []*Member, m *Member, at Pos) bool {
 	for _, rival := range rivals {
 		if both := rival.From & m.From; both != 0 {
-			c.report(at, "change the id, or say who sends each, as in: from client", "%s has this id already, from %s", rival.Name(), both)
-			return
+			c.report(at, "change the id, or say who sends each, as in: from client",
+				"%s has this id already, from %s", rival.Name(), both)
+			return false
 		}
 	}
-	if g.Members = append(g.Members, m); !m.Else {
-		g.byTag[m.Tag] = append(rivals, m)
-		return
-	}
-	if g.fallback = append(rivals, m); g.Header[len(g.Header)-1] != g.Tag {
-		c.report(at, "move what follows the tag into the members", "an else member starts where the tag does, so the tag must end the header of %s", g.Name)
-	}
+	return true
 }
 
 func (c *checker) message(s *symbol) {
@@ -152,14 +189,10 @@ func (c *checker) message(s *symbol) {
 	sc := newScope(nil)
 	if parent := c.types[s.syntax.parents[0].group.text]; len(s.syntax.parents) == 1 && parent != nil {
 		if g, ok := parent.object.(*Group); ok {
-			for name, l := range g.scope.locals {
-				if l.measure == nil {
-					sc.locals[name] = l
-				}
-			}
+			sc = g.scope.withoutLengths()
 		}
 	}
-	m.Body = c.layout(s.syntax, sc)
+	m.Body, m.scope = c.layout(s.syntax, sc), sc
 	c.noteGaps(m, before)
 	for _, example := range s.syntax.examples {
 		c.example(example, m)
@@ -176,8 +209,9 @@ func (c *checker) example(s exampleSyntax, m *Message) {
 	}
 	for _, quoted := range s.hex {
 		var err error
-		if e.Bytes, err = appendExampleHex(e.Bytes, quoted.text[1:len(quoted.text)-1]); err != nil {
-			c.report(quoted.pos, "write pairs of hex digits; 00*12 repeats what is before the *", "%v", err)
+		e.Bytes, err = appendQuotedHex(e.Bytes, quoted.text)
+		if err != nil {
+			c.report(quoted.pos, hexAdvice, "%v", err)
 		}
 	}
 	for _, v := range s.values {
@@ -201,10 +235,13 @@ func (c *checker) example(s exampleSyntax, m *Message) {
 	}
 }
 
-const maxExampleSize = 1 << 14
+const (
+	maxExampleSize = 1 << 14
+	hexAdvice      = "write pairs of hex digits; 00*12 repeats what is before the *"
+)
 
-func appendExampleHex(b []byte, text string) ([]byte, error) {
-	for word := range strings.FieldsSeq(text) {
+func appendQuotedHex(b []byte, quoted string) ([]byte, error) {
+	for word := range strings.FieldsSeq(quoted[1 : len(quoted)-1]) {
 		digits, times, repeated := strings.Cut(word, "*")
 		part, err := hex.DecodeString(digits)
 		n := 1

@@ -42,6 +42,7 @@ func (c *checker) checkHeader(g *Group, block Block) {
 				c.checkHeader(g, t.Struct.Body)
 			case *GroupRef, *Extern:
 				costly = true
+			default:
 			}
 			costly = costly || f.Inflated != 0
 		}
@@ -66,10 +67,10 @@ func (c *checker) checkNesting(block Block) {
 			g.Nested = true
 			continue
 		}
-		if g.fallback != nil || slices.ContainsFunc(g.Members, func(m *Member) bool { return m.Group != nil }) {
-			c.report(ref.Tag.target.pos, "nest a group that holds only messages, each with an id", "%s has an else member or a group within it, so its tag cannot be given from outside", g.Name)
+		if slices.ContainsFunc(g.Members, func(m *Member) bool { return m.ReadsTag() || m.Group != nil }) {
+			c.report(ref.Tag.target.pos, "nest a group that holds only messages, each with an id", "%s has an else member, a range or a group within it, so its tag cannot be given from outside", g.Name)
 		}
-		if ref.Tag.Type.Bits != g.Tag.Type.Bits || g.Tag.Type.Signed {
+		if ref.Tag.Type.Bits != g.Tag.Type.Bits || g.Tag.Type.Signed || g.Tag.Type.Coding != Fixed {
 			c.report(ref.Tag.Pos, "give both the same unsigned type", "%s is %s, and the tag of %s is %s", ref.Tag.Name, ref.Tag.Type, g.Name, g.Tag.Type)
 		}
 	}
@@ -127,10 +128,13 @@ func shown(stmt Stmt) *Decl {
 	switch s := stmt.(type) {
 	case *Field:
 		return &s.Decl
+	case *Checksum:
+		return &s.Decl
 	case *Measure:
 		if !s.Frames() {
 			return &s.Decl
 		}
+	default:
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ var (
 	numberType = regexp.MustCompile(`^(u|i|f|c|leb)([1-9]\d?)(le|be)?$`)
 
 	unitNames   = []string{"byte", "utf8", "latin1", "mutf8", "utf16", "utf16le", "utf16be"}
-	commonTypes = []string{"u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f32", "f64", "bit", "bool", "ipv4"}
+	commonTypes = []string{"u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f32", "f64", "bit", "bool", "ipv4", "uuid"}
 	typeKinds   = []string{"struct", "type", "enum", "flags", "extern", "group"}
 
 	// What people call types in other languages, and how to say that here.
@@ -113,10 +113,13 @@ func (c *checker) named(s *typeSyntax, sc *scope) Type {
 		c.report(name.pos, "write u8 for a number, or give bytes an extent, as in [4]byte", "byte needs an extent")
 	case isUnit(name.text):
 		c.report(name.pos, "say how far it goes, as in [16]"+name.text+", [u8]"+name.text+" or [until 0]"+name.text, "text needs an extent")
+	case sym == nil && name.is("uuid"): // A schema's own type of that name comes first.
+		t = &Bytes{Extent: Extent{N: len(wire.UUID{})}, UUID: true}
 	case sym == nil:
 		c.unknownType(name)
 	case c.lookup(c.types, name, "type", typeKinds...) == nil:
 	case sym.is("group"):
+		c.group(sym).used = true
 		t = &GroupRef{Group: c.group(sym)}
 	case sym.is("type") && !isUpper(name.text[0]):
 		t = c.alias(sym, name.pos)
@@ -352,6 +355,13 @@ func (c *checker) applyAttributes(s *typeSyntax, t Type) {
 			i.Valid = c.ranges(s.valid, i)
 		} else {
 			c.report(s.valid[0].low.first.pos, "put the range on an integer type, or declare the enum as checked", "%s cannot have a range", t)
+		}
+	}
+	if s.display.given() {
+		if i, ok := Innermost(t).(*Int); ok && !i.Signed {
+			i.Display = Display(slices.Index(displayWords[:], s.display.text))
+		} else {
+			c.report(s.display.pos, "put it on an unsigned integer type", "%s cannot be shown as %s", t, s.display.text)
 		}
 	}
 	if s.max != nil {

@@ -296,11 +296,15 @@ func shape(t Type, widen bool) string {
 	case *Bits:
 		return "bits"
 	case *Bytes:
+		if t.UUID {
+			return t.String()
+		}
 		return "[" + strconv.Itoa(t.N) + "]byte"
 	case *List:
 		return "[" + strconv.Itoa(t.N) + "]" + shape(t.Elem, false)
 	case *Optional:
 		return "optional " + shape(t.Elem, false)
+	case *Named, *Enum, *StructRef, *GroupRef, *Extern:
 	}
 	return t.String()
 }

@@ -6,9 +6,21 @@ import (
 	"strings"
 )
 
-// An Expr is a condition or a struct's argument: one of *Ref, *Feature, *Number,
-// *Compare, *In, *Not and *Logic. String spells it as a schema does.
-type Expr interface{ String() string }
+// An Expr is a condition or a struct's argument. String spells it as a schema does.
+//
+//sumtype:decl
+type Expr interface {
+	String() string
+	isExpr()
+}
+
+func (*Ref) isExpr()     {}
+func (*Feature) isExpr() {}
+func (*Number) isExpr()  {}
+func (*Compare) isExpr() {}
+func (*In) isExpr()      {}
+func (*Not) isExpr()     {}
+func (*Logic) isExpr()   {}
 
 // A Ref is a number or truth that a layout can test: an earlier field, a count
 // (if Count is set) or a parameter.

@@ -1,8 +1,8 @@
 package schema
 
 import (
+	"encoding/binary"
 	"fmt"
-	"math/bits"
 	"strconv"
 	"strings"
 
@@ -22,11 +22,12 @@ const (
 // An Int is an integer. Throughout the model its values are held in a uint64,
 // those of a signed one as two's complement.
 type Int struct {
-	Bits   int
-	Signed bool
-	Little bool // only for two or more whole bytes
-	Coding IntCoding
-	Valid  Ranges // nil if every value is
+	Bits    int
+	Signed  bool
+	Little  bool // only for two or more whole bytes
+	Coding  IntCoding
+	Valid   Ranges // nil if every value is
+	Display Display
 }
 
 func (t *Int) String() string {
@@ -99,18 +100,17 @@ func (t *Int) holds(n number) bool {
 // WholeBytes reports whether every value takes the same number of whole bytes.
 func (t *Int) WholeBytes() bool { return t.Coding == Fixed && t.Bits%8 == 0 }
 
-// Literal returns the bytes of v, for a type of [Int.WholeBytes].
+// Literal returns the bytes of v, or "" if values of the type need not fill whole bytes.
 func (t *Int) Literal(v uint64) string {
-	if v <<= 64 - t.Bits; !t.Little {
-		v = bits.ReverseBytes64(v)
-	} else {
-		v >>= 64 - t.Bits
+	switch {
+	case t.Coding == LEB:
+		return string(binary.AppendUvarint(nil, v))
+	case !t.WholeBytes():
+		return ""
+	case t.Little:
+		return string(binary.LittleEndian.AppendUint64(nil, v)[:t.Bits/8])
 	}
-	literal := make([]byte, t.Bits/8)
-	for i := range literal {
-		literal[i] = byte(v >> (8 * i))
-	}
-	return string(literal)
+	return string(binary.BigEndian.AppendUint64(nil, v)[8-t.Bits/8:])
 }
 
 // Read reads a value of the type.
@@ -186,6 +186,15 @@ func (rs Ranges) Contain(t *Int, v uint64) bool {
 	return false
 }
 
+// Bounds returns the low and the high end of each range in turn.
+func (rs Ranges) Bounds() []uint64 {
+	var bounds []uint64
+	for _, r := range rs {
+		bounds = append(bounds, r.Low, r.High)
+	}
+	return bounds
+}
+
 // Format spells the set as a schema does.
 func (rs Ranges) Format(t *Int) string {
 	parts := make([]string, len(rs))
@@ -206,6 +215,7 @@ func IntOf(t Type) *Int {
 		return t.Base
 	case *Enum:
 		return t.Base
+	default:
+		return nil
 	}
-	return nil
 }

@@ -12,22 +12,35 @@ import (
 // A Protocol is a checked schema.
 type Protocol struct {
 	Decl
-	Transport   string // "tcp" or "udp"
-	Port        int
-	Little      bool // the default byte order
-	Framing     Framing
+	Transport   string   // "tcp" or "udp"
+	Port        int      // the usual one
+	Ports       Ranges   // all on which servers are found, Port among them
+	Little      bool     // the default byte order
+	Framing     *Framing // that of Root
 	Initialisms []string // words that generated names write in capitals
 
-	Files    []*File // the one with the header first
-	Root     *Group
-	Features []*Feature
-	Messages []*Message
+	Files []*File // the one with the header first
+	// Root is the group of the state in which a connection starts, after any prelude.
+	Root *Group
+	// Roots are the groups that have no parent, each at the index of its [wire.State]: the
+	// states, then the prelude, then the families that are found only within fields.
+	Roots []*Group
+	// Prelude, if not nil, has the messages of which one may open a connection.
+	Prelude     *Group
+	Transitions []*Transition
+	Features    []*Feature
+	Messages    []*Message
 
 	messages map[string]*Message
 }
 
 // Message returns the message of that name, or nil.
 func (p *Protocol) Message(name string) *Message { return p.messages[name] }
+
+// ListensOn reports whether the schema names the port as one of its servers'.
+func (p *Protocol) ListensOn(port uint16) bool { return p.Ports.Contain(portType, uint64(port)) }
+
+var portType = &Int{Bits: 16}
 
 // MessageNames returns the names of all messages, sorted.
 func (p *Protocol) MessageNames() []string { return sortedKeys(p.messages) }
@@ -103,6 +116,13 @@ type Group struct {
 	// the header, and Given if one takes the tag from outside.
 	Nested, Given bool
 
+	// State and Framing are set if the group has no parent. Family is set if it is then
+	// neither a state nor the prelude.
+	State   wire.State
+	Framing *Framing
+	Family  bool
+
+	used     bool // as the type of a field
 	byTag    map[uint64][]*Member
 	fallback []*Member
 	scope    *scope
@@ -112,14 +132,18 @@ type Group struct {
 
 // A Member is a message or a group within a group.
 type Member struct {
-	Tag uint64
-	// Else is set on the member for all tags that no other has. It starts where
-	// the tag does, and reads those bytes itself.
+	// Tag and Last are the ends of the member's range of tags, which is mostly just one.
+	Tag, Last uint64
+	// Else is set on the member for all tags that no other has.
 	Else    bool
 	From    wire.Side
 	Group   *Group
 	Message *Message
 }
+
+// ReadsTag reports whether the member has more than one tag. It then starts where the tag
+// does, and reads those bits itself.
+func (m *Member) ReadsTag() bool { return m.Else || m.Last != m.Tag }
 
 // Name returns the name of the member's message or group.
 func (m *Member) Name() string {
@@ -146,6 +170,37 @@ func (g *Group) Member(tag uint64, from wire.Side) *Member {
 // Tags returns the tags that members have, in ascending order.
 func (g *Group) Tags() []uint64 { return slices.Sorted(maps.Keys(g.byTag)) }
 
+// TagsOf returns the tags that select a member, in a group whose tag is unsigned.
+func (g *Group) TagsOf(m *Member) Ranges {
+	if !m.Else {
+		return Ranges{{m.Tag, m.Last}}
+	}
+	var free Ranges
+	next, highest := uint64(0), g.Tag.Type.Limits().High
+	for _, tag := range g.Tags() {
+		if tag > next {
+			free = append(free, Range{next, tag - 1})
+		}
+		if tag == highest {
+			return free
+		}
+		next = tag + 1
+	}
+	return append(free, Range{next, highest})
+}
+
+// TagLiterals returns the bytes of each tag that members have. It reports false if the
+// tag has odd bits or a member has a range, where [Group.TagsOf] serves instead.
+func (g *Group) TagLiterals() (literals []string, ok bool) {
+	if g.Tag.Type.Literal(0) == "" || slices.ContainsFunc(g.Members, func(m *Member) bool { return m.Last != m.Tag }) {
+		return nil, false
+	}
+	for _, tag := range g.Tags() {
+		literals = append(literals, g.Tag.Type.Literal(tag))
+	}
+	return literals, true
+}
+
 // A Message is a packet.
 type Message struct {
 	Decl
@@ -155,6 +210,10 @@ type Message struct {
 	Examples []*Example
 	// Varies marks a message that the clock sends, such as a ping. A comparison leaves it out.
 	Varies bool
+	// Transitions are those of the protocol that follow this message.
+	Transitions []*Transition
+
+	scope *scope
 }
 
 // Route returns the way to the message when from sends it.
@@ -172,6 +231,9 @@ type Route struct {
 	From  wire.Side
 	Steps []Step
 }
+
+// Root returns the group at which a message's route starts.
+func (r Route) Root() *Group { return r.Steps[0].Group }
 
 // A Step is the choice of one member in a group.
 type Step struct {
@@ -219,8 +281,14 @@ type Example struct {
 	Pos     Pos
 	From    wire.Side
 	Version wire.Version
+	State   wire.State
 	Bytes   []byte
 	Values  []Expectation
+}
+
+// Context returns the context in which the example is read.
+func (e *Example) Context() wire.Context {
+	return wire.Context{From: e.From, Version: e.Version, State: e.State}
 }
 
 // An Expectation is the value that an example gives a field.

@@ -149,11 +149,10 @@ func (p *parser) fieldAttribute(f *fieldSyntax) {
 	case word.is(","):
 		p.fail("the end of the line", "fields are separated by line ends, or by ;")
 	default:
-		p.failAmong("an attribute",
-			[]string{
-				"in", "max", "terminated", "default", "preset", "secret", "public", "chosen", "varies",
-				"opaque", "omissible", "compressed",
-			})
+		p.failAmong("an attribute", []string{
+			"in", "max", "terminated", "as", "default", "preset",
+			"secret", "public", "chosen", "varies", "opaque", "omissible", "compressed",
+		})
 	}
 }
 
@@ -173,6 +172,13 @@ func (p *parser) derivation(f *fieldSyntax) {
 		p.take()
 		lookup := p.lookup("name: i32 = recall table[key]")
 		f.recall = &lookup
+		return
+	}
+	if p.peek().is("crc32") && p.ahead(1).is("(") || p.peek().is("trailing") && p.ahead(1).is("crc32") {
+		f.checksum = &checksumSyntax{trailing: p.accept("trailing")}
+		for _, word := range []string{"crc32", "(", "rest", ")"} {
+			p.expect(word, "sum: u32 = crc32(rest), or for one at the end of the frame: sum: u32 = trailing crc32(rest)")
+		}
 		return
 	}
 	if !p.peek().is("untrusted") && !p.ahead(1).is("(") {
@@ -236,6 +242,8 @@ func (p *parser) typeAttribute(t *typeSyntax) bool {
 	switch word := p.peek(); {
 	case p.accept("terminated"):
 		t.terminated = word
+	case p.accept("as"):
+		t.display = p.oneOf("a way to show a number", displayWords[AsHex:]...)
 	case p.accept("max"):
 		t.max = p.parenthesized("max(1024)")
 	case p.accept("in"):

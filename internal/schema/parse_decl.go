@@ -44,19 +44,67 @@ func (p *parser) protocol(file *fileSyntax) {
 	file.doc = p.doc()
 	p.take()
 	file.protocol = p.name("the protocol's name", protocolForm)
-	if file.header = p.peek().is("{"); !file.header {
+	file.header = p.peek().is("{")
+	if !file.header {
 		return
 	}
 	p.block(protocolForm, ";", func() {
-		setting := settingSyntax{key: p.oneOf("a setting", "transport", "port", "endian", "framing", "initialisms")}
-		defer func() { file.settings = append(file.settings, setting) }()
-		for more := true; more; more = setting.key.is("initialisms") && p.accept(",") {
-			if kind := p.peek().kind; kind != tokenName && kind != tokenNumber {
-				p.fail("a value", "the form is: "+protocolForm)
-			}
-			setting.values = append(setting.values, p.take())
+		if p.peek().is("after") {
+			file.transitions = append(file.transitions, p.transition())
+		} else {
+			p.setting(file)
 		}
 	})
+}
+
+func (p *parser) setting(file *fileSyntax) {
+	s := settingSyntax{
+		key: p.oneOf("a setting", "transport", "port", "endian", "framing", "initialisms", "states", "prelude", "after"),
+	}
+	defer func() { file.settings = append(file.settings, s) }()
+	value := func() token {
+		if kind := p.peek().kind; kind != tokenName && kind != tokenNumber {
+			p.fail("a value", "the form is: "+protocolForm)
+		}
+		return p.take()
+	}
+	isList := s.key.is("initialisms") || s.key.is("states") || s.key.is("port")
+	for more := true; more; more = isList && p.accept(",") {
+		first := value()
+		s.values = append(s.values, first)
+		if s.key.is("port") {
+			ports := rangeSyntax{low: &literalSyntax{first: first}}
+			if p.accept("..") {
+				ports.high = &literalSyntax{first: value()}
+			}
+			s.ports = append(s.ports, ports)
+		}
+	}
+}
+
+func (p *parser) transition() transitionSyntax {
+	const form = "after Message: enter State for client if kind == 1"
+	t := transitionSyntax{doc: p.doc()}
+	p.take()
+	t.message = p.name("a message's name", form)
+	p.expect(":", form)
+	t.action = p.oneOf("what happens then", "enter", "compress", unreadableWord)
+	switch t.action.text {
+	case "enter":
+		t.target = p.name("a state's name", form)
+	case "compress":
+		const form = "after Message: compress zlib from threshold"
+		p.oneOf("a compression method", "zlib")
+		p.expect("from", form)
+		t.target = p.name("a field's name", form)
+	}
+	if p.accept("for") {
+		t.side = p.oneOf("a sender", "client", "server", "both")
+	}
+	if p.accept("if") {
+		t.cond = p.condition()
+	}
+	return t
 }
 
 func (p *parser) declaration(file *fileSyntax) {
@@ -154,7 +202,14 @@ func (p *parser) parents(d *declSyntax, form string) {
 		p.fail("the message's group and id", "the form is: "+form)
 	}
 	for more := p.accept("="); more; more = p.accept(",") {
-		d.parents = append(d.parents, parentSyntax{p.name("a group's name", form), p.parenthesized(form)})
+		parent := parentSyntax{group: p.name("a group's name", form)}
+		p.expect("(", form)
+		parent.tag = p.literal()
+		if p.accept("..") {
+			parent.last = p.literal()
+		}
+		p.expect(")", form)
+		d.parents = append(d.parents, parent)
 	}
 	if p.accept("from") {
 		d.from = p.oneOf("a sender", "client", "server", "both")

@@ -40,6 +40,17 @@ func newScope(parent *scope) *scope {
 	return s
 }
 
+// withoutLengths returns the scope of a new layout that sees the fields of this one.
+func (s *scope) withoutLengths() *scope {
+	fields := newScope(nil)
+	for name, l := range s.locals {
+		if l.measure == nil {
+			fields.locals[name] = l
+		}
+	}
+	return fields
+}
+
 func (s *scope) declaration(name string) *local {
 	for ; s != nil; s = s.parent {
 		if l := s.locals[name]; l != nil {

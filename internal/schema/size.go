@@ -50,10 +50,23 @@ func (l Length) plus(bits int64) Length { return Length{min(l.Bits+bits, tooMany
 func (l Length) orMore() Length { return Length{Bits: l.Bits} }
 
 func (m meter) block(b Block, at Length) Length {
-	for _, stmt := range b {
+	for i, stmt := range b {
 		at = m.stmt(stmt, at)
+		if sum, ok := stmt.(*Checksum); ok {
+			return m.covered(sum, b[i+1:], at)
+		}
 	}
 	return at
+}
+
+// covered adds what a checksum covers, which is whole bytes, and the checksum if it comes after them.
+func (m meter) covered(sum *Checksum, rest Block, start Length) Length {
+	end := m.block(rest, start)
+	end = end.plus((start.Bits - end.Bits) & 7)
+	if sum.Trailing {
+		return m.typ(sum.Type, end)
+	}
+	return end
 }
 
 func (m meter) stmt(stmt Stmt, at Length) Length {
@@ -61,15 +74,22 @@ func (m meter) stmt(stmt Stmt, at Length) Length {
 	case *Field:
 		return m.field(s, at)
 	case *Measure:
-		if at = m.typ(s.Type, at); s.Frames() {
-			return at.orMore()
+		if s.Frames() {
+			return m.typ(s.Type, at).orMore()
+		}
+		return m.typ(s.Type, at)
+	case *Checksum:
+		if !s.Trailing {
+			return m.typ(s.Type, at)
 		}
 	case *Constant:
 		return m.typ(s.Type, at)
+	case *Magic:
+		return m.typ(s.Type(), at)
 	case *Tag:
 		return m.typ(s.Type, at)
 	case *Choice:
-		if !s.Member.Else {
+		if !s.Member.ReadsTag() {
 			return m.typ(s.Group.Tag.Type, at)
 		}
 	case *Pad:
@@ -85,6 +105,7 @@ func (m meter) stmt(stmt Stmt, at Length) Length {
 		return at.orMore()
 	case *If, *Switch:
 		return m.either(m.possible(s), at)
+	case *Remember:
 	}
 	return at
 }
@@ -102,6 +123,7 @@ func (m meter) possible(stmt Stmt) []Block {
 		if v, known := m.Value(s.On); known && s.Case(v) != nil {
 			return []Block{s.Case(v).Body}
 		}
+	default:
 	}
 	return Branches(stmt)
 }
@@ -135,16 +157,9 @@ func (m meter) field(f *Field, at Length) Length {
 }
 
 func (m meter) typ(t Type, at Length) Length {
-	if i := IntOf(t); i != nil {
-		switch i.Coding {
-		case LEB:
-			return at.plus(8).orMore()
-		case Compact:
-			return at.plus(int64(i.Bits/8 + 4)).orMore()
-		}
-		return at.plus(int64(i.Bits))
-	}
 	switch t := t.(type) {
+	case *Int, *Named, *Enum:
+		return at.plusInt(IntOf(t))
 	case *Bool:
 		return at.plus(int64(t.Bits))
 	case *Float:
@@ -161,10 +176,22 @@ func (m meter) typ(t Type, at Length) Length {
 			}
 		}
 		return inner.block(t.Struct.Body, at)
-	case Sequence:
-		return m.sequence(t, at)
+	case *Text, *Bytes, *Bits, *List:
+		return m.sequence(t.(Sequence), at)
+	case *GroupRef, *Extern:
 	}
-	return at.plus(8).orMore() // an extern or a nested message
+	return at.plus(8).orMore()
+}
+
+func (l Length) plusInt(t *Int) Length {
+	switch t.Coding {
+	case LEB:
+		return l.plus(8).orMore()
+	case Compact:
+		return l.plus(int64(t.Bits/8 + 4)).orMore()
+	default:
+		return l.plus(int64(t.Bits))
+	}
 }
 
 func (m meter) sequence(t Sequence, at Length) Length {
@@ -184,6 +211,7 @@ func (m meter) sequence(t Sequence, at Length) Length {
 		if !e.OrEnd {
 			at = at.plus(int64(len(e.Sentinel)) * 8)
 		}
+	case Counted, Rest:
 	}
 	return at.orMore()
 }
@@ -210,7 +238,7 @@ func (b Block) Open() bool {
 		if m, ok := stmt.(*Measure); ok && m.Frames() {
 			return false
 		}
-		if opens(stmt) {
+		if _, isChecksum := stmt.(*Checksum); isChecksum || opens(stmt) {
 			return true
 		}
 	}
@@ -228,8 +256,9 @@ func opens(stmt Stmt) bool {
 		return s.UpTo
 	case *IfRemaining:
 		return true
+	default:
+		return slices.ContainsFunc(Branches(stmt), Block.Open)
 	}
-	return slices.ContainsFunc(Branches(stmt), Block.Open)
 }
 
 func openType(t Type) bool {
@@ -244,6 +273,7 @@ func openType(t Type) bool {
 		return t.Kind == Rest || t.OrEnd || openType(t.Elem)
 	case Sequence:
 		return t.Span().Kind == Rest
+	default:
+		return false
 	}
-	return false
 }

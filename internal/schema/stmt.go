@@ -1,13 +1,32 @@
 package schema
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/retrowire/retrowire/wire"
+)
 
 // A Block is statements in wire order.
 type Block []Stmt
 
-// A Stmt is one of *Field, *Measure, *Constant, *Tag, *Choice, *Pad, *Align,
-// *If, *IfRemaining, *Switch and *Remember.
-type Stmt any
+// A Stmt is a statement of a layout.
+//
+//sumtype:decl
+type Stmt interface{ isStmt() }
+
+func (*Field) isStmt()       {}
+func (*Measure) isStmt()     {}
+func (*Checksum) isStmt()    {}
+func (*Constant) isStmt()    {}
+func (*Magic) isStmt()       {}
+func (*Tag) isStmt()         {}
+func (*Choice) isStmt()      {}
+func (*Pad) isStmt()         {}
+func (*Align) isStmt()       {}
+func (*If) isStmt()          {}
+func (*IfRemaining) isStmt() {}
+func (*Switch) isStmt()      {}
+func (*Remember) isStmt()    {}
 
 // A Field is a value that the user of a message reads and sets.
 type Field struct {
@@ -109,6 +128,29 @@ type Constant struct {
 	Value uint64
 }
 
+// A Magic is a run of bytes that must be there.
+type Magic struct {
+	Decl
+	Bytes string
+}
+
+// Type returns the type that the schema gives the bytes.
+func (m *Magic) Type() *Bytes { return &Bytes{Extent: Extent{N: len(m.Bytes)}} }
+
+// A Checksum is the CRC-32 of the rest of the frame, cut to the low bits that its type
+// holds. The rest of its block is read from the bytes that it covers.
+type Checksum struct {
+	Decl
+	Type *Int
+	// Trailing puts the checksum's own bytes at the end of the frame, after what it covers.
+	Trailing bool
+}
+
+// Wire returns the checksum as readers and writers take it.
+func (c *Checksum) Wire() wire.Checksum {
+	return wire.Checksum{Bits: c.Type.Bits, Little: c.Type.Little, Trailing: c.Trailing, Field: c.Name}
+}
+
 // A Tag is the number in a group's header that selects the member.
 type Tag struct {
 	Decl
@@ -182,8 +224,9 @@ func Branches(stmt Stmt) []Block {
 			blocks[i] = c.Body
 		}
 		return blocks
+	default:
+		return nil
 	}
-	return nil
 }
 
 // All yields the statements of the block and of all branches within it.

@@ -4,13 +4,14 @@ package schema
 // A part that was left out, or could not be parsed, is nil or a zero token.
 
 type fileSyntax struct {
-	source   *Source
-	doc      string
-	protocol token
-	header   bool // the protocol line has a block of settings
-	settings []settingSyntax
-	decls    []*declSyntax
-	reserved []reservedSyntax
+	source      *Source
+	doc         string
+	protocol    token
+	header      bool // the protocol line has a block of settings
+	settings    []settingSyntax
+	transitions []transitionSyntax
+	decls       []*declSyntax
+	reserved    []reservedSyntax
 }
 
 type reservedSyntax struct {
@@ -22,6 +23,14 @@ type reservedSyntax struct {
 type settingSyntax struct {
 	key    token
 	values []token
+	ports  []rangeSyntax
+}
+
+// A transitionSyntax is "after message: action target for side if cond".
+type transitionSyntax struct {
+	doc                           string
+	message, action, target, side token
+	cond                          *exprSyntax
 }
 
 type declSyntax struct {
@@ -57,8 +66,8 @@ type paramSyntax struct {
 }
 
 type parentSyntax struct {
-	group token
-	tag   *literalSyntax
+	group     token
+	tag, last *literalSyntax // last is nil unless it is a range
 }
 
 type exampleSyntax struct {
@@ -96,9 +105,9 @@ type typeSyntax struct {
 	extent *extentSyntax
 	elem   *typeSyntax
 
-	terminated token
-	max        *literalSyntax
-	valid      []rangeSyntax
+	terminated, display token
+	max                 *literalSyntax
+	valid               []rangeSyntax
 }
 
 // An extentSyntax is a number, a name, "..", or until [unit] sentinel.
@@ -139,7 +148,10 @@ type fieldSyntax struct {
 	constant *literalSyntax
 	measure  *measureSyntax
 	recall   *lookupSyntax
+	checksum *checksumSyntax
 }
+
+type checksumSyntax struct{ trailing bool }
 
 type measureSyntax struct {
 	untrusted     bool

@@ -7,10 +7,28 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
-// A Type is one of *Int, *Bool, *Float, *IPv4, *Named, *Enum, *Text, *Bytes,
-// *Bits, *List, *Optional, *StructRef, *GroupRef and *Extern. String spells it
-// as a schema does.
-type Type interface{ String() string }
+// A Type is the type of a field. String spells it as a schema does.
+//
+//sumtype:decl
+type Type interface {
+	String() string
+	isType()
+}
+
+func (*Int) isType()       {}
+func (*Bool) isType()      {}
+func (*Float) isType()     {}
+func (*IPv4) isType()      {}
+func (*Named) isType()     {}
+func (*Enum) isType()      {}
+func (*Text) isType()      {}
+func (*Bytes) isType()     {}
+func (*Bits) isType()      {}
+func (*List) isType()      {}
+func (*Optional) isType()  {}
+func (*StructRef) isType() {}
+func (*GroupRef) isType()  {}
+func (*Extern) isType()    {}
 
 // A Bool is one bit, or a byte that is true unless it is zero.
 type Bool struct{ Bits int }
@@ -154,8 +172,9 @@ func (e *Extent) brackets() string {
 		return fmt.Sprintf("[%s]", e.Count.Name)
 	case Until:
 		return fmt.Sprintf("[until %#x]", e.Sentinel)
+	default:
+		return "[..]"
 	}
-	return "[..]"
 }
 
 // Text is a string.
@@ -200,9 +219,18 @@ func (t *Text) String() string {
 }
 
 // Bytes is a run of bytes.
-type Bytes struct{ Extent }
+type Bytes struct {
+	Extent
+	// UUID is set for 16 bytes that are shown and typed as a UUID.
+	UUID bool
+}
 
-func (t *Bytes) String() string { return t.brackets() + "byte" }
+func (t *Bytes) String() string {
+	if t.UUID {
+		return "uuid"
+	}
+	return t.brackets() + "byte"
+}
 
 // Bits is a run of bits.
 type Bits struct{ Extent }
@@ -252,6 +280,7 @@ func Innermost(t Type) Type {
 		return Innermost(t.Elem)
 	case *Optional:
 		return Innermost(t.Elem)
+	default:
+		return t
 	}
-	return t
 }

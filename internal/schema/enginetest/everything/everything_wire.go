@@ -36,6 +36,9 @@ func Decode(b []byte, c wire.Context) (wire.Message, error) {
 
 // FrameSize is the protocol's [wire.SizeFunc].
 func FrameSize(b []byte, c wire.Context) (int, error) {
+	if wire.Contradicts(b, 0, "\x7e") {
+		return 0, wire.ErrWrongMagic
+	}
 	if len(b) < 3 {
 		return 0, nil
 	}

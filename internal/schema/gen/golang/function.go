@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/plan"
 )
 
 // A function is the state of one generated method. Its receiver is m.
@@ -18,14 +19,20 @@ type function struct {
 	// measures are the variables that hold what a reader has read, or a
 	// writer's slots.
 	measures map[*schema.Measure]string
-	reading  bool
-	loops    int
+	// indexes are the variables of the loops that stand at each item.
+	indexes map[*plan.Place]string
+	// continuation is the statement that a [plan.Continue] stands for.
+	continuation string
+
+	reading, identifying bool
+	loops                int
 }
 
 func (g *generator) function(context string, block schema.Block, params []*schema.Ref) *function {
 	f := &function{
 		generator: g, locals: newLocals(), context: context,
 		fields: map[string]*schema.Field{}, params: map[string]string{}, measures: map[*schema.Measure]string{},
+		indexes: map[*plan.Place]string{},
 	}
 	for _, field := range block.Fields() {
 		f.fields[field.Name] = field
@@ -61,12 +68,26 @@ func (f *function) arguments(t *schema.StructRef) string {
 // A place is a Go expression for a value, with the Go type that it has there.
 type place struct{ expr, goType string }
 
-func (f *function) field(field *schema.Field) place {
-	return place{"m." + f.exported(field.Name), f.goType(f.fields[field.Name].Type)}
+// at returns the expression for a place of the plan.
+func (f *function) at(p *plan.Place) place {
+	expr := "m"
+	if p.Of != nil {
+		expr = f.at(p.Of).expr
+	}
+	switch p.Kind {
+	case plan.InField:
+		expr += "." + f.exported(p.Field.Name)
+	case plan.InList:
+		expr += "[" + f.indexes[p] + "]"
+	case plan.InOptional:
+		expr += ".Value"
+	}
+	return place{expr, f.goType(p.Stored)}
 }
 
-func (f *function) part(of place, selector string, t schema.Type) place {
-	return place{of.expr + selector, f.goType(t)}
+// isWidened reports whether an integer is kept in a wider Go type, which another branch needs.
+func isWidened(p *plan.Place) bool {
+	return intType(schema.IntOf(p.Type)) != intType(schema.IntOf(p.Stored))
 }
 
 // loop names the index of a loop, and runs body to write it.
@@ -101,7 +122,7 @@ func (f *function) expr(e schema.Expr) string {
 		case e.Count != nil && f.reading:
 			return f.measures[e.Count]
 		case e.Count != nil:
-			return f.count(f.field(e.Count.Target), e.Count.Target.Type.(schema.Sequence))
+			return f.count(place{expr: "m." + f.exported(e.Count.Target.Name)}, e.Count.Target.Type.(schema.Sequence))
 		}
 		return "m." + f.exported(e.Name)
 	case *schema.Feature:
@@ -158,103 +179,134 @@ func scaled(code string, scale, offset int) string {
 	return code
 }
 
-// branches writes an if or a switch, with body for each of its blocks. A switch
-// without an else calls noCase, if that is not nil.
-func (f *function) branches(stmt schema.Stmt, body func(schema.Block), noCase func(on *schema.Ref)) {
-	switch s := stmt.(type) {
-	case *schema.If:
-		f.line("if %s {", f.expr(s.Cond))
-		body(s.Then)
-		if len(s.Else) == 1 {
-			if next, ok := s.Else[0].(*schema.If); ok {
-				f.out.WriteString("} else ")
-				f.branches(next, body, noCase)
-				return
-			}
+// scope writes the ops of a scope between the Enter and the Exit of a reader or a writer.
+func (f *function) scope(cursor string, op *plan.Scope, body func(plan.Ops)) {
+	f.line("%s.Enter()", cursor)
+	body(op.Body)
+	if op.Item != nil {
+		f.line("%s.ExitItem(%q, %s)", cursor, op.Name, f.indexes[op.Item])
+	} else {
+		f.line("%s.Exit(%q)", cursor, op.Name)
+	}
+}
+
+// ifPresent writes the ops that a message has unless a flag says that it ends before them.
+func (f *function) ifPresent(op *plan.IfMore, body func(plan.Ops)) {
+	if op.Flag == nil {
+		body(op.Body)
+		return
+	}
+	f.line("if m.%s {", f.presence(op.Flag))
+	body(op.Body)
+	f.line("}")
+}
+
+// branch writes an if, with body for each of its arms.
+func (f *function) branch(op *plan.If, body func(plan.Ops)) {
+	f.line("if %s {", f.expr(op.Cond))
+	body(op.Then)
+	if len(op.Else) == 1 {
+		if next, ok := op.Else[0].(*plan.If); ok {
+			f.out.WriteString("} else ")
+			f.branch(next, body)
+			return
 		}
-		if len(s.Else) > 0 {
-			f.line("} else {")
-			body(s.Else)
-		}
-	case *schema.Switch:
-		f.cases(s, body)
-		if s.Cases[len(s.Cases)-1].Values != nil && noCase != nil {
-			f.line("default:")
-			noCase(s.On)
-		}
+	}
+	if len(op.Else) > 0 {
+		f.line("} else {")
+		body(op.Else)
 	}
 	f.line("}")
 }
 
-func (f *function) cases(s *schema.Switch, body func(schema.Block)) {
-	on := f.expr(s.On)
-	spans := slices.ContainsFunc(s.Cases, func(c *schema.Case) bool {
+// cases writes a switch, with body for each of its arms. For a value that has none the cursor
+// fails, if one is named.
+func (f *function) cases(op *plan.Switch, body func(plan.Ops), cursor string) {
+	on := f.expr(op.On)
+	spans := slices.ContainsFunc(op.Cases, func(c plan.Case) bool {
 		return slices.ContainsFunc(c.Values, func(r schema.Range) bool { return r.Low != r.High })
 	})
-	if spans || s.Cases[0].Values == nil {
+	if spans || op.Cases[0].Values == nil {
 		f.line("switch {")
 	} else {
 		f.line("switch %s {", on)
 	}
-	for _, c := range s.Cases {
+	for _, c := range op.Cases {
 		values := make([]string, len(c.Values))
 		for i, r := range c.Values {
-			values[i] = f.number(s.On.Type, r.Low)
+			values[i] = f.number(op.On.Type, r.Low)
 		}
 		switch {
 		case c.Values == nil:
 			f.line("default:")
 		case spans:
-			f.line("case %s:", f.inRanges(on, s.On.Type, c.Values))
+			f.line("case %s:", f.inRanges(on, op.On.Type, c.Values))
 		default:
 			f.line("case %s:", strings.Join(values, ", "))
 		}
 		body(c.Body)
 	}
+	if op.Cases[len(op.Cases)-1].Values != nil && cursor != "" {
+		f.line("default:\n%s.Fail(%q, wire.NoLayout(%s))", cursor, op.On.Name, on)
+	}
+	f.line("}")
 }
 
-// A tagRun is tags in a row, which are read or written as one literal.
-type tagRun struct {
-	literal string
-	first   string // its first tag's name
-	comment string
+// tagComment names the tags in a literal of several bytes.
+func tagComment(op *plan.Expect) string {
+	if op.Tags == nil || len(op.Bytes) == 1 {
+		return ""
+	}
+	notes := make([]string, len(op.Tags))
+	for i, step := range op.Tags {
+		notes[i] = tagNote(step)
+	}
+	return " // " + strings.Join(notes, ", ")
 }
 
-// takeTags removes the tags at the start of a block.
-func takeTags(block schema.Block) (run tagRun, rest schema.Block) {
-	var notes []string
-	for ; len(block) > 0; block = block[1:] {
-		choice, ok := block[0].(*schema.Choice)
-		if !ok || choice.Member.Else {
-			break
-		}
-		tag := choice.Group.Tag
-		if run.literal += tag.Type.Literal(choice.Member.Tag); run.first == "" {
-			run.first = tag.Name
-		}
-		notes = append(notes, tag.Name+" "+tagValue(tag.Type, choice.Member.Tag))
+func tagNote(step schema.Step) string {
+	tag, member := step.Group.Tag, step.Member
+	note := tag.Name + " " + tagValue(tag.Type, member.Tag)
+	if member.Last != member.Tag {
+		note += " to " + tagValue(tag.Type, member.Last)
 	}
-	if len(run.literal) > 1 {
-		run.comment = " // " + strings.Join(notes, ", ")
+	return note
+}
+
+// lowBits returns the bits of a constant that does not fill whole bytes.
+func lowBits(op *plan.Expect) uint64 { return op.Value & (1<<op.Type.Bits - 1) }
+
+// allowedTags returns the arguments with which wire checks a tag against its ranges.
+func allowedTags(op *plan.Guard) string {
+	t := op.Tag.Type
+	arguments := fmt.Sprintf("%d, %t, %q", t.Bits, t.Little, op.Tag.Name)
+	for _, bound := range op.Allowed.Bounds() {
+		arguments += ", " + tagValue(t, bound)
 	}
-	return run, block
+	return arguments
+}
+
+// checksum returns the expression for a [wire.Checksum].
+func checksum(op *plan.Checksum) string {
+	c := op.Wire()
+	return fmt.Sprintf("wire.Checksum{Bits: %d,%s%s Field: %q}",
+		c.Bits, flag("Little", c.Little), flag("Trailing", c.Trailing), c.Field)
+}
+
+// flag returns a member of a struct literal, unless it is false.
+func flag(name string, set bool) string {
+	if set {
+		return " " + name + ": true,"
+	}
+	return ""
 }
 
 // tagValue spells one-byte tags in hex, as protocol descriptions mostly do.
 func tagValue(t *schema.Int, v uint64) string {
-	if t.Bits == 8 && !t.Signed {
+	if t.Bits == 8 && !t.Signed || t.Coding == schema.LEB {
 		return fmt.Sprintf("0x%02x", v)
 	}
 	return t.Format(v)
-}
-
-// otherTags returns the bytes with which a group's else member cannot begin.
-func otherTags(g *schema.Group) []string {
-	var literals []string
-	for _, tag := range g.Tags() {
-		literals = append(literals, hexString(g.Tag.Type.Literal(tag)))
-	}
-	return literals
 }
 
 // machineInt returns the name of wire's method for an integer of 8, 16, 32 or
@@ -279,7 +331,8 @@ func byteOrder(little bool) string {
 // oddInt returns the name of wire's method for any other fixed integer, and the
 // Go type that it takes or gives.
 func oddInt(t *schema.Int) (method, goType string) {
-	if method, goType = "Uint", "uint64"; t.Signed {
+	method, goType = "Uint", "uint64"
+	if t.Signed {
 		method, goType = "Int", "int64"
 	}
 	if t.Little {
@@ -302,27 +355,7 @@ func scalarMethod(t schema.Type) string {
 		if t.Reversed {
 			return "IPv4LE"
 		}
+	default:
 	}
 	return "IPv4"
-}
-
-// A label names a value in errors: a field, or an item of a list.
-type label struct{ name, index string }
-
-// exit returns the call that ends the value's Enter.
-func (l label) exit() string {
-	if l.index != "" {
-		return fmt.Sprintf("ExitItem(%q, %s)", l.name, l.index)
-	}
-	return fmt.Sprintf("Exit(%q)", l.name)
-}
-
-// nests reports whether a value of the type needs Enter and Exit around it, even
-// where it is not an item of a list.
-func nests(t schema.Type) bool {
-	switch t.(type) {
-	case *schema.StructRef, *schema.GroupRef, *schema.Extern:
-		return true
-	}
-	return false
 }

@@ -1,4 +1,4 @@
-// Package golang generates Go codecs from a checked schema.
+// Package golang generates Go codecs. It is a printer of a schema's [plan.Plan].
 //
 // Every message gets a read and a write method over package wire's bit cursor.
 // A message that has fields at fixed bytes, and after them at most a few flags
@@ -18,6 +18,7 @@ import (
 
 	"github.com/retrowire/retrowire/internal/files"
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/plan"
 )
 
 const wirePackage = "github.com/retrowire/retrowire/wire"
@@ -39,9 +40,9 @@ func Files(p *schema.Protocol, pkg string) ([]File, error) {
 	if err := CheckNames(p); err != nil {
 		return nil, err
 	}
-	files := make([]File, len(p.Files))
+	files, lowered := make([]File, len(p.Files)), plan.Lower(p)
 	for i, source := range p.Files {
-		content, err := generate(p, pkg, p.Files[i:i+1])
+		content, err := generate(p, lowered, pkg, p.Files[i:i+1])
 		if err != nil {
 			return nil, err
 		}
@@ -79,22 +80,23 @@ func Single(p *schema.Protocol, pkg string) ([]byte, error) {
 	if err := CheckNames(p); err != nil {
 		return nil, err
 	}
-	return generate(p, pkg, p.Files)
+	return generate(p, plan.Lower(p), pkg, p.Files)
 }
 
 // A generator writes one file.
 type generator struct {
 	names
 	protocol *schema.Protocol
+	plan     *plan.Plan
 	out      strings.Builder
 	imports  map[string]bool
 }
 
-func generate(p *schema.Protocol, pkg string, sources []*schema.File) ([]byte, error) {
+func generate(p *schema.Protocol, lowered *plan.Plan, pkg string, sources []*schema.File) ([]byte, error) {
 	if !token.IsIdentifier(pkg) {
 		return nil, fmt.Errorf("%q cannot name a Go package; choose another with --package", pkg)
 	}
-	g := &generator{names: namesFor(p), protocol: p, imports: map[string]bool{}}
+	g := &generator{names: namesFor(p), protocol: p, plan: lowered, imports: map[string]bool{}}
 	var from []string
 	for _, source := range sources {
 		from = append(from, strings.Trim(strconv.Quote(filepath.Base(source.Source.Name)), `"`))
@@ -178,9 +180,9 @@ func (g *generator) declaration(decl schema.Declared) {
 		}
 		g.structure(d)
 	case *schema.Group:
-		g.group(d)
+		g.group(g.plan.Groups[d])
 	case *schema.Message:
-		g.message(d)
+		g.message(g.plan.Messages[d])
 	default:
 		return
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/plan"
 )
 
 // names turns a schema's names into Go's.
@@ -51,7 +52,7 @@ func (n names) member(e *schema.Enum, m *schema.EnumMember) string {
 
 func (n names) feature(f *schema.Feature) string { return "Version" + n.exported(f.Name) }
 
-func (n names) presence(s *schema.IfRemaining) string { return "Has" + n.exported(s.First.Name) }
+func (n names) presence(first *schema.Field) string { return "Has" + n.exported(first.Name) }
 
 // locals hands out the variable names of one function.
 type locals map[string]bool
@@ -98,6 +99,14 @@ func (ns namespace) claim(goName string, decl *schema.Decl) {
 func CheckNames(p *schema.Protocol) error {
 	var ds schema.Diagnostics
 	n, top := namesFor(p), newNamespace(&ds, "the generated package itself", "Decode", "DefaultPort", "FrameSize")
+	if p.HasStates() {
+		top.claim("NewStream", &p.Decl)
+	}
+	for _, root := range p.Roots {
+		if namesStates(p) {
+			top.claim(stateName(root), &root.Decl)
+		}
+	}
 	for _, file := range p.Files {
 		for _, declared := range file.Decls {
 			switch decl := declared.Declaration(); d := declared.(type) {
@@ -122,7 +131,7 @@ func CheckNames(p *schema.Protocol) error {
 				for _, f := range sharedHeader(d) {
 					methods = append(methods, "Get"+n.exported(f.Name), "Set"+n.exported(f.Name))
 				}
-				n.claimType(top, decl, allRoutes(d), newNamespace(&ds, "a method of every message", methods...))
+				n.claimType(top, decl, plan.Statements(d), newNamespace(&ds, "a method of every message", methods...))
 			}
 		}
 	}
@@ -132,13 +141,14 @@ func CheckNames(p *schema.Protocol) error {
 func (n names) nameTable(e *schema.Enum) string { return "namesOf" + e.Name }
 
 func (n names) claimType(top namespace, decl *schema.Decl, block schema.Block, fields namespace) {
-	if top.claim(decl.Name, decl); needsConstructor(block) {
+	top.claim(decl.Name, decl)
+	if needsConstructor(block) {
 		top.claim("New"+decl.Name, decl)
 	}
 	for _, f := range block.Fields() {
 		fields.claim(n.exported(f.Name), &f.Decl)
 	}
-	for _, s := range presences(block) {
-		fields.claim(n.presence(s), &s.First.Decl)
+	for _, first := range presences(block) {
+		fields.claim(n.presence(first), &first.Decl)
 	}
 }

@@ -14,6 +14,27 @@ func (g *generator) entryPoints() {
 	p := g.protocol
 	g.doc(p.Doc)
 	g.line("\n// DefaultPort is the protocol's usual %s port.\nconst DefaultPort = %d", strings.ToUpper(p.Transport), p.Port)
+	if namesStates(p) {
+		g.stateConstants()
+	}
+	g.decode()
+	if p.Framing.Kind == "datagram" {
+		return
+	}
+	g.line("\n// FrameSize is the protocol's [wire.SizeFunc].\nfunc FrameSize(b []byte, c wire.Context) (int, error) {")
+	if namesStates(p) {
+		g.sizeByState()
+	} else {
+		g.framing(p.Framing)
+	}
+	g.line("}")
+	if p.HasStates() {
+		g.stream()
+	}
+}
+
+func (g *generator) decode() {
+	p := g.protocol
 	g.line(`
 // Decode identifies and decodes one whole message that c.From has sent. An id
 // that this side does not send gives a [*wire.Unknown].
@@ -21,12 +42,16 @@ func Decode(b []byte, c %s) (wire.Message, error) {
 	if c.From != wire.Client && c.From != wire.Server {
 		return nil, wire.ErrNoSender
 	}`, g.from(wirePackage, "Context"))
-	if from := p.Root.Routes[0].From; from != wire.Both {
-		g.line("if c.From != %s {\nm := new(wire.Unknown)\nreturn m, m.Decode(b, c)\n}", sideName(from))
+	identify := "identify"
+	if !namesStates(p) {
+		identify += p.Root.Name
+		if from := p.Root.Routes[0].From; from != wire.Both {
+			g.line("if c.From != %s {\nm := new(wire.Unknown)\nreturn m, m.Decode(b, c)\n}", sideName(from))
+		}
 	}
 	g.line(`r := wire.NewReader(b, c)
 	r.Scout()
-	m := identify%s(r)
+	m := %s(r)
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
@@ -34,35 +59,38 @@ func Decode(b []byte, c %s) (wire.Message, error) {
 		return nil, err
 	}
 	return m, nil
-}`, p.Root.Name)
-
-	if p.Framing.Kind == "datagram" {
-		return
+}`, identify)
+	if namesStates(p) {
+		g.identifyByState()
 	}
-	g.line("\n// FrameSize is the protocol's [wire.SizeFunc].\nfunc FrameSize(b []byte, c wire.Context) (int, error) {")
-	if p.Framing.Kind == "length" {
-		g.frameSize(schema.FrameSize{Length: p.Framing.Length})
-	} else {
-		g.sizeByID()
-	}
-	g.line("}")
 }
 
-func (g *generator) sizeByID() {
-	p := g.protocol
-	tag := p.Root.Tag
-	g.line("if len(b) < %d {\nreturn 0, nil\n}", p.Framing.TagAt+tag.Type.Bits/8)
-	raw := place{fmt.Sprintf("b[%d]", p.Framing.TagAt), "uint8"}
+// framing writes the statements that return the size of a message.
+func (g *generator) framing(f *schema.Framing) {
+	for _, magic := range f.Magic {
+		g.line("if wire.Contradicts(b, %d, %s) {\nreturn 0, wire.ErrWrongMagic\n}", magic.At, hexString(magic.Bytes))
+	}
+	if f.Kind == "length" {
+		g.frameSize(schema.FrameSize{Length: f.Length})
+	} else {
+		g.sizeByID(f)
+	}
+}
+
+func (g *generator) sizeByID(f *schema.Framing) {
+	tag := f.Group.Tag
+	g.line("if len(b) < %d {\nreturn 0, nil\n}", f.TagAt+tag.Type.Bits/8)
+	raw := place{fmt.Sprintf("b[%d]", f.TagAt), "uint8"}
 	if tag.Type.Bits > 8 {
 		raw = readInt(tag.Type, tag.Name)
-		g.line("r := wire.NewReader(%s, c)", spot{"b", p.Framing.TagAt}.onward())
+		g.line("r := wire.NewReader(%s, c)", spot{"b", f.TagAt}.onward())
 	}
 	g.line("switch %s {", convert(raw.expr, raw.goType, intType(tag.Type)))
-	for _, value := range p.SizedTags() {
-		client, server := p.Sizes(value, wire.Client), p.Sizes(value, wire.Server)
+	for _, value := range f.SizedTags() {
+		client, server := f.Sizes(value, wire.Client), f.Sizes(value, wire.Server)
 		var names []string
 		for _, from := range []wire.Side{wire.Client, wire.Server} {
-			if member := p.Root.Member(value, from); member != nil {
+			if member := f.Group.Member(value, from); member != nil {
 				names = append(names, member.Name())
 			}
 		}
@@ -74,7 +102,11 @@ func (g *generator) sizeByID() {
 		}
 		g.sizeByVersion(server)
 	}
-	g.line("}\nreturn 0, wire.ErrUnknownID")
+	if f.Closed {
+		g.line("}\nreturn 0, wire.ErrWrongMagic")
+	} else {
+		g.line("}\nreturn 0, wire.ErrUnknownID")
+	}
 }
 
 func (g *generator) sizeByVersion(sizes []schema.FrameSize) {
@@ -97,9 +129,6 @@ func (g *generator) frameSize(size schema.FrameSize) {
 		g.line("return %d, nil", size.Bytes)
 		return
 	}
-	little := ""
-	if length.Little {
-		little = " Little: true,"
-	}
-	g.line("return wire.LengthField{At: %d, Width: %d,%s Scale: %d, Offset: %d}.FrameSize(b)", length.At, length.Width, little, length.Scale, length.Offset)
+	g.line("return wire.LengthField{At: %d, Width: %d,%s%s Scale: %d, Offset: %d}.FrameSize(b)",
+		length.At, length.Width, flag("Little", length.Little), flag("Varint", length.Varint), length.Scale, length.Offset)
 }

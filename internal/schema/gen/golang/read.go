@@ -1,10 +1,12 @@
 package golang
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/plan"
 )
 
 // guessedItems is how many items a list that ends in a sentinel first gets room
@@ -17,68 +19,152 @@ func (g *generator) reader(block schema.Block, params []*schema.Ref) *function {
 	return f
 }
 
-// A bodyCall stands in a layout for a message's body, where that has a method of
-// its own.
-type bodyCall struct{}
-
-func (f *function) readBlock(block schema.Block) {
-	for len(block) > 0 {
-		if run, rest := takeTags(block); run.literal != "" {
-			f.line("r.Expect(%s, %q)%s", hexString(run.literal), run.first, run.comment)
-			block = rest
-			continue
-		}
-		if m, ok := block[0].(*schema.Measure); ok && m.Frames() {
-			frame := f.locals.take("frame")
-			f.line("%s := r.Limit(%s, %q)", frame, f.readLength(m.Type, m.Scale, m.Offset, m.Name), m.Name)
-			f.readBlock(block[1:])
-			f.line("r.Leave(%s)", frame)
-			return
-		}
-		f.readStmt(block[0])
-		block = block[1:]
+func (f *function) read(ops plan.Ops) {
+	for _, op := range ops {
+		f.readOp(op)
 	}
 }
 
-func (f *function) readStmt(stmt schema.Stmt) {
-	switch s := stmt.(type) {
-	case bodyCall:
-		f.line("m.readBody(r)")
-	case *schema.Field:
-		f.readField(s)
-	case *schema.Measure:
-		f.readMeasure(s)
-	case *schema.Constant:
-		if s.Type.WholeBytes() {
-			f.line("r.Expect(%s, %q)", hexString(s.Type.Literal(s.Value)), s.Name)
-		} else {
-			f.line("r.ExpectUint(%d, %d, %q)", s.Value&(1<<s.Type.Bits-1), s.Type.Bits, s.Name)
-		}
-	case *schema.Choice:
-		for _, literal := range otherTags(s.Group) {
-			f.line("r.Refuse(%s, %q)", literal, s.Group.Tag.Name)
-		}
-	case *schema.Pad:
-		if s.UpTo {
-			f.line("r.SkipUpTo(%d)", s.Bits/8)
-		} else {
-			f.line(`r.Skip(%s, "padding")`, bitCount(s.Bits))
-		}
-	case *schema.Align:
+func (f *function) readOp(op plan.Op) {
+	switch op := op.(type) {
+	case *plan.Expect:
+		f.readExpect(op)
+	case *plan.Pad:
+		f.skip(op)
+	case *plan.Align:
 		f.line("r.Align()")
-	case *schema.Remember:
-		f.line("r.Remember(%q, %s, %s)", s.Table.Name, f.key(s.Lookup), convert(f.expr(s.Value), f.refType(s.Value), "int64"))
-	case *schema.IfRemaining:
-		test := "r.More()"
-		if s.Bits != 8 {
-			test = fmt.Sprintf("r.Left() >= %d", s.Bits)
-		}
-		f.line("if m.%[1]s = %[2]s; m.%[1]s {", f.presence(s), test)
-		f.readBlock(s.Then)
-		f.line("}")
-	default:
-		f.branches(stmt, f.readBlock, func(on *schema.Ref) { f.line("r.Fail(%q, wire.NoLayout(%s))", on.Name, f.expr(on)) })
+	case *plan.Scalar:
+		f.readScalar(op)
+	case *plan.Units:
+		f.readUnits(f.at(op.Place), op.Type, op.Name)
+	case *plan.Loop:
+		f.readLoop(op)
+	case *plan.Call:
+		f.line("%s.read(r%s)", f.at(op.Place).expr, f.arguments(op.Type))
+	case *plan.Nested:
+		f.readNested(op)
+	case *plan.Extern:
+		f.line("%s.ReadWire(r)", f.at(op.Place).expr)
+	case *plan.Length:
+		f.readMeasure(op)
+	case *plan.Sized:
+		f.readSized(op)
+	case *plan.Inflate:
+		packed := cmp.Or(f.measures[op.Bound], "r.Left()/8")
+		f.readWithin("inflated", fmt.Sprintf("r.Inflate(%s, %d, %q)", packed, op.Limit, op.Name), op.Body)
+	case *plan.Checksum:
+		f.readWithin("covered", "r.Verify("+checksum(op)+")", op.Body)
+	case *plan.Guard:
+		f.readGuard(op)
+	case *plan.Field:
+		f.read(op.Body)
+	case *plan.Scope:
+		f.scope("r", op, f.read)
+	case *plan.Optional:
+		f.readIf(f.at(op.Place).expr+".Present", fmt.Sprintf("r.Bit(%q)", op.Name), op.Body)
+	case *plan.Default:
+		f.line("if r.Bit(%q) {", op.Name)
+		f.read(op.Body)
+		f.orDefault(op.Place, op.Value)
+	case *plan.IfMore:
+		f.readIfMore(op)
+	case *plan.If:
+		f.branch(op, f.read)
+	case *plan.Switch:
+		f.cases(op, f.read, "r")
+	case *plan.Recall:
+		v, table := f.at(op.Place), op.Table
+		call := fmt.Sprintf("r.Recall(%q, %s, %d)", table.Name, f.key(*op.Lookup), int64(table.Default))
+		f.line("%s = %s", v.expr, convert(call, "int64", v.goType))
+	case *plan.Remember:
+		value := convert(f.expr(op.Value), f.refType(op.Value), "int64")
+		f.line("r.Remember(%q, %s, %s)", op.Table.Name, f.key(op.Lookup), value)
+	case *plan.Select:
+		f.identifyMember(op)
+	case *plan.Continue:
+		f.line("%s", f.continuation)
 	}
+}
+
+func (f *function) readExpect(op *plan.Expect) {
+	if op.Bytes == "" {
+		f.line("r.ExpectUint(%d, %d, %q)", lowBits(op), op.Type.Bits, op.Name)
+	} else {
+		f.line("r.Expect(%s, %q)%s", hexString(op.Bytes), op.Name, tagComment(op))
+	}
+}
+
+func (f *function) skip(op *plan.Pad) {
+	if op.UpTo {
+		f.line("r.SkipUpTo(%d)", op.Bits/8)
+	} else {
+		f.line(`r.Skip(%s, "padding")`, bitCount(op.Bits))
+	}
+}
+
+func (f *function) readGuard(op *plan.Guard) {
+	if op.Allowed != nil {
+		f.line("r.PeekTag(%s)", allowedTags(op))
+	}
+	for _, literal := range op.Refused {
+		f.line("r.Refuse(%s, %q)", hexString(literal), op.Tag.Name)
+	}
+	f.read(op.Body)
+}
+
+// readIf sets a flag to a test, and reads body if it holds.
+func (f *function) readIf(flag, test string, body plan.Ops) {
+	f.line("if %[1]s = %[2]s; %[1]s {", flag, test)
+	f.read(body)
+	f.line("}")
+}
+
+func (f *function) readIfMore(op *plan.IfMore) {
+	test := "r.More()"
+	if op.Bits != 8 {
+		test = fmt.Sprintf("r.Left() >= %d", op.Bits)
+	}
+	if op.Flag != nil {
+		f.readIf("m."+f.presence(op.Flag), test, op.Body)
+		return
+	}
+	f.line("if %s {", test)
+	f.read(op.Body)
+	f.line("}")
+}
+
+// orDefault closes the if in which a value is read. Otherwise it has its default.
+func (f *function) orDefault(p *plan.Place, value schema.Value) {
+	if !isZero(value) {
+		f.line("} else {\n%s = %s", f.at(p).expr, f.value(p.Type, value))
+	}
+	f.line("}")
+}
+
+func (f *function) readSized(op *plan.Sized) {
+	if op.Bound == nil {
+		f.read(op.Body)
+		return
+	}
+	variable := "frame"
+	if op.Field != nil {
+		variable = f.unexported(op.Name) + "Frame"
+	}
+	f.readWithin(variable, fmt.Sprintf("r.Limit(%s, %q)", f.measures[op.Bound], op.Name), op.Body)
+}
+
+// readWithin reads body within the frame that a call opens. A reader that only identifies
+// returns from within the frames of a header.
+func (f *function) readWithin(variable, call string, body plan.Ops) {
+	if f.identifying && body.Continues() {
+		f.line("%s", call)
+		f.read(body)
+		return
+	}
+	frame := f.locals.take(variable)
+	f.line("%s := %s", frame, call)
+	f.read(body)
+	f.line("r.Leave(%s)", frame)
 }
 
 func bitCount(bits int) string {
@@ -92,17 +178,25 @@ func (f *function) key(l schema.Lookup) string {
 	return convert(f.expr(l.Key), f.refType(l.Key), "uint16")
 }
 
-func (f *function) readMeasure(m *schema.Measure) {
+func (f *function) readMeasure(op *plan.Length) {
+	m := op.Measure
+	value := readInt(m.Type, m.Name).expr
 	if m.Untrusted {
-		f.line("%s // not to be trusted", readInt(m.Type, m.Name).expr)
+		f.line("%s // not to be trusted", value)
 		return
 	}
-	value := readInt(m.Type, m.Name).expr
 	if m.Kind != schema.TagOf {
 		value = f.readLength(m.Type, m.Scale, m.Offset, m.Name)
 	}
+	if m.Frames() {
+		f.measures[m] = value // The frame comes next, so the length needs no variable.
+		return
+	}
 	f.measures[m] = f.locals.take(f.unexported(m.Name))
 	f.line("%s := %s", f.measures[m], value)
+	if op.Spare {
+		f.line("_ = %s", f.measures[m])
+	}
 }
 
 // readLength returns the expression that reads a length, as an int.
@@ -127,75 +221,25 @@ func readInt(t *schema.Int, name string) place {
 	return place{fmt.Sprintf("r.%s(%d, %q)", method, t.Bits, name), goType}
 }
 
-func (f *function) readField(field *schema.Field) {
-	v, name := f.field(field), label{name: field.Name}
-	switch {
-	case field.Recall != nil:
-		table := field.Recall.Table
-		f.line("%s = %s", v.expr, convert(fmt.Sprintf("r.Recall(%q, %s, %d)", table.Name, f.key(*field.Recall), int64(table.Default)), "int64", v.goType))
-		return
-	case field.Default != nil:
-		f.line("if r.Bit(%q) {", field.Name)
-		if f.readValue(v, field.Type, name); !isZero(field.Default) {
-			f.line("} else {\n%s = %s", v.expr, f.value(field.Type, field.Default))
-		}
-		f.line("}")
+func (f *function) readScalar(op *plan.Scalar) {
+	v, base := f.at(op.Place), schema.IntOf(op.Place.Type)
+	if base == nil {
+		f.line("%s = r.%s(%q)", v.expr, scalarMethod(op.Place.Type), op.Name)
 		return
 	}
-	if field.Omissible {
-		f.line("if r.More() {")
-		defer f.line("}")
+	raw := readInt(base, op.Name)
+	if base.Signed && isWidened(op.Place) { // Going by way of its own width extends the sign.
+		raw = place{convert(raw.expr, raw.goType, intType(base)), intType(base)}
 	}
-	if field.Inflated != 0 {
-		packed, frame := "r.Left()/8", f.locals.take("inflated")
-		if m := field.Bound(schema.Packed); m != nil {
-			packed = f.measures[m]
-		}
-		f.line("%s := r.Inflate(%s, %d, %q)", frame, packed, field.Inflated, field.Name)
-		defer f.line("r.Leave(%s)", frame)
-	}
-	if m := field.Bound(schema.Size); m != nil {
-		frame := f.locals.take(f.unexported(field.Name) + "Frame")
-		f.line("%s := r.Limit(%s, %q)", frame, f.measures[m], field.Name)
-		defer f.line("r.Leave(%s)", frame)
-	}
-	f.readValue(v, field.Type, name)
+	f.line("%s = %s", v.expr, convert(raw.expr, raw.goType, v.goType))
 }
 
-func (f *function) readValue(v place, t schema.Type, l label) {
-	if l.index != "" || nests(t) {
-		f.line("r.Enter()")
-		defer f.line("r.%s", l.exit())
-		l = label{}
-	}
-	switch t := t.(type) {
-	case *schema.Int, *schema.Named, *schema.Enum:
-		base := schema.IntOf(t)
-		raw := readInt(base, l.name)
-		if base.Signed && v.goType != intType(base) && t == schema.Type(base) { // a wider field: extend the sign
-			raw = place{convert(raw.expr, raw.goType, intType(base)), intType(base)}
-		}
-		f.line("%s = %s", v.expr, convert(raw.expr, raw.goType, v.goType))
-	case *schema.Bool, *schema.Float, *schema.IPv4:
-		f.line("%s = r.%s(%q)", v.expr, scalarMethod(t), l.name)
-	case *schema.Optional:
-		f.line("if %[1]s.Present = r.Bit(%[2]q); %[1]s.Present {", v.expr, l.name)
-		f.readValue(f.part(v, ".Value", t.Elem), t.Elem, l)
-		f.line("}")
-	case *schema.StructRef:
-		f.line("%s.read(r%s)", v.expr, f.arguments(t))
-	case *schema.Extern:
-		f.line("%s.ReadWire(r)", v.expr)
-	case *schema.GroupRef:
-		if t.Tag != nil {
-			f.line("%s = readGiven%s(r, %s)", v.expr, t.Group.Name, f.measures[t.Tag])
-		} else {
-			f.line("%s = readNested%s(r)", v.expr, t.Group.Name)
-		}
-	case *schema.List:
-		f.readList(v, t, l.name)
-	case schema.Sequence:
-		f.readUnits(v, t, l.name)
+func (f *function) readNested(op *plan.Nested) {
+	v, t := f.at(op.Place), op.Type
+	if t.Tag != nil {
+		f.line("%s = readGiven%s(r, %s)", v.expr, t.Group.Name, f.measures[t.Tag])
+	} else {
+		f.line("%s = readNested%s(r)", v.expr, t.Group.Name)
 	}
 }
 
@@ -212,8 +256,9 @@ func (f *function) readCount(t schema.Sequence, name string) string {
 		n = f.measures[e.Count]
 	case schema.Until:
 		n = fmt.Sprintf("r.Before(%s, %q)", hexString(e.Sentinel), name)
-	default:
-		if n = "r.Left()"; schema.UnitBits(t) > 1 {
+	case schema.Rest:
+		n = "r.Left()"
+		if schema.UnitBits(t) > 1 {
 			n += fmt.Sprintf("/%d", schema.UnitBits(t))
 		}
 	}
@@ -251,8 +296,10 @@ func (f *function) readUnits(v place, t schema.Sequence, name string) {
 	}
 }
 
-func (f *function) readList(v place, t *schema.List, name string) {
+func (f *function) readLoop(op *plan.Loop) {
+	v, t, name := f.at(op.Place), op.Type, op.Name
 	f.loop(func(i string) {
+		f.indexes[op.Item] = i
 		switch t.Kind {
 		case schema.Until:
 			goesOn := fmt.Sprintf("r.Until(%s)", hexString(t.Sentinel))
@@ -267,10 +314,10 @@ func (f *function) readList(v place, t *schema.List, name string) {
 		case schema.Prefixed, schema.Counted:
 			f.line("%s = wire.MakeList[%s](r.Room(%s, %d))", v.expr, f.goType(t.Elem), f.readCount(t, name), t.MinBits)
 			fallthrough
-		default:
+		case schema.FixedCount:
 			f.line("for %s := range %s {", i, v.expr)
 		}
-		f.readValue(f.part(v, "["+i+"]", t.Elem), t.Elem, label{name, i})
+		f.read(op.Body)
 		f.line("}")
 	})
 }

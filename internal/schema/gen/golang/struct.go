@@ -19,18 +19,18 @@ func (g *generator) structure(st *schema.Struct) {
 
 	r := g.reader(st.Body, st.Params)
 	g.line("\nfunc (m *%s) read(r *wire.Reader%s) {", st.Name, r.signature(st.Params))
-	r.readBlock(st.Body)
+	r.read(g.plan.Structs[st])
 	g.line("}")
 
 	w := g.writer(st.Body, st.Params)
 	g.line("\nfunc (m *%s) write(w *wire.Writer%s) {", st.Name, w.signature(st.Params))
-	w.writeBlock(st.Body)
+	w.write(g.plan.Structs[st])
 	g.line("}")
 
 	if hasRanges(st.Body) {
 		v := g.function("c", st.Body, st.Params)
 		g.line("\nfunc (m *%s) validate(c wire.Context%s) error {", st.Name, v.signature(st.Params))
-		v.validateBlock(st.Body)
+		v.validate(g.plan.Structs[st])
 		g.line("return nil\n}")
 	}
 }
@@ -47,9 +47,9 @@ func (g *generator) structType(name string, block schema.Block) {
 }
 
 func (g *generator) structFields(block schema.Block) {
-	flags := map[string]*schema.IfRemaining{}
-	for _, s := range presences(block) {
-		flags[s.First.Name] = s
+	flagged := map[string]bool{}
+	for _, first := range presences(block) {
+		flagged[first.Name] = true
 	}
 	docs, ranges := map[string]string{}, map[string][]string{}
 	for stmt := range block.All() {
@@ -60,11 +60,11 @@ func (g *generator) structFields(block schema.Block) {
 			}
 		}
 	}
-	conditions := conditionsOf(block)
+	conditions := block.Conditions()
 	for _, field := range block.Fields() {
 		goName := g.exported(field.Name)
-		if s := flags[field.Name]; s != nil {
-			g.documented(g.presence(s)+" bool", "Whether the message goes on with "+goName+".")
+		if flagged[field.Name] {
+			g.documented(g.presence(field)+" bool", "Whether the message goes on with "+goName+".")
 		}
 		notes := []string{docs[field.Name]}
 		if when := conditions[field.Name]; when != "" {
@@ -92,46 +92,12 @@ func joinNotes(notes []string) string {
 	return strings.Join(notes, "\n")
 }
 
-// conditionsOf says when each field that only one branch has is there.
-func conditionsOf(block schema.Block) map[string]string {
-	conditions := map[string]string{}
-	var walk func(block schema.Block, when []string)
-	walk = func(block schema.Block, when []string) {
-		within := func(branch schema.Block, condition string) { walk(branch, append(slices.Clip(when), condition)) }
-		for _, stmt := range block {
-			switch s := stmt.(type) {
-			case *schema.Field:
-				if _, again := conditions[s.Name]; again {
-					conditions[s.Name] = ""
-				} else {
-					conditions[s.Name] = strings.Join(when, " and ")
-				}
-			case *schema.If:
-				within(s.Then, s.Cond.String())
-				within(s.Else, (&schema.Not{Cond: s.Cond}).String())
-			case *schema.IfRemaining:
-				walk(s.Then, when)
-			case *schema.Switch:
-				for _, c := range s.Cases {
-					if c.Values == nil {
-						within(c.Body, "no other case has "+s.On.Name)
-					} else {
-						within(c.Body, (&schema.In{Ref: s.On, Values: c.Values}).String())
-					}
-				}
-			}
-		}
-	}
-	walk(block, nil)
-	return conditions
-}
-
-// presences returns the blocks that need a bool, one for each name.
-func presences(block schema.Block) (found []*schema.IfRemaining) {
+// presences returns the fields before which a message may end, one for each name. Each needs a bool.
+func presences(block schema.Block) (found []*schema.Field) {
 	for stmt := range block.All() {
 		s, ok := stmt.(*schema.IfRemaining)
-		if ok && !slices.ContainsFunc(found, func(old *schema.IfRemaining) bool { return old.First.Name == s.First.Name }) {
-			found = append(found, s)
+		if ok && !slices.ContainsFunc(found, func(old *schema.Field) bool { return old.Name == s.First.Name }) {
+			found = append(found, s.First)
 		}
 	}
 	return found
@@ -162,6 +128,7 @@ func constructed(t schema.Type) *schema.Struct {
 		if needsConstructor(t.Struct.Body) {
 			return t.Struct
 		}
+	default:
 	}
 	return nil
 }
@@ -195,7 +162,7 @@ func (g *generator) constructor(name, star string, block schema.Block) {
 	g.line("func New%[1]s() %[2]s%[1]s {\nm := %[3]s", name, star, literal)
 	f := g.function("", block, nil)
 	for _, field := range arrays {
-		f.construct(f.field(field).expr, field.Type)
+		f.construct("m."+f.exported(field.Name), field.Type)
 	}
 	g.line("return m\n}")
 }

@@ -33,6 +33,9 @@ func (g *generator) goType(t schema.Type) string {
 	case *schema.Bits:
 		return "wire.Bits"
 	case *schema.Bytes:
+		if t.UUID {
+			return "wire.UUID"
+		}
 		return "[" + g.arrayLength(&t.Extent) + "]byte"
 	case *schema.List:
 		return "[" + g.arrayLength(&t.Extent) + "]" + g.goType(t.Elem)
@@ -40,6 +43,7 @@ func (g *generator) goType(t schema.Type) string {
 		return "wire.Optional[" + g.goType(t.Elem) + "]"
 	case *schema.GroupRef:
 		return "wire.Message"
+	case *schema.Named, *schema.Enum, *schema.StructRef, *schema.Extern:
 	}
 	return t.String()
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/plan"
 )
 
 // validRange returns what an integer type's valid values are called, or "" if
@@ -42,20 +43,34 @@ func hasRanges(block schema.Block) bool {
 	return anyField(block, func(t schema.Type) bool { return isGroup(t) || validRange(t) != "" })
 }
 
-func (f *function) validateBlock(block schema.Block) {
-	for _, stmt := range block {
-		if !hasRanges(schema.Block{stmt}) {
+// checksRanges is hasRanges for ops.
+func checksRanges(ops plan.Ops) bool {
+	for op := range ops.All() {
+		if field, ok := op.(*plan.Field); ok && hasRanges(schema.Block{field.Field}) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *function) validate(ops plan.Ops) {
+	for _, op := range ops {
+		if !checksRanges(plan.Ops{op}) {
 			continue
 		}
-		switch s := stmt.(type) {
-		case *schema.Field:
-			f.validateValue(f.field(s).expr, s.Type, s.Name, nil)
-		case *schema.IfRemaining:
-			f.line("if m.%s {", f.presence(s))
-			f.validateBlock(s.Then)
-			f.line("}")
-		default:
-			f.branches(stmt, f.validateBlock, nil)
+		switch op := op.(type) {
+		case *plan.Field:
+			f.validateValue(f.at(op.Place).expr, op.Type, op.Name, nil)
+		case *plan.IfMore:
+			f.ifPresent(op, f.validate)
+		case *plan.If:
+			f.branch(op, f.validate)
+		case *plan.Switch:
+			f.cases(op, f.validate, "")
+		default: // A frame around fields does not change their values.
+			for _, body := range plan.Within(op) {
+				f.validate(body)
+			}
 		}
 	}
 }

@@ -4,61 +4,125 @@ import (
 	"fmt"
 
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/plan"
 )
 
 func (g *generator) writer(block schema.Block, params []*schema.Ref) *function {
 	return g.function("w.Context()", block, params)
 }
 
-func (f *function) writeBlock(block schema.Block) {
-	for len(block) > 0 {
-		if run, rest := takeTags(block); run.literal != "" {
-			block = f.writeTags(run, rest)
-			continue
+func (f *function) write(ops plan.Ops) {
+	for i := 0; i < len(ops); i++ {
+		if tags, ok := ops[i].(*plan.Expect); ok && tags.Tags != nil && tags.Bytes != "" && startsWithZero(ops[i+1:]) {
+			f.writeTags(tags, "\x00") // One call is quicker than two.
+			i++
+		} else {
+			f.writeOp(ops[i])
 		}
-		// What looks back on the rest of the block is written after it.
-		switch s := block[0].(type) {
-		case *schema.Choice:
-			start := f.mark("start")
-			f.writeBlock(block[1:])
-			for _, literal := range otherTags(s.Group) {
-				f.line("w.Refuse(%s, %s, %q)", start, literal, s.Group.Tag.Name)
-			}
-			return
-		case *schema.Measure:
-			if s.Target == nil {
-				f.reserve(s)
-				start := f.mark("start")
-				f.writeBlock(block[1:])
-				f.patch(s, sizeSince(start, s.Frames()))
-				return
-			}
-		}
-		f.writeStmt(block[0])
-		block = block[1:]
 	}
 }
 
-func sizeSince(start string, frames bool) string {
-	if frames {
-		return "w.EndFrame(" + start + ")"
+func startsWithZero(ops plan.Ops) bool {
+	if len(ops) == 0 {
+		return false
 	}
-	return "w.BytesSince(" + start + ")"
+	pad, ok := ops[0].(*plan.Pad)
+	return ok && pad.Bits == 8
 }
 
-// writeTags also takes in a little padding after the tags, and returns the rest.
-func (f *function) writeTags(run tagRun, rest schema.Block) schema.Block {
-	if len(rest) > 0 {
-		if pad, ok := rest[0].(*schema.Pad); ok && pad.Bits == 8 {
-			run.literal, rest = run.literal+"\x00", rest[1:]
-		}
+func (f *function) writeOp(op plan.Op) {
+	switch op := op.(type) {
+	case *plan.Expect:
+		f.writeExpect(op)
+	case *plan.Pad:
+		f.line("w.Pad(%s)", bitCount(op.Bits))
+	case *plan.Align:
+		f.line("w.Align()")
+	case *plan.Scalar:
+		f.writeScalar(op)
+	case *plan.Units:
+		f.writeUnits(f.at(op.Place), op.Type, op.Name)
+	case *plan.Loop:
+		f.writeLoop(op)
+	case *plan.Call:
+		f.line("%s.write(w%s)", f.at(op.Place).expr, f.arguments(op.Type))
+	case *plan.Nested:
+		f.writeNested(op)
+	case *plan.Extern:
+		f.line("%s.WriteWire(w)", f.at(op.Place).expr)
+	case *plan.Length:
+		f.writeMeasure(op)
+	case *plan.Sized:
+		f.writeSized(op)
+	case *plan.Inflate:
+		plain := f.locals.take("plain")
+		f.line("%s := w.BeginDeflate()", plain)
+		f.write(op.Body)
+		f.patchAll(op.Lengths, fmt.Sprintf("w.EndDeflate(%s, %d, %q)", plain, op.Limit, op.Name))
+	case *plan.Checksum:
+		sum := f.locals.take(f.unexported(op.Name))
+		f.line("%s := w.BeginChecksum(%s)", sum, checksum(op))
+		f.write(op.Body)
+		f.line("w.EndChecksum(%s)", sum)
+	case *plan.Guard:
+		f.writeGuard(op)
+	case *plan.Field:
+		f.write(op.Body)
+	case *plan.Scope:
+		f.scope("w", op, f.write)
+	case *plan.Optional:
+		f.line("w.Bit(%[1]s.Present)\nif %[1]s.Present {", f.at(op.Place).expr)
+		f.write(op.Body)
+		f.line("}")
+	case *plan.Default:
+		value := grouped(f.value(op.Place.Type, op.Value), "{")
+		f.line("if %s == %s {\nw.Bit(false)\n} else {\nw.Bit(true)", f.at(op.Place).expr, value)
+		f.write(op.Body)
+		f.line("}")
+	case *plan.IfMore:
+		f.ifPresent(op, f.write)
+	case *plan.If:
+		f.branch(op, f.write)
+	case *plan.Switch:
+		f.cases(op, f.write, "w")
+	case *plan.Continue:
+		f.line("%s", f.continuation)
+	case *plan.Recall, *plan.Remember, *plan.Select: // These are for readers alone.
 	}
-	if len(run.literal) == 1 {
-		f.line("w.U8(0x%02x)", run.literal[0])
+}
+
+func (f *function) writeExpect(op *plan.Expect) {
+	switch {
+	case op.Bytes == "":
+		f.line("w.Uint(%d, %d, %q)", lowBits(op), op.Type.Bits, op.Name)
+	case op.Tags == nil:
+		f.line("w.Literal(%s) // %s", hexString(op.Bytes), op.Name)
+	default:
+		f.writeTags(op, "")
+	}
+}
+
+func (f *function) writeTags(op *plan.Expect, padding string) {
+	if bytes := op.Bytes + padding; len(bytes) == 1 {
+		f.line("w.U8(0x%02x)", bytes[0])
 	} else {
-		f.line("w.Literal(%s)%s", hexString(run.literal), run.comment)
+		f.line("w.Literal(%s)%s", hexString(bytes), tagComment(op))
 	}
-	return rest
+}
+
+func (f *function) writeGuard(op *plan.Guard) {
+	if op.Allowed == nil && op.Refused == nil {
+		f.write(op.Body)
+		return
+	}
+	start := f.mark("start")
+	f.write(op.Body)
+	if op.Allowed != nil {
+		f.line("w.CheckTag(%s, %s)", start, allowedTags(op))
+	}
+	for _, literal := range op.Refused {
+		f.line("w.Refuse(%s, %s, %q)", start, hexString(literal), op.Tag.Name)
+	}
 }
 
 // mark declares a variable that holds the writer's position.
@@ -68,50 +132,25 @@ func (f *function) mark(name string) string {
 	return name
 }
 
-func (f *function) reserve(m *schema.Measure) {
-	order := ""
-	if m.Type.Little {
-		order = ".LittleEndian()"
+func (f *function) writeMeasure(op *plan.Length) {
+	m := op.Measure
+	if op.Counted != nil {
+		f.writeLength(m.Type, f.counted(op), m.Name)
+		return
+	}
+	call := fmt.Sprintf("w.Reserve(%d, %q)", m.Type.Bits, m.Name)
+	if m.Type.Coding == schema.LEB {
+		call = fmt.Sprintf("w.ReserveLEB(%d, 1, %q)", m.Type.Bits, m.Name)
+	} else if m.Type.Little {
+		call += ".LittleEndian()"
 	}
 	f.measures[m] = f.locals.take(f.unexported(m.Name))
-	f.line("%s := w.Reserve(%d, %q)%s", f.measures[m], m.Type.Bits, m.Name, order)
+	f.line("%s := %s", f.measures[m], call)
 }
 
-func (f *function) patch(m *schema.Measure, bytes string) {
-	f.line("w.Patch(%s, %s)", f.measures[m], scaled(bytes, m.Scale, m.Offset))
-}
-
-func (f *function) writeStmt(stmt schema.Stmt) {
-	switch s := stmt.(type) {
-	case bodyCall:
-		f.line("m.writeBody(w)")
-	case *schema.Field:
-		f.writeField(s)
-	case *schema.Measure:
-		if s.Kind != schema.Count {
-			f.reserve(s)
-			break
-		}
-		count := f.count(f.field(s.Target), s.Target.Type.(schema.Sequence))
-		f.writeLength(s.Type, scaled(count, s.Scale, s.Offset), s.Name)
-	case *schema.Constant:
-		if s.Type.WholeBytes() {
-			f.line("w.Literal(%s) // %s", hexString(s.Type.Literal(s.Value)), s.Name)
-		} else {
-			f.line("w.Uint(%d, %d, %q)", s.Value&(1<<s.Type.Bits-1), s.Type.Bits, s.Name)
-		}
-	case *schema.Pad:
-		f.line("w.Pad(%s)", bitCount(s.Bits))
-	case *schema.Align:
-		f.line("w.Align()")
-	case *schema.Remember:
-	case *schema.IfRemaining:
-		f.line("if m.%s {", f.presence(s))
-		f.writeBlock(s.Then)
-		f.line("}")
-	default:
-		f.branches(stmt, f.writeBlock, func(on *schema.Ref) { f.line("w.Fail(%q, wire.NoLayout(%s))", on.Name, f.expr(on)) })
-	}
+// counted returns the expression for the value of a count.
+func (f *function) counted(op *plan.Length) string {
+	return scaled(f.count(f.at(op.Counted), op.Counted.Type.(schema.Sequence)), op.Scale, op.Offset)
 }
 
 func (f *function) writeLength(t *schema.Int, n, name string) {
@@ -137,99 +176,62 @@ func (f *function) writeChecked(v place, t *schema.Int, name string) {
 	f.line("w.%s(%s, %d, %q)", method, convert(v.expr, v.goType, goType), t.Bits, name)
 }
 
-func (f *function) writeField(field *schema.Field) {
-	v, name := f.field(field), label{name: field.Name}
-	switch {
-	case field.Recall != nil:
-	case field.Default != nil:
-		value := f.value(field.Type, field.Default)
-		f.line("if %s == %s {\nw.Bit(false)\n} else {\nw.Bit(true)", v.expr, grouped(value, "{"))
-		f.writeValue(v, field.Type, name)
-		f.line("}")
-	case field.Inflated != 0:
-		plain := f.locals.take("plain")
-		f.line("%s := w.BeginDeflate()", plain)
-		f.writeSized(field)
-		f.patchAll(field, schema.Packed, fmt.Sprintf("w.EndDeflate(%s, %d, %q)", plain, field.Inflated, field.Name))
-	default:
-		f.writeSized(field)
+func (f *function) writeSized(op *plan.Sized) {
+	variable := "start"
+	if op.Field != nil {
+		variable = f.unexported(op.Name) + "Start"
+	}
+	start := f.mark(variable)
+	f.write(op.Body)
+	if op.Bound != nil {
+		f.patchAll(op.Lengths, "w.EndFrame("+start+")")
+	} else {
+		f.patchAll(op.Lengths, "w.BytesSince("+start+")")
 	}
 }
 
-func (f *function) writeSized(field *schema.Field) {
-	if len(measuresOf(field, schema.Size)) > 0 {
-		start := f.mark(f.unexported(field.Name) + "Start")
-		defer f.patchAll(field, schema.Size, sizeSince(start, field.Bound(schema.Size) != nil))
-	}
-	f.writeValue(f.field(field), field.Type, label{name: field.Name})
-}
-
-func measuresOf(field *schema.Field, kind schema.MeasureKind) (measures []*schema.Measure) {
-	for _, m := range field.Sizes {
-		if m.Kind == kind {
-			measures = append(measures, m)
-		}
-	}
-	return measures
-}
-
-// patchAll makes a call once, and gives its result to all measures of a kind.
-func (f *function) patchAll(field *schema.Field, kind schema.MeasureKind, call string) {
-	measures := measuresOf(field, kind)
-	if len(measures) == 0 {
+// patchAll makes a call once, and gives its result to each of the lengths.
+func (f *function) patchAll(lengths []*schema.Measure, call string) {
+	if len(lengths) == 0 {
 		f.line("%s", call)
-	} else if len(measures) > 1 {
+	} else if len(lengths) > 1 {
 		size := f.locals.take("size")
 		f.line("%s := %s", size, call)
 		call = size
 	}
-	for _, m := range measures {
-		f.patch(m, call)
+	for _, m := range lengths {
+		f.line("w.Patch(%s, %s)", f.measures[m], scaled(call, m.Scale, m.Offset))
 	}
 }
 
-func (f *function) writeValue(v place, t schema.Type, l label) {
-	if l.index != "" || nests(t) {
-		f.line("w.Enter()")
-		defer f.line("w.%s", l.exit())
-		l = label{}
-	}
-	switch t := t.(type) {
-	case *schema.Int:
-		switch {
-		case v.goType == intType(t):
-			f.writeInt(v, t, l.name)
-		case t.Coding == schema.Fixed: // the field is wider in another branch
-			f.writeChecked(v, t, l.name)
-		default:
-			f.writeInt(place{fmt.Sprintf("w.Fit(uint64(%s), %d, %q)", v.expr, t.Bits, l.name), "uint64"}, t, l.name)
-		}
-	case *schema.Named, *schema.Enum:
-		f.writeInt(v, schema.IntOf(t), l.name)
-	case *schema.Bool, *schema.Float:
+func (f *function) writeScalar(op *plan.Scalar) {
+	v, t := f.at(op.Place), op.Place.Type
+	_, isAddress := t.(*schema.IPv4)
+	switch base := schema.IntOf(t); {
+	case isAddress:
+		f.line("w.%s(%s, %q)", scalarMethod(t), v.expr, op.Name)
+	case base == nil:
 		f.line("w.%s(%s)", scalarMethod(t), v.expr)
-	case *schema.IPv4:
-		f.line("w.%s(%s, %q)", scalarMethod(t), v.expr, l.name)
-	case *schema.Optional:
-		f.line("w.Bit(%[1]s.Present)\nif %[1]s.Present {", v.expr)
-		f.writeValue(f.part(v, ".Value", t.Elem), t.Elem, l)
-		f.line("}")
-	case *schema.StructRef:
-		f.line("%s.write(w%s)", v.expr, f.arguments(t))
-	case *schema.Extern:
-		f.line("%s.WriteWire(w)", v.expr)
-	case *schema.GroupRef:
-		if t.Tag != nil {
-			f.line("writeGiven%s(w, %s, &%s)", t.Group.Name, v.expr, f.measures[t.Tag])
-		} else {
-			f.line("writeNested%s(w, %s)", t.Group.Name, v.expr)
-		}
-	case schema.Sequence:
-		f.writeSequence(v, t, l.name)
+	case !isWidened(op.Place):
+		f.writeInt(v, base, op.Name)
+	case base.Coding == schema.Fixed:
+		f.writeChecked(v, base, op.Name)
+	default:
+		f.writeInt(place{fmt.Sprintf("w.Fit(uint64(%s), %d, %q)", v.expr, base.Bits, op.Name), "uint64"}, base, op.Name)
 	}
 }
 
-func (f *function) writeSequence(v place, t schema.Sequence, name string) {
+func (f *function) writeNested(op *plan.Nested) {
+	v, t := f.at(op.Place), op.Type
+	if t.Tag != nil {
+		f.line("writeGiven%s(w, %s, &%s)", t.Group.Name, v.expr, f.measures[t.Tag])
+	} else {
+		f.line("writeNested%s(w, %s)", t.Group.Name, v.expr)
+	}
+}
+
+// writeCount checks a sequence against its limit, and writes the count that comes right before it.
+func (f *function) writeCount(v place, t schema.Sequence, name string) {
 	e := t.Span()
 	if e.Max != 0 {
 		f.line("w.AtMost(%s, %d, %q)", f.count(v, t), e.Max, name)
@@ -237,9 +239,12 @@ func (f *function) writeSequence(v place, t schema.Sequence, name string) {
 	if e.Kind == schema.Prefixed {
 		f.writeLength(e.Prefix, f.count(v, t), name)
 	}
+}
+
+func (f *function) writeUnits(v place, t schema.Sequence, name string) {
+	e := t.Span()
+	f.writeCount(v, t, name)
 	switch t := t.(type) {
-	case *schema.List:
-		f.writeList(v, t, name)
 	case *schema.Bits:
 		if e.Kind == schema.FixedCount {
 			f.line("w.Exactly(%s.Len, %d, %q)", v.expr, e.N, name)
@@ -249,7 +254,7 @@ func (f *function) writeSequence(v place, t schema.Sequence, name string) {
 		if e.Kind == schema.FixedCount {
 			v.expr += "[:]"
 		}
-		f.writeUnits(fmt.Sprintf("w.Bytes(%s)", v.expr), e.Sentinel, name)
+		f.writeClosed(fmt.Sprintf("w.Bytes(%s)", v.expr), e.Sentinel, name)
 	case *schema.Text:
 		encoding, sentinel := encodingName(t.Encoding), e.Sentinel
 		if e.Kind == schema.FixedCount {
@@ -259,11 +264,12 @@ func (f *function) writeSequence(v place, t schema.Sequence, name string) {
 		if t.Terminated {
 			sentinel = "\x00\x00"[:t.Encoding.UnitSize()]
 		}
-		f.writeUnits(fmt.Sprintf("w.Text(%s, %s, %q)", encoding, v.expr, name), sentinel, name)
+		f.writeClosed(fmt.Sprintf("w.Text(%s, %s, %q)", encoding, v.expr, name), sentinel, name)
 	}
 }
 
-func (f *function) writeUnits(call, sentinel, name string) {
+// writeClosed makes a call that writes units, and then writes their sentinel if they have one.
+func (f *function) writeClosed(call, sentinel, name string) {
 	if sentinel == "" {
 		f.line("%s", call)
 		return
@@ -272,17 +278,19 @@ func (f *function) writeUnits(call, sentinel, name string) {
 	f.line("%s\nw.Close(%s, %s, %q)", call, start, hexString(sentinel), name)
 }
 
-func (f *function) writeList(v place, t *schema.List, name string) {
+func (f *function) writeLoop(op *plan.Loop) {
+	v, t, name := f.at(op.Place), op.Type, op.Name
+	f.writeCount(v, t, name)
 	f.loop(func(i string) {
+		f.indexes[op.Item] = i
 		f.line("for %s := range %s {", i, v.expr)
-		item := f.part(v, "["+i+"]", t.Elem)
 		if t.Kind != schema.Until {
-			f.writeValue(item, t.Elem, label{name, i})
+			f.write(op.Body)
 			f.line("}")
 			return
 		}
 		start := f.mark("start")
-		f.writeValue(item, t.Elem, label{name, i})
+		f.write(op.Body)
 		f.line("w.Refuse(%[1]s, %[2]s, %[3]q)\n}\nw.Literal(%[2]s)", start, hexString(t.Sentinel), name)
 	})
 }

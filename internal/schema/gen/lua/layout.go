@@ -89,9 +89,9 @@ func framing(p *schema.Protocol) code {
 	var bySender table
 	for _, from := range sides {
 		var byTag table
-		for _, tag := range p.SizedTags() {
+		for _, tag := range p.Framing.SizedTags() {
 			var sizes table
-			for _, size := range p.Sizes(tag, from) {
+			for _, size := range p.Framing.Sizes(tag, from) {
 				entry := lengthField(size.Length).with("bytes", size.Bytes)
 				if size.Since != 0 {
 					entry = entry.with("since", size.Since.String())

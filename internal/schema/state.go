@@ -1,0 +1,66 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/retrowire/retrowire/wire"
+)
+
+// A Transition is a change to the stream that takes effect after a message.
+type Transition struct {
+	Doc     string
+	Message *Message
+	// If, unless it is nil, tests fields of the message.
+	If Expr
+	// Sides are the senders whose later messages it concerns.
+	Sides wire.Side
+	// Threshold, if not nil, is the field of the message that says from which size on
+	// messages are compressed. Otherwise the sides enter State, which may be [wire.Unreadable].
+	Threshold *Ref
+	State     wire.State
+}
+
+// HasStates reports whether a message can be read only by following the connection from
+// its start.
+func (p *Protocol) HasStates() bool {
+	return p.Prelude != nil || len(p.Transitions) > 0 || len(p.Roots) > 1 && !p.Roots[1].Family
+}
+
+// RootOf returns the group whose messages are sent in a state, or nil if there is none.
+func (p *Protocol) RootOf(state wire.State) *Group {
+	if int(state) < len(p.Roots) {
+		return p.Roots[state]
+	}
+	return nil
+}
+
+const unreadableWord = "unreadable"
+
+// StateName returns the name of a state's group, or "unreadable".
+func (p *Protocol) StateName(state wire.State) string {
+	if root := p.RootOf(state); root != nil {
+		return root.Name
+	}
+	return unreadableWord
+}
+
+// ParseState is the reverse of [Protocol.StateName]. It ignores the case of letters.
+func (p *Protocol) ParseState(name string) (wire.State, error) {
+	if strings.EqualFold(name, unreadableWord) {
+		return wire.Unreadable, nil
+	}
+	var names []string
+	for _, root := range p.Roots {
+		names = append(names, root.Name)
+	}
+	i := slices.Index(names, name)
+	if i < 0 {
+		i = slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(name, other) })
+	}
+	if i < 0 {
+		return 0, fmt.Errorf("%s has no state %q; it has %s", p.Name, name, strings.Join(names, ", "))
+	}
+	return wire.State(i), nil
+}
