@@ -86,6 +86,7 @@ func TestARefusedDealIsItsResultAlone(t *testing.T) {
 
 	root.step(26)
 	root.use(vendor)
+	root.expect(&lu.TerminateInteraction{Subject: root.Self().ID, Terminator: vendor, Type: lu.TerminateTypeFromInteraction})
 	refused(lu.VendorResultPurchaseFailed, &lu.BuyFromVendor{Item: pear, Count: 1})
 	refused(lu.VendorResultSaleFailed, &lu.SellToVendor{Item: pears, Count: 1})
 	root.step(-2)

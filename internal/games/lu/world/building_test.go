@@ -20,6 +20,15 @@ func withBridge(config ...string) func(*scenario) {
 	return func(s *scenario) { s.spawner(miniature.Bridge, at(5, 0), config...) }
 }
 
+func TestARefusedUseFreesTheClient(t *testing.T) {
+	g := newGame(t, func(s *scenario) { s.spawner(miniature.Bridge, at(40, 0)) })
+	ann := g.join(field)
+	bridge := ann.first(miniature.Bridge)
+	wantRefusal(t, ann.try(&lu.RequestUse{Object: bridge}), "40 units away")
+	equal(t, "the answers", got[*lu.TerminateInteraction](ann),
+		[]*lu.TerminateInteraction{{Subject: ann.ID, Terminator: bridge, Type: lu.TerminateTypeFromInteraction}})
+}
+
 func TestAQuickbuildTakesTimeAndImaginationAndFallsApartAgain(t *testing.T) {
 	g := newGame(t, withBridge("compTime=3:4", "quickbuild_single_build_player_flag=1:33"))
 	ann, bob := g.join(field), g.join(field)

@@ -80,6 +80,7 @@ func (p *Player) useLaunchpad(pad *object) {
 		p.setRocketOn(pad, rocket)
 	} else {
 		p.notice("You need a rocket to launch.")
+		p.endInteraction(pad)
 	}
 }
 
@@ -105,6 +106,7 @@ func (p *Player) setRocketOn(pad *object, rocket Item) {
 	to := p.world.destinationOf(pad.lot, pad.config)
 	if err := p.checkDestination(to); err != nil {
 		p.notice("This launchpad is closed: " + err.Error() + ".")
+		p.endInteraction(pad)
 		return
 	}
 	p.launch = launch{pad.id, rocket.ID, to}

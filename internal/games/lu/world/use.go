@@ -56,6 +56,9 @@ func (p *Player) nearestLandmark(kind cdclient.ComponentType) (found *object) {
 func (p *Player) use(m *lu.RequestUse) error {
 	o, err := p.usable(m.Object)
 	if err != nil {
+		if refused := p.instance.objects[m.Object]; refused != nil {
+			p.endInteraction(refused)
+		}
 		return err
 	}
 	if o.parent != nil {
