@@ -40,6 +40,11 @@ test("a message names a group and a sender", () => {
 	check(`${schema}message Leave = Packet(2) from `, "client", "Packet");
 });
 
+test("the header names states, and what a message does to them", () => {
+	check("protocol pong {\n\tstates ", "Packet", "Place");
+	check("protocol pong {\n\tafter Join: ", "enter", "u8");
+});
+
 test("nothing is offered in a comment or in quotes", () => {
 	assert.deepEqual(suggest(`${inMessage}// at: `, schema), []);
 	assert.deepEqual(suggest(`${inMessage}example "at: `, schema), []);

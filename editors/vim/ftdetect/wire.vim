@@ -1,0 +1,1 @@
+autocmd BufNewFile,BufRead *.wire setlocal filetype=wire commentstring=//\ %s noexpandtab
