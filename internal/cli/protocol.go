@@ -111,18 +111,22 @@ func newProtocol(codec *dynamic.Codec, file *traffic.SchemaFile) *traffic.Protoc
 	return p
 }
 
-// loadCodec reads a schema file. One that has a built-in game's name, such as an
-// edited copy of its schema, gets that game's externs.
 func loadCodec(path string) (*dynamic.Codec, error) {
 	p, err := schema.Load(path)
 	if err != nil {
 		return nil, describeFileError(path, err)
 	}
+	return newCodec(p), nil
+}
+
+// newCodec gives a schema that has a built-in game's name, such as an edited copy of its
+// schema, that game's externs.
+func newCodec(p *schema.Protocol) *dynamic.Codec {
 	codec := &dynamic.Codec{Protocol: p}
 	if game, err := games.Find(p.Name); err == nil {
 		codec.Externs = game.Externs()
 	}
-	return codec, nil
+	return codec
 }
 
 func describeFileError(path string, err error) error {

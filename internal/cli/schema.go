@@ -15,7 +15,8 @@ import (
 
 func newSchemaCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "schema", Short: "Check and format .wire files, and generate from them"}
-	cmd.AddCommand(newSchemaCheckCommand(), newSchemaFmtCommand(), newSchemaGenCommand(), newSchemaImportCommand())
+	cmd.AddCommand(newSchemaCheckCommand(), newSchemaFmtCommand(), newSchemaGenCommand(), newSchemaImportCommand(),
+		newSchemaLSPCommand())
 	cmd.AddCommand(newSchemaCorpusCommand())
 	return cmd
 }

@@ -50,11 +50,16 @@ func Load(path string) (*Protocol, error) {
 	if err != nil {
 		return nil, err
 	}
+	return check(gather(source, ReadSource))
+}
+
+// gather parses a source, and the files beside it that are of the same protocol.
+func gather(source *Source, read func(path string) (*Source, error)) ([]*fileSyntax, Diagnostics) {
 	var ds Diagnostics
 	first := parse(source, &ds)
 	files := []*fileSyntax{first}
-	for _, sibling := range Siblings(path) {
-		source, err := ReadSource(sibling)
+	for _, sibling := range Siblings(source.Name) {
+		source, err := read(sibling)
 		if err != nil {
 			continue // not known to be ours; if it is, the checker misses its names
 		}
@@ -67,7 +72,7 @@ func Load(path string) (*Protocol, error) {
 			}
 		}
 	}
-	return check(files, ds)
+	return files, ds
 }
 
 // Siblings returns the other .wire files in the folder of one.
