@@ -47,7 +47,7 @@ The bots need accounts, or a server with --open-registration.`,
 			if len(args) > 0 {
 				return nil, cobra.ShellCompDirectiveNoFileComp
 			}
-			return games.Names(), cobra.ShellCompDirectiveNoFileComp
+			return games.ServedNames(), cobra.ShellCompDirectiveNoFileComp
 		},
 	}
 	flags := cmd.Flags()
@@ -72,7 +72,7 @@ The bots need accounts, or a server with --open-registration.`,
 	format := addChoiceFlag(cmd, "format", "text", "a table, or one line of JSON", "text", "json")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		game, err := games.Find(args[0])
+		game, err := games.FindServed(args[0])
 		if err != nil {
 			return usageErrorf("%w", err)
 		}

@@ -37,7 +37,7 @@ func newServeCommand() *cobra.Command {
 Settings can also stand in the config file, where --zhelper-port is the key port in
 the table [zhelper]. A flag wins over the file.`,
 		Example:   "  retrowire serve\n  retrowire serve --demo --open\n  retrowire serve zhelper --host 0.0.0.0",
-		ValidArgs: games.Names(),
+		ValidArgs: games.ServedNames(),
 		RunE:      s.run,
 	}
 	s.data = addDataFlag(cmd)
@@ -136,11 +136,11 @@ func (s *serveCommand) serve(cmd *cobra.Command, names []string) (err error) {
 
 func chooseGames(args []string) ([]string, error) {
 	if len(args) == 0 {
-		return games.Names(), nil
+		return games.ServedNames(), nil
 	}
 	var names []string
 	for _, arg := range args {
-		game, err := games.Find(arg)
+		game, err := games.FindServed(arg)
 		if err != nil {
 			return nil, usageErrorf("%w", err)
 		}

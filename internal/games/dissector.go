@@ -8,7 +8,7 @@ import (
 // A Wrapped game has something around its messages, such as compression, that its
 // Wireshark dissector must take off.
 type Wrapped interface {
-	Game
+	Spec
 	// Prelude returns the part of the dissector that the schema cannot give.
 	Prelude() (lua.Prelude, error)
 }

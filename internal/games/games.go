@@ -31,8 +31,22 @@ func All() []Game {
 	}
 }
 
-// A Game is a protocol with its server and its bots.
-type Game interface {
+// added has the games of a user's own build, which have no server.
+var added []Spec
+
+// Add makes a game known to the tools for traffic. It is called before any command runs.
+func Add(game Spec) { added = append(added, game) }
+
+func specs() []Spec {
+	var all []Spec
+	for _, game := range All() {
+		all = append(all, game)
+	}
+	return append(all, added...)
+}
+
+// A Spec is all that is needed to read and write a game's traffic.
+type Spec interface {
 	// Name is how commands, flags and JSON spell the game.
 	Name() string
 	// Schema holds the protocol's .wire files.
@@ -41,6 +55,11 @@ type Game interface {
 	Externs() map[string]func() wire.Extern
 	// NewTracker returns what is known of the game's traffic besides its schema.
 	NewTracker() traffic.Tracker
+}
+
+// A Game is a protocol with its server and its bots.
+type Game interface {
+	Spec
 	// Title is how people spell the game.
 	Title() string
 	// Migrations holds the game's tables, as numbered goose SQL files.
@@ -86,7 +105,7 @@ func AccountRules() []account.Rules {
 }
 
 // Codec returns the game's run-time decoder and encoder.
-func Codec(game Game) (*dynamic.Codec, error) {
+func Codec(game Spec) (*dynamic.Codec, error) {
 	p, err := schema.LoadFS(game.Schema())
 	if err != nil {
 		return nil, err
@@ -96,7 +115,7 @@ func Codec(game Game) (*dynamic.Codec, error) {
 
 // Protocol returns what reads the game's traffic. One value serves all the
 // connections of a capture, a proxy or a server.
-func Protocol(game Game) (*traffic.Protocol, error) {
+func Protocol(game Spec) (*traffic.Protocol, error) {
 	codec, err := Codec(game)
 	if err != nil {
 		return nil, err
@@ -107,7 +126,7 @@ func Protocol(game Game) (*traffic.Protocol, error) {
 // Protocols returns the [Protocol] of every game.
 func Protocols() ([]*traffic.Protocol, error) {
 	var all []*traffic.Protocol
-	for _, game := range All() {
+	for _, game := range specs() {
 		p, err := Protocol(game)
 		if err != nil {
 			return nil, err
@@ -120,18 +139,31 @@ func Protocols() ([]*traffic.Protocol, error) {
 // Names returns the name of every game.
 func Names() []string {
 	var names []string
-	for _, game := range All() {
+	for _, game := range specs() {
 		names = append(names, game.Name())
 	}
 	return names
 }
 
 // Find returns the game with the given name, in any letter case.
-func Find(name string) (Game, error) {
-	for _, game := range All() {
+func Find(name string) (Spec, error) {
+	for _, game := range specs() {
 		if strings.EqualFold(game.Name(), name) {
 			return game, nil
 		}
 	}
 	return nil, fmt.Errorf("there is no game %q; choose from %s", name, strings.Join(Names(), ", "))
 }
+
+// FindServed is [Find] for a game that has a server and bots.
+func FindServed(name string) (Game, error) {
+	spec, err := Find(name)
+	game, served := spec.(Game)
+	if err == nil && !served {
+		return nil, fmt.Errorf("this program reads the traffic of %s, but has no server or bots for it", spec.Name())
+	}
+	return game, err
+}
+
+// ServedNames returns the name of every game that has a server and bots.
+func ServedNames() []string { return Names()[:len(All())] }

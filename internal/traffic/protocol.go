@@ -158,6 +158,12 @@ type Stream interface {
 	Assumed() bool
 }
 
+// A Holder is a [Stream] that makes bytes plain only once their whole message has come.
+type Holder interface {
+	// Holds returns how many bytes wait for that.
+	Holds(from wire.Side) int
+}
+
 // Datagrams is a transport of messages over UDP.
 type Datagrams interface {
 	// Feed returns the messages that a datagram completes or releases. They may come

@@ -26,15 +26,18 @@ func (r *Reader) ReportStalls(now time.Time) {
 			continue
 		}
 		pending := r.stream.Pending(s.from)
-		if len(pending) == 0 || now.Sub(s.stall.since) < stallTimeout {
+		held := len(pending) + r.holds(s)
+		if held == 0 || now.Sub(s.stall.since) < stallTimeout {
 			continue
 		}
 		awaited := "a header that is not whole"
 		if size, _ := r.conn.Protocol.Schema().FrameSize(pending, r.stream.Context(s.from)); size > len(pending) {
 			awaited = fmt.Sprintf("a message of %d bytes", size)
+		} else if len(pending) == 0 {
+			awaited = "a message"
 		}
 		s.stall.reported = true
 		r.note("the %s's stream seems to have lost its framing%s: it has sent %s of %s, and the rest is overdue",
-			s.from, after(s.last), plural.Of(len(pending), "byte"), awaited)
+			s.from, after(s.last), plural.Of(held, "byte"), awaited)
 	}
 }

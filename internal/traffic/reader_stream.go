@@ -28,7 +28,7 @@ func (r *Reader) feedStream(s *side, data []byte) {
 		r.stream.Feed(s.from, piece)
 	}
 	r.drain(s)
-	if s.stall.since.IsZero() && len(r.stream.Pending(s.from)) > 0 {
+	if s.stall.since.IsZero() && len(r.stream.Pending(s.from))+r.holds(s) > 0 {
 		s.stall.since = r.now
 	}
 	if s.from == wire.Client { // A stream may hold the server's bytes until it knows the client.
@@ -122,7 +122,18 @@ func (r *Reader) drainPeer(s *side) {
 	}
 }
 
+// holds returns how many of a side's bytes the stream has not made plain yet.
+func (r *Reader) holds(s *side) int {
+	if holder, ok := r.stream.(Holder); ok {
+		return holder.Holds(s.from)
+	}
+	return 0
+}
+
 func (r *Reader) endStream(s *side) {
+	if n := r.holds(s); n > 0 {
+		r.lost("the %s's stream ends within a message, of which %s came", s.from, plural.Of(n, "byte"))
+	}
 	if s.resync == nil && len(r.stream.Pending(s.from)) > 0 && r.reportWrongVersion(s, s.versionCheck.held) {
 		r.endResync(s)
 		return

@@ -205,6 +205,9 @@ func (s *Sampler) value(t schema.Type, sc *scope) (value any, number uint64) {
 	case *schema.GroupRef:
 		return s.nested(t.Group, s.member(t.Group)), 0
 	case *schema.Extern:
+		if create := s.codec.Externs[t.Name]; create != nil && create().Report() == 0.0 { // It is a kind of number.
+			return s.IntN(1 << s.IntN(17)), 0
+		}
 		return pick[any](s, nil, true, 7, -0.5, s.text(3), []any{1, "a"}, object{"key": object{"inner": s.Uint32()}}), 0
 	case schema.Sequence:
 		return s.sequence(t, sc), 0

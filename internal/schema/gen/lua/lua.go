@@ -20,7 +20,7 @@ var runtime embed.FS
 // A Prelude is what a game's dissector needs besides its schema.
 type Prelude struct {
 	// Script runs after the run-time code, whose locals it may use, and fills in
-	// the table game: unwrap, observe, init, opens, ports and externs.
+	// the table game: unwrap, observe, init, opens, ports, externs and extern_types.
 	Script string
 	// Carrier, if not nil, is a protocol whose datagrams carry the game's messages.
 	// The script finds its layouts in the local carrier.

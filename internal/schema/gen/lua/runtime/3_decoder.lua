@@ -4,7 +4,7 @@
 local max_nesting = 8
 
 -- game is what a built-in game adds to its schema.
-local game = { externs = {} }
+local game = { externs = {}, extern_types = {} }
 
 local Decoder = setmetatable({}, Reader)
 Decoder.__index = Decoder
@@ -295,7 +295,10 @@ end
 
 function types.extern(d, t)
 	local start, pass = d.pos, game.externs[t.name] or fail("only Go code can tell how long %s is", t.name)
-	pass(d)
+	local value = pass(d)
+	if game.extern_types[t.name] then
+		return value
+	end
 	local length = floor((d.pos - start) / 8)
 	d.pos = start
 	return d:bytes(length)

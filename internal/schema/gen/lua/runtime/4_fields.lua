@@ -19,7 +19,7 @@ local function field_type(t)
 	elseif t.kind == "float" then
 		return t.bits == 32 and ftypes.FLOAT or ftypes.DOUBLE
 	end
-	return field_types[t.kind]
+	return t.kind == "extern" and game.extern_types[t.name] or field_types[t.kind]
 end
 
 local function declare(layout, path, decl, t)
