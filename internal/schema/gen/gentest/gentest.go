@@ -28,7 +28,7 @@ func Codecs(t testing.TB) []*dynamic.Codec {
 		paths, _ := filepath.Glob(filepath.Join(Root, pattern, "*.wire"))
 		for _, path := range paths {
 			if !slices.ContainsFunc(codecs, func(c *dynamic.Codec) bool { return hasFile(c.Protocol, path) }) {
-				codecs = append(codecs, load(t, path))
+				codecs = append(codecs, Load(t, path))
 			}
 		}
 	}
@@ -42,7 +42,8 @@ func hasFile(p *schema.Protocol, path string) bool {
 	return slices.ContainsFunc(p.Files, func(f *schema.File) bool { return f.Source.Name == path })
 }
 
-func load(t testing.TB, path string) *dynamic.Codec {
+// Load returns the codec of a schema, with the externs that a built-in game of its name has.
+func Load(t testing.TB, path string) *dynamic.Codec {
 	t.Helper()
 	p, err := schema.Load(path)
 	if err != nil {

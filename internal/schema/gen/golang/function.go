@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/gen"
 	"github.com/retrowire/retrowire/internal/schema/plan"
 )
 
@@ -259,18 +260,9 @@ func tagComment(op *plan.Expect) string {
 	}
 	notes := make([]string, len(op.Tags))
 	for i, step := range op.Tags {
-		notes[i] = tagNote(step)
+		notes[i] = gen.TagNote(step)
 	}
 	return " // " + strings.Join(notes, ", ")
-}
-
-func tagNote(step schema.Step) string {
-	tag, member := step.Group.Tag, step.Member
-	note := tag.Name + " " + tagValue(tag.Type, member.Tag)
-	if member.Last != member.Tag {
-		note += " to " + tagValue(tag.Type, member.Last)
-	}
-	return note
 }
 
 // lowBits returns the bits of a constant that does not fill whole bytes.
@@ -281,7 +273,7 @@ func allowedTags(op *plan.Guard) string {
 	t := op.Tag.Type
 	arguments := fmt.Sprintf("%d, %t, %q", t.Bits, t.Little, op.Tag.Name)
 	for _, bound := range op.Allowed.Bounds() {
-		arguments += ", " + tagValue(t, bound)
+		arguments += ", " + gen.TagValue(t, bound)
 	}
 	return arguments
 }
@@ -299,14 +291,6 @@ func flag(name string, set bool) string {
 		return " " + name + ": true,"
 	}
 	return ""
-}
-
-// tagValue spells one-byte tags in hex, as protocol descriptions mostly do.
-func tagValue(t *schema.Int, v uint64) string {
-	if t.Bits == 8 && !t.Signed || t.Coding == schema.LEB {
-		return fmt.Sprintf("0x%02x", v)
-	}
-	return t.Format(v)
 }
 
 // machineInt returns the name of wire's method for an integer of 8, 16, 32 or

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/gen"
 	"github.com/retrowire/retrowire/internal/schema/plan"
 )
 
@@ -106,7 +107,7 @@ func tagList(t *schema.Int, tags []uint64) string {
 	for row := range slices.Chunk(tags, perLine) {
 		values := make([]string, len(row))
 		for i, tag := range row {
-			values[i] = tagValue(t, tag)
+			values[i] = gen.TagValue(t, tag)
 		}
 		lines = append(lines, strings.Join(values, ", "))
 	}
@@ -165,7 +166,7 @@ func (g *generator) given(group *plan.Group) {
 		g.line("switch {")
 	}
 	g.eachMessage(group, true, func(e *plan.Entry) {
-		g.line("w.Share(tag, %s)", tagValue(group.Tag.Type, e.Ways[0].Steps[0].Member.Tag))
+		g.line("w.Share(tag, %s)", gen.TagValue(group.Tag.Type, e.Ways[0].Steps[0].Member.Tag))
 		g.writeMember(e)
 	})
 	g.line("default:\nw.Fail(\"\", wire.NotInGroup(message, %q))\n}\n}", group.Name)

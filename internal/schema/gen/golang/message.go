@@ -1,11 +1,11 @@
 package golang
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/gen"
 	"github.com/retrowire/retrowire/internal/schema/plan"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -34,7 +34,7 @@ func sideName(s wire.Side) string {
 func (g *generator) message(m *plan.Message) {
 	all := m.Statements
 	g.line("")
-	g.doc(m.Doc, summary(m.Message))
+	g.doc(m.Doc, gen.Summary(m.Message))
 	g.structType(m.Name, all)
 	if needsConstructor(all) {
 		g.constructor(m.Name, "*", all)
@@ -61,31 +61,6 @@ func (g *generator) message(m *plan.Message) {
 	if m.SharesBody {
 		g.bodyMethods(m)
 	}
-}
-
-// summary says who sends a message, under which ids, and how large it is.
-func summary(m *schema.Message) string {
-	var lines []string
-	for _, route := range m.Routes {
-		var tags []string
-		for _, step := range route.Steps {
-			if !step.Member.Else {
-				tags = append(tags, tagNote(step))
-			}
-		}
-		line := "Sent by the " + route.From.String()
-		if route.From == wire.Both {
-			line = "Sent both ways"
-		}
-		if tags != nil {
-			line += ": " + strings.Join(tags, ", ")
-		}
-		if length := m.Layout(route.Steps).Length(); length.Exact && length.Bytes() > 1 {
-			line += fmt.Sprintf("; %d bytes", length.Bytes())
-		}
-		lines = append(lines, line+".")
-	}
-	return strings.Join(lines, "\n")
 }
 
 // fixSender lets a one-way message that nests others do without Context.From.

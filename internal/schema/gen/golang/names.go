@@ -1,7 +1,6 @@
 package golang
 
 import (
-	"fmt"
 	"go/token"
 	"go/types"
 	"slices"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/gen"
 	"github.com/retrowire/retrowire/internal/schema/plan"
 )
 
@@ -73,26 +73,8 @@ func (l locals) take(name string) string {
 	return unique
 }
 
-// A namespace finds names that differ in the schema and are the same in Go.
-type namespace struct {
-	owners map[string]string
-	ds     *schema.Diagnostics
-}
-
-func newNamespace(ds *schema.Diagnostics, owner string, reserved ...string) namespace {
-	ns := namespace{map[string]string{}, ds}
-	for _, name := range reserved {
-		ns.owners[name] = owner
-	}
-	return ns
-}
-
-func (ns namespace) claim(goName string, decl *schema.Decl) {
-	if owner, taken := ns.owners[goName]; taken {
-		ns.ds.Add(decl.Pos, fmt.Sprintf("in Go, %s needs the name %s, and so does %s", decl.Name, goName, owner), "rename it")
-		return
-	}
-	ns.owners[goName] = decl.Name
+func newNamespace(ds *schema.Diagnostics, owner string, reserved ...string) gen.Namespace {
+	return gen.NewNamespace("Go", ds, owner, reserved...)
 }
 
 // CheckNames reports, as [schema.Diagnostics], names that would clash in Go.
@@ -100,30 +82,30 @@ func CheckNames(p *schema.Protocol) error {
 	var ds schema.Diagnostics
 	n, top := namesFor(p), newNamespace(&ds, "the generated package itself", "Decode", "DefaultPort", "FrameSize")
 	if p.HasStates() {
-		top.claim("NewStream", &p.Decl)
+		top.Claim("NewStream", &p.Decl)
 	}
 	for _, root := range p.Roots {
 		if namesStates(p) {
-			top.claim(stateName(root), &root.Decl)
+			top.Claim(stateName(root), &root.Decl)
 		}
 	}
 	for _, file := range p.Files {
 		for _, declared := range file.Decls {
 			switch decl := declared.Declaration(); d := declared.(type) {
 			case *schema.Const:
-				top.claim(n.exported(d.Name), decl)
+				top.Claim(n.exported(d.Name), decl)
 			case *schema.Feature:
-				top.claim(n.feature(d), decl)
+				top.Claim(n.feature(d), decl)
 			case *schema.Named, *schema.Extern:
-				top.claim(decl.Name, decl)
+				top.Claim(decl.Name, decl)
 			case *schema.Enum:
-				top.claim(d.Name, decl)
-				top.claim(n.nameTable(d), decl)
+				top.Claim(d.Name, decl)
+				top.Claim(n.nameTable(d), decl)
 				for _, m := range d.Members {
-					top.claim(n.member(d, m), &m.Decl)
+					top.Claim(n.member(d, m), &m.Decl)
 				}
 			case *schema.Group:
-				top.claim(d.Name, decl)
+				top.Claim(d.Name, decl)
 			case *schema.Struct:
 				n.claimType(top, decl, d.Body, newNamespace(&ds, ""))
 			case *schema.Message:
@@ -140,15 +122,15 @@ func CheckNames(p *schema.Protocol) error {
 
 func (n names) nameTable(e *schema.Enum) string { return "namesOf" + e.Name }
 
-func (n names) claimType(top namespace, decl *schema.Decl, block schema.Block, fields namespace) {
-	top.claim(decl.Name, decl)
+func (n names) claimType(top gen.Namespace, decl *schema.Decl, block schema.Block, fields gen.Namespace) {
+	top.Claim(decl.Name, decl)
 	if needsConstructor(block) {
-		top.claim("New"+decl.Name, decl)
+		top.Claim("New"+decl.Name, decl)
 	}
 	for _, f := range block.Fields() {
-		fields.claim(n.exported(f.Name), &f.Decl)
+		fields.Claim(n.exported(f.Name), &f.Decl)
 	}
 	for _, first := range presences(block) {
-		fields.claim(n.presence(first), &first.Decl)
+		fields.Claim(n.presence(first), &first.Decl)
 	}
 }

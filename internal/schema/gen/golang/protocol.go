@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/gen"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -94,7 +95,7 @@ func (g *generator) sizeByID(f *schema.Framing) {
 				names = append(names, member.Name())
 			}
 		}
-		g.documented("case "+tagValue(tag.Type, value)+":", strings.Join(slices.Compact(names), ", "))
+		g.documented("case "+gen.TagValue(tag.Type, value)+":", strings.Join(slices.Compact(names), ", "))
 		if !slices.EqualFunc(client, server, schema.FrameSize.Equal) {
 			g.line("if c.From == wire.Client {")
 			g.sizeByVersion(client)
