@@ -4,6 +4,8 @@
 package corpus
 
 import (
+	"compress/flate"
+	"compress/zlib"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -125,7 +127,7 @@ type failure struct {
 func (c *writer) outcome(data []byte, ctx wire.Context) outcome {
 	o, m := outcome{Hex: hex.EncodeToString(data)}, c.codec.Decode(data, ctx)
 	switch {
-	case holds(m.Root, isOddText):
+	case holds(m.Root, isOddText), m.Err != nil && isOddDeflate(m.Err):
 		return o
 	case m.Err != nil:
 		o.Error = &failure{kindOf(m.Err), m.Err.Path, m.Err.Bit}
@@ -179,6 +181,13 @@ func holds(root *dynamic.Node, test func(*dynamic.Node) bool) bool {
 // isOddText reports text that each language's strings hold in their own way.
 func isOddText(n *dynamic.Node) bool {
 	return n.Mark == dynamic.MarkBadText || n.Mark == dynamic.MarkUnterminated
+}
+
+// isOddDeflate reports damage to a zlib stream's blocks, which may also move its checksum. Some
+// inflaters pass over damage that leaves the data whole.
+func isOddDeflate(err error) bool {
+	_, corrupt := errors.AsType[flate.CorruptInputError](err)
+	return corrupt || errors.Is(err, zlib.ErrChecksum)
 }
 
 // hasManyEncodings reports compressed fields, and NaNs.
