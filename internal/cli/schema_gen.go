@@ -14,27 +14,31 @@ import (
 	"github.com/retrowire/retrowire/internal/schema/gen/golang"
 	"github.com/retrowire/retrowire/internal/schema/gen/json"
 	"github.com/retrowire/retrowire/internal/schema/gen/markdown"
+	"github.com/retrowire/retrowire/internal/schema/gen/typescript"
 )
 
 func newSchemaGenCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "gen --target TARGET (--protocol GAME | FILE)",
-		Short: "Generate Go codecs, a reference, a Wireshark dissector or JSON",
+		Short: "Generate codecs, a reference, a Wireshark dissector or JSON",
 		Long: `Generate something from a schema, on standard output or into --out.
 
-  go        Codecs. --out is a folder, which gets a NAME_wire.go for each NAME.wire,
-            or one .go file. They import only the standard library and package wire.
-  markdown  The reference. --out is a folder, which gets a README.md and a NAME.md
-            for each NAME.wire, or one .md file.
-  lua       A dissector for Wireshark 4.0 and later. --out is a file.
-  json      A description for other tools. --out is a file.`,
+  go          Codecs. --out is a folder, which gets a NAME_wire.go for each NAME.wire,
+              or one .go file. They import only the standard library and package wire.
+  typescript  Codecs for Node and browsers. --out is a folder, whose index.ts has
+              decode and encode. A schema with zlib needs the package fflate.
+  markdown    The reference. --out is a folder, which gets a README.md and a NAME.md
+              for each NAME.wire, or one .md file.
+  lua         A dissector for Wireshark 4.0 and later. --out is a file.
+  json        A description for other tools. --out is a file.`,
 		Example: `  retrowire schema gen --target go mygame.wire --out mygame
+  retrowire schema gen --target typescript --protocol zhelper --out src/zhelper
   retrowire schema gen --target lua --protocol uo --out uo.lua`,
 		Args:              argsBetween(0, 1),
 		ValidArgsFunction: completeSchemas,
 	}
 	protocol := addProtocolFlag(cmd)
-	target := addChoiceFlag(cmd, "target", "", "what to generate", "go", "markdown", "lua", "json")
+	target := addChoiceFlag(cmd, "target", "", "what to generate", "go", "typescript", "markdown", "lua", "json")
 	out := cmd.Flags().String("out", "", "the `path` to write to (default: standard output)")
 	pkg := cmd.Flags().String("package", "", "the Go package's `name` (default: the protocol's)")
 	cobra.CheckErr(cmd.MarkFlagRequired("target"))
@@ -44,14 +48,17 @@ func newSchemaGenCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if *target == "go" {
-			noteExterns(cmd, codec.Protocol)
-		}
 		g, toStdout := newGenerator(*target, codec, cmp.Or(*pkg, codec.Protocol.Name)), *out == "" || *out == "-"
 		switch ext := filepath.Ext(*out); {
 		case ext == ".wire":
 			return usageErrorf("--out %s would replace a schema; name a %s file", *out, g.ext)
-		case !toStdout && ext != g.ext && g.saveFolder != nil:
+		case g.single == nil && (toStdout || ext == g.ext):
+			return usageErrorf("--target %s writes several files; name a folder with --out", *target)
+		}
+		for _, note := range notes(*target, codec.Protocol) {
+			cmd.PrintErrln(note)
+		}
+		if !toStdout && filepath.Ext(*out) != g.ext && g.saveFolder != nil {
 			return g.saveFolder(*out)
 		}
 		content, err := g.single()
@@ -67,7 +74,7 @@ func newSchemaGenCommand() *cobra.Command {
 	return cmd
 }
 
-// A generator gives one target as a single file, and maybe as a folder of them.
+// A generator gives one target as a single file, as a folder of them, or either way.
 type generator struct {
 	ext        string
 	single     func() ([]byte, error)
@@ -83,6 +90,8 @@ func newGenerator(target string, codec *dynamic.Codec, pkg string) generator {
 			".go", func() ([]byte, error) { return golang.Single(p, pkg) },
 			golang.WriteFile, func(dir string) error { return golang.Write(p, pkg, dir) },
 		}
+	case "typescript":
+		return folderOf(".ts", func() ([]gen.File, error) { return typescript.Files(p) })
 	case "markdown":
 		return generator{
 			".md", func() ([]byte, error) { return markdown.Single(codec), nil },
@@ -94,8 +103,29 @@ func newGenerator(target string, codec *dynamic.Codec, pkg string) generator {
 	return generator{".json", func() ([]byte, error) { return json.Generate(p) }, files.Publish, nil}
 }
 
-func noteExterns(cmd *cobra.Command, p *schema.Protocol) {
+func folderOf(ext string, generate func() ([]gen.File, error)) generator {
+	return generator{ext: ext, saveFolder: func(dir string) error {
+		generated, err := generate()
+		if err != nil {
+			return err
+		}
+		return gen.Save(dir, generated)
+	}}
+}
+
+// notes says what the user has yet to add to a target's output.
+func notes(target string, p *schema.Protocol) (notes []string) {
+	advice := map[string]string{
+		"go":         "declare it in the same package, as a type whose pointer is a wire.Extern.",
+		"typescript": "it is bytes, or an error where its end cannot be known, until you plug its code into externs.",
+	}[target]
 	for _, extern := range gen.Externs(p) {
-		cmd.PrintErrf("%s is an extern: declare it in the same package, as a type whose pointer is a wire.Extern.\n", extern.Name)
+		if advice != "" {
+			notes = append(notes, extern.Name+" is an extern: "+advice)
+		}
 	}
+	if target == "typescript" && typescript.NeedsZlib(p) {
+		notes = append(notes, "This schema has zlib, so its code needs: npm install fflate")
+	}
+	return notes
 }
