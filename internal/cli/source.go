@@ -16,10 +16,10 @@ import (
 
 // sourceFlags say how to read a capture or a log.
 type sourceFlags struct {
-	protocol, version *string
-	schemaPaths       *[]string
-	ports             portsFlag
-	files             gameFiles
+	protocol, version, state *string
+	schemaPaths              *[]string
+	ports                    portsFlag
+	files                    gameFiles
 
 	options capture.Options // once the protocols are loaded
 }
@@ -29,6 +29,8 @@ func addSourceFlags(cmd *cobra.Command) *sourceFlags {
 	cmd.Flags().Var(&s.ports, "port", "read only connections to this server `port`, or to those from N-M; may be repeated")
 	s.version = cmd.Flags().String("client-version", "",
 		"the client's `version`, where layouts depend on it (default: what it says, or else the newest)")
+	s.state = cmd.Flags().String("state", "",
+		"the `state` in which reading starts, for a schema that has states (default: the first)")
 	s.files = addGameFilesFlags(cmd)
 	return s
 }
@@ -63,8 +65,30 @@ func (s *sourceFlags) protocols() ([]*traffic.Protocol, error) {
 			p.Version = version
 		}
 	}
+	if err := startIn(*s.state, o.Protocols); err != nil {
+		return nil, err
+	}
 	s.options = o
 	return o.Protocols, nil
+}
+
+// startIn gives a state to each protocol that has one of that name.
+func startIn(name string, protocols []*traffic.Protocol) error {
+	if name == "" {
+		return nil
+	}
+	var failures []error
+	for _, p := range protocols {
+		state, err := p.Schema().ParseState(name)
+		if err != nil {
+			failures = append(failures, err)
+		}
+		p.State = state
+	}
+	if len(failures) == len(protocols) {
+		return usageErrorf("--state: %v", failures[0])
+	}
+	return nil
 }
 
 // read gives h the messages of an input, once the protocols are loaded.

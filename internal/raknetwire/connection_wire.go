@@ -4,6 +4,8 @@ package raknetwire
 
 import (
 	"encoding/binary"
+	"fmt"
+	"log/slog"
 	"net/netip"
 
 	"github.com/retrowire/retrowire/wire"
@@ -305,12 +307,24 @@ func (m *ConnectionBanned) write(w *wire.Writer) {
 //
 // Sent by the client: id 0x04.
 type ConnectionRequest struct {
-	Password string // Keep it out of logs.
+	Password string `wire:"secret"`
 }
 
 // WireInfo implements [wire.Message].
 func (*ConnectionRequest) WireInfo() wire.Info {
 	return wire.Info{Name: "ConnectionRequest", From: wire.Client}
+}
+
+// Format prints m with its secrets masked.
+func (m ConnectionRequest) Format(f fmt.State, verb rune) {
+	type masked ConnectionRequest
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m ConnectionRequest) LogValue() slog.Value {
+	type masked ConnectionRequest
+	return slog.AnyValue(wire.Masked(masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -437,12 +451,24 @@ func (m *SecuredConnectionResponse) read(r *wire.Reader) {
 // Sent by the client: id 0x06; 53 bytes.
 type SecuredConnectionConfirmation struct {
 	Cookie       [20]byte
-	EncryptedKey [32]byte // Keep it out of logs.
+	EncryptedKey [32]byte `wire:"secret"`
 }
 
 // WireInfo implements [wire.Message].
 func (*SecuredConnectionConfirmation) WireInfo() wire.Info {
 	return wire.Info{Name: "SecuredConnectionConfirmation", From: wire.Client}
+}
+
+// Format prints m with its secrets masked.
+func (m SecuredConnectionConfirmation) Format(f fmt.State, verb rune) {
+	type masked SecuredConnectionConfirmation
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m SecuredConnectionConfirmation) LogValue() slog.Value {
+	type masked SecuredConnectionConfirmation
+	return slog.AnyValue(wire.Masked(masked(m)))
 }
 
 // Append implements [wire.Message].

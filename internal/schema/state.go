@@ -25,7 +25,16 @@ type Transition struct {
 // HasStates reports whether a message can be read only by following the connection from
 // its start.
 func (p *Protocol) HasStates() bool {
-	return p.Prelude != nil || len(p.Transitions) > 0 || len(p.Roots) > 1 && !p.Roots[1].Family
+	return p.Prelude != nil || len(p.Transitions) > 0 || len(p.States()) > 1
+}
+
+// States returns the groups that are states, in the order in which the header lists them.
+func (p *Protocol) States() []*Group {
+	n := 0
+	for n < len(p.Roots) && !p.Roots[n].Family && p.Roots[n] != p.Prelude {
+		n++
+	}
+	return p.Roots[:n:n]
 }
 
 // RootOf returns the group whose messages are sent in a state, or nil if there is none.

@@ -37,6 +37,6 @@ func fit(p *Protocol, feed func(*Reader)) (score int) {
 		},
 	}
 	// The tracker is left out, since it must see each connection only once.
-	feed(NewReader(&Connection{Protocol: &Protocol{Codec: p.Codec, Version: p.Version}}, handler))
+	feed(NewReader(&Connection{Protocol: &Protocol{Codec: p.Codec, Version: p.Version, State: p.State}}, handler))
 	return score
 }

@@ -40,9 +40,13 @@ func (p *LineParser) Parse(text []byte) (m Message, err error) {
 	if err != nil {
 		return m, err
 	}
+	ctx, err := protocol.Latest().Codec.Context(line)
+	if err != nil {
+		return m, err
+	}
 	m = Message{
 		Connection: p.connection(Connection{keys.Connection, protocol.Latest(), withoutZone(keys.Client), withoutZone(keys.Server)}),
-		From:       line.Context().From, Version: line.Context().Version, Transport: keys.Transport,
+		From:       ctx.From, State: ctx.State, Version: ctx.Version, Transport: keys.Transport,
 	}
 	if keys.Time != "" {
 		m.Time, err = ParseTime(keys.Time)

@@ -20,6 +20,8 @@ type Message struct {
 	Time       time.Time
 	Connection *Connection
 	From       wire.Side
+	// State is its sender's state, in a protocol that has states.
+	State wire.State
 	// Transport marks the transport's own messages, such as RakNet's pings.
 	Transport bool
 	Version   wire.Version
@@ -102,8 +104,10 @@ func (m *Message) Clone() Message {
 	return kept
 }
 
-// Context returns the sender and the client's version.
-func (m *Message) Context() wire.Context { return wire.Context{From: m.From, Version: m.Version} }
+// Context returns the sender, its state and the client's version.
+func (m *Message) Context() wire.Context {
+	return wire.Context{From: m.From, State: m.State, Version: m.Version}
+}
 
 // Tree decodes the message. In a [Handler] or a [Scratch] that is done once, and
 // the result is valid as long as the message is.

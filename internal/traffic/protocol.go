@@ -24,6 +24,8 @@ type Protocol struct {
 	Tracker Tracker
 	// Version, if not zero, is the clients' version whatever they say.
 	Version wire.Version
+	// State, if not zero, is the state in which both sides start.
+	State wire.State
 
 	latest   atomic.Pointer[Protocol]
 	once     sync.Once
@@ -73,8 +75,9 @@ func usesSession(block schema.Block, seen map[*schema.Struct]bool) bool {
 			again := seen[t.Struct]
 			seen[t.Struct] = true
 			return !again && usesSession(t.Struct.Body, seen)
+		default:
+			return f.Recall != nil
 		}
-		return f.Recall != nil
 	})
 }
 

@@ -19,6 +19,7 @@ type Reader struct {
 	// With neither of these, each datagram holds whole, plain messages.
 	stream    Stream
 	datagrams Datagrams
+	states    *wire.StateStream // nil unless the stream follows the schema's states
 
 	tables    wire.Session
 	sides     [2]side
@@ -52,7 +53,12 @@ func NewReader(c *Connection, h *Handler) *Reader {
 	}
 	r.stream, _ = r.session.(Stream)
 	r.datagrams, _ = r.session.(Datagrams)
-	if r.stream == nil && p.Schema().Transport == "tcp" {
+	switch {
+	case r.stream != nil || p.Schema().Transport != "tcp":
+	case p.Schema().HasStates():
+		r.states = r.newStates()
+		r.stream = stateFramer{r.states}
+	default:
 		f := framer{wire.NewFramer(r.frameSize)}
 		f.Version, r.stream = p.Version, f
 	}
@@ -112,11 +118,15 @@ func (r *Reader) SplitWhole(at time.Time, from wire.Side, data []byte) (rest []b
 
 func (r *Reader) split(at time.Time, from wire.Side, data []byte, more bool) (rest []byte) {
 	p, s := r.conn.Protocol, r.side(from)
-	for message, cut := range p.Codec.Split(data, wire.Context{From: from, Version: p.Version}) {
+	for len(data) > 0 {
+		ctx := wire.Context{From: from, State: r.contextOf(from, data).State, Version: p.Version}
+		size, cut := p.Codec.Cut(data, ctx)
+		message := data[:size]
+		data = data[size:]
 		if more && errors.Is(cut, wire.ErrShort) && len(message) <= wire.MaxFrame {
 			return message
 		}
-		m := Message{Time: at, From: from, Version: p.Version, Bytes: message}
+		m := Message{Time: at, From: from, State: ctx.State, Version: p.Version, Bytes: message}
 		if cut != nil {
 			m.Amend().Cut = cut
 		}
@@ -124,6 +134,7 @@ func (r *Reader) split(at time.Time, from wire.Side, data []byte, more bool) (re
 			m.Amend().Guessed = whyUnsized
 		}
 		s.unsized = s.unsized || more && r.hasUnknownSize(&m)
+		r.pass(&m)
 		r.Take(m)
 	}
 	return nil
@@ -166,6 +177,9 @@ func (r *Reader) MarkLate(at time.Time) {
 	switch {
 	case r.stream != nil:
 		r.note("the capture begins in mid-stream, so its messages are found by trial and marked as guessed")
+		if r.states != nil {
+			r.assumeStates()
+		}
 		for i := range r.sides {
 			r.stream.Skip(r.sides[i].from, 0)
 			r.sides[i].resync = &resync{why: "the capture begins in mid-stream"}

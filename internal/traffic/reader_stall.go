@@ -31,7 +31,7 @@ func (r *Reader) ReportStalls(now time.Time) {
 			continue
 		}
 		awaited := "a header that is not whole"
-		if size, _ := r.conn.Protocol.Schema().FrameSize(pending, r.stream.Context(s.from)); size > len(pending) {
+		if size, _ := r.conn.Protocol.Schema().FrameSize(pending, r.contextOf(s.from, pending)); size > len(pending) {
 			awaited = fmt.Sprintf("a message of %d bytes", size)
 		} else if len(pending) == 0 {
 			awaited = "a message"

@@ -76,6 +76,9 @@ func (r *Reader) cutFrames(s *side) ([]Message, error) {
 			return frames, err
 		}
 		frames = append(frames, Message{Time: r.now, Connection: r.conn, From: s.from, Version: r.Version(), Bytes: message})
+		if r.states != nil {
+			frames[len(frames)-1].State = r.states.Context(s.from).State
+		}
 		r.handler.scratch.identify(&frames[len(frames)-1])
 	}
 }
@@ -163,6 +166,7 @@ func (r *Reader) takeCut(s *side, start []byte) (missing int) {
 		return 0
 	}
 	m := Message{Time: r.now, From: s.from, Version: r.Version(), Bytes: slices.Clone(start)}
+	m.State = r.contextOf(s.from, start).State
 	size, _ := r.conn.Protocol.Schema().FrameSize(start, m.Context())
 	m.Amend().Cut = fmt.Errorf("%w: it should have %d bytes", wire.ErrShort, size)
 	if size == 0 {

@@ -71,7 +71,7 @@ func (r *Reader) findStart(s *side, final bool) (found bool) {
 	open := v.starts[:0]
 	for _, start := range v.starts {
 		behind := len(v.bytes) - start.at
-		run := r.measureRun(v.bytes[start.at:], wire.Context{From: s.from, Version: r.Version()}, start.segment)
+		run := r.measureRun(v.bytes[start.at:], r.contextOf(s.from, v.bytes[start.at:]), start.segment)
 		switch {
 		case start.segment && run.messages > 0 && (run.size == behind || final && !run.broken || run.messages >= convincingRun):
 			r.acceptStart(s, start.at)
@@ -118,12 +118,15 @@ func (r *Reader) deliverFromStart(s *side) (allValid bool) {
 	v, taken := s.resync, 0
 	defer func() { v.bytes = slices.Delete(v.bytes, 0, taken) }()
 	for {
-		m := Message{Time: r.now, From: s.from, Version: r.Version()}
-		size, valid := r.tryMessage(v.bytes[taken:], m.Context(), true)
+		ctx := r.contextOf(s.from, v.bytes[taken:])
+		size, valid := r.tryMessage(v.bytes[taken:], ctx, true)
 		if size == 0 {
 			return valid
 		}
-		m.Bytes, taken = v.bytes[taken:taken+size], taken+size
+		m := Message{Time: r.now, From: s.from, State: ctx.State, Version: ctx.Version}
+		m.Bytes, _ = r.unwrap(s.from, v.bytes[taken:taken+size]) // It has been tried.
+		taken += size
+		r.pass(&m)
 		m.Amend().Guessed = v.why
 		r.Take(m)
 	}
@@ -175,9 +178,14 @@ func (r *Reader) tryMessage(b []byte, ctx wire.Context, lenient bool) (size int,
 	if size == 0 || size > len(b) {
 		return 0, true
 	}
-	m := decoder.Decode(p.Codec, b[:size], ctx)
+	plain, err := r.unwrap(ctx.From, b[:size])
+	if err != nil {
+		return 0, false
+	}
+	m := decoder.Decode(p.Codec, plain, ctx)
 	if m.Root.Value == dynamic.UnknownName {
-		valid = lenient && p.Schema().Framing.Kind == "length"
+		framing := p.Schema().Framing
+		valid = lenient && (framing.Kind == "length" || framing.Closed || ctx.State == wire.Unreadable)
 	} else {
 		valid = lenient || !m.Root.HoldsMark()
 	}

@@ -104,7 +104,7 @@ func (p *Protocol) Latest() *Protocol {
 	}
 	latest := p.latest.Load()
 	if latest == nil || latest.Codec != codec {
-		latest = &Protocol{Codec: codec, File: p.File, Tracker: p.Tracker, Version: p.Version}
+		latest = &Protocol{Codec: codec, File: p.File, Tracker: p.Tracker, Version: p.Version, State: p.State}
 		p.latest.Store(latest)
 	}
 	return latest

@@ -116,8 +116,8 @@ type ListedCharacter struct {
 func (m *ListedCharacter) read(r *wire.Reader) {
 	m.ID = ObjectID(r.U64LE("id"))
 	r.Skip(4*8, "padding")
-	m.Name = r.PaddedText(wire.UTF16LE, 33, 32, "name")
-	m.PendingName = r.PaddedText(wire.UTF16LE, 33, 32, "pending_name")
+	m.Name = r.PaddedText(wire.UTF16LE, 33, 33, "name")
+	m.PendingName = r.PaddedText(wire.UTF16LE, 33, 33, "pending_name")
 	m.MustRename = r.Bool("must_rename")
 	m.FreeTrial = r.Bool("free_trial")
 	r.Skip(10*8, "padding")
@@ -255,7 +255,7 @@ func (*CharacterCreateRequest) Validate(wire.Context) error { return nil }
 func (m *CharacterCreateRequest) read(r *wire.Reader) {
 	r.Expect("\x53\x04\x00\x03\x00\x00\x00", "id") // id 0x53, service 4, packet 3
 	r.Skip(8, "padding")
-	m.Name = r.PaddedText(wire.UTF16LE, 33, 32, "name")
+	m.Name = r.PaddedText(wire.UTF16LE, 33, 33, "name")
 	m.FirstNameIndex = r.U32LE("first_name_index")
 	m.MiddleNameIndex = r.U32LE("middle_name_index")
 	m.LastNameIndex = r.U32LE("last_name_index")
@@ -493,7 +493,7 @@ func (m *CharacterRenameRequest) Decode(b []byte, c wire.Context) error {
 		return m.decodeByField(b, c)
 	}
 	m.CharacterID = ObjectID(binary.LittleEndian.Uint64(b[8:]))
-	m.Name = wire.UTF16LE.Padded(b[16:80])
+	m.Name = wire.UTF16LE.Padded(b[16:82])
 	return nil
 }
 
@@ -510,7 +510,7 @@ func (m *CharacterRenameRequest) read(r *wire.Reader) {
 	r.Expect("\x53\x04\x00\x07\x00\x00\x00", "id") // id 0x53, service 4, packet 7
 	r.Skip(8, "padding")
 	m.CharacterID = ObjectID(r.U64LE("character_id"))
-	m.Name = r.PaddedText(wire.UTF16LE, 33, 32, "name")
+	m.Name = r.PaddedText(wire.UTF16LE, 33, 33, "name")
 }
 
 func (m *CharacterRenameRequest) write(w *wire.Writer) {

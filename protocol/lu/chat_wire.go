@@ -108,7 +108,7 @@ func (m *StringCheck) read(r *wire.Reader) {
 	r.Skip(8, "padding")
 	m.ChatMode = r.U8("chat_mode")
 	m.RequestID = r.U8("request_id")
-	m.Recipient = r.PaddedText(wire.UTF16LE, 42, 41, "recipient")
+	m.Recipient = r.PaddedText(wire.UTF16LE, 42, 42, "recipient")
 	m.Text = r.Text(wire.UTF16LE, int(r.U16LE("text")), "text")
 }
 
@@ -185,7 +185,7 @@ func (m *ChatModerationString) Decode(b []byte, c wire.Context) error {
 	m.Accepted = b[8] != 0
 	m.RequestID = b[11]
 	m.ChatMode = b[12]
-	m.Recipient = wire.UTF16LE.Padded(b[13:95])
+	m.Recipient = wire.UTF16LE.Padded(b[13:97])
 	for i := range m.Refused {
 		item := b[i*2+97:][:2]
 		m.Refused[i].Start = item[0]
@@ -210,7 +210,7 @@ func (m *ChatModerationString) read(r *wire.Reader) {
 	r.Skip(2*8, "padding")
 	m.RequestID = r.U8("request_id")
 	m.ChatMode = r.U8("chat_mode")
-	m.Recipient = r.PaddedText(wire.UTF16LE, 42, 41, "recipient")
+	m.Recipient = r.PaddedText(wire.UTF16LE, 42, 42, "recipient")
 	for i := range m.Refused {
 		r.Enter()
 		m.Refused[i].read(r)
@@ -341,7 +341,7 @@ func (m *GeneralChatMessage) read(r *wire.Reader) {
 	} else {
 		r.U32LE("length") // not to be trusted
 	}
-	m.SenderName = r.PaddedText(wire.UTF16LE, 33, 32, "sender_name")
+	m.SenderName = r.PaddedText(wire.UTF16LE, 33, 33, "sender_name")
 	m.SenderID = ObjectID(r.U64LE("sender_id"))
 	m.Source = r.U16LE("source")
 	m.GMLevel = GMLevel(r.U8("gm_level"))
@@ -447,11 +447,11 @@ func (m *PrivateChatMessage) read(r *wire.Reader) {
 	r.Skip(8*8, "padding")
 	m.Channel = ChatChannel(r.U8("channel"))
 	r.U32LE("length") // not to be trusted
-	m.SenderName = r.PaddedText(wire.UTF16LE, 33, 32, "sender_name")
+	m.SenderName = r.PaddedText(wire.UTF16LE, 33, 33, "sender_name")
 	m.SenderID = ObjectID(r.U64LE("sender_id"))
 	m.Source = r.U16LE("source")
 	m.GMLevel = GMLevel(r.U8("gm_level"))
-	m.RecipientName = r.PaddedText(wire.UTF16LE, 33, 32, "recipient_name")
+	m.RecipientName = r.PaddedText(wire.UTF16LE, 33, 33, "recipient_name")
 	m.RecipientGMLevel = GMLevel(r.U8("recipient_gm_level"))
 	m.Result = WhisperResult(r.U8("result"))
 	m.Text = r.Text(wire.UTF16LE, r.AtMost(r.Before("\x00\x00", "text"), 5242880, "text"), "text")
@@ -530,7 +530,7 @@ func (m *RoutedGeneralChatMessage) read(r *wire.Reader) {
 	} else {
 		r.U32LE("length") // not to be trusted
 	}
-	m.SenderName = r.PaddedText(wire.UTF16LE, 33, 32, "sender_name")
+	m.SenderName = r.PaddedText(wire.UTF16LE, 33, 33, "sender_name")
 	m.SenderID = ObjectID(r.U64LE("sender_id"))
 	m.Source = r.U16LE("source")
 	m.GMLevel = GMLevel(r.U8("gm_level"))
@@ -613,11 +613,11 @@ func (m *RoutedPrivateChatMessage) read(r *wire.Reader) {
 	r.Skip(8*8, "padding")
 	m.Channel = ChatChannel(r.U8("channel"))
 	r.U32LE("length") // not to be trusted
-	m.SenderName = r.PaddedText(wire.UTF16LE, 33, 32, "sender_name")
+	m.SenderName = r.PaddedText(wire.UTF16LE, 33, 33, "sender_name")
 	m.SenderID = ObjectID(r.U64LE("sender_id"))
 	m.Source = r.U16LE("source")
 	m.GMLevel = GMLevel(r.U8("gm_level"))
-	m.RecipientName = r.PaddedText(wire.UTF16LE, 33, 32, "recipient_name")
+	m.RecipientName = r.PaddedText(wire.UTF16LE, 33, 33, "recipient_name")
 	m.RecipientGMLevel = GMLevel(r.U8("recipient_gm_level"))
 	m.Result = WhisperResult(r.U8("result"))
 	m.Text = r.Text(wire.UTF16LE, r.AtMost(r.Before("\x00\x00", "text"), 5242880, "text"), "text")
@@ -792,7 +792,7 @@ func (m *RoutedRequestMinimumChatModePrivate) read(r *wire.Reader) {
 	r.Skip(8, "padding")
 	r.Skip(8*8, "padding")
 	m.Channel = ChatChannel(r.U8("channel"))
-	m.RecipientName = r.PaddedText(wire.UTF16LE, 33, 32, "recipient_name")
+	m.RecipientName = r.PaddedText(wire.UTF16LE, 33, 33, "recipient_name")
 }
 
 func (m *RoutedRequestMinimumChatModePrivate) write(w *wire.Writer) {
@@ -847,7 +847,7 @@ func (m *MinimumChatModeResponsePrivate) Decode(b []byte, c wire.Context) error 
 	}
 	m.ChatMode = b[8]
 	m.Channel = ChatChannel(b[9])
-	m.RecipientName = wire.UTF16LE.Padded(b[10:74])
+	m.RecipientName = wire.UTF16LE.Padded(b[10:76])
 	m.RecipientGMLevel = GMLevel(b[76])
 	return nil
 }
@@ -866,7 +866,7 @@ func (m *MinimumChatModeResponsePrivate) read(r *wire.Reader) {
 	r.Skip(8, "padding")
 	m.ChatMode = r.U8("chat_mode")
 	m.Channel = ChatChannel(r.U8("channel"))
-	m.RecipientName = r.PaddedText(wire.UTF16LE, 33, 32, "recipient_name")
+	m.RecipientName = r.PaddedText(wire.UTF16LE, 33, 33, "recipient_name")
 	m.RecipientGMLevel = GMLevel(r.U8("recipient_gm_level"))
 }
 
@@ -927,14 +927,14 @@ func (m *AchievementNotify) Decode(b []byte, c wire.Context) error {
 	if len(b) < 181 || b[0] != 0x53 || string(b[1:3]) != "\x02\x00" || string(b[3:7]) != "\x3b\x00\x00\x00" {
 		return m.decodeByField(b, c)
 	}
-	m.SenderName = wire.UTF16LE.Padded(b[21:85])
+	m.SenderName = wire.UTF16LE.Padded(b[21:87])
 	m.SenderID = ObjectID(binary.LittleEndian.Uint64(b[87:]))
 	m.Source = binary.LittleEndian.Uint16(b[95:])
 	m.GMLevel = GMLevel(b[97])
 	m.TargetGroup = binary.LittleEndian.Uint32(b[98:])
 	m.MissionKey = binary.LittleEndian.Uint32(b[102:])
 	m.Requestor = ObjectID(binary.LittleEndian.Uint64(b[106:]))
-	m.RecipientName = wire.UTF16LE.Padded(b[114:178])
+	m.RecipientName = wire.UTF16LE.Padded(b[114:180])
 	m.RecipientGMLevel = GMLevel(b[180])
 	return nil
 }
@@ -952,14 +952,14 @@ func (m *AchievementNotify) read(r *wire.Reader) {
 	r.Expect("\x53\x02\x00\x3b\x00\x00\x00", "id") // id 0x53, service 2, packet 59
 	r.Skip(8, "padding")
 	r.Skip(13*8, "padding")
-	m.SenderName = r.PaddedText(wire.UTF16LE, 33, 32, "sender_name")
+	m.SenderName = r.PaddedText(wire.UTF16LE, 33, 33, "sender_name")
 	m.SenderID = ObjectID(r.U64LE("sender_id"))
 	m.Source = r.U16LE("source")
 	m.GMLevel = GMLevel(r.U8("gm_level"))
 	m.TargetGroup = r.U32LE("target_group")
 	m.MissionKey = r.U32LE("mission_key")
 	m.Requestor = ObjectID(r.U64LE("requestor"))
-	m.RecipientName = r.PaddedText(wire.UTF16LE, 33, 32, "recipient_name")
+	m.RecipientName = r.PaddedText(wire.UTF16LE, 33, 33, "recipient_name")
 	m.RecipientGMLevel = GMLevel(r.U8("recipient_gm_level"))
 }
 

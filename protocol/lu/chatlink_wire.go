@@ -4,6 +4,8 @@ package lu
 
 import (
 	"encoding/binary"
+	"fmt"
+	"log/slog"
 
 	"github.com/retrowire/retrowire/wire"
 )
@@ -44,7 +46,7 @@ func (m *ChatGuildCreate) Decode(b []byte, c wire.Context) error {
 		return m.decodeByField(b, c)
 	}
 	m.PlayerID = ObjectID(binary.LittleEndian.Uint64(b[8:]))
-	m.GuildName = wire.UTF16LE.Padded(b[16:76])
+	m.GuildName = wire.UTF16LE.Padded(b[16:78])
 	return nil
 }
 
@@ -61,7 +63,7 @@ func (m *ChatGuildCreate) read(r *wire.Reader) {
 	r.Expect("\x53\x02\x00\x16\x00\x00\x00", "id") // id 0x53, service 2, packet 22
 	r.Skip(8, "padding")
 	m.PlayerID = ObjectID(r.U64LE("player_id"))
-	m.GuildName = r.PaddedText(wire.UTF16LE, 31, 30, "guild_name")
+	m.GuildName = r.PaddedText(wire.UTF16LE, 31, 31, "guild_name")
 }
 
 func (m *ChatGuildCreate) write(w *wire.Writer) {
@@ -106,7 +108,7 @@ func (m *ChatGuildInvite) Decode(b []byte, c wire.Context) error {
 		return m.decodeByField(b, c)
 	}
 	m.PlayerID = ObjectID(binary.LittleEndian.Uint64(b[8:]))
-	m.PlayerName = wire.UTF16LE.Padded(b[20:84])
+	m.PlayerName = wire.UTF16LE.Padded(b[20:86])
 	return nil
 }
 
@@ -124,7 +126,7 @@ func (m *ChatGuildInvite) read(r *wire.Reader) {
 	r.Skip(8, "padding")
 	m.PlayerID = ObjectID(r.U64LE("player_id"))
 	r.Skip(4*8, "padding")
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 }
 
 func (m *ChatGuildInvite) write(w *wire.Writer) {
@@ -273,7 +275,7 @@ func (m *ChatGuildKick) Decode(b []byte, c wire.Context) error {
 		return m.decodeByField(b, c)
 	}
 	m.PlayerID = ObjectID(binary.LittleEndian.Uint64(b[8:]))
-	m.PlayerName = wire.UTF16LE.Padded(b[20:84])
+	m.PlayerName = wire.UTF16LE.Padded(b[20:86])
 	return nil
 }
 
@@ -291,7 +293,7 @@ func (m *ChatGuildKick) read(r *wire.Reader) {
 	r.Skip(8, "padding")
 	m.PlayerID = ObjectID(r.U64LE("player_id"))
 	r.Skip(4*8, "padding")
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 }
 
 func (m *ChatGuildKick) write(w *wire.Writer) {
@@ -340,7 +342,7 @@ func (m *ChatGuildGetStatus) Decode(b []byte, c wire.Context) error {
 	}
 	m.CharacterID = ObjectID(binary.LittleEndian.Uint64(b[8:]))
 	m.GuildID = ObjectID(binary.LittleEndian.Uint64(b[16:]))
-	m.GuildName = wire.UTF16LE.Padded(b[24:84])
+	m.GuildName = wire.UTF16LE.Padded(b[24:86])
 	return nil
 }
 
@@ -358,7 +360,7 @@ func (m *ChatGuildGetStatus) read(r *wire.Reader) {
 	r.Skip(8, "padding")
 	m.CharacterID = ObjectID(r.U64LE("character_id"))
 	m.GuildID = ObjectID(r.U64LE("guild_id"))
-	m.GuildName = r.PaddedText(wire.UTF16LE, 31, 30, "guild_name")
+	m.GuildName = r.PaddedText(wire.UTF16LE, 31, 31, "guild_name")
 }
 
 func (m *ChatGuildGetStatus) write(w *wire.Writer) {
@@ -432,6 +434,18 @@ type WorldRoutePacket struct {
 // WireInfo implements [wire.Message].
 func (*WorldRoutePacket) WireInfo() wire.Info {
 	return wire.Info{Name: "WorldRoutePacket", From: wire.Server}
+}
+
+// Format prints m with its secrets masked.
+func (m WorldRoutePacket) Format(f fmt.State, verb rune) {
+	type masked WorldRoutePacket
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m WorldRoutePacket) LogValue() slog.Value {
+	type masked WorldRoutePacket
+	return slog.AnyValue(wire.Masked(masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -515,7 +529,7 @@ func (m *ChatGuildSetRank) Decode(b []byte, c wire.Context) error {
 		return m.decodeByField(b, c)
 	}
 	m.PlayerID = ObjectID(binary.LittleEndian.Uint64(b[8:]))
-	m.PlayerName = wire.UTF16LE.Padded(b[16:80])
+	m.PlayerName = wire.UTF16LE.Padded(b[16:82])
 	m.Rank = GuildRank(b[82])
 	return nil
 }
@@ -533,7 +547,7 @@ func (m *ChatGuildSetRank) read(r *wire.Reader) {
 	r.Expect("\x53\x02\x00\x45\x00\x00\x00", "id") // id 0x53, service 2, packet 69
 	r.Skip(8, "padding")
 	m.PlayerID = ObjectID(r.U64LE("player_id"))
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 	m.Rank = GuildRank(r.U8("rank"))
 }
 

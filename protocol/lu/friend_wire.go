@@ -47,7 +47,7 @@ func (m *RoutedAddFriendRequest) read(r *wire.Reader) {
 	r.Expect("\x02\x00\x07\x00\x00\x00", "service") // service 2, packet 7
 	r.Skip(8, "padding")
 	r.Skip(8*8, "padding")
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 	m.BestFriend = r.Bool("best_friend")
 }
 
@@ -97,7 +97,7 @@ func (m *AddFriendRequest) Decode(b []byte, c wire.Context) error {
 	if len(b) < 75 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x1b\x00\x00\x00" {
 		return m.decodeByField(b, c)
 	}
-	m.SenderName = wire.UTF16LE.Padded(b[8:72])
+	m.SenderName = wire.UTF16LE.Padded(b[8:74])
 	m.BestFriend = b[74] != 0
 	return nil
 }
@@ -114,7 +114,7 @@ func (*AddFriendRequest) Validate(wire.Context) error { return nil }
 func (m *AddFriendRequest) read(r *wire.Reader) {
 	r.Expect("\x53\x05\x00\x1b\x00\x00\x00", "id") // id 0x53, service 5, packet 27
 	r.Skip(8, "padding")
-	m.SenderName = r.PaddedText(wire.UTF16LE, 33, 32, "sender_name")
+	m.SenderName = r.PaddedText(wire.UTF16LE, 33, 33, "sender_name")
 	m.BestFriend = r.Bool("best_friend")
 }
 
@@ -186,7 +186,7 @@ func (m *RoutedAddFriendResponse) read(r *wire.Reader) {
 	r.Skip(8, "padding")
 	r.Skip(8*8, "padding")
 	m.Answer = FriendAnswer(r.U8("answer"))
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 }
 
 func (m *RoutedAddFriendResponse) write(w *wire.Writer) {
@@ -283,7 +283,7 @@ func (m *AddFriendResponse) read(r *wire.Reader) {
 	r.Skip(8, "padding")
 	m.Result = AddFriendResult(r.U8("result"))
 	m.Online = r.Bool("online")
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 	if m.HasPlayerID = r.More(); m.HasPlayerID {
 		m.PlayerID = ObjectID(r.U64LE("player_id"))
 		r.Enter()
@@ -346,7 +346,7 @@ func (m *RoutedRemoveFriend) read(r *wire.Reader) {
 	r.Expect("\x02\x00\x09\x00\x00\x00", "service") // service 2, packet 9
 	r.Skip(8, "padding")
 	r.Skip(8*8, "padding")
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 }
 
 func (m *RoutedRemoveFriend) write(w *wire.Writer) {
@@ -396,7 +396,7 @@ func (m *RemoveFriendResponse) Decode(b []byte, c wire.Context) error {
 		return m.decodeByField(b, c)
 	}
 	m.Removed = b[8] != 0
-	m.PlayerName = wire.UTF16LE.Padded(b[9:73])
+	m.PlayerName = wire.UTF16LE.Padded(b[9:75])
 	return nil
 }
 
@@ -413,7 +413,7 @@ func (m *RemoveFriendResponse) read(r *wire.Reader) {
 	r.Expect("\x53\x05\x00\x1d\x00\x00\x00", "id") // id 0x53, service 5, packet 29
 	r.Skip(8, "padding")
 	m.Removed = r.Bool("removed")
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 }
 
 func (m *RemoveFriendResponse) write(w *wire.Writer) {
@@ -487,7 +487,7 @@ func (m *Friend) read(r *wire.Reader) {
 	m.Zone.read(r)
 	r.Exit("zone")
 	m.PlayerID = ObjectID(r.U64LE("player_id"))
-	m.Name = r.PaddedText(wire.UTF16LE, 33, 32, "name")
+	m.Name = r.PaddedText(wire.UTF16LE, 33, 33, "name")
 	r.Skip(6*8, "padding")
 }
 
@@ -631,7 +631,7 @@ func (m *FriendUpdateNotify) Decode(b []byte, c wire.Context) error {
 		return m.decodeByField(b, c)
 	}
 	m.Event = FriendEvent(b[8])
-	m.PlayerName = wire.UTF16LE.Padded(b[9:73])
+	m.PlayerName = wire.UTF16LE.Padded(b[9:75])
 	m.Zone.Map = binary.LittleEndian.Uint16(b[75:])
 	m.Zone.Instance = binary.LittleEndian.Uint16(b[77:])
 	m.Zone.Clone = binary.LittleEndian.Uint32(b[79:])
@@ -653,7 +653,7 @@ func (m *FriendUpdateNotify) read(r *wire.Reader) {
 	r.Expect("\x53\x05\x00\x1f\x00\x00\x00", "id") // id 0x53, service 5, packet 31
 	r.Skip(8, "padding")
 	m.Event = FriendEvent(r.U8("event"))
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 	r.Enter()
 	m.Zone.read(r)
 	r.Exit("zone")
@@ -709,7 +709,7 @@ func (m *RoutedAddIgnore) read(r *wire.Reader) {
 	r.Expect("\x02\x00\x0b\x00\x00\x00", "service") // service 2, packet 11
 	r.Skip(8, "padding")
 	r.Skip(8*8, "padding")
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 }
 
 func (m *RoutedAddIgnore) write(w *wire.Writer) {
@@ -783,7 +783,7 @@ func (m *AddIgnoreResponse) Decode(b []byte, c wire.Context) error {
 		return m.decodeByField(b, c)
 	}
 	m.Result = AddIgnoreResult(b[8])
-	m.PlayerName = wire.UTF16LE.Padded(b[9:73])
+	m.PlayerName = wire.UTF16LE.Padded(b[9:75])
 	m.PlayerID = ObjectID(binary.LittleEndian.Uint64(b[75:]))
 	return nil
 }
@@ -801,7 +801,7 @@ func (m *AddIgnoreResponse) read(r *wire.Reader) {
 	r.Expect("\x53\x05\x00\x20\x00\x00\x00", "id") // id 0x53, service 5, packet 32
 	r.Skip(8, "padding")
 	m.Result = AddIgnoreResult(r.U8("result"))
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 	m.PlayerID = ObjectID(r.U64LE("player_id"))
 }
 
@@ -849,7 +849,7 @@ func (m *RoutedRemoveIgnore) read(r *wire.Reader) {
 	r.Expect("\x02\x00\x0c\x00\x00\x00", "service") // service 2, packet 12
 	r.Skip(8, "padding")
 	r.Skip(8*8, "padding")
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 }
 
 func (m *RoutedRemoveIgnore) write(w *wire.Writer) {
@@ -898,7 +898,7 @@ func (m *RemoveIgnoreResponse) Decode(b []byte, c wire.Context) error {
 		return m.decodeByField(b, c)
 	}
 	m.Failed = b[8] != 0
-	m.PlayerName = wire.UTF16LE.Padded(b[9:73])
+	m.PlayerName = wire.UTF16LE.Padded(b[9:75])
 	return nil
 }
 
@@ -915,7 +915,7 @@ func (m *RemoveIgnoreResponse) read(r *wire.Reader) {
 	r.Expect("\x53\x05\x00\x21\x00\x00\x00", "id") // id 0x53, service 5, packet 33
 	r.Skip(8, "padding")
 	m.Failed = r.Bool("failed")
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 }
 
 func (m *RemoveIgnoreResponse) write(w *wire.Writer) {
@@ -978,7 +978,7 @@ type IgnoredPlayer struct {
 
 func (m *IgnoredPlayer) read(r *wire.Reader) {
 	m.PlayerID = ObjectID(r.U64LE("player_id"))
-	m.Name = r.PaddedText(wire.UTF16LE, 33, 32, "name")
+	m.Name = r.PaddedText(wire.UTF16LE, 33, 33, "name")
 	r.Skip(6*8, "padding")
 }
 

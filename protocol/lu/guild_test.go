@@ -173,7 +173,7 @@ func fieldAt(m wire.Message, path string) reflect.Value {
 func TestGuildNamesEndAtTheirNUL(t *testing.T) {
 	for name, c := range map[string]struct{ sent, want string }{
 		"stale bytes after it": {"Bricks\x00junk", "Bricks"},
-		"no NUL at all":        {strings.Repeat("N", 31), strings.Repeat("N", 30)},
+		"no NUL at all":        {strings.Repeat("N", 31), strings.Repeat("N", 31)},
 	} {
 		m := decode(t, at{8: c.sent}.packet(t, 4, 20, 70), fromClient).(*lu.TmpGuildCreate)
 		if m.GuildName != c.want {

@@ -41,7 +41,7 @@ func (m *TmpGuildCreate) Decode(b []byte, c wire.Context) error {
 	if len(b) < 70 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x14\x00\x00\x00" {
 		return m.decodeByField(b, c)
 	}
-	m.GuildName = wire.UTF16LE.Padded(b[8:68])
+	m.GuildName = wire.UTF16LE.Padded(b[8:70])
 	return nil
 }
 
@@ -57,7 +57,7 @@ func (*TmpGuildCreate) Validate(wire.Context) error { return nil }
 func (m *TmpGuildCreate) read(r *wire.Reader) {
 	r.Expect("\x53\x04\x00\x14\x00\x00\x00", "id") // id 0x53, service 4, packet 20
 	r.Skip(8, "padding")
-	m.GuildName = r.PaddedText(wire.UTF16LE, 31, 30, "guild_name")
+	m.GuildName = r.PaddedText(wire.UTF16LE, 31, 31, "guild_name")
 }
 
 func (m *TmpGuildCreate) write(w *wire.Writer) {
@@ -128,7 +128,7 @@ func (m *GuildCreateResponse) Decode(b []byte, c wire.Context) error {
 	}
 	m.Result = GuildCreateResult(b[8])
 	m.GuildID = ObjectID(binary.LittleEndian.Uint64(b[9:]))
-	m.GuildName = wire.UTF16LE.Padded(b[17:77])
+	m.GuildName = wire.UTF16LE.Padded(b[17:79])
 	return nil
 }
 
@@ -146,7 +146,7 @@ func (m *GuildCreateResponse) read(r *wire.Reader) {
 	r.Skip(8, "padding")
 	m.Result = GuildCreateResult(r.U8("result"))
 	m.GuildID = ObjectID(r.U64LE("guild_id"))
-	m.GuildName = r.PaddedText(wire.UTF16LE, 31, 30, "guild_name")
+	m.GuildName = r.PaddedText(wire.UTF16LE, 31, 31, "guild_name")
 }
 
 func (m *GuildCreateResponse) write(w *wire.Writer) {
@@ -193,7 +193,7 @@ func (m *RoutedGuildInvite) read(r *wire.Reader) {
 	r.Expect("\x02\x00\x17\x00\x00\x00", "service") // service 2, packet 23
 	r.Skip(8, "padding")
 	r.Skip(8*8, "padding")
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 }
 
 func (m *RoutedGuildInvite) write(w *wire.Writer) {
@@ -268,7 +268,7 @@ func (m *GuildInviteInitialResponse) Decode(b []byte, c wire.Context) error {
 		return m.decodeByField(b, c)
 	}
 	m.Response = GuildInviteResult(b[8])
-	m.PlayerName = wire.UTF16LE.Padded(b[9:73])
+	m.PlayerName = wire.UTF16LE.Padded(b[9:75])
 	return nil
 }
 
@@ -285,7 +285,7 @@ func (m *GuildInviteInitialResponse) read(r *wire.Reader) {
 	r.Expect("\x53\x05\x00\x28\x00\x00\x00", "id") // id 0x53, service 5, packet 40
 	r.Skip(8, "padding")
 	m.Response = GuildInviteResult(r.U8("response"))
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 }
 
 func (m *GuildInviteInitialResponse) write(w *wire.Writer) {
@@ -329,8 +329,8 @@ func (m *GuildInvite) Decode(b []byte, c wire.Context) error {
 	if len(b) < 136 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x27\x00\x00\x00" {
 		return m.decodeByField(b, c)
 	}
-	m.InviterName = wire.UTF16LE.Padded(b[8:72])
-	m.GuildName = wire.UTF16LE.Padded(b[74:134])
+	m.InviterName = wire.UTF16LE.Padded(b[8:74])
+	m.GuildName = wire.UTF16LE.Padded(b[74:136])
 	return nil
 }
 
@@ -346,8 +346,8 @@ func (*GuildInvite) Validate(wire.Context) error { return nil }
 func (m *GuildInvite) read(r *wire.Reader) {
 	r.Expect("\x53\x05\x00\x27\x00\x00\x00", "id") // id 0x53, service 5, packet 39
 	r.Skip(8, "padding")
-	m.InviterName = r.PaddedText(wire.UTF16LE, 33, 32, "inviter_name")
-	m.GuildName = r.PaddedText(wire.UTF16LE, 31, 30, "guild_name")
+	m.InviterName = r.PaddedText(wire.UTF16LE, 33, 33, "inviter_name")
+	m.GuildName = r.PaddedText(wire.UTF16LE, 31, 31, "guild_name")
 }
 
 func (m *GuildInvite) write(w *wire.Writer) {
@@ -466,7 +466,7 @@ func (m *GuildInviteFinalResponse) Decode(b []byte, c wire.Context) error {
 		return m.decodeByField(b, c)
 	}
 	m.Response = GuildInviteFinalResult(b[8])
-	m.PlayerName = wire.UTF16LE.Padded(b[9:73])
+	m.PlayerName = wire.UTF16LE.Padded(b[9:75])
 	return nil
 }
 
@@ -483,7 +483,7 @@ func (m *GuildInviteFinalResponse) read(r *wire.Reader) {
 	r.Expect("\x53\x05\x00\x29\x00\x00\x00", "id") // id 0x53, service 5, packet 41
 	r.Skip(8, "padding")
 	m.Response = GuildInviteFinalResult(r.U8("response"))
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 }
 
 func (m *GuildInviteFinalResponse) write(w *wire.Writer) {
@@ -528,7 +528,7 @@ func (m *GuildInviteConfirm) Decode(b []byte, c wire.Context) error {
 		return m.decodeByField(b, c)
 	}
 	m.Failed = b[8] != 0
-	m.GuildName = wire.UTF16LE.Padded(b[9:73])
+	m.GuildName = wire.UTF16LE.Padded(b[9:75])
 	return nil
 }
 
@@ -545,7 +545,7 @@ func (m *GuildInviteConfirm) read(r *wire.Reader) {
 	r.Expect("\x53\x05\x00\x2a\x00\x00\x00", "id") // id 0x53, service 5, packet 42
 	r.Skip(8, "padding")
 	m.Failed = r.Bool("failed")
-	m.GuildName = r.PaddedText(wire.UTF16LE, 33, 32, "guild_name")
+	m.GuildName = r.PaddedText(wire.UTF16LE, 33, 33, "guild_name")
 }
 
 func (m *GuildInviteConfirm) write(w *wire.Writer) {
@@ -622,7 +622,7 @@ func (m *GuildAddPlayer) Decode(b []byte, c wire.Context) error {
 	if len(b) < 92 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x2b\x00\x00\x00" {
 		return m.decodeByField(b, c)
 	}
-	m.PlayerName = wire.UTF16LE.Padded(b[8:72])
+	m.PlayerName = wire.UTF16LE.Padded(b[8:74])
 	m.PlayerID = ObjectID(binary.LittleEndian.Uint64(b[74:]))
 	m.Rank = GuildRank(b[82])
 	m.Zone.Map = binary.LittleEndian.Uint16(b[83:])
@@ -644,7 +644,7 @@ func (*GuildAddPlayer) Validate(wire.Context) error { return nil }
 func (m *GuildAddPlayer) read(r *wire.Reader) {
 	r.Expect("\x53\x05\x00\x2b\x00\x00\x00", "id") // id 0x53, service 5, packet 43
 	r.Skip(8, "padding")
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 	m.PlayerID = ObjectID(r.U64LE("player_id"))
 	m.Rank = GuildRank(r.U8("rank"))
 	r.Enter()
@@ -773,7 +773,7 @@ func (m *GuildRemovePlayer) Decode(b []byte, c wire.Context) error {
 		return m.decodeByField(b, c)
 	}
 	m.Reason = GuildLeaveReason(b[8])
-	m.PlayerName = wire.UTF16LE.Padded(b[9:73])
+	m.PlayerName = wire.UTF16LE.Padded(b[9:75])
 	m.PlayerID = ObjectID(binary.LittleEndian.Uint64(b[75:]))
 	m.NewLeaderID = ObjectID(binary.LittleEndian.Uint64(b[83:]))
 	return nil
@@ -792,7 +792,7 @@ func (m *GuildRemovePlayer) read(r *wire.Reader) {
 	r.Expect("\x53\x05\x00\x2c\x00\x00\x00", "id") // id 0x53, service 5, packet 44
 	r.Skip(8, "padding")
 	m.Reason = GuildLeaveReason(r.U8("reason"))
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 	m.PlayerID = ObjectID(r.U64LE("player_id"))
 	m.NewLeaderID = ObjectID(r.U64LE("new_leader_id"))
 }
@@ -848,7 +848,7 @@ func (m *GuildLoginLogout) Decode(b []byte, c wire.Context) error {
 	if len(b) < 92 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x2d\x00\x00\x00" {
 		return m.decodeByField(b, c)
 	}
-	m.PlayerName = wire.UTF16LE.Padded(b[8:72])
+	m.PlayerName = wire.UTF16LE.Padded(b[8:74])
 	m.PlayerID = ObjectID(binary.LittleEndian.Uint64(b[74:]))
 	m.Online = b[82] != 0
 	m.Zone.Map = binary.LittleEndian.Uint16(b[83:])
@@ -870,7 +870,7 @@ func (*GuildLoginLogout) Validate(wire.Context) error { return nil }
 func (m *GuildLoginLogout) read(r *wire.Reader) {
 	r.Expect("\x53\x05\x00\x2d\x00\x00\x00", "id") // id 0x53, service 5, packet 45
 	r.Skip(8, "padding")
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 	m.PlayerID = ObjectID(r.U64LE("player_id"))
 	m.Online = r.Bool("online")
 	r.Enter()
@@ -952,7 +952,7 @@ func (m *GuildMember) read(r *wire.Reader) {
 	m.Zone.read(r)
 	r.Exit("zone")
 	m.PlayerID = ObjectID(r.U64LE("player_id"))
-	m.Name = r.PaddedText(wire.UTF16LE, 33, 32, "name")
+	m.Name = r.PaddedText(wire.UTF16LE, 33, 33, "name")
 }
 
 func (m *GuildMember) write(w *wire.Writer) {
@@ -1005,9 +1005,9 @@ func (m *GuildData) read(r *wire.Reader) {
 	r.Expect("\x53\x05\x00\x2f\x00\x00\x00", "id") // id 0x53, service 5, packet 47
 	r.Skip(8, "padding")
 	m.Status = r.U8("status")
-	m.GuildName = r.PaddedText(wire.UTF16LE, 31, 30, "guild_name")
-	m.JoinDate = r.PaddedText(wire.UTF16LE, 11, 10, "join_date")
-	m.FoundDate = r.PaddedText(wire.UTF16LE, 11, 10, "found_date")
+	m.GuildName = r.PaddedText(wire.UTF16LE, 31, 31, "guild_name")
+	m.JoinDate = r.PaddedText(wire.UTF16LE, 11, 11, "join_date")
+	m.FoundDate = r.PaddedText(wire.UTF16LE, 11, 11, "found_date")
 	m.Reputation = int32(r.U32LE("reputation"))
 	r.Skip(10*8, "padding")
 	memberCount := int(r.U16LE("member_count"))

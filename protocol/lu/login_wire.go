@@ -4,6 +4,8 @@ package lu
 
 import (
 	"encoding/binary"
+	"fmt"
+	"log/slog"
 
 	"github.com/retrowire/retrowire/wire"
 )
@@ -32,7 +34,7 @@ func (v OS) String() string { return namesOfOS.Format(v) }
 // Sent by the client: id 0x53, service 1, packet 0; 959 bytes.
 type LoginRequest struct {
 	Username          string
-	Password          string // Keep it out of logs.
+	Password          string `wire:"secret"`
 	Locale            uint16
 	OS                OS
 	MemoryReport      string
@@ -56,6 +58,18 @@ func NewLoginRequest() *LoginRequest {
 // WireInfo implements [wire.Message].
 func (*LoginRequest) WireInfo() wire.Info {
 	return wire.Info{Name: "LoginRequest", From: wire.Client}
+}
+
+// Format prints m with its secrets masked.
+func (m LoginRequest) Format(f fmt.State, verb rune) {
+	type masked LoginRequest
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m LoginRequest) LogValue() slog.Value {
+	type masked LoginRequest
+	return slog.AnyValue(wire.Masked(masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -93,12 +107,12 @@ func (m *LoginRequest) Decode(b []byte, c wire.Context) error {
 	if len(b) < 959 || b[0] != 0x53 || string(b[1:3]) != "\x01\x00" || string(b[3:7]) != "\x00\x00\x00\x00" {
 		return m.decodeByField(b, c)
 	}
-	m.Username = wire.UTF16LE.Padded(b[8:72])
-	m.Password = wire.UTF16LE.Padded(b[74:154])
+	m.Username = wire.UTF16LE.Padded(b[8:74])
+	m.Password = wire.UTF16LE.Padded(b[74:156])
 	m.Locale = binary.LittleEndian.Uint16(b[156:])
 	m.OS = OS(b[158])
-	m.MemoryReport = wire.UTF16LE.Padded(b[159:669])
-	m.VideoCard = wire.UTF16LE.Padded(b[671:925])
+	m.MemoryReport = wire.UTF16LE.Padded(b[159:671])
+	m.VideoCard = wire.UTF16LE.Padded(b[671:927])
 	m.Processors = binary.LittleEndian.Uint32(b[927:])
 	m.ProcessorType = binary.LittleEndian.Uint32(b[931:])
 	m.ProcessorLevel = binary.LittleEndian.Uint16(b[935:])
@@ -123,12 +137,12 @@ func (*LoginRequest) Validate(wire.Context) error { return nil }
 func (m *LoginRequest) read(r *wire.Reader) {
 	r.Expect("\x53\x01\x00\x00\x00\x00\x00", "id") // id 0x53, service 1, packet 0
 	r.Skip(8, "padding")
-	m.Username = r.PaddedText(wire.UTF16LE, 33, 32, "username")
-	m.Password = r.PaddedText(wire.UTF16LE, 41, 40, "password")
+	m.Username = r.PaddedText(wire.UTF16LE, 33, 33, "username")
+	m.Password = r.PaddedText(wire.UTF16LE, 41, 41, "password")
 	m.Locale = r.U16LE("locale")
 	m.OS = OS(r.U8("os"))
-	m.MemoryReport = r.PaddedText(wire.UTF16LE, 256, 255, "memory_report")
-	m.VideoCard = r.PaddedText(wire.UTF16LE, 128, 127, "video_card")
+	m.MemoryReport = r.PaddedText(wire.UTF16LE, 256, 256, "memory_report")
+	m.VideoCard = r.PaddedText(wire.UTF16LE, 128, 128, "video_card")
 	m.Processors = r.U32LE("processors")
 	m.ProcessorType = r.U32LE("processor_type")
 	m.ProcessorLevel = r.U16LE("processor_level")
@@ -216,7 +230,7 @@ type LoginResponse struct {
 	VersionMajor   uint16
 	VersionCurrent uint16
 	VersionMinor   uint16
-	SessionKey     string // Keep it out of logs.
+	SessionKey     string `wire:"secret"`
 	WorldHost      string // As the client can reach it.
 	ChatHost       string
 	WorldPort      uint16
@@ -248,6 +262,18 @@ func (*LoginResponse) WireInfo() wire.Info {
 	return wire.Info{Name: "LoginResponse", From: wire.Server}
 }
 
+// Format prints m with its secrets masked.
+func (m LoginResponse) Format(f fmt.State, verb rune) {
+	type masked LoginResponse
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m LoginResponse) LogValue() slog.Value {
+	type masked LoginResponse
+	return slog.AnyValue(wire.Masked(masked(m)))
+}
+
 // Append implements [wire.Message].
 func (m *LoginResponse) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
@@ -272,21 +298,21 @@ func (m *LoginResponse) read(r *wire.Reader) {
 	m.Result = LoginResult(r.U8("result"))
 	for i := range m.Events {
 		r.Enter()
-		m.Events[i] = r.PaddedText(wire.Latin1, 33, 32, "")
+		m.Events[i] = r.PaddedText(wire.Latin1, 33, 33, "")
 		r.ExitItem("events", i)
 	}
 	m.VersionMajor = r.U16LE("version_major")
 	m.VersionCurrent = r.U16LE("version_current")
 	m.VersionMinor = r.U16LE("version_minor")
-	m.SessionKey = r.PaddedText(wire.UTF16LE, 33, 32, "session_key")
-	m.WorldHost = r.PaddedText(wire.Latin1, 33, 32, "world_host")
-	m.ChatHost = r.PaddedText(wire.Latin1, 33, 32, "chat_host")
+	m.SessionKey = r.PaddedText(wire.UTF16LE, 33, 33, "session_key")
+	m.WorldHost = r.PaddedText(wire.Latin1, 33, 33, "world_host")
+	m.ChatHost = r.PaddedText(wire.Latin1, 33, 33, "chat_host")
 	m.WorldPort = r.U16LE("world_port")
 	m.ChatPort = r.U16LE("chat_port")
-	m.CDNKey = r.PaddedText(wire.Latin1, 33, 32, "cdn_key")
-	m.CDNTicket = r.PaddedText(wire.Latin1, 37, 36, "cdn_ticket")
+	m.CDNKey = r.PaddedText(wire.Latin1, 33, 33, "cdn_key")
+	m.CDNTicket = r.PaddedText(wire.Latin1, 37, 37, "cdn_ticket")
 	m.Language = Language(r.U32LE("language"))
-	m.Country = r.PaddedText(wire.Latin1, 3, 2, "country")
+	m.Country = r.PaddedText(wire.Latin1, 3, 3, "country")
 	m.JustUpgraded = r.Bool("just_upgraded")
 	m.FreeTrial = r.Bool("free_trial")
 	m.TrialTimeLeft = r.U64LE("trial_time_left")
@@ -338,13 +364,25 @@ func (m *LoginResponse) write(w *wire.Writer) {
 // Sent by the client: id 0x53, service 4, packet 1.
 type ClientValidation struct {
 	Username         string
-	SessionKey       string // Keep it out of logs.
+	SessionKey       string `wire:"secret"`
 	DatabaseChecksum string // The MD5 of the client's database, in hex.
 }
 
 // WireInfo implements [wire.Message].
 func (*ClientValidation) WireInfo() wire.Info {
 	return wire.Info{Name: "ClientValidation", From: wire.Client}
+}
+
+// Format prints m with its secrets masked.
+func (m ClientValidation) Format(f fmt.State, verb rune) {
+	type masked ClientValidation
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m ClientValidation) LogValue() slog.Value {
+	type masked ClientValidation
+	return slog.AnyValue(wire.Masked(masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -368,8 +406,8 @@ func (*ClientValidation) Validate(wire.Context) error { return nil }
 func (m *ClientValidation) read(r *wire.Reader) {
 	r.Expect("\x53\x04\x00\x01\x00\x00\x00", "id") // id 0x53, service 4, packet 1
 	r.Skip(8, "padding")
-	m.Username = r.PaddedText(wire.UTF16LE, 33, 32, "username")
-	m.SessionKey = r.PaddedText(wire.UTF16LE, 33, 32, "session_key")
+	m.Username = r.PaddedText(wire.UTF16LE, 33, 33, "username")
+	m.SessionKey = r.PaddedText(wire.UTF16LE, 33, 33, "session_key")
 	m.DatabaseChecksum = r.PaddedText(wire.Latin1, 32, 32, "database_checksum")
 	r.SkipUpTo(1)
 }

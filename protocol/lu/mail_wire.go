@@ -73,9 +73,9 @@ func (m *MailCreateRequest) Decode(b []byte, c wire.Context) error {
 	if len(b) < 1000 || b[0] != 0x53 || string(b[1:3]) != "\x04\x00" || string(b[3:7]) != "\x17\x00\x00\x00" || string(b[8:12]) != "\x00\x00\x00\x00" {
 		return m.decodeByField(b, c)
 	}
-	m.Title = wire.UTF16LE.Padded(b[12:110])
-	m.Body = wire.UTF16LE.Padded(b[112:910])
-	m.RecipientName = wire.UTF16LE.Padded(b[912:974])
+	m.Title = wire.UTF16LE.Padded(b[12:112])
+	m.Body = wire.UTF16LE.Padded(b[112:912])
+	m.RecipientName = wire.UTF16LE.Padded(b[912:976])
 	m.AttachmentID = ObjectID(binary.LittleEndian.Uint64(b[984:]))
 	m.AttachmentCount = binary.LittleEndian.Uint16(b[992:])
 	m.Locale = binary.LittleEndian.Uint16(b[994:])
@@ -95,9 +95,9 @@ func (m *MailCreateRequest) read(r *wire.Reader) {
 	r.Expect("\x53\x04\x00\x17\x00\x00\x00", "id") // id 0x53, service 4, packet 23
 	r.Skip(8, "padding")
 	r.Expect("\x00\x00\x00\x00", "request") // request 0
-	m.Title = r.PaddedText(wire.UTF16LE, 50, 49, "title")
-	m.Body = r.PaddedText(wire.UTF16LE, 400, 399, "body")
-	m.RecipientName = r.PaddedText(wire.UTF16LE, 32, 31, "recipient_name")
+	m.Title = r.PaddedText(wire.UTF16LE, 50, 50, "title")
+	m.Body = r.PaddedText(wire.UTF16LE, 400, 400, "body")
+	m.RecipientName = r.PaddedText(wire.UTF16LE, 32, 32, "recipient_name")
 	r.Skip(8*8, "padding")
 	m.AttachmentID = ObjectID(r.U64LE("attachment_id"))
 	m.AttachmentCount = r.U16LE("attachment_count")
@@ -582,9 +582,9 @@ func NewLetter() Letter { return Letter{AttachmentLOT: -1} }
 
 func (m *Letter) read(r *wire.Reader) {
 	m.ID = ObjectID(r.U64LE("id"))
-	m.Title = r.PaddedText(wire.UTF16LE, 50, 49, "title")
-	m.Body = r.PaddedText(wire.UTF16LE, 400, 399, "body")
-	m.SenderName = r.PaddedText(wire.UTF16LE, 32, 31, "sender_name")
+	m.Title = r.PaddedText(wire.UTF16LE, 50, 50, "title")
+	m.Body = r.PaddedText(wire.UTF16LE, 400, 400, "body")
+	m.SenderName = r.PaddedText(wire.UTF16LE, 32, 32, "sender_name")
 	r.Skip(12*8, "padding")
 	m.AttachmentID = ObjectID(r.U64LE("attachment_id"))
 	m.AttachmentLOT = LOT(r.U32LE("attachment_lot"))

@@ -45,7 +45,7 @@ func (m *RoutedTeamInvite) read(r *wire.Reader) {
 	r.Expect("\x02\x00\x0f\x00\x00\x00", "service") // service 2, packet 15
 	r.Skip(8, "padding")
 	r.Skip(8*8, "padding")
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 }
 
 func (m *RoutedTeamInvite) write(w *wire.Writer) {
@@ -93,7 +93,7 @@ func (m *TeamInvite) Decode(b []byte, c wire.Context) error {
 	if len(b) < 82 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x23\x00\x00\x00" {
 		return m.decodeByField(b, c)
 	}
-	m.InviterName = wire.UTF16LE.Padded(b[8:72])
+	m.InviterName = wire.UTF16LE.Padded(b[8:74])
 	m.InviterID = ObjectID(binary.LittleEndian.Uint64(b[74:]))
 	return nil
 }
@@ -110,7 +110,7 @@ func (*TeamInvite) Validate(wire.Context) error { return nil }
 func (m *TeamInvite) read(r *wire.Reader) {
 	r.Expect("\x53\x05\x00\x23\x00\x00\x00", "id") // id 0x53, service 5, packet 35
 	r.Skip(8, "padding")
-	m.InviterName = r.PaddedText(wire.UTF16LE, 33, 32, "inviter_name")
+	m.InviterName = r.PaddedText(wire.UTF16LE, 33, 33, "inviter_name")
 	m.InviterID = ObjectID(r.U64LE("inviter_id"))
 }
 
@@ -157,7 +157,7 @@ func (m *TeamInviteInitialResponse) Decode(b []byte, c wire.Context) error {
 		return m.decodeByField(b, c)
 	}
 	m.Failed = b[8] != 0
-	m.PlayerName = wire.UTF16LE.Padded(b[9:73])
+	m.PlayerName = wire.UTF16LE.Padded(b[9:75])
 	return nil
 }
 
@@ -174,7 +174,7 @@ func (m *TeamInviteInitialResponse) read(r *wire.Reader) {
 	r.Expect("\x53\x05\x00\x24\x00\x00\x00", "id") // id 0x53, service 5, packet 36
 	r.Skip(8, "padding")
 	m.Failed = r.Bool("failed")
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 }
 
 func (m *TeamInviteInitialResponse) write(w *wire.Writer) {
@@ -294,7 +294,7 @@ func (m *RoutedTeamLeave) read(r *wire.Reader) {
 	r.Expect("\x02\x00\x12\x00\x00\x00", "service") // service 2, packet 18
 	r.Skip(8, "padding")
 	r.Skip(8*8, "padding")
-	m.Unused = r.PaddedText(wire.UTF16LE, 33, 32, "unused")
+	m.Unused = r.PaddedText(wire.UTF16LE, 33, 33, "unused")
 }
 
 func (m *RoutedTeamLeave) write(w *wire.Writer) {
@@ -344,7 +344,7 @@ func (m *RoutedTeamKick) read(r *wire.Reader) {
 	r.Expect("\x02\x00\x11\x00\x00\x00", "service") // service 2, packet 17
 	r.Skip(8, "padding")
 	r.Skip(8*8, "padding")
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 }
 
 func (m *RoutedTeamKick) write(w *wire.Writer) {
@@ -445,7 +445,7 @@ func (m *RoutedTeamSetLeader) read(r *wire.Reader) {
 	r.Expect("\x02\x00\x14\x00\x00\x00", "service") // service 2, packet 20
 	r.Skip(8, "padding")
 	r.Skip(8*8, "padding")
-	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 32, "player_name")
+	m.PlayerName = r.PaddedText(wire.UTF16LE, 33, 33, "player_name")
 }
 
 func (m *RoutedTeamSetLeader) write(w *wire.Writer) {

@@ -47,7 +47,7 @@ func (m *TransferToWorld) Decode(b []byte, c wire.Context) error {
 	if len(b) < 44 || b[0] != 0x53 || string(b[1:3]) != "\x05\x00" || string(b[3:7]) != "\x0e\x00\x00\x00" {
 		return m.decodeByField(b, c)
 	}
-	m.Host = wire.Latin1.Padded(b[8:40])
+	m.Host = wire.Latin1.Padded(b[8:41])
 	m.Port = binary.LittleEndian.Uint16(b[41:])
 	m.Maintenance = b[43] != 0
 	return nil
@@ -65,7 +65,7 @@ func (*TransferToWorld) Validate(wire.Context) error { return nil }
 func (m *TransferToWorld) read(r *wire.Reader) {
 	r.Expect("\x53\x05\x00\x0e\x00\x00\x00", "id") // id 0x53, service 5, packet 14
 	r.Skip(8, "padding")
-	m.Host = r.PaddedText(wire.Latin1, 33, 32, "host")
+	m.Host = r.PaddedText(wire.Latin1, 33, 33, "host")
 	m.Port = r.U16LE("port")
 	m.Maintenance = r.Bool("maintenance")
 }

@@ -4,6 +4,8 @@ package uo
 
 import (
 	"encoding/binary"
+	"fmt"
+	"log/slog"
 	"net/netip"
 
 	"github.com/retrowire/retrowire/wire"
@@ -83,7 +85,7 @@ func (m *LoginServerSeed) write(w *wire.Writer) {
 // Sent by the client: id 0x80; 62 bytes.
 type AccountLogin struct {
 	Account      string
-	Password     string // Keep it out of logs.
+	Password     string `wire:"secret"`
 	NextLoginKey uint8
 }
 
@@ -93,6 +95,18 @@ func NewAccountLogin() *AccountLogin { return &AccountLogin{NextLoginKey: 255} }
 // WireInfo implements [wire.Message].
 func (*AccountLogin) WireInfo() wire.Info {
 	return wire.Info{Name: "AccountLogin", From: wire.Client}
+}
+
+// Format prints m with its secrets masked.
+func (m AccountLogin) Format(f fmt.State, verb rune) {
+	type masked AccountLogin
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m AccountLogin) LogValue() slog.Value {
+	type masked AccountLogin
+	return slog.AnyValue(wire.Masked(masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -362,14 +376,24 @@ func (m *PlayServer) write(w *wire.Writer) {
 type PlayServerAck struct {
 	Address netip.Addr // With 0.0.0.0 ClassicUO goes back to its configured host and port.
 	Port    uint16
-	// Comes back as the game connection's seed, and in GameLogin.
-	// Keep it out of logs.
-	Key uint32
+	Key     uint32 `wire:"secret"` // Comes back as the game connection's seed, and in GameLogin.
 }
 
 // WireInfo implements [wire.Message].
 func (*PlayServerAck) WireInfo() wire.Info {
 	return wire.Info{Name: "PlayServerAck", From: wire.Server}
+}
+
+// Format prints m with its secrets masked.
+func (m PlayServerAck) Format(f fmt.State, verb rune) {
+	type masked PlayServerAck
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m PlayServerAck) LogValue() slog.Value {
+	type masked PlayServerAck
+	return slog.AnyValue(wire.Masked(masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -408,14 +432,26 @@ func (m *PlayServerAck) write(w *wire.Writer) {
 //
 // Sent by the client: id 0x91; 65 bytes.
 type GameLogin struct {
-	Key      uint32 // Keep it out of logs.
+	Key      uint32 `wire:"secret"`
 	Account  string
-	Password string // Keep it out of logs.
+	Password string `wire:"secret"`
 }
 
 // WireInfo implements [wire.Message].
 func (*GameLogin) WireInfo() wire.Info {
 	return wire.Info{Name: "GameLogin", From: wire.Client}
+}
+
+// Format prints m with its secrets masked.
+func (m GameLogin) Format(f fmt.State, verb rune) {
+	type masked GameLogin
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m GameLogin) LogValue() slog.Value {
+	type masked GameLogin
+	return slog.AnyValue(wire.Masked(masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -656,7 +692,7 @@ func (m *ClientVersion) read(r *wire.Reader) {
 	r.Expect("\xbd", "id")
 	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
 	units := r.Left() / 8
-	m.Version = r.PaddedText(wire.Latin1, units, units-1, "version")
+	m.Version = r.PaddedText(wire.Latin1, units, units, "version")
 	r.Leave(frame)
 }
 

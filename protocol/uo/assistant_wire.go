@@ -80,7 +80,7 @@ func (m *AssistantVersion) read(r *wire.Reader) {
 	r.Expect("\xbe", "id")
 	frame := r.Limit(r.Length(uint64(r.U16BE("length")), 16, 1, 3, "length"), "length")
 	units := r.Left() / 8
-	m.Version = r.PaddedText(wire.Latin1, units, units-1, "version")
+	m.Version = r.PaddedText(wire.Latin1, units, units, "version")
 	r.Leave(frame)
 }
 

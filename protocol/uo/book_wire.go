@@ -54,9 +54,9 @@ func (m *BookHeader) read(r *wire.Reader) {
 	m.Writable = r.Bool("writable")
 	m.Pages = r.U16BE("pages")
 	units := int(r.U16BE("title"))
-	m.Title = r.PaddedText(wire.UTF8, units, units-1, "title")
+	m.Title = r.PaddedText(wire.UTF8, units, units, "title")
 	units2 := int(r.U16BE("author"))
-	m.Author = r.PaddedText(wire.UTF8, units2, units2-1, "author")
+	m.Author = r.PaddedText(wire.UTF8, units2, units2, "author")
 	r.Leave(frame)
 }
 

@@ -93,7 +93,7 @@ func (m *BulletinBoardDisplay) read(r *wire.Reader) {
 	r.Expect("\x00", "command")
 	m.Board = Serial(r.U32BE("board"))
 	units := r.Left() / 8
-	m.Name = r.PaddedText(wire.UTF8, units, units-1, "name")
+	m.Name = r.PaddedText(wire.UTF8, units, units, "name")
 	r.Leave(frame)
 }
 
@@ -158,11 +158,11 @@ func (m *BulletinBoardHeader) read(r *wire.Reader) {
 	m.Post = Serial(r.U32BE("post"))
 	m.Thread = Serial(r.U32BE("thread"))
 	units := int(r.U8("author"))
-	m.Author = r.PaddedText(wire.UTF8, units, units-1, "author")
+	m.Author = r.PaddedText(wire.UTF8, units, units, "author")
 	units2 := int(r.U8("subject"))
-	m.Subject = r.PaddedText(wire.UTF8, units2, units2-1, "subject")
+	m.Subject = r.PaddedText(wire.UTF8, units2, units2, "subject")
 	units3 := int(r.U8("time"))
-	m.Time = r.PaddedText(wire.UTF8, units3, units3-1, "time")
+	m.Time = r.PaddedText(wire.UTF8, units3, units3, "time")
 	r.Leave(frame)
 }
 
@@ -279,11 +279,11 @@ func (m *BulletinBoardContent) read(r *wire.Reader) {
 	m.Board = Serial(r.U32BE("board"))
 	m.Post = Serial(r.U32BE("post"))
 	units := int(r.U8("author"))
-	m.Author = r.PaddedText(wire.UTF8, units, units-1, "author")
+	m.Author = r.PaddedText(wire.UTF8, units, units, "author")
 	units2 := int(r.U8("subject"))
-	m.Subject = r.PaddedText(wire.UTF8, units2, units2-1, "subject")
+	m.Subject = r.PaddedText(wire.UTF8, units2, units2, "subject")
 	units3 := int(r.U8("time"))
-	m.Time = r.PaddedText(wire.UTF8, units3, units3-1, "time")
+	m.Time = r.PaddedText(wire.UTF8, units3, units3, "time")
 	m.Body = r.U16BE("body")
 	m.Hue = r.U16BE("hue")
 	m.Garments = wire.MakeList[BulletinGarment](r.Room(int(r.U8("garments")), 32))
@@ -495,12 +495,12 @@ func (m *BulletinBoardPostMessage) read(r *wire.Reader) {
 	m.Board = Serial(r.U32BE("board"))
 	m.Thread = Serial(r.U32BE("thread"))
 	units := int(r.U8("subject"))
-	m.Subject = r.PaddedText(wire.UTF8, units, units-1, "subject")
+	m.Subject = r.PaddedText(wire.UTF8, units, units, "subject")
 	m.Lines = wire.MakeList[string](r.Room(int(r.U8("lines")), 8))
 	for i := range m.Lines {
 		r.Enter()
 		units2 := int(r.U8(""))
-		m.Lines[i] = r.PaddedText(wire.UTF8, units2, units2-1, "")
+		m.Lines[i] = r.PaddedText(wire.UTF8, units2, units2, "")
 		r.ExitItem("lines", i)
 	}
 	r.Leave(frame)

@@ -4,6 +4,8 @@ package uo
 
 import (
 	"encoding/binary"
+	"fmt"
+	"log/slog"
 
 	"github.com/retrowire/retrowire/wire"
 )
@@ -641,7 +643,7 @@ func (m *PlayCharacter) write(w *wire.Writer) {
 //
 // Sent by the client: id 0x83; 39 bytes.
 type DeleteCharacter struct {
-	Password string // ClassicUO leaves it empty. Keep it out of logs.
+	Password string `wire:"secret"` // ClassicUO leaves it empty.
 	Slot     uint32
 	ClientIP uint32
 }
@@ -649,6 +651,18 @@ type DeleteCharacter struct {
 // WireInfo implements [wire.Message].
 func (*DeleteCharacter) WireInfo() wire.Info {
 	return wire.Info{Name: "DeleteCharacter", From: wire.Client}
+}
+
+// Format prints m with its secrets masked.
+func (m DeleteCharacter) Format(f fmt.State, verb rune) {
+	type masked DeleteCharacter
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m DeleteCharacter) LogValue() slog.Value {
+	type masked DeleteCharacter
+	return slog.AnyValue(wire.Masked(masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -785,7 +799,7 @@ type CreateCharacterEnhanced struct {
 	Pattern      uint32
 	Slot         uint32
 	Name         string
-	Password     string // Unconfirmed. Keep it out of logs.
+	Password     string `wire:"secret"` // Unconfirmed.
 	Profession   uint8
 	City         uint8 // Or flags, by ModernUO's description.
 	Female       bool
@@ -813,6 +827,18 @@ func NewCreateCharacterEnhanced() *CreateCharacterEnhanced {
 // WireInfo implements [wire.Message].
 func (*CreateCharacterEnhanced) WireInfo() wire.Info {
 	return wire.Info{Name: "CreateCharacterEnhanced", From: wire.Client}
+}
+
+// Format prints m with its secrets masked.
+func (m CreateCharacterEnhanced) Format(f fmt.State, verb rune) {
+	type masked CreateCharacterEnhanced
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m CreateCharacterEnhanced) LogValue() slog.Value {
+	type masked CreateCharacterEnhanced
+	return slog.AnyValue(wire.Masked(masked(m)))
 }
 
 // Append implements [wire.Message].

@@ -2,7 +2,12 @@
 
 package uo
 
-import "github.com/retrowire/retrowire/wire"
+import (
+	"fmt"
+	"log/slog"
+
+	"github.com/retrowire/retrowire/wire"
+)
 
 // OpenChatWindowRequest asks to enter the chat system. ClassicUO sends it by itself
 // on entering the world.
@@ -91,12 +96,24 @@ func (v ChatCommand) String() string { return namesOfChatCommand.Format(v) }
 type ChatAction struct {
 	Language string
 	Command  ChatCommand
-	Text     string // Keep it out of logs.
+	Text     string `wire:"secret"`
 }
 
 // WireInfo implements [wire.Message].
 func (*ChatAction) WireInfo() wire.Info {
 	return wire.Info{Name: "ChatAction", From: wire.Client}
+}
+
+// Format prints m with its secrets masked.
+func (m ChatAction) Format(f fmt.State, verb rune) {
+	type masked ChatAction
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m ChatAction) LogValue() slog.Value {
+	type masked ChatAction
+	return slog.AnyValue(wire.Masked(masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -123,7 +140,7 @@ func (m *ChatAction) read(r *wire.Reader) {
 	m.Language = r.PaddedText(wire.Latin1, 4, 4, "language")
 	m.Command = ChatCommand(r.U16BE("command"))
 	units := r.Left() / 16
-	m.Text = r.PaddedText(wire.UTF16BE, units, units-1, "text")
+	m.Text = r.PaddedText(wire.UTF16BE, units, units, "text")
 	r.Leave(frame)
 }
 

@@ -4,6 +4,8 @@ package uo
 
 import (
 	"encoding/binary"
+	"fmt"
+	"log/slog"
 
 	"github.com/retrowire/retrowire/wire"
 )
@@ -222,7 +224,7 @@ func (m *ClientType) read(r *wire.Reader) {
 		m.Unknown = r.U16BE("unknown")
 		m.Kind = ClientKind(r.U16BE("kind"))
 		units := r.Left() / 8
-		m.Version = r.PaddedText(wire.Latin1, units, units-1, "version")
+		m.Version = r.PaddedText(wire.Latin1, units, units, "version")
 		r.Leave(frame)
 	} else {
 		r.Skip(8*8, "padding")
@@ -433,14 +435,26 @@ type SystemInfo struct {
 	Unknown1 uint8
 	Unknown2 uint16
 	Unknown3 uint8
-	Texts    [4]string // Keep it out of logs.
-	Unknown4 [2]uint16 // Keep it out of logs.
-	Unknown5 [3]uint32 // Keep it out of logs.
+	Texts    [4]string `wire:"secret"`
+	Unknown4 [2]uint16 `wire:"secret"`
+	Unknown5 [3]uint32 `wire:"secret"`
 }
 
 // WireInfo implements [wire.Message].
 func (*SystemInfo) WireInfo() wire.Info {
 	return wire.Info{Name: "SystemInfo", From: wire.Client}
+}
+
+// Format prints m with its secrets masked.
+func (m SystemInfo) Format(f fmt.State, verb rune) {
+	type masked SystemInfo
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m SystemInfo) LogValue() slog.Value {
+	type masked SystemInfo
+	return slog.AnyValue(wire.Masked(masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -951,7 +965,7 @@ func (m *TextCommand) read(r *wire.Reader) {
 		m.Text = r.Text(wire.Latin1, r.Left()/8, "text")
 	} else {
 		units := r.Left() / 8
-		m.Text = r.PaddedText(wire.Latin1, units, units-1, "text")
+		m.Text = r.PaddedText(wire.Latin1, units, units, "text")
 	}
 	r.Leave(frame)
 }

@@ -551,9 +551,9 @@ func (m *DisplaySignGump) read(r *wire.Reader) {
 	m.Serial = Serial(r.U32BE("serial"))
 	m.Gump = r.U16BE("gump")
 	units := int(r.U16BE("unknown"))
-	m.Unknown = r.PaddedText(wire.Latin1, units, units-1, "unknown")
+	m.Unknown = r.PaddedText(wire.Latin1, units, units, "unknown")
 	units2 := int(r.U16BE("caption"))
-	m.Caption = r.PaddedText(wire.Latin1, units2, units2-1, "caption")
+	m.Caption = r.PaddedText(wire.Latin1, units2, units2, "caption")
 	r.Leave(frame)
 }
 

@@ -4,6 +4,8 @@ package uo
 
 import (
 	"encoding/binary"
+	"fmt"
+	"log/slog"
 
 	"github.com/retrowire/retrowire/wire"
 )
@@ -725,13 +727,24 @@ type TimeSyncRequest struct {
 	Query      ShardQuery // Only if not high_seas.
 	// Empty in a poll. Remote administration tools log in here.
 	// Only if not high_seas.
-	// Keep it out of logs.
-	Data []byte
+	Data []byte `wire:"secret"`
 }
 
 // WireInfo implements [wire.Message].
 func (*TimeSyncRequest) WireInfo() wire.Info {
 	return wire.Info{Name: "TimeSyncRequest", From: wire.Client}
+}
+
+// Format prints m with its secrets masked.
+func (m TimeSyncRequest) Format(f fmt.State, verb rune) {
+	type masked TimeSyncRequest
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m TimeSyncRequest) LogValue() slog.Value {
+	type masked TimeSyncRequest
+	return slog.AnyValue(wire.Masked(masked(m)))
 }
 
 // Append implements [wire.Message].

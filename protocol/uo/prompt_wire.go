@@ -102,7 +102,7 @@ func (m *ASCIIPromptResponse) read(r *wire.Reader) {
 	m.PromptID = r.U32BE("prompt_id")
 	m.Answered = r.U32BE("answered")
 	units := r.Left() / 8
-	m.Text = r.PaddedText(wire.Latin1, units, units-1, "text")
+	m.Text = r.PaddedText(wire.Latin1, units, units, "text")
 	r.Leave(frame)
 }
 
@@ -270,12 +270,12 @@ func (m *TextEntryDialog) read(r *wire.Reader) {
 	m.ParentID = r.U8("parent_id")
 	m.ButtonID = r.U8("button_id")
 	units := int(r.U16BE("question"))
-	m.Question = r.PaddedText(wire.Latin1, units, units-1, "question")
+	m.Question = r.PaddedText(wire.Latin1, units, units, "question")
 	m.Cancelable = r.Bool("cancelable")
 	m.Style = r.U8("style")
 	m.MaxLength = r.U32BE("max_length")
 	units2 := int(r.U16BE("description"))
-	m.Description = r.PaddedText(wire.Latin1, units2, units2-1, "description")
+	m.Description = r.PaddedText(wire.Latin1, units2, units2, "description")
 	r.Leave(frame)
 }
 
@@ -342,7 +342,7 @@ func (m *TextEntryResponse) read(r *wire.Reader) {
 	m.ButtonID = r.U8("button_id")
 	m.Accepted = r.Bool("accepted")
 	units := int(r.U16BE("text"))
-	m.Text = r.PaddedText(wire.Latin1, units, units-1, "text")
+	m.Text = r.PaddedText(wire.Latin1, units, units, "text")
 	r.Leave(frame)
 }
 

@@ -240,7 +240,7 @@ func (m *UnicodeMessage) read(r *wire.Reader) {
 	m.Language = r.PaddedText(wire.Latin1, 4, 4, "language")
 	m.Name = r.PaddedText(wire.Latin1, 30, 30, "name")
 	units := r.Left() / 16
-	m.Text = r.PaddedText(wire.UTF16BE, units, units-1, "text")
+	m.Text = r.PaddedText(wire.UTF16BE, units, units, "text")
 	r.Leave(frame)
 }
 
@@ -310,7 +310,7 @@ func (m *ASCIIMessage) read(r *wire.Reader) {
 	m.Font = r.U16BE("font")
 	m.Name = r.PaddedText(wire.Latin1, 30, 30, "name")
 	units := r.Left() / 8
-	m.Text = r.PaddedText(wire.Latin1, units, units-1, "text")
+	m.Text = r.PaddedText(wire.Latin1, units, units, "text")
 	r.Leave(frame)
 }
 

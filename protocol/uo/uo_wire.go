@@ -2,7 +2,12 @@
 
 package uo
 
-import "github.com/retrowire/retrowire/wire"
+import (
+	"fmt"
+	"log/slog"
+
+	"github.com/retrowire/retrowire/wire"
+)
 
 // Ultima Online, as ClassicUO and ModernUO speak it. These are the plain
 // packets, before compression and encryption.
@@ -2736,6 +2741,18 @@ type PacketContainer struct {
 // WireInfo implements [wire.Message].
 func (*PacketContainer) WireInfo() wire.Info {
 	return wire.Info{Name: "PacketContainer", From: wire.Server}
+}
+
+// Format prints m with its secrets masked.
+func (m PacketContainer) Format(f fmt.State, verb rune) {
+	type masked PacketContainer
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m PacketContainer) LogValue() slog.Value {
+	type masked PacketContainer
+	return slog.AnyValue(wire.Masked(masked(m)))
 }
 
 // Append implements [wire.Message].

@@ -13,7 +13,7 @@ type VendorPrice struct {
 func (m *VendorPrice) read(r *wire.Reader) {
 	m.Price = r.U32BE("price")
 	units := int(r.U8("name"))
-	m.Name = r.PaddedText(wire.Latin1, units, units-1, "name")
+	m.Name = r.PaddedText(wire.Latin1, units, units, "name")
 }
 
 func (m *VendorPrice) write(w *wire.Writer) {

@@ -2,13 +2,30 @@
 
 package worlds
 
-import "github.com/retrowire/retrowire/wire"
+import (
+	"fmt"
+	"log/slog"
+
+	"github.com/retrowire/retrowire/wire"
+)
 
 // SessionProperty is an entry of the old kind of list, in a login or a logout.
 // Numbers are decimal text.
 type SessionProperty struct {
 	ID    SessionID
-	Value string // Keep it out of logs.
+	Value string `wire:"secret"`
+}
+
+// Format prints m with its secrets masked.
+func (m SessionProperty) Format(f fmt.State, verb rune) {
+	type masked SessionProperty
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m SessionProperty) LogValue() slog.Value {
+	type masked SessionProperty
+	return slog.AnyValue(wire.Masked(masked(m)))
 }
 
 func (m *SessionProperty) read(r *wire.Reader) {
@@ -25,7 +42,19 @@ func (m *SessionProperty) write(w *wire.Writer) {
 // OldProperty is an entry of the old kind of list, about a user or a room.
 type OldProperty struct {
 	ID    PropertyID
-	Value string // Keep it out of logs.
+	Value string `wire:"secret"`
+}
+
+// Format prints m with its secrets masked.
+func (m OldProperty) Format(f fmt.State, verb rune) {
+	type masked OldProperty
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m OldProperty) LogValue() slog.Value {
+	type masked OldProperty
+	return slog.AnyValue(wire.Masked(masked(m)))
 }
 
 func (m *OldProperty) read(r *wire.Reader) {
@@ -46,9 +75,20 @@ type Property struct {
 	Access PropertyAccess
 	// Build 1900 of the client sends these, and cannot receive one.
 	// Only if flags has binary.
-	// Keep it out of logs.
-	Data  []byte
-	Value string // Only if not flags has binary. Keep it out of logs.
+	Data  []byte `wire:"secret"`
+	Value string `wire:"secret"` // Only if not flags has binary.
+}
+
+// Format prints m with its secrets masked.
+func (m Property) Format(f fmt.State, verb rune) {
+	type masked Property
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m Property) LogValue() slog.Value {
+	type masked Property
+	return slog.AnyValue(wire.Masked(masked(m)))
 }
 
 func (m *Property) read(r *wire.Reader) {

@@ -3,6 +3,8 @@
 package worlds
 
 import (
+	"fmt"
+	"log/slog"
 	"net/netip"
 
 	"github.com/retrowire/retrowire/wire"
@@ -514,6 +516,18 @@ func (*Combined) WireInfo() wire.Info {
 	return wire.Info{Name: "Combined", From: wire.Server}
 }
 
+// Format prints m with its secrets masked.
+func (m Combined) Format(f fmt.State, verb rune) {
+	type masked Combined
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m Combined) LogValue() slog.Value {
+	type masked Combined
+	return slog.AnyValue(wire.Masked(masked(m)))
+}
+
 // Append implements [wire.Message].
 func (m *Combined) Append(b []byte, c wire.Context) ([]byte, error) {
 	c.From = wire.Server
@@ -744,6 +758,18 @@ func (m *Prop) GetObjID() ObjID { return m.ObjID }
 
 // SetObjID sets m.ObjID.
 func (m *Prop) SetObjID(v ObjID) { m.ObjID = v }
+
+// Format prints m with its secrets masked.
+func (m Prop) Format(f fmt.State, verb rune) {
+	type masked Prop
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m Prop) LogValue() slog.Value {
+	type masked Prop
+	return slog.AnyValue(wire.Masked(masked(m)))
+}
 
 // Append implements [wire.Message].
 func (m *Prop) Append(b []byte, c wire.Context) ([]byte, error) {
@@ -1018,6 +1044,18 @@ func (m *SessInit) GetObjID() ObjID { return m.ObjID }
 // SetObjID sets m.ObjID.
 func (m *SessInit) SetObjID(v ObjID) { m.ObjID = v }
 
+// Format prints m with its secrets masked.
+func (m SessInit) Format(f fmt.State, verb rune) {
+	type masked SessInit
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m SessInit) LogValue() slog.Value {
+	type masked SessInit
+	return slog.AnyValue(wire.Masked(masked(m)))
+}
+
 // Append implements [wire.Message].
 func (m *SessInit) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
@@ -1111,6 +1149,18 @@ func (m *SessExit) GetObjID() ObjID { return m.ObjID }
 // SetObjID sets m.ObjID.
 func (m *SessExit) SetObjID(v ObjID) { m.ObjID = v }
 
+// Format prints m with its secrets masked.
+func (m SessExit) Format(f fmt.State, verb rune) {
+	type masked SessExit
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m SessExit) LogValue() slog.Value {
+	type masked SessExit
+	return slog.AnyValue(wire.Masked(masked(m)))
+}
+
 // Append implements [wire.Message].
 func (m *SessExit) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
@@ -1203,6 +1253,18 @@ func (m *AppInit) GetObjID() ObjID { return m.ObjID }
 
 // SetObjID sets m.ObjID.
 func (m *AppInit) SetObjID(v ObjID) { m.ObjID = v }
+
+// Format prints m with its secrets masked.
+func (m AppInit) Format(f fmt.State, verb rune) {
+	type masked AppInit
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m AppInit) LogValue() slog.Value {
+	type masked AppInit
+	return slog.AnyValue(wire.Masked(masked(m)))
+}
 
 // Append implements [wire.Message].
 func (m *AppInit) Append(b []byte, c wire.Context) ([]byte, error) {
@@ -1734,6 +1796,18 @@ func (m *PropSet) GetObjID() ObjID { return m.ObjID }
 // SetObjID sets m.ObjID.
 func (m *PropSet) SetObjID(v ObjID) { m.ObjID = v }
 
+// Format prints m with its secrets masked.
+func (m PropSet) Format(f fmt.State, verb rune) {
+	type masked PropSet
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m PropSet) LogValue() slog.Value {
+	type masked PropSet
+	return slog.AnyValue(wire.Masked(masked(m)))
+}
+
 // Append implements [wire.Message].
 func (m *PropSet) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
@@ -1829,6 +1903,18 @@ func (m *PropUpd) GetObjID() ObjID { return m.ObjID }
 
 // SetObjID sets m.ObjID.
 func (m *PropUpd) SetObjID(v ObjID) { m.ObjID = v }
+
+// Format prints m with its secrets masked.
+func (m PropUpd) Format(f fmt.State, verb rune) {
+	type masked PropUpd
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m PropUpd) LogValue() slog.Value {
+	type masked PropUpd
+	return slog.AnyValue(wire.Masked(masked(m)))
+}
 
 // Append implements [wire.Message].
 func (m *PropUpd) Append(b []byte, c wire.Context) ([]byte, error) {
@@ -2790,6 +2876,18 @@ func (m *FingRep) GetObjID() ObjID { return m.ObjID }
 
 // SetObjID sets m.ObjID.
 func (m *FingRep) SetObjID(v ObjID) { m.ObjID = v }
+
+// Format prints m with its secrets masked.
+func (m FingRep) Format(f fmt.State, verb rune) {
+	type masked FingRep
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m FingRep) LogValue() slog.Value {
+	type masked FingRep
+	return slog.AnyValue(wire.Masked(masked(m)))
+}
 
 // Append implements [wire.Message].
 func (m *FingRep) Append(b []byte, c wire.Context) ([]byte, error) {

@@ -275,7 +275,7 @@ type Player struct {
 func (m *Player) read(r *wire.Reader) {
 	m.Color = Color(r.U32LE("color"))
 	r.U8("name_length") // not to be trusted
-	m.Name = r.PaddedText(wire.UTF8, 17, 16, "name")
+	m.Name = r.PaddedText(wire.UTF8, 17, 17, "name")
 }
 
 func (m *Player) write(w *wire.Writer) {
@@ -370,7 +370,7 @@ func (m *Handshake) Decode(b []byte, c wire.Context) error {
 	}
 	m.Sender = int8(b[1])
 	m.Player.Color = Color(binary.LittleEndian.Uint32(b[2:]))
-	m.Player.Name = wire.UTF8.Padded(b[7:23])
+	m.Player.Name = wire.UTF8.Padded(b[7:24])
 	return nil
 }
 
@@ -625,7 +625,7 @@ func (m *SyncPlayers) Decode(b []byte, c wire.Context) error {
 	for i := range m.Players {
 		item := b[i*22+2:][:22]
 		m.Players[i].Color = Color(binary.LittleEndian.Uint32(item))
-		m.Players[i].Name = wire.UTF8.Padded(item[5:21])
+		m.Players[i].Name = wire.UTF8.Padded(item[5:22])
 	}
 	return nil
 }
@@ -1486,7 +1486,7 @@ func (m *PlayersChanged) Decode(b []byte, c wire.Context) error {
 	for i := range m.Players {
 		item := b[i*22+2:][:22]
 		m.Players[i].Color = Color(binary.LittleEndian.Uint32(item))
-		m.Players[i].Name = wire.UTF8.Padded(item[5:21])
+		m.Players[i].Name = wire.UTF8.Padded(item[5:22])
 	}
 	return nil
 }

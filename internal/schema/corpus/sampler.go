@@ -33,7 +33,10 @@ func NewSampler(codec *dynamic.Codec, seed uint64) *Sampler {
 // Context picks one of the message's senders, and one of the protocol's versions.
 func (s *Sampler) Context(m *schema.Message) wire.Context {
 	senders := slices.DeleteFunc([]wire.Side{wire.Client, wire.Server}, func(side wire.Side) bool { return !m.From.Has(side) })
-	return wire.Context{From: pick(s, senders...), Version: pick(s, s.codec.Protocol.Versions()...)}
+	ctx := wire.Context{From: pick(s, senders...), Version: pick(s, s.codec.Protocol.Versions()...)}
+	route, _ := m.Route(ctx.From)
+	ctx.State = route.Root().State
+	return ctx
 }
 
 type object = map[string]any
@@ -44,15 +47,15 @@ type object = map[string]any
 func (s *Sampler) Encode(m *schema.Message, ctx wire.Context) ([]byte, error) {
 	s.ctx = ctx
 	route, _ := m.Route(s.ctx.From)
-	isElse := slices.ContainsFunc(route.Steps, func(step schema.Step) bool { return step.Member.Else })
+	readsTag := slices.ContainsFunc(route.Steps, func(step schema.Step) bool { return step.Member.ReadsTag() })
 	var failure error
 	for range 200 {
 		line, _ := json.Marshal(object{
 			"from": s.ctx.From.String(), "client_version": s.ctx.Version.String(),
-			"message": m.Name, "fields": s.message(m, s.codec.Protocol.Root),
+			"message": m.Name, "fields": s.message(m, route.Root()),
 		})
 		data, err := s.codec.EncodeJSON(line)
-		if err == nil && isElse && s.codec.Decode(data, s.ctx).Root.Value != m.Name {
+		if err == nil && readsTag && s.codec.Decode(data, s.ctx).Root.Value != m.Name {
 			err = errors.New("it begins with another's tag")
 		}
 		if err == nil {
@@ -117,6 +120,11 @@ func (s *Sampler) layout(block schema.Block, sc *scope) object {
 			for _, c := range stmt.Cases {
 				s.note(&schema.In{Values: c.Values})
 			}
+		case *schema.Choice:
+			if member := stmt.Member; member.Last != member.Tag {
+				s.tested = append(s.tested, member.Tag, member.Last)
+			}
+		default:
 		}
 	}
 	s.block(block, sc)

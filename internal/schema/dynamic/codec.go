@@ -28,7 +28,9 @@ type Message struct {
 	Protocol string
 	From     wire.Side
 	Version  wire.Version
-	Bytes    []byte
+	// State is the name of the state in which it was read, if the protocol has several.
+	State string
+	Bytes []byte
 	// Size is what is shown as the size: that of Bytes, unless they are rebuilt.
 	Size int
 	// Root is a node of kind [Nested]. After an error it holds the fields read
@@ -64,28 +66,34 @@ func (c *Codec) EncodeJSON(text []byte) ([]byte, error) {
 	return c.Encode(line)
 }
 
-// Split cuts plain bytes into messages by the protocol's framing. Where that gives
+// Split cuts plain bytes into messages by the framing of one state. Where that gives
 // out, all that is left is the last message, with an error if it is not whole.
 func (c *Codec) Split(b []byte, ctx wire.Context) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		for len(b) > 0 {
-			size, err := c.Protocol.FrameSize(b, ctx)
-			switch {
-			case errors.Is(err, wire.ErrUnknownID):
-				size, err = len(b), nil
-			case err != nil:
-				size = len(b)
-			case size == 0:
-				size, err = len(b), fmt.Errorf("%w: it ends within its header", wire.ErrShort)
-			case size > len(b):
-				size, err = len(b), fmt.Errorf("%w: it should have %d bytes", wire.ErrShort, size)
-			}
+			size, err := c.Cut(b, ctx)
 			if !yield(b[:size], err) {
 				return
 			}
 			b = b[size:]
 		}
 	}
+}
+
+// Cut returns the size of the first message that [Codec.Split] gives, and its error.
+func (c *Codec) Cut(b []byte, ctx wire.Context) (int, error) {
+	size, err := c.Protocol.FrameSize(b, ctx)
+	switch {
+	case errors.Is(err, wire.ErrUnknownID):
+		return len(b), nil
+	case err != nil:
+		return len(b), err
+	case size == 0:
+		return len(b), fmt.Errorf("%w: it ends within its header", wire.ErrShort)
+	case size > len(b):
+		return len(b), fmt.Errorf("%w: it should have %d bytes", wire.ErrShort, size)
+	}
+	return size, nil
 }
 
 func (c *Codec) extern(t *schema.Extern) (wire.Extern, error) {

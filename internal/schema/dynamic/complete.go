@@ -37,6 +37,7 @@ func (e *encoder) completed(t schema.Type, v any) any {
 			return Report(x)
 		}
 		return v
+	default:
 	}
 	return blank(t)
 }

@@ -62,7 +62,8 @@ func (d *decoder) newNode(name, doc string, t schema.Type) *Node {
 
 // adopt ends a node and adds it to its parent, unless it failed with nothing read.
 func (d *decoder) adopt(parent, n *Node) {
-	if n.End = d.r.Pos(); d.ok() || len(n.Children) > 0 {
+	n.End = d.r.Pos()
+	if d.ok() || len(n.Children) > 0 {
 		parent.Children = append(parent.Children, n)
 	}
 }
@@ -109,8 +110,8 @@ func (d *decoder) message(n *Node, g *schema.Group, given *uint64) *record {
 // steps are valid until its next call.
 func (d *decoder) identify(n *Node, g *schema.Group) (steps []schema.Step, unknown *Unknown) {
 	from := d.r.Context().From
-	if g == d.codec.Protocol.Root && !g.Routes[0].From.Has(from) {
-		return nil, &Unknown{Why: "the " + from.String() + " sends nothing in this protocol"}
+	if why := d.whySilent(g, from); why != "" {
+		return nil, &Unknown{Why: why}
 	}
 	steps = d.steps[:0]
 	for g != nil && d.ok() {
@@ -131,7 +132,7 @@ func (d *decoder) identify(n *Node, g *schema.Group) (steps []schema.Step, unkno
 			if member == nil {
 				return nil, d.unknownTag(rec, g, tag)
 			}
-			if member.Else {
+			if member.ReadsTag() {
 				*d.r, n.Children = start, n.Children[:len(n.Children)-1]
 			}
 			if member.Message != nil {
@@ -144,17 +145,41 @@ func (d *decoder) identify(n *Node, g *schema.Group) (steps []schema.Step, unkno
 	return steps, nil
 }
 
+// WhyUnreadable is the reason for which the bytes of an unreadable stream are no known message.
+const WhyUnreadable = "the schema cannot read this connection from here on"
+
+// whySilent says why a side has no message in a group, which is nil for an unreadable stream.
+func (d *decoder) whySilent(g *schema.Group, from wire.Side) string {
+	switch {
+	case g == nil:
+		return WhyUnreadable
+	case g.Framing == nil || g.Routes[0].From.Has(from):
+		return ""
+	case len(d.codec.Protocol.Roots) > 1:
+		return "the " + from.String() + " sends nothing in " + g.Name
+	}
+	return "the " + from.String() + " sends nothing in this protocol"
+}
+
+// headerStmt reads a statement of a header, and stays within any frame that it opens.
 func (d *decoder) headerStmt(rec *record, stmt schema.Stmt) {
-	if m, ok := stmt.(*schema.Measure); ok && m.Frames() {
+	m, isMeasure := stmt.(*schema.Measure)
+	sum, isChecksum := stmt.(*schema.Checksum)
+	switch {
+	case isMeasure && m.Frames():
 		d.r.Limit(d.measure(rec, m).length, m.Name)
-	} else {
+	case isChecksum:
+		if n, _ := d.checksum(sum); d.ok() {
+			rec.node.Children = append(rec.node.Children, n)
+		}
+	default:
 		d.stmt(rec, stmt)
 	}
 }
 
 func formatTag(t *schema.Int, v uint64) string {
-	if t.Signed || v < 10 {
-		return t.Format(v)
+	if t.Signed || v < 10 || t.Display != schema.AsDecimal {
+		return t.Show(v)
 	}
 	return fmt.Sprintf("%d (%#02x)", v, v)
 }
@@ -185,6 +210,10 @@ func measuredBits(n int) wire.Bits { return wholeBytes(binary.AppendUvarint(nil,
 func (d *decoder) block(rec *record, block schema.Block) {
 	for i, stmt := range block {
 		if !d.ok() {
+			return
+		}
+		if sum, ok := stmt.(*schema.Checksum); ok {
+			d.checksummed(rec, sum, block[i+1:])
 			return
 		}
 		m, ok := stmt.(*schema.Measure)
@@ -218,10 +247,13 @@ func (d *decoder) stmt(rec *record, stmt schema.Stmt) {
 			*d.r = start
 			d.r.Fail(s.Name, fmt.Errorf("%w: it should be %s", wire.ErrMalformed, formatTag(s.Type, s.Value)))
 		}
+	case *schema.Magic:
+		n := d.newNode(s.Name, s.Doc, s.Type())
+		n.Kind, n.Value = Framing, []byte(s.Bytes)
+		d.r.Expect(s.Bytes, s.Name)
+		d.adopt(rec.node, n)
 	case *schema.Choice:
-		if !s.Member.Else {
-			d.framing(rec.node, &s.Group.Tag.Decl, s.Group.Tag.Type)
-		}
+		d.choice(rec, s)
 	case *schema.Pad:
 		bits := s.Bits
 		if s.UpTo {
@@ -236,22 +268,41 @@ func (d *decoder) stmt(rec *record, stmt schema.Stmt) {
 		if d.r.Left() >= s.Bits {
 			d.block(rec, s.Then)
 		}
-	default:
+	case *schema.If, *schema.Switch:
 		block, field, err := rec.branch(stmt)
 		if err != nil {
 			d.r.Fail(field, err)
 		}
 		d.block(rec, block)
+	case *schema.Tag, *schema.Checksum: // The callers read these, since they concern what follows them.
 	}
+}
+
+// choice reads the tag of a message that has been identified.
+func (d *decoder) choice(rec *record, s *schema.Choice) {
+	if s.Member.ReadsTag() {
+		return
+	}
+	tag := s.Group.Tag
+	if tag.Type.Coding == schema.LEB { // Like generated code, this takes only the shortest form.
+		if literal := tag.Type.Literal(s.Member.Tag); !d.r.Sees(literal) {
+			d.r.Expect(literal, tag.Name)
+		}
+	}
+	d.framing(rec.node, &tag.Decl, tag.Type)
 }
 
 func (d *decoder) measure(rec *record, s *schema.Measure) *measurement {
 	start := *d.r
 	m := d.measures.next()
 	*m = measurement{Measure: s, node: d.newNode(s.Name, s.Doc, s.Type)}
-	v := d.integer(m.node, "", s.Type, s.Name)
-	m.node.Computed = true
-	if m.node.Value = v; s.Frames() {
+	suffix := ""
+	if s.Frames() {
+		suffix = keptWidth // A field may have the same name.
+	}
+	v := d.integer(m.node, suffix, s.Type, s.Name)
+	m.node.Value, m.node.Computed = v, true
+	if s.Frames() {
 		m.node.Kind = Framing
 	} else {
 		rec.set(s.Name, v)
@@ -315,7 +366,8 @@ func (d *decoder) field(rec *record, f *schema.Field) {
 	if f.Opaque && n.count*schema.UnitBits(f.Type.(schema.Sequence)) >= 8 {
 		n.Mark = MarkOpaque
 	}
-	if n.End = d.r.Pos(); d.ok() || len(n.Children) > 0 {
+	n.End = d.r.Pos()
+	if d.ok() || len(n.Children) > 0 {
 		rec.node.Children = slices.Insert(rec.node.Children, at, n)
 	}
 	rec.set(f.Name, n.Value)
@@ -343,7 +395,8 @@ func (d *decoder) defaulted(rec *record, n *Node, f *schema.Field) {
 		d.fillIn(n, f.Default)
 		return
 	}
-	if d.value(rec, n, f.Type, f.Name); d.ok() && n.equals(f.Default) {
+	d.value(rec, n, f.Type, f.Name)
+	if d.ok() && n.equals(f.Default) {
 		n.keep(keptFlag, wire.Bits{Data: []byte{0x80}, Len: 1})
 	}
 }

@@ -18,13 +18,15 @@ func (d *decoder) value(rec *record, n *Node, t schema.Type, name string) {
 		markRange(n, t)
 	case *schema.Bool:
 		v := d.r.Uint(t.Bits, name)
-		if n.Value = v != 0; v > 1 {
+		n.Value = v != 0
+		if v > 1 {
 			n.keep("", wholeBytes([]byte{byte(v)}))
 		}
 	case *schema.Float:
 		start := *d.r
 		v := readFloat(d.r, t, name)
-		if n.Value = v; math.IsNaN(v) {
+		n.Value = v
+		if math.IsNaN(v) {
 			n.keep("", d.since(start))
 		}
 	case *schema.IPv4:
@@ -34,16 +36,17 @@ func (d *decoder) value(rec *record, n *Node, t schema.Type, name string) {
 			n.Value = d.r.IPv4(name)
 		}
 	case *schema.Optional:
-		if n.Type = t.Elem; d.r.Bit(name) {
+		n.Type = t.Elem
+		if d.r.Bit(name) {
 			d.value(rec, n, t.Elem, name)
 		} else {
 			n.Kind = Absent
 		}
 	case *schema.List:
 		d.list(rec, n, t, name)
-	case schema.Sequence:
-		d.units(rec, n, t, name)
-	default:
+	case *schema.Text, *schema.Bytes, *schema.Bits:
+		d.units(rec, n, t.(schema.Sequence), name)
+	case *schema.StructRef, *schema.GroupRef, *schema.Extern:
 		d.r.Enter()
 		d.composite(rec, n, t)
 		d.r.Exit(name)
@@ -64,12 +67,14 @@ func (d *decoder) composite(rec *record, n *Node, t schema.Type) {
 			tag := rec.get(m.Name)
 			given, m.actual = &tag, int(tag)
 		}
-		if d.r.Nest(); d.ok() {
+		d.r.Nest()
+		if d.ok() {
 			d.message(n, t.Group, given)
 		}
 		d.r.Unnest()
 	case *schema.Extern:
 		d.extern(n, t)
+	default:
 	}
 }
 
@@ -112,8 +117,7 @@ func markRange(n *Node, t schema.Type) {
 // MarkOpaque is the mark of bytes whose meaning is not known.
 const MarkOpaque = "the schema does not say what this holds"
 
-// MarkUnterminated is the mark of terminated text that fills its field. Generated
-// code takes the last unit of such text for the NUL.
+// MarkUnterminated is the mark of terminated text that fills its field.
 const MarkUnterminated = "it lacks the NUL that should end it"
 
 // The starts of the marks that generated code has its own way to report.
@@ -137,7 +141,8 @@ func (d *decoder) extern(n *Node, t *schema.Extern) {
 		return
 	}
 	start := *d.r
-	if x.ReadWire(d.r); !d.ok() {
+	x.ReadWire(d.r)
+	if !d.ok() {
 		return
 	}
 	n.Value = Report(x)

@@ -18,8 +18,9 @@ type Decoder struct {
 // Decode is [Codec.Decode].
 func (d *Decoder) Decode(c *Codec, b []byte, ctx wire.Context) *Message {
 	m := &d.result
-	*m = Message{Protocol: c.Protocol.Name, From: ctx.From, Version: ctx.Version, Bytes: b, Size: len(b), Root: d.start(c, b, ctx)}
-	d.leftover(d.message(m.Root, c.Protocol.Root, nil))
+	*m = Message{Protocol: c.Protocol.Name, From: ctx.From, Version: ctx.Version, Bytes: b, Size: len(b)}
+	m.State, m.Root = stateName(c.Protocol, ctx.State), d.start(c, b, ctx)
+	d.leftover(d.message(m.Root, c.Protocol.RootOf(ctx.State), nil))
 	m.Root.End, m.Recalled = d.r.Pos(), d.recalled
 	errors.As(d.r.Err(), &m.Err)
 	return m
@@ -28,7 +29,7 @@ func (d *Decoder) Decode(c *Codec, b []byte, ctx wire.Context) *Message {
 // Identify reads a message's headers alone, and returns its name. For
 // [UnknownName] it also says why.
 func (d *Decoder) Identify(c *Codec, b []byte, ctx wire.Context) (name string, unknown *Unknown) {
-	steps, unknown := d.identify(d.start(c, b, ctx), c.Protocol.Root)
+	steps, unknown := d.identify(d.start(c, b, ctx), c.Protocol.RootOf(ctx.State))
 	switch {
 	case !d.ok():
 		return UnknownName, &Unknown{Why: "it ends before its id does"}
@@ -60,14 +61,16 @@ type pool[T any] struct {
 const maxPooled = 4096
 
 func (p *pool[T]) next() *T {
-	if p.used++; p.used > len(p.all) {
+	p.used++
+	if p.used > len(p.all) {
 		p.all = append(p.all, new(T))
 	}
 	return p.all[p.used-1]
 }
 
 func (p *pool[T]) reset() {
-	if p.used = 0; len(p.all) > maxPooled {
+	p.used = 0
+	if len(p.all) > maxPooled {
 		p.all = nil
 	}
 }

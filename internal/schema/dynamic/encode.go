@@ -31,11 +31,15 @@ func (c *Codec) Rebuild(line *Line) (r Rebuilt, err error) {
 }
 
 func (e *encoder) line(line *Line) ([]byte, error) {
-	if line.failed {
-		return e.codec.encodeFailed(line)
+	ctx, err := e.codec.Context(line)
+	if err != nil {
+		return nil, err
 	}
-	e.raw, e.marks, e.w = line.raw, line.marks, wire.NewWriter(nil, line.context)
-	e.leftover(e.message("", line.message, line.fields, e.codec.Protocol.Root, nil), 0)
+	if line.failed {
+		return e.codec.encodeFailed(line, ctx)
+	}
+	e.raw, e.marks, e.w = line.raw, line.marks, wire.NewWriter(nil, ctx)
+	e.leftover(e.message("", line.message, line.fields, e.codec.Protocol.RootOf(ctx.State), nil), 0)
 	b, err := e.w.Finish()
 	if failure := new(*wire.Error); errors.As(err, failure) {
 		(*failure).Bit = -1 // the user has a line before them, not bytes
@@ -44,9 +48,9 @@ func (e *encoder) line(line *Line) ([]byte, error) {
 }
 
 // encodeFailed gives back a message that did not decode, if it is unedited.
-func (c *Codec) encodeFailed(line *Line) ([]byte, error) {
+func (c *Codec) encodeFailed(line *Line, ctx wire.Context) ([]byte, error) {
 	if whole, ok := line.raw[keptMessage]; ok {
-		root := c.Decode(whole.Data, line.context).Root
+		root := c.Decode(whole.Data, ctx).Root
 		for _, numeric := range []bool{false, true} {
 			if sameJSON(Options{Numeric: numeric, Reveal: true}.appendFields(nil, root), line.fields) {
 				return whole.Data, nil
@@ -142,7 +146,8 @@ func (e *encoder) message(path, name string, fields any, g *schema.Group, tag *w
 			e.w.Exit(path)
 			layout = layout.WithoutTags()
 		}
-		if e.body(d, layout); layout.Open() {
+		e.body(d, layout)
+		if layout.Open() {
 			e.w.Seal()
 		}
 	}
@@ -180,23 +185,38 @@ func (e *encoder) block(d *draft, block schema.Block) {
 		if !e.ok() {
 			return
 		}
-		if choice, ok := stmt.(*schema.Choice); ok && choice.Member.Else {
-			start, tag := e.w.Pos(), choice.Group.Tag
-			e.block(d, block[i+1:])
-			for _, taken := range choice.Group.Tags() {
-				e.w.Refuse(start, tag.Type.Literal(taken), d.pathOf(tag.Name))
-			}
+		if choice, ok := stmt.(*schema.Choice); ok && choice.Member.ReadsTag() {
+			e.ownTag(d, choice, block[i+1:])
+			return
+		}
+		if sum, ok := stmt.(*schema.Checksum); ok {
+			e.checksummed(d, sum, block[i+1:])
 			return
 		}
 		e.stmt(d, stmt)
 		if m, ok := stmt.(*schema.Measure); ok && m.Target == nil {
 			start := e.w.Pos()
-			if e.block(d, block[i+1:]); m.Frames() {
+			e.block(d, block[i+1:])
+			if m.Frames() {
 				e.leftover(d, start)
 			}
 			e.patch(d, m, e.w.BytesSince(start))
 			return
 		}
+	}
+}
+
+// ownTag writes a member whose fields hold its tag, and fails if they make it another's.
+func (e *encoder) ownTag(d *draft, choice *schema.Choice, rest schema.Block) {
+	start, g := e.w.Pos(), choice.Group
+	e.block(d, rest)
+	path := d.pathOf(g.Tag.Name)
+	taken, areBytes := g.TagLiterals()
+	if !areBytes {
+		e.w.CheckTag(start, g.Tag.Type.Bits, g.Tag.Type.Little, path, g.TagsOf(choice.Member).Bounds()...)
+	}
+	for _, literal := range taken {
+		e.w.Refuse(start, literal, path)
 	}
 }
 
@@ -208,18 +228,20 @@ func (e *encoder) stmt(d *draft, stmt schema.Stmt) {
 		e.measure(d, s)
 	case *schema.Constant:
 		s.Type.Write(e.w, s.Value, s.Name)
+	case *schema.Magic:
+		e.w.Literal(s.Bytes)
 	case *schema.Choice:
 		s.Group.Tag.Type.Write(e.w, s.Member.Tag, s.Group.Tag.Name)
 	case *schema.Pad:
 		e.filler(d.pathOf(d.pad()), s.Bits, s.UpTo)
 	case *schema.Align:
 		e.filler(d.pathOf(d.pad()), -e.w.Pos()&7, false)
-	case *schema.Remember:
+	case *schema.Remember, *schema.Tag, *schema.Checksum: // The last two are written with their blocks.
 	case *schema.IfRemaining:
 		if _, given := d.find(s.First.Name); given || e.completing && len(d.fields) == 0 {
 			e.block(d, s.Then)
 		}
-	default:
+	case *schema.If, *schema.Switch:
 		block, field, err := d.branch(stmt)
 		if err != nil {
 			e.w.Fail(d.pathOf(field), err)
@@ -251,10 +273,7 @@ func (e *encoder) measure(d *draft, m *schema.Measure) {
 		d.take(m.Name)
 	}
 	if m.Kind != schema.Count {
-		slot := e.w.Reserve(m.Type.Bits, path)
-		if m.Type.Little {
-			slot = slot.LittleEndian()
-		}
+		slot := e.reserve(path, m.Type)
 		d.slots[m] = &slot
 		return
 	}
@@ -271,6 +290,18 @@ func (e *encoder) measure(d *draft, m *schema.Measure) {
 	d.set(m.Name, v)
 }
 
+// reserve leaves room for a length. A varint keeps the width that it was seen to have.
+func (e *encoder) reserve(path string, t *schema.Int) wire.Slot {
+	switch {
+	case t.Coding == schema.LEB:
+		widest := (t.Bits + 6) / 7
+		return e.w.ReserveLEB(t.Bits, min(max(len(e.raw[path+keptWidth].Data), 1), widest), path)
+	case t.Little:
+		return e.w.Reserve(t.Bits, path).LittleEndian()
+	}
+	return e.w.Reserve(t.Bits, path)
+}
+
 // wrongLength returns the value that a length field was seen to have, if neither
 // it nor the length of what it measures has been edited since.
 func (e *encoder) wrongLength(d *draft, m *schema.Measure, actual int) (uint64, bool) {
@@ -285,7 +316,7 @@ func (e *encoder) wrongLength(d *draft, m *schema.Measure, actual int) (uint64, 
 }
 
 func (e *encoder) patch(d *draft, m *schema.Measure, actual int) {
-	if v, wrong := e.wrongLength(d, m, actual); wrong {
+	if v, wrong := e.wrongLength(d, m, actual); wrong && !m.Frames() {
 		e.w.Share(d.slots[m], v)
 	} else if m.Kind != schema.TagOf {
 		e.w.Patch(*d.slots[m], actual*m.Scale+m.Offset)
@@ -322,7 +353,8 @@ func (e *encoder) field(d *draft, f *schema.Field) {
 		e.failf(path, "the field is missing")
 	}
 	v = e.completed(f.Type, v)
-	if v = e.unmasked(d, f, v); !e.ok() {
+	v = e.unmasked(d, f, v)
+	if !e.ok() {
 		return
 	}
 	switch _, flagged := e.raw[path+keptFlag]; {
@@ -354,7 +386,8 @@ func (e *encoder) omitted(path string) bool {
 
 func (e *encoder) sized(d *draft, f *schema.Field, v any) {
 	start := e.w.Pos()
-	if d.set(f.Name, e.value(d, d.pathOf(f.Name), f.Type, v)); f.Bound(schema.Size) != nil {
+	d.set(f.Name, e.value(d, d.pathOf(f.Name), f.Type, v))
+	if f.Bound(schema.Size) != nil {
 		e.leftover(d, start)
 	}
 	e.patchAll(d, f, schema.Size, e.w.BytesSince(start))
@@ -379,7 +412,8 @@ func (e *encoder) compressed(d *draft, f *schema.Field, v any) {
 
 	packed := e.raw[path+keptZlib].Data
 	r := wire.NewReader(packed, wire.Context{})
-	if r.Inflate(len(packed), f.Inflated, ""); r.Err() == nil && bytes.Equal(r.Bytes(r.Left()/8, ""), plain) {
+	r.Inflate(len(packed), f.Inflated, "")
+	if r.Err() == nil && bytes.Equal(r.Bytes(r.Left()/8, ""), plain) {
 		e.w.Bytes(packed)
 		e.patchAll(d, f, schema.Packed, len(packed))
 		return

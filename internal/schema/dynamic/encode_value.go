@@ -35,7 +35,8 @@ func (e *encoder) value(d *draft, path string, t schema.Type, v any) any {
 			e.w.IPv4(addr, path)
 		}
 	case *schema.Optional:
-		if e.w.Bit(v != nil); v != nil {
+		e.w.Bit(v != nil)
+		if v != nil {
 			e.value(d, path, t.Elem, v)
 		}
 	case *schema.StructRef:
@@ -44,8 +45,8 @@ func (e *encoder) value(d *draft, path string, t schema.Type, v any) any {
 		e.nested(d, path, t, v)
 	case *schema.Extern:
 		e.extern(path, t, v)
-	case schema.Sequence:
-		e.sequence(d, path, t, v)
+	case *schema.Text, *schema.Bytes, *schema.Bits, *schema.List:
+		e.sequence(d, path, t.(schema.Sequence), v)
 	}
 	return nil
 }
@@ -112,7 +113,8 @@ func reads(bits wire.Bits, test func(*wire.Reader) bool) bool {
 // reuse writes what was kept under a key, if it still passes the test.
 func (e *encoder) reuse(key string, test func(*wire.Reader) bool) bool {
 	bits, ok := e.raw[key]
-	if ok = ok && reads(bits, test); ok {
+	ok = ok && reads(bits, test)
+	if ok {
 		e.w.Bits(bits, key)
 	}
 	return ok
@@ -201,8 +203,9 @@ func blank(t schema.Type) any {
 			fields = append(fields, wire.Field{Name: f.Name, Value: blank(f.Type)})
 		}
 		return fields
+	default:
+		return "0"
 	}
-	return "0"
 }
 
 func (e *encoder) nested(d *draft, path string, t *schema.GroupRef, v any) {
@@ -214,7 +217,8 @@ func (e *encoder) nested(d *draft, path string, t *schema.GroupRef, v any) {
 	}
 	e.w.Enter()
 	nested := e.w.Nest()
-	if e.w.Exit(path); nested {
+	e.w.Exit(path)
+	if nested {
 		e.message(path, as[string](e, wrapper.pathOf("message"), name), fields, t.Group, d.slots[t.Tag])
 		e.w.Unnest()
 	}
@@ -261,7 +265,11 @@ func (e *encoder) text(path string, t *schema.Text, v any) string {
 func (e *encoder) content(path string, t schema.Sequence, v any) wire.Bits {
 	text, isText := t.(*schema.Text)
 	if !isText {
-		bits, err := parseBits(as[string](e, path, v))
+		digits := as[string](e, path, v)
+		if run, ok := t.(*schema.Bytes); ok && run.UUID {
+			digits = strings.ReplaceAll(digits, "-", "")
+		}
+		bits, err := parseBits(digits)
 		if err == nil && bits.Len%schema.UnitBits(t) != 0 {
 			err = errNotHex
 		}
@@ -313,7 +321,8 @@ func (e *encoder) sequence(d *draft, path string, t schema.Sequence, v any) {
 		return
 	}
 	start := e.w.Pos()
-	if e.w.Bits(e.content(path, t, v), path); extent.Kind == schema.Until {
+	e.w.Bits(e.content(path, t, v), path)
+	if extent.Kind == schema.Until {
 		e.w.Close(start, extent.Sentinel, path)
 	}
 }
@@ -321,7 +330,8 @@ func (e *encoder) sequence(d *draft, path string, t schema.Sequence, v any) {
 func (e *encoder) items(d *draft, path string, t *schema.List, items []any) {
 	for i := 0; i < len(items) && e.ok(); i++ {
 		start, itemPath := e.w.Pos(), path+"["+strconv.Itoa(i)+"]"
-		if e.value(d, itemPath, t.Elem, items[i]); t.Kind == schema.Until {
+		e.value(d, itemPath, t.Elem, items[i])
+		if t.Kind == schema.Until {
 			e.w.Refuse(start, t.Sentinel, itemPath)
 		}
 	}

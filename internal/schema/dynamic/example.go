@@ -10,7 +10,6 @@ import (
 
 	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/internal/schema"
-	"github.com/retrowire/retrowire/wire"
 )
 
 // CheckExamples decodes the schema's examples, and reports those that do not
@@ -28,7 +27,7 @@ func (c *Codec) CheckExamples() error {
 
 func (c *Codec) checkExample(ds *schema.Diagnostics, m *schema.Message, example *schema.Example) {
 	const advice = "correct the bytes or the layout"
-	ctx := wire.Context{From: example.From, Version: example.Version}
+	ctx := example.Context()
 	got := c.Decode(example.Bytes, ctx)
 	size, _ := c.Protocol.FrameSize(example.Bytes, ctx)
 	switch {
@@ -48,6 +47,9 @@ func (c *Codec) checkExample(ds *schema.Diagnostics, m *schema.Message, example 
 		if n.HasValue() {
 			nodes[path] = n
 		}
+		if strings.HasPrefix(n.Mark, MarkChecksum) {
+			ds.Add(example.Pos, "in the example, "+path+" is a "+n.Mark, advice)
+		}
 	}
 	for _, want := range example.Values {
 		n := nodes[want.Path]
@@ -62,6 +64,9 @@ func (c *Codec) checkExample(ds *schema.Diagnostics, m *schema.Message, example 
 func (n *Node) means(want schema.Expectation) bool {
 	if _, isExtern := n.Type.(*schema.Extern); isExtern {
 		return want.Quoted && string(appendValue(nil, n.Value)) == want.Value
+	}
+	if uuid := n.UUID(); uuid != "" {
+		return want.Quoted && strings.EqualFold(uuid, want.Value)
 	}
 	switch v := n.Value.(type) {
 	case nil:

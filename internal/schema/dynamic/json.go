@@ -33,6 +33,9 @@ func (m *Message) AppendJSON(b []byte, o Options) []byte {
 func (m *Message) AppendMembers(b []byte, o Options) []byte {
 	b = AppendString(append(b, `"protocol":`...), m.Protocol)
 	b = AppendString(append(b, `,"from":`...), m.From.String())
+	if m.State != "" {
+		b = AppendString(append(b, `,"state":`...), m.State)
+	}
 	b = AppendString(append(b, `,"message":`...), m.Root.Value.(string))
 	b = strconv.AppendInt(append(b, `,"size":`...), int64(m.Size), 10)
 	if m.Version != 0 {
@@ -63,7 +66,8 @@ func (m *Message) annotations(o Options) (names, marks, raw []byte) {
 	}
 	masked := false
 	m.Root.walk(make([]byte, 0, 64), func(path []byte, n *Node) bool {
-		if masked = masked || n.Secret && !o.Reveal; n.Mark != "" {
+		masked = masked || n.Secret && !o.Reveal
+		if n.Mark != "" {
 			marks = member(marks, string(path), n.Mark)
 		}
 		if n.Label != "" {
@@ -131,6 +135,9 @@ func (o Options) AppendNode(b []byte, n *Node) []byte {
 	}
 	v, isInt := n.Value.(uint64)
 	if !isInt {
+		if uuid := n.UUID(); uuid != "" {
+			return AppendString(b, uuid)
+		}
 		return appendValue(b, n.Value)
 	}
 	if enum, ok := n.Type.(*schema.Enum); ok && !o.Numeric {

@@ -16,6 +16,7 @@ import (
 type Line struct {
 	Protocol string
 	context  wire.Context
+	state    string
 	message  string
 	fields   any
 	raw      map[string]wire.Bits
@@ -27,7 +28,7 @@ type Line struct {
 	failureOffset        int
 }
 
-// Context returns the sender and the client version that the line gives.
+// Context returns the sender and the client version that the line gives. [Codec.Context] adds its state.
 func (l *Line) Context() wire.Context { return l.context }
 
 // maxJSONDepth is above what a schema's nesting and an extern's can add up to.
@@ -36,13 +37,13 @@ const maxJSONDepth = 2000
 // ParseLine reads one JSON object.
 func ParseLine(text []byte) (*Line, error) {
 	var keys struct {
-		Protocol, From, Message string
-		Version                 string `json:"client_version"`
-		Fields, Error           json.RawMessage
-		Size                    json.RawMessage
-		Path                    json.RawMessage `json:"error_path"`
-		Offset                  json.RawMessage `json:"error_offset"`
-		Raw, Marks              map[string]string
+		Protocol, From, Message, State string
+		Version                        string `json:"client_version"`
+		Fields, Error                  json.RawMessage
+		Size                           json.RawMessage
+		Path                           json.RawMessage `json:"error_path"`
+		Offset                         json.RawMessage `json:"error_offset"`
+		Raw, Marks                     map[string]string
 	}
 	if !utf8.Valid(text) {
 		return nil, errors.New("it is not UTF-8 text")
@@ -51,8 +52,8 @@ func ParseLine(text []byte) (*Line, error) {
 		return nil, DescribeJSONError(err)
 	}
 	line := &Line{
-		Protocol: keys.Protocol, message: keys.Message, fields: []wire.Field{}, raw: map[string]wire.Bits{},
-		marks: keys.Marks, failed: keys.Error != nil && string(keys.Error) != "null",
+		Protocol: keys.Protocol, state: keys.State, message: keys.Message, fields: []wire.Field{},
+		raw: map[string]wire.Bits{}, marks: keys.Marks, failed: keys.Error != nil && string(keys.Error) != "null",
 	}
 	// These only describe the message, so one that is missing or odd does no harm.
 	_, _ = json.Unmarshal(keys.Size, &line.size), json.Unmarshal(keys.Error, &line.failure)
@@ -67,12 +68,14 @@ func ParseLine(text []byte) (*Line, error) {
 	}
 	var err error
 	if keys.Version != "" {
-		if line.context.Version, err = wire.ParseVersion(keys.Version); err != nil {
+		line.context.Version, err = wire.ParseVersion(keys.Version)
+		if err != nil {
 			return nil, fmt.Errorf(`"client_version": %w`, err)
 		}
 	}
 	for path, bits := range keys.Raw {
-		if line.raw[path], err = parseBits(bits); err != nil {
+		line.raw[path], err = parseBits(bits)
+		if err != nil {
 			return nil, fmt.Errorf(`"raw" entry %q: %w`, path, err)
 		}
 	}
@@ -129,7 +132,8 @@ func nextJSON(tokens *json.Decoder, depth int) (any, error) {
 			items = append(items, value)
 		}
 	}
-	if _, err = tokens.Token(); opening == '{' {
+	_, err = tokens.Token()
+	if opening == '{' {
 		return fields, err
 	}
 	return items, err

@@ -35,7 +35,7 @@ type Node struct {
 	Secret    bool
 	Public    bool   // it tells nothing about a person
 	Varies    bool   // it is another in each run, as a time is
-	Computed  bool   // a length or a count, which the encoder works out
+	Computed  bool   // a length, a count or a checksum, which the encoder works out
 	Defaulted bool   // the value is the default, and was not sent
 	Mark      string // what is odd about the field, though no error
 	Chosen    string // as in [schema.Field]; it holds for the items of a list too
@@ -73,6 +73,8 @@ const (
 	keptCount    = "#count"    // a count before the value
 	keptMeasured = "#measured" // what a wrong length should have said
 	keptOmitted  = "#omitted"  // nothing: the frame ended before an omissible number or sentinel
+	keptSum      = "#sum"      // a wrong checksum, and what it should have been
+	keptWidth    = "#width"    // a frame's varint length that is longer than it need be
 	keptZlib     = "#zlib"     // the compressed bytes
 	keptRevealed = "#revealed" // nothing: the secret really is what a mask looks like
 )
@@ -140,6 +142,16 @@ func (n *Node) Forget() {
 	for _, child := range n.Children {
 		child.Forget()
 	}
+}
+
+// UUID returns the usual text of a node whose type is uuid, and otherwise "".
+func (n *Node) UUID() string {
+	if t, ok := n.Type.(*schema.Bytes); ok && t.UUID {
+		if b, _ := n.Value.([]byte); len(b) == t.N {
+			return wire.UUID(b).String()
+		}
+	}
+	return ""
 }
 
 // Blank gives a leaf the least value of its type.

@@ -65,7 +65,11 @@ func (m *Message) AppendText(b []byte, o Options) []byte {
 		t.rows = append(t.rows, row{offset("", m.Err.Bit), name, o.paint(red, m.Err.Err.Error()), red})
 	}
 
-	about := fmt.Sprintf("%s, from the %s, %s", m.Protocol, m.From, plural.Of(m.Size, "byte"))
+	sender := m.From.String()
+	if m.State != "" {
+		sender += " (" + m.State + ")"
+	}
+	about := fmt.Sprintf("%s, from the %s, %s", m.Protocol, sender, plural.Of(m.Size, "byte"))
 	b = fmt.Appendf(b, "%s  %s\n", o.paint(bold, m.Root.Value.(string)), o.paint(faint, about))
 	offsetWidth, nameWidth := 0, 0
 	for _, r := range t.rows {
@@ -139,7 +143,7 @@ func (t *tree) node(n *Node, indent, name, base string) {
 	case n.Kind == Absent:
 		r.value = t.paint(faint, "absent")
 	case n.Kind == Framing:
-		r.nameStyle, r.value = faint, t.paint(faint, formatTag(schema.IntOf(n.Type), n.Value.(uint64)))
+		r.nameStyle, r.value = faint, t.paint(faint, n.Text())
 	case n.Kind == List && len(n.Children) > 0 && len(n.Children) <= itemsPerRow && compact(n):
 		r.value = t.items(n.Children)
 	case n.Kind == List:
@@ -189,25 +193,45 @@ func (t *tree) leaf(n *Node, alone bool) string {
 		if n.isTag {
 			return formatTag(schema.IntOf(n.Type), v)
 		}
-		number := schema.IntOf(n.Type).Format(v)
-		if enum, ok := n.Type.(*schema.Enum); ok && !t.Numeric {
-			if name, named := enum.Names.Spell(v); named && alone {
-				return t.paint(cyan, name) + t.paint(faint, " ("+number+")")
-			} else if named {
-				return t.paint(cyan, name)
-			}
-		}
-		return number
+		return t.integer(n.Type, v, alone)
 	case float64:
 		return strconv.FormatFloat(v, 'g', -1, n.Type.(*schema.Float).Bits)
 	case string:
 		return t.paint(green, strconv.Quote(v))
 	case []byte:
+		if uuid := n.UUID(); uuid != "" {
+			return uuid
+		}
 		return t.hexRows(wholeBytes(v))
 	case wire.Bits:
 		return t.hexRows(v)
 	}
 	return fmt.Sprint(n.Value)
+}
+
+// integer spells a number by its name, or as its type asks. If it stands alone, the plain number follows.
+func (t *tree) integer(typ schema.Type, v uint64, alone bool) string {
+	base := schema.IntOf(typ)
+	number, shown := base.Format(v), ""
+	if t.Numeric {
+		return number
+	}
+	if enum, ok := typ.(*schema.Enum); ok {
+		if name, named := enum.Names.Spell(v); named {
+			shown = t.paint(cyan, name)
+		}
+	}
+	if shown == "" && base.Display != schema.AsDecimal {
+		shown = base.Show(v)
+		alone = alone && base.Display != schema.AsHex
+	}
+	switch {
+	case shown == "" || shown == number:
+		return number
+	case alone:
+		return shown + t.paint(faint, " ("+number+")")
+	}
+	return shown
 }
 
 func (t *tree) hexRows(bits wire.Bits) string {

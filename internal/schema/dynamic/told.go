@@ -19,6 +19,7 @@ func (l *Line) Told() *Message {
 		n.Mark = printable(l.marks[path])
 	}
 	m := &Message{Protocol: l.Protocol, From: l.context.From, Version: l.context.Version, Size: l.size, Root: root}
+	m.State = printable(l.state)
 	if l.failed {
 		place, cause, _ := strings.Cut(l.failure, ": ")
 		m.Err = &wire.Error{Path: printable(l.failurePath), Err: errors.New(printable(cmp.Or(cause, place)))}

@@ -28,6 +28,8 @@ type Engines struct {
 	Codec     *dynamic.Codec
 	Decode    wire.DecodeFunc
 	FrameSize wire.SizeFunc // nil for a protocol of datagrams
+	// NewStream is generated for a protocol that has states.
+	NewStream func() *wire.StateStream
 }
 
 // Load returns the engines of the schema in fsys. It panics if that has mistakes.
@@ -36,7 +38,7 @@ func Load(fsys fs.FS, externs map[string]func() wire.Extern, decode wire.DecodeF
 	if err != nil {
 		panic(err)
 	}
-	return Engines{&dynamic.Codec{Protocol: p, Externs: externs}, decode, size}
+	return Engines{Codec: &dynamic.Codec{Protocol: p, Externs: externs}, Decode: decode, FrameSize: size}
 }
 
 // Run runs every test that follows from the schema. The generated code must be
@@ -47,6 +49,9 @@ func (e Engines) Run(t *testing.T) {
 	Seed(t)
 	for _, m := range e.Codec.Protocol.Messages {
 		t.Run(m.Name, rapid.MakeCheck(func(t *rapid.T) { e.property(t, m) }))
+	}
+	if e.Codec.Protocol.HasStates() {
+		t.Run("conversations", rapid.MakeCheck(e.conversation))
 	}
 }
 
@@ -89,7 +94,7 @@ func (e Engines) examples(t *testing.T) {
 			t.Errorf("%s has no example, so nothing holds it to exact bytes", m.Name)
 		}
 		for _, example := range m.Examples {
-			ctx := wire.Context{From: example.From, Version: example.Version}
+			ctx := example.Context()
 			if got := e.Compare(t, example.Bytes, ctx); got.Err != nil {
 				t.Errorf("%s: %v", example.Pos, got.Err)
 			}
@@ -121,14 +126,16 @@ func (e Engines) property(t *rapid.T, m *schema.Message) {
 
 // Fuzz compares the engines on any bytes, starting from the schema's examples.
 func (e Engines) Fuzz(f *testing.F) {
-	versions := e.Codec.Protocol.Versions()
+	versions, states := e.Codec.Protocol.Versions(), len(e.Codec.Protocol.Roots)
 	for _, m := range e.Codec.Protocol.Messages {
 		for _, example := range m.Examples {
-			f.Add(example.Bytes, example.From == wire.Server, uint8(slices.IndexFunc(versions, example.Version.AtLeast)))
+			version := slices.IndexFunc(versions, example.Version.AtLeast)
+			f.Add(example.Bytes, example.From == wire.Server, uint8(version*states+int(example.State)))
 		}
 	}
-	f.Fuzz(func(t *testing.T, data []byte, fromServer bool, version uint8) {
-		ctx := wire.Context{From: wire.Client, Version: versions[int(version)%len(versions)]}
+	f.Fuzz(func(t *testing.T, data []byte, fromServer bool, layouts uint8) {
+		version, state := int(layouts)/states%len(versions), int(layouts)%states
+		ctx := wire.Context{From: wire.Client, Version: versions[version], State: wire.State(state)}
 		if fromServer {
 			ctx.From = wire.Server
 		}
@@ -160,6 +167,9 @@ func (e Engines) compare(m *dynamic.Message, ctx wire.Context) error {
 	if err := e.compareFraming(m.Bytes, ctx); err != nil {
 		return err
 	}
+	if err := e.comparePhases(m.Bytes, ctx); err != nil {
+		return err
+	}
 	line := m.AppendJSON(nil, dynamic.Options{Reveal: true, Numeric: len(m.Bytes)%2 == 0})
 	if back, err := e.Codec.EncodeJSON(line); err != nil || !bytes.Equal(back, m.Bytes) {
 		return fmt.Errorf("through JSON it comes back as %x (%w)\n%s", back, err, line)
@@ -171,6 +181,9 @@ func (e Engines) compare(m *dynamic.Message, ctx wire.Context) error {
 	}
 	if err := compareValues(m.Root, generated); err != nil {
 		return err
+	}
+	if path := firstMarked(m.Root, dynamic.MarkChecksum); path != "" {
+		return fmt.Errorf("generated code takes %s for right", path)
 	}
 	if err := compareRanges(m.Root, generated.Validate(ctx)); err != nil {
 		return err
@@ -184,13 +197,20 @@ func compareErrors(m *dynamic.Message, err error) error {
 	case !failed:
 	case m.Err != nil && failure.Path == m.Err.Path:
 		return nil
-	case readsOnPastBadText(m, failure):
+	case readsOnPastBadText(m, failure), readsOnPastChecksum(m, failure):
 		return nil
 	}
 	return fmt.Errorf("generated code gives the error %w", err)
 }
 
-// readsOnPastBadText is the one difference: the run-time engine keeps such text.
+// readsOnPastChecksum reports whether the run-time engine has marked the checksum at which
+// generated code fails, or has failed after it.
+func readsOnPastChecksum(m *dynamic.Message, generated *wire.Error) bool {
+	marked := strings.HasPrefix(markAt(m.Root, generated.Path), dynamic.MarkChecksum)
+	return errors.Is(generated, wire.ErrChecksum) && (m.Err != nil || marked)
+}
+
+// readsOnPastBadText is readsOnPastChecksum for text that is not valid.
 func readsOnPastBadText(m *dynamic.Message, generated *wire.Error) bool {
 	return strings.Contains(generated.Error(), "modified UTF-8") && (m.Err != nil || isOddText(markAt(m.Root, generated.Path)))
 }
@@ -215,16 +235,29 @@ func markAt(root *dynamic.Node, path string) string {
 	return ""
 }
 
+// firstMarked returns the path of the first field whose mark starts so. It leaves out the headers
+// of unknown messages, which generated code keeps only as bytes.
+func firstMarked(root *dynamic.Node, mark string) string {
+	unknown := map[*dynamic.Node]bool{}
+	note := func(n *dynamic.Node) {
+		for _, child := range n.Children {
+			unknown[child] = unknown[n] || n.Unknown != nil
+		}
+	}
+	note(root)
+	for path, n := range root.All() {
+		if strings.HasPrefix(n.Mark, mark) && !unknown[n] {
+			return path
+		}
+		note(n)
+	}
+	return ""
+}
+
 func compareRanges(root *dynamic.Node, invalid error) error {
-	got, want := "", ""
+	got, want := "", firstMarked(root, dynamic.MarkOutOfRange)
 	if failure, ok := errors.AsType[*wire.Error](invalid); ok {
 		got = failure.Path
-	}
-	for path, n := range root.All() {
-		if strings.HasPrefix(n.Mark, dynamic.MarkOutOfRange) {
-			want = path
-			break
-		}
 	}
 	if got != want {
 		return fmt.Errorf("the first field out of range is %q to generated code, and %q at run time", got, want)

@@ -19,7 +19,7 @@ func Samples(t T, codec *dynamic.Codec, n int) []*dynamic.Message {
 	}
 	for i, m := range p.Messages {
 		for _, example := range m.Examples {
-			add(example.Bytes, wire.Context{From: example.From, Version: example.Version})
+			add(example.Bytes, example.Context())
 		}
 		for j := range n {
 			random := corpus.NewSampler(codec, uint64(i*n+j))

@@ -78,11 +78,7 @@ func sameLeaf(n *dynamic.Node, v reflect.Value) bool {
 	case float64:
 		return math.Float64bits(v.Float()) == math.Float64bits(want) || math.IsNaN(v.Float()) && math.IsNaN(want)
 	case string:
-		got := strings.ToValidUTF8(v.String(), "\ufffd")
-		if n.Mark == dynamic.MarkUnterminated { // Generated code drops the last unit, which may split a character.
-			return strings.HasPrefix(want, strings.TrimSuffix(got, "\ufffd"))
-		}
-		return got == want
+		return strings.ToValidUTF8(v.String(), "\ufffd") == want
 	case []byte:
 		return bytes.Equal(v.Bytes(), want)
 	}

@@ -195,7 +195,7 @@ var layouts = []struct{ name, packets, hex, version, want, note string }{
 		{'condition': 'by night', 'fields': [ID, LENGTH, {'name': 'B', 'type': 'ushort'}]}]}`,
 		hex: "100004 01", want: "P unparsed=01", note: "no field or client version chooses"},
 	{name: "no length", packets: `{PACKET, 'fields': [ID, {'name': 'A', 'type': 'ascii-t'}]}`,
-		hex: "10 00", want: "Unknown data=1000", note: "no Length follows its id; left out"},
+		hex: "10 00", want: "Unknown id=16 data=1000", note: "no Length follows its id; left out"},
 	{name: "two descriptions", packets: `{PACKET, 'fields': [ID, {'name': 'A', 'type': 'byte'}]}, {PACKET, 'fields': [ID, {'name': 'A', 'type': 'byte'}]},
 		{PACKET, 'fields': [ID, {'name': 'B', 'type': 'byte'}]}`,
 		hex: "10 01", want: "P a=1", note: "describes it differently"},

@@ -132,7 +132,7 @@ func (t *table) byUsualPort(s service) *traffic.Protocol {
 
 func listensOn(p *traffic.Protocol, s service) bool {
 	listed := p.Tracker != nil && slices.Contains(p.Tracker.Ports(), s.port)
-	return isUDP(p) == s.udp && (p.Schema().Port == int(s.port) || listed)
+	return isUDP(p) == s.udp && (p.Schema().ListensOn(s.port) || listed)
 }
 
 // byOpening returns the protocol that starts as the latest sender has. If the ports

@@ -141,7 +141,7 @@ func valueOf(n *dynamic.Node, reveal bool) (v value) {
 	case string:
 		v = text(held)
 	case []byte:
-		v = text(hex.EncodeToString(held))
+		v = text(cmp.Or(n.UUID(), hex.EncodeToString(held)))
 	case netip.Addr:
 		v = text(held.String())
 	default:
@@ -163,8 +163,9 @@ func kindsOf(t schema.Type) kinds {
 		return compound
 	case *schema.Extern:
 		return numeric | textual | logical
+	default:
+		return textual
 	}
-	return textual
 }
 
 func (v value) compare(w value) (order int, comparable bool) {

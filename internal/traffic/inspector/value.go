@@ -26,6 +26,10 @@ func filterLiteral(n *dynamic.Node) string {
 		if len(v) <= maxPreviewValue {
 			return strconv.Quote(v)
 		}
+	case []byte:
+		if uuid := n.UUID(); uuid != "" {
+			return strconv.Quote(uuid)
+		}
 	}
 	return ""
 }
@@ -61,12 +65,13 @@ func styleOf(n *dynamic.Node) style {
 		return styleText
 	case *schema.Bytes, *schema.Bits, *schema.Extern:
 		return styleBytes
+	default:
+		return styleNumber
 	}
-	return styleNumber
 }
 
 func valueText(n *dynamic.Node, limit int) string {
-	if b, ok := n.Value.([]byte); ok && len(b) > 0 {
+	if b, ok := n.Value.([]byte); ok && len(b) > 0 && n.UUID() == "" {
 		return shorten(fmt.Sprintf("% x", b[:min(len(b), limit)]), limit)
 	}
 	if isTuple(n) {

@@ -42,7 +42,10 @@ func (s *Scrubber) Scrub(m *traffic.Message) (traffic.Message, error) {
 	connection := *m.Connection
 	connection.Client = s.standIns.endpoint(connection.Client)
 	connection.Server = s.standIns.endpoint(connection.Server)
-	clean := traffic.Message{Time: m.Time, Connection: &connection, From: m.From, Transport: m.Transport, Version: m.Version}
+	clean := traffic.Message{
+		Time: m.Time, Connection: &connection, From: m.From, State: m.State,
+		Transport: m.Transport, Version: m.Version,
+	}
 	if err := s.refusal(m); err != nil {
 		return clean, err
 	}

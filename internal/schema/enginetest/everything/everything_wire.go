@@ -4,6 +4,8 @@ package everything
 
 import (
 	"encoding/binary"
+	"fmt"
+	"log/slog"
 	"math"
 	"net/netip"
 
@@ -626,7 +628,7 @@ type Flat struct {
 	Truth  bool
 	Name   string
 	Latin  string
-	Key    [2]byte // Keep it out of logs.
+	Key    [2]byte `wire:"secret"`
 	Wide   Wide
 	Small  int16 // Valid: -2..5, 9.
 }
@@ -641,6 +643,18 @@ func (m *Flat) GetHops() uint8 { return m.Hops }
 
 // SetHops sets m.Hops.
 func (m *Flat) SetHops(v uint8) { m.Hops = v }
+
+// Format prints m with its secrets masked.
+func (m Flat) Format(f fmt.State, verb rune) {
+	type masked Flat
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m Flat) LogValue() slog.Value {
+	type masked Flat
+	return slog.AnyValue(wire.Masked(masked(m)))
+}
 
 // Append implements [wire.Message].
 func (m *Flat) Append(b []byte, c wire.Context) ([]byte, error) {
@@ -690,7 +704,7 @@ func (m *Flat) Decode(b []byte, c wire.Context) error {
 	}
 	m.Share = Percent(b[80])
 	m.Truth = b[81] != 0
-	m.Name = wire.UTF16LE.Padded(b[84:90])
+	m.Name = wire.UTF16LE.Padded(b[84:92])
 	m.Latin = wire.Latin1.Padded(b[92:95])
 	copy(m.Key[:], b[95:])
 	m.Wide = Wide(binary.LittleEndian.Uint64(b[97:]))
@@ -736,7 +750,7 @@ func (m *Flat) read(r *wire.Reader) {
 	m.Share = Percent(r.U8("share"))
 	m.Truth = r.Bool("truth")
 	r.U16LE("name_length") // not to be trusted
-	m.Name = r.PaddedText(wire.UTF16LE, 4, 3, "name")
+	m.Name = r.PaddedText(wire.UTF16LE, 4, 4, "name")
 	m.Latin = r.PaddedText(wire.Latin1, 3, 3, "latin")
 	r.Fill(m.Key[:], "key")
 	m.Wide = Wide(r.U64LE("wide"))
@@ -1233,14 +1247,14 @@ func (m *Texts) readBody(r *wire.Reader) {
 	m.Wide = r.Text(wire.UTF16BE, r.Before("\x00\x00", "wide"), "wide")
 	r.Expect("\x00\x00", "wide")
 	units := int(r.U8("counted"))
-	m.Counted = r.PaddedText(wire.UTF16LE, units, units-1, "counted")
+	m.Counted = r.PaddedText(wire.UTF16LE, units, units, "counted")
 	m.Fixed = r.PaddedText(wire.ModifiedUTF8, 4, 4, "fixed")
 	m.Blob = r.Bytes(r.Before("\xff", "blob"), "blob")
 	r.Expect("\xff", "blob")
 	m.Names = wire.MakeList[string](r.Room(int(r.Uint(2, "names")), 24))
 	for i := range m.Names {
 		r.Enter()
-		m.Names[i] = r.PaddedText(wire.Latin1, 3, 2, "")
+		m.Names[i] = r.PaddedText(wire.Latin1, 3, 3, "")
 		r.ExitItem("names", i)
 	}
 	size := int(r.U8("size"))
@@ -1249,7 +1263,7 @@ func (m *Texts) readBody(r *wire.Reader) {
 	m.Measured = r.Text(wire.UTF16LE, r.Left()/16, "measured")
 	r.Leave(measuredFrame)
 	units2 := r.Left() / 8
-	m.Last = r.PaddedText(wire.Latin1, units2, units2-1, "last")
+	m.Last = r.PaddedText(wire.Latin1, units2, units2, "last")
 }
 
 func (m *Texts) writeBody(w *wire.Writer) {
@@ -1827,7 +1841,7 @@ type Squeezed struct {
 	Note    string
 	Shift   bool
 	Parcels []Parcel
-	Last    string // Keep it out of logs.
+	Last    string `wire:"secret"`
 }
 
 // WireInfo implements [wire.Message].
@@ -1846,6 +1860,18 @@ func (m *Squeezed) GetNote() string { return m.Note }
 
 // SetNote sets m.Note.
 func (m *Squeezed) SetNote(v string) { m.Note = v }
+
+// Format prints m with its secrets masked.
+func (m Squeezed) Format(f fmt.State, verb rune) {
+	type masked Squeezed
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m Squeezed) LogValue() slog.Value {
+	type masked Squeezed
+	return slog.AnyValue(wire.Masked(masked(m)))
+}
 
 // Append implements [wire.Message].
 func (m *Squeezed) Append(b []byte, c wire.Context) ([]byte, error) {
@@ -1974,6 +2000,18 @@ func (m *Envelope) GetNote() string { return m.Note }
 
 // SetNote sets m.Note.
 func (m *Envelope) SetNote(v string) { m.Note = v }
+
+// Format prints m with its secrets masked.
+func (m Envelope) Format(f fmt.State, verb rune) {
+	type masked Envelope
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m Envelope) LogValue() slog.Value {
+	type masked Envelope
+	return slog.AnyValue(wire.Masked(masked(m)))
+}
 
 // Append implements [wire.Message].
 func (m *Envelope) Append(b []byte, c wire.Context) ([]byte, error) {

@@ -86,7 +86,7 @@ func (f *function) load(c plan.Cell, at spot) {
 	case *schema.Bytes:
 		f.line("copy(%s[:], %s)", v.expr, at.onward())
 	case *schema.Text:
-		f.line("%s = %s.Padded(%s)", v.expr, encodingName(t.Encoding), at.bytes(t.Longest(t.N)*t.Encoding.UnitSize()))
+		f.line("%s = %s.Padded(%s)", v.expr, encodingName(t.Encoding), at.bytes(t.N*t.Encoding.UnitSize()))
 	default:
 		raw := at.byte()
 		if word := plan.WordOf(t); word.Bits > 8 {

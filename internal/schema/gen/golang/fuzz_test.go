@@ -8,6 +8,7 @@ import (
 	"go/types"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,7 +56,8 @@ var awkward = []string{
 // must format to the same schema, and generate Go that type-checks.
 func FuzzSchema(f *testing.F) {
 	paths, _ := filepath.Glob("../../testdata/rejected/*.wire")
-	for _, path := range append(paths, "everything/everything.wire", "everything/datagram/datagram.wire") {
+	accepted, _ := filepath.Glob("../../enginetest/everything/*/*.wire")
+	for _, path := range slices.Concat(paths, accepted, []string{"../../enginetest/everything/everything.wire"}) {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			f.Fatal(err)

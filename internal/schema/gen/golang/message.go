@@ -47,6 +47,7 @@ func (g *generator) message(m *plan.Message) {
 		g.line("\n// Set%[2]s sets m.%[2]s.\nfunc (m *%[1]s) Set%[2]s(v %[3]s) { m.%[2]s = v }", m.Name, name, goType)
 	}
 
+	g.maskingMethods(m.Name, all)
 	g.appendMethod(m)
 	g.decodeMethod(m)
 	g.validateMethod(m)

@@ -33,7 +33,7 @@ func main() {
 // The manual's own schema, generated into a module that is not ours.
 func TestAUsersModuleBuilds(t *testing.T) {
 	root, _ := filepath.Abs("../../../..")
-	manual, err := os.ReadFile(filepath.Join(root, "docs", "schema-language.md"))
+	manual, err := os.ReadFile(filepath.Join(root, "docs", "tools", "schema-language.md"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -280,13 +280,14 @@ func (f *function) readUnits(v place, t schema.Sequence, name string) {
 			f.line("%s = r.Bytes(%s, %q)", v.expr, n, name)
 		}
 	case *schema.Text:
+		// Terminated text that lacks its NUL is read whole, so that no unit is lost.
 		switch encoding := encodingName(t.Encoding); {
 		case e.Kind == schema.FixedCount:
-			f.line("%s = r.PaddedText(%s, %s, %d, %q)", v.expr, encoding, n, t.Longest(e.N), name)
+			f.line("%s = r.PaddedText(%s, %s, %d, %q)", v.expr, encoding, n, e.N, name)
 		case t.Terminated:
 			units := f.locals.take("units")
 			f.line("%s := %s", units, n)
-			f.line("%s = r.PaddedText(%s, %s, %s-1, %q)", v.expr, encoding, units, units, name)
+			f.line("%s = r.PaddedText(%s, %s, %s, %q)", v.expr, encoding, units, units, name)
 		default:
 			f.line("%s = r.Text(%s, %s, %q)", v.expr, encoding, n, name)
 		}

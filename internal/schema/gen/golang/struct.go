@@ -16,6 +16,7 @@ func (g *generator) structure(st *schema.Struct) {
 	if needsConstructor(st.Body) {
 		g.constructor(st.Name, "", st.Body)
 	}
+	g.maskingMethods(st.Name, st.Body)
 
 	r := g.reader(st.Body, st.Params)
 	g.line("\nfunc (m *%s) read(r *wire.Reader%s) {", st.Name, r.signature(st.Params))
@@ -51,10 +52,11 @@ func (g *generator) structFields(block schema.Block) {
 	for _, first := range presences(block) {
 		flagged[first.Name] = true
 	}
-	docs, ranges := map[string]string{}, map[string][]string{}
+	docs, ranges, secret := map[string]string{}, map[string][]string{}, map[string]bool{}
 	for stmt := range block.All() {
 		if field, ok := stmt.(*schema.Field); ok {
 			docs[field.Name] = cmp.Or(docs[field.Name], field.Doc)
+			secret[field.Name] = secret[field.Name] || field.Secret != nil
 			if t, ok := schema.Innermost(field.Type).(*schema.Int); ok && t.Valid != nil && !slices.Contains(ranges[field.Name], validRange(t)) {
 				ranges[field.Name] = append(ranges[field.Name], validRange(t))
 			}
@@ -76,10 +78,11 @@ func (g *generator) structFields(block schema.Block) {
 		if field.Default != nil && !isZero(field.Default) {
 			notes = append(notes, "Default: "+g.value(field.Type, field.Default)+".")
 		}
-		if field.Secret != nil {
-			notes = append(notes, "Keep it out of logs.")
+		code := goName + " " + g.goType(field.Type)
+		if secret[field.Name] {
+			code += " `wire:\"secret\"`"
 		}
-		g.documented(goName+" "+g.goType(field.Type), joinNotes(notes))
+		g.documented(code, joinNotes(notes))
 	}
 }
 

@@ -90,6 +90,17 @@ func measured(m *schema.Measure) string {
 	return text + "."
 }
 
+func summed(c *schema.Checksum) string {
+	covered := "all that follows in the frame"
+	if c.Trailing {
+		covered = "the frame from where the schema declares it"
+	}
+	if c.Type.Bits < 32 {
+		return fmt.Sprintf("The low %d bits of the CRC-32 of %s.", c.Type.Bits, covered)
+	}
+	return "The CRC-32 of " + covered + "."
+}
+
 func value(t schema.Type, v schema.Value) string {
 	switch v := v.(type) {
 	case uint64:

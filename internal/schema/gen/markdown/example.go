@@ -34,7 +34,7 @@ func (w *writer) example(e *schema.Example) {
 
 	var text bytes.Buffer
 	l := labeller{rows: tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0), data: e.Bytes}
-	m := w.codec.Decode(e.Bytes, wire.Context{From: e.From, Version: e.Version})
+	m := w.codec.Decode(e.Bytes, e.Context())
 	l.children(m.Root, "")
 	if m.Err != nil { // as with an extern that is not built in
 		l.row(len(e.Bytes)*8, "(not read)", "")

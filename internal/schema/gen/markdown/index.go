@@ -24,14 +24,54 @@ func (w *writer) index() {
 	}
 	w.paragraph("# The %s protocol", p.Name)
 	w.paragraph("%s", prose(p.Doc))
-	w.paragraph("It runs over %s, usually on port %d. Numbers are %s unless their type says otherwise. %s All messages begin as %s does.",
-		strings.ToUpper(p.Transport), p.Port, order, framings[p.Framing.Kind], w.link(p.Root.Name))
+	w.paragraph("It runs over %s, usually on port %d. Numbers are %s unless their type says otherwise. %s %s",
+		strings.ToUpper(p.Transport), p.Port, order, framings[p.Framing.Kind], w.roots())
 	w.paragraph("Offsets and sizes are in bytes: 18.3 is three bits past byte 18, counted from the top bit, and 4+ is at least four. " +
 		"An offset is left out where it depends on earlier values. " +
 		"`[30]latin1` is 30 units of text, `[u16]Item` a list after its count, and `[..]byte` all that is left.")
 	w.versions()
+	w.transitions()
 	w.paragraph("## All messages")
 	w.messageTable()
+}
+
+// roots says with which headers messages begin.
+func (w *writer) roots() string {
+	p := w.codec.Protocol
+	if len(p.Roots) == 1 {
+		return "All messages begin as " + w.link(p.Root.Name) + " does."
+	}
+	text := "A connection starts with the messages of " + w.link(p.Root.Name) + "."
+	for _, root := range p.Roots[1:] {
+		switch {
+		case root == p.Prelude:
+			text += " One message of " + w.link(root.Name) + " may come before them."
+		case root.Family:
+			text += " Those of " + w.link(root.Name) + " are found within other messages."
+		}
+	}
+	return text
+}
+
+func (w *writer) transitions() {
+	p := w.codec.Protocol
+	var rows [][]string
+	for _, t := range p.Transitions {
+		condition, effect := "", "Nothing further can be read."
+		if t.If != nil {
+			condition = code(t.If.String())
+		}
+		if t.Threshold != nil {
+			effect = "Messages of at least " + code(t.Threshold.Name) + " bytes are compressed with zlib."
+		} else if t.State != wire.Unreadable {
+			effect = "The messages of " + w.link(p.StateName(t.State)) + " follow."
+		}
+		rows = append(rows, []string{w.link(t.Message.Name), condition, sender(t.Sides), sentences(effect, prose(t.Doc))})
+	}
+	if rows != nil {
+		w.paragraph("## States")
+		w.table([]string{"After", "If", "From", "Then"}, rows)
+	}
 }
 
 func (w *writer) versions() {
@@ -62,22 +102,27 @@ func (w *writer) messageTable() {
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int {
-		return slices.CompareFunc(a.Steps, b.Steps, func(a, b schema.Step) int { return cmp.Compare(a.Member.Tag, b.Member.Tag) })
+		return slices.CompareFunc(a.Steps, b.Steps, func(a, b schema.Step) int {
+			return cmp.Or(cmp.Compare(a.Group.State, b.Group.State), cmp.Compare(a.Member.Tag, b.Member.Tag))
+		})
 	})
 	var rows [][]string
 	for _, e := range entries {
 		summary, _, _ := strings.Cut(prose(e.Doc), ". ")
 		summary = strings.TrimPrefix(strings.TrimSuffix(summary, "."), e.Name+" ")
-		rows = append(rows, []string{id(e.Steps), w.link(e.Name), sender(e.Route.From), size(asWritten(e.Layout(e.Steps)).Length()), summary})
+		rows = append(rows, []string{w.id(e.Route), w.link(e.Name), sender(e.Route.From), size(asWritten(e.Layout(e.Steps)).Length()), summary})
 	}
 	w.table([]string{"Id", "Message", "From", "Size", "It"}, rows)
 }
 
 // id spells the tags along a route.
-func id(steps []schema.Step) string {
-	tags := make([]string, len(steps))
-	for i, step := range steps {
-		tags[i] = tag(step)
+func (w *writer) id(route schema.Route) string {
+	var tags []string
+	if len(w.codec.Protocol.Roots) > 1 {
+		tags = append(tags, route.Root().Name)
+	}
+	for _, step := range route.Steps {
+		tags = append(tags, tag(step))
 	}
 	return strings.Join(tags, " / ")
 }
@@ -86,7 +131,11 @@ func tag(step schema.Step) string {
 	if step.Member.Else {
 		return "any other"
 	}
-	return hexadecimal(step.Group.Tag.Type, step.Member.Tag)
+	t, member := step.Group.Tag.Type, step.Member
+	if member.Last != member.Tag {
+		return hexadecimal(t, member.Tag) + " to " + hexadecimal(t, member.Last)
+	}
+	return hexadecimal(t, member.Tag)
 }
 
 func hexadecimal(t *schema.Int, v uint64) string {

@@ -25,7 +25,7 @@ func (w *writer) layout(b schema.Block) {
 }
 
 func (t *layoutTable) block(b schema.Block, at schema.Length, indent string) {
-	for _, stmt := range b {
+	for _, stmt := range inWireOrder(b) {
 		end := t.after(stmt, at)
 		if schema.Branches(stmt) != nil {
 			t.branches(stmt, at, indent)
@@ -39,6 +39,16 @@ func (t *layoutTable) block(b schema.Block, at schema.Length, indent string) {
 		}
 		at = schema.Length{Bits: end.Bits, Exact: end.Exact && at.Exact}
 	}
+}
+
+// inWireOrder moves a trailing checksum to the end of its block.
+func inWireOrder(b schema.Block) schema.Block {
+	for i, stmt := range b {
+		if sum, ok := stmt.(*schema.Checksum); ok && sum.Trailing {
+			return slices.Concat(b[:i], inWireOrder(b[i+1:]), b[i:i+1])
+		}
+	}
+	return b
 }
 
 // after returns where a statement ends.
@@ -65,7 +75,8 @@ func (t *layoutTable) branches(stmt schema.Stmt, at schema.Length, indent string
 	}
 	switch s := stmt.(type) {
 	case *schema.If:
-		if arm("*if* "+code(s.Cond.String()), since(s.Cond), s.Then); len(s.Else) > 0 {
+		arm("*if* "+code(s.Cond.String()), since(s.Cond), s.Then)
+		if len(s.Else) > 0 {
 			arm("*else*", "", s.Else)
 		}
 	case *schema.IfRemaining:
@@ -78,6 +89,7 @@ func (t *layoutTable) branches(stmt schema.Stmt, at schema.Length, indent string
 				arm("*if* "+code((&schema.In{Ref: s.On, Values: c.Values}).String()), "", c.Body)
 			}
 		}
+	default:
 	}
 }
 
@@ -90,8 +102,9 @@ func since(e schema.Expr) string {
 		return since(e.Cond)
 	case *schema.Logic:
 		return sentences(since(e.Left), since(e.Right))
+	default:
+		return ""
 	}
-	return ""
 }
 
 func (t *layoutTable) describe(stmt schema.Stmt) (name, typ, notes string) {
@@ -102,6 +115,10 @@ func (t *layoutTable) describe(stmt schema.Stmt) (name, typ, notes string) {
 		return code(s.Name), t.typeOf(s.Type), sentences(measured(s), prose(s.Doc))
 	case *schema.Constant:
 		return code(s.Name), t.typeOf(s.Type), sentences("Always "+hexadecimal(s.Type, s.Value)+".", prose(s.Doc))
+	case *schema.Magic:
+		return code(s.Name), t.typeOf(s.Type()), sentences(fmt.Sprintf("Always % x.", s.Bytes), prose(s.Doc))
+	case *schema.Checksum:
+		return code(s.Name), t.typeOf(s.Type), sentences(summed(s), prose(s.Doc))
 	case *schema.Tag:
 		return code(s.Name), t.typeOf(s.Type), prose(s.Doc)
 	case *schema.Choice:
@@ -113,8 +130,11 @@ func (t *layoutTable) describe(stmt schema.Stmt) (name, typ, notes string) {
 			return "*padding*", "", "Up to " + position(int64(s.Bits)) + "."
 		}
 		return "*padding*", "", ""
+	case *schema.Align:
+		return "*padding*", "", "To the next whole byte."
+	case *schema.If, *schema.IfRemaining, *schema.Switch: // Each of their arms has a row.
 	}
-	return "*padding*", "", "To the next whole byte."
+	return "", "", ""
 }
 
 // typeOf spells a type as a schema does, with a link to what it names.

@@ -1,6 +1,9 @@
 package dynamic
 
 import (
+	"cmp"
+	"fmt"
+
 	"github.com/retrowire/retrowire/internal/plural"
 	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/wire"
@@ -19,11 +22,15 @@ func (n *Node) Text() string {
 	case Nested:
 		return n.Value.(string)
 	case Framing:
+		if magic, ok := n.Value.([]byte); ok {
+			return fmt.Sprintf("% x", magic)
+		}
 		return formatTag(schema.IntOf(n.Type), n.Value.(uint64))
+	case Leaf, Filler:
 	}
 	switch v := n.Value.(type) {
 	case []byte:
-		return plural.Of(len(v), "byte")
+		return cmp.Or(n.UUID(), plural.Of(len(v), "byte"))
 	case wire.Bits:
 		return plural.Of(v.Len, "bit")
 	}
