@@ -32,6 +32,11 @@ func (p *LineParser) Parse(text []byte) (m Message, err error) {
 		Client, Server      netip.AddrPort
 		Transport           bool
 		Names               map[string]string
+		Change              *struct {
+			Kind   ChangeKind
+			By     string
+			Before json.RawMessage
+		}
 	}
 	if err := json.Unmarshal(text, &keys); err != nil {
 		return m, dynamic.DescribeJSONError(err)
@@ -57,7 +62,22 @@ func (p *LineParser) Parse(text []byte) (m Message, err error) {
 	if keys.Guessed != "" || keys.Note != "" || keys.Names != nil {
 		m.extras = &Extras{Guessed: keys.Guessed, Note: keys.Note, Names: keys.Names}
 	}
+	if c := keys.Change; c != nil {
+		m.Amend().Change = &Change{Kind: c.Kind, By: c.By, Before: m.parseBefore(c.Before)}
+	}
 	return m, m.rebuild(line)
+}
+
+// parseBefore returns what a changed message was. That only describes the message, so it is nil
+// if the text is missing or odd.
+func (m *Message) parseBefore(text []byte) *Message {
+	before := &Message{Time: m.Time, Connection: m.Connection, From: m.From, Version: m.Version}
+	line, err := dynamic.ParseLine(text)
+	if err != nil || before.rebuild(line) != nil {
+		return nil
+	}
+	before.Name = before.Tree().Root.Value.(string)
+	return before
 }
 
 func (m *Message) rebuild(line *dynamic.Line) error {

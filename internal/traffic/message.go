@@ -56,6 +56,8 @@ type Extras struct {
 	// Redirect is where the message sends the client. If the host is given by name,
 	// it has only a port.
 	Redirect netip.AddrPort
+	// Change is nil unless a proxy has changed, dropped or added the message.
+	Change *Change
 
 	treeOnly *dynamic.Message // set if the message has no bytes
 }

@@ -66,6 +66,9 @@ func (m *Message) AppendJSON(b []byte, o dynamic.Options) []byte {
 	if m.extras != nil && m.extras.Note != "" {
 		b = dynamic.AppendString(append(b, `,"note":`...), m.extras.Note)
 	}
+	if m.extras != nil {
+		b = m.extras.Change.appendJSON(b, o)
+	}
 	return append(b, '}')
 }
 
@@ -95,7 +98,8 @@ func (m *Message) AppendText(b []byte, o dynamic.Options) []byte {
 		b = append(append(b, o.Faint(string(place))...), '\n')
 	}
 	b = appendRemark(appendRemark(b, "? guessed: ", m.Extras().Guessed, o), "note: ", m.Extras().Note, o)
-	return m.Tree().AppendText(b, m.options(o))
+	change := m.Extras().Change
+	return change.appendBefore(m.Tree().AppendText(change.appendRemark(b, o), m.options(o)), o)
 }
 
 func appendRemark(b []byte, label, text string, o dynamic.Options) []byte {

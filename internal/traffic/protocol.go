@@ -54,6 +54,13 @@ func (p *Protocol) versions() []wire.Version {
 	return p.layouts
 }
 
+// Remembers reports whether what a message means can depend on earlier ones.
+func (p *Protocol) Remembers() bool {
+	p.once.Do(p.analyze)
+	_, labels := p.Tracker.(Labeler)
+	return labels || len(p.stateful) > 0
+}
+
 // usesSession reports whether a message leaves something for later ones, or takes
 // what earlier ones have left.
 func (p *Protocol) usesSession(message string) bool {

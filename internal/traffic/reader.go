@@ -143,6 +143,7 @@ func (r *Reader) split(at time.Time, from wire.Side, data []byte, more bool) (re
 // Take takes one whole, plain message, as a log or a server has it. It fills in
 // the connection and the name.
 func (r *Reader) Take(m Message) {
+	r.conn = r.conn.With(r.conn.Protocol.Latest())
 	m.Connection = r.conn
 	r.handler.scratch.identify(&m)
 	r.deliver(&m)
@@ -232,6 +233,18 @@ func (r *Reader) Held() int {
 		}
 	}
 	return held
+}
+
+// Abandon gives up waiting for the rest of unfinished messages, and says why. A stream is read on
+// behind them.
+func (r *Reader) Abandon(why string) {
+	r.lost("gave up on an unfinished message, since %s", why)
+	for i := range r.sides {
+		if s := &r.sides[i]; r.stream != nil && (s.resync != nil || s.early > 0 || len(r.stream.Pending(s.from)) > 0) {
+			s.early = 0
+			r.skipGap(s, 0)
+		}
+	}
 }
 
 // Restarts reports whether a datagram begins a new connection between the same ends.

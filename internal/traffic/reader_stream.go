@@ -98,14 +98,14 @@ func (r *Reader) hasUnknownSize(f *Message) bool {
 // skipGap passes over missing bytes. The framing stays certain if they lie within one
 // message of known size.
 func (r *Reader) skipGap(s *side, n int) {
-	if s.toSkip >= n {
+	if s.toSkip > 0 && s.toSkip >= n {
 		r.stream.Skip(s.from, n)
 		s.toSkip -= n
 		return
 	}
 	unsure := s.resync != nil || s.toSkip > 0
 	missing := r.deliverCut(s)
-	if exact := r.stream.Skip(s.from, n); exact && !unsure && n <= missing {
+	if exact := r.stream.Skip(s.from, n); exact && !unsure && missing > 0 && n <= missing {
 		s.toSkip = missing - n
 	} else {
 		s.toSkip = 0

@@ -2,7 +2,6 @@ package record
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -27,6 +26,8 @@ type Decoder struct {
 	// OnePort says that all the protocols share a port, so that a connection's first
 	// bytes tell which it is in, whatever the tap calls it.
 	OnePort bool
+	// Numbers, if set, numbers the connections.
+	Numbers *tap.Numbers
 }
 
 const (
@@ -44,12 +45,17 @@ type decoderState struct {
 	handler  traffic.Handler
 	tcp, udp map[tap.Flow]*connection
 	count    int
+	held     int // by all connections
 	swept    time.Time
 	muted    bool
+	told     bool // The datagram's messages come in events of their own, but for the transport's.
+	scratch  traffic.Scratch
 }
 
 type connection struct {
 	*traffic.Reader
+	flow     tap.Flow
+	held     int       // as last accounted for
 	passed   [2]int64  // over TCP, by side
 	lastSeen time.Time // over UDP
 }
@@ -62,9 +68,12 @@ func (d Decoder) Run(w *tap.Watcher) {
 	for events, lost := w.Next(); events != nil; events, lost = w.Next() {
 		s.mu.Lock()
 		for i := range events {
-			if e := &events[i]; e.Flow.UDP {
+			switch e := &events[i]; {
+			case e.Message != nil:
+				d.Message(s.scratch.Load(e.Message.(*traffic.Message)))
+			case e.Flow.UDP:
 				s.datagram(e)
-			} else {
+			default:
 				s.segment(e)
 			}
 		}
@@ -78,7 +87,7 @@ func (d Decoder) Run(w *tap.Watcher) {
 		s.mu.Unlock()
 	}
 	stopWatch()
-	open := slices.AppendSeq(slices.Collect(maps.Values(s.tcp)), maps.Values(s.udp))
+	open := s.connections()
 	slices.SortFunc(open, func(a, b *connection) int { return a.Connection().ID - b.Connection().ID })
 	for _, r := range open {
 		r.Close()
@@ -116,7 +125,7 @@ func (s *decoderState) flush() {
 }
 
 func (s *decoderState) message(m *traffic.Message) {
-	if !s.muted {
+	if !s.muted && (!s.told || m.Transport) {
 		s.Message(m)
 	}
 }
@@ -140,7 +149,10 @@ func (s *decoderState) begin(table map[tap.Flow]*connection, e *tap.Event) *conn
 	}
 	s.count++
 	c := &traffic.Connection{ID: s.count, Protocol: protocol, Client: flow.Client, Server: flow.Server}
-	table[flow] = &connection{Reader: traffic.NewReader(c, &s.handler)}
+	if s.Numbers != nil {
+		c.ID = s.Numbers.Of(flow, e.Time)
+	}
+	table[flow] = &connection{Reader: traffic.NewReader(c, &s.handler), flow: flow}
 	return table[flow]
 }
 
@@ -154,16 +166,17 @@ func (s *decoderState) segment(e *tap.Event) {
 	}
 	switch passed := &r.passed[tap.Index(e.From)]; {
 	case e.End:
-		r.Close()
-		delete(s.tcp, e.Flow)
+		s.end(r)
 	case e.Past:
 		s.catchUp(r, e)
+	case e.Told:
 	default:
 		if e.Offset > *passed {
 			r.Gap(e.Time, e.From, int(e.Offset-*passed), "passed unseen")
 		}
 		r.Feed(e.Time, e.From, e.Data)
 		*passed = e.Offset + int64(len(e.Data))
+		s.account(r)
 	}
 }
 
@@ -186,8 +199,7 @@ func (s *decoderState) catchUp(r *connection, e *tap.Event) {
 func (s *decoderState) datagram(e *tap.Event) {
 	r := s.udp[e.Flow]
 	if r != nil && r.Restarts(e.From, e.Data) {
-		r.Close()
-		delete(s.udp, e.Flow)
+		s.end(r)
 		r = nil
 	}
 	if r == nil {
@@ -202,8 +214,10 @@ func (s *decoderState) datagram(e *tap.Event) {
 			s.handler.Lost("over %d addresses are sending datagrams; further ones are not shown", maxUDP)
 		}
 	}
-	r.lastSeen = e.Time
+	r.lastSeen, s.told = e.Time, e.Told
 	r.Feed(e.Time, e.From, e.Data)
+	s.told = false
+	s.account(r)
 }
 
 func (s *decoderState) sweep(now time.Time) {
@@ -211,10 +225,9 @@ func (s *decoderState) sweep(now time.Time) {
 		return
 	}
 	s.swept = now
-	for flow, r := range s.udp {
+	for _, r := range s.udp {
 		if now.Sub(r.lastSeen) > udpIdle {
-			r.Close()
-			delete(s.udp, flow)
+			s.end(r)
 		}
 	}
 }

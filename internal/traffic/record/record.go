@@ -43,7 +43,9 @@ func Write(out io.Writer, w *tap.Watcher, lost func(bytes int)) error {
 			return nil
 		}
 		for i := range events {
-			r.record(&events[i])
+			if events[i].Message == nil {
+				r.record(&events[i])
+			}
 		}
 		if missed > 0 {
 			lost(missed)

@@ -33,19 +33,19 @@ func (c *Conn) Flow() Flow { return c.stream.flow }
 
 func (c *Conn) Read(b []byte) (int, error) {
 	n, err := c.Conn.Read(b)
-	c.stream.pass(wire.Client, b[:n])
+	c.stream.pass(wire.Client, b[:n], false)
 	return n, err
 }
 
 func (c *Conn) Write(b []byte) (int, error) {
-	c.stream.pass(wire.Server, b)
+	c.stream.pass(wire.Server, b, false)
 	return c.Conn.Write(b)
 }
 
 // TryWrite is Write for one caller at a time, who must not wait. What it returns is
 // unwritten, and must go to WriteRest next.
 func (c *Conn) TryWrite(b []byte) (rest []byte) {
-	c.stream.pass(wire.Server, b)
+	c.stream.pass(wire.Server, b, false)
 	return b[c.tryWrite(b):]
 }
 
@@ -115,7 +115,11 @@ func (c *PacketConn) WriteTo(b []byte, client net.Addr) (int, error) {
 
 func (c *PacketConn) pass(path udpsock.Path, from wire.Side, datagram []byte) {
 	if watchers := c.tap.watching(); len(watchers) > 0 {
-		flow := Flow{Protocol: c.protocol, UDP: true, Client: path.Remote, Server: c.socket.Local(path)}
-		show(watchers, Event{Flow: flow, From: from, Data: datagram}, nil)
+		show(watchers, Event{Flow: c.Flow(path), From: from, Data: datagram, Told: c.tap.datagramsTold.Load()}, nil)
 	}
+}
+
+// Flow returns the protocol and the addresses of one client's datagrams.
+func (c *PacketConn) Flow(path udpsock.Path) Flow {
+	return Flow{Protocol: c.protocol, UDP: true, Client: path.Remote, Server: c.socket.Local(path)}
 }

@@ -18,6 +18,8 @@ import (
 type Tap struct {
 	changing sync.Mutex
 	watchers atomic.Pointer[[]*Watcher] // never changed in place
+
+	datagramsTold atomic.Bool
 }
 
 // A Flow names a connection.
@@ -76,14 +78,14 @@ type stream struct {
 // Index returns the place of a side in an array that has the client first, such as [Event.Passed].
 func Index(from wire.Side) int { return int(from - wire.Client) }
 
-func (s *stream) pass(from wire.Side, data []byte) {
+func (s *stream) pass(from wire.Side, data []byte, told bool) {
 	if len(data) == 0 {
 		return
 	}
 	passed := &s.passed[Index(from)]
 	offset := passed.Load()
 	if watchers := s.tap.watching(); len(watchers) > 0 {
-		show(watchers, Event{Flow: s.flow, From: from, Offset: offset, Data: data}, s)
+		show(watchers, Event{Flow: s.flow, From: from, Offset: offset, Data: data, Told: told}, s)
 	}
 	if from == wire.Client && offset < keptOpening {
 		s.opening.Lock()

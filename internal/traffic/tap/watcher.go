@@ -25,6 +25,17 @@ type Event struct {
 	Passed [2]int64
 	// End says that a TCP connection is over.
 	End bool
+	// Told marks bytes whose messages come in events of their own.
+	Told bool
+	// Message is set in such an event, which has nothing else but its Time and Flow.
+	Message Message
+}
+
+func (e *Event) size() int {
+	if e.Message != nil {
+		return e.Message.Size()
+	}
+	return len(e.Data)
 }
 
 const (
@@ -62,7 +73,7 @@ func (w *Watcher) add(e Event, s *stream) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.cost >= maxQueued {
-		w.lost += len(e.Data)
+		w.lost += e.size()
 		return
 	}
 	if s != nil && !w.known[e.Flow] {
@@ -98,7 +109,7 @@ func (w *Watcher) push(e Event) {
 	}
 	w.latest, e.Data = e.Time, slices.Clip(w.data[start:])
 	w.events = append(w.events, e)
-	w.cost += len(e.Data) + eventCost
+	w.cost += e.size() + eventCost
 	w.filled.Signal()
 }
 
