@@ -59,26 +59,26 @@ func (e *End) Feed(data []byte) []Frame {
 }
 
 func (e *End) hasNoSize(message []byte, ctx wire.Context) bool {
-	_, err := e.protocol.Schema().FrameSize(message, ctx)
+	_, err := e.protocol.Latest().Schema().FrameSize(message, ctx)
 	return errors.Is(err, wire.ErrUnknownID)
 }
 
 func (e *End) pendingIsKnownMessages() bool {
 	var decoder dynamic.Decoder
-	ctx := e.context(e.as.Peer())
-	for message, cut := range e.protocol.Codec.Split(e.stream.Pending(ctx.From), ctx) {
-		if name, _ := decoder.Identify(e.protocol.Codec, message, ctx); cut != nil || name == dynamic.UnknownName {
+	codec, ctx := e.protocol.Latest().Codec, e.context(e.as.Peer())
+	for message, cut := range codec.Split(e.stream.Pending(ctx.From), ctx) {
+		if name, _ := decoder.Identify(codec, message, ctx); cut != nil || name == dynamic.UnknownName {
 			return false
 		}
 	}
 	return true
 }
 
-// Waiting reports whether the peer is in the middle of a message.
-func (e *End) Waiting() bool {
+// Waiting returns how many bytes the peer has sent of a message that is not yet whole.
+func (e *End) Waiting() int {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return len(e.stream.Pending(e.as.Peer())) > 0
+	return len(e.stream.Pending(e.as.Peer()))
 }
 
 // Flush gives up waiting for the rest of a message, and returns its start if there is one.

@@ -32,7 +32,7 @@ func newStream(p *traffic.Protocol, o Options, facingClient Stream) Stream {
 	if maker, ok := p.Tracker.(StreamMaker); ok {
 		return maker.NewStream(o, facingClient)
 	}
-	framer := wire.NewFramer(p.Schema().FrameSize)
+	framer := wire.NewFramer(func(b []byte, ctx wire.Context) (int, error) { return p.Latest().Schema().FrameSize(b, ctx) })
 	framer.Version = o.Version
 	return plainStream{framer}
 }

@@ -3,4 +3,5 @@ package proxy
 var (
 	Rewritten         = Rules.rewritten
 	HalfClosedTimeout = &halfClosedTimeout
+	RestTimeout       = &restTimeout
 )

@@ -1,6 +1,7 @@
 // Package proxy relays a game's clients to its server, and keeps them with it when
 // that sends them on to another. It shows a [tap.Tap] the client's side of each
-// connection, and understands nothing of a game but its redirects.
+// connection, and understands nothing of a game but its redirects. Any other change to
+// the traffic is an [intercept.Interceptor]'s.
 package proxy
 
 import (
@@ -11,11 +12,13 @@ import (
 	"net"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
+	"github.com/retrowire/retrowire/internal/traffic/intercept"
 	"github.com/retrowire/retrowire/internal/traffic/tap"
 	"github.com/retrowire/retrowire/raknet"
 	"github.com/retrowire/retrowire/wire"
@@ -53,6 +56,8 @@ type Options struct {
 	Listen, Upstream string // each a "host:port"
 	Tap              *tap.Tap
 	Log              *slog.Logger
+	// Interceptor is nil if nothing can change the traffic.
+	Interceptor *intercept.Interceptor
 }
 
 // A Proxy is a running relay.
@@ -61,6 +66,8 @@ type Proxy struct {
 	main     *relayPort
 	clients  *semaphore.Weighted
 	warnings *rate.Limiter
+	// unfinished is how many bytes all the TCP connections keep of messages that are not yet whole.
+	unfinished atomic.Int64
 
 	ctx     context.Context // ends at Close
 	stop    context.CancelFunc

@@ -28,7 +28,7 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -56,21 +56,21 @@ func start(t *testing.T, upstream net.Addr, rules func() proxy.Rules) *proxy.Pro
 	return p
 }
 
-func listen(t *testing.T) net.Listener {
+func listen(t testing.TB) net.Listener {
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
 	t.Cleanup(func() { l.Close() })
 	return l
 }
 
-func closedAtEnd[C net.Conn](t *testing.T, c C) C {
+func closedAtEnd[C net.Conn](t testing.TB, c C) C {
 	t.Cleanup(func() { c.Close() })
 	check(t, c.SetDeadline(time.Now().Add(testutil.Timeout)))
 	return c
 }
 
 // connect returns both ends of a connection to a server through a port of the proxy.
-func connect(t *testing.T, via uint16, to net.Listener) (client, server *net.TCPConn) {
+func connect(t testing.TB, via uint16, to net.Listener) (client, server *net.TCPConn) {
 	c, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", via))
 	check(t, err)
 	s, err := to.Accept()
@@ -92,7 +92,7 @@ func pass(t *testing.T, from, to net.Conn, data []byte, piece int) []byte {
 	return got
 }
 
-func wantBytes(t *testing.T, got, want []byte) {
+func wantBytes(t testing.TB, got, want []byte) {
 	t.Helper()
 	if !bytes.Equal(got, want) {
 		t.Fatalf("got  %.80x\nwant %.80x", got, want)

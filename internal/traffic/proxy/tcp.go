@@ -52,12 +52,21 @@ func (p *Proxy) relayTCPClient(client *tap.Conn, e *relayPort) error {
 	}
 	server := socket.(*net.TCPConn)
 	defer server.Close()
-	closeBoth := func() { _, _ = client.Conn.Close(), server.Close() } // The tap is told later, when all reading has ended.
-	defer context.AfterFunc(p.ctx, closeBoth)()
-	broken := sync.OnceFunc(func() { time.AfterFunc(linger, closeBoth) })
+	ctx, abort := context.WithCancel(p.ctx)
+	defer abort()
+	// The tap is told later, when all reading has ended.
+	context.AfterFunc(ctx, func() { _, _ = client.Conn.Close(), server.Close() })
+	broken := sync.OnceFunc(func() { time.AfterFunc(linger, abort) })
 
 	rules := p.Rules()
 	clientSource, serverSource := &source{conn: client}, &source{conn: server}
+	var toServer, toClient halfCloser = server, client
+	if p.Interceptor != nil {
+		relay := p.interceptTCP(ctx, client, server)
+		defer relay.close()
+		toServer, toClient = &relay.toServer, &relay.toClient
+		clientSource.conn = client.Conn // Those writers show the tap the bytes themselves.
+	}
 	var fromClient, fromServer io.Reader = clientSource, serverSource
 	if rules.Observe != nil {
 		fromClient = io.TeeReader(fromClient, observer(rules.Observe))
@@ -66,14 +75,14 @@ func (p *Proxy) relayTCPClient(client *tap.Conn, e *relayPort) error {
 		route := p.route(e, client.Flow().Server.Addr(), addrPort(server.RemoteAddr()))
 		fromServer = rules.rewritten(fromServer, route)
 	}
-	var toServer sync.WaitGroup
-	toServer.Go(func() {
-		copyToEnd(server, fromClient, broken)
+	var upstream sync.WaitGroup
+	upstream.Go(func() {
+		copyToEnd(toServer, fromClient, broken)
 		serverSource.limitSilence()
 	})
-	copyToEnd(client, fromServer, broken)
+	copyToEnd(toClient, fromServer, broken)
 	clientSource.limitSilence()
-	toServer.Wait()
+	upstream.Wait()
 	return nil
 }
 
@@ -107,9 +116,11 @@ type halfCloser interface {
 // copyToEnd copies one direction, and then passes on its end. The other direction stays open.
 func copyToEnd(to halfCloser, from io.Reader, broken func()) {
 	_, err := io.Copy(to, from)
-	_ = to.CloseWrite()
 	if err != nil {
 		broken()
+	}
+	_ = to.CloseWrite()
+	if err != nil {
 		// Closing with input unread would send a reset, which can overtake the last bytes.
 		_, _ = io.Copy(io.Discard, from)
 	}
@@ -124,8 +135,15 @@ func (observe observer) Write(b []byte) (int, error) {
 
 // rewritten reads a server's bytes as the client is to get them.
 func (r Rules) rewritten(server io.Reader, route Route) io.Reader {
-	rewrite := func(message []byte) []byte { return r.Rewrite(message, route) }
-	return &rewriter{source: server, framer: wire.NewFramer(r.Size), rewrite: rewrite}
+	return &rewriter{source: server, framer: wire.NewFramer(r.Size), rewrite: r.rewriter(route)}
+}
+
+// rewriter returns Rewrite for one client, or nil.
+func (r Rules) rewriter(route Route) func(message []byte) []byte {
+	if r.Rewrite == nil {
+		return nil
+	}
+	return func(message []byte) []byte { return r.Rewrite(message, route) }
 }
 
 type rewriter struct {

@@ -46,7 +46,13 @@ type udpRelay struct {
 	*Proxy
 	relayPort *relayPort
 	port      *tap.PacketConn
-	servers   sync.Map // each client's net.Conn, by its address
+	clients   sync.Map // each *udpClient, by its address
+}
+
+// A udpClient is one client's socket towards the server, and what is done with each datagram.
+type udpClient struct {
+	server                 net.Conn
+	fromClient, fromServer func(datagram []byte) error
 }
 
 func (r *udpRelay) toServer() {
@@ -58,49 +64,62 @@ func (r *udpRelay) toServer() {
 			time.Sleep(time.Millisecond)
 			continue
 		}
-		if server := r.serverFor(path); server != nil {
-			_ = server.SetReadDeadline(time.Now().Add(udpIdle))
-			_, _ = server.Write(buffer[:n]) // A failure is a lost datagram like any other.
+		if client := r.clientAt(path, buffer[:n]); client != nil {
+			_ = client.server.SetReadDeadline(time.Now().Add(udpIdle))
+			_ = client.fromClient(buffer[:n]) // A failure is a lost datagram like any other.
 		}
 	}
 }
 
-// serverFor returns the client's socket, or nil if it cannot have one.
-func (r *udpRelay) serverFor(path udpsock.Path) net.Conn {
-	client := path.Remote
-	if known, ok := r.servers.Load(client); ok {
-		return known.(net.Conn)
+// clientAt returns nil for a client that cannot have a socket.
+func (r *udpRelay) clientAt(path udpsock.Path, datagram []byte) *udpClient {
+	address := path.Remote
+	if known, ok := r.clients.Load(address); ok {
+		return known.(*udpClient)
 	}
 	server, err := r.dial("udp", r.relayPort)
 	if err != nil {
-		r.warnLimited("cannot relay a client", "client", client, "err", err)
+		r.warnLimited("cannot relay a client", "client", address, "err", err)
 		return nil
 	}
-	forget := func() {
-		r.servers.CompareAndDelete(client, server)
-		_ = server.Close()
+	client := &udpClient{
+		server: server,
+		fromClient: func(datagram []byte) error {
+			_, err := server.Write(datagram)
+			return err
+		},
+		fromServer: func(datagram []byte) error { return r.port.Send(datagram, path) },
 	}
-	r.servers.Store(client, server)
-	if !r.serve(client, r.relayPort, func() error {
+	ctx, cancel := context.WithCancel(r.ctx)
+	if r.Interceptor != nil {
+		r.interceptUDP(ctx, client, r.port.Flow(path), datagram)
+	}
+	forget := func() {
+		r.clients.CompareAndDelete(address, client)
+		_ = server.Close()
+		cancel()
+	}
+	r.clients.Store(address, client)
+	if !r.serve(address, r.relayPort, func() error {
 		defer forget()
 		defer context.AfterFunc(r.ctx, forget)()
-		return r.toClient(server, path)
+		return client.readServer()
 	}) {
 		forget()
 		return nil
 	}
-	return server
+	return client
 }
 
-func (r *udpRelay) toClient(server net.Conn, path udpsock.Path) error {
+func (c *udpClient) readServer() error {
 	for buffer := make([]byte, maxDatagram); ; {
-		n, err := server.Read(buffer)
+		n, err := c.server.Read(buffer)
 		if errors.Is(err, os.ErrDeadlineExceeded) {
 			return nil
 		} else if err != nil { // After a refusal, say, the client's next datagram starts afresh.
 			return err
 		}
-		_ = server.SetReadDeadline(time.Now().Add(udpIdle))
-		_ = r.port.Send(buffer[:n], path)
+		_ = c.server.SetReadDeadline(time.Now().Add(udpIdle))
+		_ = c.fromServer(buffer[:n])
 	}
 }
