@@ -39,6 +39,9 @@ type detail struct {
 	// Secrets is "masked", "revealed" or, if the source lacks them, "missing".
 	Secrets string `json:"secrets,omitempty"`
 
+	// Before is the message as it came to a proxy that has changed it.
+	Before *detail `json:"before,omitempty"`
+
 	JSON    string `json:"json"`
 	Example string `json:"example,omitempty"`
 }
@@ -102,6 +105,9 @@ func newDetail(id int, kept *traffic.Message, reveal bool) *detail {
 	d := &detail{row: newRow(id, m, reveal), Note: extras.Note, Fields: []field{}}
 	d.UnknownID = subjectOf(m).ID.String()
 	d.JSON = string(m.AppendJSON(nil, dynamic.Options{Reveal: reveal}))
+	if extras.Change != nil && extras.Change.Before != nil {
+		d.Before = newDetail(id, extras.Change.Before, reveal)
+	}
 	if m.Version != 0 {
 		d.Version = m.Version.String()
 	}

@@ -72,6 +72,12 @@ func costOf(m *traffic.Message) int {
 	} else if extras.Guessed != "" || extras.Unknown != "" || extras.Note != "" || extras.Facts != nil || extras.Names != nil {
 		cost += int(unsafe.Sizeof(extras)) + len(extras.Note) + 64*(len(extras.Facts)+len(extras.Names))
 	}
+	if change := m.Extras().Change; change != nil {
+		cost += int(unsafe.Sizeof(traffic.Extras{}) + unsafe.Sizeof(*change))
+		if change.Before != nil {
+			cost += costOf(change.Before)
+		}
+	}
 	return cost
 }
 

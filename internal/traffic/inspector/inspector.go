@@ -74,6 +74,9 @@ func (in *Inspector) Mount(c *console.Server) {
 	api.Handle("GET /api/workbench/schemas/{protocol}", httpapi.Action(in.showSchema))
 	api.Handle("POST /api/workbench/decode", httpapi.Action(in.decode))
 	api.Handle("POST /api/workbench/try", httpapi.Action(in.try))
+	if in.canChange() {
+		changer{in, in.live.Interceptor}.mount(api)
+	}
 }
 
 func badRequest(format string, args ...any) error {

@@ -43,6 +43,9 @@ type row struct {
 	Guessed   string      `json:"guessed,omitempty"`
 	Marked    bool        `json:"marked,omitempty"`
 	Transport bool        `json:"transport,omitempty"`
+	// Change and ChangedBy say what a proxy has done to it.
+	Change    traffic.ChangeKind `json:"change,omitempty"`
+	ChangedBy string             `json:"changed_by,omitempty"`
 }
 
 // list gives the rows from a position, those around a message, or else the last.
@@ -90,6 +93,9 @@ func newRow(id int, m *traffic.Message, reveal bool) row {
 	}
 	if !m.Time.IsZero() {
 		r.Time = strings.TrimPrefix(m.Time.UTC().Format("2006-01-02 15:04:05.000000"), "0000-01-01 ")
+	}
+	if extras.Change != nil {
+		r.Change, r.ChangedBy = extras.Change.Kind, extras.Change.By
 	}
 	if tree.Err != nil {
 		r.Error = tree.Err.Error()

@@ -8,6 +8,7 @@ import (
 
 	"github.com/retrowire/retrowire/internal/server/httpapi"
 	"github.com/retrowire/retrowire/internal/traffic"
+	"github.com/retrowire/retrowire/internal/traffic/intercept"
 	"github.com/retrowire/retrowire/internal/traffic/record"
 	"github.com/retrowire/retrowire/internal/traffic/tap"
 )
@@ -23,6 +24,8 @@ type Tapped struct {
 	Protocols func() ([]*traffic.Protocol, error)
 	// WholeWrites and OnePort are as in [record.Decoder].
 	WholeWrites, OnePort bool
+	// Interceptor, if set, lets the page hold, edit and send messages.
+	Interceptor *intercept.Interceptor
 }
 
 type live struct {
@@ -90,7 +93,7 @@ func (in *Inspector) startWatching() error {
 	watcher := l.Tap.Watch()
 	running.Go(func() {
 		decoder := record.Decoder{Protocols: protocols, Message: in.history.add, Notice: in.history.note,
-			WholeWrites: l.WholeWrites, OnePort: l.OnePort}
+			WholeWrites: l.WholeWrites, OnePort: l.OnePort, Numbers: l.Interceptor.Numbers()}
 		decoder.Run(watcher)
 	})
 	l.idle = time.AfterFunc(idleTimeout, in.stopIfIdle)

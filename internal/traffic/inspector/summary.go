@@ -15,6 +15,7 @@ const maxConnections = 300
 type summary struct {
 	Capture         string            `json:"capture,omitempty"`
 	Live            bool              `json:"live"`
+	CanChange       bool              `json:"can_change,omitempty"`
 	Kinds           []kindCount       `json:"kinds"`
 	Unknowns        []unknownCount    `json:"unknowns"`
 	Connections     []connectionCount `json:"connections"`
@@ -53,7 +54,7 @@ func (in *Inspector) summarize(*http.Request) (any, error) {
 	h.mu.Unlock()
 
 	s := summary{
-		Capture: in.name, Live: in.live != nil, NoticeCount: noticeCount,
+		Capture: in.name, Live: in.live != nil, CanChange: in.canChange(), NoticeCount: noticeCount,
 		Unknowns: listUnknowns(unknowns), Revision: revision, SchemaMistakes: in.schemas.allMistakes(),
 		Kinds: []kindCount{}, Connections: []connectionCount{}, Notices: []notice{},
 	}

@@ -17,6 +17,8 @@ export interface Row {
 	guessed?: string;
 	marked?: boolean;
 	transport?: boolean;
+	change?: "changed" | "dropped" | "added";
+	changed_by?: string;
 }
 
 export interface Listing {
@@ -35,6 +37,7 @@ export interface Listing {
 export interface Summary {
 	capture?: string;
 	live: boolean;
+	can_change?: boolean;
 	kinds: { protocol: string; message: string; count: number }[];
 	unknowns: { protocol: string; from: Side; id: string; count: number; filter: string }[];
 	connections: { id: number; protocol: string; client: string; server: string; count: number }[];
@@ -78,6 +81,7 @@ export interface Detail extends Row {
 	buffers: { field: number; hex: string }[];
 	failure?: { path: string; bit: number; cause: string };
 	secrets?: "masked" | "revealed" | "missing";
+	before?: Detail;
 	json: string;
 	example?: string;
 }

@@ -65,7 +65,7 @@ export function FilterBox() {
 	useEffect(() => {
 		void check();
 		const focus = (event: KeyboardEvent) => {
-			if (event.key !== "/" || event.target === input.current) return;
+			if (event.key !== "/" || (event.target as Element).closest("input")) return;
 			event.preventDefault();
 			input.current?.select();
 		};

@@ -21,6 +21,7 @@ const hues = ["blue", "green", "violet", "orange", "teal", "pink", "gold", "brow
 export const hue = (n: number) => `var(--${hues[n % hues.length]})`;
 
 export const glyphs = {
+	add: "M12 5v14M5 12h14",
 	hide: "M2 12c5-9 15-9 20 0-5 9-15 9-20 0zM4 4l16 16",
 	follow: "M4 8h14l-4-4M20 16H6l4 4",
 	filter: "M3 5h18l-7 8v6l-4-2v-4z",

@@ -6,11 +6,15 @@ import { Glyph } from "../shared/glyph";
 import { stored } from "../shared/stored";
 import { complain } from "../shared/toast";
 import { saveFile } from "../shared/transfer";
+import type { Detail } from "./api";
+import { Editor } from "./editor";
 import { FilterBox, setFilter } from "./filter-box";
 import { glyphs, plural } from "./format";
 import { GuessButton } from "./guess";
+import { HoldBar } from "./hold-bar";
 import { Counts, MessageList } from "./list";
 import { MessageView, RevealButton } from "./message";
+import * as proxy from "./proxy";
 import { Sidebar } from "./sidebar";
 import { Splitter } from "./splitter";
 import * as traffic from "./traffic";
@@ -27,6 +31,7 @@ export function Inspector() {
 	return (
 		<main class="inspector">
 			<Toolbar />
+			{traffic.summary.value?.can_change && <HoldBar />}
 			<SchemaMistakes />
 			<div class="body">
 				{withSidebar.value && <Sidebar />}
@@ -36,7 +41,7 @@ export function Inspector() {
 						<MessageList />
 					</div>
 					<Splitter share={listShare} label="Height of the list" />
-					<Selected />
+					{proxy.draft.value ? <Editor draft={proxy.draft.value} /> : <Selected />}
 				</div>
 			</div>
 			<footer class="status">
@@ -149,6 +154,7 @@ function Selected() {
 	return (
 		<MessageView detail={detail} onFilter={setFilter}>
 			{detail.unknown_id && <GuessButton message={detail.id} />}
+			{traffic.summary.value?.can_change && !detail.transport && <ResendButton detail={detail} />}
 			<Button glyph="download" onClick={() => saveFile(`message-${detail.id}.jsonl`, new Blob([detail.json, "\n"]))}>
 				Save
 			</Button>
@@ -156,6 +162,19 @@ function Selected() {
 				Workbench
 			</Button>
 		</MessageView>
+	);
+}
+
+function ResendButton({ detail }: { detail: Detail }) {
+	const connection = proxy.openConnection(detail.connection);
+	return (
+		<Button
+			glyph="redo"
+			disabled={!connection}
+			onClick={() => proxy.open({ copy: detail.id, connection, from: detail.from, edits: [] })}
+		>
+			Send a copy
+		</Button>
 	);
 }
 

@@ -88,6 +88,11 @@ function MessageRow({ row, selected, current }: { row: Row; selected: boolean; c
 			</span>
 			<span class="size">{number(row.size)}</span>
 			<span class="preview truncate">
+				{row.change && (
+					<span class={`change ${row.change}`} title={`By ${row.changed_by}`}>
+						{row.change}
+					</span>
+				)}
 				{row.error ??
 					row.preview.map(([name, value]) => (
 						<>

@@ -3,6 +3,7 @@ import "./styles/layout.css";
 import "./styles/list.css";
 import "./styles/message.css";
 import "./styles/guess.css";
+import "./styles/change.css";
 import { render } from "preact";
 import { Shell } from "../shared/shell";
 import { followTheme } from "../shared/theme";

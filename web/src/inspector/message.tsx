@@ -5,7 +5,7 @@ import { Button } from "../shared/controls";
 import { stored } from "../shared/stored";
 import { complain, toast } from "../shared/toast";
 import { copyText } from "../shared/transfer";
-import { type Detail, reveal } from "./api";
+import { type Detail, type Field, reveal } from "./api";
 import { Explanation } from "./explanation";
 import { FieldMap } from "./field-map";
 import { plural, spacedHex } from "./format";
@@ -20,12 +20,17 @@ const wideFrom = 960;
 interface MessageViewProps {
 	detail: Detail;
 	onFilter?: (filter: string) => void;
+	/** Draws a field's value in the tree, in place of the usual. */
+	drawValue?: (field: Field) => ComponentChildren;
 	/** Further buttons. */
 	children?: ComponentChildren;
 }
 
 /** One message: its field tree beside its bytes. */
-export function MessageView({ detail, onFilter, children }: MessageViewProps) {
+export function MessageView({ detail: present, onFilter, drawValue, children }: MessageViewProps) {
+	/** The message whose earlier form is shown. */
+	const beforeOf = useSignal<number | undefined>(undefined);
+	const detail = (beforeOf.value === present.id && present.before) || present;
 	const fieldMap = useFieldMap(detail);
 	const ref = useRef<HTMLElement>(null);
 	const wide = useSignal(true);
@@ -47,11 +52,25 @@ export function MessageView({ detail, onFilter, children }: MessageViewProps) {
 		<section ref={ref} class="panel detail" aria-label="Message">
 			<header>
 				<h2>{detail.message}</h2>
+				{present.change && (
+					<span class={`change ${present.change}`}>
+						{detail !== present && "before it was "}
+						{present.change} by {present.changed_by}
+					</span>
+				)}
 				<span class="muted truncate">{facts.join(" · ")}</span>
 				<div class="tools">
 					{detail.secrets === "masked" && (
 						<Button glyph="eye" onClick={() => (reveal.value = true)}>
 							Reveal
+						</Button>
+					)}
+					{present.before && (
+						<Button
+							pressed={detail !== present}
+							onClick={() => (beforeOf.value = detail === present ? present.id : undefined)}
+						>
+							Before
 						</Button>
 					)}
 					<Button pressed={binary.value} onClick={() => (binary.value = !binary.value)}>
@@ -70,8 +89,12 @@ export function MessageView({ detail, onFilter, children }: MessageViewProps) {
 				</div>
 			</header>
 			<div class="halves" key={detail.message}>
-				<Tree fieldMap={fieldMap} />
-				<Hex fieldMap={fieldMap} binary={binary.value} width={(binary.value ? 4 : 8) * (wide.value ? 2 : 1)} />
+				<Tree fieldMap={fieldMap} drawValue={drawValue} />
+				<Hex
+					fieldMap={fieldMap}
+					binary={binary.value}
+					width={(binary.value ? 4 : 8) * (wide.value && !drawValue ? 2 : 1)}
+				/>
 			</div>
 			<Explanation fieldMap={fieldMap} onFilter={onFilter} />
 		</section>

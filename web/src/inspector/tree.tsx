@@ -1,4 +1,5 @@
 import { useSignal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { classes } from "../shared/controls";
 import { Glyph } from "../shared/glyph";
@@ -10,7 +11,15 @@ import { Scroller, topToShow, useViewport } from "./scroller";
 /** A field with more children starts folded. */
 const manyChildren = 40;
 
-export function Tree({ fieldMap }: { fieldMap: FieldMap }) {
+/** A path alone is not enough, since a tag may have the name of a field. */
+const keyOf = ({ path, type }: Field) => `${path} ${type}`;
+
+interface TreeProps {
+	fieldMap: FieldMap;
+	drawValue?: (field: Field) => ComponentChildren;
+}
+
+export function Tree({ fieldMap, drawValue = (field) => <Value field={field} /> }: TreeProps) {
 	const { fields, childCounts, detail, hovered, pinned, spot } = fieldMap;
 	const viewport = useViewport();
 	// By path, so that it holds from one message to the next.
@@ -28,6 +37,12 @@ export function Tree({ fieldMap }: { fieldMap: FieldMap }) {
 	}, [fieldMap, folds.value]);
 	const shown = useMemo(() => [...rowOf.keys()], [rowOf]);
 	const lit = fieldMap.ancestry(spot.value?.field).find((i) => rowOf.has(i));
+
+	/** The values from before a proxy changed the message. */
+	const before = useMemo(
+		() => detail.before && new Map(detail.before.fields.map((field) => [keyOf(field), field.value])),
+		[fieldMap],
+	);
 
 	const bringIntoView = (row: number) => (viewport.top.value = topToShow(row, viewport.top.value, viewport.page.value));
 	useEffect(() => {
@@ -82,7 +97,10 @@ export function Tree({ fieldMap }: { fieldMap: FieldMap }) {
 				<span class="truncate">{field.name}</span>
 			</span>
 			<span class="rest truncate">
-				<Value field={field} />
+				{drawValue(field)}
+				{before && before.get(keyOf(field)) !== field.value && (
+					<span class="was">{before.has(keyOf(field)) ? `was ${before.get(keyOf(field))}` : "new"}</span>
+				)}
 				{field.mark ? <span class="warning">{field.mark}</span> : <span class="doc">{field.doc}</span>}
 			</span>
 			<span class="type truncate">{field.type}</span>
