@@ -20,8 +20,10 @@ import (
 	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/internal/traffic/filter"
 	"github.com/retrowire/retrowire/internal/traffic/inspector"
+	"github.com/retrowire/retrowire/internal/traffic/intercept"
 	"github.com/retrowire/retrowire/internal/traffic/proxy"
 	"github.com/retrowire/retrowire/internal/traffic/record"
+	"github.com/retrowire/retrowire/internal/traffic/rule"
 	"github.com/retrowire/retrowire/internal/traffic/tap"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -37,6 +39,8 @@ type proxyCommand struct {
 	files            gameFiles
 	display          *display
 	recording        *recording
+	rules            *ruleFlags
+	interceptor      *intercept.Interceptor // nil if nothing can change the traffic
 	tap              tap.Tap
 }
 
@@ -44,15 +48,19 @@ func newProxyCommand() *cobra.Command {
 	c := new(proxyCommand)
 	cmd := &cobra.Command{
 		Use:   "proxy (GAME | --schema FILE) --listen ADDR --upstream ADDR",
-		Short: "Show a game's traffic live, from between its client and its server",
+		Short: "Show or change a game's traffic live, from between its client and its server",
 		Long: `Relay clients to a server, and print what they say to each other, until Ctrl-C.
 
 Point the client at --listen. What cannot be decoded is passed on unchanged. When
 the server sends a client on to another, the proxy opens a port for that one and
 sends the client there. The link that it prints shows the same in the browser.
-A --schema is reloaded whenever it is saved, and the game goes on.`,
+A --schema is reloaded whenever it is saved, and the game goes on.
+
+--drop, --set, --hook, --hold and --delay change the traffic, in that order, and
+each may be repeated. In the browser, messages can be held, edited and composed.`,
 		Example: `  retrowire proxy uo --listen 127.0.0.1:2593 --upstream shard.example.org:2593
   retrowire proxy lu --upstream 192.0.2.7 --filter 'not transport' --record lu.pcapng
+  retrowire proxy uo --upstream 192.0.2.7 --set 'UnicodeSpeech => text = text + "!"'
   retrowire proxy --schema mygame.wire --listen 7001 --upstream 7000 --format json`,
 		Args:      argsBetween(0, 1),
 		ValidArgs: games.Names(),
@@ -69,6 +77,7 @@ A --schema is reloaded whenever it is saved, and the game goes on.`,
 	flags.BoolVar(&c.inspect, "inspect", true, "keep the latest messages for the browser; --inspect=false opens no page")
 	flags.BoolVar(&c.open, "open", false, "open the inspector in the browser")
 	c.console, c.files = addInspectorFlags(cmd), addGameFilesFlags(cmd)
+	c.rules = addRuleFlags(flags)
 	return cmd
 }
 
@@ -86,9 +95,29 @@ func (c *proxyCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
+	rules, hold, err := c.rules.parse(filter.Scope{Protocols: protocols, Reveal: c.display.options.Reveal})
+	if err != nil {
+		return err
+	}
+	if hold.Filter != nil && !c.inspect {
+		return usageErrorf("--hold keeps messages for the inspector, which --inspect=false turns off")
+	}
 
 	ctx, log := beginLongRun(cmd)
-	options.Log = log
+	rules.Hooks, err = c.rules.startHooks(rule.HookOptions{Options: c.display.options, Stderr: cmd.ErrOrStderr(), Log: log})
+	if err != nil {
+		return err
+	}
+	defer closeHooks(rules.Hooks)
+	if c.inspect || !rules.Empty() {
+		own, err := c.copyProtocols(protocols)
+		if err != nil {
+			return err
+		}
+		c.interceptor = intercept.New(own, rules, &c.tap, log)
+		c.interceptor.SetHold(hold)
+	}
+	options.Log, options.Interceptor = log, c.interceptor
 	if !c.quiet {
 		finish := c.print(c.display.newPrinter(ctx, cmd), protocols, shown, log)
 		defer func() { err = errors.Join(err, finish()) }()
@@ -96,7 +125,10 @@ func (c *proxyCommand) run(cmd *cobra.Command, args []string) (err error) {
 	ready, link := map[string]string{}, ""
 	var page *inspector.Inspector
 	if c.inspect {
-		page = inspector.ForTap(c.tapped(protocols))
+		page = inspector.ForTap(inspector.Tapped{
+			Tap: &c.tap, OnePort: true, Interceptor: c.interceptor,
+			Protocols: func() ([]*traffic.Protocol, error) { return c.copyProtocols(protocols) },
+		})
 		server, finish, err := c.startInspector(ctx, page, log)
 		if err != nil {
 			return ignoreCanceled(err)
@@ -219,20 +251,18 @@ func completeAddress(text string, usualPort int) (address string, ok bool) {
 	return net.JoinHostPort(cmp.Or(name, thisMachine), port), err == nil && !strings.ContainsAny(name, "/, ")
 }
 
-// tapped returns the inspector's source. A tracker must see each connection once, so it gets
-// protocols of its own.
-func (c *proxyCommand) tapped(protocols []*traffic.Protocol) inspector.Tapped {
-	return inspector.Tapped{Tap: &c.tap, OnePort: true, Protocols: func() (copies []*traffic.Protocol, err error) {
-		for _, p := range protocols {
-			own := newProtocol(p.Codec, p.File)
-			own.Version = p.Version
-			if err := c.files.give(own); err != nil {
-				return nil, err
-			}
-			copies = append(copies, own)
+// copyProtocols returns the same protocols with new trackers. A tracker must see each connection
+// once, so the printer, the inspector and the interceptor cannot share one.
+func (c *proxyCommand) copyProtocols(protocols []*traffic.Protocol) (copies []*traffic.Protocol, err error) {
+	for _, p := range protocols {
+		own := newProtocol(p.Codec, p.File)
+		own.Version = p.Version
+		if err := c.files.give(own); err != nil {
+			return nil, err
 		}
-		return copies, nil
-	}}
+		copies = append(copies, own)
+	}
+	return copies, nil
 }
 
 // startInspector shows the tap's messages in the browser until finish is called.
@@ -268,6 +298,7 @@ func (c *proxyCommand) print(
 		record.Decoder{
 			Protocols: protocols,
 			OnePort:   true,
+			Numbers:   c.interceptor.Numbers(),
 			Message: func(m *traffic.Message) {
 				if shown.Match(m) {
 					printer.Print(m)
