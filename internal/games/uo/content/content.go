@@ -22,6 +22,7 @@ type Content struct {
 	creatures map[string]*Creature
 	gear      []*gearSet
 	doors     []Door
+	landmarks []*Landmark
 	spawners  []*Spawner
 	townsfolk []*resident
 	wilds     []*wildBand

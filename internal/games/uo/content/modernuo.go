@@ -83,21 +83,34 @@ func (l *loader) importModernUO(data string) {
 		}
 	}
 	l.eachLine(within(data, "signs.cfg"), l.importSign)
+	l.importLandmarks(within(data, "Locations", "felucca.json"))
 }
 
-// eachElement reads a JSON file that holds an array. The path may be "" for none.
-func eachElement[T any](l *loader, path string, read func(T) error) {
+// readJSON returns a file's text as standard JSON. The path may be "" for none.
+func (l *loader) readJSON(path string) (text []byte, ok bool) {
 	if path == "" {
-		return
+		return nil, false
 	}
-	text, ok := l.mistakes.readText(path)
+	text, ok = l.mistakes.readText(path)
 	if !ok {
-		return
+		return nil, false
 	}
 	// ModernUO allows comments and trailing commas. These become spaces, so every line keeps its number.
 	text, err := hujson.Standardize(text)
 	if err != nil {
 		l.mistakes.add(fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "hujson: ")))
+	}
+	return text, err == nil
+}
+
+func wrongType(err *json.UnmarshalTypeError) error {
+	return fmt.Errorf("%s cannot be this %s", cmp.Or(err.Field, "an element"), err.Value)
+}
+
+// eachElement reads a JSON file that holds an array. The path may be "" for none.
+func eachElement[T any](l *loader, path string, read func(T) error) {
+	text, ok := l.readJSON(path)
+	if !ok {
 		return
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
@@ -110,7 +123,7 @@ func eachElement[T any](l *loader, path string, read func(T) error) {
 		var element T
 		err := decoder.Decode(&element)
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			err = fmt.Errorf("%s cannot be this %s", cmp.Or(wrong.Field, "an element"), wrong.Value)
+			err = wrongType(wrong)
 		} else if err == nil {
 			err = read(element)
 		}

@@ -29,6 +29,8 @@ var madeUpData = []string{
 	"Data/Decoration/Britannia/town.cfg", "# a chair\r\nWoodenChair 0x0B57 (Hue=0x21; Name=the throne)\r\n30 31 -2\r\n\r\n" +
 		"AnkhWest 0x0003\r\n40 40 0\r\n\r\nTeleporter 0x1BC3 (PointDest=(8, 9, 10))\r\n50 50 0\r\n\r\nBlocker 0x21A4\r\n60 60 0",
 	"Data/signs.cfg", "0 3032 70 71 -1 #1016093\n1 2996 72 73 0 The  Blue Boar\n2 2996 1 1 0 In Trammel\n",
+	"Data/Locations/felucca.json", `{"name": "Felucca", "categories": [{"name": "Caves", "categories": [{"name": "Gloom",
+		"locations": [{"name": "Entrance", "location": [5, 6, 7]}, {"name": "Level 1", "location": [8, 9, -1]}]}]}]}`,
 }
 
 func TestModernUOsDataIsRead(t *testing.T) {
@@ -54,6 +56,13 @@ func TestModernUOsDataIsRead(t *testing.T) {
 		Bounds: terrain.Rect{X: 50, Y: 50, Width: 10, Height: 10}, WalkingRange: 5,
 		Entries: []SpawnEntry{{Creature: c.Creature("Rat"), MaxCount: 1, Probability: 100}},
 	}})
+}
+
+func TestALandmarkIsFoundByWholeWords(t *testing.T) {
+	c := load(t, madeUpData...)
+	wantEqual(t, c.Landmark("gloom"), &Landmark{"Caves Gloom Entrance", place(5, 6, 7)})
+	wantEqual(t, c.Landmark("GLOOM level 1"), &Landmark{"Caves Gloom Level 1", place(8, 9, -1)})
+	wantEqual(t, c.Landmark("loom"), (*Landmark)(nil))
 }
 
 func TestTheReportCountsWhatTheTablesLack(t *testing.T) {
@@ -91,6 +100,18 @@ func TestAMistakeInModernUOsDataHasItsFileAndLine(t *testing.T) {
 	} {
 		if _, err := Load(folderOf(t, c.path, c.text)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q:\n got %v\nwant %s", c.text, err, c.want)
+		}
+	}
+}
+
+func TestAMistakeInTheNamedPlacesIsLocated(t *testing.T) {
+	for text, want := range map[string]string{
+		"{\n\"locations\": 5}":                              "felucca.json:2: Locations cannot be this number",
+		`{"locations": [{"name": "Pit", "location": [1]}]}`: `felucca.json: "Pit": [1] is not x, y and z`,
+	} {
+		_, err := Load(folderOf(t, "signs.cfg", "", "Locations/felucca.json", text))
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q:\n got %v\nwant %s", text, err, want)
 		}
 	}
 }

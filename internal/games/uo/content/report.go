@@ -31,6 +31,7 @@ func (c *Content) Report(atlas terrain.Atlas) []string {
 	}
 	say("ModernUO's data for Felucca: %s", r.dir)
 	say("its spawners that are used: %d; that make nothing that the tables have: %d", r.spawners, r.idle)
+	say("its named places for [go: %d", len(c.landmarks))
 	if len(r.lacking) > 0 {
 		say("names that the tables lack: %d, in %d of %d entries: %s",
 			len(r.lacking), sum(r.lacking), r.entries, commonest(r.lacking))

@@ -11,7 +11,7 @@ import (
 	"github.com/retrowire/retrowire/protocol/uo"
 )
 
-// findPlace reads a city, a player or coordinates.
+// findPlace reads a city, a player, a landmark or coordinates.
 func (p *Player) findPlace(words []string) (Place, error) {
 	if len(words) == 0 {
 		return Place{}, command.ErrUsage
@@ -29,6 +29,9 @@ func (p *Player) findPlace(words []string) (Place, error) {
 	}
 	if other := p.world.roster.playerNamed(name); other != nil {
 		return other.Place, nil
+	}
+	if landmark := p.world.config.Content.Landmark(name); landmark != nil {
+		return p.world.checkPlace(landmark.Place)
 	}
 	return Place{}, fmt.Errorf("%s is no player in the world, and none of %s", name, strings.Join(cities, ", "))
 }
