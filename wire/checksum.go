@@ -16,12 +16,16 @@ type Checksum struct {
 }
 
 func (c Checksum) of(s span) uint64 {
-	covered := s.buf[:s.len]
-	if s.shift != 0 {
-		covered = make([]byte, s.len)
-		s.copyTo(covered)
+	mask := uint64(1)<<c.Bits - 1
+	if s.shift == 0 {
+		return uint64(crc32.ChecksumIEEE(s.buf[:s.len])) & mask
 	}
-	return uint64(crc32.ChecksumIEEE(covered)) & (1<<c.Bits - 1)
+	// Package crc32 would need these bytes shifted into a buffer, which costs an allocation.
+	crc := ^uint32(0)
+	for i := range s.len {
+		crc = crc32.IEEETable[byte(crc)^s.at(i)] ^ crc>>8
+	}
+	return uint64(^crc) & mask
 }
 
 // Verify fails if a checksum is wrong. Until [Reader.Leave] it confines reading to the bytes

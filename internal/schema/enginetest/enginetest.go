@@ -28,8 +28,8 @@ type Engines struct {
 	Codec     *dynamic.Codec
 	Decode    wire.DecodeFunc
 	FrameSize wire.SizeFunc // nil for a protocol of datagrams
-	// NewStream is generated for a protocol that has states.
-	NewStream func() *wire.StateStream
+
+	newStream func() *wire.StateStream
 }
 
 // Load returns the engines of the schema in fsys. It panics if that has mistakes.

@@ -13,15 +13,21 @@ import (
 	"github.com/retrowire/retrowire/wire"
 )
 
+// WithStream returns the engines of a protocol that has states, given its generated NewStream.
+func (e Engines) WithStream(newStream func() *wire.StateStream) Engines {
+	e.newStream = newStream
+	return e
+}
+
 // comparePhases fails unless both engines make the same of a connection after one message.
 func (e Engines) comparePhases(data []byte, ctx wire.Context) error {
 	if !e.Codec.Protocol.HasStates() {
 		return nil
 	}
-	if e.NewStream == nil {
-		return errors.New("the protocol has states, so its Engines need NewStream")
+	if e.newStream == nil {
+		return errors.New("the protocol has states, so its Engines need WithStream")
 	}
-	generated, runTime := e.NewStream(), e.Codec.NewStream()
+	generated, runTime := e.newStream(), e.Codec.NewStream()
 	for _, s := range []*wire.StateStream{generated, runTime} {
 		s.Version = ctx.Version
 		s.Phase.Enter(wire.Both, ctx.State)
@@ -38,10 +44,12 @@ func (e Engines) comparePhases(data []byte, ctx wire.Context) error {
 func (e Engines) conversation(t *rapid.T) {
 	const turns = 30
 	random := corpus.NewSampler(e.Codec, rapid.Uint64().Draw(t, "seed"))
-	sender, reader := e.NewStream(), e.Codec.NewStream()
+	sender, reader := e.newStream(), e.Codec.NewStream()
+	sender.Version = rapid.SampledFrom(e.Codec.Protocol.Versions()).Draw(t, "version")
+	reader.Version = sender.Version
 	for range turns {
 		from := []wire.Side{wire.Client, wire.Server}[random.IntN(2)]
-		ctx := wire.Context{From: from, State: sender.Phase.State(from)}
+		ctx := wire.Context{From: from, State: sender.Phase.State(from), Version: sender.Version}
 		choices := slices.DeleteFunc(slices.Clone(e.Codec.Protocol.Messages), func(m *schema.Message) bool {
 			route, sent := m.Route(from)
 			return !sent || route.Root().State != ctx.State
