@@ -22,14 +22,14 @@ type Conn struct {
 	start  time.Time
 	onEnd  func(*Conn)   // tells the owner of the socket
 	done   chan struct{} // closed after the last datagram is written
+	alarm  alarm
 
 	mu               sync.Mutex
 	session          session
 	reading, writing waiter
 	closed           bool // by its user
 	scheduled        bool // in the socket's queue, or done for good
-	timer            *time.Timer
-	timerAt          time.Duration
+	alarmAt          time.Duration
 }
 
 var _ net.Conn = (*Conn)(nil)
@@ -37,8 +37,9 @@ var _ net.Conn = (*Conn)(nil)
 func newConn(socket *socket, path udpsock.Path, s session, onEnd func(*Conn)) *Conn {
 	c := &Conn{
 		socket: socket, path: path, start: time.Now(), onEnd: onEnd, done: make(chan struct{}),
-		session: s, timerAt: reliable.Never,
+		session: s, alarmAt: reliable.Never,
 	}
+	c.alarm.conn = c
 	c.reading.L, c.writing.L = &c.mu, &c.mu
 	return c
 }

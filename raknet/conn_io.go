@@ -3,14 +3,12 @@ package raknet
 import (
 	"time"
 
+	"github.com/retrowire/retrowire/internal/server/udpsock"
 	"github.com/retrowire/retrowire/raknet/internal/reliable"
 )
 
 // This file joins a Conn's session to the socket and the clock. A Conn has no
 // goroutine: the socket's reader calls input, and its writer calls flush.
-
-// maxBurst is how many datagrams one connection writes before others have a turn.
-const maxBurst = 16
 
 func (c *Conn) now() time.Duration { return time.Since(c.start) }
 
@@ -66,7 +64,7 @@ func (c *Conn) abort(reason error) {
 	c.update(func(time.Duration) { c.session.end(reason) })
 }
 
-// schedule sees to it that flush runs when the session next has work. The timer is
+// schedule sees to it that flush runs when the session next has work. The alarm is
 // only ever brought forward: to wake for nothing is cheaper than to move it for
 // every message.
 func (c *Conn) schedule(now time.Duration) {
@@ -77,44 +75,39 @@ func (c *Conn) schedule(now time.Duration) {
 	case due <= now || c.session.state == ended:
 		c.scheduled = true
 		c.socket.schedule(c)
-	case due >= c.timerAt:
-	case c.timer == nil:
-		c.timer, c.timerAt = time.AfterFunc(due-now, c.timerFired), due
-	default:
-		c.timer.Reset(due - now)
-		c.timerAt = due
+	case due < c.alarmAt:
+		c.alarmAt = due
+		c.socket.setAlarm(c, due)
 	}
 }
 
-func (c *Conn) timerFired() {
-	c.update(func(time.Duration) { c.timerAt = reliable.Never })
+func (c *Conn) alarmRang() {
+	c.update(func(time.Duration) { c.alarmAt = reliable.Never })
 }
 
-// flush writes the datagrams that are due, using buffer for each.
-func (c *Conn) flush(buffer []byte) {
+// flush puts the datagrams that are due into a batch, and returns how many. If they do not all
+// fit, other connections have a turn first. Once it reports that the connection has finished,
+// the caller must send the batch and call finish.
+func (c *Conn) flush(batch []udpsock.Datagram) (n int, finished bool) {
 	c.mu.Lock()
-	now, idle := c.now(), false
-	for range maxBurst {
-		datagram := c.session.output(now, buffer)
-		idle = datagram == nil
-		if idle {
+	defer c.mu.Unlock()
+	now := c.now()
+	for ; n < len(batch); n++ {
+		datagram := c.session.output(now, batch[n].Data[:0])
+		if datagram == nil {
+			finished = c.session.state == ended
 			break
 		}
-		c.mu.Unlock()
-		c.socket.write(datagram, c.path)
-		c.mu.Lock()
-		now = c.now()
+		batch[n] = udpsock.Datagram{Data: datagram, Path: c.path}
 	}
-	finished := idle && c.session.state == ended
 	c.scheduled = finished
 	c.schedule(now)
 	c.wakeWaiters()
-	if finished && c.timer != nil {
-		c.timer.Stop()
-	}
-	c.mu.Unlock()
-	if finished {
-		c.onEnd(c)
-		close(c.done)
-	}
+	return n, finished
+}
+
+func (c *Conn) finish() {
+	c.socket.cancelAlarm(c)
+	c.onEnd(c)
+	close(c.done)
 }

@@ -32,7 +32,7 @@ func Connect(ctx context.Context, udp net.Conn, config Config) (*Conn, error) {
 		udp.Close()
 		return nil, err
 	}
-	socket := newSocket(connectedPort{udp})
+	socket := newSocket(connectedPort{udp}, 1)
 	s := newSession(complete, wire.Client, addrPort(udp.LocalAddr()), addrPort(udp.RemoteAddr()))
 	c := newConn(socket, udpsock.Path{}, s, func(*Conn) {
 		udp.Close()
@@ -40,8 +40,8 @@ func Connect(ctx context.Context, udp net.Conn, config Config) (*Conn, error) {
 	})
 	go socket.flushAll()
 	go func() {
-		buffer := make([]byte, raknetwire.MaxRead+1) // The extra byte shows that a datagram is too long.
-		c.abort(socket.read(buffer, func(datagram []byte, _ udpsock.Path) { c.input(datagram) }, c.refused))
+		const size = raknetwire.MaxRead + 1 // The extra byte shows that a datagram is too long.
+		c.abort(socket.read(size, func(datagram []byte, _ udpsock.Path) { c.input(datagram) }, c.refused))
 	}()
 	if err := c.handshake(ctx); err != nil {
 		c.abort(err)

@@ -15,7 +15,8 @@ import (
 // readBuffer holds a burst from many clients. The system may grant less.
 const readBuffer = 4 << 20
 
-// maxUDP holds any datagram, so that no stranger can make a read fail on Windows.
+// maxUDP holds any datagram, so that no stranger can make a read fail on Windows. Where reads
+// come in batches they share it: there a longer datagram is cut short, and is still too long for RakNet.
 const maxUDP = 64 << 10
 
 // A Listener is a server. All its connections share its socket, and end with it.
@@ -63,7 +64,7 @@ func NewListener(udp net.PacketConn, config Config) (*Listener, error) {
 	}
 	l.running.Go(l.socket.flushAll)
 	l.running.Go(func() {
-		err := l.socket.read(make([]byte, maxUDP), l.receive, func(error) {})
+		err := l.socket.read(maxUDP/l.socket.batchSize, l.receive, func(error) {})
 		for _, c := range l.stop(err) {
 			c.abort(err)
 		}
@@ -74,6 +75,10 @@ func NewListener(udp net.PacketConn, config Config) (*Listener, error) {
 
 // Addr returns the address of the socket.
 func (l *Listener) Addr() net.Addr { return l.addr }
+
+// WriteTime returns how long the listener has spent so far on making and sending datagrams. By how
+// fast that grows, a server can tell when to gather its messages.
+func (l *Listener) WriteTime() time.Duration { return time.Duration(l.socket.writeTime.Load()) }
 
 // Accept waits for a client that has given the password and finished the
 // handshake. After Close it returns [net.ErrClosed].
@@ -129,7 +134,7 @@ func (l *Listener) stop(reason error) []*Conn {
 
 func (l *Listener) receive(datagram []byte, from udpsock.Path) {
 	if answer := l.route(datagram, from); answer != nil {
-		l.socket.write(raknetwire.Encode(answer), from)
+		l.socket.port.SendBatch([]udpsock.Datagram{{Data: raknetwire.Encode(answer), Path: from}})
 	}
 }
 

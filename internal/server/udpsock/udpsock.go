@@ -1,4 +1,5 @@
-// Package udpsock lets a UDP server answer from the address at which it was asked.
+// Package udpsock lets a UDP server answer from the address at which it was asked, and pass
+// several datagrams in one system call.
 //
 // A socket that listens on every address of a machine otherwise answers from whichever the
 // system chooses. A client that dialed another one never sees that answer, since its own
@@ -38,16 +39,19 @@ type Socket struct {
 	// one a datagram arrived. Package x/net cannot ask that of Windows.
 	control []byte             // receives a datagram's control messages
 	sources map[string]*source // by those messages, so that each kind is parsed once
+
+	batches batches
 }
 
 // New takes over a socket.
 func New(conn *net.UDPConn) *Socket {
 	s := &Socket{conn: conn, local: unmap(conn.LocalAddr().(*net.UDPAddr).AddrPort())}
+	s.batches.conn = ipv4.NewPacketConn(conn)
 	if !s.local.Addr().IsUnspecified() {
 		return s
 	}
 	// A socket may serve either family or both, so one of these may well fail.
-	err4 := ipv4.NewPacketConn(conn).SetControlMessage(ipv4.FlagDst, true)
+	err4 := s.batches.conn.SetControlMessage(ipv4.FlagDst, true)
 	err6 := ipv6.NewPacketConn(conn).SetControlMessage(ipv6.FlagDst, true)
 	if err4 == nil || err6 == nil {
 		s.control = append(ipv4.NewControlMessage(ipv4.FlagDst), ipv6.NewControlMessage(ipv6.FlagDst)...)

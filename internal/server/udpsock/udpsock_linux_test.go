@@ -79,3 +79,33 @@ func TestAnExchangeAllocatesNothing(t *testing.T) {
 		t.Errorf("an exchange made %v allocations", allocations)
 	}
 }
+
+func TestABatchKeepsEachDatagramsPathAndOutlivesAFailure(t *testing.T) {
+	for _, network := range []string{"udp4", "udp"} {
+		server, port := listen(t, network)
+		client := newClient(t)
+		asked := []string{"127.0.0.2", "127.255.255.255", "127.0.0.3", "127.0.0.4"}
+		batch := make([]udpsock.Datagram, len(asked))
+		for i, ip := range asked {
+			_, err := client.WriteToUDPAddrPort([]byte(ip), netip.AddrPortFrom(netip.MustParseAddr(ip), port))
+			check(t, err)
+			batch[i].Data = make([]byte, 0, 9)
+		}
+		for received := 0; received < len(batch); {
+			n, err := server.ReceiveBatch(batch[received:])
+			check(t, err)
+			received += n
+		}
+		batch[2].Data = make([]byte, 1<<16) // No datagram is that long.
+		server.SendBatch(batch)
+
+		buffer := make([]byte, 100)
+		for _, want := range []string{"127.0.0.2 from 127.0.0.2", "127.255.2 from 127.0.0.1", "127.0.0.4 from 127.0.0.4"} {
+			n, from, err := client.ReadFromUDPAddrPort(buffer)
+			check(t, err)
+			if got := string(buffer[:n]) + " from " + from.Addr().String(); got != want {
+				t.Errorf("over %s, got %s, want %s", network, got, want)
+			}
+		}
+	}
+}

@@ -99,6 +99,23 @@ func (c *PacketConn) Send(b []byte, path udpsock.Path) error {
 	return c.socket.Send(b, path)
 }
 
+// ReceiveBatch is [udpsock.Socket.ReceiveBatch].
+func (c *PacketConn) ReceiveBatch(batch []udpsock.Datagram) (int, error) {
+	n, err := c.socket.ReceiveBatch(batch)
+	for _, d := range batch[:n] {
+		c.pass(d.Path, wire.Client, d.Data)
+	}
+	return n, err
+}
+
+// SendBatch is [udpsock.Socket.SendBatch].
+func (c *PacketConn) SendBatch(batch []udpsock.Datagram) {
+	for _, d := range batch {
+		c.pass(d.Path, wire.Server, d.Data)
+	}
+	c.socket.SendBatch(batch)
+}
+
 // ReadFrom implements [net.PacketConn].
 func (c *PacketConn) ReadFrom(b []byte) (int, net.Addr, error) {
 	n, path, err := c.Receive(b)

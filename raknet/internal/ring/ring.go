@@ -1,6 +1,9 @@
 // Package ring is a queue that grows as needed and can be indexed.
 package ring
 
+// keptItems is the most room that an empty queue keeps, so that a burst is not paid for ever after.
+const keptItems = 64
+
 // A Queue gives out its items first in, first out. The zero Queue is empty.
 type Queue[T any] struct {
 	items     []T // its length is a power of two
@@ -30,6 +33,12 @@ func (q *Queue[T]) Pop() T {
 	front := q.At(0)
 	item, *front = *front, item
 	q.head, q.len = (q.head+1)&(len(q.items)-1), q.len-1
+	if q.len == 0 {
+		q.head = 0 // A steady flow then stays within a few cache lines.
+		if len(q.items) > keptItems {
+			q.items = nil
+		}
+	}
 	return item
 }
 

@@ -27,3 +27,18 @@ func TestQueueIsLikeASlice(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEmptyQueueKeepsOnlyALittleRoom(t *testing.T) {
+	for burst, want := range map[int]int{keptItems: keptItems, keptItems + 1: 0} {
+		var q Queue[int]
+		for i := range burst {
+			q.Push(i)
+		}
+		for range burst {
+			q.Pop()
+		}
+		if len(q.items) != want {
+			t.Errorf("after %d items it kept room for %d", burst, len(q.items))
+		}
+	}
+}
