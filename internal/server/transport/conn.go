@@ -36,7 +36,7 @@ type Conn struct {
 func newConn(l *Listener, socket *tap.Conn) *Conn {
 	c := &Conn{listener: l, socket: socket, input: readAhead{ReadWriter: meteredSocket{socket, l.meter}}}
 	c.writer = writer{
-		socket: socket, protocol: &l.protocol, flusher: &l.network.flusher, prompt: l.prompt, meter: l.meter,
+		socket: socket, protocol: &l.protocol, flusher: &l.network.flusher, meter: l.meter,
 		farewell: l.protocol.Farewell,
 		queue: queue{
 			limit: l.protocol.QueueLimit, byteLimit: l.protocol.QueueBytes,
@@ -90,25 +90,25 @@ func (c *Conn) Receive() (wire.Message, error) {
 }
 
 // Send queues a copy of an encoded packet.
-func (c *Conn) Send(packet []byte) { c.send(nil, packet, false) }
+func (c *Conn) Send(packet []byte) { c.send(nil, packet, answer) }
 
 // SendSoon is Send for a packet that nobody is waiting for, such as another
-// player's move. While the port is busy, it is held back for up to 120 ms, to
-// share a write with those that follow. The order never changes.
-func (c *Conn) SendSoon(packet []byte) { c.send(nil, packet, true) }
+// player's move. When the server has no time for a write each, it is held back
+// to share one with those that follow. The order never changes.
+func (c *Conn) SendSoon(packet []byte) { c.send(nil, packet, news) }
 
 // SendLatest is Send for a packet that makes an unsent one with an equal key
 // pointless, and takes that one out of the queue. It reports whether there was
 // one. A nil key equals no other. It needs a [Protocol.QueueLimit].
 func (c *Conn) SendLatest(key any, packet []byte) (replaced bool) {
-	return c.send(key, packet, false)
+	return c.send(key, packet, answer)
 }
 
-func (c *Conn) send(key any, packet []byte, canWait bool) (replaced bool) {
+func (c *Conn) send(key any, packet []byte, u urgency) (replaced bool) {
 	if len(packet) == 0 {
 		return false
 	}
-	replaced, overflowed := c.writer.push(key, packet, canWait)
+	replaced, overflowed := c.writer.push(key, packet, u)
 	if overflowed {
 		c.Close(errQueueFull)
 	}

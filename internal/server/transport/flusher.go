@@ -1,107 +1,175 @@
 package transport
 
 import (
-	"slices"
 	"sync"
 	"time"
 )
 
-// To wake a thread costs about as much as a write. So a round of busyRound writes or more
-// is followed by a pause, in which the writes of the next round gather.
-const busyRound = 4
+// Writes are most of a busy server's work, and one costs the same whether it carries one packet or
+// fifty. So the flusher times its writes of news. While they take a small share of the cores, each is
+// made at once. Past that, clients wait their turn, and their news gathers meanwhile. So the wait is
+// as long as the backlog, and the rest of the cores is left for requests and their answers.
+const (
+	// newsShare is the part of each core that news may take without waiting.
+	newsShare = 1.0 / 6
+	// newsBurst is for how long an unused share is saved up.
+	newsBurst = 40 * time.Millisecond
+	// leastRest keeps the rounds long enough to be worth waking a thread for.
+	leastRest = 2 * time.Millisecond
 
-// RoundPause is what a busy server may add to each [Protocol.WriteGap].
-const RoundPause = 4 * time.Millisecond
+	// A write that seems quicker than leastWrite was left to a goroutine, as all are on Windows. One
+	// that seems slower than mostWrite was interrupted.
+	leastWrite, mostWrite = 4 * time.Microsecond, 100 * time.Microsecond
 
-// A flusher makes the writes of all TCP clients, in rounds, and never waits for any of
-// them. Between rounds it has no goroutine. Its zero value is ready.
+	// longRound is how many writes in a row a goroutine makes before it starts another to help.
+	longRound = 128
+)
+
+// An urgency is how soon a packet must be written.
+type urgency uint8
+
+const (
+	none   urgency = iota
+	news           // Nobody is waiting for it.
+	answer         // It goes before all news.
+)
+
+// A flusher makes the writes of all TCP clients, and never waits for any of them. It has up
+// to one goroutine for each core, and none while there is nothing to write.
 type flusher struct {
-	mu         sync.Mutex // taken after a writer's
-	pending    []pendingWrite
-	soonest    time.Time // of the pending writes, if there are any
-	timer      *time.Timer
-	inRound    bool
-	pauseUntil time.Time
+	cores int
 
-	// These belong to the round that is under way.
-	due    []*writer
-	buffer []byte
+	mu            sync.Mutex // taken after a writer's
+	answers, news writerList
+	workers       int
+	paidUntil     time.Time // when the share will have covered the news written so far
+	resting       bool      // The share is spent, and news waits for the timer.
+	timer         *time.Timer
 }
 
-// A pendingWrite is a time at which to flush a writer, which by then may have nothing left.
-type pendingWrite struct {
-	writer *writer
-	at     time.Time
-}
-
-func (f *flusher) add(p pendingWrite) {
+// add gives a writer a turn, in the place of any that it has.
+func (f *flusher) add(w *writer, u urgency) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.pending = append(f.pending, p)
-	if len(f.pending) == 1 || p.at.Before(f.soonest) {
-		f.soonest = p.at
-		f.setTimer()
-	}
-}
-
-func (f *flusher) setTimer() {
-	if f.inRound || len(f.pending) == 0 {
-		return
-	}
-	wait := time.Until(later(f.soonest, f.pauseUntil))
-	if f.timer == nil {
-		f.timer = time.AfterFunc(wait, f.round)
+	if u == answer {
+		f.answers.moveToBack(w)
 	} else {
-		f.timer.Reset(wait)
+		f.news.moveToBack(w)
+	}
+	if f.workers == 0 && f.hasWork() {
+		f.startWorker()
 	}
 }
 
-func (f *flusher) round() {
-	now := time.Now()
-	if !f.beginRound(now) {
+func (f *flusher) hasWork() bool { return f.answers.first != nil || f.news.first != nil && !f.resting }
+
+func (f *flusher) startWorker() {
+	f.workers++
+	go f.work()
+}
+
+// buffers spares each of the short-lived workers an allocation.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// work writes until nothing is due.
+func (f *flusher) work() {
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for writes := 1; f.hasWork(); writes++ {
+		if writes%longRound == 0 && f.workers < f.cores {
+			f.startWorker()
+		}
+		if w := f.answers.takeFirst(); w != nil {
+			f.flush(w, buffer)
+			continue
+		}
+		began := time.Now()
+		f.flush(f.news.takeFirst(), buffer)
+		f.charge(began, time.Since(began))
+	}
+	f.workers--
+}
+
+// flush lets go of the lock for the write.
+func (f *flusher) flush(w *writer, buffer *[]byte) {
+	f.mu.Unlock()
+	defer f.mu.Lock()
+	w.flush(buffer)
+}
+
+// charge counts a write of news against the share, and begins a rest if that is spent.
+func (f *flusher) charge(now time.Time, took time.Duration) {
+	cost := float64(min(max(took, leastWrite), mostWrite)) / (newsShare * float64(f.cores))
+	debt := max(f.paidUntil.Sub(now), 0) + time.Duration(cost)
+	f.paidUntil = now.Add(debt)
+	if debt <= newsBurst || f.resting {
 		return
 	}
-	writes := 0
-	for _, w := range f.due {
-		for w.flush(now, &f.buffer) {
-			writes++
-		}
+	f.resting = true
+	if rest := max(debt-newsBurst, leastRest); f.timer == nil {
+		f.timer = time.AfterFunc(rest, f.endRest)
+	} else {
+		f.timer.Reset(rest)
 	}
-	f.due = slices.Delete(f.due, 0, len(f.due))
-
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.inRound = false
-	if writes >= busyRound {
-		f.pauseUntil = now.Add(RoundPause)
-	}
-	f.setTimer()
 }
 
-// beginRound moves the writers whose time has come to f.due. A few thousand writes are
-// pending at most, so to look at each is cheaper than to keep them in order.
-func (f *flusher) beginRound(now time.Time) bool {
+func (f *flusher) endRest() {
 	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.inRound { // The timer was set again just as it fired.
-		return false
+	f.resting = false
+	idle := f.workers == 0
+	if idle {
+		f.workers++
 	}
-	f.inRound, f.soonest = true, now.Add(time.Hour)
-	f.pending = slices.DeleteFunc(f.pending, func(p pendingWrite) bool {
-		due := !p.at.After(now)
-		if due {
-			f.due = append(f.due, p.writer)
-		} else if p.at.Before(f.soonest) {
-			f.soonest = p.at
-		}
-		return due
-	})
-	return true
+	f.mu.Unlock()
+	if idle {
+		f.work()
+	}
 }
 
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
+// A turn is a writer's place in a [writerList]. The flusher's lock guards it.
+type turn struct {
+	list           *writerList // nil if it is in none
+	previous, next *writer
+}
+
+// A writerList is linked through its writers, so that a turn allocates nothing.
+type writerList struct{ first, last *writer }
+
+func (l *writerList) moveToBack(w *writer) {
+	if w.turn.list != nil {
+		w.turn.list.remove(w)
 	}
-	return b
+	w.turn.list, w.turn.previous = l, l.last
+	if l.last == nil {
+		l.first = w
+	} else {
+		l.last.turn.next = w
+	}
+	l.last = w
+}
+
+// takeFirst returns nil if the list is empty.
+func (l *writerList) takeFirst() *writer {
+	w := l.first
+	if w != nil {
+		l.remove(w)
+	}
+	return w
+}
+
+func (l *writerList) remove(w *writer) {
+	t := &w.turn
+	if t.previous == nil {
+		l.first = t.next
+	} else {
+		t.previous.turn.next = t.next
+	}
+	if t.next == nil {
+		l.last = t.previous
+	} else {
+		t.next.turn.previous = t.previous
+	}
+	t.list, t.previous, t.next = nil, nil, nil
 }

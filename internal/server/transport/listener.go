@@ -10,8 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -40,8 +38,6 @@ type Listener struct {
 	port
 	socket   net.Listener
 	protocol Protocol
-	// prompt limits the writes that [Conn.SendSoon] makes without letting packets gather.
-	prompt *rate.Limiter
 
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -56,10 +52,7 @@ func (n *Network) Serve(ctx context.Context, port int, protocol Protocol, log *s
 	if err != nil {
 		return nil, err
 	}
-	l := &Listener{
-		port: n.newPort(protocol.Game, log), socket: socket, protocol: protocol,
-		prompt: rate.NewLimiter(promptWrites, promptBurst),
-	}
+	l := &Listener{port: n.newPort(protocol.Game, log), socket: socket, protocol: protocol}
 	ctx, l.stop = context.WithCancel(context.WithoutCancel(ctx))
 	l.running.Go(func() { l.accept(ctx) })
 	return l, nil

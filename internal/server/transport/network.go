@@ -6,6 +6,7 @@ import (
 	"context"
 	"net"
 	"net/netip"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -62,6 +63,7 @@ func NewNetwork() *Network {
 		WebTimeout: time.Minute, WebRate: 200, WebHeader: 16 << 10,
 		lookUp: net.DefaultResolver.LookupNetIP, findNeighbors: findNeighbors,
 	}
+	n.flusher.cores = runtime.GOMAXPROCS(0)
 	n.counts.byAddress = make(map[netip.Addr]addrCount)
 	n.meters.byGame = make(map[string]*meter)
 	return n

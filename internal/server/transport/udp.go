@@ -30,6 +30,7 @@ type UDPListener struct {
 	port
 	socket   *raknet.Listener
 	protocol UDPProtocol
+	gauge    loadGauge
 
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -56,6 +57,10 @@ func (n *Network) ServeUDP(
 
 // Addr returns the address at which this machine reaches the listener.
 func (l *UDPListener) Addr() netip.AddrPort { return Reachable(l.socket) }
+
+// Load tells how busy the port's writer has been of late. At 1 or more it has no time to spare,
+// and a game should gather what news it can.
+func (l *UDPListener) Load() float64 { return l.gauge.read(l.socket.WriteTime()) }
 
 // Close closes every connection in good order, waits for them and frees the port.
 func (l *UDPListener) Close() {

@@ -6,18 +6,10 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"golang.org/x/time/rate"
 )
 
-// Writes are most of a busy server's work. So a port makes only so many at once for packets
-// that can wait, and past that it lets them gather.
-const (
-	promptWrites = 2000 // in a second
-	promptBurst  = 500
-	gatherTime   = 120 * time.Millisecond
-	gatherBytes  = 4 << 10 // A queue of this size is written without waiting any longer.
-)
+// gatherBytes of news are worth a write of their own, and wait no longer.
+const gatherBytes = 4 << 10
 
 // A socketWriter is the writing half of a socket, as a [tap.Conn] has it.
 type socketWriter interface {
@@ -34,37 +26,34 @@ type writer struct {
 	socket   socketWriter
 	protocol *Protocol
 	flusher  *flusher
-	prompt   *rate.Limiter // shared by the port's writers
 	meter    *meter
 	farewell []byte
 	keys     atomic.Pointer[cipher.Stream]
 
+	turn    turn
 	writing sync.Mutex // held from taking packets until they are written
 
-	mu      sync.Mutex
-	closed  bool // It takes no more packets.
-	urgent  bool // The queue is due at once, so a further packet needs no scheduling.
-	queue   queue
-	due     time.Time // when the queue is to be written, unless it is empty
-	gapEnds time.Time // when the [Protocol.WriteGap] after the last write is over
+	mu       sync.Mutex
+	closed   bool    // It takes no more packets.
+	urgency  urgency // the highest in the queue
+	queue    queue
+	gapEnds  time.Time // when the [Protocol.WriteGap] after the last write is over
+	gapTimer *time.Timer
 }
 
 // push is [queue.push], and sees to it that the packet is written.
-func (w *writer) push(key any, packet []byte, canWait bool) (replaced, overflowed bool) {
+func (w *writer) push(key any, packet []byte, u urgency) (replaced, overflowed bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.closed {
 		return false, false
 	}
-	first := w.queue.empty()
 	replaced, overflowed = w.queue.push(key, packet)
-	switch {
-	case w.urgent && !first:
-	case !canWait, first && w.prompt.Allow(), len(w.queue.data) >= gatherBytes:
-		w.due, w.urgent = time.Now(), true
-		w.schedule()
-	case first:
-		w.due, w.urgent = time.Now().Add(gatherTime), false
+	if len(w.queue.data) >= gatherBytes {
+		u = answer
+	}
+	if u > w.urgency {
+		w.urgency = u
 		w.schedule()
 	}
 	return replaced, overflowed
@@ -76,34 +65,55 @@ func (w *writer) close() {
 	w.closed = true
 }
 
-// next returns when to write. A packet is taken only once the gap has passed, so
-// that a newer one can replace it until then.
-func (w *writer) next() time.Time { return later(w.due, w.gapEnds) }
+// gapLeft returns how long the next write must wait. A packet is taken only after that, so that
+// a newer one can replace it until then.
+func (w *writer) gapLeft() time.Duration {
+	if w.gapEnds.IsZero() {
+		return 0
+	}
+	return time.Until(w.gapEnds)
+}
 
 func (w *writer) schedule() {
-	if !w.queue.empty() {
-		w.flusher.add(pendingWrite{w, w.next()})
+	switch wait := w.gapLeft(); {
+	case w.urgency == none:
+	case wait <= 0:
+		w.flusher.add(w, w.urgency)
+	case w.gapTimer == nil:
+		w.gapTimer = time.AfterFunc(wait, w.endGap)
+	default:
+		w.gapTimer.Reset(wait)
 	}
 }
 
-// flush makes one write, if one is due, and uses the buffer for it.
-func (w *writer) flush(now time.Time, buffer *[]byte) (wrote bool) {
+// endGap has a goroutine of its own, so it need not wake the flusher.
+func (w *writer) endGap() {
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	w.flush(buffer)
+}
+
+// flush makes one write, and uses the buffer for it. If another is under way, or its gap is
+// not over, it leaves the packets to the end of that.
+func (w *writer) flush(buffer *[]byte) {
 	b := (*buffer)[:0]
 	w.mu.Lock()
-	if !w.queue.empty() && !w.next().After(now) && w.writing.TryLock() {
+	if !w.queue.empty() && w.gapLeft() <= 0 && w.writing.TryLock() {
 		b = w.queue.take(b, w.protocol.Gather)
+	}
+	if w.queue.empty() {
+		w.urgency = none
 	}
 	w.mu.Unlock()
 	*buffer = b
 	if len(b) == 0 {
-		return false
+		return
 	}
 	if rest := w.tryWrite(b); len(rest) > 0 {
 		go w.writeRest(bytes.Clone(rest))
 	} else {
 		w.endWrite()
 	}
-	return true
 }
 
 // tryWrite may overwrite b.

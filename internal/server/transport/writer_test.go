@@ -8,14 +8,13 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"golang.org/x/time/rate"
 )
 
 // A fakeSocket notes each write and its time.
 type fakeSocket struct {
 	began  time.Time
 	room   int           // for a write that cannot wait
+	takes  time.Duration // how long that one takes
 	slow   time.Duration // how long any other takes
 	writes []string
 }
@@ -25,6 +24,7 @@ func (s *fakeSocket) note(b []byte) {
 }
 
 func (s *fakeSocket) TryWrite(b []byte) []byte {
+	time.Sleep(s.takes)
 	n := min(s.room, len(b))
 	s.note(b[:n])
 	return b[n:]
@@ -36,12 +36,9 @@ func (s *fakeSocket) WriteRest(b []byte) error {
 	return nil
 }
 
-func newWriter(c *flusher, promptWrites int) (*fakeSocket, *writer) {
+func newWriter(f *flusher) (*fakeSocket, *writer) {
 	s := &fakeSocket{began: time.Now(), room: math.MaxInt}
-	return s, &writer{
-		socket: s, protocol: &Protocol{Gather: true}, flusher: c, meter: new(meter),
-		prompt: rate.NewLimiter(0, promptWrites),
-	}
+	return s, &writer{socket: s, protocol: &Protocol{Gather: true}, flusher: f, meter: new(meter)}
 }
 
 func (s *fakeSocket) expect(t *testing.T, want ...string) {
@@ -51,86 +48,134 @@ func (s *fakeSocket) expect(t *testing.T, want ...string) {
 	}
 }
 
-func TestPacketsThatCanWaitGatherOnlyOnABusyPort(t *testing.T) {
-	long := strings.Repeat("x", gatherBytes)
-	// A packet is pushed every 50 ms, and one in lower case can wait.
-	for name, c := range map[string]struct {
-		promptWrites int
-		packets      []string
-		want         []string
-	}{
-		"idle":               {100, []string{"a", "b"}, []string{"a at 0s", "b at 50ms"}},
-		"busy":               {0, []string{"a", "b", "c", "d", "e", "f"}, []string{"abc at 120ms", "def at 270ms"}},
-		"getting busy":       {1, []string{"a", "b", "c", "d"}, []string{"a at 0s", "bcd at 170ms"}},
-		"with an answer":     {0, []string{"a", "B", "c", "d", "e"}, []string{"aB at 50ms", "cde at 220ms"}},
-		"enough for a write": {0, []string{"a", long}, []string{"axxx at 50ms"}},
-		"closing":            {0, []string{"a"}, []string{"a at 50ms"}},
+// newCrowd returns clients whose writes each take that long.
+func newCrowd(f *flusher, clients int, takes time.Duration) (sockets []*fakeSocket, writers []*writer) {
+	for range clients {
+		s, w := newWriter(f)
+		s.takes = takes
+		sockets, writers = append(sockets, s), append(writers, w)
+	}
+	return sockets, writers
+}
+
+func pushToAll(writers []*writer, packet string, u urgency) {
+	for _, w := range writers {
+		w.push(nil, []byte(packet), u)
+	}
+}
+
+// settle waits for all writes, and orders them before what the test does next.
+func settle(writers ...*writer) {
+	time.Sleep(time.Minute)
+	for _, w := range writers {
+		w.finish()
+	}
+}
+
+func TestNewsGathersAsFarAsTheLoadNeeds(t *testing.T) {
+	// Each client has news every 10 ms for two seconds, and a write takes 50 µs.
+	for name, c := range map[string]struct{ clients, cores, leastWrites, mostWrites int }{
+		"a tenth of a core":  {20, 1, 200, 200},
+		"half a core":        {100, 1, 66, 72},
+		"half of one of six": {100, 6, 200, 200},
+		"five cores of one":  {1000, 1, 7, 8},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				s, w := newWriter(new(flusher), c.promptWrites)
-				for _, packet := range c.packets {
-					w.push(nil, []byte(packet), packet == strings.ToLower(packet))
-					time.Sleep(50 * time.Millisecond)
+				sockets, writers := newCrowd(&flusher{cores: c.cores}, c.clients, 50*time.Microsecond)
+				for range 200 {
+					pushToAll(writers, "a", news)
+					time.Sleep(10 * time.Millisecond)
 				}
-				w.finish()
-				s.expect(t, c.want...)
+				time.Sleep(time.Second)
+				synctest.Wait()
+				writes := 0
+				for i, s := range sockets {
+					writes += len(s.writes)
+					if len(s.writes) < c.leastWrites*2/3 || !writers[i].queue.empty() {
+						t.Fatalf("client %d had %d writes, and still waits for %q", i, len(s.writes), writers[i].queue.data)
+					}
+				}
+				if mean := writes / c.clients; mean < c.leastWrites || mean > c.mostWrites {
+					t.Errorf("a client had %d writes", mean)
+				}
 			})
+		})
+	}
+}
+
+func TestWhatIsUrgentOvertakesABacklogOfNews(t *testing.T) {
+	for name, c := range map[string]struct {
+		packet  string
+		urgency urgency
+		want    string
+	}{
+		"an answer":          {"B", answer, "aB at 21ms"},
+		"enough for a write": {strings.Repeat("b", gatherBytes), news, "abbb at 21ms"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				f := &flusher{cores: 1}
+				_, crowd := newCrowd(f, 1000, mostWrite)
+				s, w := newWriter(f)
+				pushToAll(append(crowd, w), "a", news)
+				time.Sleep(21 * time.Millisecond)
+				w.push(nil, []byte(c.packet), c.urgency)
+				settle(w)
+				s.expect(t, c.want)
+			})
+		})
+	}
+}
+
+func TestABacklogIsWrittenOnEveryCore(t *testing.T) {
+	const clients, takes = 20 * longRound, time.Millisecond
+	for cores, longest := range map[int]time.Duration{1: clients * takes, 4: clients * takes / 3} {
+		synctest.Test(t, func(t *testing.T) {
+			sockets, writers := newCrowd(&flusher{cores: cores}, clients, takes)
+			pushToAll(writers, "a", answer)
+			time.Sleep(clients*takes/time.Duration(cores) - takes)
+			synctest.Wait()
+			last := sockets[clients-1]
+			last.expect(t)
+			time.Sleep(longest - time.Since(last.began))
+			synctest.Wait()
+			if len(last.writes) != 1 {
+				t.Errorf("%d cores had not finished after %v", cores, longest)
+			}
 		})
 	}
 }
 
 func TestAFullSocketKeepsItsOrderAndHoldsUpNoOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var c flusher
-		full, toFull := newWriter(&c, 0)
-		other, toOther := newWriter(&c, 0)
+		f := &flusher{cores: 1}
+		full, toFull := newWriter(f)
+		other, toOther := newWriter(f)
 		full.room, full.slow = 1, time.Second
 		for _, packet := range []string{"ab", "c"} {
-			toFull.push(nil, []byte(packet), false)
-			toOther.push(nil, []byte(packet), false)
+			pushToAll([]*writer{toFull, toOther}, packet, answer)
 			time.Sleep(time.Millisecond)
 		}
-		time.Sleep(time.Minute)
-		toFull.finish()
-		toOther.finish()
+		settle(toFull, toOther)
 		full.expect(t, "a at 0s", "b at 1s", "c at 1s")
 		other.expect(t, "ab at 0s", "c at 1ms")
 	})
 }
 
-func TestOnlyABusyRoundIsFollowedByAPause(t *testing.T) {
-	for clients, want := range map[int]string{busyRound - 1: "b at 121ms", busyRound: "b at 124ms"} {
+func TestPacketsThatAreNotGatheredKeepTheirGap(t *testing.T) {
+	for gap, want := range map[time.Duration][]string{
+		0:           {"a at 0s", "b at 0s", "c at 0s"},
+		time.Second: {"a at 0s", "b at 1s", "c at 2s"},
+	} {
 		synctest.Test(t, func(t *testing.T) {
-			var c flusher
-			var s *fakeSocket
-			var w *writer
-			for range clients {
-				s, w = newWriter(&c, 0)
-				w.push(nil, []byte("a"), true)
+			s, w := newWriter(&flusher{cores: 1})
+			w.protocol = &Protocol{WriteGap: gap}
+			for _, packet := range []string{"a", "b", "c"} {
+				w.push(nil, []byte(packet), answer)
 			}
-			time.Sleep(gatherTime + time.Millisecond)
-			w.push(nil, []byte("b"), false)
-			time.Sleep(time.Second)
-			w.finish()
-			s.expect(t, "a at 120ms", want)
+			settle(w)
+			s.expect(t, want...)
 		})
 	}
-}
-
-func TestPacketsWithNoGapGoOutInOneRound(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var c flusher
-		var s *fakeSocket
-		var w *writer
-		for range busyRound {
-			s, w = newWriter(&c, 0)
-			w.protocol.Gather = false
-			w.push(nil, []byte("a"), true)
-			w.push(nil, []byte("b"), true)
-		}
-		time.Sleep(time.Second)
-		w.finish()
-		s.expect(t, "a at 120ms", "b at 120ms")
-	})
 }

@@ -154,6 +154,7 @@ func (s *Server) openWorld(ctx context.Context) error {
 	})
 	config.Company = s.company
 	config.Placed, config.Journal, config.Sched = placed, s.storage, s.env.SchedConfig()
+	config.Load = func() float64 { return s.worldPort.Load() } // The port opens later, but before anyone can move.
 	s.world = world.New(config)
 	return nil
 }

@@ -2,6 +2,7 @@ package world
 
 import (
 	"errors"
+	"math"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -14,7 +15,8 @@ import (
 
 // Moves are most of the traffic, and a newer one makes an older pointless. So they go out
 // in batches, each with the latest of everyone who has moved. A quiet instance sends a batch
-// for every move. A busy one gathers them, and a client that falls behind skips some.
+// for every move. A busy one gathers them, for longer as the server's load grows, and a client that
+// falls behind skips some.
 const (
 	// batchGap is the longest wait for a batch. The moves that fifty players make in it fit
 	// one datagram.
@@ -84,11 +86,20 @@ func (p *Player) shareMove() {
 		return
 	}
 	now := in.timers.Now()
-	if wait := batcher.budget.ReserveN(now, min(len(in.present)-1, batchCost)).DelayFrom(now); wait > 0 {
+	cost := math.Ceil(float64(min(len(in.present)-1, batchCost)) * in.world.load())
+	if wait := batcher.budget.ReserveN(now, int(cost)).DelayFrom(now); wait > 0 {
 		batcher.timer.Reset(wait)
 	} else {
 		in.sendMoves()
 	}
+}
+
+// load returns how much of its cost a batch is charged, from 0 to 1.
+func (w *World) load() float64 {
+	if w.config.Load == nil {
+		return 1
+	}
+	return min(w.config.Load(), 1)
 }
 
 func (in *instance) sendMoves() {

@@ -48,6 +48,9 @@ type Config struct {
 	Company *company.Manager
 	Journal Journal
 	Sched   sched.Config
+	// Load tells how busy the server is with sending, where 1 is too busy to send each move at once.
+	// If it is nil, the server always is.
+	Load func() float64
 }
 
 // A World is all the zones of one server. It is safe for concurrent use.

@@ -72,7 +72,8 @@ func updateGap(writeGap time.Duration) time.Duration {
 	if writeGap == 0 {
 		return time.Millisecond
 	}
-	return writeGap + max(writeGap/3, 2*transport.RoundPause)
+	const lateness = 8 * time.Millisecond // of a busy machine's timers
+	return writeGap + max(writeGap/3, lateness)
 }
 
 // Open implements [host.Service].
