@@ -20,6 +20,7 @@ func (a *App) addRoutes(data *store.Store, log *slog.Logger) {
 	api.Handle("GET /api/history", httpapi.Action(a.history.list))
 	api.Handle("GET /metrics", a.metrics())
 	api.HandleFunc("GET "+backupRoute, func(w http.ResponseWriter, r *http.Request) { a.serveBackup(w, r, data) })
+	console.ProfileRoutes(api)
 	console.AccountRoutes(api, a.Accounts)
 	console.InvitationRoutes(api, a.Accounts)
 	console.GuestRoutes(a.Console, a.Accounts, a.Games, log)

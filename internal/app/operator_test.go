@@ -1,9 +1,12 @@
 package app_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"strings"
@@ -117,6 +120,25 @@ func TestMetricsCountWhatAClientDoes(t *testing.T) {
 	_ = c.Wait() // That is the kick.
 	await("players"+game+"0", "open_connections"+game+"0", "connections_total"+game+"1",
 		fmt.Sprint("sent_bytes_total", game, wire.read.Load()))
+}
+
+func TestProfilesAreInGosFormat(t *testing.T) {
+	s := serve(t, "zhelper")
+	for name, want := range map[string]string{"cpu?seconds=1": "nanoseconds", "heap": "inuse_space", "goroutine": "console"} {
+		var profile bytes.Buffer
+		check(t, s.Console.Call(t.Context(), http.MethodGet, "/api/profiles/"+name, nil, &profile))
+		unzipped, err := gzip.NewReader(&profile)
+		check(t, err)
+		if text, err := io.ReadAll(unzipped); err != nil || !strings.Contains(string(text), want) {
+			t.Errorf("%s does not name %s: %v", name, want, err)
+		}
+	}
+	for name, want := range map[string]string{"cmdline": "no profile", "cpu?seconds=301": "1 to 300", "cpu?seconds=1m": "1 to 300"} {
+		err := s.Console.Call(t.Context(), http.MethodGet, "/api/profiles/"+name, nil, io.Discard)
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
 }
 
 // A countingDialer counts what its client is sent.
