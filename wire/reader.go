@@ -110,7 +110,15 @@ func (r *Reader) IntLE(n int, field string) int64 {
 }
 
 // Bit reads one bit.
-func (r *Reader) Bit(field string) bool { return r.Uint(1, field) != 0 }
+func (r *Reader) Bit(field string) bool {
+	pos := r.pos
+	if pos >= r.end {
+		r.short(1, field)
+		return false
+	}
+	r.pos++
+	return r.buf[pos>>3]<<(pos&7)&0x80 != 0
+}
 
 // Bool reads a byte, which is true unless it is zero.
 func (r *Reader) Bool(field string) bool { return r.Uint(8, field) != 0 }

@@ -16,7 +16,7 @@ func (c *Client) run() {
 
 // receive handles the server's next message. An error has ended the session.
 func (c *Client) receive() (wire.Message, error) {
-	m, err := session.Read(c.link().messages)
+	m, err := session.Read(c.shared.link.messages) // Only this goroutine changes the link.
 	if err == nil {
 		err = c.handle(m)
 	}

@@ -227,16 +227,16 @@ func (v *view) construct(m *lu.ReplicaConstruction) {
 
 // update takes in the components that are present.
 func (p *Player) update(components *lu.Player) {
-	if motion := components.Physics.Motion; motion.Present {
+	if motion := &components.Physics.Motion; motion.Present {
 		p.Frame = motion.Value.Frame
 	}
-	if stats := components.Destroyable.Stats; stats.Present {
+	if stats := &components.Destroyable.Stats; stats.Present {
 		p.Health, p.Armor, p.Imagination = stats.Value.Health, stats.Value.Armor, stats.Value.Imagination
 	}
-	if status := components.Character.Status; status.Present {
+	if status := &components.Character.Status; status.Present {
 		p.GMLevel = status.Value.GMLevel
 	}
-	if social := components.Character.Social; social.Present {
+	if social := &components.Character.Social; social.Present {
 		p.GuildID, p.GuildName = social.Value.GuildID, social.Value.GuildName
 	}
 }

@@ -34,7 +34,7 @@ func (c *Client) receive() (wire.Message, error) {
 	if err := c.session.Err(); err != nil {
 		return nil, err
 	}
-	m, err := session.Read(c.link().messages)
+	m, err := session.Read(c.shared.link.messages) // Only this goroutine changes the link.
 	if err != nil {
 		c.session.End(err)
 		return nil, c.session.Err()

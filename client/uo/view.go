@@ -59,7 +59,11 @@ func (c *Client) Self() Mobile {
 func (c *Client) Mobiles() []Mobile {
 	c.shared.Lock()
 	defer c.shared.Unlock()
-	return slices.SortedFunc(maps.Values(c.shared.others), func(a, b Mobile) int { return cmp.Compare(a.Serial, b.Serial) })
+	var mobiles []Mobile
+	for _, serial := range slices.Sorted(maps.Keys(c.shared.others)) {
+		mobiles = append(mobiles, *c.shared.others[serial])
+	}
+	return mobiles
 }
 
 func (c *Client) playing() bool { return inView(c, entered) }
@@ -72,7 +76,7 @@ type view struct {
 	playing bool
 
 	self   Mobile // where the server has confirmed it
-	others map[uo.Serial]Mobile
+	others map[uo.Serial]*Mobile
 	facet  uo.Map
 	sight  int
 	walker
@@ -85,7 +89,7 @@ type view struct {
 }
 
 func newView() view {
-	return view{others: make(map[uo.Serial]Mobile), sight: wantedRange, items: newItemTree()}
+	return view{others: make(map[uo.Serial]*Mobile), sight: wantedRange, items: newItemTree()}
 }
 
 // apply takes in m, and returns what the client sends in answer.
@@ -122,6 +126,8 @@ func (v *view) apply(m wire.Message) []wire.Message {
 		if m.Intent != uo.TargetIntentCancel {
 			v.cursor = new(*m)
 		}
+	case *uo.MobileMoving: // These are most of all messages, and concern nothing else.
+		v.applyToMobiles(m)
 	default:
 		v.applyToMobiles(m)
 		v.applyToStatus(m)
@@ -135,7 +141,7 @@ func (v *view) applyToMobiles(m wire.Message) {
 	switch m := m.(type) {
 	case *uo.MobileIncoming:
 		if _, known := v.others[m.Serial]; !known && m.Serial != v.self.Serial {
-			v.others[m.Serial] = Mobile{Serial: m.Serial}
+			v.others[m.Serial] = &Mobile{Serial: m.Serial}
 		}
 		v.move(m.Serial, position(m.X, m.Y, m.Z, m.Direction))
 		v.change(m.Serial, func(it *Mobile) { it.Body, it.Hue, it.Flags, it.Notoriety = m.Body, m.Hue, m.Flags, m.Notoriety })
@@ -175,8 +181,7 @@ func (v *view) change(serial uo.Serial, edit func(*Mobile)) {
 	if serial == v.self.Serial {
 		edit(&v.self)
 	} else if m, known := v.others[serial]; known {
-		edit(&m)
-		v.others[serial] = m
+		edit(m)
 	}
 }
 

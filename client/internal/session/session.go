@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/retrowire/retrowire/wire"
@@ -27,9 +28,10 @@ type Session struct {
 	hangUp func()
 	done   chan struct{}
 
-	mu       sync.Mutex
-	received int // messages so far
-	waiters  []*waiter
+	received atomic.Int64 // messages so far
+
+	mu      sync.Mutex
+	waiters []*waiter
 }
 
 // New returns a session. When that ends it calls hangUp, which must make the client's

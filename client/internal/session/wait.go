@@ -10,20 +10,15 @@ import (
 // A waiter is a caller who waits for one message.
 type waiter struct {
 	wants func(wire.Message) bool // nil for a caller of Until, whom any message wakes
-	since int                     // how many messages had arrived when it began
+	since int64                   // how many messages had arrived when it began
 	found chan wire.Message
 }
 
 // Deliver calls handle, which takes m into the client's state and shows it to the
 // callbacks. Then it hands m to the callers who wait for it.
 func (s *Session) Deliver(m wire.Message, handle func()) {
-	s.mu.Lock()
-	s.received++
-	number := s.received
-	s.mu.Unlock()
-
+	number := s.received.Add(1)
 	handle()
-
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.waiters = slices.DeleteFunc(s.waiters, func(w *waiter) bool {
@@ -69,6 +64,9 @@ func Is[M wire.Message](m wire.Message) bool {
 // Until returns once the condition holds. It tests that now, and again after messages
 // have been delivered. The condition may use the client.
 func (s *Session) Until(ctx context.Context, condition func() bool) error {
+	if condition() { // As a rule there is nothing to wait for, and no need of a waiter.
+		return nil
+	}
 	for {
 		if holds, err := s.testAndWait(ctx, condition); holds || err != nil {
 			return err
@@ -90,7 +88,7 @@ func (s *Session) testAndWait(ctx context.Context, condition func() bool) (holds
 func (s *Session) addWaiter(wants func(wire.Message) bool) *waiter {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	w := &waiter{wants: wants, since: s.received, found: make(chan wire.Message, 1)}
+	w := &waiter{wants: wants, since: s.received.Load(), found: make(chan wire.Message, 1)}
 	s.waiters = append(s.waiters, w)
 	return w
 }
