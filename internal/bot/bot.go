@@ -22,6 +22,7 @@ type Bot struct {
 	audiences []*Audience
 	nextLine  time.Time
 	lines     int
+	movesSeen []time.Duration // latencies that the tally has yet to get
 
 	mu       sync.Mutex
 	expected []expectation // the oldest first
@@ -46,14 +47,36 @@ func (b *Bot) Fault(cause Cause, format string, args ...any) {
 	b.run.tally.fault(cause, fmt.Errorf("%s: %w", b.Name, fmt.Errorf(format, args...)))
 }
 
-// Adventurous reports whether the bot is to shop and hunt, if its game has shops and creatures.
+// Adventurous reports whether the bot is to shop, hunt or smash, if its game has shops and creatures.
 func (b *Bot) Adventurous() bool { return b.run.Adventure }
+
+// Files returns [Options.Files].
+func (b *Bot) Files() string { return b.run.Files }
 
 // Timeout returns how long the server has to answer.
 func (b *Bot) Timeout() time.Duration { return b.run.Timeout }
 
 // Measure records the time since a request was due, for one whose answer the bot has waited for itself.
 func (b *Bot) Measure(name string, due time.Time) { b.run.tally.measure(name, due) }
+
+// measureMove gathers a few latencies before it takes the lock that all bots share, since
+// moves are nearly all that a bot is told.
+func (b *Bot) measureMove(due time.Time) {
+	const gathered = 32
+	if b.run.tally.inPlay(due) {
+		b.movesSeen = append(b.movesSeen, time.Since(due))
+	}
+	if len(b.movesSeen) == gathered {
+		b.recordMoves()
+	}
+}
+
+func (b *Bot) recordMoves() {
+	if len(b.movesSeen) > 0 {
+		b.run.tally.record(MoveSeen, b.movesSeen...)
+		b.movesSeen = b.movesSeen[:0]
+	}
+}
 
 // Expect notes that a request, which was due at that time, must lead to a call
 // of [Bot.Got] with an equal key. Call it before the request is sent. The key is

@@ -31,8 +31,10 @@ type Options struct {
 	Stay time.Duration
 	// ChatPeriod is about how long a bot is silent between two lines.
 	ChatPeriod time.Duration
-	// Adventure has the bots of a game with shops and creatures leave their groups, to shop and hunt.
+	// Adventure has the bots of a game with shops and creatures leave their spots, to shop, hunt or smash.
 	Adventure bool
+	// Files is the folder of the game's own client, for a game whose bots need that to fight.
+	Files string
 	// Timeout is how long the server has to answer. A login has three times that.
 	Timeout time.Duration
 

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// loginsAtOnce keeps a server's password hashers busy, and its queue short.
-	loginsAtOnce = 8
+	// loginsAtOnce keeps a server's password hashers busy, and its queue short. It is for each
+	// address, up to maxLoginsAtOnce, which is within what a server takes from one machine.
+	loginsAtOnce, maxLoginsAtOnce = 8, 64
 	// loginTimeouts is how many times the timeout a login may take, in that queue.
 	loginTimeouts = 3
 	// maxFailedLogins stops the logins where a server would begin to take them for guesses.
@@ -39,7 +40,8 @@ type run struct {
 func Run(ctx context.Context, script Script, options Options) Report {
 	options.Count = cmp.Or(len(options.Names), options.Count, script.DefaultCount)
 	options.GroupSize = cmp.Or(options.GroupSize, script.DefaultGroupSize)
-	r := &run{Options: options, tally: newTally(), logins: semaphore.NewWeighted(loginsAtOnce)}
+	r := &run{Options: options, tally: newTally()}
+	r.logins = semaphore.NewWeighted(int64(min(loginsAtOnce*len(r.Addresses), maxLoginsAtOnce)))
 	r.Dialer = meter{options.Dialer, &r.tally.counters}
 	for range r.Addresses {
 		r.fleets = append(r.fleets, script.NewFleet())

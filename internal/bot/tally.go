@@ -57,12 +57,17 @@ func (t *tally) begin() time.Time {
 
 // measure records the time since something was due, if that was during play.
 func (t *tally) measure(name string, due time.Time) {
-	if start := t.start.Load(); start != nil && !due.Before(*start) {
+	if t.inPlay(due) {
 		t.record(name, time.Since(due))
 	}
 }
 
-func (t *tally) record(name string, latency time.Duration) {
+func (t *tally) inPlay(due time.Time) bool {
+	start := t.start.Load()
+	return start != nil && !due.Before(*start)
+}
+
+func (t *tally) record(name string, latencies ...time.Duration) {
 	const longest, digits = time.Hour, 3
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -71,7 +76,9 @@ func (t *tally) record(name string, latency time.Duration) {
 		h = hdrhistogram.New(1, longest.Microseconds(), digits)
 		t.latencies[name] = h
 	}
-	_ = h.RecordValue(min(max(latency, 0), longest).Microseconds()) // It is in range.
+	for _, latency := range latencies {
+		_ = h.RecordValue(min(max(latency, 0), longest).Microseconds()) // It is in range.
+	}
 }
 
 func (t *tally) fault(cause Cause, err error) {

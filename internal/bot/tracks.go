@@ -74,7 +74,7 @@ func (t *Trail[P]) last() P {
 }
 
 // Saw checks the server's word that a player has moved, if that is one of the bots. The
-// server may skip moves, but not make any up.
+// server may skip moves, but not make any up. It is for the client's callbacks, which run one at a time.
 func (t *Tracks[K, P]) Saw(b *Bot, id K, at P) {
 	trail := t.trails.find(id)
 	if trail == nil {
@@ -84,13 +84,13 @@ func (t *Tracks[K, P]) Saw(b *Bot, id K, at P) {
 	defer trail.mu.Unlock()
 	for move := trail.moves - 1; move >= max(trail.moves-trailLength, 0); move-- {
 		if f := &trail.ring[move%trailLength]; f.at == at {
-			b.run.tally.measure(MoveSeen, f.due)
+			b.measureMove(f.due)
 			return
 		}
 	}
 	if slices.Contains(trail.history[:min(trail.moves, historyLength)], fingerprint(at)) {
 		// It is true, and at least as late as the oldest move whose time is kept.
-		b.run.tally.measure(MoveSeen, trail.ring[trail.moves%trailLength].due)
+		b.measureMove(trail.ring[trail.moves%trailLength].due)
 	} else if trail.moves > 0 {
 		b.Fault(WrongPosition, "was told that %s is at %v, which is not on its way", trail.name, at)
 	}

@@ -20,6 +20,16 @@ func (s *RandomWalk) Step() {
 		s.Heading = math.Atan2(-s.Y, -s.X)
 	}
 	s.Heading = math.Mod(s.Heading+sway*(2*rand.Float64()-1)+2*math.Pi, 2*math.Pi)
+	s.advance()
+}
+
+// StepTowards goes one stride straight to a point, which may lie past the edge.
+func (s *RandomWalk) StepTowards(x, y float64) {
+	s.Heading = math.Atan2(y-s.Y, x-s.X)
+	s.advance()
+}
+
+func (s *RandomWalk) advance() {
 	s.X += s.Stride * math.Cos(s.Heading)
 	s.Y += s.Stride * math.Sin(s.Heading)
 }

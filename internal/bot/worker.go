@@ -122,6 +122,7 @@ func (w *worker) visit(ctx context.Context, b *Bot, player Player) {
 	b.leaveAudiences()
 	_ = player.Close()
 	watcher.Wait()
+	b.recordMoves()
 }
 
 func (w *worker) play(ctx context.Context, b *Bot, player Player) error {

@@ -61,7 +61,9 @@ The bots need accounts, or a server with --open-registration.`,
 		"read their password from standard input (default: a random one, kept in "+botPasswordPath()+")")
 	flags.Var(config.Int(&options.GroupSize, 1, maxBots), "group",
 		"how many share a spot, a room or a guild (default: by the game)")
-	flags.BoolVar(&options.Adventure, "adventure", false, "in Ultima Online, shop, hunt and loot rather than keep to a spot")
+	flags.BoolVar(&options.Adventure, "adventure", false,
+		"shop, hunt and loot in Ultima Online, or smash and loot in LEGO Universe, rather than keep to a spot")
+	flags.StringVar(&options.Files, "lu-files", "", "the server's `folder` of a LEGO Universe client, which --adventure needs")
 	flags.Var(config.Duration(&options.ChatPeriod, time.Second, maxRun), "chat-period",
 		"about how long a bot is silent between two lines")
 	flags.Var(config.Duration(&options.Stay, time.Second, maxRun), "stay",
@@ -82,6 +84,9 @@ The bots need accounts, or a server with --open-registration.`,
 		}
 		if err := checkBotNames(cmd, options); err != nil {
 			return err
+		}
+		if options.Adventure && game.Name() == "lu" && options.Files == "" {
+			return usageErrorf("only the game's files say how to strike a blow; give --lu-files too, as for the server")
 		}
 		if passwordStdin {
 			options.Password, err = readPassword(cmd, true)

@@ -1,5 +1,5 @@
 // Package bot plays LEGO Universe: bots run about their zone and chat, and each
-// group is a guild.
+// group is a guild. On an adventure they smash what they find.
 package bot
 
 import (
@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -38,6 +39,10 @@ type fleet struct {
 	zones  bot.Index[lu.Zone, bot.Audience]
 	guilds bot.Index[lu.ObjectID, bot.Audience]
 	groups bot.Index[int, group]
+
+	loadFiles sync.Once
+	files     *client.Files // nil without a folder
+	filesErr  error
 }
 
 type player struct {
@@ -51,12 +56,19 @@ type player struct {
 	walk        bot.RandomWalk
 	trail       *bot.Trail[lu.Vec3]
 	lines       int
+	smasher     smasher
 
 	hasGuilds atomic.Bool
 	objects   map[lu.NetworkID]lu.ObjectID // the reader's own
 }
 
 func (f *fleet) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
+	if b.Files() != "" {
+		f.loadFiles.Do(func() { f.files, f.filesErr = client.LoadFiles(b.Files()) })
+	}
+	if f.filesErr != nil {
+		return nil, f.filesErr
+	}
 	p := &player{Bot: b, fleet: f, objects: make(map[lu.NetworkID]lu.ObjectID)}
 	if err := p.enter(ctx); err != nil {
 		p.offerGuild(nil)
@@ -73,7 +85,8 @@ func (f *fleet) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
 // enter plays the account's first character, or makes one.
 func (p *player) enter(ctx context.Context) (err error) {
 	p.Client, err = client.Dial(ctx, p.Address, client.Config{
-		Account: p.Name, Password: p.Password, Dialer: p.Dialer, OnMessage: p.receive, OnChat: p.hear, ReuseUpdates: true,
+		Account: p.Name, Password: p.Password, Dialer: p.Dialer, Files: p.fleet.files,
+		OnMessage: p.receive, OnChat: p.hear, ReuseUpdates: true,
 	})
 	if refusal, ok := errors.AsType[*client.RefusedError](err); ok &&
 		(refusal.Reason == lu.LoginResultWrongNameOrPassword || refusal.Reason == lu.LoginResultWrongPassword) {
@@ -93,13 +106,17 @@ func (p *player) enter(ctx context.Context) (err error) {
 	return nil
 }
 
-func (p *player) Act(_ context.Context, due time.Time) (time.Time, error) {
+func (p *player) Act(ctx context.Context, due time.Time) (time.Time, error) {
 	if text, ok := p.Line(due, phrases); ok {
 		if err := p.chat(text, due); err != nil {
 			return due, err
 		}
 	}
-	p.walk.Step()
+	if !p.Adventurous() || p.fleet.files == nil {
+		p.walk.Step()
+	} else if err := p.smash(ctx, due); err != nil {
+		return due, err
+	}
 	sin, cos := math.Sincos(p.walk.Heading)
 	halfSin, halfCos := math.Sincos((math.Pi/2 - p.walk.Heading) / 2) // about Y, which is up
 	frame := lu.Frame{
@@ -139,15 +156,18 @@ func (p *player) hear(_ *client.Client, chat client.Chat) {
 	p.Got(bot.Speech{Speaker: chat.Speaker, Text: chat.Text})
 }
 
-func (p *player) receive(_ *client.Client, m wire.Message) {
+func (p *player) receive(c *client.Client, m wire.Message) {
 	p.Received()
 	switch m := m.(type) {
 	case *lu.ReplicaSerialization:
-		if motion := &m.Player.Physics.Motion; motion.Present {
+		// On an adventure the server moves a bot that is rebuilt, to a place that no bot has asked for.
+		if motion := &m.Player.Physics.Motion; motion.Present && !(motion.Value.Teleport && p.Adventurous()) {
 			p.fleet.tracks.Saw(p.Bot, p.objects[m.NetworkID], motion.Value.Frame.Position)
 		}
 	case *lu.ReplicaConstruction:
 		p.objects[m.NetworkID] = m.ObjectID
+	case *lu.Die:
+		p.died(m, c.Self().ID)
 	case *lu.LoginResponse:
 		p.hasGuilds.Store(slices.Contains(m.Events[:], "guilds"))
 	}

@@ -4,10 +4,12 @@ import (
 	"context"
 	"net"
 	"testing"
+	"time"
 
 	"github.com/retrowire/retrowire/internal/bot"
 	"github.com/retrowire/retrowire/internal/bot/bottest"
 	lubot "github.com/retrowire/retrowire/internal/games/lu/bot"
+	"github.com/retrowire/retrowire/internal/games/lu/miniature"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/raknet"
 	"github.com/retrowire/retrowire/wire"
@@ -24,6 +26,17 @@ func TestBotsFoundGuildsAndKeepThem(t *testing.T) {
 			t.Errorf("in guilds of three, %d lines were heard %d times", said, heard)
 		}
 	}
+}
+
+func TestAdventurersSmashAndStillCheckEachOther(t *testing.T) {
+	t.Parallel()
+	files := miniature.Arena().Loose(t)
+	options := bottest.Serve(t, "lu", "--lu-files", files)
+	options.Adventure, options.Files, options.Duration = true, files, 5*time.Second
+	bottest.WantClean(t, lubot.Script, options, "smash", "move_seen", "chat_heard")
+
+	options.Files = t.TempDir()
+	bottest.WantFault(t, lubot.Script, options, bot.FailedLogin, options.Files)
 }
 
 func TestFaults(t *testing.T) {

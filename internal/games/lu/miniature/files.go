@@ -81,15 +81,23 @@ func (f Files) Packed(t testing.TB) string {
 
 func (f Files) write(t testing.TB, dir string) {
 	t.Helper()
+	if err := f.Write(dir); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Write puts the files into a folder, such as a client's res.
+func (f Files) Write(dir string) error {
 	for name, data := range f {
 		path := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			t.Fatal(err)
+			return err
 		}
 		if err := os.WriteFile(path, data, 0o600); err != nil {
-			t.Fatal(err)
+			return err
 		}
 	}
+	return nil
 }
 
 // Segmented returns a file in the form sd0. Its segments are small, so that there are several.

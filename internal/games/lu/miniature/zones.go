@@ -176,3 +176,21 @@ func Large(n int) Files {
 	files[gardenLevel] = EncodeLevel(48, 5, s.objects...)
 	return files
 }
+
+// Arena returns the made-up client with a first world to smash: 400 objects round the Start, twelve
+// units apart. One in twenty is an Enemy, and the rest are Crates.
+func Arena() Files {
+	const side, spacing = 20, 12
+	s := scene{nextID: 10_000}
+	for i := range side * side {
+		where := at(float32((i%side-side/2)*spacing), float32((i/side-side/2)*spacing))
+		if i*37%100 < 5 {
+			s.spawner(Enemy, where, "respawn=3:30")
+		} else {
+			s.spawner(Crate, where, "respawn=3:5")
+		}
+	}
+	files := Client()
+	files["maps/01_Mini/Ship/Deck.lvl"] = EncodeLevel(48, 5, s.objects...)
+	return files
+}

@@ -1,0 +1,127 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	client "github.com/retrowire/retrowire/client/lu"
+	"github.com/retrowire/retrowire/internal/bot"
+	"github.com/retrowire/retrowire/internal/games/lu/skill"
+	"github.com/retrowire/retrowire/protocol/lu"
+)
+
+const (
+	reach       = 4
+	swingPeriod = 600 * time.Millisecond
+	// maxBlows ends the attack on what takes no harm, since the game has no refusal.
+	maxBlows = 10
+	// choices is among how many of the nearest objects a bot picks, so that a crowd spreads out.
+	choices = 8
+)
+
+// A smasher runs to one object after another, smashes it and picks up the loot. Others may get
+// there first, so a blow that does nothing is no fault.
+type smasher struct {
+	nextBlow time.Time
+	blows    int // at the target
+
+	mu       sync.Mutex
+	target   client.Object // zero while there is none
+	lastBlow time.Time     // when it was due
+	smashed  bool          // The player has been, and must be rebuilt.
+}
+
+// died takes the server's word that an object or a player is smashed.
+func (p *player) died(m *lu.Die, self lu.ObjectID) {
+	s := &p.smasher
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch m.Subject {
+	case self:
+		s.smashed = true
+	case s.target.ID:
+		s.target = client.Object{}
+		if m.Cause.Killer == self {
+			p.Measure("smash", s.lastBlow)
+		}
+	}
+}
+
+// smash does what is due besides the bot's move, and turns it to its target.
+func (p *player) smash(ctx context.Context, due time.Time) error {
+	if err := errors.Join(p.rebuild(ctx), p.pickUpLoot()); err != nil {
+		return err
+	}
+	s := &p.smasher
+	s.mu.Lock()
+	if s.target.ID == 0 || s.blows == maxBlows {
+		s.target, s.blows = p.chooseTarget(), 0
+	}
+	target := s.target
+	strikes := target.ID != 0 && p.distanceTo(target) <= reach && !due.Before(s.nextBlow)
+	if strikes {
+		s.lastBlow = due
+	}
+	s.mu.Unlock()
+
+	switch {
+	case target.ID == 0:
+		p.walk.Step()
+	case p.distanceTo(target) > reach:
+		p.walk.StepTowards(float64(target.Position.X-p.home.X), float64(target.Position.Z-p.home.Z))
+	case strikes:
+		s.blows, s.nextBlow = s.blows+1, due.Add(swingPeriod)
+		p.Sent()
+		return p.Cast(ctx, skill.BareHand, target.ID)
+	}
+	return nil
+}
+
+func (p *player) distanceTo(o client.Object) float64 {
+	return math.Hypot(float64(o.Position.X-p.home.X)-p.walk.X, float64(o.Position.Z-p.home.Z)-p.walk.Y)
+}
+
+func (p *player) chooseTarget() client.Object {
+	objects := slices.DeleteFunc(p.Objects(), func(o client.Object) bool { return o.Health <= 0 })
+	if len(objects) == 0 {
+		return client.Object{}
+	}
+	slices.SortFunc(objects, func(a, b client.Object) int { return cmp.Compare(p.distanceTo(a), p.distanceTo(b)) })
+	return objects[rand.N(min(len(objects), choices))]
+}
+
+func (p *player) pickUpLoot() error {
+	for _, drop := range p.Drops() {
+		p.Sent()
+		if err := p.PickUp(drop); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *player) rebuild(ctx context.Context) error {
+	s := &p.smasher
+	s.mu.Lock()
+	smashed := s.smashed
+	s.smashed = false
+	s.mu.Unlock()
+	if !smashed {
+		return nil
+	}
+	limited, cancel := context.WithTimeout(ctx, p.Timeout())
+	defer cancel()
+	p.Sent()
+	err := p.Resurrect(limited)
+	if errors.Is(err, context.DeadlineExceeded) {
+		p.Fault(bot.NoAnswer, "waited %v to be rebuilt", p.Timeout())
+		return nil
+	}
+	return err
+}
