@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -13,6 +14,7 @@ import (
 	"runtime"
 	"runtime/metrics"
 	"runtime/pprof"
+	"strings"
 	"syscall"
 	"time"
 
@@ -26,6 +28,7 @@ const (
 	retrowireRole = "retrowire"
 	relayRole     = "relay"
 	driverRole    = "driver"
+	attackerRole  = "attacker"
 )
 
 // A request asks a child for a sample.
@@ -57,17 +60,25 @@ func runIfChild() {
 		return
 	}
 	go func() { exit(serveSamples(os.NewFile(3, "requests"), os.NewFile(4, "samples"))) }()
-	if role == retrowireRole {
+	switch role {
+	case retrowireRole:
 		os.Exit(cli.Main())
+	case relayRole:
+		exit(runWithArgument(traffic.relay))
+	case driverRole:
+		exit(runWithArgument(traffic.drive))
+	case attackerRole:
+		exit(runWithArgument(attack.run))
 	}
-	var t traffic
-	if err := json.Unmarshal([]byte(os.Args[1]), &t); err != nil {
-		exit(err)
+}
+
+// runWithArgument passes on what [startChild] was given.
+func runWithArgument[T any](run func(T) error) error {
+	var argument T
+	if err := json.Unmarshal([]byte(os.Args[1]), &argument); err != nil {
+		return err
 	}
-	if role == relayRole {
-		exit(t.relay())
-	}
-	exit(t.drive())
+	return run(argument)
 }
 
 func exit(err error) {
@@ -153,6 +164,30 @@ func (c *child) start() error {
 	}
 	c.requests, c.samples, c.ExtraFiles = requests, samples, []*os.File{theirRequests, theirSamples}
 	return errors.Join(c.Start(), theirRequests.Close(), theirSamples.Close())
+}
+
+// startChild returns once the child is ready, with the line by which it says so.
+func startChild(ctx context.Context, role string, with any) (*child, string, error) {
+	argument, err := json.Marshal(with)
+	if err != nil {
+		return nil, "", err
+	}
+	c := newChild(ctx, role, string(argument))
+	var stderr strings.Builder
+	c.Stderr = &stderr
+	out, err := c.StdoutPipe()
+	if err != nil {
+		return nil, "", err
+	}
+	if err := c.start(); err != nil {
+		return nil, "", err
+	}
+	line, err := bufio.NewReader(out).ReadString('\n')
+	if err != nil {
+		c.stop()
+		return nil, "", fmt.Errorf("the %s did not start: %s", role, stderr.String())
+	}
+	return c, strings.TrimSpace(line), nil
 }
 
 func (c *child) ask(q request) (s sample) {

@@ -62,7 +62,7 @@ func run(ctx context.Context, args []string, out, progress io.Writer) error {
 	flags.DurationVar(&h.duration, "duration", time.Minute, "how long each load is held")
 	flags.DurationVar(&h.churn, "churn", 10*time.Minute, "how long players come and go")
 	flags.StringSliceVar(&h.only, "only", parts, "the parts to run")
-	flags.BoolVar(&h.tenth, "tenth", true, "run each load at a tenth too")
+	flags.BoolVar(&h.tenth, "tenth", true, "run each plain load at a tenth too")
 	flags.StringVar(&h.profiles, "profiles", "", "`folder` for CPU and heap profiles of the server and the bots")
 	if err := flags.Parse(args); err != nil {
 		return err
@@ -92,7 +92,7 @@ func (h *harness) measure(ctx context.Context, all *results) (err error) {
 			continue
 		}
 		sizes := []load{l.scaled(h.scale)}
-		if h.tenth {
+		if h.tenth && !l.attacked && !l.adventure {
 			sizes = append(sizes, l.scaled(h.scale/10))
 		}
 		for _, l := range sizes {

@@ -19,6 +19,8 @@ type load struct {
 	name, game     string
 	players, group int
 	udp, boards    bool
+	adventure      bool // The bots fight.
+	attacked       bool // Other clients flood, stall and send junk meanwhile.
 	// answer and others are the latencies of a player's own request, and of its
 	// effect as other players see it.
 	answer, others string
@@ -30,6 +32,20 @@ var loads = []load{
 	{name: "worlds", game: "worlds", players: 5000, group: 25, answer: bot.ChatEcho.Name, others: bot.MoveSeen},
 	{name: "lu", game: "lu", players: 1000, group: 10, udp: true, answer: bot.ChatEcho.Name, others: bot.MoveSeen},
 	{name: "zhelper", game: "zhelper", players: 1600, group: 8, boards: true, answer: "mark_echo", others: "mark_seen"},
+	{name: "uo-fight", game: "uo", players: 500, group: 11, adventure: true, answer: "step"},
+	{
+		name: "lu-smash", game: "lu", players: 1000, group: 10, udp: true, adventure: true,
+		answer: "smash", others: bot.MoveSeen,
+	},
+	{name: "uo-attacked", game: "uo", players: 500, group: 11, attacked: true, answer: "step", others: bot.MoveSeen},
+	{
+		name: "worlds-attacked", game: "worlds", players: 500, group: 25, attacked: true,
+		answer: bot.ChatEcho.Name, others: bot.MoveSeen,
+	},
+	{
+		name: "lu-attacked", game: "lu", players: 100, group: 10, udp: true, attacked: true,
+		answer: bot.ChatEcho.Name, others: bot.MoveSeen,
+	},
 }
 
 func (l load) String() string { return fmt.Sprintf("%s with %d players", l.name, l.players) }
@@ -52,7 +68,7 @@ type loadResult struct {
 
 func (h *harness) measureLoad(ctx context.Context, l load) (loadResult, error) {
 	r, err := h.measureServer(ctx, l)
-	if err != nil {
+	if err != nil || l.attacked { // The relay could copy only the good clients.
 		return r, err
 	}
 	t, err := trafficOf(l, r.report.Socket, r.writes)
@@ -77,9 +93,22 @@ func (h *harness) measureServer(ctx context.Context, l load) (r loadResult, _ er
 	empty := s.sampleAtRest()
 
 	h.logf("%v: logging in", l)
+	endAttack := func() error { return nil }
+	if l.attacked { // They come first, or they would find LU's instances full, and get one of their own.
+		attackers, err := startAttack(ctx, l, addresses[0])
+		if err != nil {
+			return r, err
+		}
+		defer attackers.stop()
+		endAttack = func() error {
+			attackers.ask(request{})
+			attackers.stop()
+			return attackers.err
+		}
+	}
 	// The bots play on past the last sample, so that it still finds them there.
 	const overtime = 2 * time.Second
-	b, err := startBots(ctx, l, addresses, "--duration", (h.duration + overtime).String())
+	b, err := s.startBots(ctx, l, addresses, "--duration", (h.duration + overtime).String())
 	if err != nil {
 		return r, err
 	}
@@ -112,6 +141,7 @@ func (h *harness) measureServer(ctx context.Context, l load) (r loadResult, _ er
 	if l.udp {
 		r.writes = r.report.Socket.Reads // A datagram is read as it was written.
 	}
+	err = cmp.Or(err, endAttack())
 	r.goroutinesLeft = s.goroutinesLeft(ctx, empty)
 	return r, cmp.Or(s.err, err)
 }
@@ -144,7 +174,7 @@ func (h *harness) measureLogins(ctx context.Context, l load) (r loginResult, _ e
 		return r, err
 	}
 	empty := s.sampleAtRest()
-	b, err := startBots(ctx, l, addresses, "--duration", "1s")
+	b, err := s.startBots(ctx, l, addresses, "--duration", "1s")
 	if err != nil {
 		return r, err
 	}
@@ -218,7 +248,7 @@ func (h *harness) measureChurn(ctx context.Context) (*churnResult, error) {
 	for i, l := range games {
 		// The bots are stopped by a signal below, since those of each game start at another time.
 		duration, stay := h.churn+time.Hour, max(h.churn/visits, time.Second)
-		b, err := startBots(ctx, l, addresses[i], "--duration", duration.String(), "--stay", stay.String())
+		b, err := s.startBots(ctx, l, addresses[i], "--duration", duration.String(), "--stay", stay.String())
 		if err != nil {
 			return nil, err
 		}

@@ -14,11 +14,13 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/retrowire/retrowire/internal/app"
 	"github.com/retrowire/retrowire/internal/bot"
+	"github.com/retrowire/retrowire/internal/games/lu/miniature"
 	zhelper "github.com/retrowire/retrowire/internal/games/zhelper/api"
 	"github.com/retrowire/retrowire/internal/server/console"
 	"github.com/retrowire/retrowire/internal/server/transport"
@@ -33,8 +35,9 @@ const (
 // A server is retrowire serve, with every game, in a folder of its own.
 type server struct {
 	*child
-	dir   string
-	ready map[string]string
+	dir       string
+	ready     map[string]string
+	fileFlags []string // that name a game's files, to the server and to its bots
 }
 
 // startServer gives the server the accounts that the bots of those loads need.
@@ -47,8 +50,16 @@ func startServer(ctx context.Context, prepared ...load) (*server, error) {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	readyFile := filepath.Join(dir, "ready.json")
-	s := &server{dir: dir, child: newChild(ctx, retrowireRole,
-		"serve", "--data", dir, "--random-ports", "--open-registration", "--ready-file", readyFile)}
+	s := &server{dir: dir}
+	if slices.ContainsFunc(prepared, func(l load) bool { return l.adventure && l.game == "lu" }) {
+		files := filepath.Join(dir, "arena")
+		if err := miniature.Arena().Write(filepath.Join(files, "res")); err != nil {
+			return nil, errors.Join(err, os.RemoveAll(dir))
+		}
+		s.fileFlags = []string{"--lu-files", files}
+	}
+	args := []string{"serve", "--data", dir, "--random-ports", "--open-registration", "--ready-file", readyFile}
+	s.child = newChild(ctx, retrowireRole, append(args, s.fileFlags...)...)
 	log, err := os.Create(filepath.Join(dir, "log"))
 	if err != nil {
 		return nil, err
@@ -82,9 +93,15 @@ func addAccounts(ctx context.Context, dir string, loads []load) (err error) {
 	in.Network.RandomPorts, in.AccountOptions.WeakHashes = true, true
 	defer func() { err = errors.Join(err, in.Close(ctx)) }()
 	err = in.Start(ctx, dir, nil, slog.New(slog.DiscardHandler))
+	add := func(name string, count int) {
+		for i := 0; err == nil && i < count; i++ {
+			_, err = in.Accounts.Add(ctx, "loadtest", fmt.Sprint(name, i+1), botPassword, false)
+		}
+	}
 	for _, l := range loads {
-		for i := 0; err == nil && !l.boards && i < l.players; i++ {
-			_, err = in.Accounts.Add(ctx, "loadtest", fmt.Sprint(l.game, i+1), botPassword, false)
+		if !l.boards {
+			add(l.game, l.players)
+			add(attackerName, 2*l.attackers())
 		}
 	}
 	return err
@@ -156,10 +173,10 @@ type bots struct {
 	output   bytes.Buffer
 }
 
-func startBots(ctx context.Context, l load, addresses []string, flags ...string) (*bots, error) {
+func (s *server) startBots(ctx context.Context, l load, addresses []string, flags ...string) (*bots, error) {
 	args := append([]string{"bot", l.game, "--format", "json", "--name", l.game,
 		"--count", fmt.Sprint(l.players), "--group", fmt.Sprint(l.group)}, flags...)
-	args = append(args, "--password-stdin")
+	args = slices.Concat(args, s.fileFlags, []string{"--password-stdin", fmt.Sprint("--adventure=", l.adventure)})
 	b := &bots{child: newChild(ctx, retrowireRole, append(args, addresses...)...)}
 	b.Stdin, b.Stdout = strings.NewReader(botPassword), &b.output
 	b.Env = append(b.Env, "GOGC=off", "GOMEMLIMIT=2GiB") // Their own collections would count as the server's latency.

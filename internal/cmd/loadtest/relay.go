@@ -3,16 +3,13 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net"
 	"net/netip"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -53,13 +50,13 @@ func trafficOf(l load, bots bot.Socket, writes float64) (traffic, error) {
 
 // measureRelay returns the cores that the relay used, and its writes a second.
 func (h *harness) measureRelay(ctx context.Context, t traffic) (cores, writes float64, err error) {
-	relay, address, err := t.start(ctx, relayRole)
+	relay, address, err := startChild(ctx, relayRole, t)
 	if err != nil {
 		return 0, 0, err
 	}
 	defer relay.stop()
 	t.Address = address
-	driver, _, err := t.start(ctx, driverRole)
+	driver, _, err := startChild(ctx, driverRole, t)
 	if err != nil {
 		return 0, 0, err
 	}
@@ -72,30 +69,6 @@ func (h *harness) measureRelay(ctx context.Context, t traffic) (cores, writes fl
 	driver.ask(request{})
 	writes = float64(last.RelayWrites-first.RelayWrites) / last.At.Sub(first.At).Seconds()
 	return last.cores(first), writes, cmp.Or(err, relay.err, driver.err)
-}
-
-// start returns once the child is ready, with the line by which it says so.
-func (t traffic) start(ctx context.Context, role string) (*child, string, error) {
-	argument, err := json.Marshal(t)
-	if err != nil {
-		return nil, "", err
-	}
-	c := newChild(ctx, role, string(argument))
-	var stderr strings.Builder
-	c.Stderr = &stderr
-	out, err := c.StdoutPipe()
-	if err != nil {
-		return nil, "", err
-	}
-	if err := c.start(); err != nil {
-		return nil, "", err
-	}
-	line, err := bufio.NewReader(out).ReadString('\n')
-	if err != nil {
-		c.stop()
-		return nil, "", fmt.Errorf("the %s did not start: %s", role, stderr.String())
-	}
-	return c, strings.TrimSpace(line), nil
 }
 
 // A fanOut spreads a reader's writes over the clients.

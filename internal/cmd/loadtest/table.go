@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -26,28 +28,45 @@ type column[Row any] struct {
 	value           func(Row) any
 }
 
-var loadTables = [][]column[loadResult]{
-	{
-		{"Requests/s", "%.0f", func(r loadResult) any { return r.report.Requests }},
-		{"Messages/s", "%.0f", func(r loadResult) any { return r.report.Messages }},
-		{"Writes/s", "%.0f", func(r loadResult) any { return r.writes }},
-		{"Relay's writes/s", "%.0f", func(r loadResult) any { return r.relayWrites }},
-		{"Server cores", "%.3f", func(r loadResult) any { return r.serverCores }},
-		{"Relay cores", "%.3f", func(r loadResult) any { return r.relayCores }},
-		{"Server/relay", "%.2f", func(r loadResult) any { return r.serverCores / r.relayCores }},
-		{"µs/s a player", "%.0f", func(r loadResult) any { return r.each(r.serverCores * 1e6) }},
-		{"Bots' cores", "%.3f", func(r loadResult) any { return r.botCores }},
-	},
-	{
-		{"Answer p50 ms", "%.1f", func(r loadResult) any { return r.report.Latencies[r.answer].P50 }},
-		{"Answer p99 ms", "%.1f", func(r loadResult) any { return r.report.Latencies[r.answer].P99 }},
-		{"Others p99 ms", "%.1f", func(r loadResult) any { return r.report.Latencies[r.others].P99 }},
-		{"Live KB a player", "%.1f", func(r loadResult) any { return r.each(float64(r.live) / 1000) }},
-		{"Resident KB a player", "%.1f", func(r loadResult) any { return r.each(float64(r.resident) / 1000) }},
-		{"Faults", "%d", func(r loadResult) any { return r.report.FaultCount }},
-		{"Goroutines left", "%d", func(r loadResult) any { return r.goroutinesLeft }},
-	},
+var costTable = []column[loadResult]{
+	{"Requests/s", "%.0f", func(r loadResult) any { return r.report.Requests }},
+	{"Messages/s", "%.0f", func(r loadResult) any { return r.report.Messages }},
+	{"Writes/s", "%.0f", func(r loadResult) any { return r.writes }},
+	{"Relay's writes/s", "%.0f", func(r loadResult) any { return r.relayWrites }},
+	{"Server cores", "%.3f", func(r loadResult) any { return r.serverCores }},
+	{"Relay cores", "%.3f", func(r loadResult) any { return r.relayCores }},
+	{"Server/relay", "%.2f", func(r loadResult) any { return r.serverCores / r.relayCores }},
+	{"µs/s a player", "%.0f", func(r loadResult) any { return r.each(r.serverCores * 1e6) }},
+	{"Bots' cores", "%.3f", func(r loadResult) any { return r.botCores }},
 }
+
+var latencyColumns = []column[loadResult]{
+	{"Answer p50 ms", "%.1f", func(r loadResult) any { return r.latency(r.answer).P50 }},
+	{"Answer p99 ms", "%.1f", func(r loadResult) any { return r.latency(r.answer).P99 }},
+	{"Others p99 ms", "%.1f", func(r loadResult) any { return r.latency(r.others).P99 }},
+}
+
+// latency gives no number for what was never timed, since 0 would look like a good figure.
+func (r loadResult) latency(name string) bot.Latency {
+	if l := r.report.Latencies[name]; l.Count > 0 {
+		return l
+	}
+	return bot.Latency{P50: math.NaN(), P99: math.NaN()}
+}
+
+var faultColumns = []column[loadResult]{
+	{"Faults", "%d", func(r loadResult) any { return r.report.FaultCount }},
+	{"Goroutines left", "%d", func(r loadResult) any { return r.goroutinesLeft }},
+}
+
+var playerTable = slices.Concat(latencyColumns, []column[loadResult]{
+	{"Live KB a player", "%.1f", func(r loadResult) any { return r.each(float64(r.live) / 1000) }},
+	{"Resident KB a player", "%.1f", func(r loadResult) any { return r.each(float64(r.resident) / 1000) }},
+}, faultColumns)
+
+var attackTable = slices.Concat(
+	[]column[loadResult]{{"Server cores", "%.3f", func(r loadResult) any { return r.serverCores }}},
+	latencyColumns, faultColumns)
 
 var loginTable = []column[loginResult]{
 	{"Logins/s", "%.0f", func(r loginResult) any { return float64(r.report.Connected) / r.report.LoginSeconds }},
@@ -85,9 +104,10 @@ func table[Row interface{ firstCells() string }](columns []column[Row], rows []R
 func (r *results) write(w io.Writer) error {
 	out := tabwriter.NewWriter(w, 0, 0, 1, ' ', 0)
 	add := func(format string, args ...any) { _, _ = fmt.Fprintf(out, format, args...) } // Flush reports a failure.
-	for _, columns := range loadTables {
-		add("%s", table(columns, r.loads))
-	}
+	isAttacked := func(row loadResult) bool { return row.attacked }
+	calm := slices.DeleteFunc(slices.Clone(r.loads), isAttacked)
+	attacked := slices.DeleteFunc(slices.Clone(r.loads), func(row loadResult) bool { return !isAttacked(row) })
+	add("%s%s%s", table(costTable, calm), table(playerTable, calm), table(attackTable, attacked))
 	add("%s", table(loginTable, r.logins))
 	if r.idle != nil {
 		add("Idle, with every game: %.1f MiB resident, %.4f cores.\n\n", float64(r.idle.resident)/(1<<20), r.idle.cores)
