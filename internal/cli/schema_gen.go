@@ -11,6 +11,7 @@ import (
 	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/internal/schema/gen"
+	"github.com/retrowire/retrowire/internal/schema/gen/csharp"
 	"github.com/retrowire/retrowire/internal/schema/gen/golang"
 	"github.com/retrowire/retrowire/internal/schema/gen/json"
 	"github.com/retrowire/retrowire/internal/schema/gen/markdown"
@@ -27,20 +28,24 @@ func newSchemaGenCommand() *cobra.Command {
               or one .go file. They import only the standard library and package wire.
   typescript  Codecs for Node and browsers. --out is a folder, whose index.ts has
               decode and encode. A schema with zlib needs the package fflate.
+  csharp      Codecs for .NET 8 and later. --out is a folder, which gets a project
+              that needs no package.
   markdown    The reference. --out is a folder, which gets a README.md and a NAME.md
               for each NAME.wire, or one .md file.
   lua         A dissector for Wireshark 4.0 and later. --out is a file.
   json        A description for other tools. --out is a file.`,
 		Example: `  retrowire schema gen --target go mygame.wire --out mygame
   retrowire schema gen --target typescript --protocol zhelper --out src/zhelper
+  retrowire schema gen --target csharp --protocol uo --out Uo --package Acme.Uo
   retrowire schema gen --target lua --protocol uo --out uo.lua`,
 		Args:              argsBetween(0, 1),
 		ValidArgsFunction: completeSchemas,
 	}
 	protocol := addProtocolFlag(cmd)
-	target := addChoiceFlag(cmd, "target", "", "what to generate", "go", "typescript", "markdown", "lua", "json")
+	target := addChoiceFlag(cmd, "target", "", "what to generate",
+		"go", "typescript", "csharp", "markdown", "lua", "json")
 	out := cmd.Flags().String("out", "", "the `path` to write to (default: standard output)")
-	pkg := cmd.Flags().String("package", "", "the Go package's `name` (default: the protocol's)")
+	pkg := cmd.Flags().String("package", "", "the `name` of the Go package or C# namespace (default: the protocol's)")
 	cobra.CheckErr(cmd.MarkFlagRequired("target"))
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -48,7 +53,7 @@ func newSchemaGenCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		g, toStdout := newGenerator(*target, codec, cmp.Or(*pkg, codec.Protocol.Name)), *out == "" || *out == "-"
+		g, toStdout := newGenerator(*target, codec, *pkg), *out == "" || *out == "-"
 		switch ext := filepath.Ext(*out); {
 		case ext == ".wire":
 			return usageErrorf("--out %s would replace a schema; name a %s file", *out, g.ext)
@@ -86,12 +91,15 @@ func newGenerator(target string, codec *dynamic.Codec, pkg string) generator {
 	p := codec.Protocol
 	switch target {
 	case "go":
+		pkg = cmp.Or(pkg, p.Name)
 		return generator{
 			".go", func() ([]byte, error) { return golang.Single(p, pkg) },
 			golang.WriteFile, func(dir string) error { return golang.Write(p, pkg, dir) },
 		}
 	case "typescript":
 		return folderOf(".ts", func() ([]gen.File, error) { return typescript.Files(p) })
+	case "csharp":
+		return folderOf(".cs", func() ([]gen.File, error) { return csharp.Files(p, pkg) })
 	case "markdown":
 		return generator{
 			".md", func() ([]byte, error) { return markdown.Single(codec), nil },
@@ -118,6 +126,7 @@ func notes(target string, p *schema.Protocol) (notes []string) {
 	advice := map[string]string{
 		"go":         "declare it in the same package, as a type whose pointer is a wire.Extern.",
 		"typescript": "it is bytes, or an error where its end cannot be known, until you plug its code into externs.",
+		"csharp":     "it is bytes, or an error where its end cannot be known, until you override its Read and Write.",
 	}[target]
 	for _, extern := range gen.Externs(p) {
 		if advice != "" {

@@ -1,0 +1,99 @@
+namespace Retrowire.Wire;
+
+using System;
+
+/// <summary>A view of bytes that may start at any bit.</summary>
+internal readonly ref struct ShiftedBytes
+{
+    private static readonly uint[] CrcTable = MakeCrcTable();
+
+    private readonly ReadOnlySpan<byte> bytes;
+    private readonly int shift;
+
+    /// <summary>Views the whole bytes between two places, which are counted in bits.</summary>
+    public ShiftedBytes(ReadOnlySpan<byte> buffer, int start, int end)
+    {
+        bytes = buffer[(start / 8)..];
+        shift = start % 8;
+        Length = (end - start) / 8;
+    }
+
+    public int Length { get; }
+
+    private byte this[int i] => shift == 0 ? bytes[i] : (byte)(bytes[i] << shift | bytes[i + 1] >> (8 - shift));
+
+    public bool Has(scoped ReadOnlySpan<byte> literal, int at = 0)
+    {
+        if (literal.Length > Length - at)
+        {
+            return false;
+        }
+        for (int i = 0; i < literal.Length; i++)
+        {
+            if (this[at + i] != literal[i])
+            {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /// <summary>Returns the index of the first unit that equals this one, or -1.</summary>
+    public int IndexOf(scoped ReadOnlySpan<byte> unit)
+    {
+        if (shift == 0 && unit.Length == 1)
+        {
+            return bytes[..Length].IndexOf(unit[0]);
+        }
+        for (int at = 0; at < Length; at += unit.Length)
+        {
+            if (Has(unit, at))
+            {
+                return at / unit.Length;
+            }
+        }
+        return -1;
+    }
+
+    /// <summary>Returns the bytes, which takes a copy unless they are aligned.</summary>
+    public ReadOnlySpan<byte> ToSpan() => shift == 0 ? bytes[..Length] : ToArray();
+
+    public byte[] ToArray()
+    {
+        if (shift == 0)
+        {
+            return bytes[..Length].ToArray();
+        }
+        var copy = new byte[Length];
+        for (int i = 0; i < copy.Length; i++)
+        {
+            copy[i] = this[i];
+        }
+        return copy;
+    }
+
+    /// <summary>Returns the low bits of the CRC-32 that zlib has. .NET's own is in a separate package.</summary>
+    public ulong Crc32(int bits)
+    {
+        uint crc = uint.MaxValue;
+        for (int i = 0; i < Length; i++)
+        {
+            crc = CrcTable[(byte)crc ^ this[i]] ^ crc >> 8;
+        }
+        return ~crc & uint.MaxValue >> (32 - bits);
+    }
+
+    private static uint[] MakeCrcTable()
+    {
+        var table = new uint[256];
+        for (uint i = 0; i < table.Length; i++)
+        {
+            table[i] = i;
+            for (int round = 0; round < 8; round++)
+            {
+                table[i] = table[i] >> 1 ^ (table[i] & 1) * 0xedb88320;
+            }
+        }
+        return table;
+    }
+}
