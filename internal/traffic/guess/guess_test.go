@@ -63,6 +63,8 @@ func TestFieldsAreRecognized(t *testing.T) {
 			"1 constant u16; 3 counter u16; 5 text [u8]utf8; -1 value u8"},
 		{datagrams, []string{"\x00\x09Hello\x00", "\x00\x0cGood day\x00"}, "1 length u16 = size(rest) + 3; 3 text [until 0]utf8"},
 		{datagrams, []string{"Ann\x00\x00\x00\x00\x00\xf1", "Bobby\x00\x00\x00\xf9"}, "1 text [8]utf8; 9 value u8"},
+		{datagrams, []string{"Bob\xffHello", "Cecilia\xffGood day"}, "1 text [until 0xff]utf8; -1 text [..]utf8"},
+		{datagrams, []string{"Cleo\xff", "Dana\xff"}, "1 text [4]utf8; 5 constant u8"},
 		{datagrams, []string{"\x03\x00A\x00n\x00n", "\x04\x00C\x00l\x00e\x00o"}, "1 text [u8]utf16be"},
 		{datagrams, []string{"\x01\x91\x92\x93", "\x02\x81\x82\x83\x84\x85\x86"}, "1 list [u8][3]byte"},
 		{datagrams, []string{"\x00\xff", "\x01\x00", "\x01\x01"}, "1 counter u16"},

@@ -82,7 +82,7 @@ func (c *comparison) countedText() *match {
 	return nil
 }
 
-// text finds text that is padded to a fixed size, ends at a NUL, or ends with the message.
+// text finds text that is padded to a fixed size, ends at a terminator, or ends with the message.
 func (c *comparison) text() *match {
 	const minPadding = 2 // One NUL after the longest text is likelier the end of each.
 	for _, e := range c.encodings() {
@@ -93,15 +93,16 @@ func (c *comparison) text() *match {
 		}
 		shortest, longest := c.span(e.printable)
 		room, _ := c.span(e.padded)
-		ended := c.all(func(s sample) bool { return e.padded(s.rest) > e.printable(s.rest) })
+		end, ended := c.terminator(e)
 		toTheEnd := c.all(func(s sample) bool { return e.printable(s.rest)*unit == len(s.rest) })
 		fixedText := &match{"text", fmt.Sprintf("[%d]%s", room, e.name), note, fixed(room * unit)}
 		switch {
 		case room >= longest && (shortest < longest || room >= longest+minPadding || c.mustBeFixed()):
 			return fixedText
 		case c.mustBeFixed():
-		case ended:
-			return &match{"text", "[until 0]" + e.name, note, func(rest []byte) int { return (e.printable(rest) + 1) * unit }}
+		case ended && (end == "0" || shortest < longest): // After texts of one length, it may be the next field.
+			size := func(rest []byte) int { return (e.printable(rest) + 1) * unit }
+			return &match{"text", fmt.Sprintf("[until %s]%s", end, e.name), note, size}
 		case toTheEnd:
 			return &match{"text", "[..]" + e.name, note, func(rest []byte) int { return len(rest) }}
 		case shortest == longest && longest > minText:
@@ -109,4 +110,19 @@ func (c *comparison) text() *match {
 		}
 	}
 	return nil
+}
+
+// terminator spells the unit that follows the text of every sample, if there is one.
+func (c *comparison) terminator(e encoding) (string, bool) {
+	least, greatest := c.span(func(rest []byte) int {
+		after := rest[e.printable(rest)*e.unit.size:]
+		if len(after) < e.unit.size || e.printable(after) > 0 {
+			return -1
+		}
+		return int(e.unit.read(after))
+	})
+	if greatest == 0 {
+		return "0", least == 0
+	}
+	return fmt.Sprintf("%#02x", least), least == greatest && least > 0
 }
