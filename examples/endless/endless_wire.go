@@ -2,7 +2,12 @@
 
 package endless
 
-import "github.com/retrowire/retrowire/wire"
+import (
+	"fmt"
+	"log/slog"
+
+	"github.com/retrowire/retrowire/wire"
+)
 
 // A few messages of Endless Online, as stream.go hands them out: deciphered, with a length in
 // plain binary, and without the client's sequence number.
@@ -588,12 +593,24 @@ func (m *AccountReply) write(w *wire.Writer) {
 // Sent by the client: id 1025.
 type Login struct {
 	Name     string
-	Password string // Keep it out of logs.
+	Password string `wire:"secret"`
 }
 
 // WireInfo implements [wire.Message].
 func (*Login) WireInfo() wire.Info {
 	return wire.Info{Name: "Login", From: wire.Client}
+}
+
+// Format prints m with its secrets masked.
+func (m Login) Format(f fmt.State, verb rune) {
+	type masked Login
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+}
+
+// LogValue returns m with its secrets masked.
+func (m Login) LogValue() slog.Value {
+	type masked Login
+	return slog.AnyValue(wire.Masked(masked(m)))
 }
 
 // Append implements [wire.Message].

@@ -55,6 +55,19 @@ func (p *Protocol) StateName(state wire.State) string {
 	return unreadableWord
 }
 
+// StateNames returns the names that a message's state may have, and none if the protocol has no states.
+func (p *Protocol) StateNames() (names []string) {
+	if !p.HasStates() {
+		return nil
+	}
+	for _, root := range p.Roots {
+		if !root.Family {
+			names = append(names, root.Name)
+		}
+	}
+	return append(names, unreadableWord)
+}
+
 // ParseState is the reverse of [Protocol.StateName]. It ignores the case of letters.
 func (p *Protocol) ParseState(name string) (wire.State, error) {
 	if strings.EqualFold(name, unreadableWord) {

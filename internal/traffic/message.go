@@ -111,6 +111,14 @@ func (m *Message) Context() wire.Context {
 	return wire.Context{From: m.From, State: m.State, Version: m.Version}
 }
 
+// StateName returns the name of its sender's state, or "" if the protocol has no states.
+func (m *Message) StateName() string {
+	if p := m.Connection.Protocol.Schema(); p.HasStates() {
+		return p.StateName(m.State)
+	}
+	return ""
+}
+
 // Tree decodes the message. In a [Handler] or a [Scratch] that is done once, and
 // the result is valid as long as the message is.
 func (m *Message) Tree() *dynamic.Message {

@@ -96,7 +96,11 @@ func (r *Reader) side(from wire.Side) *side { return &r.sides[from-wire.Client] 
 // Feed takes what one side has sent, as it was on the socket: the next bytes of a
 // TCP connection, or one datagram.
 func (r *Reader) Feed(at time.Time, from wire.Side, data []byte) {
-	r.now, r.conn = at, r.conn.With(r.conn.Protocol.Latest())
+	r.now = at
+	if latest := r.conn.Protocol.Latest(); latest != r.conn.Protocol {
+		r.carryStates(latest)
+		r.conn = r.conn.With(latest)
+	}
 	switch {
 	case r.stream != nil:
 		r.feedStream(r.side(from), data)

@@ -60,3 +60,14 @@ func (r *Reader) assumeStates() {
 		r.note("it is read as if in the state %s; to name another, give --state", p.Schema().Root.Name)
 	}
 }
+
+// carryStates keeps each side in the state of the same name when the schema is reloaded.
+func (r *Reader) carryStates(latest *Protocol) {
+	if r.states == nil {
+		return
+	}
+	phase := &r.states.Phase
+	for _, from := range []wire.Side{wire.Client, wire.Server} {
+		phase.Enter(from, latest.sameState(r.conn.Protocol, phase.State(from)))
+	}
+}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/internal/schema/dynamic"
+	"github.com/retrowire/retrowire/wire"
 )
 
 // pollInterval is how often a schema's folder is looked at. Polling works however an editor
@@ -104,10 +105,20 @@ func (p *Protocol) Latest() *Protocol {
 	}
 	latest := p.latest.Load()
 	if latest == nil || latest.Codec != codec {
-		latest = &Protocol{Codec: codec, File: p.File, Tracker: p.Tracker, Version: p.Version, State: p.State}
+		latest = &Protocol{Codec: codec, File: p.File, Tracker: p.Tracker, Version: p.Version}
+		if p.State != 0 {
+			latest.State = latest.sameState(p, p.State)
+		}
 		p.latest.Store(latest)
 	}
 	return latest
+}
+
+// sameState finds by its name a state of the schema before an edit, which may have given it
+// another number. One that is gone becomes the first.
+func (p *Protocol) sameState(before *Protocol, state wire.State) wire.State {
+	same, _ := p.Schema().ParseState(before.Schema().StateName(state))
+	return same
 }
 
 // Latest returns the [Protocol.Latest] of each.
@@ -133,6 +144,7 @@ func (c *Connection) With(p *Protocol) *Connection {
 func (s *Scratch) Reread(m *Message, c *Connection) Message {
 	again := *m
 	again.Connection, again.scratch = c, nil
+	again.State = c.Protocol.sameState(m.Connection.Protocol, m.State)
 	if m.extras != nil {
 		extras := *m.extras
 		extras.Unknown, extras.ID = "", dynamic.ID{}

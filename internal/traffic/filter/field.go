@@ -80,11 +80,11 @@ func (s Scope) keys() []*Field {
 			return v.kinds != 0 && accepts(v)
 		}}
 	}
-	var protocols []string
+	var protocols, states []string
 	for _, p := range s.Protocols {
-		protocols = append(protocols, p.Name())
+		protocols, states = append(protocols, p.Name()), append(states, p.Schema().StateNames()...)
 	}
-	return []*Field{
+	keys := []*Field{
 		key("message", "The message's name", textual,
 			func(m *traffic.Message) value { return text(m.Name) }, s.messageNames()...),
 		key("from", "Who sent it", textual,
@@ -115,6 +115,11 @@ func (s Scope) keys() []*Field {
 		key("marks", "Something in it is odd", logical,
 			func(m *traffic.Message) value { return truth(m.Tree().Root.HoldsMark()) }),
 	}
+	if states == nil { // The word is left to the fields of that name, which many games have.
+		return keys
+	}
+	return append(keys, key("state", "Its sender's state", textual,
+		func(m *traffic.Message) value { return text(m.StateName()) }, states...))
 }
 
 func address(a netip.AddrPort) value {

@@ -30,7 +30,7 @@ type comparison struct {
 
 func (s *Samples) fields() []Field {
 	c := &comparison{samples: slices.Clone(s.samples), little: s.Protocol.Little}
-	c.mustBeSized = s.Protocol.Framing.Kind == "id" && s.ID.Group == s.Protocol.Root
+	c.mustBeSized = s.ID.Group.Framing != nil && s.ID.Group.Framing.Kind == "id"
 	fields, offset := []Field{}, s.header/8
 	for len(fields) < maxFields {
 		m := c.next(len(fields) == maxFields-1)

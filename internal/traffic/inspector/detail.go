@@ -23,6 +23,7 @@ type detail struct {
 	Doc     string `json:"doc,omitempty"`
 	Note    string `json:"note,omitempty"`
 	Version string `json:"client_version,omitempty"`
+	State   string `json:"state,omitempty"`
 	// File and Line are where the schema declares it.
 	File string `json:"file,omitempty"`
 	Line int    `json:"line,omitempty"`
@@ -102,7 +103,7 @@ func newDetail(id int, kept *traffic.Message, reveal bool) *detail {
 	m := new(traffic.Scratch).Load(kept)
 	tree, extras, protocol := m.Tree(), m.Extras(), m.Connection.Protocol
 	reveal = reveal && !extras.Blanked
-	d := &detail{row: newRow(id, m, reveal), Note: extras.Note, Fields: []field{}}
+	d := &detail{row: newRow(id, m, reveal), Note: extras.Note, State: m.StateName(), Fields: []field{}}
 	d.UnknownID = subjectOf(m).ID.String()
 	d.JSON = string(m.AppendJSON(nil, dynamic.Options{Reveal: reveal}))
 	if extras.Change != nil && extras.Change.Before != nil {

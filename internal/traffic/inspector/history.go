@@ -104,7 +104,7 @@ func (h *history) count(m *traffic.Message, n int) {
 	h.kinds.add(kindOf(m), n)
 	h.connections.add(m.Connection, n)
 	if id := m.Extras().ID; id.Group != nil {
-		h.unknowns.add(unknownKind{m.Connection.Protocol.Name(), m.From, id}, n)
+		h.unknowns.add(unknownKind{m.Connection.Protocol.Name(), m.From, m.StateName(), id}, n)
 	}
 }
 

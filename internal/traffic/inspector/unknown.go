@@ -18,6 +18,7 @@ import (
 type unknownKind struct {
 	protocol string
 	from     wire.Side
+	state    string
 	id       dynamic.ID
 }
 
@@ -56,6 +57,9 @@ func (k unknownKind) filter() string {
 	}
 	ids = append(ids, k.id)
 	terms := []string{dynamic.UnknownName, fmt.Sprintf("from == %q", k.from)}
+	if k.state != "" {
+		terms = append(terms, fmt.Sprintf("state == %q", k.state))
+	}
 	for i, id := range ids {
 		name := id.Group.Tag.Name
 		if !slices.ContainsFunc(ids[i+1:], func(inner dynamic.ID) bool { return inner.Group.Tag.Name == name }) {

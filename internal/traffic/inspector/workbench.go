@@ -39,6 +39,8 @@ type decodeRequest struct {
 	Hex      string            `json:"hex"`
 	From     string            `json:"from"`
 	Version  string            `json:"client_version"`
+	// State is where reading starts. Unless the schema has one of that name, it is the first.
+	State string `json:"state"`
 	// Index is that of the message whose detail is wanted.
 	Index  uint `json:"index"`
 	Reveal bool `json:"reveal"`
@@ -49,6 +51,7 @@ type decodeRequest struct {
 type decodeResult struct {
 	Checked     bool         `json:"checked"`
 	Diagnostics []diagnostic `json:"diagnostics"`
+	States      []string     `json:"states,omitempty"`
 	// Mistake is what is wrong with the hex or the version.
 	Mistake  string  `json:"mistake,omitempty"`
 	Messages []row   `json:"messages"`
@@ -129,6 +132,8 @@ func (in *Inspector) codecFor(t schemaEdit) (codec *dynamic.Codec, err error) {
 
 func (o *decodeResult) read(codec *dynamic.Codec, from wire.Side, t decodeRequest) (err error) {
 	protocol := &traffic.Protocol{Codec: codec}
+	protocol.State, _ = codec.Protocol.ParseState(t.State)
+	o.States = codec.Protocol.StateNames()
 	if version := strings.TrimSpace(t.Version); version != "" {
 		protocol.Version, err = wire.ParseVersion(version)
 		if err != nil {

@@ -73,6 +73,7 @@ export interface Detail extends Row {
 	doc?: string;
 	note?: string;
 	client_version?: string;
+	state?: string;
 	file?: string;
 	line?: number;
 	unknown_id?: string;

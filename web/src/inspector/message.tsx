@@ -47,6 +47,7 @@ export function MessageView({ detail: present, onFilter, drawValue, children }: 
 	};
 	const hex = spacedHex(detail.buffers[0]?.hex ?? "");
 	const facts = [detail.protocol, `from the ${detail.from}`, plural(detail.size, "byte")];
+	if (detail.state) facts.push(`state ${detail.state}`);
 	if (detail.client_version) facts.push(`client ${detail.client_version}`);
 	return (
 		<section ref={ref} class="panel detail" aria-label="Message">

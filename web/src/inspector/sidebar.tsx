@@ -97,7 +97,7 @@ function Unknowns({ unknowns, withGame }: { unknowns: Summary["unknowns"]; withG
 			</h2>
 			<ul>
 				{unknowns.map(({ protocol, from, id, count, filter }) => (
-					<li key={`${protocol} ${from} ${id}`}>
+					<li key={`${protocol} ${filter}`}>
 						<button
 							type="button"
 							title={`Show only ${id} from the ${from}`}

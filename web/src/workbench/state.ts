@@ -24,6 +24,7 @@ export interface Diagnostic extends Place {
 interface Result {
 	checked: boolean;
 	diagnostics: Diagnostic[];
+	states?: string[];
 	mistake?: string;
 	messages: Row[];
 	count: number;
@@ -37,6 +38,8 @@ export const protocol = stored("workbench.protocol", "", "sessionStorage");
 export const file = stored("workbench.file", ownFile, "sessionStorage");
 export const from = stored<Side>("workbench.from", "server", "sessionStorage");
 export const version = stored("workbench.version", "", "sessionStorage");
+/** The state of the connection in which the hex is read, if the schema has states. */
+export const startState = stored("workbench.state", "", "sessionStorage");
 export const index = signal(0);
 /** Where the editor is to put its caret, once. */
 export const wantedPlace = signal<Place | undefined>(undefined);
@@ -89,6 +92,7 @@ const request = computed(() => ({
 	hex: hex.value,
 	from: from.value,
 	client_version: version.value,
+	state: startState.value,
 	index: index.value,
 	reveal: reveal.value,
 }));
@@ -142,6 +146,7 @@ export async function openMessage(id: string, goToLayout: boolean) {
 		maskedMessage.value = detail.secrets === "masked" ? id : undefined;
 		from.value = detail.from;
 		version.value = detail.client_version ?? "";
+		startState.value = detail.state ?? "";
 		index.value = 0;
 		if (!goToLayout) return;
 		choose(detail.protocol, detail.file);

@@ -149,6 +149,7 @@ function Bytes() {
 					<option value="client">From the client</option>
 					<option value="server">From the server</option>
 				</select>
+				<StateChoice />
 				<input
 					class="input"
 					aria-label="Client version"
@@ -175,6 +176,24 @@ function Bytes() {
 			)}
 			<Messages />
 		</section>
+	);
+}
+
+function StateChoice() {
+	const { startState, result, lastGood } = state;
+	const states = (result.value?.checked ? result : lastGood).value?.states;
+	if (!states) return null;
+	return (
+		<select
+			class="input"
+			aria-label="State"
+			value={states.includes(startState.value) ? startState.value : states[0]}
+			onChange={(e) => (startState.value = e.currentTarget.value)}
+		>
+			{states.map((name) => (
+				<option key={name} value={name}>{`State: ${name}`}</option>
+			))}
+		</select>
 	);
 }
 
