@@ -15,7 +15,7 @@ import (
 )
 
 // A tutorial's block is a file, which the line before it names, or a session.
-var tutorialBlock = regexp.MustCompile("(?s)(?:`([\\w.]+)`[ a-z]*:\n\n)?```(wire|go|console)\n(.*?)```")
+var tutorialBlock = regexp.MustCompile("(?s)(?:`([\\w.]+)`[ a-z]*:\n\n)?```(wire|go|text|console)\n(.*?)```")
 
 func TestTutorial(t *testing.T) {
 	testutil.SkipIfShort(t)
