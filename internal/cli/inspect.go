@@ -21,11 +21,10 @@ import (
 )
 
 type inspectCommand struct {
-	source          *sourceFlags
-	console         *inspectorConsole
-	filter          string
-	readyFile       string
-	open, workbench bool
+	source    *sourceFlags
+	page      *inspectorPage
+	filter    string
+	workbench bool
 }
 
 func newInspectCommand() *cobra.Command {
@@ -43,11 +42,9 @@ reloaded whenever it is saved.`,
 		Args: argsBetween(0, 1),
 		RunE: c.run,
 	}
-	c.source, c.console = addSourceFlags(cmd), addInspectorFlags(cmd)
+	c.source, c.page = addSourceFlags(cmd), addInspectorPageFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&c.filter, "filter", "", "keep only the messages for which this `expression` holds")
-	flags.StringVar(&c.readyFile, "ready-file", "", "once the page can be opened, write its address and token to this `file`")
-	flags.BoolVar(&c.open, "open", true, "start the browser; with --open=false, only print the link")
 	flags.BoolVar(&c.workbench, "workbench", false, "open the workbench, which needs no FILE")
 	return cmd
 }
@@ -75,24 +72,8 @@ func (c *inspectCommand) run(cmd *cobra.Command, args []string) error {
 			return ignoreCanceled(err)
 		}
 	}
-	server, err := c.console.start(ctx, shown, log)
-	if err != nil {
-		return ignoreCanceled(err)
-	}
-	defer server.Close(ctx)
 	reloadSchemas(ctx, cmd, protocols, shown, log)
-	cmd.PrintErrln("The inspector is at this link, until you press Ctrl-C:")
-	printStartup(cmd, server.Link(page)+"\n")
-	removeReadyFile, err := writeReadyFile(c.readyFile, readyConsole(server))
-	if err != nil {
-		return err
-	}
-	defer removeReadyFile()
-	if c.open {
-		openInBrowser(cmd, server.Link(page))
-	}
-	<-ctx.Done()
-	return nil
+	return c.page.serve(ctx, shown, page, log)
 }
 
 // read returns at a file's first message, and reads the rest in the background. A file
@@ -167,15 +148,60 @@ func addInspectorFlags(cmd *cobra.Command) *inspectorConsole {
 	return c
 }
 
-func (c *inspectorConsole) start(ctx context.Context, shown *inspector.Inspector, log *slog.Logger) (*console.Server, error) {
+// A site is pages with their routes.
+type site interface {
+	Mount(*console.Server)
+	// Home returns the path of the first page.
+	Home() string
+}
+
+func (c *inspectorConsole) start(ctx context.Context, shown site, log *slog.Logger) (*console.Server, error) {
 	server, err := console.Listen(ctx, transport.NewNetwork(), c.options, log)
 	if err != nil {
 		return nil, err
 	}
 	shown.Mount(server)
-	server.Public.Handle("GET /{$}", http.RedirectHandler(inspector.ListPage, http.StatusFound))
+	server.Public.Handle("GET /{$}", http.RedirectHandler(shown.Home(), http.StatusFound))
 	server.Start()
 	return server, nil
+}
+
+// An inspectorPage is an [inspectorConsole] that is all that its command shows.
+type inspectorPage struct {
+	*inspectorConsole
+	cmd       *cobra.Command
+	readyFile string
+	open      bool
+}
+
+func addInspectorPageFlags(cmd *cobra.Command) *inspectorPage {
+	p := &inspectorPage{inspectorConsole: addInspectorFlags(cmd), cmd: cmd}
+	flags := cmd.Flags()
+	flags.StringVar(&p.readyFile, "ready-file", "", "once the page can be opened, write its address and token to this `file`")
+	flags.BoolVar(&p.open, "open", true, "start the browser; with --open=false, only print the link")
+	return p
+}
+
+// serve shows a page until ctx ends.
+func (p *inspectorPage) serve(ctx context.Context, shown site, page string, log *slog.Logger) error {
+	server, err := p.start(ctx, shown, log)
+	if err != nil {
+		return ignoreCanceled(err)
+	}
+	defer server.Close(ctx)
+	p.cmd.PrintErrln("The inspector is at this link, until you press Ctrl-C:")
+	link := server.Link(page)
+	printStartup(p.cmd, link+"\n")
+	removeReadyFile, err := writeReadyFile(p.readyFile, readyConsole(server))
+	if err != nil {
+		return err
+	}
+	defer removeReadyFile()
+	if p.open {
+		openInBrowser(p.cmd, link)
+	}
+	<-ctx.Done()
+	return nil
 }
 
 func readyConsole(server *console.Server) map[string]string {

@@ -78,6 +78,8 @@ func NewRootCommand() *cobra.Command {
 		newScrubCommand(),
 		newInspectCommand(),
 		newProxyCommand(),
+		newReplayCommand(),
+		newDiffCommand(),
 		newSchemaCommand(),
 		newAccountCommand(),
 		newBoardCommand(),

@@ -58,6 +58,8 @@ type Extras struct {
 	Redirect netip.AddrPort
 	// Change is nil unless a proxy has changed, dropped or added the message.
 	Change *Change
+	// Encrypted marks the login of a client that has chosen to encrypt.
+	Encrypted bool
 
 	treeOnly *dynamic.Message // set if the message has no bytes
 }
@@ -203,6 +205,8 @@ func (n Notice) String() string {
 type Handler struct {
 	Message func(*Message)
 	Notice  func(Notice)
+	// Hangup, if not nil, is told when a side closes a TCP connection, which only a capture shows.
+	Hangup func(*Connection, time.Time)
 
 	scratch Scratch
 	frames  []Message

@@ -259,6 +259,13 @@ func (r *Reader) Restarts(from wire.Side, datagram []byte) bool {
 // SkipWhole passes over n bytes of TCP that are known to be whole messages.
 func (r *Reader) SkipWhole(from wire.Side, n int) { r.stream.Skip(from, n) }
 
+// Hangup says that a side has closed the connection. What is under way may still come.
+func (r *Reader) Hangup(at time.Time) {
+	if r.handler.Hangup != nil {
+		r.handler.Hangup(r.conn, at)
+	}
+}
+
 // Close gives out what was held back, and says what is left unread.
 func (r *Reader) Close() {
 	for i := range r.sides {

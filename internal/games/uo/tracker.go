@@ -2,6 +2,7 @@ package uo
 
 import (
 	"net/netip"
+	"time"
 
 	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/protocol/uo"
@@ -51,6 +52,19 @@ func (t *tracker) Opens(first []byte) bool {
 	return false
 }
 
+// Pace implements replay.Pacer. Shards time steps, the handling of things, and skills and spells.
+func (*tracker) Pace(message string) (action string, enough time.Duration) {
+	switch message {
+	case "MovementRequest", "NewStepRequest", "NewMovementRequest":
+		return "step", 400 * time.Millisecond
+	case "LiftRequest", "UseRequest":
+		return "handle", 600 * time.Millisecond
+	case "TextCommand", "CastSpell", "TargetedSpell", "TargetedSkillUse":
+		return "skill", 10 * time.Second
+	}
+	return "", 0
+}
+
 // isTyped tells an account's name from bytes that only chance has put behind the id.
 func isTyped(account string) bool {
 	for _, r := range account {
@@ -79,6 +93,10 @@ func (s session) Observe(m *traffic.Message) {
 		var relay uo.PlayServerAck
 		if relay.Decode(m.Bytes, m.Context()) == nil {
 			m.Amend().Redirect = netip.AddrPortFrom(relay.Address, relay.Port)
+		}
+	case "AccountLogin", "GameLogin":
+		if s.Encrypted() {
+			m.Amend().Encrypted = true
 		}
 	case "LoginServerSeed":
 		var seed uo.LoginServerSeed

@@ -72,6 +72,9 @@ func (f *flow) segment(p *packet, sender int) {
 	}
 	f.giveUpOnGaps(sender)
 	f.giveUpOnGaps(1 - sender)
+	if (p.tcp.FIN || p.tcp.RST) && f.reader != nil {
+		f.reader.Hangup(p.time)
+	}
 	if h.complete() && peer.complete() {
 		f.close()
 	}

@@ -58,6 +58,9 @@ func (in *Inspector) Read(name string, read func(*traffic.Handler) error) {
 	}()
 }
 
+// Home returns the path of the first page.
+func (*Inspector) Home() string { return ListPage }
+
 // Mount adds the pages and their routes to a console.
 func (in *Inspector) Mount(c *console.Server) {
 	c.AddPage(console.Page{Path: ListPage, Title: "Inspector"}, ListPage)

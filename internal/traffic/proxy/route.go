@@ -27,7 +27,7 @@ func (p *Proxy) route(e *relayPort, local netip.Addr, server netip.AddrPort) Rou
 		if port == 0 { // This is a refusal, which sends nobody anywhere.
 			return netip.AddrPort{}, false
 		}
-		target, next := net.JoinHostPort(intendedHost(host, server.Addr()), strconv.Itoa(int(port))), e
+		target, next := net.JoinHostPort(IntendedHost(host, server.Addr()), strconv.Itoa(int(port))), e
 		if target != server.String() {
 			var err error
 			next, err = p.portFor(target)
@@ -40,9 +40,9 @@ func (p *Proxy) route(e *relayPort, local netip.Addr, server netip.AddrPort) Rou
 	}
 }
 
-// intendedHost returns the host that a server means in a redirect. One that says "localhost"
+// IntendedHost returns the host that a server means in a redirect. One that says "localhost"
 // means itself, and must not be able to point the proxy at the ports of this machine.
-func intendedHost(host string, server netip.Addr) string {
+func IntendedHost(host string, server netip.Addr) string {
 	ip, _ := netip.ParseAddr(host)
 	ip = ip.Unmap()
 	unnamed := host == "" || ip.IsUnspecified()

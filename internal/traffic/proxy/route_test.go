@@ -11,12 +11,12 @@ import (
 func TestAFarServerCannotMeanThisMachine(t *testing.T) {
 	far, near := netip.MustParseAddr("192.0.2.7"), netip.MustParseAddr("127.0.0.1")
 	for _, host := range []string{"", "LocalHost", "127.0.0.1", "127.9.9.9", "0.0.0.0", "::1", "::ffff:127.0.0.1"} {
-		if got := intendedHost(host, far); got != far.String() {
+		if got := IntendedHost(host, far); got != far.String() {
 			t.Errorf("%q means %s", host, got)
 		}
 	}
 	for host, server := range map[string]netip.Addr{"192.0.2.8": far, "world.example.org": far, "127.0.0.2": near} {
-		if got := intendedHost(host, server); got != host {
+		if got := IntendedHost(host, server); got != host {
 			t.Errorf("%q means %s", host, got)
 		}
 	}

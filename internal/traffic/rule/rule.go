@@ -57,7 +57,7 @@ func (s *Set) Apply(m *traffic.Message) ([]byte, error) {
 	if !s.Selects(m) {
 		return nil, nil
 	}
-	return rewrite(m, s.assignment.Apply)
+	return Rewrite(m, s.assignment.Apply)
 }
 
 // A Drop keeps messages from being sent on. It is safe for concurrent use.
@@ -79,7 +79,7 @@ func (d *Drop) Apply(m *traffic.Message) (selected bool, rest []byte) {
 		return false, nil
 	}
 	// A message that cannot be rewritten is dropped whole.
-	rest, _ = rewrite(m, func(m *traffic.Message) (bool, error) { return d.filter.RemoveCarried(m), nil })
+	rest, _ = Rewrite(m, func(m *traffic.Message) (bool, error) { return d.filter.RemoveCarried(m), nil })
 	return true, rest
 }
 
@@ -105,9 +105,9 @@ func ParseDelay(scope filter.Scope, text string) (*Delay, error) {
 
 var scratches = sync.Pool{New: func() any { return new(traffic.Scratch) }}
 
-// rewrite has edit change a copy of m's tree, and returns the bytes of that. They are nil if
+// Rewrite has edit change a copy of m's tree, and returns the bytes of that. They are nil if
 // nothing has changed.
-func rewrite(m *traffic.Message, edit func(*traffic.Message) (edited bool, err error)) ([]byte, error) {
+func Rewrite(m *traffic.Message, edit func(*traffic.Message) (edited bool, err error)) ([]byte, error) {
 	scratch := scratches.Get().(*traffic.Scratch)
 	defer scratches.Put(scratch)
 	m = scratch.Load(m)
