@@ -287,6 +287,14 @@ func TestSkillsAndStatsRiseAtTheOperatorsRateAndAreSaved(t *testing.T) {
 	wantBetween(t, "stat points at that rate", stats, 2, 6)
 }
 
+func TestTheGainsOfOneTryAreShownOnce(t *testing.T) {
+	s := newShard(t, func(_ testing.TB, c *Config) { c.GainRate = 100 })
+	ann := s.join("Ann", at(0, 0))
+	s.do(func() { ann.try(swords, 0.5) })
+	want(t, "updates", len(all[*uo.SkillsUpdate](ann)), 1)
+	wantBetween(t, "the skill that is shown", int(last[*uo.SkillsUpdate](ann).Skill.Value), 320, 380)
+}
+
 func TestAtTheCapsOnlyADownArrowMakesRoom(t *testing.T) {
 	s := newShard(t, func(_ testing.TB, c *Config) { c.GainRate = 1000 })
 	ann := s.joinAs(mage("Ann"), at(0, 0), modern)

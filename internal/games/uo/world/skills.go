@@ -84,12 +84,18 @@ func (m *mobile) practice(skill int, weight float64) {
 	}
 }
 
+// learnFrom shows the gains of one try together, since the client prints a line for each update.
 func (p *Player) learnFrom(skill int, chance float64, succeeded bool, weight float64) {
-	w := p.world
+	w, before := p.world, p.character.Skills
 	gainChance := weight * formula.GainChance(p.skill(skill), float64(sum(p.character.Skills[:]))/10, chance, succeeded)
 	for range w.config.GainRate {
 		if w.happens(gainChance) && p.gainSkill(skill) {
 			p.trainStats(skill)
+		}
+	}
+	for id, tenths := range p.character.Skills {
+		if tenths != before[id] {
+			p.setSkill(id, tenths)
 		}
 	}
 }
@@ -110,9 +116,9 @@ func (p *Player) gainSkill(skill int) bool {
 		if giver < 0 {
 			return false
 		}
-		p.setSkill(giver, c.Skills[giver]-1)
+		c.Skills[giver]--
 	}
-	p.setSkill(skill, c.Skills[skill]+1)
+	c.Skills[skill]++
 	return true
 }
 
