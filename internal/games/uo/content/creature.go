@@ -23,6 +23,7 @@ type Creature struct {
 	Hostile bool // It attacks on sight. Any other only fights back.
 	Pace    Pace
 	Poisons bool
+	Swims   bool // It never leaves the water.
 
 	MountGraphic uint16 // what its rider wears; 0 if it cannot be ridden
 	Price        int    // what a shop asks for one
@@ -100,6 +101,7 @@ func (l *loader) readCreature(r row, c *Creature) {
 	r.boolean("hostile", &c.Hostile)
 	choice(r, "pace", &c.Pace, []string{"normal", "slow", "fast", "rooted"})
 	r.boolean("poisons", &c.Poisons)
+	r.boolean("swims", &c.Swims)
 	integer(r, "mount_graphic", &c.MountGraphic, 0, 0xffff)
 	integer(r, "price", &c.Price, 0, 0xffff)
 	l.readTrade(r, c)

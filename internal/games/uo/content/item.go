@@ -17,7 +17,8 @@ type Item struct {
 	Price     int      // what a shop asks for one; 0 if no shop trades in it
 	Light     bool     // It leaves the other hand free, as a shield does.
 	Use       Use
-	Spell     int // the spell on a scroll, counted from 1
+	Spell     int   // the spell on a scroll, counted from 1
+	Treasure  Range // the gold that a container is found with
 
 	Container *Container
 	Weapon    *Weapon
@@ -102,6 +103,7 @@ func (l *loader) readItem(r row, item *Item) {
 	r.boolean("light", &item.Light)
 	choice(r, "use", &item.Use, useNames)
 	integer(r, "spell", &item.Spell, 1, 64)
+	r.span("treasure", &item.Treasure, mostAmount)
 	part(r, "container", &item.Container, readContainer)
 	part(r, "weapon", &item.Weapon, l.readWeapon)
 	part(r, "armor", &item.Armor, readArmor)
@@ -111,6 +113,7 @@ func (l *loader) readItem(r row, item *Item) {
 	r.require(item.Use != UseScroll || item.Spell != 0, "a scroll needs a spell")
 	r.require(item.Weapon == nil && item.Armor == nil || item.Layer != 0, "a weapon or a piece of armor needs a layer")
 	r.require(!item.Stackable || item.Container == nil, "a container cannot be stackable")
+	r.require(item.Treasure.Max == 0 || item.Container != nil, "only a container can hold treasure")
 }
 
 func readContainer(r row, c *Container) {

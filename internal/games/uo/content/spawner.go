@@ -32,7 +32,8 @@ type SpawnEntry struct {
 func (c *Content) Spawners(atlas terrain.Atlas) []*Spawner {
 	spawners := slices.Clone(c.spawners)
 	if c.imported == nil || c.imported.spawners == 0 {
-		spawners = slices.Concat(spawners, c.townSpawners(), c.wildSpawners(atlas[uo.MapFelucca]))
+		felucca := atlas[uo.MapFelucca]
+		spawners = slices.Concat(spawners, c.townSpawners(felucca), c.wildSpawners(felucca))
 	}
 	return slices.DeleteFunc(spawners, func(s *Spawner) bool { return s.Count == 0 || !atlas.Contains(s.Place) })
 }
@@ -46,13 +47,25 @@ type resident struct {
 // residentRange is how far from their places townsfolk appear and wander.
 const residentRange = 2
 
-func (c *Content) townSpawners() []*Spawner {
+// placeIn moves the resident's place toward the inn until one can stand there, so
+// that no city lacks a trade because its map has a canal or a wall in that spot.
+func (r *resident) placeIn(city *City, scene *terrain.Scene) terrain.Place {
+	at, steps := city.Place, max(r.dx, -r.dx, r.dy, -r.dy)
+	for step := steps; step > 0; step-- {
+		at.X, at.Y = city.X+r.dx*step/steps, city.Y+r.dy*step/steps
+		if _, ok := scene.SettleLow(at.Point); ok {
+			return at
+		}
+	}
+	return city.Place
+}
+
+func (c *Content) townSpawners(felucca *terrain.Map) []*Spawner {
 	var spawners []*Spawner
+	scene := terrain.NewScene(felucca, nil)
 	for _, city := range c.Cities {
 		for _, r := range c.townsfolk {
-			at := city.Place
-			at.X += r.dx
-			at.Y += r.dy
+			at := r.placeIn(city, scene)
 			spawners = append(spawners, &Spawner{
 				Place: at, Count: 1, MinDelay: 10 * time.Second, MaxDelay: 20 * time.Second,
 				Bounds: terrain.Square(at.Point, residentRange), WalkingRange: residentRange,

@@ -112,6 +112,7 @@ const (
 	landOpen     landKind = iota
 	landOpenFlat          // It has no texture, so ClassicUO does not slope it.
 	landImpassable
+	landWater
 	landAbsent // a hole, as at the mouth of a cave
 )
 

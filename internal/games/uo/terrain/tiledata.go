@@ -123,6 +123,8 @@ func readTileData(f file, hasTexture func(id uint16) bool) (*tileData, error) {
 		switch {
 		case id == 2 || id == 0x1db || 0x1ae <= id && id <= 0x1b5:
 			t.land[id] = landAbsent
+		case flags&Impassable != 0 && flags&Wet != 0:
+			t.land[id] = landWater
 		case flags&Impassable != 0:
 			t.land[id] = landImpassable
 		case !hasTexture(texture) || texture == 0 && flags&Wet != 0:

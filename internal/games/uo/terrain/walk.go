@@ -55,6 +55,16 @@ func (s *Scene) Settle(p Point) (Point, bool) {
 	return s.enter(p, footing{base: math.MinInt8, reach: math.MaxInt8})
 }
 
+// SettleLow is [Scene.Settle] for someone who must be on p's floor or on the land. The place nearest to
+// the foot of a wall is the floor or the roof above it, which may have no way down.
+func (s *Scene) SettleLow(p Point) (Point, bool) {
+	at, ok := s.Settle(p)
+	if !ok || s.m.IsLevel() {
+		return at, ok
+	}
+	return at, abs(at.Z-p.Z) < PersonHeight || abs(at.Z-s.m.groundAt(p.X, p.Y).centre) < PersonHeight
+}
+
 // A ground is the land of one tile, which slopes between its four corners.
 type ground struct {
 	kind             landKind

@@ -146,10 +146,10 @@ func (m *mobile) approach(goal terrain.Point) bool {
 		return false
 	}
 	straight := path.Toward(m.Point, goal)
-	_, open := m.facet().scene.Step(m.Point, straight)
+	_, open := m.stepFrom(m.Point, straight)
 	if (!open || len(c.route) > 0) && !w.now().Before(c.nextRoute) { // The goal may have moved since the last search.
 		c.nextRoute = w.now().Add(routePause)
-		c.route = w.finder.Find(m.Point, goal, m.facet().scene.Step)
+		c.route = m.findRoute(goal)
 	}
 	if len(c.route) > 0 {
 		next := c.route[0]
@@ -162,10 +162,26 @@ func (m *mobile) approach(goal terrain.Point) bool {
 	return open && m.walkAbout(straight)
 }
 
+// findRoute lets a swimmer's way end on land, since it can bite from the water's edge.
+func (m *mobile) findRoute(goal terrain.Point) []uo.Direction {
+	return m.world.finder.Find(m.Point, goal, func(from terrain.Point, direction uo.Direction) (terrain.Point, bool) {
+		to, ok := m.stepFrom(from, direction)
+		return to, ok || m.creature.kind.Swims && to.Distance(goal) == 0
+	})
+}
+
 // walkAbout steps in a direction, or in one next to it if that is blocked.
 func (m *mobile) walkAbout(direction uo.Direction) bool {
 	aside := uo.Direction(1 + 6*m.world.between(0, 1))
 	return m.walk(direction) || m.walk((direction + aside).Facing()) || m.walk((direction - aside).Facing())
+}
+
+// stepFrom returns where a step of the creature's would lead, by land or by water.
+func (m *mobile) stepFrom(from terrain.Point, direction uo.Direction) (terrain.Point, bool) {
+	if m.creature.kind.Swims {
+		return m.facet().Swim(from, direction)
+	}
+	return m.facet().scene.Step(from, direction)
 }
 
 // walk takes one step, unless the way is blocked or someone stands there.
@@ -174,7 +190,7 @@ func (m *mobile) walk(direction uo.Direction) bool {
 		return false
 	}
 	from := m.Point
-	to, ok := m.facet().scene.Step(from, direction)
+	to, ok := m.stepFrom(from, direction)
 	if !ok || m.world.occupied(Place{Map: m.Map, Point: to}) {
 		return false
 	}

@@ -122,13 +122,14 @@ func add(admin *Player, args string) error {
 	admin.askAdmin(uo.TargetKindPlace, "Where shall it be?", func(t target) error {
 		if r.item != nil {
 			for it := range w.newItems(r.item, r.numbers[0]) {
+				w.hideTreasure(it)
 				w.putOnGround(it, t.at)
 			}
 			return nil
 		}
-		at, ok := w.standingPlace(t.at)
-		if !ok {
-			return refusal("There is no room to stand there.")
+		at, err := w.placeFor(r.creature, t.at)
+		if err != nil {
+			return err
 		}
 		for range r.numbers[0] {
 			m := w.newCreature(w.newCreatureSerial(), r.creature)
@@ -138,6 +139,19 @@ func add(admin *Player, args string) error {
 		return nil
 	})
 	return nil
+}
+
+func (w *World) placeFor(kind *content.Creature, at Place) (Place, error) {
+	if kind.Swims {
+		if surface, ok := w.facets[at.Map].Float(at.Point); ok {
+			return Place{Map: at.Map, Point: surface}, nil
+		}
+		return at, refusal("That creature needs open water.")
+	}
+	if at, ok := w.standingPlace(at); ok {
+		return at, nil
+	}
+	return at, refusal("There is no room to stand there.")
 }
 
 func addToPack(admin *Player, args string) error {

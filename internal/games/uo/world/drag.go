@@ -98,6 +98,9 @@ func (p *Player) takeUp(it *item, amount int) {
 		it.amount = amount
 		p.putAtOrigin(rest)
 	}
+	if root.isTreasureChest() && len(root.contents) == 0 {
+		w.destroy(root)
+	}
 	if corpse := root.detail().Corpse; corpse != nil && !p.mayLoot(corpse) {
 		p.commitCrime()
 	}
@@ -198,7 +201,7 @@ func (p *Player) dropOnItem(it, target *item, x, y int) error {
 		return err
 	}
 	switch {
-	case target.root().kind == p.world.kinds.corpse: // It would rot away with the corpse.
+	case target.root().kind == p.world.kinds.corpse, target.root().isTreasureChest(): // Neither lasts.
 		return errNoRoomThere
 	case target.kind.Use == content.UseSpellbook && it.kind.Use == content.UseScroll:
 		return p.inscribe(it, target)

@@ -70,18 +70,24 @@ func loadContent(t testing.TB, tables string) *content.Content {
 type option func(testing.TB, *Config)
 
 func withTables(tables string) option {
-	return func(t testing.TB, c *Config) { c.Content = loadContent(t, noWilds+tables) }
+	return func(t testing.TB, c *Config) { c.Content = loadContent(t, tables+"\n"+noWilds) }
 }
 
 func withWilds(_ testing.TB, c *Config) { c.Content = content.Default() }
 
-// withStatics gives the world map files, 128 tiles each way. The tiles count from the players' spot.
-func withStatics(statics ...terraintest.Tile) option {
-	return func(t testing.TB, c *Config) {
-		dir, m := t.TempDir(), terraintest.Map{Width: 128, Height: 128}
-		for _, s := range statics {
-			m.Statics = append(m.Statics, terraintest.Tile{X: at(s.X, s.Y).X, Y: at(s.X, s.Y).Y, Z: s.Z, Kind: s.Kind})
+func withStatics(statics ...terraintest.Tile) option { return withMap(nil, statics) }
+
+// withMap gives the world map files, 128 tiles each way. The tiles count from the players' spot.
+func withMap(land, statics []terraintest.Tile) option {
+	placed := func(tiles []terraintest.Tile) (moved []terraintest.Tile) {
+		for _, tile := range tiles {
+			tile.X, tile.Y = at(tile.X, tile.Y).X, at(tile.X, tile.Y).Y
+			moved = append(moved, tile)
 		}
+		return moved
+	}
+	return func(t testing.TB, c *Config) {
+		dir, m := t.TempDir(), terraintest.Map{Width: 128, Height: 128, Land: placed(land), Statics: placed(statics)}
 		m.Write(t, dir)
 		terraintest.WriteTileData(t, dir, 4)
 		var err error

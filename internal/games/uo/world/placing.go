@@ -104,7 +104,7 @@ func (w *World) destroy(it *item) {
 // update follows every change to an item that is in its place.
 func (w *World) update(it *item) {
 	// A container that a spawner made is not saved, and what a player puts into it must be.
-	if root := it.root(); root.leaveSpawner() {
+	if root := it.root(); !root.isTreasureChest() && root.leaveSpawner() {
 		w.startDecay(root)
 		w.saveItem(root)
 	}

@@ -76,8 +76,11 @@ func (s *spawner) start() {
 	}
 	s.started = true
 	for range s.plan.Count {
-		s.spawnOne()
+		if !s.spawnOne() {
+			return
+		}
 	}
+	s.replenish()
 }
 
 // lose notes that a creature has died or an item was taken.
@@ -97,16 +100,21 @@ func (s *spawner) replenish() {
 	})
 }
 
-// spawnOne reports false if every entry is at its limit, or there is nowhere to stand.
+// spawnOne reports false if every entry is at its limit. If it finds no place it makes nothing, and is worth
+// calling again.
 func (s *spawner) spawnOne() bool {
 	w, entry := s.world, s.pickEntry()
-	at, ok := s.pickPlace()
-	if entry == nil || !ok {
+	if entry == nil {
 		return false
+	}
+	at, ok := s.pickPlace(entry.Creature != nil && entry.Creature.Swims)
+	if !ok {
+		return true
 	}
 	if entry.Item != nil {
 		it := w.newItem(entry.Item, 1)
 		it.transient = true
+		w.hideTreasure(it)
 		w.putOnGround(it, at)
 		it.mechanism = spawnedBy{s} // Only now, since any change takes it from its spawner.
 		s.spawned = append(s.spawned, spawn{it.serial, entry})
@@ -139,16 +147,21 @@ func (s *spawner) pickEntry() (picked *content.SpawnEntry) {
 	return picked
 }
 
-func (s *spawner) pickPlace() (Place, bool) {
-	w, b := s.world, s.plan.Bounds
+func (s *spawner) pickPlace(afloat bool) (Place, bool) {
+	w, b, f := s.world, s.plan.Bounds, s.world.facets[s.plan.Map]
+	settle, settleAtHome := f.scene.SettleLow, f.scene.Settle
+	if afloat {
+		settle, settleAtHome = f.Float, f.Float
+	}
 	for range spawnTries {
-		at := s.plan.Place
-		at.X, at.Y = w.between(b.X, b.X+max(b.Width, 1)-1), w.between(b.Y, b.Y+max(b.Height, 1)-1)
-		if at, ok := w.standingPlace(at); ok && !w.occupied(at) {
+		x, y := w.between(b.X, b.X+max(b.Width, 1)-1), w.between(b.Y, b.Y+max(b.Height, 1)-1)
+		point, ok := settle(terrain.Point{X: x, Y: y, Z: s.plan.Z})
+		if at := (Place{Map: s.plan.Map, Point: point}); ok && !w.occupied(at) {
 			return at, true
 		}
 	}
-	return w.standingPlace(s.plan.Place)
+	point, ok := settleAtHome(s.plan.Point)
+	return Place{Map: s.plan.Map, Point: point}, ok
 }
 
 // attachSpawner gives an admin's spawner, which is saved as an item, its mechanism. It

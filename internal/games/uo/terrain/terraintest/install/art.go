@@ -80,7 +80,7 @@ func drawGumps(items map[int]tt.Item) *archive {
 // drawBodies gives every action of each creature one picture. The client mirrors it for half of the directions.
 func drawBodies() *archive {
 	const monsters, animals, people = 110, 65, 175 // entries for each body
-	const firstAnimal, firstPerson, bodies = 200, 400, 700
+	const firstAnimal, firstPerson, bodies = 200, 400, 800
 	const peopleFrom = firstAnimal*monsters + (firstPerson-firstAnimal)*animals
 	a := newArchive(peopleFrom + (bodies-firstPerson)*people)
 	put := func(body int, p picture) {

@@ -163,7 +163,9 @@ func clilocs(items map[int]tt.Item) []byte {
 		texts[firstItemName+graphic] = item.Name
 	}
 	for _, gate := range content.Default().Gates {
-		texts[int(gate.Cliloc)] = gate.Name
+		if gate.Cliloc != 0 {
+			texts[int(gate.Cliloc)] = gate.Name
+		}
 	}
 	file := []byte{2, 0, 0, 0, 1, 0}
 	for number, text := range texts {
