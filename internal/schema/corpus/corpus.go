@@ -12,6 +12,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/wire"
@@ -46,7 +47,7 @@ func Write(w io.Writer, codec *dynamic.Codec, o Options) error {
 	c := &writer{codec: plain, random: NewSampler(codec, o.Seed), out: json.NewEncoder(w)}
 	for _, m := range p.Messages {
 		for _, example := range m.Examples {
-			c.message("example", example.Bytes, wire.Context{From: example.From, Version: example.Version})
+			c.message("example", example.Bytes, example.Context())
 		}
 		for range o.Samples {
 			ctx := c.random.Context(m)
@@ -109,6 +110,8 @@ func (c *writer) frameSize(data []byte, ctx wire.Context) any {
 // An outcome is what decoding some bytes must give. It has Value or Error, or neither if
 // codecs may differ.
 type outcome struct {
+	// State is left out if it is the first.
+	State string          `json:"state,omitempty"`
 	Hex   string          `json:"hex"`
 	Value json.RawMessage `json:"value,omitempty"`
 	// Encoded is what the value is written as, where only one result is right.
@@ -126,8 +129,14 @@ type failure struct {
 
 func (c *writer) outcome(data []byte, ctx wire.Context) outcome {
 	o, m := outcome{Hex: hex.EncodeToString(data)}, c.codec.Decode(data, ctx)
-	switch {
-	case holds(m.Root, isOddText), m.Err != nil && isOddDeflate(m.Err):
+	if ctx.State != 0 {
+		o.State = c.codec.Protocol.StateName(ctx.State)
+	}
+	switch wrong := wrongChecksums(m.Root); {
+	case len(wrong) > 1, holds(m.Root, isOddText), m.Err != nil && isOddDeflate(m.Err):
+		return o
+	case len(wrong) == 1:
+		o.Error = wrong[0]
 		return o
 	case m.Err != nil:
 		o.Error = &failure{kindOf(m.Err), m.Err.Path, m.Err.Bit}
@@ -144,6 +153,16 @@ func (c *writer) outcome(data []byte, ctx wire.Context) outcome {
 		o.Encoded = new(hex.EncodeToString(encoded))
 	}
 	return o
+}
+
+// wrongChecksums returns the failures of generated code where the run-time engine only marks a field.
+func wrongChecksums(root *dynamic.Node) (wrong []*failure) {
+	for path, n := range root.All() {
+		if strings.HasPrefix(n.Mark, dynamic.MarkChecksum) {
+			wrong = append(wrong, &failure{"checksum", path, n.Start})
+		}
+	}
+	return wrong
 }
 
 func kindOf(err error) string {

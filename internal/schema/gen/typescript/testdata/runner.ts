@@ -18,6 +18,7 @@ export interface Codec {
 }
 
 interface Outcome {
+	state?: string;
 	hex: string;
 	value?: Json;
 	encoded?: string;
@@ -29,7 +30,6 @@ interface Case extends Outcome {
 	case: string;
 	from: Side;
 	client_version?: string;
-	state?: string;
 	frame_size?: number | string;
 	chunks: { from: Side; hex: string; messages: Outcome[]; lost?: boolean }[];
 }
@@ -127,7 +127,7 @@ function checkStream(codec: Codec, c: Case): void {
 		same("that the framing is lost", isFailure(failure), lost ?? false);
 		same(`the number of messages after ${hex}`, got.length, messages.length);
 		for (const [i, want] of messages.entries()) {
-			checkOutcome(codec, got[i], want, { from, version: c.client_version });
+			checkOutcome(codec, got[i], want, { from, version: c.client_version, state: want.state });
 			relays &&= want.encoded === want.hex && (got[i] as { $type: string }).$type !== "Unknown";
 			if (relays) compare("relayed", [...receiver.receive(from, sender.send(from, got[i]))], [want.value!]);
 		}
