@@ -280,9 +280,10 @@ export class BitWriter {
 	/** Writes so many zero bits. */
 	pad(bits: number): void {
 		this.reserveBytes((bits + 7) >>> 3);
-		const end = (this.position + bits + 7) >>> 3;
-		for (let i = (this.position + 7) >>> 3; i < end; i++) this.data[i] = 0;
-		this.position += bits;
+		const { data, position } = this;
+		const end = (position + bits + 7) >>> 3;
+		for (let i = (position + 7) >>> 3; i < end; i++) data[i] = 0;
+		this.position = position + bits;
 	}
 
 	/** Fills the current byte with zeros. */

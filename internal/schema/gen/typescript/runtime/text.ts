@@ -24,10 +24,13 @@ export const utf8: Encoding = {
 	name: "UTF-8",
 	unit: 1,
 	units(text) {
+		let size = 0;
 		for (let i = 0; i < text.length; i++) {
-			if (text.charCodeAt(i) >= 0x80) return utf8Encoder.encode(text).length;
+			const code = text.charCodeAt(i);
+			if (code >= 0x800) return utf8Encoder.encode(text).length;
+			size += code < 0x80 ? 1 : 2;
 		}
-		return text.length;
+		return size;
 	},
 	decode(data, start, end) {
 		let text = "";
@@ -38,12 +41,14 @@ export const utf8: Encoding = {
 		return at === end ? text : utf8Decoder.decode(data.subarray(start, end));
 	},
 	encode(text, out, start) {
+		let at = start;
 		for (let i = 0; i < text.length; i++) {
 			const code = text.charCodeAt(i);
-			if (code >= 0x80) return start + utf8Encoder.encodeInto(text, out.subarray(start)).written;
-			out[start + i] = code;
+			if (code >= 0x800 || text.length > SHORT) return start + utf8Encoder.encodeInto(text, out.subarray(start)).written;
+			if (code >= 0x80) out[at++] = 0xc0 | (code >> 6);
+			out[at++] = code < 0x80 ? code : 0x80 | (code & 0x3f);
 		}
-		return start + text.length;
+		return at;
 	},
 };
 

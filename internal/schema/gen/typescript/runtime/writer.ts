@@ -101,7 +101,7 @@ export class Writer extends BitWriter {
 		const start = this.position;
 		const unitBits = encoding.unit * 8;
 		this.text(encoding, text, field);
-		this.refuseWithin(start, encoding.unit === 1 ? "\0" : "\0\0", field);
+		if (text.includes("\0")) this.refuseWithin(start, "\0".repeat(encoding.unit), field);
 		const used = (this.position - start) / unitBits;
 		if (used > longest) throw this.error("too_long", `too long: ${used}, where the limit is ${longest}`, field, start);
 		this.pad((units - used) * unitBits);
