@@ -156,7 +156,11 @@ func (c *writer) outcome(data []byte, ctx wire.Context) outcome {
 }
 
 // wrongChecksums returns the failures of generated code where the run-time engine only marks a field.
+// Such code first finds out which message it has, and verifies nothing of an unknown one.
 func wrongChecksums(root *dynamic.Node) (wrong []*failure) {
+	if root.Value == dynamic.UnknownName {
+		return nil
+	}
 	for path, n := range root.All() {
 		if strings.HasPrefix(n.Mark, dynamic.MarkChecksum) {
 			wrong = append(wrong, &failure{"checksum", path, n.Start})

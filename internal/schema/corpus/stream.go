@@ -118,7 +118,7 @@ func extend(bursts []burst, from wire.Side, data []byte) []burst {
 func (c *writer) stream(version wire.Version, bursts []burst) {
 	stream := c.codec.NewStream()
 	stream.Version = version
-	line := streamCase{Case: "stream", Version: versionText(version)}
+	line := streamCase{Case: "stream", Version: versionText(version), Chunks: []chunk{}}
 	defer func() { c.write(line) }()
 	for _, b := range bursts {
 		for rest := b.data; len(rest) > 0; {
