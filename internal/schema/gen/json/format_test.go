@@ -64,7 +64,7 @@ func TestDescriptionsFollowTheirJSONSchemaAndPage(t *testing.T) {
 	validator := compiler.MustCompile(name)
 
 	var all strings.Builder
-	for _, codec := range gentest.Codecs(t) {
+	for _, codec := range append(gentest.Codecs(t), gentest.Load(t, "testdata/rare.wire")) {
 		text, err := Generate(codec.Protocol)
 		if err == nil {
 			err = validator.Validate(unmarshal(t, text))

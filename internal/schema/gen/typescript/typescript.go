@@ -69,6 +69,8 @@ const tsconfig = `{
 		"strict": true,
 		"target": "es2022",
 		"module": "nodenext",
+		// A reader or a writer is quicker to make if its fields are only assigned.
+		"useDefineForClassFields": false,
 		"declaration": true,
 		"skipLibCheck": true,
 		"types": [],
