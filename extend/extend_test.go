@@ -10,7 +10,9 @@ import (
 
 	"github.com/retrowire/retrowire/examples/endless"
 	"github.com/retrowire/retrowire/internal/games"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/internal/traffic"
+	"github.com/retrowire/retrowire/internal/traffic/filter"
 	"github.com/retrowire/retrowire/internal/traffic/link"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -90,5 +92,19 @@ func TestMessagesAfterAGapAreGuessed(t *testing.T) {
 	r.Close()
 	if want := []string{"InitReply ", "Walked it follows a gap", "Said it follows a gap"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestARuleSetsAnExternsNumber(t *testing.T) {
+	p := endlessProtocol()
+	rule := must(filter.Scope{Protocols: []*traffic.Protocol{p}}.Assignment("Said", "player", "player + 7"))
+	var got string
+	r := traffic.NewReader(&traffic.Connection{Protocol: p}, &traffic.Handler{Message: func(m *traffic.Message) {
+		must(rule.Apply(m))
+		got = string(m.AppendJSON(nil, dynamic.Options{}))
+	}})
+	r.Feed(time.Now(), wire.Server, send(newStream(), &endless.Said{Player: 300}))
+	if !strings.Contains(got, `"player":307,`) {
+		t.Errorf("the rule gives %s", got)
 	}
 }

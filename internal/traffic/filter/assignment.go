@@ -2,6 +2,7 @@ package filter
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -201,6 +202,10 @@ func (v value) forType(t schema.Type, round bool) (any, error) {
 	case *schema.Float:
 		if _, failure := strconv.ParseFloat(spelled, t.Bits); failure != nil {
 			err = fmt.Errorf("%q is not a number that fits in %d bits", spelled, t.Bits)
+		}
+	case *schema.Extern:
+		if v.kinds == numeric { // An extern may hold text too, so digits in quotes would stay text.
+			return json.Number(spelled), nil
 		}
 	case *schema.IPv4:
 		if address, _ := netip.ParseAddr(spelled); !address.Is4() {
