@@ -30,7 +30,10 @@ func (s *Server) complete(_ *glsp.Context, params *protocol.CompletionParams) (a
 var (
 	beforeChoice    = regexp.MustCompile(`(\w+)(\s+|\()$`)
 	beforeParent    = regexp.MustCompile(`^((message|group)\s[^:]*[=,]|reserved\s|prelude\s|states\s(.*,)?|after\s.*\benter\s)\s*$`)
-	beforeSender    = regexp.MustCompile(`^(message|group)\s.*\)\s+$`)
+	beforeSender    = regexp.MustCompile(`^(message\s.*\)|group\s+\w+|group\s.*\))(\s+from\s+\w+)?\s+$`)
+	beforeTag       = regexp.MustCompile(`^(message|group)\s[^(]*\($`)
+	beforeExtent    = regexp.MustCompile(`(:|^type\s).*\[(until\s+)?$`)
+	afterEnumType   = regexp.MustCompile(`^enum\s.*:\s*\w+\s+$`)
 	afterComparison = regexp.MustCompile(`(^case\s|[=!<>]=|[<>|]|\b(has|in)\s|\b(default|preset)\(|^[\w.\[\]]+\s*=|,\s*[\w.\[\]]+\s*=)[\w\s,.|]*$`)
 	afterValue      = regexp.MustCompile(`\w\s+$`)
 	inCondition     = regexp.MustCompile(`(^|\s)(if|switch)\s|[\[(][^\])]*$`)
@@ -60,6 +63,12 @@ func (c *cursor) suggestions() items {
 		return symbolItems(c.declared("group"))
 	case beforeSender.MatchString(statement):
 		return keywordItems("from", "varies")
+	case beforeTag.MatchString(statement):
+		return append(symbolItems(c.values()), keywordItems("else")...)
+	case afterEnumType.MatchString(statement):
+		return keywordItems("checked")
+	case len(said) == 2 && said[0] == "pad":
+		return keywordItems("bits")
 	case last == "include":
 		return symbolItems(c.declared("struct"))
 	case last == "remember" || last == "recall":
@@ -71,10 +80,13 @@ func (c *cursor) suggestions() items {
 	case c.block() == "example" && strings.HasSuffix(strings.TrimSpace(statement), ","):
 		return symbolItems(c.fields())
 	case afterComparison.MatchString(statement) && (last == "case" || last == "has" || last == "in" || !afterValue.MatchString(statement)):
+		if c.block() == "example" {
+			return append(symbolItems(c.values()), plainItems("true", "false")...)
+		}
 		return symbolItems(c.values())
 	case last == "size" || last == "crc32":
 		return append(plainItems("rest"), symbolItems(c.fields())...)
-	case strings.HasSuffix(statement, "[") && strings.Contains(statement, ":"):
+	case beforeExtent.MatchString(statement):
 		return slices.Concat(
 			symbolItems(c.fields()), symbolItems(c.declared("const")), plainItems("u8", "u16", "u32", "leb32"), keywordItems("until"))
 	case inCondition.MatchString(statement):

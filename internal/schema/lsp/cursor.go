@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -54,7 +55,8 @@ func (c *cursor) follow(code string) {
 	for i := range len(code) {
 		switch code[i] {
 		case '{':
-			c.blocks = append(c.blocks, code[start:i])
+			// With its strings taken out, the last line of a long example is blank.
+			c.blocks = append(c.blocks, cmp.Or(strings.TrimSpace(code[start:i]), "example"))
 		case '}':
 			c.blocks = c.blocks[:max(len(c.blocks)-1, 0)]
 		case '\n', ';':

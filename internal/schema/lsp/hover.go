@@ -38,12 +38,7 @@ func (c *cursor) describe() string {
 		parts = append(parts, c.measure(symbol)...)
 		return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 	}
-	for _, word := range slices.Concat(words.Keywords, words.Types) {
-		if word.Name == c.text() {
-			return word.Doc
-		}
-	}
-	return ""
+	return words.Describe(c.text())
 }
 
 func fenced(language, text string) string { return "```" + language + "\n" + text + "\n```" }

@@ -2,7 +2,11 @@
 // and the editors' grammars and the workbench's list are generated from it.
 package words
 
-import "slices"
+import (
+	"fmt"
+	"regexp"
+	"slices"
+)
 
 //go:generate go run ../../cmd/wordgen ../../..
 
@@ -158,6 +162,25 @@ func each(doc string, names ...string) (words []Word) {
 var Keywords = slices.Concat(
 	Declarations, Settings, Statements, Cases, Attributes, Derivations, Operators, Actions, Others,
 )
+
+var anyInteger = regexp.MustCompile(`^([ui])([0-9]+)(le|be)?$`)
+
+// Describe returns what a keyword or a built-in type means, and "" for any other word.
+func Describe(name string) string {
+	for _, word := range slices.Concat(Keywords, Types) {
+		if word.Name == name {
+			return word.Doc
+		}
+	}
+	parts := anyInteger.FindStringSubmatch(name)
+	if parts == nil {
+		return ""
+	}
+	phrases := map[string]string{
+		"u": "An unsigned", "i": "A signed", "le": ", with its low byte first", "be": ", with its high byte first",
+	}
+	return fmt.Sprintf("%s integer of %s bits%s.", phrases[parts[1]], parts[2], phrases[parts[3]])
+}
 
 // Names returns the names of some words.
 func Names(words []Word) []string {
