@@ -4,8 +4,7 @@ max_line_length = false
 read_globals = {
 	"Address", "ByteArray", "DESEGMENT_ONE_MORE_SEGMENT", "DissectorTable", "Int64", "Pref", "Proto", "ProtoExpert",
 	"ProtoField", "Struct", "UInt64", "base", "bit", "expert", "ftypes",
-	table = { fields = { "unpack" } },
 }
 self = false
 -- A condition need not use its arguments and is negated as its schema has it. No game uses every helper.
-ignore = { "212/v", "212/d", "581", "211/show_unread", "211/follow", "211/set_version" }
+ignore = { "212/v", "212/d", "581", "211/follow", "211/set_version" }

@@ -39,8 +39,9 @@ func operand(e schema.Expr) string {
 		return widen(schema.IntOf(e.Type), "(v"+index(e.Name)+" or 0)")
 	case *schema.Number:
 		return string(number(schema.IntOf(e.Type), e.Value))
+	default:
+		return "(" + condition(e) + ") and 1 or 0"
 	}
-	return "(" + condition(e) + ") and 1 or 0"
 }
 
 // condition returns an expression as a boolean.
@@ -66,12 +67,13 @@ func condition(e schema.Expr) string {
 		return strings.Join(tests, " or ")
 	case *schema.Not:
 		return "not (" + condition(e.Cond) + ")"
+	case *schema.Logic:
+		if e.And {
+			return "(" + condition(e.Left) + ") and (" + condition(e.Right) + ")"
+		}
+		return condition(e.Left) + " or " + condition(e.Right)
 	}
-	logic := e.(*schema.Logic)
-	if logic.And {
-		return "(" + condition(logic.Left) + ") and (" + condition(logic.Right) + ")"
-	}
-	return condition(logic.Left) + " or " + condition(logic.Right)
+	panic("lua: a condition is nil")
 }
 
 func compare(ref *schema.Ref, op string, v uint64) string {

@@ -1,5 +1,5 @@
 // Package lua generates a Wireshark dissector. The script is the same run-time
-// code for every protocol, followed by the protocol's layouts as a table.
+// code for every protocol, followed by the protocol's plan as a table.
 package lua
 
 import (
@@ -45,12 +45,13 @@ local protocol_name, transport = %[2]s, %[3]s
 		fmt.Fprintf(&out, "\n%s", code)
 	}
 	if prelude.Carrier != nil {
-		fmt.Fprintf(&out, "\nlocal carrier = %s\ndeclare_layout(carrier)\n", layoutOf(prelude.Carrier, p.Name+"."+prelude.CarrierName))
+		carrier := layoutOf(prelude.Carrier, prelude.CarrierName+".")
+		fmt.Fprintf(&out, "\nlocal carrier = %s\ndeclare_layout(carrier)\n", carrier)
 	}
 	if prelude.Script != "" {
 		fmt.Fprintf(&out, "\n%s", prelude.Script)
 	}
-	fmt.Fprintf(&out, "\nregister(%s)\n", layoutOf(p, p.Name))
+	fmt.Fprintf(&out, "\nregister(%s)\n", layoutOf(p, ""))
 	return []byte(out.String())
 }
 
@@ -58,10 +59,12 @@ var wordStart = regexp.MustCompile(`([a-z])([A-Z])|([A-Z0-9])([A-Z][a-z])`)
 
 // Filter returns the name of a message or a group in Wireshark's display filters,
 // such as "uo.movement_rejection".
-func Filter(protocol, name string) string {
+func Filter(protocol, name string) string { return protocol + "." + snakeCase(name) }
+
+func snakeCase(name string) string {
 	// Twice, since one letter may end a match and begin the next, as in "IsAFriend".
 	for range 2 {
 		name = wordStart.ReplaceAllString(name, "${1}${3}_${2}${4}")
 	}
-	return strings.ToLower(protocol + "." + name)
+	return strings.ToLower(name)
 }

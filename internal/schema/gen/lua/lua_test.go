@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/retrowire/retrowire/internal/schema"
@@ -14,13 +15,14 @@ import (
 )
 
 func TestEveryFeatureOfTheLanguage(t *testing.T) {
-	for _, dir := range []string{"everything", "everything/datagram"} {
+	for _, dir := range []string{"everything", "everything/datagram", "everything/stream", "everything/summed"} {
 		t.Run(dir, func(t *testing.T) {
 			t.Parallel()
 			p, err := schema.LoadFS(os.DirFS("../../enginetest/" + dir))
 			if err != nil {
 				t.Fatal(err)
 			}
+			p.Name = "everything" // Wireshark has its own use for the name stream.
 			luatest.Check(t, &dynamic.Codec{Protocol: p}, lua.Generate(p, lua.Prelude{}), nil)
 		})
 	}
@@ -84,6 +86,26 @@ func TestFiltersKnowEnumNamesOnAnyPort(t *testing.T) {
 	frames := luatest.Dissect(t, pongDissector(t), "pong", capture, "-d", "tcp.port==4567,pong", "-Y", `pong.join.side == "right"`)
 	if len(frames) != 1 || !slices.Equal(frames[0].Get("pong.join.end"), []string{"Bob"}) {
 		t.Errorf("got %q", frames)
+	}
+}
+
+func TestANameThatWiresharkHasGetsASuffix(t *testing.T) {
+	capture := luatest.Capture(t, "tcp", luatest.Connection{Port: 4000, Packets: []luatest.Packet{
+		{From: wire.Client, Data: []byte("\x00\x08\x01\x01\x03Bob")},
+	}})
+	for _, name := range []string{"wow", "raknet", "capture", "any"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p, err := schema.Parse(schema.NewSource("t.wire", strings.Replace(pong, "pong", name, 1)))
+			if err != nil {
+				t.Fatal(err)
+			}
+			name += "_wire"
+			frames := luatest.Dissect(t, lua.Generate(p, lua.Prelude{}), name, capture, "-Y", name+`.join.end == "Bob"`)
+			if got := luatest.Messages(name, frames); !slices.Equal(got, []string{"client Join"}) {
+				t.Errorf("got %q", got)
+			}
+		})
 	}
 }
 

@@ -1,6 +1,7 @@
 package luatest
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -24,21 +25,30 @@ type Carrier func(m *dynamic.Message) []Packet
 func Check(t *testing.T, codec *dynamic.Codec, script []byte, carry Carrier) {
 	Require(t)
 	p := codec.Protocol
-	runs := map[wire.Version][]*dynamic.Message{}
+	type run struct {
+		version wire.Version
+		state   string
+	}
+	runs := map[run][]*dynamic.Message{}
 	for _, m := range enginetest.Samples(t, codec, max(3, 300/len(p.Messages))) {
-		if carry != nil {
-			runs[0] = append(runs[0], m)
-		} else {
-			runs[m.Version] = append(runs[m.Version], m)
+		key := run{state: m.State}
+		if carry == nil {
+			key.version = m.Version
+		}
+		if state, _ := p.ParseState(m.State); canStart(p, state, m) {
+			runs[key] = append(runs[key], m)
 		}
 	}
 	if carry == nil {
 		carry = func(m *dynamic.Message) []Packet { return []Packet{{m.From, m.Bytes}} }
 	}
-	for version, samples := range runs {
+	for key, samples := range runs {
 		var flags []string
-		if version != 0 {
-			flags = []string{"-o", p.Name + ".client_version:" + version.String()}
+		if key.version != 0 {
+			flags = append(flags, "-o", p.Name+".client_version:"+key.version.String())
+		}
+		if key.state != "" {
+			flags = append(flags, "-o", p.Name+".state:"+key.state)
 		}
 		connections := make([]Connection, len(samples))
 		for i, m := range samples {
@@ -55,6 +65,13 @@ func Check(t *testing.T, codec *dynamic.Codec, script []byte, carry Carrier) {
 	}
 }
 
+// canStart reports whether a connection can open with a message in a state. A family is found only
+// within other messages, and what a prelude does not know is read in the state after it.
+func canStart(p *schema.Protocol, state wire.State, m *dynamic.Message) bool {
+	root := p.RootOf(state)
+	return !root.Family && (root != p.Prelude || m.Root.Unknown == nil)
+}
+
 // Compare says where a frame that holds one message differs from its decoding.
 func Compare(m *dynamic.Message, frame Frame) error {
 	if m.Err != nil && strings.Contains(m.Err.Error(), "inflate") {
@@ -67,6 +84,13 @@ func Compare(m *dynamic.Message, frame Frame) error {
 	}
 	if got := frame.Get(m.Protocol + "._message"); !slices.Equal(got, []string{m.Root.Value.(string)}) {
 		return fmt.Errorf("tshark has the messages %q", got)
+	}
+	wrong := false
+	for _, n := range m.Root.All() {
+		wrong = wrong || strings.HasPrefix(n.Mark, dynamic.MarkChecksum)
+	}
+	if marked := frame.Get(m.Protocol+"._wrong_checksum") != nil; marked != wrong && m.Root.Unknown == nil {
+		return fmt.Errorf("wrong checksum is %t in tshark", marked)
 	}
 	leaves := map[string][]*dynamic.Node{}
 	collect(leaves, m.Protocol, "", m.Root)
@@ -100,7 +124,9 @@ func same(n *dynamic.Node, shown string) bool {
 	}
 	switch v := n.Value.(type) {
 	case uint64:
-		return shown == schema.IntOf(n.Type).Format(v)
+		t := schema.IntOf(n.Type)
+		number, err := t.Parse(shown) // It may be in hex.
+		return err == nil && number == v
 	case float64: // tshark prints six digits.
 		got, err := strconv.ParseFloat(strings.Replace(shown, "-nan", "nan", 1), 64)
 		return err == nil && (got == v || math.Abs(got-v) <= math.Abs(v)*1e-5 || math.IsNaN(got) && math.IsNaN(v))
@@ -108,7 +134,7 @@ func same(n *dynamic.Node, shown string) bool {
 		text, _, _ := strings.Cut(v, "\x00")
 		return shown == text || n.Mark != ""
 	case []byte:
-		return strings.ReplaceAll(shown, ":", "") == fmt.Sprintf("%x", v)
+		return strings.ReplaceAll(shown, ":", "") == cmp.Or(n.UUID(), fmt.Sprintf("%x", v))
 	case wire.Bits:
 		return strings.ReplaceAll(shown, ":", "") == fmt.Sprintf("%x", v.Data)
 	}

@@ -10,16 +10,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/retrowire/retrowire/internal/testutil"
 )
 
-// Require skips a test on a machine without tshark, or with CI set, fails it.
+// Require is [testutil.FindProgram] for tshark.
 func Require(t testing.TB) {
 	t.Helper()
-	if _, err := exec.LookPath("tshark"); err != nil && os.Getenv("CI") != "" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip("this test needs Wireshark's tshark")
-	}
+	testutil.FindProgram(t, "tshark")
 }
 
 // A Frame is the values of each field that a dissector found in one frame.

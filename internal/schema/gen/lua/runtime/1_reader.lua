@@ -146,3 +146,43 @@ end
 local function new_source(bytes, title)
 	return ByteArray.new(bytes, true):tvb(title):range()
 end
+
+local crc_table = {}
+for byte = 0, 255 do
+	local crc = byte
+	for _ = 1, 8 do
+		crc = bit.bxor(bit.rshift(crc, 1), crc % 2 == 1 and 0xedb88320 or 0)
+	end
+	crc_table[byte] = crc
+end
+
+local function crc32(bytes)
+	local crc = bit.bnot(0)
+	for i = 1, #bytes do
+		crc = bit.bxor(crc_table[bit.bxor(crc, bytes:byte(i)) % 256], bit.rshift(crc, 8))
+	end
+	return bit.bnot(crc) % power[32]
+end
+
+local function inflate(packed, limit)
+	local source = new_source(packed, "Compressed")
+	local known, uncompress = pcall(function()
+		return source.uncompress_zlib -- Its name from Wireshark 4.4 on.
+	end)
+	local plain = (known and uncompress or source.uncompress)(source, "Inflated")
+	if not plain or plain:len() == 0 then
+		return packed:sub(-4) == "\0\0\0\1" and source:range(0, 0) or fail("the zlib stream is damaged")
+	end
+	return plain:len() <= limit and plain or fail("it inflates to more than %d bytes", limit)
+end
+
+-- attempt is pcall for the failures of fail. It returns the result, or nil and the problem.
+local function attempt(read, ...)
+	local ok, result = pcall(read, ...)
+	if ok then
+		return result
+	elseif type(result) ~= "table" then
+		error(result, 0)
+	end
+	return nil, result.problem
+end

@@ -1,39 +1,8 @@
--- Connections and framing. A link is one direction of a connection, in one frame.
+-- Connections, and the dissector that Wireshark calls.
 
 local connections, followed = {}, {}
-local chosen_version
+local chosen_version, chosen_state
 local port_table = DissectorTable.get(transport .. ".port")
-
-local function length_at(reader, field)
-	if reader:peek(field.at, field.width) then
-		reader:skip(field.at * 8)
-		local rest = (as_number(reader:fixed(field.width * 8, field.little)) - field.offset) / field.scale
-		return rest >= 0 and rest % 1 == 0 and field.at + field.width + floor(math.min(rest, power[30])) or -1
-	end
-end
-
--- frame_size returns the size of the message that begins at an offset into some
--- bytes: nil if they are too few to tell, and -1 if nothing can tell.
-local function frame_size(link, bytes, offset)
-	local framing = link.layout.framing
-	local reader = setmetatable({ data = bytes, pos = offset * 8, stop = #bytes * 8 }, Reader)
-	if framing.length then
-		return length_at(reader, framing.length)
-	elseif not framing.sizes then
-		return #bytes - offset
-	elseif not reader:peek(framing.tag_at, floor(framing.tag.bits / 8)) then
-		return nil
-	end
-	reader:skip(framing.tag_at * 8)
-	local sizes = framing.sizes[link.from][as_number(reader:integer(framing.tag))]
-	reader.pos = offset * 8
-	for _, size in ipairs(sizes or {}) do
-		if not size.since or at_least(link, size.since) then
-			return size.bytes or length_at(reader, size)
-		end
-	end
-	return -1
-end
 
 -- await asks TCP to come back with the bytes from offset on, and more.
 local function await(link, range, offset, missing)
@@ -44,16 +13,29 @@ local function await(link, range, offset, missing)
 	end
 end
 
--- show_all cuts plain bytes into messages. Whole says that no more will come.
+local function show_wrapped(link, range, state)
+	if not state or state == "unreadable" or not link.phase[link.from].compresses then
+		return show(link, range)
+	end
+	local plain, problem = attempt(decompress, range)
+	if plain then
+		return show(link, plain)
+	end
+	link.tree:add(range, "A compressed message"):add_proto_expert_info(experts.malformed, problem)
+	summarize(link, "[malformed]")
+end
+
+-- show_all cuts bytes into messages. Whole says that no more will come.
 local function show_all(link, range, whole)
 	local bytes, offset = range:raw(), 0
 	while offset < #bytes do
-		local size, left = frame_size(link, bytes, offset), #bytes - offset
+		local state = link.phase and state_at(link, bytes, offset)
+		local size, left = frame_size(link, bytes, offset, state), #bytes - offset
 		if (not size or size > left) and not whole and await(link, range, offset, size and size - left) then
 			return
 		end
 		size = size and size > 0 and math.min(size, left) or left
-		show(link, range:range(offset, size))
+		show_wrapped(link, range:range(offset, size), state)
 		offset = offset + size
 	end
 end
@@ -83,6 +65,20 @@ local function find_connection(pinfo, to_server)
 	return connections[key], connections[key].server_address == target and "client" or "server"
 end
 
+-- in_phase runs unwrap in the phase that the connection had when these bytes first came. Wireshark
+-- comes back to frames in any order, and may call for several parts of one.
+local function in_phase(link, tvb, unwrap)
+	local connection, part = link.connection, ("%d %d %d"):format(link.pinfo.number, tvb:offset(), tvb:len())
+	connection.phases = connection.phases or { latest = first_phase(link.layout, chosen_state) }
+	local phases, first_pass = connection.phases, not link.pinfo.visited
+	link.phase = not first_pass and phases[part] or phases.latest
+	phases[part] = link.phase
+	unwrap(link, tvb:range())
+	if first_pass then
+		phases.latest = link.phase
+	end
+end
+
 local function dissect(layout, tvb, pinfo, tree, server_port)
 	local connection, from = find_connection(pinfo, pinfo.dst_port == server_port)
 	local link = { layout = layout, connection = connection, from = from, pinfo = pinfo, tree = tree:add(proto, tvb()) }
@@ -95,16 +91,32 @@ local function dissect(layout, tvb, pinfo, tree, server_port)
 		pinfo.cols.info = ""
 	end
 	local unwrap = game.unwrap or show_all
-	unwrap(link, tvb:range())
+	if layout.states then
+		in_phase(link, tvb, unwrap)
+	else
+		unwrap(link, tvb:range())
+	end
 	last_summarized = link.summarized and pinfo.number
 	pinfo.cols.info:fence()
 	return tvb:len()
 end
 
+local function register_preferences(layout)
+	local version_help = "Selects the layouts, such as 7.0.95.0; empty for the newest or the reported one"
+	proto.prefs.client_version = Pref.string("Client version", "", version_help)
+	if layout.states then
+		local choices = { { 1, "start", 0 } }
+		for i, state in ipairs(layout.states) do
+			choices[i + 1] = { i + 1, state, i }
+		end
+		proto.prefs.state = Pref.enum("State", 0, "The state in which a capture finds its connections", choices, false)
+	end
+end
+
 local function register(layout)
-	proto.prefs.client_version = Pref.string("Client version", "", "Selects the layouts, such as 7.0.95.0; empty for the newest or the reported one")
+	register_preferences(layout)
 	declare_layout(layout)
-	register_fields(proto)
+	register_fields()
 
 	function proto.init()
 		for port, former in pairs(followed) do
@@ -115,6 +127,7 @@ local function register(layout)
 		end
 		connections, followed, last_summarized = {}, {}, nil
 		chosen_version = version_key(proto.prefs.client_version)
+		chosen_state = layout.states and layout.states[proto.prefs.state]
 		if game.init then
 			game.init()
 		end
@@ -124,7 +137,12 @@ local function register(layout)
 		return tvb:len() > 0 and dissect(layout, tvb, pinfo, tree, pinfo.match_uint) or 0
 	end
 
-	for _, port in ipairs({ layout.port, table.unpack(game.ports or {}) }) do
+	for _, range in ipairs(layout.ports) do
+		for port = range[1], range[2] do
+			port_table:add(port, proto)
+		end
+	end
+	for _, port in ipairs(game.ports or {}) do
 		port_table:add(port, proto)
 	end
 	if game.opens then

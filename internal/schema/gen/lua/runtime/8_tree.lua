@@ -1,21 +1,51 @@
 -- The tree: decoded nodes become items of Wireshark's packet details.
 
-local proto = Proto(protocol_name, protocol_name .. " (retrowire)")
 proto.prefs.reveal = Pref.bool("Show secrets", false, "Whether the packet details show passwords and keys")
 
-local experts = {
-	malformed = ProtoExpert.new(protocol_name .. "._malformed", "Malformed message", expert.group.MALFORMED, expert.severity.ERROR),
-	unread = ProtoExpert.new(protocol_name .. "._unread", "Bytes that cannot be read", expert.group.UNDECODED, expert.severity.WARN),
-}
-proto.experts = { experts.malformed, experts.unread }
-
 -- These names begin with an underscore, as none from a schema can.
-local message_path, sender_path, unknown_path = protocol_name .. "._message", protocol_name .. "._from", protocol_name .. "._unknown"
-fields[message_path] = { decl = { name = "message", doc = "The message's name." }, type = { kind = "text" } }
-fields[sender_path] = { decl = { name = "from", doc = "client or server." }, type = { kind = "text" } }
-local unknown = { name = "Unknown", filter = unknown_path, doc = "A message that the schema has no layout for." }
-fields[unknown_path] = { decl = unknown, type = { kind = "group" } }
-fields[unknown_path .. ".data"] = { decl = unknown_body[1], type = unknown_body[1].type }
+local function own_path(name)
+	return protocol_name .. "._" .. name
+end
+
+local function new_expert(name, text, group, severity)
+	return ProtoExpert.new(own_path(name), text, expert.group[group], expert.severity[severity])
+end
+
+local experts = {
+	malformed = new_expert("malformed", "Malformed message", "MALFORMED", "ERROR"),
+	unread = new_expert("unread", "Bytes that cannot be read", "UNDECODED", "WARN"),
+	checksum = new_expert("wrong_checksum", "Wrong checksum", "CHECKSUM", "ERROR"),
+}
+proto.experts = { experts.malformed, experts.unread, experts.checksum }
+
+local message_field = { decl = { name = "message", doc = "The message's name." }, type = { kind = "text" } }
+local sender_field = { decl = { name = "from", doc = "client or server." }, type = { kind = "text" } }
+local state_field = { decl = { name = "state", doc = "The state in which it was sent." }, type = { kind = "text" } }
+for _, field in ipairs({ message_field, sender_field, state_field }) do
+	fields[own_path(field.decl.name)] = field
+end
+
+local unknown = {
+	name = "Unknown", filter = own_path("unknown"), doc = "A message that the schema has no layout for.",
+	headers = {}, body = unknown_body,
+}
+declare_message({ enums = {} }, unknown)
+
+local function date(seconds)
+	local last = 253402300799 -- The end of the year 9999.
+	return seconds > 0 and seconds <= last and os.date("!%Y-%m-%d %H:%M:%S UTC", floor(seconds)) or nil
+end
+
+-- Each of these gives what stands beside a number that is not 0, or nil.
+local displays = { time = date }
+
+function displays.filetime(number)
+	return date(number / 1e7 - 11644473600)
+end
+
+function displays.letters(_, value)
+	return (Struct.fromhex(UInt64(value):tohex()):gsub("^%z+", ""):gsub("[^ -~]", "."))
+end
 
 -- spell names an enum's value as retrowire does: east|running.
 local function spell(enum, value, t)
@@ -45,12 +75,18 @@ local function add_leaf(tree, field, node, range)
 	elseif field_type(t) == ftypes.BYTES then
 		-- Wireshark takes the value's length from the range.
 		local start = node.stop - node.stop % 8 - #value * 8
-		range = start >= 0 and not node.decl.inflated and slice(node.range, start, start + #value * 8) or new_source(value, node.decl.name)
+		local in_range = start >= 0 and not node.inflated
+		range = in_range and slice(node.range, start, start + #value * 8) or new_source(value, field.decl.name)
 	end
 	local item = tree:add(field.handle, range, value)
 	if field.enum then
 		local name, number = spell(field.enum, value, t), tostring((t.signed and Int64 or UInt64)(value))
 		item:set_text(("%s: %s"):format(field.decl.name, name and ("%s (%s)"):format(name, number) or number))
+	end
+	local display = displays[t.display]
+	local beside = display and as_number(value) ~= 0 and display(as_number(value), value)
+	if beside then
+		item:append_text(" (" .. beside .. ")")
 	end
 	return item
 end
@@ -75,6 +111,10 @@ local function add_node(tree, path, node)
 	elseif node.value then
 		item = add_leaf(tree, field, node, range)
 	end
+	if node.should_be and not node.reported then -- A header's field is added twice.
+		item:add_proto_expert_info(experts.checksum, "Wrong checksum: it should be " .. node.should_be)
+		node.reported = true
+	end
 	if item and masked then
 		item:set_text(field.decl.name .. ": ***")
 	end
@@ -87,7 +127,7 @@ function add_message(tree, root)
 	local item = tree:add(fields[message.filter].handle, range)
 	for _, node in ipairs(root) do
 		local own = message.filter .. "." .. node.decl.name
-		local shown = fields[own] and not (message.shadowed or {})[node.decl] and add_node(item, own, node)
+		local shown = fields[own] and not message.shadowed[node.decl] and add_node(item, own, node)
 		-- A header's field also has its group's name, which finds it in all messages.
 		local shared = node.group and add_node(item, node.group.filter .. "." .. node.decl.name, node)
 		if shown and shared then
@@ -120,20 +160,28 @@ local function title(root)
 	return ("%s (%s)"):format(unknown.name, table.concat(tags, ", "))
 end
 
--- show decodes one whole message of the protocol, and adds it to the tree.
-local function show(link, range)
-	local root = decode(link.layout, link, range)
-	local name = (root.message or unknown).name
-	add_message(link.tree, root)
-	link.tree:add(fields[message_path].handle, range, name):set_hidden()
-	link.tree:add(fields[sender_path].handle, range, link.from):set_hidden()
-	summarize(link, title(root) .. (root.problem and " [malformed]" or ""))
-	if root.value and game.observe and not link.pinfo.visited then
-		game.observe(link, name, root.value)
-	end
-end
-
 local function show_unread(link, range, why)
 	link.tree:add(range, why):add_proto_expert_info(experts.unread, why)
 	summarize(link, "[" .. why .. "]")
+end
+
+-- show decodes one whole, plain message of the protocol, and adds it to the tree.
+local function show(link, range)
+	local state = link.phase and state_at(link, range:raw(), 0)
+	if state == "unreadable" then
+		return show_unread(link, range, "the schema cannot read this connection from here on")
+	end
+	local root = decode(link.layout, link, range, state)
+	local name = (root.message or unknown).name
+	add_message(link.tree, root)
+	link.tree:add(message_field.handle, range, name):set_hidden()
+	link.tree:add(sender_field.handle, range, link.from):set_hidden()
+	if state then
+		link.tree:add(state_field.handle, range, state):set_hidden()
+		move_on(link, root)
+	end
+	summarize(link, title(root) .. (root.problem and " [malformed]" or root.wrong_checksum and " [wrong checksum]" or ""))
+	if root.value and game.observe and not link.pinfo.visited then
+		game.observe(link, name, root.value)
+	end
 end
