@@ -22,6 +22,9 @@ UPDATE uo_characters SET
     dead = ?, murders = ?, last_murder = ?, notoriety = ?, speed_mode = ?
 WHERE serial = ?;
 
+-- name: MoveCharacter :exec
+UPDATE uo_characters SET map = ?, x = ?, y = ?, z = ?, facing = ? WHERE serial = ?;
+
 -- name: DeleteCharacter :exec
 DELETE FROM uo_characters WHERE serial = ?;
 

@@ -68,6 +68,12 @@ func newCharacterRow(c *world.Character) db.InsertCharacterParams {
 	}
 }
 
+func moveRow(m world.Move) db.MoveCharacterParams {
+	row := db.MoveCharacterParams{Serial: int64(m.Serial), Facing: int64(m.Facing)}
+	row.Map, row.X, row.Y, row.Z = columnsOf(m.Place)
+	return row
+}
+
 func characterRow(c *world.Character) db.UpdateCharacterParams {
 	row := db.UpdateCharacterParams{
 		Serial: int64(c.Serial), Outfitted: c.Outfitted, Facing: int64(c.Facing),

@@ -96,6 +96,7 @@ func writeChange(ctx context.Context, q *db.Queries, c *world.Change) error {
 	}
 	var err error
 	each(&err, c.Characters, func(r world.Character) error { return q.UpdateCharacter(ctx, characterRow(&r)) })
+	each(&err, c.Moves, func(m world.Move) error { return q.MoveCharacter(ctx, moveRow(m)) })
 	each(&err, c.Creatures, func(r world.CreatureRecord) error { return q.SaveCreature(ctx, creatureRow(r)) })
 	each(&err, c.Items, func(r world.ItemRecord) error { return q.SaveItem(ctx, itemRow(r)) })
 	each(&err, c.DeletedCharacters, deleteWith(q.DeleteCharacter))

@@ -133,6 +133,15 @@ func TestEveryFieldOfEveryRecordSurvivesTheDatabase(t *testing.T) {
 		t.Errorf("read\n%+v, want\n%+v", *after, change.Records)
 	}
 
+	move := world.Move{Serial: c.Serial, Place: *c.Stranded, Facing: uo.DirectionSouth}
+	check(t, writeChange(t.Context(), q, &world.Change{Moves: []world.Move{move}}))
+	after, err = loadRecords(t.Context(), q)
+	check(t, err)
+	c.Place, c.Facing = move.Place, move.Facing
+	if !reflect.DeepEqual(after.Characters[0], c) {
+		t.Errorf("after a move, read\n%+v, want\n%+v", after.Characters[0], c)
+	}
+
 	// Later releases have to read this.
 	const stored = `{"label":"é","spells":9223372036854775809,"mark":{"map":1,"x":2,"y":3,"z":-4},` +
 		`"corpse":{"owner":1,"body":400,"facing":2,"innocent":true,"worn":{"5":7}},` +

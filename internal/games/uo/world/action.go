@@ -6,13 +6,14 @@ import "fmt"
 type action struct {
 	items    []*item
 	mobiles  []*mobile
+	moves    []Move
 	waiting  []*Player // whose packets about items wait for this action's commit
 	releases []func()  // of those packets
 	burdened []*Player // whose belongings have changed
 }
 
 // lasting reports whether the action has changed anything that must reach the disk.
-func (a *action) lasting() bool { return len(a.items) > 0 || len(a.mobiles) > 0 }
+func (a *action) lasting() bool { return len(a.items) > 0 || len(a.mobiles) > 0 || len(a.moves) > 0 }
 
 // mayChange refuses a request that would change lasting things while the disk fails.
 func (w *World) mayChange() error {
@@ -41,6 +42,12 @@ func (m *mobile) saveNow() {
 
 // saveSoon leaves a mobile's new state to the next call of [World.Save].
 func (m *mobile) saveSoon() {
+	m.changed = true
+	m.savePlaceSoon()
+}
+
+// savePlaceSoon is saveSoon for a step or a turn. Those are most of what is saved, and take far less to store.
+func (m *mobile) savePlaceSoon() {
 	if !m.unsaved {
 		m.unsaved = true
 		m.world.unsaved = append(m.world.unsaved, m)
@@ -51,11 +58,16 @@ func (m *mobile) saveSoon() {
 func (w *World) Save() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.action.moves = make([]Move, 0, len(w.unsaved))
 	for _, m := range w.unsaved {
-		m.unsaved = false
-		if !m.deleted {
+		switch {
+		case m.deleted:
+		case m.changed || m.character == nil:
 			m.saveNow()
+		default:
+			w.action.moves = append(w.action.moves, Move{m.serial, m.Place, m.facing})
 		}
+		m.unsaved, m.changed = false, false
 	}
 	w.unsaved = nil
 }
@@ -72,7 +84,7 @@ func (w *World) endAction() {
 }
 
 func (w *World) commit(a action) {
-	change := &Change{Records: Records{Serials: w.serials}}
+	change := &Change{Records: Records{Serials: w.serials}, Moves: a.moves}
 	for _, m := range a.mobiles {
 		change.addMobile(m)
 	}

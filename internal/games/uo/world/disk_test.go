@@ -44,6 +44,11 @@ func (d *disk) commit(count int) {
 		for _, c := range e.change.Characters {
 			d.characters[c.Serial] = c
 		}
+		for _, m := range e.change.Moves {
+			c := d.characters[m.Serial]
+			c.Place, c.Facing = m.Place, m.Facing
+			d.characters[m.Serial] = c
+		}
 		for _, c := range e.change.Creatures {
 			d.creatures[c.Serial] = c
 		}

@@ -26,6 +26,7 @@ type mobile struct {
 	deleted   bool
 	inAction  bool // It is listed in the current action.
 	unsaved   bool // It is listed for the periodic save.
+	changed   bool // That has more to store than its place.
 
 	name    string
 	worn    []*item

@@ -60,7 +60,7 @@ func (p *Player) fast() bool {
 
 func (p *Player) turn(request uo.MovementRequest) {
 	p.facing = request.Direction.Facing()
-	p.saveSoon()
+	p.savePlaceSoon()
 	p.acknowledge(request)
 	p.showMove(p.Point, runs(request.Direction, p.character.Speed))
 }
@@ -87,7 +87,7 @@ func (p *Player) tryStep(running bool) (to terrain.Point, ok bool) {
 func (p *Player) step(to terrain.Point, running bool) {
 	from := p.Point
 	crossed := p.facet().moveMobile(p.mobile, to)
-	p.saveSoon()
+	p.savePlaceSoon()
 	p.showMove(from, running)
 	p.shiftView(from)
 	if crossed {

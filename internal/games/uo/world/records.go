@@ -18,6 +18,14 @@ type Records struct {
 type Change struct {
 	Records
 	DeletedCharacters, DeletedCreatures, DeletedItems []uo.Serial
+	Moves                                             []Move
+}
+
+// A Move is the new place of a character about whom nothing else has changed.
+type Move struct {
+	Serial uo.Serial
+	Place  Place
+	Facing uo.Direction
 }
 
 // A Journal takes changes to the disk, in order. Its methods must not wait.

@@ -303,6 +303,31 @@ func (q *Queries) ListItems(ctx context.Context, arg ListItemsParams) ([]UoItem,
 	return items, nil
 }
 
+const moveCharacter = `-- name: MoveCharacter :exec
+UPDATE uo_characters SET map = ?, x = ?, y = ?, z = ?, facing = ? WHERE serial = ?
+`
+
+type MoveCharacterParams struct {
+	Map    int64
+	X      int64
+	Y      int64
+	Z      int64
+	Facing int64
+	Serial int64
+}
+
+func (q *Queries) MoveCharacter(ctx context.Context, arg MoveCharacterParams) error {
+	_, err := q.db.ExecContext(ctx, moveCharacter,
+		arg.Map,
+		arg.X,
+		arg.Y,
+		arg.Z,
+		arg.Facing,
+		arg.Serial,
+	)
+	return err
+}
+
 const saveCreature = `-- name: SaveCreature :exec
 INSERT OR REPLACE INTO uo_creatures (serial, kind, body, hue, owner, map, x, y, z) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
 `
