@@ -31,7 +31,7 @@ type link struct {
 	address  string
 	socket   net.Conn
 	messages *wire.Conn
-	names    map[uint8]string // by short id; guarded by the client's mu
+	names    []string // by short id; guarded by the client's mu
 }
 
 func (l *link) send(m wire.Message) error {
@@ -50,7 +50,17 @@ func (l *link) nameOf(id worlds.ObjID) string {
 	if id.Short == worlds.LongID {
 		return id.Name
 	}
-	return l.names[id.Short]
+	if int(id.Short) < len(l.names) {
+		return l.names[id.Short]
+	}
+	return ""
+}
+
+func (l *link) setName(id uint8, name string) {
+	for len(l.names) <= int(id) {
+		l.names = append(l.names, "")
+	}
+	l.names[id] = name
 }
 
 // connect logs in to one more server, which from then on takes the requests.
@@ -59,7 +69,7 @@ func (c *Client) connect(ctx context.Context, address string) (*link, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &link{address, socket, worlds.NewConn(socket, wire.Client), make(map[uint8]string)}
+	l := &link{address: address, socket: socket, messages: worlds.NewConn(socket, wire.Client)}
 	stopWatching := context.AfterFunc(ctx, func() { _ = socket.Close() })
 	err = c.login(l)
 	if !stopWatching() {

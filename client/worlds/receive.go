@@ -67,7 +67,7 @@ func (c *Client) apply(l *link, m wire.Message, events *events) {
 		channel, _ := m.Lookup(worlds.SessionIDChannel)
 		c.name, c.channel = cmp.Or(name, c.name), cmp.Or(channel, c.channel)
 	case *worlds.RegObjID:
-		l.names[uint8(m.ShortID)] = m.Name
+		l.setName(uint8(m.ShortID), m.Name)
 	case *worlds.RoomID:
 		c.learn(m.RoomName, m.Room)
 	case *worlds.RedirID:

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
+
+	"github.com/retrowire/retrowire/internal/server/rawsock"
 )
 
 // A tally is all that the bots of a run have counted.
@@ -127,7 +129,7 @@ func (m meter) DialContext(ctx context.Context, network, address string) (net.Co
 	if err != nil {
 		return nil, err
 	}
-	return meteredConn{conn, m.counters}, nil
+	return meteredConn{rawsock.New(conn), m.counters}, nil
 }
 
 type meteredConn struct {

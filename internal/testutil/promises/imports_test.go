@@ -28,7 +28,7 @@ var layers = [][]string{
 	{"protocol"},
 	{"raknet"},
 	{"internal/raknetwire"},
-	{"wire", "internal/server/udpsock", "internal/files", "internal/plural", "internal/testutil"},
+	{"wire", "internal/server/udpsock", "internal/server/rawsock", "internal/files", "internal/plural", "internal/testutil"},
 }
 
 func within(pkg, dir string) bool { return pkg == dir || strings.HasPrefix(pkg, dir+"/") }

@@ -4,6 +4,7 @@ import (
 	"net"
 	"net/netip"
 
+	"github.com/retrowire/retrowire/internal/server/rawsock"
 	"github.com/retrowire/retrowire/internal/server/udpsock"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -12,8 +13,8 @@ import (
 // before it is sent, so that no answer is ever seen ahead of its question.
 type Conn struct {
 	net.Conn // It is not a TCPConn, whose WriteTo would bypass the tap.
+	socket   *rawsock.Conn
 	stream   stream
-	tryWrite func([]byte) int
 }
 
 // TCP taps a connection that a server of the named protocol has accepted.
@@ -23,7 +24,7 @@ func (t *Tap) TCP(protocol string, socket *net.TCPConn) *Conn {
 		Client:   unmap(socket.RemoteAddr().(*net.TCPAddr).AddrPort()),
 		Server:   unmap(socket.LocalAddr().(*net.TCPAddr).AddrPort()),
 	}
-	return &Conn{Conn: socket, stream: stream{tap: t, flow: flow}, tryWrite: nonblockingWriter(socket)}
+	return &Conn{Conn: socket, socket: rawsock.New(socket), stream: stream{tap: t, flow: flow}}
 }
 
 func unmap(a netip.AddrPort) netip.AddrPort { return netip.AddrPortFrom(a.Addr().Unmap(), a.Port()) }
@@ -32,7 +33,7 @@ func unmap(a netip.AddrPort) netip.AddrPort { return netip.AddrPortFrom(a.Addr()
 func (c *Conn) Flow() Flow { return c.stream.flow }
 
 func (c *Conn) Read(b []byte) (int, error) {
-	n, err := c.Conn.Read(b)
+	n, err := c.socket.Read(b)
 	c.stream.pass(wire.Client, b[:n], false)
 	return n, err
 }
@@ -46,7 +47,7 @@ func (c *Conn) Write(b []byte) (int, error) {
 // unwritten, and must go to WriteRest next.
 func (c *Conn) TryWrite(b []byte) (rest []byte) {
 	c.stream.pass(wire.Server, b, false)
-	return b[c.tryWrite(b):]
+	return b[c.socket.TryWrite(b):]
 }
 
 // WriteRest finishes a TryWrite, or tells why that failed.
