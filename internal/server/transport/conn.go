@@ -36,7 +36,7 @@ type Conn struct {
 func newConn(l *Listener, socket *tap.Conn) *Conn {
 	c := &Conn{listener: l, socket: socket, input: readAhead{ReadWriter: meteredSocket{socket, l.meter}}}
 	c.writer = writer{
-		socket: socket, protocol: &l.protocol, flusher: &l.network.flusher, meter: l.meter,
+		socket: socket, protocol: &l.protocol, flusher: &l.network.flusher, batches: &l.batches, meter: l.meter,
 		farewell: l.protocol.Farewell,
 		queue: queue{
 			limit: l.protocol.QueueLimit, byteLimit: l.protocol.QueueBytes,
@@ -88,6 +88,11 @@ func (c *Conn) Receive() (wire.Message, error) {
 	c.port.meter.messages.Add(1)
 	return m, err
 }
+
+// Batch runs a request, and then writes what that has queued for any client, which is cheaper than
+// to leave that to another goroutine. The port's writes may be held up until then, so the request must
+// wait for nothing but a world's lock. It is for the goroutine that serves the connection.
+func (c *Conn) Batch(request func()) { c.writer.flusher.batch(c.writer.batches, request) }
 
 // Send queues a copy of an encoded packet.
 func (c *Conn) Send(packet []byte) { c.send(nil, packet, answer) }

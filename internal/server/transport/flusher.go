@@ -1,7 +1,9 @@
 package transport
 
 import (
+	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -23,6 +25,8 @@ const (
 
 	// longRound is how many writes in a row a goroutine makes before it starts another to help.
 	longRound = 128
+	// shortRound is how many a client's own goroutine makes, before it goes back to its client.
+	shortRound = 32
 )
 
 // An urgency is how soon a packet must be written.
@@ -47,7 +51,7 @@ type flusher struct {
 	timer         *time.Timer
 }
 
-// add gives a writer a turn, in the place of any that it has.
+// add gives a writer a turn, in the place of any that it has. It wakes nobody if a batch is about to end.
 func (f *flusher) add(w *writer, u urgency) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -56,7 +60,7 @@ func (f *flusher) add(w *writer, u urgency) {
 	} else {
 		f.news.moveToBack(w)
 	}
-	if f.workers == 0 && f.hasWork() {
+	if f.workers == 0 && f.hasWork() && w.batches.Load() == 0 {
 		f.startWorker()
 	}
 }
@@ -65,19 +69,42 @@ func (f *flusher) hasWork() bool { return f.answers.first != nil || f.news.first
 
 func (f *flusher) startWorker() {
 	f.workers++
-	go f.work()
+	go func() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.work(math.MaxInt)
+	}()
+}
+
+// batch runs a request, and then makes the writes on the caller's goroutine. To wake another thread for
+// them would cost as much as a write. The count is that of the port's batches.
+func (f *flusher) batch(count *atomic.Int32, request func()) {
+	count.Add(1)
+	defer func() {
+		count.Add(-1)
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.help(shortRound)
+	}()
+	request()
+}
+
+// help makes the caller a worker, if there is use for one more.
+func (f *flusher) help(limit int) {
+	if f.workers < f.cores && f.hasWork() {
+		f.workers++
+		f.work(limit)
+	}
 }
 
 // buffers spares each of the short-lived workers an allocation.
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// work writes until nothing is due.
-func (f *flusher) work() {
+// work writes until nothing is due. After limit writes it leaves the rest to another goroutine.
+func (f *flusher) work(limit int) {
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for writes := 1; f.hasWork(); writes++ {
+	for writes := 1; writes <= limit && f.hasWork(); writes++ {
 		if writes%longRound == 0 && f.workers < f.cores {
 			f.startWorker()
 		}
@@ -90,6 +117,9 @@ func (f *flusher) work() {
 		f.charge(began, time.Since(began))
 	}
 	f.workers--
+	if f.workers == 0 && f.hasWork() {
+		f.startWorker()
+	}
 }
 
 // flush lets go of the lock for the write.
@@ -117,15 +147,9 @@ func (f *flusher) charge(now time.Time, took time.Duration) {
 
 func (f *flusher) endRest() {
 	f.mu.Lock()
+	defer f.mu.Unlock()
 	f.resting = false
-	idle := f.workers == 0
-	if idle {
-		f.workers++
-	}
-	f.mu.Unlock()
-	if idle {
-		f.work()
-	}
+	f.help(math.MaxInt)
 }
 
 // A turn is a writer's place in a [writerList]. The flusher's lock guards it.

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/retrowire/retrowire/wire"
@@ -38,6 +39,7 @@ type Listener struct {
 	port
 	socket   net.Listener
 	protocol Protocol
+	batches  atomic.Int32 // clients that are within [Conn.Batch]
 
 	stop    context.CancelFunc
 	running sync.WaitGroup

@@ -2,9 +2,9 @@ package transport
 
 import "slices"
 
-// keptBytes is the largest array that an empty queue keeps, so that a steady flow
-// allocates nothing and a burst is not paid for ever after.
-const keptBytes = 2 * gatherBytes
+// An empty queue keeps its array, so that a steady flow allocates nothing. But a burst is not to be paid for ever
+// after: an array over mostKept bytes goes, and so does one over alwaysKept that its last use has left nearly empty.
+const alwaysKept, mostKept = 512, 2 * gatherBytes
 
 // A queue holds copies of one client's unsent packets. It is not safe for concurrent
 // use.
@@ -60,7 +60,7 @@ func (q *queue) take(b []byte, all bool) []byte {
 	}
 	b = append(b, q.data[:size]...)
 	q.data, q.entries = q.data[:copy(q.data, q.data[size:])], slices.Delete(q.entries, 0, count)
-	if q.empty() && cap(q.data) > keptBytes {
+	if q.empty() && cap(q.data) > min(max(alwaysKept, 16*size), mostKept) {
 		q.data = nil
 	}
 	return b

@@ -27,9 +27,14 @@ func TestAQueueCopiesPacketsAndGivesBackTheRoomOfABurst(t *testing.T) {
 	if got := string(q.take(nil, true)); got != "ab" || cap(q.data) == 0 {
 		t.Errorf("got %q, and kept room for %d", got, cap(q.data))
 	}
-	q.push(nil, make([]byte, keptBytes+1))
-	q.take(nil, true)
-	if cap(q.data) > 0 {
-		t.Errorf("kept room for %d", cap(q.data))
+	for _, use := range []struct {
+		size int
+		kept bool
+	}{{mostKept + 1, false}, {2000, true}, {500, true}, {10, false}, {alwaysKept, true}, {1, true}} {
+		q.push(nil, make([]byte, use.size))
+		q.take(nil, true)
+		if cap(q.data) > 0 != use.kept {
+			t.Errorf("after %d bytes it kept room for %d", use.size, cap(q.data))
+		}
 	}
 }

@@ -26,6 +26,7 @@ type writer struct {
 	socket   socketWriter
 	protocol *Protocol
 	flusher  *flusher
+	batches  *atomic.Int32 // how many of its port's clients are within [Conn.Batch]
 	meter    *meter
 	farewell []byte
 	keys     atomic.Pointer[cipher.Stream]

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -38,7 +39,7 @@ func (s *fakeSocket) WriteRest(b []byte) error {
 
 func newWriter(f *flusher) (*fakeSocket, *writer) {
 	s := &fakeSocket{began: time.Now(), room: math.MaxInt}
-	return s, &writer{socket: s, protocol: &Protocol{Gather: true}, flusher: f, meter: new(meter)}
+	return s, &writer{socket: s, protocol: &Protocol{Gather: true}, flusher: f, batches: new(atomic.Int32), meter: new(meter)}
 }
 
 func (s *fakeSocket) expect(t *testing.T, want ...string) {
@@ -145,6 +146,40 @@ func TestABacklogIsWrittenOnEveryCore(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestABatchWritesAsItEndsAndHoldsUpNoOtherPort(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := &flusher{cores: 1}
+		own, toOwn := newWriter(f)
+		other, toOther := newWriter(f)
+		f.batch(toOwn.batches, func() {
+			toOther.push(nil, []byte("c"), answer)
+			time.Sleep(time.Millisecond)
+			toOwn.push(nil, []byte("a"), answer)
+			time.Sleep(time.Millisecond)
+			toOwn.push(nil, []byte("b"), news)
+		})
+		own.expect(t, "ab at 2ms")
+		settle(toOther)
+		other.expect(t, "c at 0s")
+	})
+}
+
+func TestABatchLeavesALongRoundToAnotherGoroutine(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, batches, began := &flusher{cores: 1}, new(atomic.Int32), time.Now()
+		sockets, writers := newCrowd(f, 100, time.Millisecond)
+		for _, w := range writers {
+			w.batches = batches
+		}
+		f.batch(batches, func() { pushToAll(writers, "a", answer) })
+		if took := time.Since(began); took != shortRound*time.Millisecond {
+			t.Errorf("the batch took %v", took)
+		}
+		settle(writers...)
+		sockets[99].expect(t, "a at 100ms")
+	})
 }
 
 func TestAFullSocketKeepsItsOrderAndHoldsUpNoOther(t *testing.T) {

@@ -194,7 +194,7 @@ func (g *gameClient) play() {
 			version, _ := g.stream.Version()
 			g.player.SetVersion(version)
 		default:
-			g.player.Handle(m)
+			g.Batch(func() { g.player.Handle(m) })
 		}
 	}
 }

@@ -102,7 +102,9 @@ func (c *connection) handle(m wire.Message) {
 // play hands a user's request to the world.
 func (c *connection) play(m wire.Message) {
 	c.watchForStall(m)
-	cost, err := c.session.Handle(m)
+	var cost int
+	var err error
+	c.Batch(func() { cost, err = c.session.Handle(m) })
 	c.Charge(cost)
 	if errors.Is(err, world.ErrValueEvicted) {
 		c.WarnLimited(err.Error(), "user", c.name)

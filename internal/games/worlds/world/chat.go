@@ -41,12 +41,15 @@ func (w *World) say(s *Session, text string) (cost int, err error) {
 		return 0, nil
 	}
 	w.flush(r) // So the speaker is seen where they speak, and the moves share the line's write.
+	u.send(packet)
 	for viewer := range r.viewers {
-		viewer.send(packet)
+		if viewer != u {
+			viewer.sendSoon(packet)
+		}
 	}
 	for occupant := range r.occupants {
-		if _, told := r.viewers[occupant]; !told {
-			occupant.send(packet)
+		if _, told := r.viewers[occupant]; !told && occupant != u {
+			occupant.sendSoon(packet)
 		}
 	}
 	return len(packet), nil

@@ -58,6 +58,7 @@ type client struct {
 	audits  []string
 }
 
+func (c *client) SendSoon(packet []byte) { c.Send(packet) }
 func (c *client) Send(packet []byte)     { c.writes = append(c.writes, slices.Clone(packet)) }
 func (c *client) Close(reason error)     { c.closed = reason }
 func (c *client) Account() world.Account { return c.account }

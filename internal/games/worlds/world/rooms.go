@@ -144,7 +144,7 @@ func (w *World) subscribe(u *user, m *worlds.Subscrib) error {
 	for occupant := range r.occupants {
 		w.update.track(u, occupant, walked)
 	}
-	w.update.send(u)
+	w.update.send(u.send)
 	// A bot on the room port may wait for an answer, even about an empty room.
 	if values := w.values.byRoom[r.name]; len(values) > 0 || u.latest().onRoomPort {
 		u.latest().sendAboutRoom(r.name, propertyAnswer(longID(r.name), values))
@@ -173,7 +173,7 @@ func (w *World) unsubscribe(u *user, r *room) {
 		w.update.track(u, occupant, walked)
 	}
 	w.update.rank(u)
-	w.update.send(u)
+	w.update.send(u.send)
 	w.rooms.release(r)
 }
 
@@ -197,7 +197,7 @@ func (w *World) relocate(u *user, to *room, place worlds.Place, how moveKind) (c
 		}
 		for viewer := range r.viewers {
 			w.update.track(viewer, u, how)
-			w.update.send(viewer)
+			w.update.send(viewer.sendSoon)
 		}
 		w.scheduleBatch(r) // The nearest may now be others.
 	}
@@ -248,6 +248,6 @@ func (w *World) flush(r *room) {
 		for _, mover := range movers {
 			w.update.track(viewer, mover, walked)
 		}
-		w.update.send(viewer)
+		w.update.send(viewer.sendSoon)
 	}
 }

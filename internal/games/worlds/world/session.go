@@ -25,6 +25,8 @@ const returnTime = 2 * time.Minute
 type Client interface {
 	// Send queues a copy of a packet.
 	Send(packet []byte)
+	// SendSoon is Send for news of others, which a busy server may hold back for a moment.
+	SendSoon(packet []byte)
 	// Close ends the connection, once what is queued has gone out.
 	Close(reason error)
 	// Account returns the account as it is now.
@@ -87,6 +89,8 @@ type user struct {
 func (u *user) latest() *Session { return u.sessions[len(u.sessions)-1] }
 
 func (u *user) send(packet []byte) { u.latest().client.Send(packet) }
+
+func (u *user) sendSoon(packet []byte) { u.latest().client.SendSoon(packet) }
 
 // A departure keeps a user's avatar and other properties for a login on the room port.
 // A client sends them only to the first port, and may hang up there before it goes on.

@@ -191,8 +191,8 @@ func step(from, to int16) (delta int8, fits bool) {
 	return int8(exact), int(int8(exact)) == exact
 }
 
-// send empties the update into the viewer's queue.
-func (up *update) send(viewer *user) {
+// send empties the update into a viewer's queue, by one of the user's two ways to send.
+func (up *update) send(send func(packet []byte)) {
 	up.frames = up.frames[:0]
 	up.drainCombined(&up.gone)
 	up.drain(&up.names)
@@ -202,7 +202,7 @@ func (up *update) send(viewer *user) {
 	up.drainCombined(&up.shortMoves)
 	if len(up.frames) > 0 {
 		up.frames = append(up.frames, up.properties...)
-		viewer.send(up.frames)
+		send(up.frames)
 	}
 	up.properties, up.steps = up.properties[:0], up.steps[:0]
 }

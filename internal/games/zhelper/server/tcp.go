@@ -50,7 +50,9 @@ func (s *Server) serveZHelper(b *board, conn *transport.Conn) {
 				conn.ExpectEvery(s.options.SilenceTimeout)
 			}
 		case zhelper.Packet:
-			if err := c.client.Handle(m); err != nil {
+			var err error
+			conn.Batch(func() { err = c.client.Handle(m) })
+			if err != nil {
 				conn.WarnLimited("dropped a packet", "packet", m.WireInfo().Name, "err", err)
 			}
 		}
