@@ -54,6 +54,12 @@ func (p *Phase) Compress(sides Side, threshold uint64) {
 	}
 }
 
+// Threshold returns the size from which one side compresses its messages, and whether it does so at all.
+func (p *Phase) Threshold(from Side) (threshold int, compresses bool) {
+	s := p.side(from)
+	return s.threshold, s.compresses && s.state != Unreadable
+}
+
 // Rules are what a [StateStream] must know of a protocol.
 type Rules struct {
 	Size SizeFunc
@@ -170,8 +176,8 @@ func (s *StateStream) Pass(from Side, message []byte) State {
 }
 
 func (s *StateStream) compresses(from Side) bool {
-	side := s.Phase.side(from)
-	return side.compresses && side.state != Unreadable
+	_, compresses := s.Phase.Threshold(from)
+	return compresses
 }
 
 // Unwrap returns the plain message in the next whole frame from one side. It changes nothing.

@@ -71,7 +71,7 @@ func (p *LineParser) Parse(text []byte) (m Message, err error) {
 // parseBefore returns what a changed message was. That only describes the message, so it is nil
 // if the text is missing or odd.
 func (m *Message) parseBefore(text []byte) *Message {
-	before := &Message{Time: m.Time, Connection: m.Connection, From: m.From, Version: m.Version}
+	before := &Message{Time: m.Time, Connection: m.Connection, From: m.From, State: m.State, Version: m.Version}
 	line, err := dynamic.ParseLine(text)
 	if err != nil || before.rebuild(line) != nil {
 		return nil

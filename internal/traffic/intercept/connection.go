@@ -112,7 +112,7 @@ func (c *Connection) Close() {
 }
 
 func newMessage(ctx wire.Context, data []byte) *traffic.Message {
-	return &traffic.Message{Time: time.Now(), From: ctx.From, Version: ctx.Version, Bytes: data}
+	return &traffic.Message{Time: time.Now(), From: ctx.From, State: ctx.State, Version: ctx.Version, Bytes: data}
 }
 
 // template returns a message of this connection that has no bytes yet.

@@ -128,7 +128,7 @@ func (i *Interceptor) Send(connection int, from wire.Side, data []byte) error {
 		return err
 	}
 	i.activate()
-	m := c.added(from, data, byInspector)
+	m := c.added(c.direction(from).out.Context(), data, byInspector)
 	if err := c.direction(from).out.Send(link.Frame{Bytes: data}); err != nil {
 		return err
 	}

@@ -100,7 +100,7 @@ func (d *direction) askHook(hook *rule.Hook, m *traffic.Message) (messages []*tr
 		if i == own {
 			messages = append(messages, d.connection.changed(m, a.Bytes, byHook))
 		} else {
-			messages = append(messages, d.connection.added(a.From, a.Bytes, byHook))
+			messages = append(messages, d.connection.added(a.Context, a.Bytes, byHook))
 		}
 	}
 	return messages
@@ -147,8 +147,8 @@ func (c *Connection) changed(m *traffic.Message, data []byte, by string) *traffi
 	return other
 }
 
-func (c *Connection) added(from wire.Side, data []byte, by string) *traffic.Message {
-	m := c.read(c.direction(from).out.Context(), data)
+func (c *Connection) added(ctx wire.Context, data []byte, by string) *traffic.Message {
+	m := c.read(ctx, data)
 	m.Amend().Change = &traffic.Change{Kind: traffic.Added, By: by}
 	return m
 }

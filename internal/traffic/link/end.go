@@ -45,33 +45,52 @@ func (e *End) Feed(data []byte) []Frame {
 	e.frames = e.frames[:0]
 	e.lost = e.lost && !e.pendingIsKnownMessages()
 	for !e.lost {
-		ctx := e.context(peer)
-		message, err := e.stream.Next(peer)
-		if message == nil && err == nil {
+		frame, err := e.next()
+		if frame.Bytes == nil && err == nil {
 			return e.frames
 		}
-		if message != nil {
-			e.frames = append(e.frames, Frame{Bytes: message, Context: ctx})
+		if frame.Bytes != nil {
+			e.frames = append(e.frames, frame)
 		}
-		e.lost = err != nil || len(e.stream.Pending(peer)) == 0 && e.hasNoSize(message, ctx)
+		e.lost = err != nil || len(e.stream.Pending(peer)) == 0 && e.hasNoSize(frame)
 	}
 	return append(e.frames, e.drain()...)
 }
 
-func (e *End) hasNoSize(message []byte, ctx wire.Context) bool {
-	_, err := e.protocol.Latest().Schema().FrameSize(message, ctx)
-	return errors.Is(err, wire.ErrUnknownID)
+func (e *End) next() (Frame, error) {
+	peer := e.as.Peer()
+	if states, ok := e.stream.(stateStream); ok {
+		return states.nextFrame(peer)
+	}
+	ctx := e.context(peer) // The message itself may change the version.
+	message, err := e.stream.Next(peer)
+	ctx.State = e.stream.Context(peer).State
+	return Frame{Bytes: message, Context: ctx}, err
+}
+
+// hasNoSize reports whether the start of the next message is in doubt. In an unreadable state
+// there is none to look for.
+func (e *End) hasNoSize(frame Frame) bool {
+	_, err := e.protocol.Latest().Schema().FrameSize(frame.Bytes, frame.Context)
+	return errors.Is(err, wire.ErrUnknownID) && frame.Context.State != wire.Unreadable
 }
 
 func (e *End) pendingIsKnownMessages() bool {
-	var decoder dynamic.Decoder
-	codec, ctx := e.protocol.Latest().Codec, e.context(e.as.Peer())
-	for message, cut := range codec.Split(e.stream.Pending(ctx.From), ctx) {
-		if name, _ := decoder.Identify(codec, message, ctx); cut != nil || name == dynamic.UnknownName {
+	ctx := e.context(e.as.Peer())
+	if states, ok := e.stream.(stateStream); ok {
+		return states.pendingIsKnownMessages(ctx.From)
+	}
+	for message, cut := range e.protocol.Latest().Codec.Split(e.stream.Pending(ctx.From), ctx) {
+		if cut != nil || !isKnown(e.protocol, message, ctx) {
 			return false
 		}
 	}
 	return true
+}
+
+func isKnown(p *traffic.Protocol, message []byte, ctx wire.Context) bool {
+	name, _ := new(dynamic.Decoder).Identify(p.Latest().Codec, message, ctx)
+	return name != dynamic.UnknownName
 }
 
 // Waiting returns how many bytes the peer has sent of a message that is not yet whole.
@@ -102,12 +121,16 @@ func (e *End) drain() []Frame {
 func (e *End) Append(b []byte, frames ...Frame) (_ []byte, err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	states, hasStates := e.stream.(stateStream)
 	for _, frame := range frames {
-		if frame.Form == Raw {
+		switch {
+		case frame.Form == Raw:
 			b = append(b, frame.Bytes...)
-			continue
+		case hasStates:
+			b, err = states.wrapFrame(b, e.as, frame)
+		default:
+			b, err = e.stream.Wrap(b, e.as, frame.Bytes)
 		}
-		b, err = e.stream.Wrap(b, e.as, frame.Bytes)
 		if err != nil {
 			return b, err
 		}
@@ -131,8 +154,9 @@ func (e *End) Context() wire.Context {
 	return e.context(e.as)
 }
 
-func (e *End) context(from wire.Side) wire.Context {
-	ctx := e.stream.Context(from)
+func (e *End) context(from wire.Side) wire.Context { return withoutSession(e.stream.Context(from)) }
+
+func withoutSession(ctx wire.Context) wire.Context {
 	ctx.Session = nil
 	return ctx
 }

@@ -22,6 +22,8 @@ type Frame struct {
 	Bits        int
 	Reliability raknet.Reliability
 	Channel     uint8
+
+	compressed *compressed // nil unless it came under a schema's compression
 }
 
 // A Form says what a frame's bytes are.

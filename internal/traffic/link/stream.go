@@ -32,12 +32,19 @@ func newStream(p *traffic.Protocol, o Options, facingClient Stream) Stream {
 	if maker, ok := p.Tracker.(StreamMaker); ok {
 		return maker.NewStream(o, facingClient)
 	}
-	framer := wire.NewFramer(func(b []byte, ctx wire.Context) (int, error) { return p.Latest().Schema().FrameSize(b, ctx) })
+	if p.Latest().Schema().HasStates() {
+		return newStateStream(p, o.Version)
+	}
+	framer := wire.NewFramer(frameSize(p))
 	framer.Version = o.Version
 	return plainStream{framer}
 }
 
-// A plainStream is the [Stream] of a protocol that is all in its schema.
+func frameSize(p *traffic.Protocol) wire.SizeFunc {
+	return func(b []byte, ctx wire.Context) (int, error) { return p.Latest().Schema().FrameSize(b, ctx) }
+}
+
+// A plainStream is the [Stream] of a protocol that has nothing but framing.
 type plainStream struct{ *wire.Framer }
 
 func (s plainStream) Drain(from wire.Side) ([]byte, Form) {

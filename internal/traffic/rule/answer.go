@@ -17,7 +17,7 @@ import (
 
 // An Answer is a message that a hook wants sent.
 type Answer struct {
-	From  wire.Side
+	wire.Context
 	Bytes []byte
 }
 
@@ -71,7 +71,10 @@ func (x exchange) answer(item object) (a Answer, err error) {
 	if err != nil {
 		return a, err
 	}
-	a.From = line.Context().From
+	a.Context, err = x.message.Connection.Protocol.Codec.Context(line)
+	if err != nil {
+		return a, err
+	}
 
 	sameKind := merged.same(x.request, "message") && a.From == x.message.From
 	switch {
@@ -80,7 +83,7 @@ func (x exchange) answer(item object) (a Answer, err error) {
 	case sameKind && merged.same(x.request, "fields") && merged.same(x.request, "raw"):
 		a.Bytes = x.message.Bytes
 	case !x.options.Reveal && merged.same(x.request, "message") && x.message.Tree().Root.HoldsSecret():
-		a.Bytes, err = x.encodeWithSecrets(merged, line.Told().Root)
+		a.Bytes, err = x.encodeWithSecrets(merged, line.Told().Root, a.Context)
 	default:
 		a.Bytes, err = x.message.Connection.Protocol.Codec.Encode(line)
 	}
@@ -107,7 +110,7 @@ func parseHex(value json.RawMessage) ([]byte, error) {
 
 // encodeWithSecrets encodes an edited message of which the hook has seen the secrets masked, and
 // none of the junk and padding.
-func (x exchange) encodeWithSecrets(item object, edited *dynamic.Node) ([]byte, error) {
+func (x exchange) encodeWithSecrets(item object, edited *dynamic.Node, ctx wire.Context) ([]byte, error) {
 	tree, codec, revealed := x.message.Tree(), x.message.Connection.Protocol.Codec, dynamic.Options{Reveal: true}
 	var original object
 	if err := json.Unmarshal(tree.AppendJSON(nil, revealed), &original); err != nil {
@@ -124,7 +127,7 @@ func (x exchange) encodeWithSecrets(item object, edited *dynamic.Node) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
-	for _, n := range codec.Decode(data, line.Context()).Root.All() {
+	for _, n := range codec.Decode(data, ctx).Root.All() {
 		if n.Secret {
 			restored--
 		}

@@ -29,10 +29,15 @@ type Edit struct {
 // Compose returns the message of that name with the least value in each field or, if those
 // are not allowed, as its first example. Its connection, sender and version are the template's.
 func Compose(template *traffic.Message, name string) (*traffic.Message, error) {
+	p := template.Connection.Protocol.Schema()
+	declared := p.Message(name)
+	if declared != nil && p.HasStates() && !slices.Contains(slices.Collect(Composable(template)), name) {
+		return nil, fmt.Errorf("the %v cannot send %s in the state %s", template.From, name, p.StateName(template.State))
+	}
 	tree := WithBytes(template, nil).Tree()
 	tree.Root, tree.Err = &dynamic.Node{Kind: dynamic.Nested, Value: name}, nil
 	m, err := complete(template, tree)
-	if declared := template.Connection.Protocol.Schema().Message(name); err != nil && declared != nil {
+	if err != nil && declared != nil {
 		for _, example := range declared.Examples {
 			if m := WithBytes(template, example.Bytes); m.Name == name && m.Tree().Err == nil {
 				return m, nil
@@ -46,6 +51,10 @@ func Compose(template *traffic.Message, name string) (*traffic.Message, error) {
 func Copy(template, m *traffic.Message) (*traffic.Message, error) {
 	if from, to := m.Connection.Protocol.Name(), template.Connection.Protocol.Name(); from != to {
 		return nil, fmt.Errorf("the message is one of %s, and that connection speaks %s", from, to)
+	}
+	if p := template.Connection.Protocol.Schema(); m.State != template.State {
+		return nil, fmt.Errorf("the message belongs to the state %s, and that connection is in %s",
+			p.StateName(m.State), p.StateName(template.State))
 	}
 	template = WithBytes(template, nil)
 	template.Amend().Facts = m.Extras().Facts
@@ -162,7 +171,9 @@ func complete(m *traffic.Message, tree *dynamic.Message) (*traffic.Message, erro
 
 // WithBytes returns a message that has other bytes than m, and its place on the connection.
 func WithBytes(m *traffic.Message, data []byte) *traffic.Message {
-	other := &traffic.Message{Time: m.Time, Connection: m.Connection, From: m.From, Version: m.Version, Bytes: data}
+	other := &traffic.Message{
+		Time: m.Time, Connection: m.Connection, From: m.From, State: m.State, Version: m.Version, Bytes: data,
+	}
 	other.Name, _ = new(dynamic.Decoder).Identify(m.Connection.Protocol.Codec, data, other.Context())
 	if facts := m.Extras().Facts; facts != nil {
 		other.Amend().Facts = facts

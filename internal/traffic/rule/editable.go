@@ -99,14 +99,14 @@ func choicesOf(p *schema.Protocol, n *dynamic.Node, from wire.Side) (names []str
 // Composable yields the names of the messages that [Compose] takes with this template.
 func Composable(template *traffic.Message) iter.Seq[string] {
 	p := template.Connection.Protocol.Schema()
-	return messagesBelow(p, p.Root, template.From)
+	return messagesBelow(p, p.RootOf(template.State), template.From)
 }
 
 func messagesBelow(p *schema.Protocol, g *schema.Group, from wire.Side) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for _, m := range p.Messages {
 			route, sent := m.Route(from)
-			if sent && route.Below(g) != nil && !yield(m.Name) {
+			if sent && g != nil && route.Below(g) != nil && !yield(m.Name) {
 				return
 			}
 		}

@@ -156,7 +156,7 @@ func (h *Hook) Apply(m *traffic.Message) []Answer {
 		}
 		h.warnOfNonsense("message", m.Name, "err", err)
 	}
-	return []Answer{{m.From, m.Bytes}}
+	return []Answer{{m.Context(), m.Bytes}}
 }
 
 func (h *Hook) warnOfNonsense(details ...any) {
