@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -22,6 +23,8 @@ import (
 type Options struct {
 	Samples int // random values for each message; each gives three cases
 	Seed    uint64
+	// Examples are messages besides those that the schema has.
+	Examples []*schema.Example
 }
 
 // A messageCase is a line about the bytes of one message.
@@ -45,6 +48,9 @@ func Write(w io.Writer, codec *dynamic.Codec, o Options) error {
 	}
 	p := codec.Protocol
 	c := &writer{codec: plain, random: NewSampler(codec, o.Seed), out: json.NewEncoder(w)}
+	for _, example := range o.Examples {
+		c.message("example", example.Bytes, example.Context())
+	}
 	for _, m := range p.Messages {
 		for _, example := range m.Examples {
 			c.message("example", example.Bytes, example.Context())

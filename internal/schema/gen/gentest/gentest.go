@@ -13,6 +13,7 @@ import (
 	"github.com/retrowire/retrowire/internal/schema"
 	"github.com/retrowire/retrowire/internal/schema/corpus"
 	"github.com/retrowire/retrowire/internal/schema/dynamic"
+	"github.com/retrowire/retrowire/internal/testutil/vectors"
 )
 
 // Root is the path of the repository from a generator's folder, where its tests run.
@@ -63,7 +64,7 @@ func WriteCorpus(t testing.TB, dir string, codec *dynamic.Codec) (cases int) {
 	const samplesInAll, fewest = 1500, 8
 	p := codec.Protocol
 	var text bytes.Buffer
-	options := corpus.Options{Samples: max(fewest, samplesInAll/len(p.Messages)), Seed: 1}
+	options := corpus.Options{Samples: max(fewest, samplesInAll/len(p.Messages)), Seed: 1, Examples: othersBytes(t, p.Name)}
 	if err := corpus.Write(&text, codec, options); err != nil {
 		t.Fatal(err)
 	}
@@ -71,4 +72,22 @@ func WriteCorpus(t testing.TB, dir string, codec *dynamic.Codec) (cases int) {
 		t.Fatal(err)
 	}
 	return bytes.Count(text.Bytes(), []byte("\n"))
+}
+
+// othersBytes returns a game's messages as other programs wrote them, if the shared test data is
+// beside the checkout.
+func othersBytes(t testing.TB, game string) (examples []*schema.Example) {
+	t.Helper()
+	if _, err := os.Stat(filepath.Join(Root, "..", "shared")); err != nil {
+		return nil
+	}
+	files := map[string][]string{
+		"lu": {"lu-messages", "lu-session"}, "uo": {"uo"}, "worlds": {"worlds"}, "zhelper": {"zhelper"},
+	}
+	for _, name := range files[game] {
+		for _, v := range vectors.Lines[vectors.Vector](t, "vectors/"+name+".jsonl") {
+			examples = append(examples, &schema.Example{From: v.Context().From, Version: v.Context().Version, Bytes: v.Hex})
+		}
+	}
+	return examples
 }
