@@ -43,11 +43,11 @@ type Printer struct {
 // that follow, up to the one that starts with a closing bracket.
 func (p *Printer) Line(format string, args ...any) {
 	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
-		if line != "" && strings.Contains("}])", line[:1]) {
+		if line != "" && strings.ContainsAny(line[:1], "}])") {
 			p.depth--
 		}
 		p.Verbatim(line)
-		if line != "" && strings.Contains("{[(", line[len(line)-1:]) {
+		if line != "" && strings.ContainsAny(line[len(line)-1:], "{[(") {
 			p.depth++
 		}
 	}

@@ -46,7 +46,8 @@ func Generate(p *schema.Protocol) ([]byte, error) {
 		"protocol": p.Name, "doc": p.Doc, "transport": p.Transport, "port": p.Port,
 		"endian": endian(p.Little), "framing": p.Framing.Kind, "root": p.Root.Name,
 		"ports": ranges(&schema.Int{Bits: 16}, p.Ports), "initialisms": append([]string{}, p.Initialisms...),
-		"states": states(p), "transitions": each(p.Transitions, func(t *schema.Transition) object { return transition(p, t) }),
+		"states":      states(p),
+		"transitions": each(p.Transitions, func(t *schema.Transition) object { return transition(p, t) }),
 	}.trimmed()
 	if p.Prelude != nil {
 		top["prelude"] = p.Prelude.Name

@@ -74,7 +74,8 @@ func TestStreamsAreDescribed(t *testing.T) {
 	}
 	const wantText = `{
 		"states":["Lobby","Game"],
-		"transitions":[{"kind":"enter","after":"Join","sides":"client","state":"Game","condition":{"op":"value","name":"ready"}}],
+		"transitions":[{"kind":"enter","after":"Join","sides":"client","state":"Game",
+			"condition":{"op":"value","name":"ready"}}],
 		"groups":[
 			{"framing":{"kind":"id","magic":[{"at":0,"hex":"cafe"}],"tag_at":2,"sizes":[
 				{"tag":1,"from":"both","since":"2.0.0.0","size":8},

@@ -30,7 +30,8 @@ func statement(stmt schema.Stmt) object {
 	case *schema.Magic:
 		return object{"kind": "magic", "hex": hex.EncodeToString([]byte(s.Bytes))}.named(&s.Decl)
 	case *schema.Checksum:
-		return object{"kind": "checksum", "method": "crc32", "type": describeType(s.Type), "trailing": s.Trailing}.named(&s.Decl)
+		o := object{"kind": "checksum", "method": "crc32", "type": describeType(s.Type), "trailing": s.Trailing}
+		return o.named(&s.Decl)
 	case *schema.Tag:
 		return object{"kind": "tag", "type": describeType(s.Type)}.named(&s.Decl)
 	case *schema.Pad:

@@ -28,7 +28,8 @@ func (m *module) declarations(file *schema.File) {
 			m.enum(d)
 		case *schema.Extern:
 			m.begin(d.Doc, "It is bytes, unless `ExternTypes` gives it a type.")
-			m.line("export type %[1]s = %[2]s extends { %[1]s: infer T } ? T : Uint8Array;", d.Name, m.useType("ExternTypes"))
+			m.line("export type %[1]s = %[2]s extends { %[1]s: infer T } ? T : Uint8Array;",
+				d.Name, m.useType("ExternTypes"))
 		case *schema.Struct:
 			if !d.IncludedOnly {
 				m.structure(d)

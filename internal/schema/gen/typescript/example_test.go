@@ -47,7 +47,8 @@ func markCell(t *testing.T, w workspace) {
 	w.check(err)
 	defer func() { _ = other.Close() }()
 
-	if got, want := w.run("node", w.bundle("mark", "node"), strconv.Itoa(port)), "On the board: Zelda, Link\n"; got != want {
+	got := w.run("node", w.bundle("mark", "node"), strconv.Itoa(port))
+	if want := "On the board: Zelda, Link\n"; got != want {
 		t.Errorf("it prints %q, want %q", got, want)
 	}
 	icon := func() zhelper.OverworldIcon { return other.Board().OverworldIcons[55] }

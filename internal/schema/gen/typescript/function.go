@@ -58,12 +58,12 @@ func (f *function) refer(variable string) string {
 	return variable
 }
 
-// capture returns the lines that print prints, instead of printing them.
-func (m *module) capture(indent string, print func()) string {
+// capture returns the lines that body prints, instead of printing them.
+func (m *module) capture(indent string, body func()) string {
 	outer := m.out
 	defer func() { m.out = outer }()
 	m.out = &gen.Printer{Indent: indent}
-	print()
+	body()
 	return strings.TrimSuffix(m.out.String(), "\n")
 }
 
@@ -81,10 +81,15 @@ func (f *function) define(name string, leading []string, result string, body fun
 		}
 	}
 	f.line("\n%s {", listed("export function "+name+"(", parameters, "): "+result))
+	f.body(text)
+}
+
+// body prints the captured lines of a function, and closes it.
+func (m *module) body(text string) {
 	for line := range strings.Lines(text) {
-		f.out.Verbatim(strings.TrimSuffix(line, "\n"))
+		m.out.Verbatim(strings.TrimSuffix(line, "\n"))
 	}
-	f.line("}")
+	m.line("}")
 }
 
 // typeOf returns the type of what holds a value that a condition tests.
@@ -264,5 +269,6 @@ func tagNote(op *plan.Expect) string {
 
 // guardArguments are those that the reader's and the writer's checkTag share.
 func guardArguments(op *plan.Guard) []string {
-	return []string{ranges(op.Allowed), strconv.Itoa(op.Tag.Type.Bits), quote(op.Tag.Name), when(op.Tag.Type.Little, "true")}
+	t := op.Tag.Type
+	return []string{ranges(op.Allowed), strconv.Itoa(t.Bits), quote(op.Tag.Name), when(t.Little, "true")}
 }

@@ -91,7 +91,7 @@ func (m *module) member(message *schema.Message, e *plan.Entry, nested bool) str
 
 // identify prints the function that reads a group's header, and returns the name of the message.
 func (m *module) identify(g *plan.Group) {
-	print := func(needed map[string]bool) (used map[string]bool) {
+	run := func(needed map[string]bool) (used map[string]bool) {
 		f := m.function(newShape(g.Header, g.Identify), nil)
 		r := f.reading(g.Identify)
 		r.needed = needed
@@ -103,8 +103,8 @@ func (m *module) identify(g *plan.Group) {
 	}
 	// A first run finds the variables that are read, so that no others are declared.
 	var needed map[string]bool
-	m.capture("", func() { needed = print(map[string]bool{}) })
-	print(needed)
+	m.capture("", func() { needed = run(map[string]bool{}) })
+	run(needed)
 }
 
 // selection reads a tag, and returns the message that it names or that a further header does.

@@ -57,8 +57,9 @@ func (m *module) byState(body func(root *schema.Group), unreadable string) {
 }
 
 func (m *module) decode() {
-	m.begin(m.protocol.Doc, "Decodes one whole message that `context.from` has sent, and keeps no reference to the bytes.\n"+
-		"An id that this side does not send gives an `Unknown`. It throws a `WireError`.")
+	m.begin(m.protocol.Doc,
+		"Decodes one whole message that `context.from` has sent, and keeps no reference to the bytes.\n"+
+			"An id that this side does not send gives an `Unknown`. It throws a `WireError`.")
 	m.line("export function decode(bytes: Uint8Array, context: %s): %s {", m.contextType(), m.anyMessage)
 	m.line("const r = new wire.Reader(bytes, context);")
 	m.byState(func(root *schema.Group) {
@@ -75,23 +76,26 @@ func (m *module) frameSize() {
 		"they are too few to tell. It throws a `WireError` if they begin no message.")
 	m.line("export function frameSize(bytes: Uint8Array, context: %s): number {", m.contextType())
 	m.line("const r = new wire.Reader(bytes, context);")
+	var bodies, names []string // States that are framed alike share a function.
 	m.byState(func(root *schema.Group) {
 		if root.Family {
 			m.line("return bytes.length;")
-		} else {
-			m.line("return wire.measureFrame(r, measure%s);", root.Name)
+			return
 		}
+		body := m.capture("\t", func() { m.measure(root.Framing) })
+		if !slices.Contains(bodies, body) {
+			bodies, names = append(bodies, body), append(names, "measure"+root.Name)
+		}
+		m.line("return wire.measureFrame(r, %s);", names[slices.Index(bodies, body)])
 	}, "bytes.length")
 	m.line("}")
-	for _, root := range m.protocol.Roots {
-		if !root.Family {
-			m.measure(root.Framing)
-		}
+	for i, name := range names {
+		m.line("\nfunction %s(r: wire.Reader): number {", name)
+		m.body(bodies[i])
 	}
 }
 
 func (m *module) measure(f *schema.Framing) {
-	m.line("\nfunction measure%s(r: wire.Reader): number {", f.Group.Name)
 	for _, magic := range f.Magic {
 		m.line("wire.checkMagic(r, %d, %s);", magic.At, literal(magic.Bytes))
 	}
@@ -100,7 +104,6 @@ func (m *module) measure(f *schema.Framing) {
 	} else {
 		m.sizeByID(f)
 	}
-	m.line("}")
 }
 
 // sizeByID prints a switch in which the ids that have the same size share an arm.
@@ -164,7 +167,8 @@ func (m *module) connection() {
 	p := m.protocol
 	rules := []string{"decode", "encode", "frameSize", "firstState: " + m.state(0)}
 	if p.Prelude != nil {
-		rules = append(rules, fmt.Sprintf("prelude: { state: %s, from: %s }", quote(p.Prelude.Name), side(p.Prelude.Routes[0].From)))
+		from := side(p.Prelude.Routes[0].From)
+		rules = append(rules, fmt.Sprintf("prelude: { state: %s, from: %s }", quote(p.Prelude.Name), from))
 	}
 	if len(p.Transitions) > 0 {
 		rules = append(rules, "follow")
@@ -198,7 +202,8 @@ func (m *module) transitions(message *plan.Message) {
 			test = "if (" + f.expr(t.If) + ") "
 		}
 		if t.Threshold != nil {
-			change = call("connection.compress", side(t.Sides), convert(f.ref(t.Threshold), f.typeOf(t.Threshold), countType))
+			threshold := convert(f.ref(t.Threshold), f.typeOf(t.Threshold), countType)
+			change = call("connection.compress", side(t.Sides), threshold)
 		}
 		m.doc(t.Doc)
 		m.line("%s%s;", test, change)

@@ -253,7 +253,8 @@ func (r *reading) read(ops plan.Ops) string {
 	case *plan.IfMore:
 		return either("r.bytesLeft > 0", r.read(op.Body), r.omitted(op.Body))
 	case *plan.Recall:
-		recalled := call("r.recall", quote(op.Table.Name), r.ref(op.Key)) + " ?? " + r.integer(op.Table.Type, op.Table.Default)
+		table := op.Table
+		recalled := call("r.recall", quote(table.Name), r.ref(op.Key)) + " ?? " + r.integer(table.Type, table.Default)
 		if isBig(op.Place.Stored) {
 			return "BigInt(" + recalled + ")"
 		}

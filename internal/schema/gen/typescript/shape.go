@@ -92,7 +92,8 @@ func (s shape) claim(properties gen.Namespace, mistakes *schema.Diagnostics) {
 	for _, f := range s.fields {
 		properties.Claim(camel(f.Name), &f.Decl)
 		if isTwiceOptional(f.Type) {
-			mistakes.Add(f.Pos, "in TypeScript, "+f.Name+" would be undefined for two reasons", "put the inner optional in a struct")
+			mistakes.Add(f.Pos, "in TypeScript, "+f.Name+" would be undefined for two reasons",
+				"put the inner optional in a struct")
 		}
 	}
 	for _, first := range s.flags {

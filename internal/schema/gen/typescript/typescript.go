@@ -48,9 +48,9 @@ func Files(p *schema.Protocol) ([]gen.File, error) {
 	}
 	var files []gen.File
 	var exported []string
-	add := func(name string, print func(*module)) {
+	add := func(name string, body func(*module)) {
 		m := &module{generator: g, name: name, imports: map[string]bool{}, out: &gen.Printer{Indent: "\t"}}
-		print(m)
+		body(m)
 		if m.out.String() != "" {
 			files, exported = append(files, g.file(name+".ts", m.text())), append(exported, name)
 		}

@@ -98,8 +98,8 @@ func parse(t *testing.T, declarations string) *schema.Protocol {
 
 func TestWhatTypeScriptCannotTakeIsNamed(t *testing.T) {
 	for declarations, want := range map[string]string{
-		`message A = Packet(1) { a_1: u8; a1: u8 }`:                      "in TypeScript, a1 needs the name a1, and so does a_1",
-		`message A = Packet(1) { to_string: u8 }`:                        "needs the name toString, and so does every object",
+		`message A = Packet(1) { a_1: u8; a1: u8 }`:                      "a1 needs the name a1, and so does a_1",
+		`message A = Packet(1) { to_string: u8 }`:                        "toString, and so does every object",
 		`message Uint8Array = Packet(1) {}`:                              "and so does the generated code itself",
 		`const lot = 1; type LOT = u8; message A = Packet(1) { a: LOT }`: "LOT needs the name LOT, and so does lot",
 	} {

@@ -60,9 +60,11 @@ func (w *writing) statement(op plan.Op) {
 	case *plan.Loop:
 		w.loop(op)
 	case *plan.Call:
-		w.line("%s;", call(w.use("write"+op.Type.Struct.Name), append([]string{"w", w.at(op.Place)}, w.arguments(op.Type)...)...))
+		args := append([]string{"w", w.at(op.Place)}, w.arguments(op.Type)...)
+		w.line("%s;", call(w.use("write"+op.Type.Struct.Name), args...))
 	case *plan.Nested:
-		w.line("%s;", call(w.use(tableName(op.Type.Group, op.Type.Tag != nil))+".write", "w", w.at(op.Place), w.slots[op.Type.Tag]))
+		table := w.use(tableName(op.Type.Group, op.Type.Tag != nil))
+		w.line("%s;", call(table+".write", "w", w.at(op.Place), w.slots[op.Type.Tag]))
 	case *plan.Extern:
 		w.line("%s.%s.write(w, %s);", w.use("externs"), op.Type.Name, w.at(op.Place))
 	case *plan.Scope:

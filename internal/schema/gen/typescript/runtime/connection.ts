@@ -1,6 +1,6 @@
 import { type Context, Session, type Side, senderOf, type Version, versionOf } from "./context.js";
 import { WireError } from "./error.js";
-import type { Bytes } from "./values.js";
+import { type Bytes, checkBytes } from "./values.js";
 
 /** How frames are compressed, in a protocol whose messages can switch that on. */
 export interface Compression {
@@ -114,7 +114,7 @@ export class Connection<M, State extends string> {
 	 * decoded it yields the error, and goes on. It throws if the framing is lost, which ends the connection's use.
 	 */
 	receive(from: Side, bytes: Uint8Array): Generator<M | WireError, void, undefined> {
-		this.side(from).append(bytes);
+		this.side(from).append(checkBytes(bytes));
 		return this.messages(from);
 	}
 

@@ -3,7 +3,7 @@ import { type Context, type Session, type Side, senderOf, type Version, versionO
 import { crc32 } from "./crc32.js";
 import { hex, movedTo, within } from "./error.js";
 import type { Encoding } from "./text.js";
-import type { Bits, Bytes, Checksum, Ranges } from "./values.js";
+import { type Bits, type Bytes, type Checksum, checkBytes, type Ranges } from "./values.js";
 
 export type Read<T> = (r: Reader) => T;
 
@@ -25,7 +25,7 @@ export class Reader extends BitReader {
 	private readonly session: Session | undefined;
 
 	constructor(data: Uint8Array, context: Context) {
-		super(data);
+		super(checkBytes(data));
 		this.from = senderOf(context);
 		this.version = versionOf(context);
 		this.session = context.session;
@@ -117,7 +117,7 @@ export class Reader extends BitReader {
 	}
 
 	uuid(field = ""): string {
-		const digits = hex(String.fromCharCode(...this.bytes(16, field))).replaceAll(" ", "");
+		const digits = hex(String.fromCharCode(...this.bytes(16, field))).replace(/ /g, "");
 		return digits.replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
 	}
 

@@ -44,7 +44,9 @@ export const utf8: Encoding = {
 		let at = start;
 		for (let i = 0; i < text.length; i++) {
 			const code = text.charCodeAt(i);
-			if (code >= 0x800 || text.length > SHORT) return start + utf8Encoder.encodeInto(text, out.subarray(start)).written;
+			if (code >= 0x800 || text.length > SHORT) {
+				return start + utf8Encoder.encodeInto(text, out.subarray(start)).written!;
+			}
 			if (code >= 0x80) out[at++] = 0xc0 | (code >> 6);
 			out[at++] = code < 0x80 ? code : 0x80 | (code & 0x3f);
 		}

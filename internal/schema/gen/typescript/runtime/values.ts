@@ -1,6 +1,17 @@
 /** A Uint8Array over a plain ArrayBuffer, which WebSocket and Blob ask for, in any version of TypeScript. */
 export type Bytes = ReturnType<Uint8Array["slice"]>;
 
+/** Unlike instanceof, this knows an array from another realm, such as a frame's or a test runner's. */
+export function isBytes(value: unknown): value is Uint8Array {
+	return (value as Uint8Array | undefined)?.[Symbol.toStringTag] === "Uint8Array";
+}
+
+/** Refuses what a caller without types may give, such as the ArrayBuffer of a WebSocket, which would be misread. */
+export function checkBytes(value: Uint8Array): Uint8Array {
+	if (isBytes(value)) return value;
+	throw new TypeError(`the bytes must be a Uint8Array, and not ${Object.prototype.toString.call(value).slice(8, -1)}`);
+}
+
 /** A run of bits that need not fill whole bytes. */
 export interface Bits {
 	/** Filled from the top bit of the first byte. */

@@ -4,7 +4,7 @@ import { type Context, type Side, senderOf, type Version, versionOf } from "./co
 import { crc32 } from "./crc32.js";
 import { hex, movedTo, within } from "./error.js";
 import { type Encoding, MAX_BYTES_PER_CHAR } from "./text.js";
-import type { Bits, Bytes, Checksum, Ranges } from "./values.js";
+import { type Bits, type Bytes, type Checksum, isBytes, type Ranges } from "./values.js";
 
 export type Write<T> = (w: Writer, value: T) => void;
 
@@ -53,7 +53,7 @@ export class Writer extends BitWriter {
 	}
 
 	bytes(bytes: Uint8Array, field = ""): void {
-		if (!ArrayBuffer.isView(bytes)) throw this.wrongType(bytes, "a Uint8Array", field);
+		if (!isBytes(bytes)) throw this.wrongType(bytes, "a Uint8Array", field);
 		this.reserveBytes(bytes.length);
 		if ((this.position & 7) === 0) {
 			this.data.set(bytes, this.position >>> 3);
@@ -156,7 +156,7 @@ export class Writer extends BitWriter {
 
 	/** Fails unless what was written since start begins with one of the message's own tags. */
 	checkTag(start: number, allowed: Ranges, bits: number, field: string, little = false): void {
-		if (this.position - start < bits) throw this.error("malformed", "the message is shorter than its tag", field, start);
+		if (this.position - start < bits) throw this.error("malformed", "it is shorter than its tag", field, start);
 		const tag = this.readerAt(start).uint(bits, field, little);
 		if (!allowed.some(([low, high]) => low <= tag && tag <= high)) {
 			throw this.error("malformed", `${tag} is not a tag of this message`, field, start);

@@ -107,7 +107,8 @@ function checkMessage(codec: Codec, c: Case): void {
 	const bytes = fromHex(c.hex);
 	if (c.frame_size !== undefined) {
 		const size = attempt(() => codec.frameSize?.(bytes, context));
-		same("the frame's size", isFailure(size) ? (size.kind === "unknown_id" ? "unknown" : "malformed") : size, c.frame_size);
+		const found = isFailure(size) ? (size.kind === "unknown_id" ? "unknown" : "malformed") : size;
+		same("the frame's size", found, c.frame_size);
 	}
 	const message = attempt(() => codec.decode(bytes, context));
 	bytes.fill(0xa5); // The message must not share them.

@@ -1,6 +1,7 @@
 // What a corpus cannot hold: a caller's mistakes, limits, and code that is plugged in.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { runInNewContext } from "node:vm";
 import { deflateSync, inflateSync } from "node:zlib";
 import * as awkward from "./awkward/index.js";
 import * as lu from "./lu/index.js";
@@ -43,6 +44,17 @@ test("a context is checked", () => {
 		assert.throws(() => uo.decode(bytes, { ...client, version }), /is not a version/);
 	}
 	assert.equal(uo.wire.parseVersion(" 4.0.11C\n"), uo.wire.parseVersion("4.0.11.3"));
+});
+
+test("only a Uint8Array is taken for bytes", () => {
+	for (const wrong of [new ArrayBuffer(2), "7300", [0x73, 0], Uint16Array.of(0x73, 0), undefined]) {
+		const bytes = wrong as unknown as Uint8Array;
+		assert.throws(() => uo.decode(bytes, client), /must be a Uint8Array/);
+		assert.throws(() => uo.createConnection().receive("client", bytes), /must be a Uint8Array/);
+		assert.throws(() => uo.encode({ $type: "Unknown", data: bytes }, client), { path: "data" });
+	}
+	const foreign = runInNewContext("Uint8Array.of(0x73, 9)");
+	assert.deepEqual(uo.encode(uo.decode(foreign, client), client), Uint8Array.of(0x73, 9));
 });
 
 test("a message narrows by its name, and has its defaults", () => {
