@@ -11,7 +11,8 @@ import (
 // layers has the parts of the project from the top down. A package belongs to the longest
 // prefix that it has, and may import only from its own layer and from those below.
 var layers = [][]string{
-	{"cmd", "internal/cmd", "internal/testutil/browsertest", "internal/testutil/vectors"},
+	{"cmd", "examples", "internal/cmd", "internal/testutil/browsertest", "internal/testutil/vectors"},
+	{"extend"},
 	{"internal/cli"},
 	{"internal/app"},
 	{"internal/games"},

@@ -30,19 +30,22 @@ func watchedToy(t *testing.T, canReadAgain bool) (s site, save func(more string)
 		return &dynamic.Codec{Protocol: p}, err
 	}))
 	protocol, done := &traffic.Protocol{Codec: file.Codec(), File: file}, make(chan struct{}, 8)
-	read := func(h *traffic.Handler) error {
+	read := func(h *traffic.Handler) {
 		r := traffic.NewReader(&traffic.Connection{ID: 1, Protocol: protocol}, h)
 		r.Feed(time.Time{}, wire.Client, []byte("\x02\x00\x00\x00\x09"))
 		r.Feed(time.Time{}, wire.Client, []byte("\x46\x01\x03Ann"))
-		return nil
 	}
 	in := inspector.ForCapture([]*traffic.Protocol{protocol})
 	if canReadAgain {
-		in.CanReadAgain(read)
+		in.CanReadAgain(func(h *traffic.Handler) error {
+			read(h)
+			return nil
+		})
 	}
 	in.Read("toy.pcap", func(h *traffic.Handler) error {
-		defer func() { done <- struct{}{} }()
-		return read(h)
+		read(h)
+		done <- struct{}{}
+		return nil
 	})
 	<-done
 	go file.Watch(t.Context(), func(err error) {
