@@ -34,10 +34,12 @@ func mask(v reflect.Value) {
 }
 
 func maskFields(v reflect.Value) {
+	// A struct has this method if one of its fields is a secret only for some values of the others.
+	conditions, _ := v.Interface().(interface{ WireSecret(field string) bool })
 	for i := range v.NumField() {
 		switch field, declared := v.Field(i), v.Type().Field(i); {
 		case !declared.IsExported():
-		case declared.Tag.Get("wire") != "secret":
+		case declared.Tag.Get("wire") != "secret", conditions != nil && !conditions.WireSecret(declared.Name):
 			mask(field)
 		case field.Kind() == reflect.String:
 			field.SetString("***")

@@ -58,6 +58,28 @@ func (e Encoding) countUnits(text string) int {
 	return size / e.UnitSize()
 }
 
+// Prefix returns as many of the first characters of text as fit into n units.
+func (e Encoding) Prefix(text string, n int) string {
+	for end := 0; end < len(text); {
+		_, width := nextRune(text[end:])
+		n -= e.Units(text[end : end+width])
+		if n < 0 {
+			return text[:end]
+		}
+		end += width
+	}
+	return text
+}
+
+// Terminate makes room for the NUL in each terminated text of a message that came without one.
+// Decoding keeps such text whole, and encoding refuses it, so a server calls this before it passes
+// a client's text on. Messages within m are left alone.
+func Terminate(m Message) {
+	if t, ok := m.(interface{ WireTerminate() }); ok {
+		t.WireTerminate()
+	}
+}
+
 // Append appends text to b. It fails on a character that e cannot hold.
 func (e Encoding) Append(b []byte, text string) ([]byte, error) {
 	if e == UTF8 {

@@ -318,13 +318,13 @@ func (*ConnectionRequest) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m ConnectionRequest) Format(f fmt.State, verb rune) {
 	type masked ConnectionRequest
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m ConnectionRequest) LogValue() slog.Value {
 	type masked ConnectionRequest
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -462,13 +462,13 @@ func (*SecuredConnectionConfirmation) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m SecuredConnectionConfirmation) Format(f fmt.State, verb rune) {
 	type masked SecuredConnectionConfirmation
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m SecuredConnectionConfirmation) LogValue() slog.Value {
 	type masked SecuredConnectionConfirmation
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].

@@ -175,6 +175,14 @@ func (*CharacterListResponse) WireInfo() wire.Info {
 	return wire.Info{Name: "CharacterListResponse", From: wire.Server}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *CharacterListResponse) WireTerminate() {
+	for i := range m.Characters {
+		m.Characters[i].Name = wire.UTF16LE.Prefix(m.Characters[i].Name, 32)
+		m.Characters[i].PendingName = wire.UTF16LE.Prefix(m.Characters[i].PendingName, 32)
+	}
+}
+
 // Append implements [wire.Message].
 func (m *CharacterListResponse) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
@@ -232,6 +240,11 @@ type CharacterCreateRequest struct {
 // WireInfo implements [wire.Message].
 func (*CharacterCreateRequest) WireInfo() wire.Info {
 	return wire.Info{Name: "CharacterCreateRequest", From: wire.Client}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *CharacterCreateRequest) WireTerminate() {
+	m.Name = wire.UTF16LE.Prefix(m.Name, 32)
 }
 
 // Append implements [wire.Message].
@@ -468,6 +481,11 @@ type CharacterRenameRequest struct {
 // WireInfo implements [wire.Message].
 func (*CharacterRenameRequest) WireInfo() wire.Info {
 	return wire.Info{Name: "CharacterRenameRequest", From: wire.Client}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *CharacterRenameRequest) WireTerminate() {
+	m.Name = wire.UTF16LE.Prefix(m.Name, 32)
 }
 
 // Append implements [wire.Message].

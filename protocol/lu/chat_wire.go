@@ -85,6 +85,11 @@ func (*StringCheck) WireInfo() wire.Info {
 	return wire.Info{Name: "StringCheck", From: wire.Client}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *StringCheck) WireTerminate() {
+	m.Recipient = wire.UTF16LE.Prefix(m.Recipient, 41)
+}
+
 // Append implements [wire.Message].
 func (m *StringCheck) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
@@ -151,6 +156,11 @@ type ChatModerationString struct {
 // WireInfo implements [wire.Message].
 func (*ChatModerationString) WireInfo() wire.Info {
 	return wire.Info{Name: "ChatModerationString", From: wire.Server}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *ChatModerationString) WireTerminate() {
+	m.Recipient = wire.UTF16LE.Prefix(m.Recipient, 41)
 }
 
 // Append implements [wire.Message].
@@ -313,6 +323,11 @@ func (*GeneralChatMessage) WireInfo() wire.Info {
 	return wire.Info{Name: "GeneralChatMessage", From: wire.Both}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *GeneralChatMessage) WireTerminate() {
+	m.SenderName = wire.UTF16LE.Prefix(m.SenderName, 32)
+}
+
 // Append implements [wire.Message].
 func (m *GeneralChatMessage) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
@@ -423,6 +438,12 @@ func (*PrivateChatMessage) WireInfo() wire.Info {
 	return wire.Info{Name: "PrivateChatMessage", From: wire.Both}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *PrivateChatMessage) WireTerminate() {
+	m.SenderName = wire.UTF16LE.Prefix(m.SenderName, 32)
+	m.RecipientName = wire.UTF16LE.Prefix(m.RecipientName, 32)
+}
+
 // Append implements [wire.Message].
 func (m *PrivateChatMessage) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
@@ -497,6 +518,11 @@ func NewRoutedGeneralChatMessage() *RoutedGeneralChatMessage {
 // WireInfo implements [wire.Message].
 func (*RoutedGeneralChatMessage) WireInfo() wire.Info {
 	return wire.Info{Name: "RoutedGeneralChatMessage", From: wire.Client}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *RoutedGeneralChatMessage) WireTerminate() {
+	m.SenderName = wire.UTF16LE.Prefix(m.SenderName, 32)
 }
 
 // Append implements [wire.Message].
@@ -584,6 +610,12 @@ func NewRoutedPrivateChatMessage() *RoutedPrivateChatMessage {
 // WireInfo implements [wire.Message].
 func (*RoutedPrivateChatMessage) WireInfo() wire.Info {
 	return wire.Info{Name: "RoutedPrivateChatMessage", From: wire.Client}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *RoutedPrivateChatMessage) WireTerminate() {
+	m.SenderName = wire.UTF16LE.Prefix(m.SenderName, 32)
+	m.RecipientName = wire.UTF16LE.Prefix(m.RecipientName, 32)
 }
 
 // Append implements [wire.Message].
@@ -766,6 +798,11 @@ func (*RoutedRequestMinimumChatModePrivate) WireInfo() wire.Info {
 	return wire.Info{Name: "RoutedRequestMinimumChatModePrivate", From: wire.Client}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *RoutedRequestMinimumChatModePrivate) WireTerminate() {
+	m.RecipientName = wire.UTF16LE.Prefix(m.RecipientName, 32)
+}
+
 // Append implements [wire.Message].
 func (m *RoutedRequestMinimumChatModePrivate) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
@@ -819,6 +856,11 @@ type MinimumChatModeResponsePrivate struct {
 // WireInfo implements [wire.Message].
 func (*MinimumChatModeResponsePrivate) WireInfo() wire.Info {
 	return wire.Info{Name: "MinimumChatModeResponsePrivate", From: wire.Server}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *MinimumChatModeResponsePrivate) WireTerminate() {
+	m.RecipientName = wire.UTF16LE.Prefix(m.RecipientName, 32)
 }
 
 // Append implements [wire.Message].
@@ -896,6 +938,12 @@ type AchievementNotify struct {
 // WireInfo implements [wire.Message].
 func (*AchievementNotify) WireInfo() wire.Info {
 	return wire.Info{Name: "AchievementNotify", From: wire.Server}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *AchievementNotify) WireTerminate() {
+	m.SenderName = wire.UTF16LE.Prefix(m.SenderName, 32)
+	m.RecipientName = wire.UTF16LE.Prefix(m.RecipientName, 32)
 }
 
 // Append implements [wire.Message].

@@ -23,6 +23,11 @@ func (*ChatGuildCreate) WireInfo() wire.Info {
 	return wire.Info{Name: "ChatGuildCreate", From: wire.Client}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *ChatGuildCreate) WireTerminate() {
+	m.GuildName = wire.UTF16LE.Prefix(m.GuildName, 30)
+}
+
 // Append implements [wire.Message].
 func (m *ChatGuildCreate) Append(b []byte, c wire.Context) ([]byte, error) {
 	out, p := wire.Extend(b, 78)
@@ -83,6 +88,11 @@ type ChatGuildInvite struct {
 // WireInfo implements [wire.Message].
 func (*ChatGuildInvite) WireInfo() wire.Info {
 	return wire.Info{Name: "ChatGuildInvite", From: wire.Client}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *ChatGuildInvite) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
 }
 
 // Append implements [wire.Message].
@@ -252,6 +262,11 @@ func (*ChatGuildKick) WireInfo() wire.Info {
 	return wire.Info{Name: "ChatGuildKick", From: wire.Client}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *ChatGuildKick) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
+}
+
 // Append implements [wire.Message].
 func (m *ChatGuildKick) Append(b []byte, c wire.Context) ([]byte, error) {
 	out, p := wire.Extend(b, 86)
@@ -315,6 +330,11 @@ type ChatGuildGetStatus struct {
 // WireInfo implements [wire.Message].
 func (*ChatGuildGetStatus) WireInfo() wire.Info {
 	return wire.Info{Name: "ChatGuildGetStatus", From: wire.Server}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *ChatGuildGetStatus) WireTerminate() {
+	m.GuildName = wire.UTF16LE.Prefix(m.GuildName, 30)
 }
 
 // Append implements [wire.Message].
@@ -439,13 +459,13 @@ func (*WorldRoutePacket) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m WorldRoutePacket) Format(f fmt.State, verb rune) {
 	type masked WorldRoutePacket
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m WorldRoutePacket) LogValue() slog.Value {
 	type masked WorldRoutePacket
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -503,6 +523,11 @@ type ChatGuildSetRank struct {
 // WireInfo implements [wire.Message].
 func (*ChatGuildSetRank) WireInfo() wire.Info {
 	return wire.Info{Name: "ChatGuildSetRank", From: wire.Client}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *ChatGuildSetRank) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
 }
 
 // Append implements [wire.Message].

@@ -22,6 +22,11 @@ func (*RoutedAddFriendRequest) WireInfo() wire.Info {
 	return wire.Info{Name: "RoutedAddFriendRequest", From: wire.Client}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *RoutedAddFriendRequest) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
+}
+
 // Append implements [wire.Message].
 func (m *RoutedAddFriendRequest) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
@@ -73,6 +78,11 @@ type AddFriendRequest struct {
 // WireInfo implements [wire.Message].
 func (*AddFriendRequest) WireInfo() wire.Info {
 	return wire.Info{Name: "AddFriendRequest", From: wire.Server}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *AddFriendRequest) WireTerminate() {
+	m.SenderName = wire.UTF16LE.Prefix(m.SenderName, 32)
 }
 
 // Append implements [wire.Message].
@@ -158,6 +168,11 @@ type RoutedAddFriendResponse struct {
 // WireInfo implements [wire.Message].
 func (*RoutedAddFriendResponse) WireInfo() wire.Info {
 	return wire.Info{Name: "RoutedAddFriendResponse", From: wire.Client}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *RoutedAddFriendResponse) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
 }
 
 // Append implements [wire.Message].
@@ -260,6 +275,11 @@ func (*AddFriendResponse) WireInfo() wire.Info {
 	return wire.Info{Name: "AddFriendResponse", From: wire.Server}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *AddFriendResponse) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
+}
+
 // Append implements [wire.Message].
 func (m *AddFriendResponse) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
@@ -321,6 +341,11 @@ func (*RoutedRemoveFriend) WireInfo() wire.Info {
 	return wire.Info{Name: "RoutedRemoveFriend", From: wire.Client}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *RoutedRemoveFriend) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
+}
+
 // Append implements [wire.Message].
 func (m *RoutedRemoveFriend) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
@@ -371,6 +396,11 @@ type RemoveFriendResponse struct {
 // WireInfo implements [wire.Message].
 func (*RemoveFriendResponse) WireInfo() wire.Info {
 	return wire.Info{Name: "RemoveFriendResponse", From: wire.Server}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *RemoveFriendResponse) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
 }
 
 // Append implements [wire.Message].
@@ -517,6 +547,13 @@ func (*GetFriendsListResponse) WireInfo() wire.Info {
 	return wire.Info{Name: "GetFriendsListResponse", From: wire.Server}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *GetFriendsListResponse) WireTerminate() {
+	for i := range m.Friends {
+		m.Friends[i].Name = wire.UTF16LE.Prefix(m.Friends[i].Name, 32)
+	}
+}
+
 // Append implements [wire.Message].
 func (m *GetFriendsListResponse) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
@@ -603,6 +640,11 @@ func (*FriendUpdateNotify) WireInfo() wire.Info {
 	return wire.Info{Name: "FriendUpdateNotify", From: wire.Server}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *FriendUpdateNotify) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
+}
+
 // Append implements [wire.Message].
 func (m *FriendUpdateNotify) Append(b []byte, c wire.Context) ([]byte, error) {
 	out, p := wire.Extend(b, 85)
@@ -684,6 +726,11 @@ func (*RoutedAddIgnore) WireInfo() wire.Info {
 	return wire.Info{Name: "RoutedAddIgnore", From: wire.Client}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *RoutedAddIgnore) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
+}
+
 // Append implements [wire.Message].
 func (m *RoutedAddIgnore) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
@@ -759,6 +806,11 @@ func (*AddIgnoreResponse) WireInfo() wire.Info {
 	return wire.Info{Name: "AddIgnoreResponse", From: wire.Server}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *AddIgnoreResponse) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
+}
+
 // Append implements [wire.Message].
 func (m *AddIgnoreResponse) Append(b []byte, c wire.Context) ([]byte, error) {
 	out, p := wire.Extend(b, 83)
@@ -824,6 +876,11 @@ func (*RoutedRemoveIgnore) WireInfo() wire.Info {
 	return wire.Info{Name: "RoutedRemoveIgnore", From: wire.Client}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *RoutedRemoveIgnore) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
+}
+
 // Append implements [wire.Message].
 func (m *RoutedRemoveIgnore) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
@@ -873,6 +930,11 @@ type RemoveIgnoreResponse struct {
 // WireInfo implements [wire.Message].
 func (*RemoveIgnoreResponse) WireInfo() wire.Info {
 	return wire.Info{Name: "RemoveIgnoreResponse", From: wire.Server}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *RemoveIgnoreResponse) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
 }
 
 // Append implements [wire.Message].
@@ -999,6 +1061,13 @@ type GetIgnoreListResponse struct {
 // WireInfo implements [wire.Message].
 func (*GetIgnoreListResponse) WireInfo() wire.Info {
 	return wire.Info{Name: "GetIgnoreListResponse", From: wire.Server}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *GetIgnoreListResponse) WireTerminate() {
+	for i := range m.Ignored {
+		m.Ignored[i].Name = wire.UTF16LE.Prefix(m.Ignored[i].Name, 32)
+	}
 }
 
 // Append implements [wire.Message].

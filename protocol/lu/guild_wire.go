@@ -20,6 +20,11 @@ func (*TmpGuildCreate) WireInfo() wire.Info {
 	return wire.Info{Name: "TmpGuildCreate", From: wire.Client}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *TmpGuildCreate) WireTerminate() {
+	m.GuildName = wire.UTF16LE.Prefix(m.GuildName, 30)
+}
+
 // Append implements [wire.Message].
 func (m *TmpGuildCreate) Append(b []byte, c wire.Context) ([]byte, error) {
 	out, p := wire.Extend(b, 70)
@@ -103,6 +108,11 @@ func (*GuildCreateResponse) WireInfo() wire.Info {
 	return wire.Info{Name: "GuildCreateResponse", From: wire.Server}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *GuildCreateResponse) WireTerminate() {
+	m.GuildName = wire.UTF16LE.Prefix(m.GuildName, 30)
+}
+
 // Append implements [wire.Message].
 func (m *GuildCreateResponse) Append(b []byte, c wire.Context) ([]byte, error) {
 	out, p := wire.Extend(b, 79)
@@ -166,6 +176,11 @@ type RoutedGuildInvite struct {
 // WireInfo implements [wire.Message].
 func (*RoutedGuildInvite) WireInfo() wire.Info {
 	return wire.Info{Name: "RoutedGuildInvite", From: wire.Client}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *RoutedGuildInvite) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
 }
 
 // Append implements [wire.Message].
@@ -245,6 +260,11 @@ func (*GuildInviteInitialResponse) WireInfo() wire.Info {
 	return wire.Info{Name: "GuildInviteInitialResponse", From: wire.Server}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *GuildInviteInitialResponse) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
+}
+
 // Append implements [wire.Message].
 func (m *GuildInviteInitialResponse) Append(b []byte, c wire.Context) ([]byte, error) {
 	out, p := wire.Extend(b, 75)
@@ -305,6 +325,12 @@ type GuildInvite struct {
 // WireInfo implements [wire.Message].
 func (*GuildInvite) WireInfo() wire.Info {
 	return wire.Info{Name: "GuildInvite", From: wire.Server}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *GuildInvite) WireTerminate() {
+	m.InviterName = wire.UTF16LE.Prefix(m.InviterName, 32)
+	m.GuildName = wire.UTF16LE.Prefix(m.GuildName, 30)
 }
 
 // Append implements [wire.Message].
@@ -443,6 +469,11 @@ func (*GuildInviteFinalResponse) WireInfo() wire.Info {
 	return wire.Info{Name: "GuildInviteFinalResponse", From: wire.Server}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *GuildInviteFinalResponse) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
+}
+
 // Append implements [wire.Message].
 func (m *GuildInviteFinalResponse) Append(b []byte, c wire.Context) ([]byte, error) {
 	out, p := wire.Extend(b, 75)
@@ -503,6 +534,11 @@ type GuildInviteConfirm struct {
 // WireInfo implements [wire.Message].
 func (*GuildInviteConfirm) WireInfo() wire.Info {
 	return wire.Info{Name: "GuildInviteConfirm", From: wire.Server}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *GuildInviteConfirm) WireTerminate() {
+	m.GuildName = wire.UTF16LE.Prefix(m.GuildName, 32)
 }
 
 // Append implements [wire.Message].
@@ -593,6 +629,11 @@ type GuildAddPlayer struct {
 // WireInfo implements [wire.Message].
 func (*GuildAddPlayer) WireInfo() wire.Info {
 	return wire.Info{Name: "GuildAddPlayer", From: wire.Server}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *GuildAddPlayer) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
 }
 
 // Append implements [wire.Message].
@@ -748,6 +789,11 @@ func (*GuildRemovePlayer) WireInfo() wire.Info {
 	return wire.Info{Name: "GuildRemovePlayer", From: wire.Server}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *GuildRemovePlayer) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
+}
+
 // Append implements [wire.Message].
 func (m *GuildRemovePlayer) Append(b []byte, c wire.Context) ([]byte, error) {
 	out, p := wire.Extend(b, 91)
@@ -819,6 +865,11 @@ type GuildLoginLogout struct {
 // WireInfo implements [wire.Message].
 func (*GuildLoginLogout) WireInfo() wire.Info {
 	return wire.Info{Name: "GuildLoginLogout", From: wire.Server}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *GuildLoginLogout) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
 }
 
 // Append implements [wire.Message].
@@ -981,6 +1032,16 @@ type GuildData struct {
 // WireInfo implements [wire.Message].
 func (*GuildData) WireInfo() wire.Info {
 	return wire.Info{Name: "GuildData", From: wire.Server}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *GuildData) WireTerminate() {
+	m.GuildName = wire.UTF16LE.Prefix(m.GuildName, 30)
+	m.JoinDate = wire.UTF16LE.Prefix(m.JoinDate, 10)
+	m.FoundDate = wire.UTF16LE.Prefix(m.FoundDate, 10)
+	for i := range m.Members {
+		m.Members[i].Name = wire.UTF16LE.Prefix(m.Members[i].Name, 32)
+	}
 }
 
 // Append implements [wire.Message].

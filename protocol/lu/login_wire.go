@@ -63,13 +63,21 @@ func (*LoginRequest) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m LoginRequest) Format(f fmt.State, verb rune) {
 	type masked LoginRequest
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m LoginRequest) LogValue() slog.Value {
 	type masked LoginRequest
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *LoginRequest) WireTerminate() {
+	m.Username = wire.UTF16LE.Prefix(m.Username, 32)
+	m.Password = wire.UTF16LE.Prefix(m.Password, 40)
+	m.MemoryReport = wire.UTF16LE.Prefix(m.MemoryReport, 255)
+	m.VideoCard = wire.UTF16LE.Prefix(m.VideoCard, 127)
 }
 
 // Append implements [wire.Message].
@@ -265,13 +273,26 @@ func (*LoginResponse) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m LoginResponse) Format(f fmt.State, verb rune) {
 	type masked LoginResponse
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m LoginResponse) LogValue() slog.Value {
 	type masked LoginResponse
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *LoginResponse) WireTerminate() {
+	for i := range m.Events {
+		m.Events[i] = wire.Latin1.Prefix(m.Events[i], 32)
+	}
+	m.SessionKey = wire.UTF16LE.Prefix(m.SessionKey, 32)
+	m.WorldHost = wire.Latin1.Prefix(m.WorldHost, 32)
+	m.ChatHost = wire.Latin1.Prefix(m.ChatHost, 32)
+	m.CDNKey = wire.Latin1.Prefix(m.CDNKey, 32)
+	m.CDNTicket = wire.Latin1.Prefix(m.CDNTicket, 36)
+	m.Country = wire.Latin1.Prefix(m.Country, 2)
 }
 
 // Append implements [wire.Message].
@@ -376,13 +397,19 @@ func (*ClientValidation) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m ClientValidation) Format(f fmt.State, verb rune) {
 	type masked ClientValidation
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m ClientValidation) LogValue() slog.Value {
 	type masked ClientValidation
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *ClientValidation) WireTerminate() {
+	m.Username = wire.UTF16LE.Prefix(m.Username, 32)
+	m.SessionKey = wire.UTF16LE.Prefix(m.SessionKey, 32)
 }
 
 // Append implements [wire.Message].

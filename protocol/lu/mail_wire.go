@@ -46,6 +46,13 @@ func (*MailCreateRequest) WireInfo() wire.Info {
 	return wire.Info{Name: "MailCreateRequest", From: wire.Client}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *MailCreateRequest) WireTerminate() {
+	m.Title = wire.UTF16LE.Prefix(m.Title, 49)
+	m.Body = wire.UTF16LE.Prefix(m.Body, 399)
+	m.RecipientName = wire.UTF16LE.Prefix(m.RecipientName, 31)
+}
+
 // Append implements [wire.Message].
 func (m *MailCreateRequest) Append(b []byte, c wire.Context) ([]byte, error) {
 	out, p := wire.Extend(b, 1000)
@@ -625,6 +632,15 @@ type MailListResponse struct {
 // WireInfo implements [wire.Message].
 func (*MailListResponse) WireInfo() wire.Info {
 	return wire.Info{Name: "MailListResponse", From: wire.Server}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *MailListResponse) WireTerminate() {
+	for i := range m.Letters {
+		m.Letters[i].Title = wire.UTF16LE.Prefix(m.Letters[i].Title, 49)
+		m.Letters[i].Body = wire.UTF16LE.Prefix(m.Letters[i].Body, 399)
+		m.Letters[i].SenderName = wire.UTF16LE.Prefix(m.Letters[i].SenderName, 31)
+	}
 }
 
 // Append implements [wire.Message].

@@ -20,6 +20,11 @@ func (*RoutedTeamInvite) WireInfo() wire.Info {
 	return wire.Info{Name: "RoutedTeamInvite", From: wire.Client}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *RoutedTeamInvite) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
+}
+
 // Append implements [wire.Message].
 func (m *RoutedTeamInvite) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
@@ -69,6 +74,11 @@ type TeamInvite struct {
 // WireInfo implements [wire.Message].
 func (*TeamInvite) WireInfo() wire.Info {
 	return wire.Info{Name: "TeamInvite", From: wire.Server}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *TeamInvite) WireTerminate() {
+	m.InviterName = wire.UTF16LE.Prefix(m.InviterName, 32)
 }
 
 // Append implements [wire.Message].
@@ -132,6 +142,11 @@ type TeamInviteInitialResponse struct {
 // WireInfo implements [wire.Message].
 func (*TeamInviteInitialResponse) WireInfo() wire.Info {
 	return wire.Info{Name: "TeamInviteInitialResponse", From: wire.Server}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *TeamInviteInitialResponse) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
 }
 
 // Append implements [wire.Message].
@@ -269,6 +284,11 @@ func (*RoutedTeamLeave) WireInfo() wire.Info {
 	return wire.Info{Name: "RoutedTeamLeave", From: wire.Client}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *RoutedTeamLeave) WireTerminate() {
+	m.Unused = wire.UTF16LE.Prefix(m.Unused, 32)
+}
+
 // Append implements [wire.Message].
 func (m *RoutedTeamLeave) Append(b []byte, c wire.Context) ([]byte, error) {
 	w := wire.NewWriter(b, c)
@@ -317,6 +337,11 @@ type RoutedTeamKick struct {
 // WireInfo implements [wire.Message].
 func (*RoutedTeamKick) WireInfo() wire.Info {
 	return wire.Info{Name: "RoutedTeamKick", From: wire.Client}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *RoutedTeamKick) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
 }
 
 // Append implements [wire.Message].
@@ -418,6 +443,11 @@ type RoutedTeamSetLeader struct {
 // WireInfo implements [wire.Message].
 func (*RoutedTeamSetLeader) WireInfo() wire.Info {
 	return wire.Info{Name: "RoutedTeamSetLeader", From: wire.Client}
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *RoutedTeamSetLeader) WireTerminate() {
+	m.PlayerName = wire.UTF16LE.Prefix(m.PlayerName, 32)
 }
 
 // Append implements [wire.Message].

@@ -24,6 +24,11 @@ func (*TransferToWorld) WireInfo() wire.Info {
 	return wire.Info{Name: "TransferToWorld", From: wire.Server}
 }
 
+// WireTerminate is for [wire.Terminate].
+func (m *TransferToWorld) WireTerminate() {
+	m.Host = wire.Latin1.Prefix(m.Host, 32)
+}
+
 // Append implements [wire.Message].
 func (m *TransferToWorld) Append(b []byte, c wire.Context) ([]byte, error) {
 	out, p := wire.Extend(b, 44)

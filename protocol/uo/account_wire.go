@@ -100,13 +100,13 @@ func (*AccountLogin) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m AccountLogin) Format(f fmt.State, verb rune) {
 	type masked AccountLogin
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m AccountLogin) LogValue() slog.Value {
 	type masked AccountLogin
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -387,13 +387,13 @@ func (*PlayServerAck) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m PlayServerAck) Format(f fmt.State, verb rune) {
 	type masked PlayServerAck
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m PlayServerAck) LogValue() slog.Value {
 	type masked PlayServerAck
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -445,13 +445,13 @@ func (*GameLogin) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m GameLogin) Format(f fmt.State, verb rune) {
 	type masked GameLogin
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m GameLogin) LogValue() slog.Value {
 	type masked GameLogin
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].

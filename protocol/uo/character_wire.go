@@ -656,13 +656,13 @@ func (*DeleteCharacter) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m DeleteCharacter) Format(f fmt.State, verb rune) {
 	type masked DeleteCharacter
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m DeleteCharacter) LogValue() slog.Value {
 	type masked DeleteCharacter
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -832,13 +832,13 @@ func (*CreateCharacterEnhanced) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m CreateCharacterEnhanced) Format(f fmt.State, verb rune) {
 	type masked CreateCharacterEnhanced
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m CreateCharacterEnhanced) LogValue() slog.Value {
 	type masked CreateCharacterEnhanced
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].

@@ -107,13 +107,22 @@ func (*ChatAction) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m ChatAction) Format(f fmt.State, verb rune) {
 	type masked ChatAction
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m ChatAction) LogValue() slog.Value {
 	type masked ChatAction
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
+}
+
+// WireSecret is for [wire.Masked].
+func (m ChatAction) WireSecret(field string) bool {
+	switch field {
+	case "Text":
+		return m.Command == ChatCommandChangePassword || m.Command == ChatCommandJoinChannel || m.Command == ChatCommandCreateChannel
+	}
+	return true
 }
 
 // Append implements [wire.Message].

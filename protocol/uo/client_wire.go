@@ -448,13 +448,13 @@ func (*SystemInfo) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m SystemInfo) Format(f fmt.State, verb rune) {
 	type masked SystemInfo
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m SystemInfo) LogValue() slog.Value {
 	type masked SystemInfo
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].

@@ -738,13 +738,13 @@ func (*TimeSyncRequest) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m TimeSyncRequest) Format(f fmt.State, verb rune) {
 	type masked TimeSyncRequest
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m TimeSyncRequest) LogValue() slog.Value {
 	type masked TimeSyncRequest
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].

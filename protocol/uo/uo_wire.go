@@ -2746,13 +2746,13 @@ func (*PacketContainer) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m PacketContainer) Format(f fmt.State, verb rune) {
 	type masked PacketContainer
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m PacketContainer) LogValue() slog.Value {
 	type masked PacketContainer
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].

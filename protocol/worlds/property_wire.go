@@ -19,13 +19,22 @@ type SessionProperty struct {
 // Format prints m with its secrets masked.
 func (m SessionProperty) Format(f fmt.State, verb rune) {
 	type masked SessionProperty
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m SessionProperty) LogValue() slog.Value {
 	type masked SessionProperty
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
+}
+
+// WireSecret is for [wire.Masked].
+func (m SessionProperty) WireSecret(field string) bool {
+	switch field {
+	case "Value":
+		return m.ID == SessionIDPassword || m.ID == SessionIDSerial || m.ID == SessionIDNewPassword
+	}
+	return true
 }
 
 func (m *SessionProperty) read(r *wire.Reader) {
@@ -48,13 +57,22 @@ type OldProperty struct {
 // Format prints m with its secrets masked.
 func (m OldProperty) Format(f fmt.State, verb rune) {
 	type masked OldProperty
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m OldProperty) LogValue() slog.Value {
 	type masked OldProperty
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
+}
+
+// WireSecret is for [wire.Masked].
+func (m OldProperty) WireSecret(field string) bool {
+	switch field {
+	case "Value":
+		return m.ID == PropertyIDPassword || m.ID == PropertyIDSerial || m.ID == PropertyIDNewPassword
+	}
+	return true
 }
 
 func (m *OldProperty) read(r *wire.Reader) {
@@ -82,13 +100,24 @@ type Property struct {
 // Format prints m with its secrets masked.
 func (m Property) Format(f fmt.State, verb rune) {
 	type masked Property
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m Property) LogValue() slog.Value {
 	type masked Property
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
+}
+
+// WireSecret is for [wire.Masked].
+func (m Property) WireSecret(field string) bool {
+	switch field {
+	case "Data":
+		return m.ID == PropertyIDPassword || m.ID == PropertyIDSerial || m.ID == PropertyIDNewPassword
+	case "Value":
+		return m.ID == PropertyIDPassword || m.ID == PropertyIDSerial || m.ID == PropertyIDNewPassword
+	}
+	return true
 }
 
 func (m *Property) read(r *wire.Reader) {

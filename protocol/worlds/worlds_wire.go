@@ -519,13 +519,13 @@ func (*Combined) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m Combined) Format(f fmt.State, verb rune) {
 	type masked Combined
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m Combined) LogValue() slog.Value {
 	type masked Combined
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -762,13 +762,13 @@ func (m *Prop) SetObjID(v ObjID) { m.ObjID = v }
 // Format prints m with its secrets masked.
 func (m Prop) Format(f fmt.State, verb rune) {
 	type masked Prop
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m Prop) LogValue() slog.Value {
 	type masked Prop
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -1047,13 +1047,13 @@ func (m *SessInit) SetObjID(v ObjID) { m.ObjID = v }
 // Format prints m with its secrets masked.
 func (m SessInit) Format(f fmt.State, verb rune) {
 	type masked SessInit
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m SessInit) LogValue() slog.Value {
 	type masked SessInit
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -1152,13 +1152,13 @@ func (m *SessExit) SetObjID(v ObjID) { m.ObjID = v }
 // Format prints m with its secrets masked.
 func (m SessExit) Format(f fmt.State, verb rune) {
 	type masked SessExit
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m SessExit) LogValue() slog.Value {
 	type masked SessExit
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -1257,13 +1257,13 @@ func (m *AppInit) SetObjID(v ObjID) { m.ObjID = v }
 // Format prints m with its secrets masked.
 func (m AppInit) Format(f fmt.State, verb rune) {
 	type masked AppInit
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m AppInit) LogValue() slog.Value {
 	type masked AppInit
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -1799,13 +1799,13 @@ func (m *PropSet) SetObjID(v ObjID) { m.ObjID = v }
 // Format prints m with its secrets masked.
 func (m PropSet) Format(f fmt.State, verb rune) {
 	type masked PropSet
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m PropSet) LogValue() slog.Value {
 	type masked PropSet
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -1907,13 +1907,13 @@ func (m *PropUpd) SetObjID(v ObjID) { m.ObjID = v }
 // Format prints m with its secrets masked.
 func (m PropUpd) Format(f fmt.State, verb rune) {
 	type masked PropUpd
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m PropUpd) LogValue() slog.Value {
 	type masked PropUpd
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -2880,13 +2880,13 @@ func (m *FingRep) SetObjID(v ObjID) { m.ObjID = v }
 // Format prints m with its secrets masked.
 func (m FingRep) Format(f fmt.State, verb rune) {
 	type masked FingRep
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m FingRep) LogValue() slog.Value {
 	type masked FingRep
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].

@@ -346,6 +346,11 @@ func (m *Handshake) GetSender() int8 { return m.Sender }
 // SetSender sets m.Sender.
 func (m *Handshake) SetSender(v int8) { m.Sender = v }
 
+// WireTerminate is for [wire.Terminate].
+func (m *Handshake) WireTerminate() {
+	m.Player.Name = wire.UTF8.Prefix(m.Player.Name, 16)
+}
+
 // Append implements [wire.Message].
 func (m *Handshake) Append(b []byte, c wire.Context) ([]byte, error) {
 	out, p := wire.Extend(b, 24)
@@ -595,6 +600,13 @@ func (m *SyncPlayers) GetSender() int8 { return m.Sender }
 
 // SetSender sets m.Sender.
 func (m *SyncPlayers) SetSender(v int8) { m.Sender = v }
+
+// WireTerminate is for [wire.Terminate].
+func (m *SyncPlayers) WireTerminate() {
+	for i := range m.Players {
+		m.Players[i].Name = wire.UTF8.Prefix(m.Players[i].Name, 16)
+	}
+}
 
 // Append implements [wire.Message].
 func (m *SyncPlayers) Append(b []byte, c wire.Context) ([]byte, error) {
@@ -1456,6 +1468,13 @@ func (m *PlayersChanged) GetSender() int8 { return m.Sender }
 
 // SetSender sets m.Sender.
 func (m *PlayersChanged) SetSender(v int8) { m.Sender = v }
+
+// WireTerminate is for [wire.Terminate].
+func (m *PlayersChanged) WireTerminate() {
+	for i := range m.Players {
+		m.Players[i].Name = wire.UTF8.Prefix(m.Players[i].Name, 16)
+	}
+}
 
 // Append implements [wire.Message].
 func (m *PlayersChanged) Append(b []byte, c wire.Context) ([]byte, error) {

@@ -78,6 +78,7 @@ func (c *connection) receive(packet []byte) {
 		c.conn.WarnLimited("dropped a malformed message", "err", err)
 		return
 	}
+	wire.Terminate(m)
 	err = c.dispatch(m)
 	if errors.Is(err, errUnknownMessage) {
 		const longestHeader = 18

@@ -44,6 +44,7 @@ func (s *Server) serveZHelper(b *board, conn *transport.Conn) {
 			start := fmt.Sprintf("% .8x", m.Data)
 			conn.WarnLimited("skipped what a client does not send", "size", len(m.Data), "start", start)
 		case *zhelper.Handshake:
+			wire.Terminate(m)
 			c.handshake(m.Player)
 		case *zhelper.Ping: // It is never answered, since a client would answer that in turn.
 			if _, joined := c.client.Player(); joined {

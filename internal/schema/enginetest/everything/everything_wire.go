@@ -647,13 +647,18 @@ func (m *Flat) SetHops(v uint8) { m.Hops = v }
 // Format prints m with its secrets masked.
 func (m Flat) Format(f fmt.State, verb rune) {
 	type masked Flat
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m Flat) LogValue() slog.Value {
 	type masked Flat
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
+}
+
+// WireTerminate is for [wire.Terminate].
+func (m *Flat) WireTerminate() {
+	m.Name = wire.UTF16LE.Prefix(m.Name, 3)
 }
 
 // Append implements [wire.Message].
@@ -1177,6 +1182,13 @@ func (m *Texts) GetNote() string { return m.Note }
 
 // SetNote sets m.Note.
 func (m *Texts) SetNote(v string) { m.Note = v }
+
+// WireTerminate is for [wire.Terminate].
+func (m *Texts) WireTerminate() {
+	for i := range m.Names {
+		m.Names[i] = wire.Latin1.Prefix(m.Names[i], 2)
+	}
+}
 
 // Append implements [wire.Message].
 func (m *Texts) Append(b []byte, c wire.Context) ([]byte, error) {
@@ -1864,13 +1876,13 @@ func (m *Squeezed) SetNote(v string) { m.Note = v }
 // Format prints m with its secrets masked.
 func (m Squeezed) Format(f fmt.State, verb rune) {
 	type masked Squeezed
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m Squeezed) LogValue() slog.Value {
 	type masked Squeezed
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -2004,13 +2016,13 @@ func (m *Envelope) SetNote(v string) { m.Note = v }
 // Format prints m with its secrets masked.
 func (m Envelope) Format(f fmt.State, verb rune) {
 	type masked Envelope
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m Envelope) LogValue() slog.Value {
 	type masked Envelope
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].

@@ -48,6 +48,7 @@ func (g *generator) message(m *plan.Message) {
 	}
 
 	g.maskingMethods(m.Name, all)
+	g.terminateMethod(m.Name, all)
 	g.appendMethod(m)
 	g.decodeMethod(m)
 	g.validateMethod(m)

@@ -391,13 +391,13 @@ type Sealed struct {
 // Format prints m with its secrets masked.
 func (m Sealed) Format(f fmt.State, verb rune) {
 	type masked Sealed
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m Sealed) LogValue() slog.Value {
 	type masked Sealed
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 func (m *Sealed) read(r *wire.Reader) {
@@ -448,13 +448,13 @@ func (m *Carrier) SetOdd(v uint8) { m.Odd = v }
 // Format prints m with its secrets masked.
 func (m Carrier) Format(f fmt.State, verb rune) {
 	type masked Carrier
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m Carrier) LogValue() slog.Value {
 	type masked Carrier
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -528,13 +528,13 @@ func (*Hidden) WireInfo() wire.Info {
 // String returns m with its secrets masked.
 func (m Hidden) String() string {
 	type masked Hidden
-	return fmt.Sprintf("%+v", wire.Masked(masked(m)))
+	return fmt.Sprintf("%+v", masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m Hidden) LogValue() slog.Value {
 	type masked Hidden
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
