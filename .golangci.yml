@@ -6,6 +6,8 @@ linters:
     - bodyclose
     - copyloopvar
     - errorlint
+    - exhaustive
+    - gochecksumtype
     - gocritic
     - intrange
     - nilerr
@@ -17,7 +19,13 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # A game's rules mostly want a few values of an enum. The compiler must handle them all.
+      - linters: [exhaustive]
+        path-except: ^(internal/schema|wire)/
   settings:
+    exhaustive:
+      default-signifies-exhaustive: true
     gocritic:
       disabled-checks:
         - appendAssign

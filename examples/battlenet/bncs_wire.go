@@ -261,13 +261,13 @@ type CDKey struct {
 // Format prints m with its secrets masked.
 func (m CDKey) Format(f fmt.State, verb rune) {
 	type masked CDKey
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m CDKey) LogValue() slog.Value {
 	type masked CDKey
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 func (m *CDKey) read(r *wire.Reader) {
@@ -307,13 +307,13 @@ func (*AuthCheck) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m AuthCheck) Format(f fmt.State, verb rune) {
 	type masked AuthCheck
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m AuthCheck) LogValue() slog.Value {
 	type masked AuthCheck
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -446,13 +446,13 @@ func (*CreateAccount) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m CreateAccount) Format(f fmt.State, verb rune) {
 	type masked CreateAccount
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m CreateAccount) LogValue() slog.Value {
 	type masked CreateAccount
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -556,13 +556,13 @@ func (*Logon) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m Logon) Format(f fmt.State, verb rune) {
 	type masked Logon
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m Logon) LogValue() slog.Value {
 	type masked Logon
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -620,13 +620,13 @@ func (*LogonChallenge) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m LogonChallenge) Format(f fmt.State, verb rune) {
 	type masked LogonChallenge
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m LogonChallenge) LogValue() slog.Value {
 	type masked LogonChallenge
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -681,13 +681,13 @@ func (*LogonProof) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m LogonProof) Format(f fmt.State, verb rune) {
 	type masked LogonProof
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m LogonProof) LogValue() slog.Value {
 	type masked LogonProof
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -766,13 +766,13 @@ func (*LogonResult) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m LogonResult) Format(f fmt.State, verb rune) {
 	type masked LogonResult
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m LogonResult) LogValue() slog.Value {
 	type masked LogonResult
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -1741,13 +1741,13 @@ func (*GamesRequest) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m GamesRequest) Format(f fmt.State, verb rune) {
 	type masked GamesRequest
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m GamesRequest) LogValue() slog.Value {
 	type masked GamesRequest
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -1818,13 +1818,13 @@ type Game struct {
 // Format prints m with its secrets masked.
 func (m Game) Format(f fmt.State, verb rune) {
 	type masked Game
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m Game) LogValue() slog.Value {
 	type masked Game
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 func (m *Game) read(r *wire.Reader) {
@@ -1878,13 +1878,13 @@ func (*Games) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m Games) Format(f fmt.State, verb rune) {
 	type masked Games
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m Games) LogValue() slog.Value {
 	type masked Games
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -1959,13 +1959,13 @@ func (*Advertise) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m Advertise) Format(f fmt.State, verb rune) {
 	type masked Advertise
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m Advertise) LogValue() slog.Value {
 	type masked Advertise
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -2128,13 +2128,13 @@ func (*JoinedGame) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m JoinedGame) Format(f fmt.State, verb rune) {
 	type masked JoinedGame
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m JoinedGame) LogValue() slog.Value {
 	type masked JoinedGame
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].

@@ -604,13 +604,13 @@ func (*Login) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m Login) Format(f fmt.State, verb rune) {
 	type masked Login
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m Login) LogValue() slog.Value {
 	type masked Login
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].

@@ -229,13 +229,13 @@ func (*CookieResponse) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m CookieResponse) Format(f fmt.State, verb rune) {
 	type masked CookieResponse
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m CookieResponse) LogValue() slog.Value {
 	type masked CookieResponse
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -957,13 +957,13 @@ func (*StoreCookie) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m StoreCookie) Format(f fmt.State, verb rune) {
 	type masked StoreCookie
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m StoreCookie) LogValue() slog.Value {
 	type masked StoreCookie
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].

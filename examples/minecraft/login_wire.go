@@ -177,13 +177,13 @@ func (*EncryptionResponse) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m EncryptionResponse) Format(f fmt.State, verb rune) {
 	type masked EncryptionResponse
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m EncryptionResponse) LogValue() slog.Value {
 	type masked EncryptionResponse
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -573,13 +573,13 @@ func (*LoginCookieResponse) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m LoginCookieResponse) Format(f fmt.State, verb rune) {
 	type masked LoginCookieResponse
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m LoginCookieResponse) LogValue() slog.Value {
 	type masked LoginCookieResponse
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].

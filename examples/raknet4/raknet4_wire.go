@@ -692,13 +692,13 @@ type Body struct {
 // Format prints m with its secrets masked.
 func (m Body) Format(f fmt.State, verb rune) {
 	type masked Body
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m Body) LogValue() slog.Value {
 	type masked Body
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 func (m *Body) read(r *wire.Reader, split bool) {
@@ -749,13 +749,13 @@ type Frame struct {
 // Format prints m with its secrets masked.
 func (m Frame) Format(f fmt.State, verb rune) {
 	type masked Frame
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m Frame) LogValue() slog.Value {
 	type masked Frame
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 func (m *Frame) read(r *wire.Reader) {
@@ -838,13 +838,13 @@ func (*Frames) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m Frames) Format(f fmt.State, verb rune) {
 	type masked Frames
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m Frames) LogValue() slog.Value {
 	type masked Frames
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].
@@ -1120,13 +1120,13 @@ func (*ConnectionRequest) WireInfo() wire.Info {
 // Format prints m with its secrets masked.
 func (m ConnectionRequest) Format(f fmt.State, verb rune) {
 	type masked ConnectionRequest
-	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), wire.Masked(masked(m)))
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), masked(wire.Masked(m)))
 }
 
 // LogValue returns m with its secrets masked.
 func (m ConnectionRequest) LogValue() slog.Value {
 	type masked ConnectionRequest
-	return slog.AnyValue(wire.Masked(masked(m)))
+	return slog.AnyValue(masked(wire.Masked(m)))
 }
 
 // Append implements [wire.Message].

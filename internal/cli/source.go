@@ -30,7 +30,7 @@ func addSourceFlags(cmd *cobra.Command) *sourceFlags {
 	s.version = cmd.Flags().String("client-version", "",
 		"the client's `version`, where layouts depend on it (default: what it says, or else the newest)")
 	s.state = cmd.Flags().String("state", "",
-		"the `state` in which reading starts, for a schema that has states (default: the first)")
+		"the `state` in which reading starts, for a schema that has states (default: the first, or in mid-stream the one that fits)")
 	s.files = addGameFilesFlags(cmd)
 	return s
 }

@@ -20,6 +20,7 @@ type Reader struct {
 	stream    Stream
 	datagrams Datagrams
 	states    *wire.StateStream // nil unless the stream follows the schema's states
+	trial     phaseTrial
 
 	tables    wire.Session
 	sides     [2]side
@@ -183,7 +184,7 @@ func (r *Reader) MarkLate(at time.Time) {
 	case r.stream != nil:
 		r.note("the capture begins in mid-stream, so its messages are found by trial and marked as guessed")
 		if r.states != nil {
-			r.assumeStates()
+			r.startPhaseTrial()
 		}
 		for i := range r.sides {
 			r.stream.Skip(r.sides[i].from, 0)

@@ -52,15 +52,6 @@ func (r *Reader) pass(m *Message) {
 	}
 }
 
-// assumeStates settles the states of a connection whose start was missed.
-func (r *Reader) assumeStates() {
-	p := r.conn.Protocol
-	r.states.Phase.Enter(wire.Both, p.State)
-	if p.State == 0 && len(p.Schema().States()) > 1 {
-		r.note("it is read as if in the state %s; to name another, give --state", p.Schema().Root.Name)
-	}
-}
-
 // carryStates keeps each side in the state of the same name when the schema is reloaded.
 func (r *Reader) carryStates(latest *Protocol) {
 	if r.states == nil {

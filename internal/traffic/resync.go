@@ -46,6 +46,7 @@ func (r *Reader) feedResync(s *side) {
 	if len(plain) == 0 {
 		return
 	}
+	r.tryPhases(s.from, plain)
 	fresh := len(v.bytes)
 	v.bytes = append(v.bytes, plain...)
 	r.stream.Skip(s.from, 0)

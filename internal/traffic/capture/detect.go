@@ -56,6 +56,9 @@ func (f *flow) decide(final bool) {
 func (f *flow) byPort() (named *traffic.Protocol, client int) {
 	t, clients := f.table, f.clients()
 	if p := t.protocol(f.recorded); p != nil && len(t.Ports) == 0 {
+		if !f.udp && len(clients) > 1 && listensOn(p, f.server(clients[1])) { // Its start has been cut off.
+			return p, clients[1]
+		}
 		return p, clients[0]
 	}
 	for _, client := range clients {

@@ -44,11 +44,11 @@ local function frame_size(link, bytes, offset, state)
 end
 
 -- first_phase starts both sides in a state, or else as the schema says.
-local function first_phase(layout, state)
+local function first_phase(layout, state, compresses)
 	local prelude = layout.prelude or {}
 	return {
-		client = { state = state or prelude.client or layout.root },
-		server = { state = state or prelude.server or layout.root },
+		client = { state = state or prelude.client or layout.root, compresses = compresses },
+		server = { state = state or prelude.server or layout.root, compresses = compresses },
 	}
 end
 

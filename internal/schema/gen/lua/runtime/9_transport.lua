@@ -69,7 +69,7 @@ end
 -- comes back to frames in any order, and may call for several parts of one.
 local function in_phase(link, tvb, unwrap)
 	local connection, part = link.connection, ("%d %d %d"):format(link.pinfo.number, tvb:offset(), tvb:len())
-	connection.phases = connection.phases or { latest = first_phase(link.layout, chosen_state) }
+	connection.phases = connection.phases or { latest = first_phase(link.layout, chosen_state, proto.prefs.compressed) }
 	local phases, first_pass = connection.phases, not link.pinfo.visited
 	link.phase = not first_pass and phases[part] or phases.latest
 	phases[part] = link.phase
@@ -110,6 +110,7 @@ local function register_preferences(layout)
 			choices[i + 1] = { i + 1, state, i }
 		end
 		proto.prefs.state = Pref.enum("State", 0, "The state in which a capture finds its connections", choices, false)
+		proto.prefs.compressed = Pref.bool("Compressed", false, "Whether compression has begun before the capture")
 	end
 end
 
