@@ -20,7 +20,8 @@ import (
 func newStream() Stream { return endless.NewStream() }
 
 func schemaOf(name, transport, rest string) fs.FS {
-	text := "protocol " + name + " { transport " + transport + "; port 1; endian big; framing id }\ngroup P { tag id: u8 }\n"
+	text := "protocol " + name + " { transport " + transport + "; port 1; endian big; framing id }\n"
+	text += "group P { tag id: u8 }\n"
 	return fstest.MapFS{"a.wire": {Data: []byte(text + rest)}}
 }
 
@@ -50,7 +51,8 @@ func must[T any](value T, err error) T {
 }
 
 func endlessProtocol() *traffic.Protocol {
-	return must(games.Protocol(must(newSpec(Game{Schema: endless.Schema, Externs: endless.Externs, NewStream: newStream}))))
+	game := Game{Schema: endless.Schema, Externs: endless.Externs, NewStream: newStream}
+	return must(games.Protocol(must(newSpec(game))))
 }
 
 // send returns the bytes that carry a message.

@@ -33,7 +33,8 @@ var layerScript string
 // Prelude puts the game's script in a block, so that its locals cannot hide the dissector's.
 func (s *spec) Prelude() (lua.Prelude, error) {
 	if s.game.NewStream != nil && s.game.Lua == "" {
-		return lua.Prelude{}, fmt.Errorf("%s has a stream layer in Go, which Wireshark cannot run; give its Game the Lua too", s.name)
+		return lua.Prelude{}, fmt.Errorf(
+			"%s has a stream layer in Go, which Wireshark cannot run; give its Game the Lua too", s.name)
 	}
 	return lua.Prelude{Script: "local layer = { externs = {} }\n\ndo\n" + s.game.Lua + "\nend\n\n" + layerScript}, nil
 }

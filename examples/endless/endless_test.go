@@ -26,7 +26,8 @@ func conversation() []wire.Message {
 	messages := []wire.Message{
 		&endless.InitRequest{Challenge: 882918, Version: endless.Version{Patch: 28}, Protocol: 112, Drive: "123"},
 		&endless.InitReply{
-			Code: endless.InitCodeOk, Sequence1: 36, Sequence2: 9, ServerMultiple: 6, ClientMultiple: 11, Player: 300, Response: 129914,
+			Code: endless.InitCodeOk, Sequence1: 36, Sequence2: 9, ServerMultiple: 6, ClientMultiple: 11,
+			Player: 300, Response: 129914,
 		},
 		&endless.ConnectionAccept{ClientMultiple: 11, ServerMultiple: 6, Player: 300},
 		&endless.Login{Name: "ann", Password: "swans"},
@@ -83,7 +84,8 @@ func TestWhatDoesNotFitIsRefused(t *testing.T) {
 }
 
 func FuzzStream(f *testing.F) {
-	f.Add([]byte("\x0d\xfe\xff\xff\x02\x24\x09\x06\x0b\x30\x02\x7e\x08\x03"), []byte("\x0a\xfe\x82\x82\x81\xb0\x7a\x7e\x8c\x87\x7e"))
+	f.Add([]byte("\x0d\xfe\xff\xff\x02\x24\x09\x06\x0b\x30\x02\x7e\x08\x03"),
+		[]byte("\x0a\xfe\x82\x82\x81\xb0\x7a\x7e\x8c\x87\x7e"))
 	f.Add([]byte("\x00\x00"), []byte("\x03\xfe\x01\x02"))
 	f.Fuzz(func(t *testing.T, fromServer, fromClient []byte) {
 		s := endless.NewStream()

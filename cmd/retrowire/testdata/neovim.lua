@@ -36,7 +36,8 @@ await("the formatting", function()
 end)
 
 type_keys("3G$")
-local offered = vim.lsp.buf_request_sync(0, "textDocument/completion", vim.lsp.util.make_position_params(0, "utf-16"), 60000)
+local cursor = vim.lsp.util.make_position_params(0, "utf-16")
+local offered = vim.lsp.buf_request_sync(0, "textDocument/completion", cursor, 60000)
 assert(vim.inspect(offered):find('label = "Side"'), vim.inspect(offered))
 
 await("the definition", function()

@@ -32,7 +32,8 @@ func frames(t *testing.T) (packets []luatest.Packet) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		packets = append(packets, luatest.Packet{From: map[string]wire.Side{"client": wire.Client, "server": wire.Server}[sender], Data: data})
+		from := map[string]wire.Side{"client": wire.Client, "server": wire.Server}[sender]
+		packets = append(packets, luatest.Packet{From: from, Data: data})
 	}
 	return packets
 }
@@ -69,10 +70,11 @@ func TestCommands(t *testing.T) {
 	} {
 		captures[name] = capture(t, packets)
 	}
-	testscript.Run(t, testscript.Params{Dir: "testdata", RequireExplicitExec: true, Setup: func(env *testscript.Env) error {
+	setup := func(env *testscript.Env) error {
 		for name, path := range captures {
 			env.Setenv(name, path)
 		}
 		return nil
-	}})
+	}
+	testscript.Run(t, testscript.Params{Dir: "testdata", RequireExplicitExec: true, Setup: setup})
 }

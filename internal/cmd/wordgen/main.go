@@ -75,7 +75,8 @@ func textMate() string {
 
 func vim() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "\" %s\n\nif exists(\"b:current_syntax\")\n\tfinish\nendif\nlet b:current_syntax = \"wire\"\n", notice)
+	fmt.Fprintf(&text, "\" %s\n\n", notice)
+	text.WriteString("if exists(\"b:current_syntax\")\n\tfinish\nendif\nlet b:current_syntax = \"wire\"\n")
 	// Of two rules that match in one place, Vim takes the later.
 	for _, rule := range [][2]string{
 		{"Keyword", `<(` + keywordPattern + `)>`},
@@ -85,7 +86,8 @@ func vim() string {
 		{"String", `"([^"\\]|\\.)*"?`},
 		{"Comment", `//.*`},
 	} {
-		fmt.Fprintf(&text, "\nsyntax match wire%[1]s '\\v\\C%[2]s'\nhighlight default link wire%[1]s %[1]s\n", rule[0], rule[1])
+		fmt.Fprintf(&text, "\nsyntax match wire%[1]s '\\v\\C%[2]s'\n", rule[0], rule[1])
+		fmt.Fprintf(&text, "highlight default link wire%[1]s %[1]s\n", rule[0])
 	}
 	return text.String()
 }
@@ -94,7 +96,8 @@ func typeScript() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "// %s\n\nconst list = (words: string) => words.split(\" \");\n\n", notice)
 	lists := map[string][]words.Word{
-		"declarations": words.Declarations, "settings": words.Settings, "statements": slices.Concat(words.Statements, words.Cases),
+		"declarations": words.Declarations, "settings": words.Settings,
+		"statements": slices.Concat(words.Statements, words.Cases),
 		"attributes": words.Attributes, "derivations": words.Derivations, "actions": words.Actions,
 		"allKeywords": words.Keywords, "builtInTypes": words.Types,
 	}

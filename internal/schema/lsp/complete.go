@@ -28,17 +28,19 @@ func (s *Server) complete(_ *glsp.Context, params *protocol.CompletionParams) (a
 }
 
 var (
-	beforeChoice    = regexp.MustCompile(`(\w+)(\s+|\()$`)
-	beforeParent    = regexp.MustCompile(`^((message|group)\s[^:]*[=,]|reserved\s|prelude\s|states\s(.*,)?|after\s.*\benter\s)\s*$`)
+	beforeChoice = regexp.MustCompile(`(\w+)(\s+|\()$`)
+	beforeParent = regexp.MustCompile(
+		`^((message|group)\s[^:]*[=,]|reserved\s|prelude\s|states\s(.*,)?|after\s.*\benter\s)\s*$`)
 	beforeSender    = regexp.MustCompile(`^(message\s.*\)|group\s+\w+|group\s.*\))(\s+from\s+\w+)?\s+$`)
 	beforeTag       = regexp.MustCompile(`^(message|group)\s[^(]*\($`)
 	beforeExtent    = regexp.MustCompile(`(:|^type\s).*\[(until\s+)?$`)
 	afterEnumType   = regexp.MustCompile(`^enum\s.*:\s*\w+\s+$`)
-	afterComparison = regexp.MustCompile(`(^case\s|[=!<>]=|[<>|]|\b(has|in)\s|\b(default|preset)\(|^[\w.\[\]]+\s*=|,\s*[\w.\[\]]+\s*=)[\w\s,.|]*$`)
-	afterValue      = regexp.MustCompile(`\w\s+$`)
-	inCondition     = regexp.MustCompile(`(^|\s)(if|switch)\s|[\[(][^\])]*$`)
-	afterEquals     = regexp.MustCompile(`:.*=\s*(\w+\s+)?$`)
-	afterType       = regexp.MustCompile(`(:|^type\s.*=).*\S\s+$`)
+	afterComparison = regexp.MustCompile(
+		`(^case\s|[=!<>]=|[<>|]|\b(has|in)\s|\b(default|preset)\(|^[\w.\[\]]+\s*=|,\s*[\w.\[\]]+\s*=)[\w\s,.|]*$`)
+	afterValue  = regexp.MustCompile(`\w\s+$`)
+	inCondition = regexp.MustCompile(`(^|\s)(if|switch)\s|[\[(][^\])]*$`)
+	afterEquals = regexp.MustCompile(`:.*=\s*(\w+\s+)?$`)
+	afterType   = regexp.MustCompile(`(:|^type\s.*=).*\S\s+$`)
 )
 
 func (c *cursor) suggestions() items {
@@ -47,6 +49,7 @@ func (c *cursor) suggestions() items {
 	if match := beforeChoice.FindStringSubmatch(statement); match != nil {
 		last = match[1]
 	}
+	wantsValue := last == "case" || last == "has" || last == "in" || !afterValue.MatchString(statement)
 	inAfter := c.block() == "protocol" && len(said) > 0 && said[0] == "after"
 	switch {
 	case statement == "":
@@ -79,7 +82,7 @@ func (c *cursor) suggestions() items {
 		return symbolItems(c.subjectMembers())
 	case c.block() == "example" && strings.HasSuffix(strings.TrimSpace(statement), ","):
 		return symbolItems(c.fields())
-	case afterComparison.MatchString(statement) && (last == "case" || last == "has" || last == "in" || !afterValue.MatchString(statement)):
+	case afterComparison.MatchString(statement) && wantsValue:
 		if c.block() == "example" {
 			return append(symbolItems(c.values()), plainItems("true", "false")...)
 		}
@@ -88,10 +91,12 @@ func (c *cursor) suggestions() items {
 		return append(plainItems("rest"), symbolItems(c.fields())...)
 	case beforeExtent.MatchString(statement):
 		return slices.Concat(
-			symbolItems(c.fields()), symbolItems(c.declared("const")), plainItems("u8", "u16", "u32", "leb32"), keywordItems("until"))
+			symbolItems(c.fields()), symbolItems(c.declared("const")),
+			plainItems("u8", "u16", "u32", "leb32"), keywordItems("until"))
 	case inCondition.MatchString(statement):
 		return slices.Concat(
-			symbolItems(c.fields()), symbolItems(c.declared("const", "feature")), wordItems(words.Operators), keywordItems("in"))
+			symbolItems(c.fields()), symbolItems(c.declared("const", "feature")),
+			wordItems(words.Operators), keywordItems("in"))
 	case inAfter:
 		return keywordItems("for", "if", "from")
 	case afterEquals.MatchString(statement):
@@ -128,7 +133,8 @@ func plainItems(labels ...string) (list items) {
 }
 
 func keywordItems(names ...string) items {
-	return wordItems(slices.DeleteFunc(slices.Clone(words.Keywords), func(w words.Word) bool { return !slices.Contains(names, w.Name) }))
+	isOther := func(w words.Word) bool { return !slices.Contains(names, w.Name) }
+	return wordItems(slices.DeleteFunc(slices.Clone(words.Keywords), isOther))
 }
 
 func wordItems(known []words.Word) (list items) {
@@ -143,7 +149,8 @@ func wordItems(known []words.Word) (list items) {
 func symbolItems(symbols []*schema.Symbol) (list items) {
 	for _, symbol := range symbols {
 		list = append(list, protocol.CompletionItem{
-			Label: symbol.Name, Kind: new(kinds[symbol.Kind].completion), Detail: &symbol.Kind, Documentation: symbol.Doc,
+			Label: symbol.Name, Kind: new(kinds[symbol.Kind].completion),
+			Detail: &symbol.Kind, Documentation: symbol.Doc,
 		})
 	}
 	return list

@@ -82,7 +82,8 @@ func (c *cursor) block() string {
 	return append(wordsOf(c.blocks[len(c.blocks)-1]), "{")[0]
 }
 
-var beforeType = regexp.MustCompile(`^((tag\s+|(enum|flags|session)\s+|struct\s.*[(,]\s*)?\w+\s*:|type\s+\w+\s*=)\s*(optional\s+|\[[^\]]*\]\s*)*$`)
+var beforeType = regexp.MustCompile(
+	`^((tag\s+|(enum|flags|session)\s+|struct\s.*[(,]\s*)?\w+\s*:|type\s+\w+\s*=)\s*(optional\s+|\[[^\]]*\]\s*)*$`)
 
 // atType reports whether a type belongs here.
 func (c *cursor) atType() bool { return beforeType.MatchString(c.statement) }

@@ -88,9 +88,10 @@ func (s *Server) checkAll(call *glsp.Context) error {
 func (s *Server) check(d *document) *schema.Draft {
 	if d.tooLarge() {
 		return &schema.Draft{Sources: []*schema.Source{d.source}, Err: schema.Diagnostics{{
-			Pos:     schema.Pos{Source: d.source},
-			Message: fmt.Sprintf("the file is larger than %d bytes, the limit for one schema file", schema.MaxSourceSize),
-			Advice:  "split it",
+			Pos: schema.Pos{Source: d.source},
+			Message: fmt.Sprintf("the file is larger than %d bytes, the limit for one schema file",
+				schema.MaxSourceSize),
+			Advice: "split it",
 		}}}
 	}
 	draft := schema.LoadDraft(d.source, s.read)

@@ -65,7 +65,8 @@ func (c *cursor) measure(symbol *schema.Symbol) (paragraphs []string) {
 		}
 		return paragraphs
 	}
-	owner := c.Symbols[slices.IndexFunc(c.Symbols, func(s *schema.Symbol) bool { return slices.Contains(s.Members, symbol) })]
+	owns := func(s *schema.Symbol) bool { return slices.Contains(s.Members, symbol) }
+	owner := c.Symbols[slices.IndexFunc(c.Symbols, owns)]
 	for _, around := range []*schema.Symbol{c.within, owner} {
 		if around == nil || len(paragraphs) > 0 {
 			continue

@@ -127,7 +127,8 @@ func (e *editor) ask(method, text string, result any) {
 	e.tell("didOpen", "join.wire", before+after)
 	lines := strings.Split(before, "\n")
 	at := protocol.Position{Line: uint32(len(lines) - 1), Character: uint32(len(lines[len(lines)-1]))}
-	e.call("textDocument/"+method, protocol.TextDocumentPositionParams{TextDocument: e.file("join.wire"), Position: at}, result)
+	e.call("textDocument/"+method,
+		protocol.TextDocumentPositionParams{TextDocument: e.file("join.wire"), Position: at}, result)
 }
 
 // pointAt returns messages with the ‸ of a part of it.
@@ -148,9 +149,14 @@ func TestMistakesFollowTheTextOfEveryFile(t *testing.T) {
 	}
 
 	e.tell("didOpen", "join.wire", messages)
-	e.tell("didChange", "join.wire", "\ufeffprotocol pong\r\nmessage A = Packet(2) { a: [2]utf8; example \"0005 02 4142\" { a = \"😀\", b = 1 } }\r\n")
-	want := protocol.Range{Start: protocol.Position{Line: 1, Character: 71}, End: protocol.Position{Line: 1, Character: 72}}
-	if got := e.mistakes["join.wire"]; !slices.ContainsFunc(got, func(d protocol.Diagnostic) bool { return d.Range == want }) {
+	e.tell("didChange", "join.wire", "\ufeffprotocol pong\r\n"+
+		"message A = Packet(2) { a: [2]utf8; example \"0005 02 4142\" { a = \"😀\", b = 1 } }\r\n")
+	want := protocol.Range{
+		Start: protocol.Position{Line: 1, Character: 71},
+		End:   protocol.Position{Line: 1, Character: 72},
+	}
+	got = e.mistakes["join.wire"]
+	if !slices.ContainsFunc(got, func(d protocol.Diagnostic) bool { return d.Range == want }) {
 		t.Errorf("a wrong example has %+v, want one at %v", got, want)
 	}
 
@@ -165,8 +171,10 @@ func TestHover(t *testing.T) {
 	for text, want := range map[string]string{
 		pointAt("si‸de: Side"): "```wire\nside: Side\n```\n\nWhere to stand.\n\nIn Join: 1 byte, at byte 4.",
 		pointAt("‸x: [u8]"):    "In Join: 1 byte or more, at byte 5 or later.",
-		pointAt("Join‸ ="): "Size: 6 bytes or more.\n\n```text\noffset  size  field\n0       2     length\n2       1     id\n" +
-			"3       1     hand\n4       1     side\n              if side == left\n5       2       at\n5+      1+    x\n```",
+		pointAt("Join‸ ="): "Size: 6 bytes or more.\n\n```text\noffset  size  field\n" +
+			"0       2     length\n2       1     id\n" +
+			"3       1     hand\n4       1     side\n              if side == left\n" +
+			"5       2       at\n5+      1+    x\n```",
 		pointAt("at: Pl‸ace"):                "1.4     0.4   z",
 		pointAt("side: S‸ide"):               `!\[table]`,
 		messages + "struct S { n: ‸u24le }":  "An unsigned integer of 24 bits, with its low byte first.",
@@ -258,7 +266,10 @@ func TestFormatting(t *testing.T) {
 	e := start(t)
 	var edits []protocol.TextEdit
 	e.ask("formatting", "‸protocol   pong\nconst a=1", &edits)
-	want := protocol.TextEdit{Range: protocol.Range{End: protocol.Position{Line: 1, Character: 9}}, NewText: "protocol pong\nconst a = 1\n"}
+	want := protocol.TextEdit{
+		Range:   protocol.Range{End: protocol.Position{Line: 1, Character: 9}},
+		NewText: "protocol pong\nconst a = 1\n",
+	}
 	if !slices.Equal(edits, []protocol.TextEdit{want}) {
 		t.Errorf("got %+v", edits)
 	}

@@ -14,7 +14,8 @@ var typeKinds = []string{"type", "enum", "flags", "struct", "group", "extern"}
 
 // declared returns the declarations that have one of these keywords.
 func (c *cursor) declared(kinds ...string) []*schema.Symbol {
-	return slices.DeleteFunc(slices.Clone(c.Symbols), func(s *schema.Symbol) bool { return !slices.Contains(kinds, s.Kind) })
+	isOther := func(s *schema.Symbol) bool { return !slices.Contains(kinds, s.Kind) }
+	return slices.DeleteFunc(slices.Clone(c.Symbols), isOther)
 }
 
 func named(symbols []*schema.Symbol, name string) *schema.Symbol {
@@ -126,7 +127,8 @@ func (s *Server) symbols(_ *glsp.Context, params *protocol.DocumentSymbolParams)
 	for _, symbol := range d.draft.Symbols {
 		if kind, known := kinds[symbol.Kind]; known && symbol.Pos.Source == d.source {
 			list = append(list, protocol.SymbolInformation{
-				Name: symbol.Name, Kind: kind.symbol, Location: protocol.Location{URI: d.uri, Range: ruler.rangeOf(symbol.Pos)},
+				Name: symbol.Name, Kind: kind.symbol,
+				Location: protocol.Location{URI: d.uri, Range: ruler.rangeOf(symbol.Pos)},
 			})
 		}
 	}

@@ -30,7 +30,8 @@ func TestTheListHasTheParsersWords(t *testing.T) {
 	}
 	// These are likely names of fields too, or mean something only in an example's value.
 	uncoloured := []string{"rest", "true", "false", "absent"}
-	listed := slices.Concat(Names(Keywords), Names(Types), slices.Concat(slices.Collect(maps.Values(Choices))...), uncoloured)
+	choices := slices.Concat(slices.Collect(maps.Values(Choices))...)
+	listed := slices.Concat(Names(Keywords), Names(Types), choices, uncoloured)
 	slices.Sort(parsed)
 	for _, word := range slices.Compact(slices.Clone(parsed)) {
 		if !slices.Contains(listed, word) {

@@ -128,7 +128,8 @@ func (s *Samples) name() string {
 
 func (r Report) draft() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "// A guess from %s. Bytes after the header: %s.\n", plural.Of(r.Compared, "message"), r.describeSizes())
+	fmt.Fprintf(&text, "// A guess from %s. Bytes after the header: %s.\n",
+		plural.Of(r.Compared, "message"), r.describeSizes())
 	fmt.Fprintf(&text, "message %s = %s from %s {\n", r.Name, r.ID, r.From)
 	for _, f := range r.Fields {
 		fmt.Fprintf(&text, "\t%s: %s // %s\n", f.Name, f.Type, f.Note)

@@ -46,7 +46,8 @@ func report(t failer, header string, bodies []string) guess.Report {
 	r := samples.Report()
 	drafted := parse(t, header+r.Draft)
 	for _, body := range bodies {
-		if m := drafted.Decode([]byte("\x46"+body), wire.Context{From: wire.Server}); m.Err != nil || m.Root.Value != r.Name {
+		m := drafted.Decode([]byte("\x46"+body), wire.Context{From: wire.Server})
+		if m.Err != nil || m.Root.Value != r.Name {
 			t.Fatalf("%q is read as %v, %v, by\n%s", body, m.Root.Value, m.Err, r.Draft)
 		}
 	}
@@ -59,9 +60,11 @@ func TestFieldsAreRecognized(t *testing.T) {
 		bodies []string
 		want   string
 	}{
-		{datagrams, []string{"\xca\xfe\x00\x07\x03Ann\x90", "\xca\xfe\x00\x08\x05Bobby\x11", "\xca\xfe\x00\x09\x04Cleo\xf3"},
+		{datagrams, []string{"\xca\xfe\x00\x07\x03Ann\x90", "\xca\xfe\x00\x08\x05Bobby\x11",
+			"\xca\xfe\x00\x09\x04Cleo\xf3"},
 			"1 constant u16; 3 counter u16; 5 text [u8]utf8; -1 value u8"},
-		{datagrams, []string{"\x00\x09Hello\x00", "\x00\x0cGood day\x00"}, "1 length u16 = size(rest) + 3; 3 text [until 0]utf8"},
+		{datagrams, []string{"\x00\x09Hello\x00", "\x00\x0cGood day\x00"},
+			"1 length u16 = size(rest) + 3; 3 text [until 0]utf8"},
 		{datagrams, []string{"Ann\x00\x00\x00\x00\x00\xf1", "Bobby\x00\x00\x00\xf9"}, "1 text [8]utf8; 9 value u8"},
 		{datagrams, []string{"Bob\xffHello", "Cecilia\xffGood day"}, "1 text [until 0xff]utf8; -1 text [..]utf8"},
 		{datagrams, []string{"Cleo\xff", "Dana\xff"}, "1 text [4]utf8; 5 constant u8"},
@@ -98,9 +101,12 @@ message ServerPacket46 = Packet(0x46) from server {
 }
 
 func TestEveryDraftChecksAndReadsItsMessages(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"\x00", "\x00\x00", "\x01", "\x03", "\x04", "\xff", "Ann", "A\x00n\x00n\x00", "\"\n", "Cleo"})
+	pieces := rapid.SampledFrom([]string{
+		"\x00", "\x00\x00", "\x01", "\x03", "\x04", "\xff", "Ann", "A\x00n\x00n\x00", "\"\n", "Cleo",
+	})
 	body := rapid.Map(rapid.SliceOfN(pieces, 0, 70), func(parts []string) string { return strings.Join(parts, "") })
 	rapid.Check(t, func(t *rapid.T) {
-		report(t, rapid.SampledFrom([]string{datagrams, sizedByID}).Draw(t, "header"), rapid.SliceOfN(body, 1, 4).Draw(t, "bodies"))
+		header := rapid.SampledFrom([]string{datagrams, sizedByID}).Draw(t, "header")
+		report(t, header, rapid.SliceOfN(body, 1, 4).Draw(t, "bodies"))
 	})
 }

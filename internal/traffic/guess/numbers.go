@@ -52,7 +52,8 @@ func (c *comparison) list() *match {
 		fills := func(s sample) bool { return n.read(s.rest)*item == uint64(len(s.rest)-n.size) }
 		if item >= 2 && item <= largestItem && c.all(fills) {
 			note := fmt.Sprintf("%s items of %d bytes.", between(least, greatest), item)
-			return &match{"list", fmt.Sprintf("[%s][%d]byte", c.spell(n), item), note, func(rest []byte) int { return len(rest) }}
+			typ := fmt.Sprintf("[%s][%d]byte", c.spell(n), item)
+			return &match{"list", typ, note, func(rest []byte) int { return len(rest) }}
 		}
 	}
 	return nil

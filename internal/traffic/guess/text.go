@@ -74,7 +74,8 @@ func (c *comparison) countedText() *match {
 			size := func(rest []byte) int { return n.size + int(n.read(rest))*e.unit.size }
 			// In long text, any character would pass for a count of some of those after it.
 			inText := c.all(func(s sample) bool { return e.printable(s.rest)*e.unit.size > size(s.rest) })
-			if note, isText := c.describe(e, func(rest []byte) []byte { return rest[n.size:size(rest)] }); isText && !inText {
+			note, isText := c.describe(e, func(rest []byte) []byte { return rest[n.size:size(rest)] })
+			if isText && !inText {
 				return &match{"text", fmt.Sprintf("[%s]%s", c.spell(n), e.name), note, size}
 			}
 		}
