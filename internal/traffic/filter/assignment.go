@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
 
@@ -206,6 +207,10 @@ func (v value) forType(t schema.Type, round bool) (any, error) {
 	case *schema.Extern:
 		if v.kinds == numeric { // An extern may hold text too, so digits in quotes would stay text.
 			return json.Number(spelled), nil
+		}
+	case *schema.Text: // A character takes at least one unit. The encoder finds what else does not fit.
+		if count := utf8.RuneCountInString(spelled); t.Kind == schema.FixedCount && count > t.Longest(t.N) {
+			err = fmt.Errorf("it has room for %d characters, not %d", t.Longest(t.N), count)
 		}
 	case *schema.IPv4:
 		if address, _ := netip.ParseAddr(spelled); !address.Is4() {

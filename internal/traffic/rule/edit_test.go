@@ -1,11 +1,14 @@
 package rule_test
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/retrowire/retrowire/internal/games"
+	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/internal/traffic/rule"
 	"github.com/retrowire/retrowire/wire"
@@ -67,26 +70,37 @@ func TestACopyIsEncodedForItsSender(t *testing.T) {
 	}
 }
 
-// Each field must also take back the text that it is shown with.
 func TestEveryMessageOfTheGamesCanBeComposed(t *testing.T) {
-	for _, p := range must(games.Protocols()) {
-		for _, from := range []wire.Side{wire.Client, wire.Server} {
-			template := &traffic.Message{Connection: &traffic.Connection{Protocol: p}, From: from}
-			for name := range rule.Composable(template) {
-				m, err := rule.Compose(template, name)
-				if err != nil || m.Name != name || m.Tree().Err != nil {
-					t.Errorf("%s %s from the %v: %v", p.Name(), name, from, err)
-					continue
-				}
-				for path, field := range rule.Editables(m, true) {
-					if !field.Set || strings.Contains(path, "[") {
-						continue
-					}
-					again, err := rule.Edit{Path: path, Action: "set", Value: field.Text}.Apply(m)
-					if err != nil || !slices.Equal(again.Bytes, m.Bytes) {
-						t.Errorf("%s %s: %s = %q: %v", p.Name(), name, path, field.Text, err)
-					}
-				}
+	protocols := must(games.Protocols())
+	for _, name := range []string{"minecraft", "battlenet", "raknet4"} {
+		example := must(schema.LoadFS(os.DirFS("../../../examples/" + name)))
+		protocols = append(protocols, &traffic.Protocol{Codec: &dynamic.Codec{Protocol: example}})
+	}
+	for _, p := range protocols {
+		for _, state := range p.Schema().States() {
+			for _, from := range []wire.Side{wire.Client, wire.Server} {
+				composeAll(t, &traffic.Message{Connection: &traffic.Connection{Protocol: p}, From: from, State: state.State})
+			}
+		}
+	}
+}
+
+// composeAll also holds that each field takes back the text that it is shown with.
+func composeAll(t *testing.T, template *traffic.Message) {
+	game := template.Connection.Protocol.Name()
+	for name := range rule.Composable(template) {
+		m, err := rule.Compose(template, name)
+		if err != nil || m.Name != name || m.Tree().Err != nil {
+			t.Errorf("%s %s from the %v: %v", game, name, template.From, err)
+			continue
+		}
+		for path, field := range rule.Editables(m, true) {
+			if !field.Set || strings.Contains(path, "[") {
+				continue
+			}
+			again, err := rule.Edit{Path: path, Action: "set", Value: field.Text}.Apply(m)
+			if err != nil || !slices.Equal(again.Bytes, m.Bytes) {
+				t.Errorf("%s %s: %s = %q: %v", game, name, path, field.Text, err)
 			}
 		}
 	}

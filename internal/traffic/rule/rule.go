@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -33,10 +34,13 @@ type Set struct{ assignment *filter.Assignment }
 func ParseSet(scope filter.Scope, text string) (*Set, error) {
 	selects, action, _ := filter.Cut(text, "=>")
 	field, expression, _ := filter.Cut(action, "=")
-	if field == "" || expression == "" || expression[0] == '=' {
+	switch {
+	case field == "" || strings.ContainsAny(field, "+-*/") || expression == "" || expression[0] == '=':
 		return nil, errors.New(`write it as FILTER => FIELD = EXPRESSION, such as 'Say => text = text + "!"'`)
-	} else if selects == "" {
+	case selects == "":
 		return nil, errNoFilter
+	case hasAssignment(expression):
+		return nil, errors.New("a rule sets one field; give another rule for the next")
 	}
 	assignment, err := scope.Assignment(selects, field, expression)
 	if err != nil {
@@ -44,6 +48,14 @@ func ParseSet(scope filter.Scope, text string) (*Set, error) {
 	}
 	return &Set{assignment}, nil
 }
+
+// hasAssignment reports whether an expression goes on as in "1, y = 2".
+func hasAssignment(expression string) bool {
+	_, rest, _ := filter.Cut(strings.ReplaceAll(expression, ";", ","), ",")
+	return assignmentStart.MatchString(rest)
+}
+
+var assignmentStart = regexp.MustCompile(`^[\w.\[\]]+ *=[^=]`)
 
 // Field returns the name of the field that the rule sets. The rest of its text may hold a password.
 func (s *Set) Field() string { return s.assignment.Field() }
