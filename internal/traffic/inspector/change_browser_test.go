@@ -11,6 +11,8 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/retrowire/retrowire/internal/schema"
+	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/internal/testutil/browsertest"
 	"github.com/retrowire/retrowire/internal/traffic"
@@ -27,9 +29,9 @@ type proxied struct {
 	client, server *net.UDPConn
 }
 
-func newProxied(t *testing.T) proxied {
+func newProxied(t *testing.T, p *traffic.Protocol) proxied {
 	server := must(net.ListenUDP("udp4", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)}))
-	on, log, protocols := new(tap.Tap), slog.New(slog.DiscardHandler), []*traffic.Protocol{toy}
+	on, log, protocols := new(tap.Tap), slog.New(slog.DiscardHandler), []*traffic.Protocol{p}
 	interceptor := intercept.New(protocols, intercept.Rules{}, on, log)
 	in := inspector.ForTap(inspector.Tapped{
 		Tap: on, Interceptor: interceptor, Protocols: func() ([]*traffic.Protocol, error) { return protocols, nil },
@@ -73,7 +75,7 @@ func (p page) pick(label, value string) {
 }
 
 func TestPageHoldsEditsAndDrops(t *testing.T) {
-	s := newProxied(t)
+	s := newProxied(t, toy)
 	p := s.open(inspector.ListPage)
 	p.retype(box("Hold"), "Sya"+kb.Enter)
 	p.WaitText(".hold .mistake", "Say")
@@ -125,7 +127,7 @@ func TestPageHoldsEditsAndDrops(t *testing.T) {
 }
 
 func TestPageComposesAndCopies(t *testing.T) {
-	s := newProxied(t)
+	s := newProxied(t, toy)
 	s.send(ping)
 	s.expect(s.server, ping)
 	p := s.open(inspector.ListPage)
@@ -155,8 +157,23 @@ func TestPageComposesAndCopies(t *testing.T) {
 	p.waitAll(".rows .change", "added added")
 }
 
+func TestPageEditsMoreFieldsThanItShows(t *testing.T) {
+	text := toySchema + "message Row = Packet(9) from client { cells: [30]u8 }\n"
+	row := must(schema.Parse(schema.NewSource("toy.wire", text)))
+	s := newProxied(t, &traffic.Protocol{Codec: &dynamic.Codec{Protocol: row}})
+	p := s.open(inspector.ListPage)
+	p.retype(box("Hold"), "Row"+kb.Enter)
+	p.WaitFor(".holding")
+	s.send("09" + strings.Repeat("00", 30))
+	p.retype(box("cells[0]"), "1"+strings.Repeat(kb.Tab, 29)+"2")
+	browsertest.Eval[int](p.Page, `document.querySelector(".editor .tree").scrollTop = 0`)
+	p.WaitGone(box("cells[29]"))
+	p.Press("Send on")
+	s.expect(s.server, "09 01"+strings.Repeat("00", 28)+"02")
+}
+
 func TestChangingIsRefusedWithItsCause(t *testing.T) {
-	s := newProxied(t)
+	s := newProxied(t, toy)
 	s.send(ping)
 	s.expect(s.server, ping)
 	for body, want := range map[string]string{

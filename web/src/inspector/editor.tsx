@@ -156,6 +156,11 @@ function Entry({ label, path, action, text, masked, choices }: EntryProps) {
 	useLayoutEffect(() => {
 		(ref.current as HTMLInputElement).value = value;
 	}, [value, pending]);
+	// What is typed into a box counts too if the box is scrolled out of view, which removes it.
+	useLayoutEffect(() => {
+		const box = ref.current;
+		return () => box?.blur();
+	}, []);
 	return (
 		<>
 			<input

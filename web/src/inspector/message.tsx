@@ -94,7 +94,7 @@ export function MessageView({ detail: present, onFilter, drawValue, children }: 
 				<Hex
 					fieldMap={fieldMap}
 					binary={binary.value}
-					width={(binary.value ? 4 : 8) * (wide.value && !drawValue ? 2 : 1)}
+					width={(binary.value ? 4 : 8) * (wide.value && !drawValue && !detail.before ? 2 : 1)}
 				/>
 			</div>
 			<Explanation fieldMap={fieldMap} onFilter={onFilter} />

@@ -127,7 +127,9 @@ export function edit(next: Edit) {
 	const replaced = unaccepted().filter(({ path, action, value }) => {
 		return path === next.path && action === next.action && value !== undefined;
 	});
-	if (now) draft.value = { ...now, edits: [...now.edits.filter((each) => !replaced.includes(each)), next] };
+	// With nothing shown, it is from the box of an earlier draft, which is being removed.
+	if (!now || !shown.peek()) return;
+	draft.value = { ...now, edits: [...now.edits.filter((each) => !replaced.includes(each)), next] };
 }
 
 export function undo() {

@@ -67,6 +67,13 @@ export function Tree({ fieldMap, drawValue = (field) => <Value field={field} /> 
 		event.preventDefault();
 	};
 
+	/** Only the rows in view exist, so Tab needs those beyond its box brought there first. */
+	const makeRoomForTab = (event: KeyboardEvent, row: number) => {
+		if (event.key !== "Tab") return;
+		const reach = Math.floor(viewport.page.value / 2);
+		bringIntoView(clamp(row + (event.shiftKey ? -reach : reach), 0, shown.length - 1));
+	};
+
 	const drawField = (i: number, field: Field) => (
 		<div
 			key={i}
@@ -79,6 +86,7 @@ export function Tree({ fieldMap, drawValue = (field) => <Value field={field} /> 
 			aria-selected={i === pinned.value?.field}
 			data-path={field.path}
 			style={{ "--depth": fieldMap.depths[i], "--hue": fieldMap.hues[i] ?? "var(--line-strong)" }}
+			onKeyDownCapture={(event) => makeRoomForTab(event, rowOf.get(i) ?? 0)}
 			onMouseEnter={() => (hovered.value = { field: i })}
 			onMouseDown={(event) => {
 				if ((event.target as Element).closest(".fold")) fold(i, !isFolded(i));
