@@ -1,12 +1,15 @@
 package lu_test
 
 import (
+	"bytes"
 	"errors"
+	"strings"
 	"testing"
 
 	client "github.com/retrowire/retrowire/client/lu"
 	"github.com/retrowire/retrowire/internal/games/lu/miniature"
 	"github.com/retrowire/retrowire/protocol/lu"
+	"github.com/retrowire/retrowire/wire"
 )
 
 func (p *player) name() string { return p.Self().Name }
@@ -155,4 +158,24 @@ func (p *player) takeTheBrick() {
 	refused(t, p.DeleteLetter(p.ctx, letter.ID), lu.MailDeleteResultHasAttachment)
 	must(t, p.TakeAttachment(p.ctx, letter.ID))
 	equal(t, "the bricks", p.count(miniature.Brick), before+1)
+}
+
+// fullTitle is a letter whose title fills its field, and so lacks its NUL.
+type fullTitle struct{ lu.MailCreateRequest }
+
+func (m *fullTitle) Append(b []byte, c wire.Context) ([]byte, error) {
+	b, err := m.MailCreateRequest.Append(b, c)
+	return bytes.Replace(b, []byte("t\x00\x00\x00"), []byte("t\x00t\x00"), 1), err
+}
+
+func TestALetterWhoseTitleLacksItsNULIsDelivered(t *testing.T) {
+	g := startGame(t, "Ann", "Ben")
+	ann, ben := g.join("Ann"), g.join("Ben")
+	ann.meetBob()
+	ann.smash(miniature.Crate)
+	title := strings.Repeat("t", 49)
+	expect[*lu.MailCreateResponse](ann, func() error {
+		return ann.Send(&fullTitle{lu.MailCreateRequest{Title: title, Body: "Hello.", RecipientName: "Ben"}})
+	})
+	equal(t, "the title", ben.onlyLetter().Title, title)
 }
