@@ -92,7 +92,7 @@ func (c *Conn) failure() error {
 
 // Send queues a copy of a message. It waits only while the backlog is full.
 func (c *Conn) Send(ctx context.Context, m Message) error {
-	return c.send(func() error { return c.writing.wait(ctx, c.writable) }, copied(m))
+	return c.send(func() error { return c.writing.wait(ctx, c.writable) }, 0, copied(m))
 }
 
 // TrySend is Send for those who must never wait, such as the loop of a server.
@@ -109,7 +109,13 @@ func (c *Conn) TrySend(messages ...Message) error {
 
 // TryShare is TrySend for a broadcast. It keeps each message's Data and makes no
 // copy, so that must never change afterwards.
-func (c *Conn) TryShare(messages ...Message) error { return c.send(c.checkRoom, messages...) }
+func (c *Conn) TryShare(messages ...Message) error { return c.send(c.checkRoom, 0, messages...) }
+
+// TryShareWithin is TryShare for messages that may wait for others, with which to share a datagram. They go
+// with the next one that is sent for any reason, and at the latest after the wait, of which a second is the most.
+func (c *Conn) TryShareWithin(wait time.Duration, messages ...Message) error {
+	return c.send(c.checkRoom, min(wait, time.Second), messages...)
+}
 
 // Backlog returns how many bytes wait to be sent or acknowledged, as
 // [Config.MaxBacklog] counts them. A server can spare a peer that is behind what
@@ -137,7 +143,7 @@ func (c *Conn) Write(b []byte) (int, error) {
 
 func (c *Conn) writable() bool { return c.session.hasRoom() || c.session.state > open }
 
-func (c *Conn) send(findRoom func() error, messages ...Message) error {
+func (c *Conn) send(findRoom func() error, wait time.Duration, messages ...Message) error {
 	for i := range messages {
 		if err := messages[i].check(c.session.config.MaxMessage); err != nil {
 			return err
@@ -153,7 +159,7 @@ func (c *Conn) send(findRoom func() error, messages ...Message) error {
 	}
 	now := c.now()
 	for i := range messages {
-		c.session.send(now, messages[i].outgoing())
+		c.session.send(now, now+wait, messages[i].outgoing())
 	}
 	c.schedule(now)
 	return nil

@@ -156,8 +156,8 @@ func (s *session) held() int { return s.link.Held() + s.inboxCost }
 
 func (s *session) hasRoom() bool { return s.link.Queued() < s.config.MaxBacklog }
 
-func (s *session) send(now time.Duration, m reliable.Message) {
-	s.link.Send(now, m)
+func (s *session) send(now, due time.Duration, m reliable.Message) {
+	s.link.SendBy(now, due, m)
 	if s.state == open && m.Reliability.IsReliable() {
 		s.deadline = now + keepAlive
 	}
@@ -165,7 +165,8 @@ func (s *session) send(now time.Duration, m reliable.Message) {
 
 func (s *session) sendOwn(m wire.Message, reliability raknetwire.Reliability) {
 	data := raknetwire.Encode(m)
-	s.send(s.now, reliable.Message{Payload: wire.Bits{Data: data, Len: len(data) * 8}, Reliability: reliability})
+	payload := wire.Bits{Data: data, Len: len(data) * 8}
+	s.send(s.now, s.now, reliable.Message{Payload: payload, Reliability: reliability})
 }
 
 // close begins a clean end.

@@ -9,6 +9,12 @@ import (
 // loadPeriod is the least time over which a load is measured.
 const loadPeriod = 200 * time.Millisecond
 
+// newsWait returns how long news may wait for a datagram. That is no time up to half of the full load.
+func newsWait(load float64) time.Duration {
+	const longest = 70 * time.Millisecond
+	return time.Duration(min(max(2*load-1, 0), 1) * float64(longest))
+}
+
 // A loadGauge turns the time that a writer has worked so far into its recent load.
 type loadGauge struct {
 	mu     sync.Mutex

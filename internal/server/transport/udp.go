@@ -80,7 +80,7 @@ func (l *UDPListener) accept(ctx context.Context) {
 			}
 			return
 		}
-		c := &UDPConn{link: link}
+		c := &UDPConn{link: link, listener: l}
 		c.throttle = newThrottle(l.protocol.Flood)
 		interrupt := func() { _ = link.SetReadDeadline(time.Now()) }
 		c.begin(&l.port, l.reachedAt(link), addrPort(link.RemoteAddr()), l.protocol.JoinTimeout, interrupt)
@@ -103,7 +103,8 @@ func (l *UDPListener) reachedAt(link *raknet.Conn) netip.Addr {
 // the client.
 type UDPConn struct {
 	baseConn
-	link *raknet.Conn
+	link     *raknet.Conn
+	listener *UDPListener
 }
 
 func (c *UDPConn) run(listening context.Context, protocol *UDPProtocol) {
@@ -132,7 +133,13 @@ func (c *UDPConn) Receive() ([]byte, error) {
 
 // Send queues messages, reliable and ordered, and skips an empty one. Those of one call
 // share datagrams. Many connections may share them, so they must not change afterwards.
-func (c *UDPConn) Send(messages ...[]byte) {
+func (c *UDPConn) Send(messages ...[]byte) { c.send(0, messages) }
+
+// SendSoon is Send for messages that nobody is waiting for. When the port's writer is busy, they
+// are held back to share a datagram with those that follow. The order never changes.
+func (c *UDPConn) SendSoon(messages ...[]byte) { c.send(newsWait(c.listener.Load()), messages) }
+
+func (c *UDPConn) send(wait time.Duration, messages [][]byte) {
 	batch := make([]raknet.Message, 0, 32) // on the stack, as a rule
 	size := 0
 	for _, data := range messages {
@@ -143,7 +150,7 @@ func (c *UDPConn) Send(messages ...[]byte) {
 	}
 	c.port.meter.sent.Add(int64(size))
 	// The reader meets any other failure, after it has handled what the client sent before.
-	if len(batch) > 0 && c.ctx.Err() == nil && errors.Is(c.link.TryShare(batch...), raknet.ErrBacklog) {
+	if len(batch) > 0 && c.ctx.Err() == nil && errors.Is(c.link.TryShareWithin(wait, batch...), raknet.ErrBacklog) {
 		c.Close(errQueueFull)
 	}
 }

@@ -37,14 +37,14 @@ func BenchmarkCost(b *testing.B) {
 	})
 	b.Run("unwatched", func(b *testing.B) {
 		for s := (&stream{tap: new(Tap)}); b.Loop(); {
-			s.pass(wire.Server, data)
+			s.pass(wire.Server, data, false)
 		}
 	})
 	b.Run("watched", func(b *testing.B) {
 		s := &stream{tap: new(Tap)}
 		w := s.tap.Watch()
 		for b.Loop() {
-			s.pass(wire.Server, data)
+			s.pass(wire.Server, data, false)
 			if len(w.events) == 1000 {
 				w.events, w.cost = nil, 0 // as Next does, without its pause
 			}

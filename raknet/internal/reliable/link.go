@@ -27,7 +27,7 @@ type Sink interface {
 	// Wants reports whether there is room for a frame. If not, the frame goes
 	// unacknowledged, as if it were lost.
 	Wants(raknetwire.Frame) bool
-	// Deliver takes a whole message. It may call the Link's Send and Abandon.
+	// Deliver takes a whole message. It may call the Link's SendBy and Abandon.
 	Deliver(Message)
 }
 
@@ -87,9 +87,10 @@ func (l *Link) TimesOutAt() time.Duration {
 	return l.out.progressAt + Timeout
 }
 
-// Send queues a message, whose payload it keeps. The payload must not be empty,
-// nor have bytes to spare. The caller bounds [Link.Queued].
-func (l *Link) Send(now time.Duration, m Message) { l.out.push(now, m) }
+// SendBy queues a message, whose payload it keeps. It needs no datagram of its own before it is
+// due, but any that goes out earlier takes it along. The payload must not be empty, nor have bytes
+// to spare. The caller bounds [Link.Queued].
+func (l *Link) SendBy(now, due time.Duration, m Message) { l.out.push(now, due, m) }
 
 // Input takes a datagram from the peer. What cannot be read of it counts as
 // lost. An error wraps [ErrLimit], and is the end of the connection.
@@ -187,12 +188,15 @@ func (l *Link) Output(now time.Duration, b []byte) []byte {
 
 // Due returns when to call Output next, which may be in the past, or [Never].
 func (l *Link) Due() time.Duration {
-	if l.hasFrame() {
-		return 0
-	}
 	due := Never
+	if l.hasFrame() {
+		if l.out.lost.Len() > 0 {
+			return 0
+		}
+		due = l.out.unsentDue
+	}
 	if f := l.out.firstPending(&l.out.flying); f != nil {
-		due = l.out.lostAt(f)
+		due = min(due, l.out.lostAt(f))
 	}
 	if len(l.acks.ranges) > 0 {
 		due = min(due, l.acks.due)

@@ -186,6 +186,31 @@ func TestAnOvertakenFrameIsResentBeforeItsTimeout(t *testing.T) {
 	}
 }
 
+func TestAPatientMessageWaitsForCompanyUntilItIsDue(t *testing.T) {
+	const ms = time.Millisecond
+	n := newNetwork(t, 1, path{})
+	expect := func(at time.Duration, messages, datagrams int) {
+		t.Helper()
+		if due := n.a.Due(); due != at {
+			t.Fatalf("due at %v, want %v", due, at)
+		}
+		n.now = at
+		n.run(at + 10*ms)
+		if len(n.b.got) != messages || n.a.sentDatagrams != datagrams {
+			t.Fatalf("%d messages in %d datagrams", len(n.b.got), n.a.sentDatagrams)
+		}
+	}
+	for _, due := range []time.Duration{50 * ms, 30 * ms, 40 * ms} {
+		n.a.SendBy(0, due, ordered(10))
+	}
+	expect(30*ms, 3, 1)
+	n.a.SendBy(40*ms, 90*ms, ordered(10))
+	expect(90*ms, 4, 2)
+	n.a.SendBy(100*ms, time.Second, ordered(10))
+	n.a.Send(110*ms, ordered(10))
+	expect(110*ms, 6, 3)
+}
+
 func TestAcknowledgesAsRakNetDoes(t *testing.T) {
 	request, _ := hex.DecodeString("4a40000000000000124804332e3235204e4431")
 	e := newEnd()

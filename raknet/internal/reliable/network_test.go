@@ -13,6 +13,8 @@ import (
 
 const testMaxMessage = 1 << 20
 
+func (l *Link) Send(now time.Duration, m Message) { l.SendBy(now, now, m) }
+
 // An end is a Link and all that it has delivered.
 type end struct {
 	*Link

@@ -21,6 +21,8 @@ type sender struct {
 	sent   int // how many of frames have been sent
 	span   int // the cost of those
 	queued int // the cost of all
+	// unsentDue is when the frames that have never been sent stop waiting for company.
+	unsentDue time.Duration
 
 	flying   ring.Queue[uint32] // numbers, in order of their latest sending
 	lost     ring.Queue[uint32] // numbers to send again
@@ -48,10 +50,13 @@ type outgoing struct {
 	done      bool // acknowledged, or unreliable and sent
 }
 
-// push queues a message, whose payload it keeps.
-func (s *sender) push(now time.Duration, m Message) {
+// push queues a message, whose payload it keeps, to be sent when it is due or before.
+func (s *sender) push(now, due time.Duration, m Message) {
 	if s.frames.Len() == 0 {
 		s.progressAt = now
+	}
+	if s.sent == s.frames.Len() || due < s.unsentDue {
+		s.unsentDue = due
 	}
 	f := outgoing{Frame: raknetwire.Frame{Reliability: m.Reliability, Channel: m.Channel, Payload: m.Payload}}
 	switch next := &s.channels[m.Channel]; {

@@ -121,6 +121,9 @@ func (c *connection) Send(packet []byte) { c.outbox.Send(packet) }
 // SendNow implements [world.Client].
 func (c *connection) SendNow(packets ...[]byte) { c.conn.Send(packets...) }
 
+// SendSoon implements [world.Client].
+func (c *connection) SendSoon(packet []byte) { c.conn.SendSoon(packet) }
+
 // Hold implements [world.Client].
 func (c *connection) Hold() func(error) {
 	release := c.outbox.Hold()

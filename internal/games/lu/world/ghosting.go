@@ -165,7 +165,7 @@ func (in *instance) isSeen(o *object) bool {
 	return slices.ContainsFunc(in.present, func(p *Player) bool { return p.sees(o) })
 }
 
-// sendToViewers sends a message at once to all who have the object: those who were shown it,
+// sendToViewers sends a message to all who have the object: those who were shown it,
 // or everyone if it is a fixture.
 func (in *instance) sendToViewers(o *object, m wire.Message) {
 	var packet []byte
@@ -174,7 +174,7 @@ func (in *instance) sendToViewers(o *object, m wire.Message) {
 			if packet == nil {
 				packet = in.encode(m)
 			}
-			p.client.SendNow(packet)
+			p.sendShared(packet)
 		}
 	}
 }

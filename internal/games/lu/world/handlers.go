@@ -115,5 +115,7 @@ func (p *Player) Handle(m wire.Message) error {
 			return fmt.Errorf("its subject, %d, is not the sender's to address", m.GetSubject())
 		}
 	}
+	in.asker = p
+	defer func() { in.asker = nil }()
 	return h.run(p, m)
 }

@@ -38,6 +38,7 @@ type instance struct {
 
 	players []*Player // all who have a seat
 	present []*Player // those who have loaded the zone, in the order in which they did
+	asker   *Player   // whose request is being handled, if anyone's
 	moves   moveBatcher
 
 	control    *object // nil until the instance is populated
@@ -119,12 +120,12 @@ func (in *instance) player(id lu.ObjectID) *Player {
 
 func (in *instance) encode(m wire.Message) []byte { return Encode(m, in.world.log) }
 
-// broadcast sends a message at once to all who are here but one, who may be nil.
+// broadcast sends a message to all who are here but one, who may be nil.
 func (in *instance) broadcast(m wire.Message, except *Player) {
 	packet := in.encode(m)
 	for _, p := range in.present {
 		if p != except {
-			p.client.SendNow(packet)
+			p.sendShared(packet)
 		}
 	}
 }

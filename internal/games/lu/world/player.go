@@ -17,6 +17,8 @@ type Client interface {
 	Send(packet []byte)
 	// SendNow sends packets that need not wait for the disk, such as what all can see.
 	SendNow(packets ...[]byte)
+	// SendSoon is SendNow for news of others, which a busy server may hold back for a moment.
+	SendSoon(packet []byte)
 	// Hold keeps back what Send is given from now on, until release is called. A release
 	// with an error means that the change is lost, and must drop the client instead.
 	Hold() (release func(error))
@@ -88,6 +90,15 @@ func (p *Player) send(m wire.Message) {
 
 // sendNow sends a message that has nothing to do with what is stored.
 func (p *Player) sendNow(m wire.Message) { p.client.SendNow(p.instance.encode(m)) }
+
+// sendShared sends a packet that others get too. It is urgent only for the player whose request has caused it.
+func (p *Player) sendShared(packet []byte) {
+	if p == p.instance.asker {
+		p.client.SendNow(packet)
+	} else {
+		p.client.SendSoon(packet)
+	}
+}
 
 // refuse sends the answer to a request that has changed nothing. It keeps its turn,
 // unless that would have it wait for a failing disk.

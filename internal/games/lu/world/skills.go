@@ -88,7 +88,7 @@ func (p *Player) echo(m lu.GameMessage) {
 	packet := p.instance.encode(m)
 	for _, other := range p.instance.present {
 		if other != p && geometry.Distance(other.viewpoint(), p.frame.Position) <= sight {
-			other.client.SendNow(packet)
+			other.sendShared(packet)
 		}
 	}
 }

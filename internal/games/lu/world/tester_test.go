@@ -36,6 +36,8 @@ func (c *tester) Hold() func(error) {
 	return func(error) { release() }
 }
 
+func (c *tester) SendSoon(packet []byte) { c.SendNow(packet) }
+
 func (c *tester) SendNow(packets ...[]byte) {
 	for _, packet := range packets {
 		m, err := lu.Decode(packet, wire.Context{From: wire.Server, Session: &c.session})
