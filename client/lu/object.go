@@ -1,7 +1,6 @@
 package lu
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"math"
@@ -51,7 +50,11 @@ func (o *Object) update(bits wire.Bits, constructing bool) {
 // Objects returns what the player sees besides players, by id. One that is smashed is gone.
 func (c *Client) Objects() []Object {
 	return read(c, func(v *view) []Object {
-		return slices.SortedFunc(maps.Values(v.objects), func(a, b Object) int { return cmp.Compare(a.ID, b.ID) })
+		objects := slices.Grow([]Object(nil), len(v.keys))
+		for _, id := range slices.Sorted(maps.Keys(v.keys)) {
+			objects = append(objects, *v.objects[v.keys[id]])
+		}
+		return objects
 	})
 }
 

@@ -2,7 +2,6 @@ package lu
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
@@ -80,7 +79,8 @@ type visit struct {
 	self     Player
 	selfKey  lu.NetworkID
 	others   map[lu.NetworkID]*Player
-	objects  map[lu.NetworkID]Object
+	objects  map[lu.NetworkID]*Object
+	keys     map[lu.ObjectID]lu.NetworkID // of those objects
 	coins    int64
 	saved    string
 	items    []Item
@@ -117,11 +117,10 @@ func (v *view) apply(m wire.Message) wire.Message {
 			v.self.update(&m.Player)
 		} else if object, known := v.objects[m.NetworkID]; known {
 			object.update(m.UnknownComponents, false)
-			v.objects[m.NetworkID] = object
 		}
 	case *lu.ReplicaDestruction:
 		delete(v.others, m.NetworkID)
-		delete(v.objects, m.NetworkID)
+		v.forgetObject(m.NetworkID)
 	}
 	return nil
 }
@@ -130,7 +129,9 @@ func (v *view) apply(m wire.Message) wire.Message {
 func (v *view) applyOthers(m lu.GameMessage) {
 	switch m := m.(type) {
 	case *lu.Die:
-		maps.DeleteFunc(v.objects, func(_ lu.NetworkID, o Object) bool { return o.ID == m.Subject })
+		if key, known := v.keys[m.Subject]; known {
+			v.forgetObject(key)
+		}
 	case *lu.DropClientLoot: // Some servers address it to its source.
 		v.addDrop(m)
 	case *lu.TeamPickupItem:
@@ -200,14 +201,15 @@ func without[T comparable](list []T, item T) []T {
 func (v *view) construct(m *lu.ReplicaConstruction) {
 	if m.LOT != lu.PlayerLOT {
 		if v.objects == nil {
-			v.objects = make(map[lu.NetworkID]Object)
+			v.objects, v.keys = make(map[lu.NetworkID]*Object), make(map[lu.ObjectID]lu.NetworkID)
 		}
-		object := Object{ID: m.ObjectID, LOT: m.LOT, Components: m.UnknownComponents}
+		object := &Object{ID: m.ObjectID, LOT: m.LOT, Components: m.UnknownComponents}
 		if v.layouts != nil {
 			object.set = v.layouts.ComponentSet(m.LOT, level.SpawnPoint{Spawner: m.Spawner.Value, Node: m.SpawnerNode.Value})
 			object.update(m.UnknownComponents, true)
 		}
-		v.objects[m.NetworkID] = object
+		v.forgetObject(m.NetworkID)
+		v.objects[m.NetworkID], v.keys[object.ID] = object, m.NetworkID
 		return
 	}
 	p := Player{
@@ -223,6 +225,13 @@ func (v *view) construct(m *lu.ReplicaConstruction) {
 		v.others = make(map[lu.NetworkID]*Player)
 	}
 	v.others[m.NetworkID] = &p
+}
+
+func (v *view) forgetObject(key lu.NetworkID) {
+	if object, known := v.objects[key]; known {
+		delete(v.keys, object.ID)
+		delete(v.objects, key)
+	}
 }
 
 // update takes in the components that are present.

@@ -59,7 +59,7 @@ func (c *Client) Self() Mobile {
 func (c *Client) Mobiles() []Mobile {
 	c.shared.Lock()
 	defer c.shared.Unlock()
-	var mobiles []Mobile
+	mobiles := slices.Grow([]Mobile(nil), len(c.shared.others))
 	for _, serial := range slices.Sorted(maps.Keys(c.shared.others)) {
 		mobiles = append(mobiles, *c.shared.others[serial])
 	}

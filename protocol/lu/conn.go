@@ -15,10 +15,11 @@ const Password = "3.25 ND1"
 // goroutine may read while any number write. Deadlines and closing stay with the
 // connection's owner.
 type Conn struct {
-	link    *raknet.Conn
-	as      wire.Side
-	session wire.Session          // the reader's own
-	update  *ReplicaSerialization // nil unless it is reused
+	link     *raknet.Conn
+	as       wire.Side
+	session  wire.Session          // the reader's own
+	update   *ReplicaSerialization // nil unless it is reused
+	updateID byte
 }
 
 // NewConn returns a Conn that speaks LEGO Universe over link as the given side.
@@ -27,7 +28,11 @@ func NewConn(link *raknet.Conn, as wire.Side) *Conn { return &Conn{link: link, a
 // ReuseUpdates has [Conn.ReadMessage] decode each [*ReplicaSerialization] into the
 // same value, which is then valid until the next read. They are most of what a
 // client gets, and take 2 KB each. Call it before the first read.
-func (c *Conn) ReuseUpdates() { c.update = new(ReplicaSerialization) }
+func (c *Conn) ReuseUpdates() {
+	c.update = NewReplicaSerialization()
+	empty, _ := c.update.Append(nil, wire.Context{From: wire.Server}) // Its defaults are valid.
+	c.updateID = empty[0]
+}
 
 // ReadMessage returns the peer's next message: a [*wire.Unknown] if the schema does
 // not have its id. A [*wire.Error] concerns that message alone, and reading may go
@@ -38,7 +43,7 @@ func (c *Conn) ReadMessage() (wire.Message, error) {
 		return nil, err
 	}
 	coding := wire.Context{From: c.as.Peer(), Session: &c.session}
-	if c.update != nil && c.update.Decode(m.Data, coding) == nil {
+	if c.update != nil && m.Data[0] == c.updateID && c.update.Decode(m.Data, coding) == nil {
 		return c.update, nil
 	}
 	return Decode(m.Data, coding)

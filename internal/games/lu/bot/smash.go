@@ -1,12 +1,10 @@
 package bot
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"sync"
 	"time"
 
@@ -21,8 +19,8 @@ const (
 	swingPeriod = 600 * time.Millisecond
 	// maxBlows ends the attack on what takes no harm, since the game has no refusal.
 	maxBlows = 10
-	// choices is among how many of the nearest objects a bot picks, so that a crowd spreads out.
-	choices = 8
+	// whim is how much farther than the nearest object a bot may choose to go, so that a crowd spreads out.
+	whim = 80
 )
 
 // A smasher runs to one object after another, smashes it and picks up the loot. Others may get
@@ -87,13 +85,14 @@ func (p *player) distanceTo(o client.Object) float64 {
 	return math.Hypot(float64(o.Position.X-p.home.X)-p.walk.X, float64(o.Position.Z-p.home.Z)-p.walk.Y)
 }
 
-func (p *player) chooseTarget() client.Object {
-	objects := slices.DeleteFunc(p.Objects(), func(o client.Object) bool { return o.Health <= 0 })
-	if len(objects) == 0 {
-		return client.Object{}
+func (p *player) chooseTarget() (target client.Object) {
+	least := math.Inf(1)
+	for _, o := range p.Objects() {
+		if distance := p.distanceTo(o) + whim*rand.Float64(); o.Health > 0 && distance < least {
+			target, least = o, distance
+		}
 	}
-	slices.SortFunc(objects, func(a, b client.Object) int { return cmp.Compare(p.distanceTo(a), p.distanceTo(b)) })
-	return objects[rand.N(min(len(objects), choices))]
+	return target
 }
 
 func (p *player) pickUpLoot() error {

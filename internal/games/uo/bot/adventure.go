@@ -126,11 +126,11 @@ func (a *adventurer) Act(ctx context.Context, due time.Time) (time.Time, error) 
 	a.mu.Lock()
 	corpse, known := a.Item(a.corpse)
 	a.mu.Unlock()
-	self := a.Self()
-	vendor, seesVendor := a.nearest(a.mayBeVendor)
-	prey, seesPrey := a.nearest(func(m client.Mobile) bool {
-		return m.Notoriety == uo.NotorietyAttackable && m.Body < firstHumanBody
-	})
+	self, wanted := a.Self(), isPrey
+	if a.killsLeft == 0 {
+		wanted = a.mayBeVendor
+	}
+	nearest, sees := a.nearest(wanted)
 
 	switch {
 	case self.Dead():
@@ -139,21 +139,25 @@ func (a *adventurer) Act(ctx context.Context, due time.Time) (time.Time, error) 
 		return a.atOnce(ctx, a.bandage)
 	case known && !a.passed[corpse.Serial]:
 		return a.pursue(ctx, due, corpse.Serial, corpse.Position, a.loot)
-	case a.killsLeft == 0 && seesVendor:
-		return a.pursue(ctx, due, vendor.Serial, vendor.Position, a.shop)
+	case a.killsLeft == 0 && sees:
+		return a.pursue(ctx, due, nearest.Serial, nearest.Position, a.shop)
 	case a.killsLeft == 0 && placeOf(self.Position).distance(a.inn) > innRange:
 		return a.roam(ctx, due, innRange)
 	case a.killsLeft == 0: // It has tried every vendor, or there is none.
 		a.beginTrip()
 		return due, nil
-	case seesPrey:
-		return a.pursue(ctx, due, prey.Serial, prey.Position, a.fight)
+	case sees:
+		return a.pursue(ctx, due, nearest.Serial, nearest.Position, a.fight)
 	}
 	return a.roam(ctx, due, huntingRange)
 }
 
 // Check has nothing to compare, since adventurers do not keep together.
 func (a *adventurer) Check(context.Context) error { return nil }
+
+func isPrey(m client.Mobile) bool {
+	return m.Notoriety == uo.NotorietyAttackable && m.Body < firstHumanBody
+}
 
 // mayBeVendor goes by the body, since not every server marks its vendors as invulnerable.
 func (a *adventurer) mayBeVendor(m client.Mobile) bool {
