@@ -9,9 +9,10 @@ import (
 var climbingKinds = map[string]uint32{"ladder": 1, "wall": 2, "wallstick": 3}
 
 // construction shows an object to a client. It fills in more than is sent: the object's set
-// decides which components are.
+// decides which components are. The message is good until the next call.
 func (in *instance) construction(o *object) *lu.ReplicaConstruction {
-	m := &lu.ReplicaConstruction{
+	m := &in.constructed
+	*m = lu.ReplicaConstruction{
 		NetworkID: o.networkID, ObjectID: o.id, LOT: o.lot, ComponentSet: o.set, Trigger: o.trigger != nil,
 		Scale: wire.Optional[float32]{Value: o.scale, Present: o.scale != 1}, Family: wire.Some(o.family()),
 	}

@@ -39,7 +39,10 @@ type instance struct {
 	players []*Player // all who have a seat
 	present []*Player // those who have loaded the zone, in the order in which they did
 	asker   *Player   // whose request is being handled, if anyone's
-	moves   moveBatcher
+
+	constructed lu.ReplicaConstruction // reused for each object that comes into sight, since it is large
+
+	moves moveBatcher
 
 	control    *object // nil until the instance is populated
 	objects    map[lu.ObjectID]*object
