@@ -36,6 +36,7 @@ type request struct {
 	Collect     bool   // Collect garbage first.
 	CPUProfile  string // Begin a CPU profile in this file.
 	HeapProfile string // Write a heap profile to this file, and end the CPU profile.
+	Stacks      string // Write those of all goroutines to this file.
 }
 
 // A sample is a process's use of the machine so far.
@@ -130,6 +131,10 @@ func (q request) profile() error {
 			return err
 		}
 		return pprof.StartCPUProfile(file)
+	}
+	if q.Stacks != "" {
+		var text bytes.Buffer
+		return errors.Join(pprof.Lookup("goroutine").WriteTo(&text, 1), os.WriteFile(q.Stacks, text.Bytes(), 0o644))
 	}
 	if q.HeapProfile == "" {
 		return nil

@@ -143,6 +143,9 @@ func (h *harness) measureServer(ctx context.Context, l load) (r loadResult, _ er
 	}
 	err = cmp.Or(err, endAttack())
 	r.goroutinesLeft = s.goroutinesLeft(ctx, empty)
+	if r.goroutinesLeft > 0 {
+		s.ask(request{Stacks: h.profile(l, "goroutines.txt")})
+	}
 	return r, cmp.Or(s.err, err)
 }
 
