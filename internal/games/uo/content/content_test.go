@@ -62,7 +62,7 @@ func TestEmbeddedRowsAreFoundInAnyCase(t *testing.T) {
 	wantEqual(t, c.Creature("orc"), &Creature{
 		Name: "Orc", Label: "an orc", Bodies: []uint16{17}, Hues: []uint16{0},
 		Sounds: Sounds{0x45a, 0x45b, 0x45c, 0x45d, 0x45e}, Strength: 108, Dexterity: 93, Intelligence: 48,
-		Hits: Range{58, 72}, Damage: Range{5, 7}, Wrestling: 60, Tactics: 68, Resist: 63, Armor: 28, Fame: 1500,
+		Hits: Range{58, 72}, Damage: Range{5, 7}, Wrestling: 60, Tactics: 68, Resist: 63, Armor: 28,
 		Gold: Range{30, 75}, Hostile: true,
 	})
 	if c.Item("gold").Weight != 2 || c.Cities[0].Name != "Britain" || c.Item("Orc") != nil {

@@ -17,7 +17,6 @@ type Creature struct {
 	Hits, Damage                       Range
 	Wrestling, Tactics, Resist, Magery int // in whole points; it casts spells if it has Magery
 	Armor                              int
-	Fame                               int
 	Gold                               Range
 
 	Hostile bool // It attacks on sight. Any other only fights back.
@@ -96,7 +95,6 @@ func (l *loader) readCreature(r row, c *Creature) {
 	}
 	integer(r, "magery", &c.Magery, 0, 255)
 	integer(r, "armor", &c.Armor, 0, 255)
-	integer(r, "fame", &c.Fame, 0, 0xffff)
 	r.span("gold", &c.Gold, mostAmount)
 	r.boolean("hostile", &c.Hostile)
 	choice(r, "pace", &c.Pace, []string{"normal", "slow", "fast", "rooted"})
