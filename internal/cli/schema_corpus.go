@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"cmp"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +23,7 @@ must give. docs/library/generators.md describes the format.`,
 		ValidArgsFunction: completeSchemas,
 	}
 	protocol := addProtocolFlag(cmd)
-	samples := cmd.Flags().Uint16("samples", 10, "the `number` of random values for each message")
+	samples := cmd.Flags().Uint16("samples", 10, "the `number` of random values for each message, and of streams for each state")
 	seed := cmd.Flags().Uint64("seed", 1, "the `number` from which the random values follow")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		codec, err := openCodec(*protocol, cmp.Or(args...))
@@ -30,8 +31,13 @@ must give. docs/library/generators.md describes the format.`,
 			return err
 		}
 		out := bufio.NewWriter(cmd.OutOrStdout())
-		if err := corpus.Write(out, codec, corpus.Options{Samples: int(*samples), Seed: *seed}); err != nil {
+		unsampled, err := corpus.Write(out, codec, corpus.Options{Samples: int(*samples), Seed: *seed})
+		if err != nil {
 			return err
+		}
+		if unsampled != nil {
+			cmd.PrintErrln("These messages have only their examples, since no random value could be encoded:",
+				strings.Join(unsampled, ", "))
 		}
 		return out.Flush()
 	}

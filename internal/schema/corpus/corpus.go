@@ -37,11 +37,12 @@ type messageCase struct {
 	outcome
 }
 
-// Write writes the corpus of a protocol as JSON lines.
-func Write(w io.Writer, codec *dynamic.Codec, o Options) error {
+// Write writes the corpus of a protocol as JSON lines. It returns the names of the messages for
+// which it has found no random value, as when they need an extern whose code is not here.
+func Write(w io.Writer, codec *dynamic.Codec, o Options) (unsampled []string, err error) {
 	plain, err := withoutExterns(codec.Protocol)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if len(codec.Externs) == 0 {
 		codec = plain
@@ -55,21 +56,14 @@ func Write(w io.Writer, codec *dynamic.Codec, o Options) error {
 		for _, example := range m.Examples {
 			c.message("example", example.Bytes, example.Context())
 		}
-		for range o.Samples {
-			ctx := c.random.Context(m)
-			data, err := c.random.Encode(m, ctx)
-			if err != nil {
-				break // It needs an extern whose code is not here, so its examples must do.
-			}
-			c.message("whole", data, ctx)
-			c.message("cut", data[:c.random.IntN(len(data))], ctx)
-			c.message("damaged", c.random.Damage(data), ctx)
+		if o.Samples > 0 && c.samples(m, o.Samples) == 0 {
+			unsampled = append(unsampled, m.Name)
 		}
 	}
 	if p.Framing.Kind != "datagram" {
 		c.streams(o.Samples)
 	}
-	return c.err
+	return unsampled, c.err
 }
 
 // A writer writes cases, and keeps its first error.
@@ -84,6 +78,21 @@ func (c *writer) write(line any) {
 	if c.err == nil {
 		c.err = c.out.Encode(line)
 	}
+}
+
+// samples writes the cases of up to n random values of a message, and returns how many it has found.
+func (c *writer) samples(m *schema.Message, n int) int {
+	for i := range n {
+		ctx := c.random.Context(m)
+		data, err := c.random.Encode(m, ctx)
+		if err != nil {
+			return i
+		}
+		c.message("whole", data, ctx)
+		c.message("cut", data[:c.random.IntN(len(data))], ctx)
+		c.message("damaged", c.random.Damage(data), ctx)
+	}
+	return n
 }
 
 func (c *writer) message(kind string, data []byte, ctx wire.Context) {

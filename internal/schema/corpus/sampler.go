@@ -32,7 +32,8 @@ func NewSampler(codec *dynamic.Codec, seed uint64) *Sampler {
 
 // Context picks one of the message's senders, and one of the protocol's versions.
 func (s *Sampler) Context(m *schema.Message) wire.Context {
-	senders := slices.DeleteFunc([]wire.Side{wire.Client, wire.Server}, func(side wire.Side) bool { return !m.From.Has(side) })
+	senders := []wire.Side{wire.Client, wire.Server}
+	senders = slices.DeleteFunc(senders, func(side wire.Side) bool { return !m.From.Has(side) })
 	ctx := wire.Context{From: pick(s, senders...), Version: pick(s, s.codec.Protocol.Versions()...)}
 	route, _ := m.Route(ctx.From)
 	ctx.State = route.Root().State
@@ -243,18 +244,24 @@ func (s *Sampler) integer(t schema.Type, base *schema.Int) uint64 {
 	return v >> (64 - base.Bits)
 }
 
+// member picks a message of a group, or returns nil if the sender has none.
 func (s *Sampler) member(g *schema.Group) *schema.Message {
-	return pick(s, slices.DeleteFunc(slices.Clone(s.codec.Protocol.Messages), func(m *schema.Message) bool {
+	members := slices.DeleteFunc(slices.Clone(s.codec.Protocol.Messages), func(m *schema.Message) bool {
 		route, _ := m.Route(s.ctx.From)
 		return route.Below(g) == nil
-	})...)
+	})
+	if len(members) == 0 {
+		return nil
+	}
+	return pick(s, members...)
 }
 
 func (s *Sampler) nested(g *schema.Group, m *schema.Message) object {
-	if s.depth++; s.depth > 2 {
-		s.depth--
+	const maxDepth = 2
+	if m == nil || s.depth == maxDepth {
 		return nil
 	}
+	s.depth++
 	defer func() { s.depth-- }()
 	return object{"message": m.Name, "fields": s.message(m, g)}
 }

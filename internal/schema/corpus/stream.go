@@ -35,7 +35,7 @@ type burst struct {
 const messagesInAState = 12
 
 // streams writes a connection of the examples for each version, in which some remember what
-// others recall; and n connections of random messages, with a damaged copy of each.
+// others recall; and for each state n connections of random messages, with a damaged copy of each.
 func (c *writer) streams(n int) {
 	p := c.random.codec.Protocol
 	examples := map[wire.Version][]burst{}
@@ -49,7 +49,7 @@ func (c *writer) streams(n int) {
 	for _, version := range slices.Sorted(maps.Keys(examples)) {
 		c.stream(version, examples[version])
 	}
-	for range n {
+	for range n * len(p.Roots) {
 		version := pick(c.random, p.Versions()...)
 		if bursts := c.conversation(version); bursts != nil {
 			c.stream(version, bursts)
@@ -68,6 +68,9 @@ func (c *writer) conversation(version wire.Version) (bursts []burst) {
 		ctx := stream.Context(pick(c.random, wire.Client, wire.Server))
 		if p.Prelude != nil && ctx.State == p.Prelude.State && c.random.IntN(3) == 0 {
 			ctx.State = 0 // The prelude may be left out.
+		}
+		if ctx.State == wire.Unreadable {
+			return extend(bursts, ctx.From, c.random.bytes(1+c.random.IntN(20)))
 		}
 		m := c.random.next(ctx)
 		if m == nil {

@@ -65,7 +65,7 @@ func WriteCorpus(t testing.TB, dir string, codec *dynamic.Codec) (cases int) {
 	p := codec.Protocol
 	var text bytes.Buffer
 	options := corpus.Options{Samples: max(fewest, samplesInAll/len(p.Messages)), Seed: 1, Examples: othersBytes(t, p.Name)}
-	if err := corpus.Write(&text, codec, options); err != nil {
+	if _, err := corpus.Write(&text, codec, options); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.WriteFile(filepath.Join(dir, p.Name+".jsonl"), text.Bytes(), 0o600); err != nil {
