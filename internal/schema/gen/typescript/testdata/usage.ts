@@ -5,6 +5,7 @@ import { runInNewContext } from "node:vm";
 import { deflateSync, inflateSync } from "node:zlib";
 import * as awkward from "./awkward/index.js";
 import * as lu from "./lu/index.js";
+import { run } from "./runner.js";
 import * as uo from "./uo/index.js";
 import * as zhelper from "./zhelper/index.js";
 
@@ -33,6 +34,24 @@ test("a value that does not fit is an error that names its field", () => {
 		[{ $type: "toString" }, 'message at offset 0: zhelper has no message whose $type is "toString"'],
 	] as const) {
 		assert.throws(() => zhelper.encode(message as zhelper.Message, server), { name: "WireError", message: text });
+	}
+});
+
+test("the corpus's runner sees differences", () => {
+	const value = { message: "SyncRequest", fields: { sender: 2 } };
+	const hex = Buffer.from(zhelper.encode({ $type: "SyncRequest", sender: 2 }, client)).toString("hex");
+	const passes = (change: object) => run(zhelper, JSON.stringify({ ...client, hex, value, ...change })).passed === 1;
+	assert.ok(passes({ encoded: hex, frame_size: 2 }));
+	for (const change of [
+		{ value: { ...value, fields: { sender: 3 } } },
+		{ value: { ...value, fields: {} } },
+		{ value: { ...value, message: "Handshake" } },
+		{ encoded: "00" },
+		{ unwritable: true },
+		{ frame_size: 3 },
+		{ error: { kind: "short", path: "sender", bit: 8 } },
+	]) {
+		assert.ok(!passes(change), JSON.stringify(change));
 	}
 });
 
