@@ -99,7 +99,7 @@ func TestARecordingIsARegressionTest(t *testing.T) {
 
 			for _, file := range []string{first.recording, lines} {
 				server := openServer(t, flags...)
-				r, saved := runReplay(t, "secret", file, "--to", server.ready[game], "--wait", "5s", "--ignore", unasked[game])
+				r, saved := runReplay(t, "secret", file, "--to", server.ready[game], "--wait", "5s")
 				// The recorded client may have left before the server had said all.
 				if r.Counts["different"]+r.Counts["missing"]+r.Counts["moved"] > 0 || !strings.Contains(saved, p.last) {
 					t.Errorf("%s: %+v", filepath.Base(file), r)
@@ -111,6 +111,3 @@ func TestARecordingIsARegressionTest(t *testing.T) {
 		})
 	}
 }
-
-// unasked is what each game's server sends by chance.
-var unasked = map[string]string{"uo": "MobileIncoming,MobileMoving,RemoveEntity,GlobalLightLevel"}

@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -20,6 +21,7 @@ import (
 	"github.com/retrowire/retrowire/internal/traffic/filter"
 	"github.com/retrowire/retrowire/internal/traffic/replay"
 	"github.com/retrowire/retrowire/internal/traffic/rule"
+	"github.com/retrowire/retrowire/wire"
 )
 
 type replayCommand struct {
@@ -86,7 +88,7 @@ func (c *replayCommand) run(path string) error {
 	ctx, stop := signal.NotifyContext(c.cmd.Context(), append(terminationSignals(), os.Interrupt)...)
 	replayed, playErr := script.Play(ctx, c.play)
 	stop()
-	if len(replayed.Messages) == 0 && playErr != nil {
+	if playErr != nil && !slices.ContainsFunc(replayed.Messages, isAnswer) {
 		return playErr
 	}
 	saveErr := c.saveTo(replayed)
@@ -133,6 +135,8 @@ func (c *replayCommand) checkFlags(path string) (changes replay.Changes, err err
 	changes.Ask = c.asker()
 	return changes, nil
 }
+
+func isAnswer(m traffic.Message) bool { return m.From == wire.Server }
 
 func isPort(text string) bool {
 	port, err := strconv.ParseUint(text, 10, 16)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"time"
 
 	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/protocol/lu"
@@ -27,14 +26,6 @@ func (tracker) Track(c *traffic.Connection) traffic.Session { return &session{se
 
 // RakNet implements link.RakNetGame.
 func (tracker) RakNet() raknet.Config { return raknet.Config{Password: lu.Password} }
-
-// Pace implements replay.Pacer, since skills have cooldowns.
-func (tracker) Pace(message string) (action string, enough time.Duration) {
-	if message == "StartSkill" {
-		return "skill", 10 * time.Second
-	}
-	return "", 0
-}
 
 // Opens looks for either of the requests with which a RakNet client starts.
 func (tracker) Opens(first []byte) bool {

@@ -2,7 +2,6 @@ package uo
 
 import (
 	"net/netip"
-	"time"
 
 	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/protocol/uo"
@@ -50,19 +49,6 @@ func (t *tracker) Opens(first []byte) bool {
 		return m.Key == stream.Seed() || isTyped(m.Account)
 	}
 	return false
-}
-
-// Pace implements replay.Pacer. Shards time steps, the handling of things, and skills and spells.
-func (*tracker) Pace(message string) (action string, enough time.Duration) {
-	switch message {
-	case "MovementRequest", "NewStepRequest", "NewMovementRequest":
-		return "step", 400 * time.Millisecond
-	case "LiftRequest", "UseRequest":
-		return "handle", 600 * time.Millisecond
-	case "TextCommand", "CastSpell", "TargetedSpell", "TargetedSkillUse":
-		return "skill", 10 * time.Second
-	}
-	return "", 0
 }
 
 // isTyped tells an account's name from bytes that only chance has put behind the id.

@@ -65,6 +65,9 @@ type Result struct {
 	// Counts are of the pairs, by outcome.
 	Counts [len(outcomeNames)]int
 
+	// Unasked counts the messages of a replay, and of its recording, that are left out as no answers.
+	Unasked int
+
 	reveal bool
 }
 
@@ -88,6 +91,7 @@ type comparison struct {
 	a, b               *Recording
 	scratchA, scratchB traffic.Scratch
 	varying            map[*traffic.Protocol]map[string]bool
+	unasked            int
 }
 
 // Compare lines up two recordings.
@@ -95,7 +99,7 @@ func Compare(a, b *Recording, o Options) *Result {
 	c := comparison{Options: o, a: a, b: b, varying: map[*traffic.Protocol]map[string]bool{}}
 	c.ignore, c.secrets = o.Ignore, o.Reveal && !a.lacksSecrets() && !b.lacksSecrets()
 	inA, inB := c.conversations(a), c.conversations(b)
-	r := &Result{A: a, B: b, reveal: c.secrets}
+	r := &Result{A: a, B: b, Unasked: c.unasked, reveal: c.secrets}
 	for i, j := range c.twins(inA, inB) {
 		twin := new(conversation)
 		if j != none {

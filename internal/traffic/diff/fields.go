@@ -82,7 +82,6 @@ func (c *Comparer) appendLeaf(b []byte, n *dynamic.Node) []byte {
 // enter goes down to a field, and reports whether it counts. A call of leave follows in either case.
 func (c *Comparer) enter(parent, n *dynamic.Node) bool {
 	c.names = append(c.names, n.Name)
-	_, isAddress := n.Type.(*schema.IPv4)
 	switch {
 	case n.Kind == dynamic.Framing:
 		return parent.Unknown != nil
@@ -91,14 +90,22 @@ func (c *Comparer) enter(parent, n *dynamic.Node) bool {
 	case n.Secret && !c.secrets && !isLeaf(n):
 		return false
 	}
-	return !n.Computed && !n.Varies && !isAddress && !c.ignore.covers(c.names)
+	return !n.Computed && !n.Varies && !isTimeOrAddress(n.Type) && !c.ignore.covers(c.names)
+}
+
+func isTimeOrAddress(t schema.Type) bool {
+	if number := schema.IntOf(t); number != nil {
+		return number.Display == schema.AsTime || number.Display == schema.AsFiletime
+	}
+	_, isAddress := t.(*schema.IPv4)
+	return isAddress
 }
 
 func (c *Comparer) leave() { c.names = c.names[:len(c.names)-1] }
 
 // Fields returns those in which two messages of one name differ.
 func (c *Comparer) Fields(a, b *dynamic.Node) (fields []Field) {
-	w := walker{Comparer: c}
+	w := walker{Comparer: c, match: match}
 	w.visit = func(a, b *dynamic.Node) {
 		if a != nil && b != nil && isLeaf(a) && isLeaf(b) && bytes.Equal(c.appendLeaf(nil, a), c.appendLeaf(nil, b)) {
 			return
@@ -123,7 +130,7 @@ func (c *Comparer) show(n *dynamic.Node) json.RawMessage {
 
 // EachChosen calls visit with each chosen value of a, and the one in its place in b.
 func (c *Comparer) EachChosen(a, b *dynamic.Node, visit func(a, b *dynamic.Node)) {
-	w := walker{Comparer: c, moved: func(string) {}, visit: func(a, b *dynamic.Node) {
+	w := walker{Comparer: c, match: matchInAnyOrder, moved: func(string) {}, visit: func(a, b *dynamic.Node) {
 		if a != nil && b != nil && a.Kind == dynamic.Leaf && b.Kind == dynamic.Leaf && a.Chosen != "" {
 			visit(a, b)
 		}
@@ -135,7 +142,8 @@ func (c *Comparer) EachChosen(a, b *dynamic.Node, visit func(a, b *dynamic.Node)
 // A walker goes through two trees side by side.
 type walker struct {
 	*Comparer
-	path string
+	path  string
+	match func(a, b []token) []edit
 	// visit gets the nodes that have no children to pair. One is nil if its side lacks the field.
 	visit func(a, b *dynamic.Node)
 	moved func(to string)
@@ -214,7 +222,7 @@ func (w *walker) pairItems(a, b *dynamic.Node) (edits []edit) {
 	list, _ := a.Type.(*schema.List)
 	isTable := list != nil && list.Kind == schema.FixedCount || !slices.ContainsFunc(a.Children, hasFields)
 	if !isTable || len(a.Children) != len(b.Children) {
-		return match(w.tokens(a), w.tokens(b))
+		return w.match(w.tokens(a), w.tokens(b))
 	}
 	for i := range a.Children {
 		edits = append(edits, edit{a: i, b: i})

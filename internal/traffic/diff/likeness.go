@@ -2,18 +2,19 @@ package diff
 
 import (
 	"bytes"
-	"hash/maphash"
+	"cmp"
+	"hash/crc32"
 	"math/bits"
 	"slices"
 )
 
 // traits are a bit for each of a token's values, from which it is quick to tell how alike two are.
-type traits [2]uint64
+type traits [4]uint64
 
 // traitsOf takes values with commas between them.
 func traitsOf(values []byte) (t traits) {
 	for value := range bytes.SplitSeq(values, []byte(",")) {
-		bit := maphash.Bytes(seed, value) % 128
+		bit := crc32.ChecksumIEEE(value) % 256 // With a seeded hash, two runs could pair differently.
 		t[bit/64] |= 1 << (bit % 64)
 	}
 	return t
@@ -28,8 +29,11 @@ func likeness(a, b *token) int32 {
 	case a.kind != b.kind:
 		return 0
 	}
-	shared := bits.OnesCount64(a.traits[0]&b.traits[0]) + bits.OnesCount64(a.traits[1]&b.traits[1])
-	all := bits.OnesCount64(a.traits[0]|b.traits[0]) + bits.OnesCount64(a.traits[1]|b.traits[1])
+	var shared, all int
+	for i := range a.traits {
+		shared += bits.OnesCount64(a.traits[i] & b.traits[i])
+		all += bits.OnesCount64(a.traits[i] | b.traits[i])
+	}
 	return int32(1 + similar*shared*shared/max(all*all, 1))
 }
 
@@ -85,4 +89,31 @@ func (l *aligner) alignGap(s span) {
 		}
 	}
 	l.align(span{a, s.endA, b, s.endB}, false)
+}
+
+// matchInAnyOrder pairs the tokens that are most alike first, and leaves out those that get no partner.
+func matchInAnyOrder(a, b []token) (edits []edit) {
+	if len(a) > maxGap/max(len(b), 1) {
+		return match(a, b)
+	}
+	type candidate struct {
+		edit
+		worth int32
+	}
+	var candidates []candidate
+	for i := range a {
+		for j := range b {
+			if worth := likeness(&a[i], &b[j]); worth > 0 {
+				candidates = append(candidates, candidate{edit{a: i, b: j}, worth})
+			}
+		}
+	}
+	slices.SortStableFunc(candidates, func(x, y candidate) int { return cmp.Compare(y.worth, x.worth) })
+	takenA, takenB := make([]bool, len(a)), make([]bool, len(b))
+	for _, c := range candidates {
+		if !takenA[c.a] && !takenB[c.b] {
+			takenA[c.a], takenB[c.b], edits = true, true, append(edits, c.edit)
+		}
+	}
+	return edits
 }

@@ -97,6 +97,9 @@ func (r *Result) WriteText(out io.Writer, color bool) error {
 		}
 	}
 	r.writeSummary(w)
+	if r.Unasked > 0 {
+		fmt.Fprintf(w, "Left out: %s that the servers sent unasked.\n", plural.Of(r.Unasked, "message"))
+	}
 	return w.Flush()
 }
 

@@ -26,11 +26,36 @@ func (r *Recording) lacksSecrets() bool {
 	return false
 }
 
+// An Expander is the [traffic.Tracker] of a game that has documents in some of its fields.
+type Expander interface {
+	// Expand gives each document in a message the fields that it holds.
+	Expand(message *dynamic.Node)
+}
+
+// A LivingWorld is the [traffic.Tracker] of a game whose servers tell of things that no client has caused.
+type LivingWorld interface {
+	// Unasked returns the test for such messages in a recording.
+	Unasked(recording []traffic.Message) func(*traffic.Message) bool
+}
+
+// Unasked returns the test for the messages that are no answers, in a recording of one game.
+func (r *Recording) Unasked() func(*traffic.Message) bool {
+	if len(r.Messages) > 0 {
+		if world, ok := r.Messages[0].Connection.Protocol.Tracker.(LivingWorld); ok {
+			return world.Unasked(r.Messages)
+		}
+	}
+	return func(*traffic.Message) bool { return false }
+}
+
 // Parts returns the messages that m does nothing but carry, or else m alone. Which messages
 // a sender packs together is a matter of timing.
 func Parts(m *traffic.Message) []*dynamic.Node {
 	tree := m.Tree()
-	markChosenItems(tree.Root)
+	markItems(tree.Root)
+	if expander, ok := m.Connection.Protocol.Tracker.(Expander); ok {
+		expander.Expand(tree.Root)
+	}
 	var carried []*dynamic.Node
 	for _, field := range tree.Root.Children {
 		switch {
@@ -47,12 +72,13 @@ func Parts(m *traffic.Message) []*dynamic.Node {
 	return carried
 }
 
-func markChosenItems(n *dynamic.Node) {
+// markItems hands the marks of a chosen list down to its items.
+func markItems(n *dynamic.Node) {
 	for _, child := range n.Children {
 		if n.Chosen != "" {
 			child.Chosen, child.Secret = n.Chosen, n.Secret
 		}
-		markChosenItems(child)
+		markItems(child)
 	}
 }
 
@@ -98,10 +124,13 @@ type item struct {
 
 // conversations returns those of a recording, in the order of their first messages.
 func (c *comparison) conversations(r *Recording) (all []*conversation) {
-	byConnection := map[traffic.Connection]*conversation{}
+	byConnection, unasked := map[traffic.Connection]*conversation{}, r.Unasked()
 	for i := range r.Messages {
 		m := c.scratchA.Load(&r.Messages[i])
 		if m.Transport {
+			continue
+		} else if c.Replayed && unasked(m) {
+			c.unasked++
 			continue
 		}
 		v := byConnection[*m.Connection]

@@ -62,6 +62,9 @@ type tcpConn struct {
 
 func (c *tcpConn) Context() wire.Context { return c.end.Context() }
 
+// CloseWrite tells the peer that nothing more will be sent.
+func (c *tcpConn) CloseWrite() error { return c.Conn.(*net.TCPConn).CloseWrite() }
+
 func (c *tcpConn) Receive() ([]Frame, error) {
 	for {
 		n, err := c.Read(c.buffer)

@@ -21,8 +21,8 @@ type answer struct {
 type tally struct {
 	// owed is how many more the recording has had by now. It is negative if the new server is ahead.
 	owed int
-	// unasked is set once one has failed to come, as the steps of a creature do.
-	unasked bool
+	// failed is set once one has failed to come, as do those that a server sends unasked.
+	failed bool
 	// These have chosen values, and no partner yet.
 	recorded, live []*answer
 }
@@ -34,22 +34,16 @@ type answers struct {
 	unsettled  []*tally
 	dictionary *dictionary
 	comparer   *diff.Comparer
-	// told holds the values that the recorded server has chosen. They are true while their answers have
-	// no partners and have not been waited for.
-	told map[value]bool
+	// These hold each server's chosen values, with the name of the answer that first had it.
+	recordedFirst, liveFirst map[value]string
+	// hopeless holds the recorded values that are not to be waited for any more.
+	hopeless map[value]bool
 }
 
 func newAnswers(comparer *diff.Comparer) answers {
-	return answers{tallies: map[string]*tally{}, dictionary: newDictionary(), comparer: comparer, told: map[value]bool{}}
-}
-
-// tell notes the chosen values of a recorded answer.
-func (a *answers) tell(m *traffic.Message, node *dynamic.Node) {
-	for n := range chosenIn(node) {
-		v := valueOf(m, n)
-		if _, again := a.told[v]; !again {
-			a.told[v] = true
-		}
+	return answers{
+		tallies: map[string]*tally{}, dictionary: newDictionary(), comparer: comparer,
+		recordedFirst: map[value]string{}, liveFirst: map[value]string{}, hopeless: map[value]bool{},
 	}
 }
 
@@ -61,13 +55,18 @@ func (a *answers) tally(name string) *tally {
 }
 
 // keep notes an answer that has something to teach. Its node must be its own.
-func (a *answers) keep(t *tally, among *[]*answer, m *traffic.Message, node *dynamic.Node) {
-	for range chosenIn(node) {
-		*among = append(*among, &answer{message: m, node: node, sum: a.comparer.Sum(node)})
-		if !slices.Contains(a.unsettled, t) {
-			a.unsettled = append(a.unsettled, t)
-		}
+func (a *answers) keep(t *tally, among *[]*answer, first map[value]string, m *traffic.Message, node *dynamic.Node) {
+	teaches := false
+	for n := range chosenIn(node) {
+		v := valueOf(m, n)
+		first[v], teaches = cmp.Or(first[v], node.Text()), true
+	}
+	if !teaches {
 		return
+	}
+	*among = append(*among, &answer{message: m, node: node, sum: a.comparer.Sum(node)})
+	if !slices.Contains(a.unsettled, t) {
+		a.unsettled = append(a.unsettled, t)
 	}
 }
 
@@ -156,11 +155,13 @@ func (a *answers) pair(recorded, live *answer) bool {
 	labeler, _ := live.message.Connection.Protocol.Tracker.(traffic.Labeler)
 	a.comparer.EachChosen(recorded.node, live.node, func(first, second *dynamic.Node) {
 		old, now := valueOf(recorded.message, first), valueOf(live.message, second)
-		a.told[old] = false
-		switch {
+		switch name := recorded.node.Text(); {
+		case old.isID() && a.recordedFirst[old] != name && a.liveFirst[now] != name:
+			// Two later mentions, such as that a thing is gone, are alike whatever things they are about.
 		case a.dictionary.isNobody(old, first) || a.dictionary.isNobody(now, second):
 		case labeler != nil && labeler.Labels(first.Name) && (first.Label == "" || first.Label != second.Label):
 			// One without a label has a fixed meaning, and two with different labels are different people.
+			a.hopeless[old] = true
 		default:
 			a.dictionary.learn(old, now)
 		}

@@ -32,6 +32,8 @@ const (
 	// settleTime is left to the server for what the recording does not tell us to wait for: an answer
 	// too many, or noticing that a client has gone.
 	settleTime = 150 * time.Millisecond
+	// orderTime is left between the messages of two clients, so that the server takes them in order.
+	orderTime = 10 * time.Millisecond
 	// patience multiplies the wait for a redirect, without which a client cannot go on.
 	patience = 5
 	// maxSurplus bounds the bytes that a server may send beyond the recording's, with their upkeep.
@@ -58,11 +60,12 @@ type player struct {
 	varying  map[string]bool
 	room     int // how many more bytes may be recorded
 
-	position int       // the step that is due
-	latest   mark      // the latest step that was taken
-	hungUp   time.Time // when a connection was last closed
-	prompt   int       // how many answers the recorded server gave within the wait after the latest step
-	failed   bool
+	position         int      // the step that is due
+	latest           mark     // the latest step that was taken
+	hungUp           mark     // the latest hangup
+	sender           *session // of the latest message
+	prompt           int      // how many answers the recorded server gave within the wait after the latest step
+	answered, failed bool
 }
 
 // A mark is the time of a step in the recording, and now.
@@ -106,13 +109,15 @@ func (p *player) take(st *step) {
 	switch {
 	case s.closed:
 	case st.action == expect:
-		p.expect(s, st.message)
+		p.expect(s, st)
 	case st.action == hangUp:
 		p.hold(st)
-		p.hangUp(s)
+		p.hangUpTogether()
 	default:
+		previous := p.latest
 		p.hold(st)
 		p.holdToPace(s, st)
+		p.holdToOrder(s, st, previous)
 		p.send(s, st)
 	}
 }
@@ -129,10 +134,24 @@ func (p *player) hold(st *step) {
 		return
 	}
 	p.awaitAnswers(st.at)
-	if st.action != hangUp {
-		p.listen(p.hungUp.Add(settleTime), nil)
-	}
 	p.latest = mark{st.at, time.Now()}
+}
+
+// holdToOrder gives the server time to notice what another client has done before this step.
+func (p *player) holdToOrder(s *session, st *step, previous mark) {
+	p.listen(p.dueAfter(p.hungUp, st, settleTime), nil)
+	if p.sender != s {
+		p.listen(p.dueAfter(previous, st, orderTime), nil)
+	}
+	p.sender = s
+}
+
+// dueAfter returns when the recorded pace has a step after an earlier one, or when enough time has passed.
+func (p *player) dueAfter(earlier mark, st *step, enough time.Duration) time.Time {
+	if p.Timed() {
+		enough = min(enough, st.at.Sub(earlier.recorded))
+	}
+	return earlier.live.Add(enough)
 }
 
 func (p *player) finish() {
@@ -141,21 +160,7 @@ func (p *player) finish() {
 		p.listen(p.latest.due(end), nil)
 	}
 	p.awaitAnswers(end)
-	for _, s := range p.open {
-		p.listen(s.active.Add(settleTime), nil)
-	}
-}
-
-// hangUpFinished closes the connections that have no steps left, if the recording does not say when they
-// were closed. It is for when a client's leaving may be what the next step needs.
-func (p *player) hangUpFinished() (closed bool) {
-	for i := 0; i < len(p.open) && !p.knowsHangups; i++ {
-		if s := p.open[i]; s.last < p.position && !s.isOwed() {
-			p.hangUp(s)
-			closed, i = true, -1
-		}
-	}
-	return closed
+	p.hangUp(p.open)
 }
 
 // listen takes in what arrives, until done reports true or the deadline has passed.

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"fmt"
 	"net"
 	"net/netip"
 	"slices"
@@ -14,7 +15,8 @@ import (
 type redirect struct {
 	from    *client
 	message *traffic.Message
-	// keys are the secrets that the client can show there.
+	port    uint16
+	// keys are what the client can show there.
 	keys []value
 }
 
@@ -30,15 +32,48 @@ func (s *Script) traceRedirects() {
 		if i == c.first {
 			c.via = c.likeliest(redirects[max(len(redirects)-maxRedirects, 0):])
 		}
-		if step.action == expect && step.message.Extras().Redirect.Port() != 0 {
-			redirects = append(redirects, &redirect{c, step.message, append(keysOf(step.message), keysOf(c.opening...)...)})
+		if m := step.message; step.redirects {
+			keys := append(keysOf(false, m), keysOf(true, c.opening...)...)
+			redirects = append(redirects, &redirect{c, m, redirectOf(m).Port(), keys})
 		}
 	}
 }
 
+// noteOtherServers tells of clients that went to another server than the first, though nothing sent them there.
+func (s *Script) noteOtherServers() {
+	first := s.clients[0].connection
+	for _, c := range s.clients {
+		if c.via == nil && c.connection.Server != first.Server {
+			s.Notes = append(s.Notes, fmt.Sprintf(
+				"connections %d and %d went to different servers, and both are played against --to", first.ID, c.connection.ID))
+			return
+		}
+	}
+}
+
+// portName is the name under which a user's schema marks the port to which a server sends its client.
+const portName = "port"
+
+// redirectOf is as [traffic.Extras.Redirect], but for a user's schema too.
+func redirectOf(m *traffic.Message) netip.AddrPort {
+	if m.Connection.Protocol.Tracker != nil {
+		return m.Extras().Redirect
+	}
+	var address netip.Addr
+	var port uint64
+	for _, n := range m.Tree().Root.All() {
+		if ip, isAddress := n.Value.(netip.Addr); isAddress && !address.IsValid() {
+			address = ip
+		} else if n.Chosen == portName && port == 0 {
+			port, _ = n.Value.(uint64)
+		}
+	}
+	return netip.AddrPortFrom(address, uint16(port))
+}
+
 // likeliest returns the redirect that c follows, or nil if c begins a visit.
 func (c *client) likeliest(redirects []*redirect) (best *redirect) {
-	keys, bestScore := keysOf(c.opening...), 0
+	keys, bestScore := keysOf(false, c.opening...), 0
 	for _, r := range redirects {
 		score, server := 0, c.connection.Server
 		switch {
@@ -46,7 +81,7 @@ func (c *client) likeliest(redirects []*redirect) (best *redirect) {
 			score = 6
 		case slices.ContainsFunc(keys, r.mayGive):
 			score = 2
-		case server.Port() == r.message.Extras().Redirect.Port() && server != r.from.origin().connection.Server:
+		case server.Port() == r.port && server != r.from.origin().connection.Server:
 			score = 2
 		default:
 			continue
@@ -61,9 +96,9 @@ func (c *client) likeliest(redirects []*redirect) (best *redirect) {
 	return best
 }
 
-// mayGive reports whether a key could be one of the redirect's, though one of the two is masked.
+// mayGive reports whether a key is masked, and could be one of the redirect's.
 func (r *redirect) mayGive(key value) bool {
-	return slices.ContainsFunc(r.keys, func(given value) bool { return given.name == key.name && (given.masked || key.masked) })
+	return key.masked && slices.ContainsFunc(r.keys, func(given value) bool { return given.name == key.name })
 }
 
 func (c *client) origin() *client {
@@ -73,12 +108,12 @@ func (c *client) origin() *client {
 	return c
 }
 
-// keysOf returns the secrets in some messages that a server chooses.
-func keysOf(messages ...*traffic.Message) (keys []value) {
+// keysOf returns the values in some messages that a server chooses, less the ids and the zeros.
+func keysOf(onlySecret bool, messages ...*traffic.Message) (keys []value) {
 	for _, m := range messages {
 		for n := range chosenIn(m.Tree().Root) {
-			if n.Secret {
-				keys = append(keys, valueOf(m, n))
+			if v := valueOf(m, n); (n.Secret || !onlySecret && !v.isID()) && v != (value{name: v.name}) {
+				keys = append(keys, v)
 			}
 		}
 	}
@@ -86,8 +121,8 @@ func keysOf(messages ...*traffic.Message) (keys []value) {
 }
 
 // destination returns the address to which a live server's message sends the client, or "".
-func destination(m *traffic.Message, server net.Addr) string {
-	to := m.Extras().Redirect
+func destination(m *traffic.Message) string {
+	to := redirectOf(m)
 	if to.Port() == 0 {
 		return ""
 	}
@@ -95,12 +130,14 @@ func destination(m *traffic.Message, server net.Addr) string {
 	if !to.Addr().IsValid() {
 		host = hostName(m)
 	}
-	sender, _ := netip.ParseAddrPort(server.String())
-	return net.JoinHostPort(proxy.IntendedHost(host, sender.Addr().Unmap()), strconv.Itoa(int(to.Port())))
+	return net.JoinHostPort(proxy.IntendedHost(host, m.Connection.Server.Addr().Unmap()), strconv.Itoa(int(to.Port())))
 }
 
 func hostName(m *traffic.Message) string {
-	fields := m.Connection.Protocol.Tracker.AddressFields()
+	fields := []string{"host"}
+	if tracker := m.Connection.Protocol.Tracker; tracker != nil {
+		fields = tracker.AddressFields()
+	}
 	for _, n := range m.Tree().Root.All() {
 		if name, isText := n.Value.(string); isText && slices.Contains(fields, n.Name) {
 			return name

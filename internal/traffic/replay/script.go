@@ -33,6 +33,12 @@ type hangup struct {
 
 // Add keeps a copy of m.
 func (r *Recording) Add(m *traffic.Message) {
+	switch {
+	case m.From == wire.Client && m.Was(traffic.Dropped), m.From == wire.Server && m.Was(traffic.Added):
+		return // A proxy's output has them, but the server never had.
+	case m.From == wire.Server && m.Was(traffic.Changed) && m.Extras().Change.Before != nil:
+		m = m.Extras().Change.Before
+	}
 	r.Recording.Add(m)
 	if m.Transport && m.Name == "DisconnectionNotification" { // RakNet's goodbye
 		r.Hangup(m.Connection, m.Time)
@@ -64,6 +70,7 @@ type Script struct {
 	clients  []*client
 	// knowsHangups is false for a log, whose clients may have left at any time after their last messages.
 	knowsHangups bool
+	unasked      func(*traffic.Message) bool
 	// Notes tell of what cannot be sent.
 	Notes []string
 }
@@ -106,6 +113,8 @@ type step struct {
 	at      time.Time
 	message *traffic.Message
 	number  int // of the message in the recording
+	// redirects is set if the message sends the client on to another connection.
+	redirects bool
 }
 
 // maxOpening is more messages than any login has before the account's name and key.
@@ -113,7 +122,7 @@ const maxOpening = 4
 
 // Prepare returns the script of a recording.
 func Prepare(r *Recording, changes Changes) (*Script, error) {
-	s := &Script{knowsHangups: r.hangups != nil}
+	s := &Script{knowsHangups: r.hangups != nil, unasked: r.Unasked()}
 	p := preparer{Script: s, Changes: changes, answers: map[[2]string]string{}, used: map[*rule.Set]bool{}}
 	byConnection := map[traffic.Connection]*client{}
 	for i := range r.Messages {
@@ -135,6 +144,7 @@ func Prepare(r *Recording, changes Changes) (*Script, error) {
 	}
 	s.addHangups(r)
 	s.traceRedirects()
+	s.noteOtherServers()
 	return s, p.askSecrets()
 }
 
@@ -151,7 +161,7 @@ func (p *preparer) add(c *client, m *traffic.Message, number int) (err error) {
 		if c.observer != nil && m.Bytes != nil {
 			c.observer.Observe(m)
 		}
-		p.steps = append(p.steps, step{expect, c, m.Time, m, number})
+		p.steps = append(p.steps, step{expect, c, m.Time, m, number, redirectOf(p.scratch.Load(m)).Port() != 0})
 		return nil
 	}
 	hidden := m.Extras().Note == traffic.NoteHidden
@@ -171,7 +181,7 @@ func (p *preparer) add(c *client, m *traffic.Message, number int) (err error) {
 	if err != nil {
 		return err
 	} else if hidden && !changed {
-		return fmt.Errorf(`the log hides it; give its fields, as in --set '%s => account = "NAME"'`, m.Name)
+		return errors.New(`the log hides it; name the account with --set 'AccountLogin or GameLogin => account = "NAME"'`)
 	}
 	if len(c.opening) < maxOpening {
 		c.opening = append(c.opening, &sent)
@@ -179,7 +189,7 @@ func (p *preparer) add(c *client, m *traffic.Message, number int) (err error) {
 			c.account = privateText(p.scratch.Load(&sent).Tree().Root)
 		}
 	}
-	p.steps = append(p.steps, step{send, c, m.Time, &sent, number})
+	p.steps = append(p.steps, step{send, c, m.Time, &sent, number, false})
 	return nil
 }
 

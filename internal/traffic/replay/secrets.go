@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -14,7 +15,7 @@ import (
 // have stars in its place, and some nothing.
 func isMasked(m *traffic.Message, n *dynamic.Node) bool {
 	if !n.Secret || n.Kind != dynamic.Leaf {
-		return false
+		return n.Secret && n.Kind == dynamic.List && len(n.Children) == 0 && m.Extras().Blanked
 	}
 	switch v := n.Value.(type) {
 	case string:
@@ -45,6 +46,7 @@ func (p *preparer) askSecrets() error {
 
 func (p *preparer) fill(c *client, m *traffic.Message, parent *dynamic.Node) (filled bool, err error) {
 	for _, n := range parent.Children {
+		n.Secret = n.Secret || parent.Secret
 		below, err := p.fill(c, m, n)
 		if err != nil {
 			return false, err
@@ -54,7 +56,7 @@ func (p *preparer) fill(c *client, m *traffic.Message, parent *dynamic.Node) (fi
 			continue
 		}
 		if _, isText := n.Value.(string); !isText {
-			return false, fmt.Errorf("its %s is masked; give it with --set '%s => %[1]s = ...'", n.Name, m.Name)
+			return false, fmt.Errorf("its %s is masked; give it with --set '%s => %[1]s = ...'", cmp.Or(n.Name, parent.Name), m.Name)
 		}
 		n.Value, err = p.answer(c.account, secretName(parent, n))
 		if err != nil {

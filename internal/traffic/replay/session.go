@@ -4,16 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"net"
+	"net/netip"
 	"slices"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/files"
-	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/internal/traffic/diff"
 	"github.com/retrowire/retrowire/internal/traffic/link"
-	"github.com/retrowire/retrowire/internal/traffic/rule"
 	"github.com/retrowire/retrowire/wire"
 )
 
@@ -21,9 +19,9 @@ import (
 type session struct {
 	*client
 	answers
-	conn   link.Conn
-	reader *traffic.Reader
-	closed bool
+	conn                 link.Conn
+	reader               *traffic.Reader
+	closed, sendingEnded bool
 	// waiting are the tallies of the answers that are waited for.
 	waiting []*tally
 	// These are the recording's redirects and the new server's, in the same order.
@@ -64,9 +62,8 @@ func (p *player) connect(c *client) *session {
 			return s
 		}
 	}
-	if p.hangUpFinished() {
-		p.listen(p.hungUp.Add(settleTime), nil)
-	}
+	p.hangUpFinished()
+	p.listen(p.hungUp.live.Add(settleTime), nil) // The account that logs in may be the one that has just left.
 	ctx, cancel := context.WithTimeout(p.ctx, socketTimeout)
 	defer cancel()
 	conn, err := link.Dial(ctx, p.protocol, address, p.linkOptions(c))
@@ -74,12 +71,23 @@ func (p *player) connect(c *client) *session {
 	case err == nil:
 		p.start(s, conn)
 	case len(p.sessions) == 1:
-		p.cancel(fmt.Errorf("cannot connect to %s: %w", address, files.Cause(err)))
+		p.cancel(cannotConnect(address, err))
 	case p.ctx.Err() == nil:
 		p.failed = true
-		p.note(s, "cannot connect to %q: %v", address, files.Cause(err))
+		p.note(s, "%v", cannotConnect(address, err))
 	}
 	return s
+}
+
+// cannotConnect quotes the address, which may be a server's text.
+func cannotConnect(address string, err error) error {
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		err = op.Err
+	}
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+		err = errors.New(lookup.Err)
+	}
+	return fmt.Errorf("cannot connect to %q: %w", address, err)
 }
 
 // awaitRedirect returns where the new server sends a client in place of a recorded redirect, or "".
@@ -110,7 +118,8 @@ func (p *player) linkOptions(c *client) link.Options {
 
 func (p *player) start(s *session, conn link.Conn) {
 	s.conn, s.closed, s.active = conn, false, time.Now()
-	s.reader = traffic.NewReader(&traffic.Connection{ID: s.connection.ID, Protocol: p.protocol}, &p.handler)
+	server, _ := netip.ParseAddrPort(conn.RemoteAddr().String())
+	s.reader = traffic.NewReader(&traffic.Connection{ID: s.connection.ID, Protocol: p.protocol, Server: server}, &p.handler)
 	p.open = append(p.open, s)
 	p.readers.Go(func() {
 		stop := context.AfterFunc(p.ctx, func() { _ = conn.Close() })
@@ -129,39 +138,26 @@ func (p *player) start(s *session, conn link.Conn) {
 	})
 }
 
-// hangUp gives the server a moment for any answer too many, and closes the connection.
-func (p *player) hangUp(s *session) {
-	if !s.hasty {
-		p.listen(s.active.Add(settleTime), nil)
-	}
-	p.drop(s)
-	p.hungUp = time.Now()
-}
-
-func (p *player) drop(s *session) {
-	if !s.closed {
-		s.closed, p.open = true, slices.DeleteFunc(slices.Clone(p.open), func(other *session) bool { return other == s })
-		p.readers.Go(func() { _ = s.conn.Close() }) // RakNet's waits for the server.
-	}
-}
-
 // expect notes a message of the recorded server.
-func (p *player) expect(s *session, m *traffic.Message) {
+func (p *player) expect(s *session, st *step) {
+	m := st.message
 	p.room += upkeep + len(m.Bytes)
-	if m.Extras().Redirect.Port() != 0 {
+	if st.redirects {
 		s.redirects = append(s.redirects, m)
 	}
 	for _, part := range diff.Parts(m) {
 		t := s.tally(part.Text())
+		s.keep(t, &t.recorded, s.recordedFirst, m, part)
+		if p.varying[part.Text()] || p.unasked(m) {
+			continue
+		}
 		t.owed++
 		if m.Time.Sub(p.latest.recorded) <= p.Wait {
 			p.prompt++
 		}
-		if !p.varying[part.Text()] && !slices.Contains(s.waiting, t) {
+		if !slices.Contains(s.waiting, t) {
 			s.waiting = append(s.waiting, t)
 		}
-		s.keep(t, &t.recorded, m, part)
-		s.tell(m, part)
 	}
 }
 
@@ -195,91 +191,16 @@ func (p *player) record(m *traffic.Message) {
 
 // count notes a message of the new server.
 func (p *player) count(s *session, m traffic.Message) {
-	if to := destination(&m, s.conn.RemoteAddr()); to != "" {
+	p.answered = true
+	if to := destination(&m); to != "" {
 		s.destinations = append(s.destinations, to)
 	}
 	for _, part := range diff.Parts(&m) {
 		t := s.tally(part.Text())
-		if t.owed > 0 && !t.unasked && !p.varying[part.Text()] {
+		if t.owed > 0 && !t.failed {
 			s.active = m.Time
 		}
 		t.owed--
-		s.keep(t, &t.live, &m, part)
+		s.keep(t, &t.live, s.liveFirst, &m, part)
 	}
-}
-
-// lose ends a connection that has failed. That is worth a note only if its client has more to send.
-func (p *player) lose(s *session, err error) {
-	p.drop(s)
-	rest := p.steps[min(p.position, s.last+1) : s.last+1]
-	at := slices.IndexFunc(rest, func(st step) bool { return st.client == s.client && st.action == send })
-	switch {
-	case p.ctx.Err() != nil:
-	case !errors.Is(err, io.EOF):
-		p.note(s, "it is lost: %v", files.Cause(err))
-	case at >= 0:
-		p.note(s, "the server hung up before message %d, %s", rest[at].number, rest[at].message.Name)
-	}
-}
-
-func (p *player) send(s *session, st *step) {
-	data, err := p.carryOver(s, st.message)
-	if err != nil {
-		p.note(s, "message %d, %s, has its recorded values: %v", st.number, st.message.Name, err)
-	}
-	if s.closed {
-		return
-	} else if data == nil {
-		data = st.message.Bytes
-	}
-	s.active = time.Now()
-	stalled := time.AfterFunc(socketTimeout, func() { _ = s.conn.Close() })
-	err = s.conn.Send(link.Frame{Bytes: data})
-	if !stalled.Stop() {
-		err = errors.New("the server does not read what is sent")
-	}
-	if err != nil {
-		// The server may have said why before it hung up.
-		p.listen(time.Now().Add(settleTime), func() bool { return s.closed })
-		if !s.closed {
-			p.lose(s, err)
-		}
-		return
-	}
-	m := st.message
-	s.reader.Take(traffic.Message{Time: s.active, From: m.From, State: m.State, Version: m.Version, Bytes: data})
-}
-
-// carryOver returns m with the new server's values in place of the recorded one's, or nil if it is the same.
-func (p *player) carryOver(s *session, m *traffic.Message) ([]byte, error) {
-	s.settle()
-	if p.scratch.Load(m).Tree().Err != nil {
-		return nil, nil
-	}
-	return rule.Rewrite(m, func(m *traffic.Message) (changed bool, _ error) {
-		for _, part := range diff.Parts(m) {
-			for n := range chosenIn(part) {
-				recorded := valueOf(m, n)
-				if live, known := p.awaitValue(s, recorded, n); known && live != recorded {
-					live.assignTo(n)
-					changed = true
-				}
-			}
-		}
-		return changed, nil
-	})
-}
-
-// awaitValue translates a value. If the recorded server has told it and the new one not yet, it waits once.
-func (p *player) awaitValue(s *session, v value, n *dynamic.Node) (live value, known bool) {
-	translated := func() bool {
-		s.settle()
-		live, known = s.dictionary.translate(v, n)
-		return known || s.closed || !s.told[v]
-	}
-	if !translated() && !s.dictionary.isNobody(v, n) {
-		p.listen(time.Now().Add(p.Wait), translated)
-		s.told[v] = false
-	}
-	return live, known
 }

@@ -7,17 +7,12 @@ import "time"
 // that has failed to come before get only a fraction of the wait.
 func (p *player) awaitAnswers(next time.Time) {
 	const fraction = 8
-	start := time.Now()
-	renewed, brief := start, p.Wait/fraction
+	start, brief := time.Now(), p.Wait/fraction
 	if p.Timed() {
 		brief = min(brief, next.Sub(p.latest.recorded))
 	}
-	for ; ; p.prompt-- {
-		asked, unasked := p.owed()
-		if asked+unasked == 0 {
-			break
-		}
-		deadline := renewed.Add(p.Wait)
+	deadline, mayEnd := start.Add(p.Wait), true
+	for asked, unasked := p.owed(); asked+unasked > 0; asked, unasked = p.owed() {
 		if asked == 0 {
 			deadline = start.Add(brief)
 		}
@@ -25,10 +20,16 @@ func (p *player) awaitAnswers(next time.Time) {
 			stillAsked, stillUnasked := p.owed()
 			return stillAsked+stillUnasked < asked+unasked
 		})
-		if !came && (asked == 0 || !p.hangUpFinished()) {
+		switch {
+		case came:
+			if p.prompt > 0 {
+				deadline = time.Now().Add(p.Wait)
+			}
+			p.prompt, mayEnd = p.prompt-1, true
+		case asked > 0 && (p.hangUpFinished() || mayEnd && p.endSending()):
+			deadline, mayEnd = time.Now().Add(p.Wait/fraction), false
+		default:
 			p.forgive()
-		} else if !came || p.prompt > 0 {
-			renewed = time.Now()
 		}
 	}
 	p.prompt = 0
@@ -37,7 +38,7 @@ func (p *player) awaitAnswers(next time.Time) {
 func (p *player) owed() (asked, unasked int) {
 	for _, s := range p.open {
 		for _, t := range s.waiting {
-			if t.unasked {
+			if t.failed {
 				unasked += max(t.owed, 0)
 			} else {
 				asked += max(t.owed, 0)
@@ -51,7 +52,7 @@ func (p *player) forgive() {
 	for _, s := range p.open {
 		for _, t := range s.waiting {
 			if t.owed > 0 {
-				t.owed, t.unasked = 0, true
+				t.owed, t.failed = 0, true
 			}
 		}
 	}
@@ -73,10 +74,7 @@ func (p *player) holdToPace(s *session, st *step) {
 	}
 	action, enough := pacer.Pace(st.message.Name)
 	if last, again := s.actions[action]; again {
-		if p.Timed() {
-			enough = min(enough, st.at.Sub(last.recorded))
-		}
-		p.listen(last.live.Add(enough), nil)
+		p.listen(p.dueAfter(last, st, enough), nil)
 	}
 	if action != "" {
 		s.actions[action] = mark{st.at, time.Now()}
