@@ -46,6 +46,7 @@ func (p *Player) lift(request *uo.LiftRequest) error {
 	err := p.checkLift(it)
 	if err == nil {
 		p.takeUp(it, int(request.Amount))
+		p.hear(liftSound)
 		return nil
 	}
 	reason, worded := liftRefusals[err]

@@ -10,6 +10,7 @@ import (
 // The sounds that the rules make themselves. Items, creatures and spells have their own.
 const (
 	groundDropSound = 0x42
+	liftSound       = 0x57
 	coinSound       = 0x32
 	eatSound        = 0x3a
 	drinkSound      = 0x2d6

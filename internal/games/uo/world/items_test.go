@@ -407,3 +407,19 @@ func TestWhatAStartLacksTheTablesForIsKept(t *testing.T) {
 	want(t, "its kind", s.items[casket.serial].kind, s.kind("Casket"))
 	want(t, "creatures", len(s.Creatures()), 1)
 }
+
+// These are as RunUO has them.
+func TestLiftsPaperdollsAndTheLeastDamage(t *testing.T) {
+	s := newShard(t)
+	ann, bob := s.join("Ann", at(0, 0)), s.join("Bob", at(0, 1))
+	ann.doubleClick(ann.serial | paperdollBit)
+	want(t, "her own paperdoll", last[*uo.DisplayPaperdoll](ann).Flags, uo.PaperdollFlagsMayUndress)
+	ann.doubleClick(bob.serial)
+	want(t, "another's", last[*uo.DisplayPaperdoll](ann).Flags, 0)
+
+	ann.grab(ann.carried("Gold"), 1)
+	want(t, "the sound of a lift", last[*uo.SoundEffect](ann).Sound, 0x57)
+
+	mage := s.joinAs(&uo.CharacterDraft{Name: "Cat", Strength: 10, Dexterity: 10, Intelligence: 60}, at(1, 1), modern)
+	want(t, "the damage of a weak hand", mage.ownStatus().(*uo.MobileStatus).MinDamage, 1)
+}

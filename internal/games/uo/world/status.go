@@ -61,7 +61,7 @@ func (p *Player) ownStatus() wire.Message {
 		Gold: uint32(p.backpack().amountOf(p.world.kinds.gold)), Armor: int16(math.Round(p.armorRating(false))),
 		Weight: uint16(min(p.weight, math.MaxUint16)), MaxWeight: uint16(formula.MaxWeight(p.strength())),
 		StatCap: formula.TotalStatCap, Followers: uint8(p.petCount()), MaxFollowers: maxPets,
-		MinDamage: uint16(p.scaleBlow(damage.Min)), MaxDamage: uint16(p.scaleBlow(damage.Max)),
+		MinDamage: uint16(max(p.scaleBlow(damage.Min), 1)), MaxDamage: uint16(max(p.scaleBlow(damage.Max), 1)),
 	}
 }
 
@@ -78,10 +78,13 @@ func statusLevel(version wire.Version) uint8 {
 	return 1
 }
 
-func (m *mobile) paperdoll() wire.Message {
+func (m *mobile) paperdollFor(p *Player) wire.Message {
 	doll := &uo.DisplayPaperdoll{Serial: m.serial, Title: m.name}
 	if m.atWar {
 		doll.Flags |= uo.PaperdollFlagsWarMode
+	}
+	if m == p.mobile {
+		doll.Flags |= uo.PaperdollFlagsMayUndress
 	}
 	return doll
 }

@@ -24,7 +24,7 @@ func (p *Player) use(serial uo.Serial) error {
 	case m.isHealer() && p.dead():
 		return p.askHealer(m)
 	case m.human():
-		p.send(m.paperdoll())
+		p.send(m.paperdollFor(p))
 	default:
 		p.look(m.serial)
 	}
