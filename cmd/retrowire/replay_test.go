@@ -111,3 +111,19 @@ func TestARecordingIsARegressionTest(t *testing.T) {
 		})
 	}
 }
+
+// The lines lack all answers, and so the redirect and its key.
+func TestReplayOfLinesThatWereTyped(t *testing.T) {
+	t.Parallel()
+	server, lines := openServer(t, "uo"), filepath.Join(t.TempDir(), "typed.jsonl")
+	check(t, os.WriteFile(lines, []byte(`
+		{"connection":1,"protocol":"uo","from":"client","message":"AccountLogin",
+			"fields":{"account":"ann","password":"***","next_login_key":255}}
+		{"connection":1,"protocol":"uo","from":"client","message":"PlayServer","fields":{"index":0}}
+		{"connection":2,"protocol":"uo","from":"client","message":"GameLogin",
+			"fields":{"key":1,"account":"ann","password":"***"}}`), 0o600))
+	r, saved := runReplay(t, "secret", lines, "--to", server.ready["uo"], "--wait", "4s", "--set", `account => account = "bob"`)
+	if r.Same || !strings.Contains(saved, `"account":"bob"`) || !strings.Contains(saved, "CharacterList") {
+		t.Errorf("%+v, after:\n%s", r, saved)
+	}
+}

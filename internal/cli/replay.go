@@ -3,11 +3,9 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/signal"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -45,17 +43,19 @@ ids that the server chooses anew are carried over, and its redirects are followe
 address in the file is ever connected to. A password that the file lacks is asked for.`,
 		Example: `  retrowire replay login.pcapng --to 127.0.0.1:2593
   retrowire replay login.pcapng --to 127.0.0.1 --set 'AccountLogin or GameLogin => account = "test"'
-  retrowire replay evening.jsonl --to 127.0.0.1 --paced --ignore MobileMoving --inspect`,
+  retrowire replay evening.jsonl --to 2593 --paced --ignore SoundEffect --inspect`,
 		Args: argsBetween(1, 1),
 	}
 	c := &replayCommand{comparison: addComparisonFlags(cmd)}
 	flags := cmd.Flags()
-	flags.StringVar(&c.play.To, "to", "", "the server's `host:port`; the port may be left out if it is the game's usual one")
+	flags.StringVar(&c.play.To, "to", "",
+		"the server's `host:port`, or its port on this machine, or its host for the usual port")
 	flags.DurationVar(&c.play.Wait, "wait", 2*time.Second, "how long to wait for an answer that does not come")
 	flags.BoolVar(&c.play.Paced, "paced", false, "keep the recorded time between messages")
 	flags.StringArrayVar(&c.sets, "set", nil,
 		"change what clients send, by a `rule` of the form 'FILTER => FIELD = EXPRESSION'; may be repeated")
-	c.encryption = addChoiceFlag(cmd, "encryption", "recorded", "whether Ultima Online's clients encrypt", "recorded", "on", "off")
+	c.encryption = addChoiceFlag(cmd, "encryption", "recorded",
+		"whether Ultima Online's clients encrypt", "recorded", "on", "off")
 	flags.StringVar(&c.save, "save", "", "write what is sent and answered to this `file`, as JSON lines")
 	addPasswordFlag(cmd, &c.passwordStdin)
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return c.run(args[0]) }
@@ -81,9 +81,7 @@ func (c *replayCommand) run(path string) error {
 	for _, note := range script.Notes {
 		c.cmd.PrintErrln("retrowire:", note)
 	}
-	if _, _, err := net.SplitHostPort(c.play.To); err != nil {
-		c.play.To = net.JoinHostPort(strings.Trim(c.play.To, "[]"), strconv.Itoa(script.UsualPort()))
-	}
+	c.play.To, _ = completeAddress(c.play.To, script.UsualPort())
 
 	ctx, stop := signal.NotifyContext(c.cmd.Context(), append(terminationSignals(), os.Interrupt)...)
 	replayed, playErr := script.Play(ctx, c.play)
@@ -105,10 +103,10 @@ func (c *replayCommand) run(path string) error {
 func (c *replayCommand) checkFlags(path string) (changes replay.Changes, err error) {
 	recorded, _ := os.Stat(path)
 	saved, _ := os.Stat(c.save)
-	switch _, port, noPort := net.SplitHostPort(c.play.To); {
+	switch to, isAddress := completeAddress(c.play.To, 1); {
 	case c.play.To == "":
 		return changes, usageErrorf("name the server with --to, such as --to 127.0.0.1:2593")
-	case noPort == nil && !isPort(port):
+	case !isAddress || strings.HasSuffix(to, ":0"):
 		return changes, usageErrorf("--to is a host and a port from 1 to 65535, such as 127.0.0.1:2593")
 	case c.play.Wait <= 0:
 		return changes, usageErrorf("--wait is a time above zero, such as 500ms")
@@ -137,11 +135,6 @@ func (c *replayCommand) checkFlags(path string) (changes replay.Changes, err err
 }
 
 func isAnswer(m traffic.Message) bool { return m.From == wire.Server }
-
-func isPort(text string) bool {
-	port, err := strconv.ParseUint(text, 10, 16)
-	return err == nil && port != 0
-}
 
 // asker returns what asks for a masked secret. The one line of standard input serves all accounts.
 func (c *replayCommand) asker() func(account, field string) (string, error) {

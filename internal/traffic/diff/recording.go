@@ -130,7 +130,9 @@ func (c *comparison) conversations(r *Recording) (all []*conversation) {
 		if m.Transport {
 			continue
 		} else if c.Replayed && unasked(m) {
-			c.unasked++
+			if c.Filter.Match(m) {
+				c.unasked++
+			}
 			continue
 		}
 		v := byConnection[*m.Connection]

@@ -120,7 +120,7 @@ type site struct {
 	t testing.TB
 }
 
-func mount(t testing.TB, in *inspector.Inspector) site {
+func mount(t testing.TB, in interface{ Mount(*console.Server) }) site {
 	t.Helper()
 	c := must(console.Listen(t.Context(), transport.NewNetwork(), console.Options{}, slog.New(slog.DiscardHandler)))
 	t.Cleanup(func() { c.Close(t.Context()) })

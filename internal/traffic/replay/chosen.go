@@ -77,10 +77,12 @@ type dictionary struct {
 	live    map[value]value
 	taken   map[value]bool  // the live ids
 	begun   map[string]bool // the names of which a value is known
+	// latest holds, by name, the newest key that the server has given.
+	latest map[string]value
 }
 
 func newDictionary() *dictionary {
-	return &dictionary{nil, map[value]value{}, map[value]bool{}, map[string]bool{}}
+	return &dictionary{nil, map[value]value{}, map[value]bool{}, map[string]bool{}, map[string]value{}}
 }
 
 // isNobody reports whether an id is one of the two that protocols keep for nothing and no one. The
@@ -103,14 +105,18 @@ func (d *dictionary) learn(recorded, live value) {
 	if recorded.isID() {
 		d.taken[live] = true
 	} else {
-		d.live[value{name: recorded.name, masked: true}] = live
+		d.latest[recorded.name] = live
 	}
 }
 
 // translate returns what is to be sent for a recorded value of the field n.
 func (d *dictionary) translate(v value, n *dynamic.Node) (value, bool) {
 	for in := d; in != nil; in = in.earlier {
-		if live, known := in.live[v]; known {
+		if live, known := in.live[v]; known && !v.masked {
+			return live, true
+		}
+		// A secret that the recording has masked, or whose redirect it lacks, can only be the newest.
+		if live, known := in.latest[v.name]; known && (v.masked || n.Secret && in != d) {
 			return live, true
 		}
 	}

@@ -35,7 +35,8 @@ const toySchema = `
 	message GoTo = Packet(6) from server { address: ipv4; port: u16 chosen; ticket: u8 chosen }
 	message Enter = Packet(7) from client { ticket: u8 chosen }
 	message Gone = Packet(8) from server { thing: ID }
-	message Unlock = Packet(9) from client { pin: [2]u8 secret }`
+	message Unlock = Packet(9) from client { pin: [2]u8 secret }
+	message Ping = Packet(10) from both varies { number: u8 chosen }`
 
 func must[T any](value T, err error) T {
 	if err != nil {

@@ -33,7 +33,7 @@ const (
 	// too many, or noticing that a client has gone.
 	settleTime = 150 * time.Millisecond
 	// orderTime is left between the messages of two clients, so that the server takes them in order.
-	orderTime = 10 * time.Millisecond
+	orderTime, leastOrderTime = 10 * time.Millisecond, time.Millisecond
 	// patience multiplies the wait for a redirect, without which a client cannot go on.
 	patience = 5
 	// maxSurplus bounds the bytes that a server may send beyond the recording's, with their upkeep.
@@ -140,8 +140,9 @@ func (p *player) hold(st *step) {
 // holdToOrder gives the server time to notice what another client has done before this step.
 func (p *player) holdToOrder(s *session, st *step, previous mark) {
 	p.listen(p.dueAfter(p.hungUp, st, settleTime), nil)
-	if p.sender != s {
+	if p.sender != s && !p.Paced {
 		p.listen(p.dueAfter(previous, st, orderTime), nil)
+		p.listen(previous.live.Add(leastOrderTime), nil)
 	}
 	p.sender = s
 }
@@ -160,6 +161,9 @@ func (p *player) finish() {
 		p.listen(p.latest.due(end), nil)
 	}
 	p.awaitAnswers(end)
+	if !p.hasAnswers { // Nothing tells what to wait for.
+		p.listen(time.Now().Add(p.Wait), func() bool { return len(p.open) == 0 })
+	}
 	p.hangUp(p.open)
 }
 

@@ -14,7 +14,7 @@ import (
 // A redirect is a recorded message that sends a client on to another connection.
 type redirect struct {
 	from    *client
-	message *traffic.Message
+	message *traffic.Message // nil if the recording has no answers
 	port    uint16
 	// keys are what the client can show there.
 	keys []value
@@ -32,9 +32,33 @@ func (s *Script) traceRedirects() {
 		if i == c.first {
 			c.via = c.likeliest(redirects[max(len(redirects)-maxRedirects, 0):])
 		}
+		if i == c.first && !s.hasAnswers && keysOf(true, c.opening...) != nil {
+			c.via = s.lastLogin(c)
+		}
 		if m := step.message; step.redirects {
 			keys := append(keysOf(false, m), keysOf(true, c.opening...)...)
 			redirects = append(redirects, &redirect{c, m, redirectOf(m).Port(), keys})
+		}
+	}
+}
+
+// lastLogin stands in for the redirect that gave c its key, in a recording that lacks it.
+func (s *Script) lastLogin(c *client) *redirect {
+	for _, earlier := range slices.Backward(s.clients[:slices.Index(s.clients, c)]) {
+		if earlier.account == c.account {
+			return &redirect{from: earlier}
+		}
+	}
+	return nil
+}
+
+// noteStaleKeys tells of the first client whose login the recording lacks.
+func (s *Script) noteStaleKeys() {
+	for _, c := range s.clients {
+		if keys := keysOf(true, c.opening...); c.via == nil && keys != nil && s.protocol.Tracker != nil {
+			s.Notes = append(s.Notes, fmt.Sprintf(
+				"connection %d has a %s from before the recording, which the server may refuse", c.connection.ID, keys[0].name))
+			return
 		}
 	}
 }

@@ -48,6 +48,10 @@ func TestPlay(t *testing.T) {
 			table:     table{"": "02 02 70,05 00,08 02"}, sent: "030a70", waitsOut: true,
 			outcome: "connection 1: message 4, Use, has a recorded ID, since the server has given none in its place | different Bag",
 		},
+		"only the pings that have come are answered": {
+			recording: "1<0a 01, 1<04 0a, 1>0a 01, 1<0a 02, 1>0a 02, 1>04 01",
+			table:     table{"": "0a 07,040a"}, sent: "0a07 0401",
+		},
 		"another answer": {
 			recording: "1>04 01, 1<04 0a", table: table{"0401": "040b"}, sent: "0401", outcome: "different Say",
 		},
@@ -60,7 +64,7 @@ func TestPlay(t *testing.T) {
 			table:     table{"0402": "040b"}, sent: "0401 0402", outcome: "missing Gone", waitsOut: true,
 		},
 		"an answer for which the client did not stay": {
-			recording: "1>04 01, 1.", table: table{"0401": "50ms,040a"}, sent: "0401 paused",
+			recording: "1<0a 01, 1>04 01, 1.", table: table{"0401": "50ms,040a"}, sent: "0401 paused",
 		},
 		"an answer to the client's leaving": {
 			recording: "1>04 01, 1., 1<04 0a", table: table{".": "040a"}, sent: "0401", waitsOut: true,
@@ -102,9 +106,9 @@ func TestWhatAServerSaysUnaskedHoldsThingsUpOnce(t *testing.T) {
 func TestPaced(t *testing.T) {
 	t.Parallel()
 	s := serve(t, nil)
-	o, start := patient(s.address), time.Now()
+	o, start := impatient(s.address), time.Now()
 	o.Paced = true
-	got := play(t, record(toy, "1>04 01, 400ms, 1>04 02, 400ms, 1>04 03"), replay.Changes{}, o)
+	got := play(t, record(toy, "1>04 01, 400ms, 1>04 02, 400ms, 1>04 03, 1<0a 01"), replay.Changes{}, o)
 	if took := time.Since(start); got != "" || took < 800*time.Millisecond {
 		t.Errorf("%q after %v", got, took)
 	}
@@ -164,7 +168,7 @@ func TestStarsInACaptureAreNotSent(t *testing.T) {
 	t.Parallel()
 	s := serve(t, nil)
 	ask := func(string, string) (string, error) { return "x", nil }
-	play(t, record(toy, "1>01 0141 04 2a2a2a2a"), replay.Changes{Ask: ask}, patient(s.address))
+	play(t, record(toy, "1>01 0141 04 2a2a2a2a"), replay.Changes{Ask: ask}, impatient(s.address))
 	s.awaitLog(t, "0101410178")
 }
 

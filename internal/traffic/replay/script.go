@@ -70,6 +70,7 @@ type Script struct {
 	clients  []*client
 	// knowsHangups is false for a log, whose clients may have left at any time after their last messages.
 	knowsHangups bool
+	hasAnswers   bool
 	unasked      func(*traffic.Message) bool
 	// Notes tell of what cannot be sent.
 	Notes []string
@@ -145,6 +146,7 @@ func Prepare(r *Recording, changes Changes) (*Script, error) {
 	s.addHangups(r)
 	s.traceRedirects()
 	s.noteOtherServers()
+	s.noteStaleKeys()
 	return s, p.askSecrets()
 }
 
@@ -161,6 +163,7 @@ func (p *preparer) add(c *client, m *traffic.Message, number int) (err error) {
 		if c.observer != nil && m.Bytes != nil {
 			c.observer.Observe(m)
 		}
+		p.hasAnswers = true
 		p.steps = append(p.steps, step{expect, c, m.Time, m, number, redirectOf(p.scratch.Load(m)).Port() != 0})
 		return nil
 	}

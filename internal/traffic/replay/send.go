@@ -11,9 +11,14 @@ import (
 	"github.com/retrowire/retrowire/internal/traffic/rule"
 )
 
+// errNoPing is about the answer to a ping that the new server has not sent, and might take amiss.
+var errNoPing = errors.New("there is no ping to answer")
+
 func (p *player) send(s *session, st *step) {
 	data, err := p.carryOver(s, st.message)
-	if err != nil {
+	if errors.Is(err, errNoPing) {
+		return
+	} else if err != nil {
 		p.note(s, "message %d, %s, has its recorded values: %v", st.number, st.message.Name, err)
 	}
 	if s.closed {
@@ -49,6 +54,9 @@ func (p *player) carryOver(s *session, m *traffic.Message) ([]byte, error) {
 		for _, part := range diff.Parts(m) {
 			for n := range chosenIn(part) {
 				recorded := valueOf(m, n)
+				if _, known := s.dictionary.translate(recorded, n); !known && p.varying[m.Name] && p.varying[s.recordedFirst[recorded]] {
+					return false, errNoPing
+				}
 				if live, known := p.awaitValue(s, recorded, n); known && live != recorded {
 					live.assignTo(n)
 					changed = true

@@ -93,7 +93,7 @@ func cannotConnect(address string, err error) error {
 // awaitRedirect returns where the new server sends a client in place of a recorded redirect, or "".
 func (p *player) awaitRedirect(from *session, recorded *traffic.Message) string {
 	nth := slices.Index(from.redirects, recorded)
-	p.listen(time.Now().Add(patience*p.Wait), func() bool { return from.closed || len(from.destinations) > nth })
+	p.listen(time.Now().Add(patience*p.Wait), func() bool { return from.closed || len(from.destinations) > max(nth, 0) })
 	from.settle()
 	if len(from.destinations) == 0 {
 		return ""
@@ -194,6 +194,9 @@ func (p *player) count(s *session, m traffic.Message) {
 	p.answered = true
 	if to := destination(&m); to != "" {
 		s.destinations = append(s.destinations, to)
+		for _, key := range keysOf(true, &m) {
+			s.dictionary.latest[key.name] = key
+		}
 	}
 	for _, part := range diff.Parts(&m) {
 		t := s.tally(part.Text())

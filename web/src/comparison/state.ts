@@ -70,8 +70,10 @@ function goTo(index: number | undefined) {
 	cursor.value = index;
 	const position = positionOf(index);
 	const page = viewport.page.peek();
-	const around = Math.min(3, page / 3);
-	viewport.top.value = Math.max(0, topToShow(position, viewport.top.peek() + around, page - 2 * around) - around);
+	const around = 3;
+	// The list has no height until it has been drawn.
+	const first = page > 3 * around ? topToShow(position, viewport.top.peek() + around, page - 2 * around) : position;
+	viewport.top.value = Math.max(0, first - around);
 }
 
 export function goToDifference(by: 1 | -1) {
