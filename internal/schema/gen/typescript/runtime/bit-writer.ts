@@ -71,20 +71,25 @@ export class BitWriter {
 		this.put8(second);
 	}
 
-	/** Writes the first bytes of the scratch. */
-	private flush(size: number): void {
-		this.reserveBytes(size);
+	/** Writes an int32, big-endian. */
+	private put32(word: number): void {
+		this.reserveBytes(4);
 		const { data, position } = this;
 		const index = position >>> 3;
 		const shift = position & 7;
-		let carry = shift === 0 ? 0 : data[index]!;
-		for (let i = 0; i < size; i++) {
-			const byte = scratch.getUint8(i);
-			data[index + i] = carry | (byte >> shift);
-			carry = byte << (8 - shift);
-		}
-		data[index + size] = carry;
-		this.position = position + size * 8;
+		const head = word >>> shift;
+		data[index] = (shift === 0 ? 0 : data[index]!) | (head >>> 24);
+		data[index + 1] = head >>> 16;
+		data[index + 2] = head >>> 8;
+		data[index + 3] = head;
+		data[index + 4] = word << (8 - shift);
+		this.position = position + 32;
+	}
+
+	/** Writes the first four or eight bytes of the scratch. */
+	private flush(size: 4 | 8): void {
+		this.put32(scratch.getInt32(0));
+		if (size === 8) this.put32(scratch.getInt32(4));
 	}
 
 	bit(value: boolean, field = ""): void {

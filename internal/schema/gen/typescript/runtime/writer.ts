@@ -99,12 +99,11 @@ export class Writer extends BitWriter {
 	/** Writes text, and NULs up to so many units. */
 	paddedText(encoding: Encoding, text: string, units: number, field = "", longest = units): void {
 		const start = this.position;
-		const unitBits = encoding.unit * 8;
 		this.text(encoding, text, field);
 		if (text.includes("\0")) this.refuseWithin(start, "\0".repeat(encoding.unit), field);
-		const used = (this.position - start) / unitBits;
+		const used = (this.position - start) >>> (encoding.unit === 1 ? 3 : 4);
 		if (used > longest) throw this.error("too_long", `too long: ${used}, where the limit is ${longest}`, field, start);
-		this.pad((units - used) * unitBits);
+		this.pad((units - used) * encoding.unit * 8);
 	}
 
 	/** Writes padded text whose last unit is kept for a NUL. */
