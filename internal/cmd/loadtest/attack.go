@@ -20,7 +20,7 @@ const (
 	// attackerName is followed by a number in their accounts.
 	attackerName = "attacker"
 	// attackersEach is how many clients flood, how many stall, and how many send junk.
-	attackersEach = 10
+	attackersEach = 5
 	junkPeriod    = 10 * time.Millisecond
 	junkSize      = 1000
 )

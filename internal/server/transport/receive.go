@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -18,11 +19,18 @@ type FloodLimit struct {
 	MessageCost int           // of any message; a game adds to it with [Conn.Charge]
 }
 
+// Even a burst is read in turns, each with at most what the rate allows in turnWorth. Otherwise the goroutines
+// of a few clients who flood would keep every core until their bursts were spent.
+const turnPeriod, turnWorth = 10 * time.Millisecond, 40 * time.Millisecond
+
 // A throttle holds one connection to a [FloodLimit].
 type throttle struct {
 	limiter     *rate.Limiter // nil for no limit
 	messageCost int
 	debt        int // to be waited for before the next message is read
+
+	turnCost, turnLeft int
+	turnEnds           time.Time
 }
 
 func newThrottle(limit FloodLimit) throttle {
@@ -30,8 +38,24 @@ func newThrottle(limit FloodLimit) throttle {
 		return throttle{}
 	}
 	burst := int(float64(limit.Rate) * limit.Burst.Seconds())
-	return throttle{limiter: rate.NewLimiter(rate.Limit(limit.Rate), burst), messageCost: limit.MessageCost}
+	return throttle{
+		limiter: rate.NewLimiter(rate.Limit(limit.Rate), burst), messageCost: limit.MessageCost,
+		turnCost: int(float64(limit.Rate) * turnWorth.Seconds()),
+	}
 }
+
+// pay waits until the debt is covered, or the context ends.
+func (t *throttle) pay(ctx context.Context) {
+	t.turnLeft -= t.debt
+	if t.turnLeft < 0 {
+		time.Sleep(time.Until(t.turnEnds))
+		t.turnLeft, t.turnEnds = t.turnCost, time.Now().Add(turnPeriod)
+	}
+	_ = t.limiter.WaitN(ctx, min(t.debt, t.limiter.Burst()))
+}
+
+// spent reports whether the client has used up its burst.
+func (t *throttle) spent() bool { return t.limiter != nil && t.limiter.Tokens() < float64(t.debt) }
 
 // Charge adds to what the last message costs, for one that is dear to answer or that
 // reaches many players. It is for the goroutine that serves the connection.
@@ -53,7 +77,7 @@ func (c *baseConn) ExpectEvery(d time.Duration) {
 func (c *baseConn) mayReceive() bool {
 	t := &c.throttle
 	if t.limiter != nil && t.debt > 0 {
-		_ = t.limiter.WaitN(c.ctx, min(t.debt, t.limiter.Burst())) // It fails only as the connection closes.
+		t.pay(c.ctx)
 	}
 	t.debt = t.messageCost
 	if c.silenceLimit > 0 { // The time spent on the last message was not the client's silence.
@@ -77,6 +101,10 @@ func (c *Conn) Messages(yield func(wire.Message) bool) {
 			c.Close(err)
 		case errors.As(err, new(*wire.Error)) && c.ctx.Err() == nil:
 			c.WarnLimited("skipped a malformed packet", "err", err)
+		}
+		// What a client sent before it left is handled, but the megabytes of a flood would take hours.
+		if c.writer.failed.Load() && c.throttle.spent() {
+			c.Close(errHungUp)
 		}
 	}
 }

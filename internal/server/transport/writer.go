@@ -30,6 +30,7 @@ type writer struct {
 	meter    *meter
 	farewell []byte
 	keys     atomic.Pointer[cipher.Stream]
+	failed   atomic.Bool // A write has, so the client is gone.
 
 	turn    turn
 	writing sync.Mutex // held from taking packets until they are written
@@ -128,7 +129,9 @@ func (w *writer) tryWrite(b []byte) (rest []byte) {
 }
 
 func (w *writer) writeRest(rest []byte) {
-	_ = w.socket.WriteRest(rest)
+	if w.socket.WriteRest(rest) != nil {
+		w.failed.Store(true)
+	}
 	w.endWrite()
 }
 
