@@ -2,7 +2,6 @@ package wire
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"strings"
 	"unicode/utf16"
@@ -188,14 +187,15 @@ func (e Encoding) cutAtNUL(s span) span {
 
 // decode measures the text first, so that it allocates once.
 func (e Encoding) decode(s span) (string, error) {
-	if e == UTF8 && s.shift == 0 {
+	ascii := e != UTF8 && s.shift == 0 && e.isASCII(s.buf[:s.len]) // Nearly all text is, and takes a shorter way.
+	if e == UTF8 && s.shift == 0 || ascii && e.UnitSize() == 1 {
 		return string(s.buf[:s.len]), nil
 	}
 	var text strings.Builder
-	if e == UTF16LE && s.shift == 0 && isASCII16(s.buf[:s.len]) { // Nearly all text takes this shorter way.
+	if ascii {
 		text.Grow(s.len / 2)
 		for i := 0; i+1 < s.len; i += 2 {
-			text.WriteByte(s.buf[i])
+			text.WriteByte(s.buf[i] | s.buf[i+1]) // One of the two is zero.
 		}
 		return text.String(), nil
 	}
@@ -226,14 +226,17 @@ func (e Encoding) decode(s span) (string, error) {
 	return text.String(), err
 }
 
-// isASCII16 reports whether little-endian UTF-16 holds only ASCII.
-func isASCII16(b []byte) bool {
+// isASCII reports whether b holds only ASCII characters.
+func (e Encoding) isASCII(b []byte) bool {
+	var even, odd byte // all the bits that are set at such offsets
 	for ; len(b) >= 2; b = b[2:] {
-		if binary.LittleEndian.Uint16(b) >= utf8.RuneSelf {
-			return false
-		}
+		even, odd = even|b[0], odd|b[1]
 	}
-	return true
+	if len(b) > 0 {
+		even |= b[0]
+	}
+	highByteSet := e == UTF16LE && odd != 0 || e == UTF16BE && even != 0
+	return even|odd < utf8.RuneSelf && !highByteSet
 }
 
 // runeAt joins a surrogate pair, and gives -1 for a bad byte.
