@@ -96,15 +96,20 @@ func (g *generator) entryPoints() {
 
 	g.gap()
 	g.Line("internal static int SizeOf(%s) => context.State switch\n{", g.bytesAndContext())
-	framed := slices.DeleteFunc(slices.Clone(p.Roots), func(root *schema.Group) bool {
-		return root.Framing.Kind == "datagram"
-	})
-	for _, root := range framed {
-		g.Line("%s => SizeOf%s(b, context),", g.state(root.State), root.Name)
+	var involved []*schema.Framing // those that need a method
+	for _, root := range p.Roots {
+		switch f := root.Framing; {
+		case f.Kind == "datagram":
+		case f.Kind == "length" && len(f.Magic) == 0:
+			g.Line("%s => %s,", g.state(root.State), g.size(schema.FrameSize{Length: f.Length}))
+		default:
+			g.Line("%s => SizeOf%s(b, context),", g.state(root.State), root.Name)
+			involved = append(involved, f)
+		}
 	}
 	g.Line("_ => b.Length,\n};")
-	for _, root := range framed {
-		g.frameSize(root.Framing)
+	for _, f := range involved {
+		g.frameSize(f)
 	}
 
 	g.gap()

@@ -203,6 +203,11 @@ func (r *reader) extent(t schema.Sequence, name string) string {
 
 func (r *reader) units(op *plan.Units) {
 	n, e := r.extent(op.Type, op.Name), op.Type.Span()
+	if e.Max != 0 { // Within the call that reads the units, this would make too long a line.
+		length := r.locals.take(nameOf(op.Place) + "_length")
+		r.Line("int %s = %s;", length, n)
+		n = length
+	}
 	switch t := op.Type.(type) {
 	case *schema.Text:
 		method := "Text"

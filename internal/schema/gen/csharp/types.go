@@ -227,7 +227,11 @@ func construct(t schema.Type, assignments []string) string {
 	if len(assignments) == 0 {
 		return "new " + t.String() + "()"
 	}
-	return "new " + t.String() + " { " + strings.Join(assignments, ", ") + " }"
+	const longestLine = 64
+	if line := strings.Join(assignments, ", "); len(line) <= longestLine {
+		return "new " + t.String() + " { " + line + " }"
+	}
+	return "new " + t.String() + "\n{\n" + strings.Join(assignments, ",\n") + ",\n}"
 }
 
 // number spells a constant of an integer type, by its name if it has one.

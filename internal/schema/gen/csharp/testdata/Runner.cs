@@ -42,6 +42,8 @@ public static class Runner
 
     private static void CheckStream(JsonElement line, Connection connection)
     {
+        var written = new List<(Side From, Message Message, JsonElement Expected)>();
+        bool isWritable = true;
         foreach (JsonElement chunk in line.GetProperty("chunks").EnumerateArray())
         {
             Side from = Sender(chunk);
@@ -51,11 +53,32 @@ public static class Runner
                 (Message? message, Exception? error) = Next(connection, from);
                 Equal(true, message is not null || error is WireException, $"a message's arrival ({error?.Message})");
                 CheckOutcome(expected, message, error as WireException, new Context(from, connection.Version));
+                isWritable &= Text(expected, "encoded") == Text(expected, "hex");
+                if (isWritable)
+                {
+                    written.Add((from, message!, expected));
+                }
             }
             (Message? extra, Exception? lost) = Next(connection, from);
             Equal(null, extra?.WireInfo.Name, "the message after the last");
             Type? end = chunk.TryGetProperty("lost", out _) ? typeof(InvalidDataException) : null;
             Equal(end, lost?.GetType(), "the end");
+        }
+        CheckWriting(written, connection.Version);
+    }
+
+    // A connection that writes the messages must go through the same states and compression.
+    private static void CheckWriting(List<(Side, Message, JsonElement)> messages, WireVersion version)
+    {
+        var (writer, reader) = (new Connection { Version = version }, new Connection { Version = version });
+        foreach ((Side from, Message message, JsonElement expected) in messages)
+        {
+            var output = new ArrayBufferWriter<byte>();
+            writer.Write(from, message, output);
+            reader.Feed(from, output.WrittenSpan);
+            Equal(true, reader.TryRead(from, out Message? copy), "the arrival of a written message");
+            Compare(expected.GetProperty("value"), copy, "the written message");
+            Equal(reader.ContextOf(from).State, writer.ContextOf(from).State, "the writer's state");
         }
     }
 
