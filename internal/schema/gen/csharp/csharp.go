@@ -38,6 +38,7 @@ const usings = `using System;
 using System.Buffers;
 using System.Collections.Generic;
 using System.Net;
+using System.Runtime.CompilerServices;
 using Wire;
 using static System.Buffers.Binary.BinaryPrimitives;`
 

@@ -106,7 +106,7 @@ func BenchmarkCodec(b *testing.B) {
 		}
 		b.Run(name, func(b *testing.B) {
 			b.ReportMetric(nanoseconds, "ns/op")
-			b.ReportMetric(bytes, "B/op")
+			b.ReportMetric(bytes, "heap-B/op")
 		})
 	}
 }

@@ -38,6 +38,15 @@ func primitive(t schema.Type) string {
 	return name + "BigEndian"
 }
 
+// keepApart keeps a method that codes bits out of its callers. There the compiler would run out of
+// its allowance for inlining before it got to the Packer or Unpacker, which doubles the time.
+func (g *generator) keepApart(d *plan.Direct) {
+	const namespace = "System.Runtime.CompilerServices"
+	if d.Tail != nil {
+		g.Line("[%s(%s.NoInlining)]", g.imported(namespace, "MethodImpl"), g.imported(namespace, "MethodImplOptions"))
+	}
+}
+
 // A literalPart is as much of a constant as one machine word holds.
 type literalPart struct {
 	at     int

@@ -24,6 +24,7 @@ func (g *generator) directDecode(m *plan.Message) {
 		separator = "\n    || "
 	}
 	g.gap()
+	g.keepApart(d)
 	g.block("internal override "+g.wire("WireException")+"? DecodeFrom("+g.bytesAndContext()+")", func() {
 		g.block("if ("+strings.Join(wrong, separator)+")", func() { g.Line("return %s;", general) })
 		r.cells("b", d.Cells)

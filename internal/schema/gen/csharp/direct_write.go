@@ -13,6 +13,7 @@ import (
 func (g *generator) directEncode(m *plan.Message) {
 	w, d := g.writer(m.Name, m.Statements, nil), m.Direct
 	g.gap()
+	g.keepApart(d)
 	heading := "public override void Encode(IBufferWriter<byte> output, in " + g.wire("Context") + " context = default)"
 	g.block(heading, func() {
 		g.Line("Span<byte> b = output.GetSpan(%[1]d)[..%[1]d];", d.Size+(mostBits(d.Tail)+7)/8)

@@ -6,6 +6,7 @@ using static System.Buffers.Binary.BinaryPrimitives;
 
 // A Packer and an Unpacker code a short run of flags and whole numbers several times faster than a
 // Writer and a Reader: they keep no errors, and are inlined whole, so that they stay in registers.
+// That takes most of what the compiler will inline, so the methods that use them are not inlined.
 
 /// <summary>Writes bits into a span that has room for them.</summary>
 internal ref struct Packer(Span<byte> destination)

@@ -52,7 +52,7 @@ public ref partial struct Reader
             FailShort(bits, field);
             return 0;
         }
-        ulong word = Unpacker.WordAt(buffer, position);
+        ulong word = ShiftedBytes.WordAt(buffer, position);
         position += bits;
         return word >> (64 - bits);
     }

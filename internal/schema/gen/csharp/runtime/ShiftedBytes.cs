@@ -1,6 +1,8 @@
 namespace Retrowire.Wire;
 
 using System;
+using System.Runtime.CompilerServices;
+using static System.Buffers.Binary.BinaryPrimitives;
 
 /// <summary>A view of bytes that may start at any bit.</summary>
 internal readonly ref struct ShiftedBytes
@@ -21,6 +23,18 @@ internal readonly ref struct ShiftedBytes
     public int Length { get; }
 
     private byte this[int i] => shift == 0 ? bytes[i] : (byte)(bytes[i] << shift | bytes[i + 1] >> (8 - shift));
+
+    /// <summary>Returns the 64 bits from a place on, the first at the top, with zeros past the end.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static ulong WordAt(ReadOnlySpan<byte> buffer, int bit)
+    {
+        int at = bit >> 3;
+        if (buffer.Length - at <= 8)
+        {
+            return LastBytes(buffer, at) << (bit & 7);
+        }
+        return ReadUInt64BigEndian(buffer.Slice(at, 8)) << (bit & 7) | (ulong)buffer[at + 8] << (bit & 7) >> 8;
+    }
 
     public bool Has(scoped ReadOnlySpan<byte> literal, int at = 0)
     {
@@ -81,6 +95,21 @@ internal readonly ref struct ShiftedBytes
             crc = CrcTable[(byte)crc ^ this[i]] ^ crc >> 8;
         }
         return ~crc & uint.MaxValue >> (32 - bits);
+    }
+
+    /// <summary>Returns the at most eight bytes from an offset to the end, at the top of a word.</summary>
+    private static ulong LastBytes(ReadOnlySpan<byte> buffer, int at)
+    {
+        if (at < buffer.Length && buffer.Length >= 8)
+        {
+            return ReadUInt64BigEndian(buffer[^8..]) << (8 * (at + 8 - buffer.Length));
+        }
+        ulong word = 0;
+        for (int i = at; i < buffer.Length; i++)
+        {
+            word |= (ulong)buffer[i] << (56 - 8 * (i - at));
+        }
+        return word;
     }
 
     private static uint[] MakeCrcTable()

@@ -8,48 +8,56 @@ using static System.Buffers.Binary.BinaryPrimitives;
 internal ref struct Unpacker(ReadOnlySpan<byte> source, int offset)
 {
     private readonly ReadOnlySpan<byte> bytes = source;
-    private int position = offset * 8;
+    private int at = offset;
+    private int used; // bits of the byte there; kept apart, they are mostly a constant to the compiler
 
     /// <summary>Whether all that was read was there.</summary>
-    public readonly bool IsWhole => (position + 7) >> 3 <= bytes.Length;
+    public readonly bool IsWhole => at + ((used + 7) >> 3) <= bytes.Length;
 
-    /// <summary>Returns the 64 bits from a place on, the first at the top.</summary>
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static ulong WordAt(ReadOnlySpan<byte> bytes, int bit)
+    private readonly uint Current
     {
-        int at = bit >> 3;
-        if (bytes.Length - at <= 8)
-        {
-            return LastBytes(bytes, at) << (bit & 7);
-        }
-        return ReadUInt64BigEndian(bytes.Slice(at, 8)) << (bit & 7) | (ulong)bytes[at + 8] << (bit & 7) >> 8;
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        get => (uint)at < (uint)bytes.Length ? bytes[at] : 0u;
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public bool Bit()
     {
-        int at = position >> 3;
-        int shift = position++ & 7;
-        return (uint)at < (uint)bytes.Length && (bytes[at] << shift & 0x80) != 0;
+        bool value = (Current << used & 0x80) != 0;
+        at += (used + 1) >> 3;
+        used = (used + 1) & 7;
+        return value;
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public bool Bool() => U8() != 0;
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public byte U8() => (byte)(Next(8) >> 56);
+    public byte U8()
+    {
+        uint start = Current;
+        return (byte)Advance(1, start);
+    }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public ushort U16BE() => (ushort)(Next(16) >> 48);
+    public ushort U16BE()
+    {
+        uint start = Has(2) ? ReadUInt16BigEndian(bytes.Slice(at, 2)) : 0u;
+        return (ushort)Advance(2, start);
+    }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public uint U32BE() => (uint)(Next(32) >> 32);
+    public uint U32BE()
+    {
+        uint start = Has(4) ? ReadUInt32BigEndian(bytes.Slice(at, 4)) : 0;
+        return (uint)Advance(4, start);
+    }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public ulong U64BE()
     {
-        position += 64;
-        return WordAt(bytes, position - 64);
+        ulong start = Has(8) ? ReadUInt64BigEndian(bytes.Slice(at, 8)) : 0;
+        return Advance(8, start);
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -73,28 +81,16 @@ internal ref struct Unpacker(ReadOnlySpan<byte> source, int offset)
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public double F64LE() => BitConverter.UInt64BitsToDouble(U64LE());
 
-    /// <summary>Returns the at most eight bytes from an offset to the end, at the top of a word.</summary>
-    private static ulong LastBytes(ReadOnlySpan<byte> bytes, int at)
-    {
-        if (at < bytes.Length && bytes.Length >= 8)
-        {
-            return ReadUInt64BigEndian(bytes[^8..]) << (8 * (at + 8 - bytes.Length));
-        }
-        ulong word = 0;
-        for (int i = at; i < bytes.Length; i++)
-        {
-            word |= (ulong)bytes[i] << (56 - 8 * (i - at));
-        }
-        return word;
-    }
-
-    /// <summary>Returns at most 56 bits, at the top of a word.</summary>
+    // This is the test that Slice makes, so that the compiler needs only one of the two.
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private ulong Next(int bits)
+    private readonly bool Has(int size) => (ulong)(uint)at + (uint)size <= (uint)bytes.Length;
+
+    /// <summary>Passes over the bytes in which a number starts, and completes it from the next one.</summary>
+    /// <remarks>Pass a variable: a condition among the arguments would keep this struct out of registers.</remarks>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private ulong Advance(int size, ulong start)
     {
-        int at = position >> 3;
-        int shift = position & 7;
-        position += bits;
-        return (bytes.Length - at >= 8 ? ReadUInt64BigEndian(bytes.Slice(at, 8)) : LastBytes(bytes, at)) << shift;
+        at += size;
+        return start << used | Current >> (8 - used);
     }
 }

@@ -106,7 +106,7 @@ public ref partial struct Writer
             trail.Fail(ErrorKind.Malformed, field, start, "the message is shorter than its tag");
             return 0;
         }
-        ulong tag = Unpacker.WordAt(buffer, start) >> (64 - bits);
+        ulong tag = ShiftedBytes.WordAt(buffer, start) >> (64 - bits);
         return little ? Reverse(tag, bits) : tag;
     }
 

@@ -68,13 +68,13 @@ internal static class Benchmark
             n => { while (n-- > 0) Keep(Lu.SetCurrency.Decode(lu)); });
     }
 
-    // The two take short turns, so that whatever else the machine does falls on both. The first half
-    // of the time is for the compiler to optimize them, and the median of the second half counts.
+    // The two take short turns, so that whatever else the machine does falls on both. The early turns
+    // are for the compiler to optimize them, and the median of the last ones counts.
     private static void Race(string name, Action<int> hand, Action<int> generated)
     {
-        const int Calls = 2000;
+        const int Calls = 2000, Counted = 500;
         List<(double Time, long Bytes)>[] turns = [[], []];
-        for (var clock = Stopwatch.StartNew(); clock.Elapsed < TimeSpan.FromSeconds(2);)
+        for (var clock = Stopwatch.StartNew(); clock.Elapsed.TotalSeconds < 1.5 || turns[0].Count < 3 * Counted;)
         {
             for (int i = 0; i < 2; i++)
             {
@@ -82,15 +82,12 @@ internal static class Benchmark
                 (i == 0 ? hand : generated)(Calls);
                 double time = (Stopwatch.GetTimestamp() - start) * 1e9 / Stopwatch.Frequency;
                 bytes = GC.GetAllocatedBytesForCurrentThread() - bytes;
-                if (clock.Elapsed > TimeSpan.FromSeconds(1))
-                {
-                    turns[i].Add((time / Calls, bytes / Calls));
-                }
+                turns[i].Add((time / Calls, bytes / Calls));
             }
         }
         for (int i = 0; i < 2; i++)
         {
-            (double time, long bytes) = turns[i].Order().ElementAt(turns[i].Count / 2);
+            (double time, long bytes) = turns[i].TakeLast(Counted).Order().ElementAt(Counted / 2);
             string by = i == 0 ? "hand" : "generated";
             Console.WriteLine(FormattableString.Invariant($"packet={name}/by={by} {time} {bytes}"));
         }
