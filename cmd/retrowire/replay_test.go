@@ -29,8 +29,9 @@ type report struct {
 func runReplay(t *testing.T, password string, args ...string) (r report, saved string) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "saved.jsonl")
-	cmd := exec.CommandContext(t.Context(), "retrowire", "replay", "--format", "json", "--save", path, "--password-stdin")
-	cmd.Args, cmd.Stdin, cmd.Stderr = append(cmd.Args, args...), strings.NewReader(password+"\n"), t.Output()
+	args = append([]string{"replay", "--format", "json", "--save", path, "--password-stdin"}, args...)
+	cmd := exec.CommandContext(t.Context(), "retrowire", args...)
+	cmd.Stdin, cmd.Stderr = strings.NewReader(password+"\n"), t.Output()
 	out, _ := cmd.Output()
 	check(t, json.Unmarshal(out, &r))
 	if status := cmd.ProcessState.ExitCode(); status != map[bool]int{true: 0, false: 1}[r.Same] {
@@ -44,7 +45,8 @@ func runReplay(t *testing.T, password string, args ...string) (r report, saved s
 // openServer starts a server that has a new data folder, and makes an account at its first login.
 func openServer(t *testing.T, args ...string) *recorder {
 	t.Helper()
-	return startRecorder(t, append([]string{"serve", "--data", t.TempDir(), "--random-ports", "--open-registration"}, args...)...)
+	serve := []string{"serve", "--data", t.TempDir(), "--random-ports", "--open-registration"}
+	return startRecorder(t, append(serve, args...)...)
 }
 
 // The capture is of an earlier shard, which had no creatures and gave other serials.
@@ -122,7 +124,8 @@ func TestReplayOfLinesThatWereTyped(t *testing.T) {
 		{"connection":1,"protocol":"uo","from":"client","message":"PlayServer","fields":{"index":0}}
 		{"connection":2,"protocol":"uo","from":"client","message":"GameLogin",
 			"fields":{"key":1,"account":"ann","password":"***"}}`), 0o600))
-	r, saved := runReplay(t, "secret", lines, "--to", server.ready["uo"], "--wait", "4s", "--set", `account => account = "bob"`)
+	r, saved := runReplay(t, "secret", lines, "--to", server.ready["uo"], "--wait", "4s",
+		"--set", `account => account = "bob"`)
 	if r.Same || !strings.Contains(saved, `"account":"bob"`) || !strings.Contains(saved, "CharacterList") {
 		t.Errorf("%+v, after:\n%s", r, saved)
 	}

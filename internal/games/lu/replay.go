@@ -69,7 +69,8 @@ func (e *element) fields() (fields []*dynamic.Node) {
 			lists[name] = &dynamic.Node{Name: name, Kind: dynamic.List}
 			fields = append(fields, lists[name])
 		}
-		lists[name].Children = append(lists[name].Children, &dynamic.Node{Kind: dynamic.Struct, Children: child.fields()})
+		item := &dynamic.Node{Kind: dynamic.Struct, Children: child.fields()}
+		lists[name].Children = append(lists[name].Children, item)
 	}
 	return fields
 }

@@ -18,7 +18,8 @@ func TestACharactersXMLIsComparedByItsAttributes(t *testing.T) {
 	}
 	parser := traffic.LineParser{Protocol: func(string) (*traffic.Protocol, error) { return protocol, nil }}
 	character := func(account, coins int, items string) *dynamic.Node {
-		document := fmt.Sprintf(`<obj><char acct="%d" cc="%d"/><inv><items><in t="0">%s</in></items></inv></obj>`, account, coins, items)
+		document := fmt.Sprintf(`<obj><char acct="%d" cc="%d"/><inv><items><in t="0">%s</in></items></inv></obj>`,
+			account, coins, items)
 		m, err := parser.Parse(fmt.Appendf(nil, `{"protocol":"lu","from":"server","message":"CreateCharacter","fields":
 			{"data":{"compressed":false,"entries":[{"key":"xmlData","type":"byte_text","text":%q}]}}}`, document))
 		if err != nil {

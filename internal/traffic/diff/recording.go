@@ -60,7 +60,8 @@ func Parts(m *traffic.Message) []*dynamic.Node {
 	for _, field := range tree.Root.Children {
 		switch {
 		case !field.HasValue() || field.Computed:
-		case carried == nil && field.Kind == dynamic.List && len(field.Children) > 0 && field.Children[0].Kind == dynamic.Nested:
+		case carried == nil && field.Kind == dynamic.List &&
+			len(field.Children) > 0 && field.Children[0].Kind == dynamic.Nested:
 			carried = field.Children
 		default:
 			return []*dynamic.Node{tree.Root}

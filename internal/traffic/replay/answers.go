@@ -92,7 +92,8 @@ func (a *answers) pairEqual(t *tally) {
 	}
 	for _, recorded := range t.recorded {
 		equal := bySum[recorded.sum]
-		at := slices.IndexFunc(equal[:min(len(equal), maxUnpaired)], func(live *answer) bool { return a.pair(recorded, live) })
+		near := equal[:min(len(equal), maxUnpaired)]
+		at := slices.IndexFunc(near, func(live *answer) bool { return a.pair(recorded, live) })
 		if at >= 0 {
 			copy(equal[1:], equal[:at])
 			bySum[recorded.sum] = equal[1:]
@@ -111,7 +112,8 @@ func (a *answers) pairNearest(t *tally) {
 	for i, recorded := range t.recorded {
 		for _, live := range t.live[min(max(i-maxUnpaired, 0), len(t.live)):min(i+maxUnpaired, len(t.live))] {
 			if a.agree(recorded, live) {
-				candidates = append(candidates, candidate{recorded, live, len(a.comparer.Fields(recorded.node, live.node))})
+				distance := len(a.comparer.Fields(recorded.node, live.node))
+				candidates = append(candidates, candidate{recorded, live, distance})
 			}
 		}
 	}
@@ -134,7 +136,8 @@ func (a *answers) agree(recorded, live *answer) bool {
 		return true
 	}
 	old, now := valueOf(recorded.message, first), valueOf(live.message, second)
-	return !a.dictionary.contradicts(old, now) && a.dictionary.isNobody(old, first) == a.dictionary.isNobody(now, second)
+	return !a.dictionary.contradicts(old, now) &&
+		a.dictionary.isNobody(old, first) == a.dictionary.isNobody(now, second)
 }
 
 func firstID(parent *dynamic.Node) *dynamic.Node {

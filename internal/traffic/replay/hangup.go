@@ -28,7 +28,9 @@ func (p *player) hangUpFinished() (closed bool) {
 	if p.knowsHangups {
 		return false
 	}
-	finished := slices.DeleteFunc(slices.Clone(p.open), func(s *session) bool { return s.last >= p.position || s.isOwed() })
+	finished := slices.DeleteFunc(slices.Clone(p.open), func(s *session) bool {
+		return s.last >= p.position || s.isOwed()
+	})
 	if len(finished) > 0 {
 		p.hangUp(finished)
 	}
@@ -68,7 +70,8 @@ func (p *player) endSending() (ended bool) {
 
 func (p *player) drop(s *session) {
 	if !s.closed {
-		s.closed, p.open = true, slices.DeleteFunc(slices.Clone(p.open), func(other *session) bool { return other == s })
+		s.closed = true
+		p.open = slices.DeleteFunc(slices.Clone(p.open), func(other *session) bool { return other == s })
 		p.readers.Go(func() { _ = s.conn.Close() }) // RakNet's waits for the server.
 	}
 }

@@ -57,7 +57,8 @@ func (s *Script) noteStaleKeys() {
 	for _, c := range s.clients {
 		if keys := keysOf(true, c.opening...); c.via == nil && keys != nil && s.protocol.Tracker != nil {
 			s.Notes = append(s.Notes, fmt.Sprintf(
-				"connection %d has a %s from before the recording, which the server may refuse", c.connection.ID, keys[0].name))
+				"connection %d has a %s from before the recording, which the server may refuse",
+				c.connection.ID, keys[0].name))
 			return
 		}
 	}
@@ -69,7 +70,8 @@ func (s *Script) noteOtherServers() {
 	for _, c := range s.clients {
 		if c.via == nil && c.connection.Server != first.Server {
 			s.Notes = append(s.Notes, fmt.Sprintf(
-				"connections %d and %d went to different servers, and both are played against --to", first.ID, c.connection.ID))
+				"connections %d and %d went to different servers, and both are played against --to",
+				first.ID, c.connection.ID))
 			return
 		}
 	}

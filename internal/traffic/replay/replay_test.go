@@ -41,12 +41,14 @@ func TestPlay(t *testing.T) {
 		},
 		"items are told apart by what they are": {
 			recording: "1<02 01 70, 1<05 02 0a 01 01 0b 02 02, 1>03 0a 70, 1>03 0b 70",
-			table:     table{"": "02 01 70,05 03 0a 02 07 0b 03 03 0c 01 08"}, sent: "030c70 030a70", outcome: "different Bag",
+			table:     table{"": "02 01 70,05 03 0a 02 07 0b 03 03 0c 01 08"}, sent: "030c70 030a70",
+			outcome: "different Bag",
 		},
 		"an id that has no counterpart is not taken for another": {
 			recording: "1<02 01 70, 1<05 01 0a 01 01, 1<08 0a, 1>03 0a 70",
 			table:     table{"": "02 02 70,05 00,08 02"}, sent: "030a70", waitsOut: true,
-			outcome: "connection 1: message 4, Use, has a recorded ID, since the server has given none in its place | different Bag",
+			outcome: "connection 1: message 4, Use, has a recorded ID, since the server has given none in its place" +
+				" | different Bag",
 		},
 		"only the pings that have come are answered": {
 			recording: "1<0a 01, 1<04 0a, 1>0a 01, 1<0a 02, 1>0a 02, 1>04 01",
@@ -97,7 +99,8 @@ func TestPlay(t *testing.T) {
 func TestWhatAServerSaysUnaskedHoldsThingsUpOnce(t *testing.T) {
 	t.Parallel()
 	s := serve(t, nil)
-	got := play(t, record(toy, strings.Repeat("1>04 01, 1ms, 1<08 01, ", 300)+"1."), replay.Changes{}, impatient(s.address))
+	r := record(toy, strings.Repeat("1>04 01, 1ms, 1<08 01, ", 300)+"1.")
+	got := play(t, r, replay.Changes{}, impatient(s.address))
 	if missing := strings.Count(got, "missing Gone"); missing != 300 {
 		t.Errorf("%d are missing: %.200s", missing, got)
 	}
@@ -131,7 +134,8 @@ func TestOnlyTheNewServersRedirectsAreFollowed(t *testing.T) {
 	world.awaitLog(t, "0722")
 
 	refusing := serve(t, table{"0401": "."})
-	const want = "connection 2: it is not made, since the server has not sent connection 1 on to it | missing GoTo | missing Say"
+	const want = "connection 2: it is not made, since the server has not sent connection 1 on to it" +
+		" | missing GoTo | missing Say"
 	if got := play(t, record(toy, recording), replay.Changes{}, patient(refusing.address)); got != want {
 		t.Error(got)
 	}
@@ -157,8 +161,10 @@ func TestMaskedSecretsAreAskedForOnce(t *testing.T) {
 		},
 	}
 	s := serve(t, table{"0101430163": "0400", "0101420162": "0400", "010144017a": "0400"})
-	r := masked(record(toy, "1>01 0141 0178, 1<0400, 2>01 0142 0179, 2<0400, 3>01 0141 0178, 3<0400, 4>01 0144 0178, 4<0400"))
-	if got := play(t, r, changes, patient(s.address)); got != "" || strings.Join(asked, ", ") != "C's password, B's password" {
+	r := masked(record(toy, "1>01 0141 0178, 1<0400, 2>01 0142 0179, 2<0400,"+
+		"3>01 0141 0178, 3<0400, 4>01 0144 0178, 4<0400"))
+	got := play(t, r, changes, patient(s.address))
+	if got != "" || strings.Join(asked, ", ") != "C's password, B's password" {
 		t.Errorf("%q, after asking for %q", got, asked)
 	}
 	s.awaitLog(t, "0101430163 0101420162 0101430163 010144017a")
@@ -177,11 +183,12 @@ func TestWhatCannotBePlayedFailsBeforeAnythingIsSent(t *testing.T) {
 		recording *replay.Recording
 		sets      []*rule.Set
 	}{
-		"message 2, Unlock: its pin is masked; give it with --set": {recording: masked(record(toy, "1>04 01, 1>09 0102"))},
-		"it has no message from a client":                          {recording: record(toy, "1<04 01")},
-		"message 1, Say: --set of what: ":                          {record(toy, "1>04 ff"), sets("Say => what = what + 1")},
+		"message 2, Unlock: its pin is masked": {recording: masked(record(toy, "1>04 01, 1>09 0102"))},
+		"it has no message from a client":      {recording: record(toy, "1<04 01")},
+		"message 1, Say: --set of what: ":      {record(toy, "1>04 ff"), sets("Say => what = what + 1")},
 	} {
-		if _, err := replay.Prepare(c.recording, replay.Changes{Sets: c.sets}); err == nil || !strings.HasPrefix(err.Error(), want) {
+		_, err := replay.Prepare(c.recording, replay.Changes{Sets: c.sets})
+		if err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -192,7 +199,8 @@ func TestUDP(t *testing.T) {
 	socket := must(net.ListenPacket("udp4", "127.0.0.1:0"))
 	defer socket.Close()
 	go func() {
-		answers, datagram := map[string]string{string(frame("0401")): "02 09 99", string(frame("030999")): "040a"}, make([]byte, 100)
+		answers := table{string(frame("0401")): "02 09 99", string(frame("030999")): "040a"}
+		datagram := make([]byte, 100)
 		for n, from, err := socket.ReadFrom(datagram); err == nil; n, from, err = socket.ReadFrom(datagram) {
 			_, _ = socket.WriteTo(frame(answers[string(datagram[:n])]), from)
 		}

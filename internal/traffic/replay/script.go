@@ -184,7 +184,8 @@ func (p *preparer) add(c *client, m *traffic.Message, number int) (err error) {
 	if err != nil {
 		return err
 	} else if hidden && !changed {
-		return errors.New(`the log hides it; name the account with --set 'AccountLogin or GameLogin => account = "NAME"'`)
+		return errors.New(`the log hides it; name the account with ` +
+			`--set 'AccountLogin or GameLogin => account = "NAME"'`)
 	}
 	if len(c.opening) < maxOpening {
 		c.opening = append(c.opening, &sent)
@@ -281,4 +282,4 @@ func (s *Script) addHangups(r *Recording) {
 func (s *Script) Timed() bool { return !s.steps[0].at.IsZero() }
 
 // UsualPort returns the port of the game's schema.
-func (s *Script) UsualPort() int { return int(s.protocol.Schema().Port) }
+func (s *Script) UsualPort() int { return s.protocol.Schema().Port }

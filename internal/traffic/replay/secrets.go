@@ -56,7 +56,8 @@ func (p *preparer) fill(c *client, m *traffic.Message, parent *dynamic.Node) (fi
 			continue
 		}
 		if _, isText := n.Value.(string); !isText {
-			return false, fmt.Errorf("its %s is masked; give it with --set '%s => %[1]s = ...'", cmp.Or(n.Name, parent.Name), m.Name)
+			return false, fmt.Errorf("its %s is masked; give it with --set '%s => %[1]s = ...'",
+				cmp.Or(n.Name, parent.Name), m.Name)
 		}
 		n.Value, err = p.answer(c.account, secretName(parent, n))
 		if err != nil {

@@ -15,7 +15,11 @@ import (
 var errNoPing = errors.New("there is no ping to answer")
 
 func (p *player) send(s *session, st *step) {
-	data, err := p.carryOver(s, st.message)
+	var data []byte
+	var err error
+	if p.scratch.Load(st.message).Tree().Err == nil { // What does not decode is sent as it was.
+		data, err = p.carryOver(s, st.message)
+	}
 	if errors.Is(err, errNoPing) {
 		return
 	} else if err != nil {
@@ -47,14 +51,12 @@ func (p *player) send(s *session, st *step) {
 // carryOver returns m with the new server's values in place of the recorded one's, or nil if it is the same.
 func (p *player) carryOver(s *session, m *traffic.Message) ([]byte, error) {
 	s.settle()
-	if p.scratch.Load(m).Tree().Err != nil {
-		return nil, nil
-	}
 	return rule.Rewrite(m, func(m *traffic.Message) (changed bool, _ error) {
 		for _, part := range diff.Parts(m) {
 			for n := range chosenIn(part) {
 				recorded := valueOf(m, n)
-				if _, known := s.dictionary.translate(recorded, n); !known && p.varying[m.Name] && p.varying[s.recordedFirst[recorded]] {
+				answersPing := p.varying[m.Name] && p.varying[s.recordedFirst[recorded]]
+				if _, known := s.dictionary.translate(recorded, n); answersPing && !known {
 					return false, errNoPing
 				}
 				if live, known := p.awaitValue(s, recorded, n); known && live != recorded {

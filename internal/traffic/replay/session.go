@@ -93,7 +93,9 @@ func cannotConnect(address string, err error) error {
 // awaitRedirect returns where the new server sends a client in place of a recorded redirect, or "".
 func (p *player) awaitRedirect(from *session, recorded *traffic.Message) string {
 	nth := slices.Index(from.redirects, recorded)
-	p.listen(time.Now().Add(patience*p.Wait), func() bool { return from.closed || len(from.destinations) > max(nth, 0) })
+	p.listen(time.Now().Add(patience*p.Wait), func() bool {
+		return from.closed || len(from.destinations) > max(nth, 0)
+	})
 	from.settle()
 	if len(from.destinations) == 0 {
 		return ""
@@ -119,7 +121,8 @@ func (p *player) linkOptions(c *client) link.Options {
 func (p *player) start(s *session, conn link.Conn) {
 	s.conn, s.closed, s.active = conn, false, time.Now()
 	server, _ := netip.ParseAddrPort(conn.RemoteAddr().String())
-	s.reader = traffic.NewReader(&traffic.Connection{ID: s.connection.ID, Protocol: p.protocol, Server: server}, &p.handler)
+	connection := &traffic.Connection{ID: s.connection.ID, Protocol: p.protocol, Server: server}
+	s.reader = traffic.NewReader(connection, &p.handler)
 	p.open = append(p.open, s)
 	p.readers.Go(func() {
 		stop := context.AfterFunc(p.ctx, func() { _ = conn.Close() })
@@ -167,7 +170,8 @@ func (p *player) receive(a arrival) {
 		return
 	}
 	for _, f := range a.frames {
-		m := traffic.Message{Time: a.at, From: wire.Server, State: f.Context.State, Version: f.Context.Version, Bytes: f.Bytes}
+		m := traffic.Message{Time: a.at, From: wire.Server, Bytes: f.Bytes}
+		m.State, m.Version = f.Context.State, f.Context.Version
 		if f.Form != link.Whole {
 			m.Amend().Guessed = "the server's bytes are no whole message"
 		}
