@@ -293,17 +293,25 @@ func (e *encoder) content(path string, t schema.Sequence, v any) wire.Bits {
 
 // count returns what a count of the sequence holds.
 func (e *encoder) count(path string, t schema.Sequence, v any) int {
-	switch t := t.(type) {
-	case *schema.List:
-		return len(as[[]any](e, path, v))
-	case *schema.Text:
-		return textCount(t, e.text(path, t, v), e.content(path, t, v).Data)
+	count, _ := e.countedContent(path, t, v)
+	return count
+}
+
+// countedContent returns the count together with the content, of which a list has none.
+func (e *encoder) countedContent(path string, t schema.Sequence, v any) (int, wire.Bits) {
+	if _, isList := t.(*schema.List); isList {
+		return len(as[[]any](e, path, v)), wire.Bits{}
 	}
-	return e.content(path, t, v).Len / schema.UnitBits(t)
+	content := e.content(path, t, v)
+	if text, isText := t.(*schema.Text); isText {
+		return textCount(text, e.text(path, text, v), content.Data), content
+	}
+	return content.Len / schema.UnitBits(t), content
 }
 
 func (e *encoder) sequence(d *draft, path string, t schema.Sequence, v any) {
-	extent, count := t.Span(), e.count(path, t, v)
+	extent := t.Span()
+	count, content := e.countedContent(path, t, v)
 	if _, isText := t.(*schema.Text); extent.Kind == schema.FixedCount && !isText {
 		e.w.Exactly(count, extent.N, path)
 	}
@@ -321,7 +329,7 @@ func (e *encoder) sequence(d *draft, path string, t schema.Sequence, v any) {
 		return
 	}
 	start := e.w.Pos()
-	e.w.Bits(e.content(path, t, v), path)
+	e.w.Bits(content, path)
 	if extent.Kind == schema.Until {
 		e.w.Close(start, extent.Sentinel, path)
 	}

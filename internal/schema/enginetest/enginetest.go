@@ -174,6 +174,9 @@ func (e Engines) compare(m *dynamic.Message, ctx wire.Context) error {
 	if back, err := e.Codec.EncodeJSON(line); err != nil || !bytes.Equal(back, m.Bytes) {
 		return fmt.Errorf("through JSON it comes back as %x (%w)\n%s", back, err, line)
 	}
+	if back, err := e.encodeTree(m); err != nil || !bytes.Equal(back, m.Bytes) {
+		return fmt.Errorf("from its tree it comes back as %x (%w)\n%s", back, err, line)
+	}
 
 	generated, err := e.Decode(m.Bytes, ctx)
 	if err != nil || m.Err != nil {
@@ -189,6 +192,14 @@ func (e Engines) compare(m *dynamic.Message, ctx wire.Context) error {
 		return err
 	}
 	return e.compareCanonical(m, generated, ctx)
+}
+
+func (e Engines) encodeTree(m *dynamic.Message) ([]byte, error) {
+	line, err := m.Line()
+	if err != nil {
+		return nil, err
+	}
+	return e.Codec.Encode(line)
 }
 
 func compareErrors(m *dynamic.Message, err error) error {

@@ -158,7 +158,7 @@ func setText(n *dynamic.Node, text string) (err error) {
 }
 
 func complete(m *traffic.Message, tree *dynamic.Message) (*traffic.Message, error) {
-	line, err := lineOf(tree)
+	line, err := tree.Line()
 	if err != nil {
 		return nil, err
 	}

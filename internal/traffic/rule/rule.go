@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/internal/traffic"
 	"github.com/retrowire/retrowire/internal/traffic/filter"
 )
@@ -129,7 +128,7 @@ func Rewrite(m *traffic.Message, edit func(*traffic.Message) (edited bool, err e
 	if edited, err := edit(m); !edited {
 		return nil, err
 	}
-	line, err := lineOf(m.Tree())
+	line, err := m.Tree().Line()
 	if err != nil {
 		return nil, err
 	}
@@ -138,9 +137,4 @@ func Rewrite(m *traffic.Message, edit func(*traffic.Message) (edited bool, err e
 		return nil, err
 	}
 	return data, nil
-}
-
-// lineOf returns a tree in the form that the encoder takes, with all that keeps it lossless.
-func lineOf(tree *dynamic.Message) (*dynamic.Line, error) {
-	return dynamic.ParseLine(tree.AppendJSON(nil, dynamic.Options{Reveal: true}))
 }

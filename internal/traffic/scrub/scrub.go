@@ -10,7 +10,6 @@ import (
 	"errors"
 	"maps"
 
-	"github.com/retrowire/retrowire/internal/schema/dynamic"
 	"github.com/retrowire/retrowire/internal/traffic"
 )
 
@@ -95,7 +94,7 @@ func (s *Scrubber) encode(m *traffic.Message, tight bool) ([]byte, error) {
 	r.replaceSecrets(tree.Root, false)
 	r.replaceOthers(tree.Root, s.KeepText, false)
 
-	line, err := dynamic.ParseLine(tree.AppendJSON(nil, dynamic.Options{Reveal: true}))
+	line, err := tree.Line()
 	if err != nil {
 		return nil, err
 	}
