@@ -104,22 +104,38 @@ func (s Scope) keys() []*Field {
 			func(m *traffic.Message) value { return truth(m.Transport) }),
 		key("guessed", "It may not be what was sent", logical,
 			func(m *traffic.Message) value { return truth(m.Extras().Guessed != "") }),
+		key("error", "It did not decode", logical,
+			func(m *traffic.Message) value { return truth(m.Tree().Err != nil) }),
+		key("marks", "Something in it is odd", logical,
+			func(m *traffic.Message) value { return truth(m.Tree().Root.HoldsMark()) }),
+	}
+	// These are likely names of fields too, and a schema that has such a field keeps the word.
+	members := s.topMembers("")
+	for _, k := range []*Field{
+		key("change", "What the proxy has done to it", textual, changeOf, "changed", "dropped", "added"),
 		key("changed", "The proxy has changed it", logical,
 			func(m *traffic.Message) value { return truth(m.Was(traffic.Changed)) }),
 		key("dropped", "The proxy has not sent it on", logical,
 			func(m *traffic.Message) value { return truth(m.Was(traffic.Dropped)) }),
 		key("added", "The proxy has made it", logical,
 			func(m *traffic.Message) value { return truth(m.Was(traffic.Added)) }),
-		key("error", "It did not decode", logical,
-			func(m *traffic.Message) value { return truth(m.Tree().Err != nil) }),
-		key("marks", "Something in it is odd", logical,
-			func(m *traffic.Message) value { return truth(m.Tree().Root.HoldsMark()) }),
+	} {
+		if !slices.ContainsFunc(members, func(m member) bool { return m.Name == k.name }) {
+			keys = append(keys, k)
+		}
 	}
 	if states == nil { // The word is left to the fields of that name, which many games have.
 		return keys
 	}
 	return append(keys, key("state", "Its sender's state", textual,
 		func(m *traffic.Message) value { return text(m.StateName()) }, states...))
+}
+
+func changeOf(m *traffic.Message) value {
+	if change := m.Extras().Change; change != nil {
+		return text(string(change.Kind))
+	}
+	return value{}
 }
 
 func address(a netip.AddrPort) value {

@@ -263,3 +263,21 @@ func TestBytesAreSearchedAsText(t *testing.T) {
 		}
 	}
 }
+
+func TestAFieldWinsOverTheProxysMarkOfItsName(t *testing.T) {
+	scope, messages := sample(t)
+	messages[0].Amend().Change = &traffic.Change{Kind: traffic.Changed}
+	if got := selected(t, scope, messages, "changed"); got != "a" {
+		t.Errorf("the mark selects %q", got)
+	}
+	p, err := schema.Parse(&schema.Source{Text: strings.Replace(game, "admin:", "changed:", 1)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	scope.Protocols[0].Codec.Protocol = p
+	for text, want := range map[string]string{"changed": "c", `change == "changed"`: "a"} {
+		if got := selected(t, scope, messages, text); got != want {
+			t.Errorf("%s selects %q, want %q", text, got, want)
+		}
+	}
+}
