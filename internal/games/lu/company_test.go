@@ -160,22 +160,19 @@ func (p *player) takeTheBrick() {
 	equal(t, "the bricks", p.count(miniature.Brick), before+1)
 }
 
-// fullTitle is a letter whose title fills its field, and so lacks its NUL.
-type fullTitle struct{ lu.MailCreateRequest }
+// A fullName asks after a player whose name fills its field, and so lacks its NUL.
+type fullName struct{ lu.RoutedAddFriendRequest }
 
-func (m *fullTitle) Append(b []byte, c wire.Context) ([]byte, error) {
-	b, err := m.MailCreateRequest.Append(b, c)
-	return bytes.Replace(b, []byte("t\x00\x00\x00"), []byte("t\x00t\x00"), 1), err
+func (m *fullName) Append(b []byte, c wire.Context) ([]byte, error) {
+	b, err := m.RoutedAddFriendRequest.Append(b, c)
+	return bytes.Replace(b, []byte("n\x00\x00\x00"), []byte("n\x00n\x00"), 1), err
 }
 
-func TestALetterWhoseTitleLacksItsNULIsDelivered(t *testing.T) {
-	g := startGame(t, "Ann", "Ben")
-	ann, ben := g.join("Ann"), g.join("Ben")
-	ann.meetBob()
-	ann.smash(miniature.Crate)
-	title := strings.Repeat("t", 49)
-	expect[*lu.MailCreateResponse](ann, func() error {
-		return ann.Send(&fullTitle{lu.MailCreateRequest{Title: title, Body: "Hello.", RecipientName: "Ben"}})
+func TestANameThatLacksItsNULIsAnswered(t *testing.T) {
+	ann := startGame(t, "Ann").join("Ann")
+	name := strings.Repeat("n", 32)
+	answer := expect[*lu.AddFriendResponse](ann, func() error {
+		return ann.Send(&fullName{lu.RoutedAddFriendRequest{PlayerName: name}})
 	})
-	equal(t, "the title", ben.onlyLetter().Title, title)
+	equal(t, "the name in the answer", answer.PlayerName, name)
 }

@@ -3,7 +3,6 @@ package company
 import (
 	"slices"
 	"time"
-	"unicode/utf8"
 
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
@@ -133,13 +132,7 @@ func (l Letter) shown() lu.Letter {
 
 // cut shortens a text to the UTF-16 units that its field holds. A character's name can be longer
 // than that, and one such letter would keep the whole list from being sent.
-func cut(text string, units int) string {
-	for wire.UTF16LE.Units(text) > units {
-		_, size := utf8.DecodeLastRuneInString(text)
-		text = text[:len(text)-size]
-	}
-	return text
-}
+func cut(text string, units int) string { return wire.UTF16LE.Prefix(text, units) }
 
 // MarkRead notes that a player has opened a letter.
 func (m *Manager) MarkRead(id, letterID lu.ObjectID) {
