@@ -56,7 +56,9 @@ func (d *decoder) newNode(name, doc string, t schema.Type) *Node {
 		d.r.Fail(name, fmt.Errorf("%w: the message has more than %d fields", wire.ErrTooLong, MaxFields))
 	}
 	n := d.nodes.next()
-	*n = Node{Name: name, Doc: doc, Type: t, Start: d.r.Pos(), Children: n.Children[:0]}
+	children := n.Children[:0]
+	*n = Node{} // A literal with the fields in it would be built aside and copied, which is slower.
+	n.Name, n.Doc, n.Type, n.Start, n.Children = name, doc, t, d.r.Pos(), children
 	return n
 }
 
@@ -367,7 +369,11 @@ func (d *decoder) field(rec *record, f *schema.Field) {
 		n.Mark = MarkOpaque
 	}
 	n.End = d.r.Pos()
-	if d.ok() || len(n.Children) > 0 {
+	switch {
+	case !d.ok() && len(n.Children) == 0:
+	case at == len(rec.node.Children):
+		rec.node.Children = append(rec.node.Children, n)
+	default:
 		rec.node.Children = slices.Insert(rec.node.Children, at, n)
 	}
 	rec.set(f.Name, n.Value)

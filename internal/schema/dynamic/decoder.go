@@ -77,7 +77,9 @@ func (p *pool[T]) reset() {
 
 func (d *decoder) newRecord(n *Node) *record {
 	rec := d.records.next()
-	*rec = record{node: n, env: env{version: d.r.Context().Version, values: rec.values[:0]}, measures: rec.measures[:0]}
+	values, measures := rec.values[:0], rec.measures[:0]
+	*rec = record{}
+	rec.node, rec.version, rec.values, rec.measures = n, d.r.Context().Version, values, measures
 	return rec
 }
 

@@ -27,6 +27,8 @@ const (
 // What one row holds of a list of numbers, and of a run of bytes.
 const itemsPerRow, bytesPerRow = 8, 16
 
+const usualRows = 16
+
 func (o Options) paint(s style, text string) string {
 	if !o.Color || s == plain || text == "" {
 		return text
@@ -55,7 +57,7 @@ type tree struct {
 // AppendText appends the message as an aligned tree of its fields. An offset is
 // in bytes; "18.3" is bit 3 of byte 18, and "+4" is within inflated bytes.
 func (m *Message) AppendText(b []byte, o Options) []byte {
-	t := tree{Options: o, hideFiller: !o.Reveal && m.Root.HoldsSecret()}
+	t := tree{Options: o, rows: make([]row, 0, usualRows), hideFiller: !o.Reveal && m.Root.HoldsSecret()}
 	t.children(m.Root, "", "")
 	if m.Err != nil {
 		name := m.Err.Path
@@ -69,20 +71,29 @@ func (m *Message) AppendText(b []byte, o Options) []byte {
 	if m.State != "" {
 		sender += " (" + m.State + ")"
 	}
-	about := fmt.Sprintf("%s, from the %s, %s", m.Protocol, sender, plural.Of(m.Size, "byte"))
-	b = fmt.Appendf(b, "%s  %s\n", o.paint(bold, m.Root.Value.(string)), o.paint(faint, about))
+	about := m.Protocol + ", from the " + sender + ", " + plural.Of(m.Size, "byte")
+	b = append(b, o.paint(bold, m.Root.Value.(string))+"  "+o.paint(faint, about)+"\n"...)
 	offsetWidth, nameWidth := 0, 0
 	for _, r := range t.rows {
 		offsetWidth, nameWidth = max(offsetWidth, len(r.offset)), max(nameWidth, len(r.name))
 	}
 	for _, r := range t.rows {
-		b = fmt.Appendf(b, "  %s%*s  %s", o.paint(faint, r.offset), offsetWidth-len(r.offset), "", o.paint(r.nameStyle, r.name))
+		b = appendCell(b, 0, o.paint(faint, r.offset))
+		b = appendCell(b, offsetWidth-len(r.offset), o.paint(r.nameStyle, r.name))
 		if r.value != "" {
-			b = fmt.Appendf(b, "%*s  %s", nameWidth-len(r.name), "", r.value)
+			b = appendCell(b, nameWidth-len(r.name), r.value)
 		}
 		b = append(b, '\n')
 	}
 	return b
+}
+
+// appendCell fills up the column before it, and appends text. With fmt this took a quarter of decode's time.
+func appendCell(b []byte, fill int, text string) []byte {
+	for range fill + 2 {
+		b = append(b, ' ')
+	}
+	return append(b, text...)
 }
 
 func offset(base string, bit int) string {
