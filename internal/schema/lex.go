@@ -39,8 +39,9 @@ func (t token) describe() string {
 		return "the end of the line"
 	case tokenString:
 		return "a string"
+	default:
+		return fmt.Sprintf("%q", t.text)
 	}
-	return fmt.Sprintf("%q", t.text)
 }
 
 // NewSource returns a source with plain line ends, and no byte order mark.

@@ -275,6 +275,7 @@ func (s *Sampler) sequence(t schema.Sequence, sc *scope) any {
 		n = e.N
 	case schema.Counted:
 		n = int(sc.numbers[e.Count.Name])
+	case schema.Prefixed, schema.Until, schema.Rest:
 	}
 	switch t := t.(type) {
 	case *schema.Text:

@@ -54,11 +54,12 @@ func readShared(t *testing.T, folder, pattern string) (texts []string) {
 func show(codec *dynamic.Codec, b []byte, c wire.Context) string {
 	for packet, cut := range codec.Split(b, c) {
 		m := codec.Decode(packet, c)
-		if m.Err == nil && cut != nil {
-			return cut.Error()
-		} else if m.Err != nil {
+		switch {
+		case m.Err != nil:
 			return m.Err.Error()
-		} else if len(m.Bytes) != len(b) {
+		case cut != nil:
+			return cut.Error()
+		case len(m.Bytes) != len(b):
 			return fmt.Sprintf("framed as %d bytes", len(m.Bytes))
 		}
 		out := fmt.Sprint(m.Root.Value)

@@ -112,6 +112,7 @@ func collect(leaves map[string][]*dynamic.Node, protocol, path string, n *dynami
 			return
 		}
 		path = lua.Filter(protocol, n.Value.(string))
+	default:
 	}
 	for _, child := range n.Children {
 		collect(leaves, protocol, strings.TrimSuffix(path+"."+child.Name, "."), child)
