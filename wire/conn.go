@@ -105,7 +105,8 @@ func (c *Conn) WriteMessage(m Message) error {
 func (c *Conn) encode(m Message) (err error) {
 	c.shared.Lock()
 	defer c.shared.Unlock()
-	if c.out.plain, err = m.Append(c.out.plain[:0], c.shared.stream.Context(c.as)); err != nil {
+	c.out.plain, err = m.Append(c.out.plain[:0], c.shared.stream.Context(c.as))
+	if err != nil {
 		return err
 	}
 	c.out.wrapped, err = c.shared.stream.Wrap(c.out.wrapped[:0], c.as, c.out.plain)

@@ -25,7 +25,8 @@ func (p Packer) Bit(v bool) Packer {
 	if v {
 		p.pending |= 0x80 >> (p.used & 7)
 	}
-	if p.used++; p.used == 8 {
+	p.used++
+	if p.used == 8 {
 		return Packer{buf: append(p.buf, p.pending)}
 	}
 	return p
@@ -38,17 +39,20 @@ func (p Packer) U8(v uint8) Packer {
 
 // U16BE adds a big-endian uint16.
 func (p Packer) U16BE(v uint16) Packer {
-	return Packer{binary.BigEndian.AppendUint16(p.buf, uint16(p.pending)<<8|v>>(p.used&7)), byte(v << ((8 - p.used) & 15)), p.used}
+	return Packer{binary.BigEndian.AppendUint16(p.buf, uint16(p.pending)<<8|v>>(p.used&7)),
+		byte(v << ((8 - p.used) & 15)), p.used}
 }
 
 // U32BE adds a big-endian uint32.
 func (p Packer) U32BE(v uint32) Packer {
-	return Packer{binary.BigEndian.AppendUint32(p.buf, uint32(p.pending)<<24|v>>(p.used&7)), byte(v << ((8 - p.used) & 15)), p.used}
+	return Packer{binary.BigEndian.AppendUint32(p.buf, uint32(p.pending)<<24|v>>(p.used&7)),
+		byte(v << ((8 - p.used) & 15)), p.used}
 }
 
 // U64BE adds a big-endian uint64.
 func (p Packer) U64BE(v uint64) Packer {
-	return Packer{binary.BigEndian.AppendUint64(p.buf, uint64(p.pending)<<56|v>>(p.used&7)), byte(v << ((8 - p.used) & 15)), p.used}
+	return Packer{binary.BigEndian.AppendUint64(p.buf, uint64(p.pending)<<56|v>>(p.used&7)),
+		byte(v << ((8 - p.used) & 15)), p.used}
 }
 
 // U16LE adds a little-endian uint16.

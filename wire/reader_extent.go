@@ -19,7 +19,8 @@ func (r *Reader) Length(value uint64, width, scale, offset int, field string) in
 	case n < 0:
 		r.failAt(start, field, fmt.Errorf("%w: a length of %d, where the least is %d", ErrMalformed, value, offset))
 	case n%int64(scale) != 0:
-		r.failAt(start, field, fmt.Errorf("%w: a length of %d, which is not %d plus a multiple of %d", ErrMalformed, value, offset, scale))
+		r.failAt(start, field,
+			fmt.Errorf("%w: a length of %d, which is not %d plus a multiple of %d", ErrMalformed, value, offset, scale))
 	default:
 		return int(n / int64(scale))
 	}
@@ -141,7 +142,8 @@ func (r *Reader) Rewind(m Mark) {
 // Nest begins a message within a message, which [Reader.Unnest] ends. Past
 // [MaxNesting] it fails.
 func (r *Reader) Nest() {
-	if r.nesting++; r.nesting > MaxNesting {
+	r.nesting++
+	if r.nesting > MaxNesting {
 		r.Fail("", errTooDeep)
 	}
 }

@@ -23,7 +23,8 @@ func mask(v reflect.Value) {
 	case reflect.Array:
 		maskItems(v)
 	case reflect.Interface:
-		if message := v.Elem(); v.Type() == reflect.TypeFor[Message]() && message.Kind() == reflect.Pointer && !message.IsNil() {
+		if message := v.Elem(); v.Type() == reflect.TypeFor[Message]() &&
+			message.Kind() == reflect.Pointer && !message.IsNil() {
 			copied := reflect.New(message.Type().Elem())
 			copied.Elem().Set(message.Elem())
 			mask(copied.Elem())

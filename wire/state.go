@@ -193,7 +193,8 @@ func (s *StateStream) Unwrap(from Side, frame []byte) ([]byte, error) {
 	case r.err != nil:
 		return nil, fmt.Errorf("the size of a compressed message: %w", r.err.Err)
 	case size > MaxFrame:
-		return nil, fmt.Errorf("%w: a compressed message of %d bytes, where the limit is %d", ErrTooLong, size, MaxFrame)
+		return nil, fmt.Errorf("%w: a compressed message of %d bytes, where the limit is %d",
+			ErrTooLong, size, MaxFrame)
 	case size > 0:
 		var err error
 		body, err = inflate(span{buf: body, len: len(body)}, int(size))

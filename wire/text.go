@@ -133,7 +133,8 @@ var zeros [128]byte
 // nextRune is utf8.DecodeRuneInString, but lets surrogates through and gives -1
 // for bytes that are no character.
 func nextRune(text string) (r rune, width int) {
-	if r, width = utf8.DecodeRuneInString(text); r != utf8.RuneError || width > 1 {
+	r, width = utf8.DecodeRuneInString(text)
+	if r != utf8.RuneError || width > 1 {
 		return r, width
 	}
 	if len(text) >= 3 && text[0] == 0xed && text[1]&0xe0 == 0xa0 && text[2]&0xc0 == 0x80 {
@@ -218,7 +219,8 @@ func (e Encoding) decode(s span) (string, error) {
 	text.Grow(size)
 	for i := 0; i < s.len; {
 		var r rune
-		if r, i = e.runeAt(s, i); r < 0 {
+		r, i = e.runeAt(s, i)
+		if r < 0 {
 			err = errBadModifiedUTF8
 		}
 		text.Write(UTF8.appendRune(scratch[:0], r))

@@ -105,7 +105,8 @@ func TestWriterRefusals(t *testing.T) {
 	} {
 		w := wire.NewWriter([]byte("kept"), wire.Context{})
 		test.write(w)
-		if b, err := w.Finish(); !errors.Is(err, test.want) || !strings.HasPrefix(err.Error(), "f at offset") || string(b) != "kept" {
+		if b, err := w.Finish(); !errors.Is(err, test.want) ||
+			!strings.HasPrefix(err.Error(), "f at offset") || string(b) != "kept" {
 			t.Errorf("%s: got %q, %v", name, b, err)
 		}
 	}
@@ -129,7 +130,8 @@ func TestInflateStopsAtItsLimit(t *testing.T) {
 	}
 	for limit, want := range map[int]error{1000: nil, 999: wire.ErrTooLong} {
 		r := wire.NewReader(packed.Bytes(), wire.Context{})
-		if r.Inflate(packed.Len(), limit, "f"); !errors.Is(r.Err(), want) || want == nil && r.Left() != 8000 {
+		r.Inflate(packed.Len(), limit, "f")
+		if !errors.Is(r.Err(), want) || want == nil && r.Left() != 8000 {
 			t.Errorf("with a limit of %d: %d bits, %v", limit, r.Left(), r.Err())
 		}
 	}

@@ -23,7 +23,8 @@ type inflater struct {
 func (r *Reader) Inflate(n, limit int, field string) Frame {
 	f := Frame{start: r.pos, end: r.end}
 	packed := r.take(n, 1, field)
-	if f.resume = r.pos; r.err != nil {
+	f.resume = r.pos
+	if r.err != nil {
 		return f
 	}
 	plain, err := inflate(packed, limit)

@@ -174,7 +174,8 @@ func expectLabels(t *testing.T, lines string, want []string) {
 }
 
 func (e example) dissect(t *testing.T, capture string, flags ...string) []luatest.Frame {
-	script, err := exec.CommandContext(t.Context(), "retrowire", "schema", "gen", "--target", "lua", e.schema()).Output()
+	script, err := exec.CommandContext(t.Context(), "retrowire", "schema",
+		"gen", "--target", "lua", e.schema()).Output()
 	check(t, err)
 	return luatest.Dissect(t, script, e.name, capture, flags...)
 }
@@ -251,7 +252,8 @@ func TestGeneratedExamplesTalkThroughTheProxy(t *testing.T) {
 	eachExample(t, func(t *testing.T, e example) {
 		deadline := time.Now().Add(testutil.Timeout)
 		upstream, accept := e.listen(t, deadline)
-		proxy := startRecorder(t, "proxy", "--schema", e.schema(), "--listen", "0", "--upstream", upstream, "--set", e.rule)
+		proxy := startRecorder(t, "proxy", "--schema", e.schema(), "--listen",
+			"0", "--upstream", upstream, "--set", e.rule)
 		socket, err := new(net.Dialer).DialContext(t.Context(), e.network, proxy.ready[e.name])
 		check(t, err)
 		defer socket.Close()
@@ -326,8 +328,10 @@ func TestAFileTransferOfBattleNetIsLeftUnread(t *testing.T) {
 	t.Parallel()
 	e := battlenetExample
 	likeAPing := []byte("\xff\x25\x08\x00abcd")
-	transfer := e.capture(t, []turn{{from: wire.Client, frame: []byte{2}}, {from: wire.Server, frame: likeAPing}}, 1000, false)
-	expectLabels(t, e.run(t, "", "decode", transfer, "--format", "json"), []string{"client FileService", "server Unknown"})
+	transfer := e.capture(t, []turn{{from: wire.Client, frame: []byte{2}}, {from: wire.Server, frame: likeAPing}},
+		1000, false)
+	expectLabels(t, e.run(t, "", "decode", transfer, "--format", "json"),
+		[]string{"client FileService", "server Unknown"})
 	if frames := e.dissect(t, transfer, "-Y", "battlenet._unread"); len(frames) != 1 {
 		t.Errorf("Wireshark leaves %d frames unread", len(frames))
 	}

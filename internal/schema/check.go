@@ -78,10 +78,12 @@ func check(files []*fileSyntax, ds Diagnostics) (*Protocol, error) {
 	c.placeMembers()
 	c.arrangeRoots()
 	if c.exhausted() && len(c.ds) == 0 {
-		c.report(c.protocol.Pos, "use lists for what repeats", "the protocol has more than %d fields, counting those of a struct at each use", maxEffort)
+		c.report(c.protocol.Pos, "use lists for what repeats",
+			"the protocol has more than %d fields, counting those of a struct at each use", maxEffort)
 	}
 	if len(c.ds) == 0 && c.protocol.Root == nil {
-		c.report(files[0].protocol.pos, "add one, such as: group Packet { tag id: u8 }", "the protocol has no group for its messages")
+		c.report(files[0].protocol.pos, "add one, such as: group Packet { tag id: u8 }",
+			"the protocol has no group for its messages")
 	}
 	if c.protocol.Root != nil && !c.unsound[nil] && !c.exhausted() {
 		c.checkLayouts()
@@ -125,7 +127,8 @@ func (c *checker) declare(d *declSyntax) {
 	case name == "Unknown":
 		c.report(d.name.pos, "choose another name", "Unknown stands for a message whose id the schema does not have")
 	case !s.is("type") && !isUpper(name[0]):
-		c.report(d.name.pos, "write "+strings.ToUpper(name[:1])+name[1:], "the name of a %s starts with a capital", d.keyword.text)
+		c.report(d.name.pos, "write "+strings.ToUpper(name[:1])+name[1:], "the name of a %s starts with a capital",
+			d.keyword.text)
 	}
 	if old := table[name]; old != nil {
 		c.report(d.name.pos, "rename one of them", "%s is already declared at %s", name, old.syntax.name.pos)
@@ -144,7 +147,8 @@ func (c *checker) lookup(table map[string]*symbol, name token, what string, kind
 	case s.syntax.broken:
 		c.broken++
 	case !s.is(kinds...):
-		c.report(name.pos, "name a "+what+" here", "%s is declared with %q, and is not a %s", name.text, s.syntax.keyword.text, what)
+		c.report(name.pos, "name a "+what+" here", "%s is declared with %q, and is not a %s",
+			name.text, s.syntax.keyword.text, what)
 	default:
 		return s
 	}
@@ -218,7 +222,8 @@ func (c *checker) build(s *symbol) Declared {
 		}
 	case "feature":
 		if len(c.protocol.Features) == maxFeatures {
-			c.report(d.name.pos, "let layouts that change together share one", "there are more than %d features", maxFeatures)
+			c.report(d.name.pos, "let layouts that change together share one",
+				"there are more than %d features", maxFeatures)
 		} else if since, ok := c.version(d.value.first); ok {
 			feature := &Feature{Decl: s.decl(), Since: since}
 			c.protocol.Features = append(c.protocol.Features, feature)
@@ -266,14 +271,17 @@ func (c *checker) enum(s *symbol, base *Int) *Enum {
 		}
 		e.byName[m.Name] = m
 		var ok bool
-		if m.Value, ok = c.intValue(syntax.value, base); !ok {
+		m.Value, ok = c.intValue(syntax.value, base)
+		if !ok {
 			continue
 		}
 		switch old := byValue[m.Value]; {
 		case old != nil:
-			c.report(syntax.value.first.pos, "give it another value, or mention the second name in a comment", "%s has the same value as %s", m.Name, old.Name)
+			c.report(syntax.value.first.pos, "give it another value, or mention the second name in a comment",
+				"%s has the same value as %s", m.Name, old.Name)
 		case m.Flag && (base.Signed || m.Value == 0 || m.Value&flagBits != 0):
-			c.report(syntax.value.first.pos, "give each flag its own bits of an unsigned type", "%s cannot be a flag", m.Name)
+			c.report(syntax.value.first.pos, "give each flag its own bits of an unsigned type",
+				"%s cannot be a flag", m.Name)
 		}
 		byValue[m.Value] = m
 		e.Members = append(e.Members, m)

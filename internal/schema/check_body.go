@@ -33,14 +33,16 @@ func (c *checker) layout(d *declSyntax, sc *scope) Block {
 		c.broken++
 	}
 	if sc.layout.weight > maxWeight {
-		c.report(d.name.pos, "use lists for what repeats", "%s has more than %d fields, counting those of the structs in it", d.name.text, maxWeight)
+		c.report(d.name.pos, "use lists for what repeats",
+			"%s has more than %d fields, counting those of the structs in it", d.name.text, maxWeight)
 		return nil
 	}
 	for _, m := range sc.layout.measures {
 		switch name := m.target; {
 		case m.Target != nil || c.exhausted():
 		case sc.layout.fields[name.text] != nil:
-			c.report(name.pos, "put "+m.Name+" before it, and in the same branch", "%s does not come after %s", name.text, m.Name)
+			c.report(name.pos, "put "+m.Name+" before it, and in the same branch",
+				"%s does not come after %s", name.text, m.Name)
 		case sc.declaration(name.text) != nil && sc.declaration(name.text).broken:
 		default:
 			c.report(name.pos, Suggest(name.text, append(sortedKeys(sc.layout.fields), "rest"), "name a later field of "+d.name.text), "unknown field %s", name.text)
@@ -63,7 +65,8 @@ func (c *checker) block(body []stmtSyntax, sc *scope) Block {
 
 func (c *checker) statements(body []stmtSyntax, sc *scope, b *blockBuilder) {
 	for _, syntax := range body {
-		if c.weigh(sc, 1); sc.layout.weight > maxWeight || c.exhausted() {
+		c.weigh(sc, 1)
+		if sc.layout.weight > maxWeight || c.exhausted() {
 			c.broken++
 			return
 		}
@@ -81,7 +84,8 @@ func (c *checker) statements(body []stmtSyntax, sc *scope, b *blockBuilder) {
 				"nothing can follow %q on line %d, which runs to the end of the frame", b.open.text, b.open.line)
 			b.open = token{}
 		}
-		if b.block = append(b.block, stmt); opens(stmt) {
+		b.block = append(b.block, stmt)
+		if opens(stmt) {
 			b.open = syntax.start()
 		}
 	}
@@ -111,7 +115,8 @@ func (c *checker) include(s *includeSyntax, sc *scope, b *blockBuilder) {
 	switch {
 	case sym == nil:
 	case len(sym.syntax.params) > 0:
-		c.report(s.name.pos, "make it a field, as in name: "+s.name.text+"(...)", "%s has parameters, so it cannot be included", s.name.text)
+		c.report(s.name.pos, "make it a field, as in name: "+s.name.text+"(...)",
+			"%s has parameters, so it cannot be included", s.name.text)
 	case c.enter(sym, s.name.pos):
 		sym.included = true
 		c.statements(sym.syntax.body, sc, b)
@@ -144,7 +149,8 @@ func (c *checker) statement(syntax stmtSyntax, sc *scope) Stmt {
 		}
 		cond, then, otherwise := c.condition(s.cond, sc), newScope(sc), newScope(sc)
 		stmt := &If{Cond: cond, Then: c.block(s.then, then), Else: c.block(s.otherwise, otherwise)}
-		if sc.absorb([]*scope{then, otherwise}, true); cond != nil {
+		sc.absorb([]*scope{then, otherwise}, true)
+		if cond != nil {
 			return stmt
 		}
 	case *switchSyntax:
@@ -160,7 +166,8 @@ func (c *checker) tableEntry(s lookupSyntax, sc *scope) *Lookup {
 		return nil
 	}
 	if IntOf(key.Type).Bits > 16 {
-		c.report(s.key.pos, "use a key of up to 16 bits, which bounds what a peer can make us remember", "%s is too wide for a key", key.Name)
+		c.report(s.key.pos, "use a key of up to 16 bits, which bounds what a peer can make us remember",
+			"%s is too wide for a key", key.Name)
 	}
 	return &Lookup{table, key}
 }
@@ -184,7 +191,8 @@ func (c *checker) ifRemaining(s *ifSyntax, sc *scope) Stmt {
 		c.report(s.first.pos, "for padding that may be missing write pad ..N", "this block needs a field of its own")
 		return nil
 	case (meter{}).block(stmt.Then, Length{}).Bits < int64(stmt.Bits):
-		c.report(s.remaining.pos, "ask for no more bits than the block always has, as in remaining(1)", "this block may have fewer than %d bits, and would then not be read back", stmt.Bits)
+		c.report(s.remaining.pos, "ask for no more bits than the block always has, as in remaining(1)",
+			"this block may have fewer than %d bits, and would then not be read back", stmt.Bits)
 	}
 	return stmt
 }
@@ -205,13 +213,16 @@ func (c *checker) switchStatement(s *switchSyntax, sc *scope) Stmt {
 		}
 		arm.Values = c.ranges(syntax.values, stmt.On.Type)
 		if slices.ContainsFunc(arm.Values, func(r Range) bool { return taken.overlap(IntOf(stmt.On.Type), r) }) {
-			c.report(syntax.values[0].low.first.pos, "give each value to one case", "an earlier case has this value too")
+			c.report(syntax.values[0].low.first.pos, "give each value to one case",
+				"an earlier case has this value too")
 		}
-		if taken = append(taken, arm.Values...); len(taken) > maxRanges {
+		taken = append(taken, arm.Values...)
+		if len(taken) > maxRanges {
 			c.report(s.first.pos, "join neighbours, as in 1..9", "this switch has more than %d values", maxRanges)
 		}
 	}
-	if sc.absorb(branches, true); len(s.cases) == 0 {
+	sc.absorb(branches, true)
+	if len(s.cases) == 0 {
 		c.report(s.first.pos, "add one, as in case 1 { ... }", "this switch has no cases")
 	}
 	if stmt.On == nil {
@@ -222,7 +233,8 @@ func (c *checker) switchStatement(s *switchSyntax, sc *scope) Stmt {
 
 func (c *checker) bind(name token, l *local, sc *scope) {
 	if old := sc.declaration(name.text); old != nil {
-		c.report(name.pos, "rename one of them; only branches that exclude each other can share a name", "%s is already declared at %s", name.text, old.pos)
+		c.report(name.pos, "rename one of them; only branches that exclude each other can share a name",
+			"%s is already declared at %s", name.text, old.pos)
 		return
 	}
 	l.pos = name.pos

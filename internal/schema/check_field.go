@@ -13,7 +13,8 @@ import (
 func (c *checker) fieldLike(s *fieldSyntax, sc *scope) Stmt {
 	decl := Decl{Name: s.first.text, Doc: s.doc, Pos: s.first.pos}
 	if (s.tag || s.isDerived()) && s.hasAttributes() {
-		c.report(decl.Pos, "remove its attributes", "%s is filled in by the codec, so it takes no attributes", decl.Name)
+		c.report(decl.Pos, "remove its attributes",
+			"%s is filled in by the codec, so it takes no attributes", decl.Name)
 	}
 	l := &local{broken: true}
 	var stmt Stmt
@@ -107,7 +108,8 @@ func (c *checker) tag(s *fieldSyntax, decl Decl, sc *scope) Stmt {
 	g := sc.layout.header
 	switch {
 	case g == nil || sc != g.scope:
-		c.report(decl.Pos, "in a message, use switch on an ordinary field", "a tag belongs directly in a group's header")
+		c.report(decl.Pos, "in a message, use switch on an ordinary field",
+			"a tag belongs directly in a group's header")
 		return nil
 	case g.tagged:
 		c.report(decl.Pos, "put the second one into a group within this one", "%s has a tag already", g.Name)
@@ -137,7 +139,8 @@ func (c *checker) measure(s *fieldSyntax, decl Decl, sc *scope) *Measure {
 		m.Scale, _ = c.count(syntax.scale, 1, math.MaxUint16)
 	}
 	if syntax.offset != nil {
-		if m.Offset, _ = c.count(syntax.offset, 0, math.MaxUint16); syntax.subtract {
+		m.Offset, _ = c.count(syntax.offset, 0, math.MaxUint16)
+		if syntax.subtract {
 			m.Offset = -m.Offset
 		}
 	}
@@ -187,8 +190,10 @@ func (c *checker) field(s *fieldSyntax, decl Decl, sc *scope) *Field {
 
 func (c *checker) fieldAttributes(s *fieldSyntax, f *Field, sc *scope) {
 	if s.recall != nil {
-		if f.Recall = c.tableEntry(*s.recall, sc); f.Recall != nil && shape(f.Type, false) != shape(f.Recall.Table.Type, false) {
-			c.report(s.typ.first.pos, "give both the same type", "%s holds %s, not %s", f.Recall.Table.Name, f.Recall.Table.Type, f.Type)
+		f.Recall = c.tableEntry(*s.recall, sc)
+		if f.Recall != nil && shape(f.Type, false) != shape(f.Recall.Table.Type, false) {
+			c.report(s.typ.first.pos, "give both the same type", "%s holds %s, not %s",
+				f.Recall.Table.Name, f.Recall.Table.Type, f.Type)
 		}
 	}
 	if s.defaultValue != nil {
@@ -233,7 +238,8 @@ func (c *checker) chosen(s *fieldSyntax, f *Field) string {
 	switch t.(type) {
 	case *Int, *Named, *Text, *Bytes:
 	default:
-		c.report(s.chosen.pos, "mark the fields within it, or write varies", "only integers, text and bytes can be chosen")
+		c.report(s.chosen.pos, "mark the fields within it, or write varies",
+			"only integers, text and bytes can be chosen")
 	}
 	if s.chosenAs.given() {
 		return s.chosenAs.text
@@ -245,7 +251,8 @@ func (c *checker) omissible(word token, f *Field) {
 	list, isList := f.Type.(*List)
 	switch number := IntOf(f.Type); {
 	case f.Default != nil || f.Recall != nil || f.Inflated != 0:
-		c.report(word.pos, "keep one of them", "an omissible field cannot also have a default, be recalled or be compressed")
+		c.report(word.pos, "keep one of them",
+			"an omissible field cannot also have a default, be recalled or be compressed")
 	case isList && list.Kind == Until:
 		own := *list // The type may be an alias's, which other fields share.
 		own.OrEnd = true
@@ -253,7 +260,8 @@ func (c *checker) omissible(word token, f *Field) {
 	case number != nil && number.WholeBytes():
 		f.Omissible = true
 	default:
-		c.report(word.pos, "use if remaining", "only an integer of whole bytes, or the sentinel of a list, can be omissible")
+		c.report(word.pos, "use if remaining",
+			"only an integer of whole bytes, or the sentinel of a list, can be omissible")
 	}
 }
 
@@ -272,20 +280,23 @@ func (c *checker) attributeCondition(word token, condition *exprSyntax, sc *scop
 func (c *checker) attach(m *Measure, f *Field, sc *scope) {
 	at := m.target.pos
 	if m.Target != nil {
-		c.report(at, "give each branch a length of its own", "%s is declared in more than one branch after %s", f.Name, m.Name)
+		c.report(at, "give each branch a length of its own",
+			"%s is declared in more than one branch after %s", f.Name, m.Name)
 		return
 	}
 	m.Target = f
 	sequence, _ := f.Type.(Sequence)
 	switch {
 	case f.Default != nil || f.Recall != nil:
-		c.report(at, "measure a field that is always written", "%s cannot be measured, since it may take no bytes of its own", f.Name)
+		c.report(at, "measure a field that is always written",
+			"%s cannot be measured, since it may take no bytes of its own", f.Name)
 	case m.Kind != Count && m.block != sc, !m.Untrusted && !sc.within(m.block):
 		c.report(at, "move "+m.Name+" next to it", "%s and %s are in different branches", m.Name, f.Name)
 	case m.Kind == Count && sequence == nil:
 		c.report(at, "write size("+f.Name+")", "%s is %s, which has nothing to count", f.Name, f.Type)
 	case m.Kind == Count && !m.Untrusted && sequence.Span().Count != m:
-		c.report(at, "give it the extent ["+m.Name+"], or write untrusted before count", "%s does not use this count", f.Name)
+		c.report(at, "give it the extent ["+m.Name+"], or write untrusted before count",
+			"%s does not use this count", f.Name)
 	case m.Kind == Packed && f.Inflated == 0:
 		c.report(at, "write size("+f.Name+")", "%s is not compressed", f.Name)
 	case m.Kind == TagOf:
@@ -307,5 +318,6 @@ func (c *checker) attachTag(m *Measure, f *Field) {
 		ref.Tag, ref.Group.Given = m, true
 		return
 	}
-	c.report(m.target.pos, "name a field whose type is a group, or a list of one", "%s has no tag to take from here", f.Name)
+	c.report(m.target.pos, "name a field whose type is a group, or a list of one",
+		"%s has no tag to take from here", f.Name)
 }

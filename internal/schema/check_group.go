@@ -23,7 +23,8 @@ func (c *checker) groupHeader(s *symbol) {
 	g := c.group(s)
 	g.scope.layout.header = g
 	defer c.noteGaps(nil, c.broken)
-	if g.Header = c.layout(s.syntax, g.scope); !g.tagged {
+	g.Header = c.layout(s.syntax, g.scope)
+	if !g.tagged {
 		c.report(g.Pos, "add a line such as: tag id: u8", "group %s has no tag", g.Name)
 	}
 }
@@ -100,7 +101,8 @@ func (c *checker) place(d *declSyntax, template Member) []Route {
 		}
 		switch {
 		case member.From == 0:
-			c.report(parent.group.pos, "change the sender, or the group", "the %s sends nothing in %s", d.from.text, g.Name)
+			c.report(parent.group.pos, "change the sender, or the group",
+				"the %s sends nothing in %s", d.from.text, g.Name)
 		case reached.Has(member.From):
 			c.report(parent.group.pos, "keep one parent for each sender", "%s could be sent in two ways", d.name.text)
 		default:
@@ -215,11 +217,13 @@ func (c *checker) example(s exampleSyntax, m *Message) {
 		}
 	}
 	for _, v := range s.values {
-		want := Expectation{Path: v.path, Pos: v.pos, Value: v.value.spelling(), Quoted: v.value.first.kind == tokenString}
+		want := Expectation{Path: v.path, Pos: v.pos, Value: v.value.spelling(),
+			Quoted: v.value.first.kind == tokenString}
 		if want.Quoted {
 			want.Value, _ = c.value(v.value, &Text{}, v.pos).(string)
 		} else if v.value.first.is("{") {
-			c.report(v.value.first.pos, "name each part, as in "+v.path+".x = 1", "an example's value is a number, a name or a string")
+			c.report(v.value.first.pos, "name each part, as in "+v.path+".x = 1",
+				"an example's value is a number, a name or a string")
 		}
 		e.Values = append(e.Values, want)
 	}

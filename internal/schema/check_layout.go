@@ -47,7 +47,8 @@ func (c *checker) checkHeader(g *Group, block Block) {
 			costly = costly || f.Inflated != 0
 		}
 		if costly {
-			c.report(g.Pos, "move that into the messages", "the header of %s holds a nested message, an extern, compression or a remember", g.Name)
+			c.report(g.Pos, "move that into the messages",
+				"the header of %s holds a nested message, an extern, compression or a remember", g.Name)
 		}
 	}
 }
@@ -68,10 +69,12 @@ func (c *checker) checkNesting(block Block) {
 			continue
 		}
 		if slices.ContainsFunc(g.Members, func(m *Member) bool { return m.ReadsTag() || m.Group != nil }) {
-			c.report(ref.Tag.target.pos, "nest a group that holds only messages, each with an id", "%s has an else member, a range or a group within it, so its tag cannot be given from outside", g.Name)
+			c.report(ref.Tag.target.pos, "nest a group that holds only messages, each with an id",
+				"%s has an else member, a range or a group within it, so its tag cannot be given from outside", g.Name)
 		}
 		if ref.Tag.Type.Bits != g.Tag.Type.Bits || g.Tag.Type.Signed || g.Tag.Type.Coding != Fixed {
-			c.report(ref.Tag.Pos, "give both the same unsigned type", "%s is %s, and the tag of %s is %s", ref.Tag.Name, ref.Tag.Type, g.Name, g.Tag.Type)
+			c.report(ref.Tag.Pos, "give both the same unsigned type", "%s is %s, and the tag of %s is %s",
+				ref.Tag.Name, ref.Tag.Type, g.Name, g.Tag.Type)
 		}
 	}
 }
@@ -85,7 +88,8 @@ func (c *checker) checkNested(g *Group) {
 	for _, m := range c.protocol.Messages {
 		for _, route := range m.Routes {
 			if steps := route.Below(g); steps != nil && !c.unsound[m] && m.Layout(steps).Length().Bits < least {
-				c.report(m.Pos, "give it, or the header, a field", "%s may take less than a byte where %s is nested", m.Name, g.Name)
+				c.report(m.Pos, "give it, or the header, a field",
+					"%s may take less than a byte where %s is nested", m.Name, g.Name)
 			}
 		}
 	}
@@ -99,7 +103,8 @@ func (c *checker) checkMessage(m *Message) {
 			for stmt := range block.All() {
 				if decl := shown(stmt); decl != nil {
 					if old := owners[decl.Name]; old != nil && old != owner {
-						c.report(decl.Pos, "rename one of them", "the header of %s has a field %s too", old.Name, decl.Name)
+						c.report(decl.Pos, "rename one of them",
+							"the header of %s has a field %s too", old.Name, decl.Name)
 					}
 					owners[decl.Name] = owner
 				}
@@ -113,7 +118,8 @@ func (c *checker) checkMessage(m *Message) {
 		layout := m.Layout(route.Steps)
 		for _, f := range layout.Fields() {
 			if old := fields[f.Name]; old != nil && shape(old.Type, false) != shape(f.Type, false) {
-				c.report(f.Pos, "rename one of them", "%s has %s as %s here, and as %s at %s", m.Name, f.Name, f.Type, old.Type, old.Pos)
+				c.report(f.Pos, "rename one of them", "%s has %s as %s here, and as %s at %s",
+					m.Name, f.Name, f.Type, old.Type, old.Pos)
 			}
 			fields[f.Name] = f
 		}

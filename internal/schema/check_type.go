@@ -16,8 +16,9 @@ var (
 	numberType = regexp.MustCompile(`^(u|i|f|c|leb)([1-9]\d?)(le|be)?$`)
 
 	unitNames   = []string{"byte", "utf8", "latin1", "mutf8", "utf16", "utf16le", "utf16be"}
-	commonTypes = []string{"u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "f32", "f64", "bit", "bool", "ipv4", "uuid"}
-	typeKinds   = []string{"struct", "type", "enum", "flags", "extern", "group"}
+	commonTypes = []string{"u8", "u16", "u32", "u64", "i8", "i16", "i32",
+		"i64", "f32", "f64", "bit", "bool", "ipv4", "uuid"}
+	typeKinds = []string{"struct", "type", "enum", "flags", "extern", "group"}
 
 	// What people call types in other languages, and how to say that here.
 	foreignTypes = map[string]string{
@@ -112,7 +113,8 @@ func (c *checker) named(s *typeSyntax, sc *scope) Type {
 	case name.is("byte"):
 		c.report(name.pos, "write u8 for a number, or give bytes an extent, as in [4]byte", "byte needs an extent")
 	case isUnit(name.text):
-		c.report(name.pos, "say how far it goes, as in [16]"+name.text+", [u8]"+name.text+" or [until 0]"+name.text, "text needs an extent")
+		c.report(name.pos, "say how far it goes, as in [16]"+name.text+", [u8]"+name.text+" or [until 0]"+name.text,
+			"text needs an extent")
 	case sym == nil && name.is("uuid"): // A schema's own type of that name comes first.
 		t = &Bytes{Extent: Extent{N: len(wire.UUID{})}, UUID: true}
 	case sym == nil:
@@ -137,7 +139,8 @@ func (c *checker) named(s *typeSyntax, sc *scope) Type {
 }
 
 func (c *checker) unknownType(name token) {
-	advice := Suggest(name.text, slices.Concat(namesOf(c.types, typeKinds...), commonTypes, unitNames), "declare it with struct, enum or type")
+	advice := Suggest(name.text, slices.Concat(namesOf(c.types, typeKinds...), commonTypes, unitNames),
+		"declare it with struct, enum or type")
 	if form, ok := foreignTypes[name.text]; ok {
 		advice = "write, for example, " + form
 	} else if numberType.MatchString(name.text) {
@@ -188,7 +191,8 @@ func (c *checker) structRef(st *Struct, s *typeSyntax, sc *scope) Type {
 	for _, arg := range s.args {
 		switch i := slices.Index(names, arg.name.text); {
 		case i < 0:
-			c.report(arg.name.pos, Suggest(arg.name.text, names, "remove it"), "%s has no parameter %s", st.Name, arg.name.text)
+			c.report(arg.name.pos, Suggest(arg.name.text, names, "remove it"), "%s has no parameter %s",
+				st.Name, arg.name.text)
 			return nil
 		case given[arg.name.text]:
 			c.report(arg.name.pos, "remove one", "%s is given twice", arg.name.text)
@@ -197,7 +201,8 @@ func (c *checker) structRef(st *Struct, s *typeSyntax, sc *scope) Type {
 		}
 	}
 	if i := slices.IndexFunc(names, func(name string) bool { return !given[name] }); i >= 0 {
-		c.report(s.first.pos, "write "+st.Name+"("+names[i]+": ...)", "%s needs a value for its parameter %s", st.Name, names[i])
+		c.report(s.first.pos, "write "+st.Name+"("+names[i]+": ...)",
+			"%s needs a value for its parameter %s", st.Name, names[i])
 	}
 	if slices.Contains(ref.Args, nil) {
 		return nil
@@ -219,13 +224,17 @@ func (c *checker) sequence(s *typeSyntax, use typeUse) Type {
 	_, nested := list.Elem.(*GroupRef)
 	switch {
 	case bits == 0:
-		c.report(s.elem.first.pos, "give it a field that is always there", "%s may take no bits, so a list of it could be endless", list.Elem)
+		c.report(s.elem.first.pos, "give it a field that is always there",
+			"%s may take no bits, so a list of it could be endless", list.Elem)
 	case bits < 8 && list.Kind == Rest:
-		c.report(s.elem.first.pos, "give the list a count", "%s may be smaller than a byte, so the bits that fill the last byte would read as items", list.Elem)
+		c.report(s.elem.first.pos, "give the list a count",
+			"%s may be smaller than a byte, so the bits that fill the last byte would read as items", list.Elem)
 	case bits < int64(len(list.Sentinel))*8:
-		c.report(s.elem.first.pos, "use a narrower sentinel", "%s may be smaller than the sentinel that ends the list", list.Elem)
+		c.report(s.elem.first.pos, "use a narrower sentinel",
+			"%s may be smaller than the sentinel that ends the list", list.Elem)
 	case !nested && openType(list.Elem):
-		c.report(s.elem.first.pos, "start it with a length, such as size: u16 = size(rest)", "%s runs to the end of the frame, so it cannot be an item of a list", list.Elem)
+		c.report(s.elem.first.pos, "start it with a length, such as size: u16 = size(rest)",
+			"%s runs to the end of the frame, so it cannot be an item of a list", list.Elem)
 	}
 	return t
 }
@@ -287,13 +296,16 @@ func (c *checker) measuredExtent(name token, local *local, e *Extent, use typeUs
 	case local.broken:
 		c.broken++
 	case use.field == nil:
-		c.report(name.pos, "make the inner part a struct with a length of its own", "a length field can only measure a whole field")
+		c.report(name.pos, "make the inner part a struct with a length of its own",
+			"a length field can only measure a whole field")
 	case m == nil:
 		c.report(name.pos, "declare it as "+name.text+": u16 = count("+use.field.Name+"), so that the encoder can compute it", "%s is not a length field", name.text)
 	case !slices.Contains(use.measures, m):
-		c.report(name.pos, "give each field a length of its own", "%s measures %s, not %s", name.text, m.target.text, use.field.Name)
+		c.report(name.pos, "give each field a length of its own", "%s measures %s, not %s",
+			name.text, m.target.text, use.field.Name)
 	case m.Untrusted:
-		c.report(name.pos, "remove untrusted, or find the end in another way", "%s is untrusted, so it cannot be used to read", name.text)
+		c.report(name.pos, "remove untrusted, or find the end in another way",
+			"%s is untrusted, so it cannot be used to read", name.text)
 	case m.Kind == Count:
 		e.Kind, e.Count = Counted, m
 		return true
@@ -307,7 +319,8 @@ func (c *checker) measuredExtent(name token, local *local, e *Extent, use typeUs
 func (c *checker) lengthType(s *typeSyntax) *Int {
 	t := c.plainInt(s, "a length")
 	if t != nil && (t.Signed || t.Valid != nil) {
-		c.report(s.first.pos, "use an unsigned type such as u16, and max(N) on what it measures for a limit", "a length has no sign and no range")
+		c.report(s.first.pos, "use an unsigned type such as u16, and max(N) on what it measures for a limit",
+			"a length has no sign and no range")
 		return nil
 	}
 	return t
@@ -325,14 +338,16 @@ func (c *checker) sentinel(s *extentSyntax, t Sequence) bool {
 		unit = IntOf(t.Elem)
 	}
 	if _, isList := t.(*List); s.unit.given() && isList {
-		if unit = c.plainInt(&typeSyntax{first: s.unit}, "a sentinel"); unit == nil {
+		unit = c.plainInt(&typeSyntax{first: s.unit}, "a sentinel")
+		if unit == nil {
 			return false
 		}
 	} else if s.unit.given() {
 		c.report(s.unit.pos, "remove the type", "the sentinel of text or bytes is one unit")
 	}
 	if unit == nil || !unit.WholeBytes() {
-		c.report(cmp.Or(s.unit.pos, s.first.pos), "say how wide it is, as in [until u16 0]", "a list's sentinel needs a type of whole bytes")
+		c.report(cmp.Or(s.unit.pos, s.first.pos), "say how wide it is, as in [until u16 0]",
+			"a list's sentinel needs a type of whole bytes")
 		return false
 	}
 	v, ok := c.intValue(s.sentinel, unit)
@@ -354,7 +369,8 @@ func (c *checker) applyAttributes(s *typeSyntax, t Type) {
 		if i, ok := Innermost(t).(*Int); ok {
 			i.Valid = c.ranges(s.valid, i)
 		} else {
-			c.report(s.valid[0].low.first.pos, "put the range on an integer type, or declare the enum as checked", "%s cannot have a range", t)
+			c.report(s.valid[0].low.first.pos, "put the range on an integer type, or declare the enum as checked",
+				"%s cannot have a range", t)
 		}
 	}
 	if s.display.given() {
@@ -371,7 +387,8 @@ func (c *checker) applyAttributes(s *typeSyntax, t Type) {
 		if sequence, ok := t.(Sequence); ok && sequence.Span().Kind != FixedCount {
 			sequence.Span().Max, _ = c.count(s.max, 1, 1<<30)
 		} else {
-			c.report(s.max.first.pos, "remove it; a number's limit is written as in 0..9", "max is for text, bytes or a list whose length varies")
+			c.report(s.max.first.pos, "remove it; a number's limit is written as in 0..9",
+				"max is for text, bytes or a list whose length varies")
 		}
 	}
 }

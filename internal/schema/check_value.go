@@ -19,7 +19,8 @@ func (c *checker) number(l *literalSyntax) (number, bool) {
 	default:
 		n, ok := parseNumber(l.first.text)
 		if !ok {
-			c.report(l.first.pos, "write it as 42, -1, 0x2a or 0b101010, with no leading zero and in at most 64 bits", "%s is not a whole number", l.first.text)
+			c.report(l.first.pos, "write it as 42, -1, 0x2a or 0b101010, with no leading zero and in at most 64 bits",
+				"%s is not a whole number", l.first.text)
 		}
 		return n, ok
 	}
@@ -30,7 +31,8 @@ func (c *checker) number(l *literalSyntax) (number, bool) {
 func (c *checker) count(l *literalSyntax, least, most int) (int, bool) {
 	n, ok := c.number(l)
 	if ok && (n.negative || n.magnitude < uint64(least) || n.magnitude > uint64(most)) {
-		c.report(l.first.pos, "write a number from "+strconv.Itoa(least)+" to "+strconv.Itoa(most), "%s is out of range here", l.first.text)
+		c.report(l.first.pos, "write a number from "+strconv.Itoa(least)+" to "+strconv.Itoa(most),
+			"%s is out of range here", l.first.text)
 		return least, false
 	}
 	return int(n.magnitude), ok
@@ -53,7 +55,8 @@ func (c *checker) intValue(l *literalSyntax, t Type) (uint64, bool) {
 	}
 	n, ok := c.number(l)
 	if base := IntOf(t); ok && !base.holds(n) {
-		c.report(l.first.pos, "use a value in "+base.span()+", or a wider type", "%s does not fit in %s", l.first.text, t)
+		c.report(l.first.pos, "use a value in "+base.span()+", or a wider type",
+			"%s does not fit in %s", l.first.text, t)
 		return 0, false
 	}
 	return n.bits(), ok
@@ -92,7 +95,8 @@ func (c *checker) ranges(syntax []rangeSyntax, t Type) Ranges {
 const maxRanges = 4096
 
 func (rs Ranges) overlap(t *Int, other Range) bool {
-	return slices.ContainsFunc(rs, func(r Range) bool { return !t.Less(other.High, r.Low) && !t.Less(r.High, other.Low) })
+	return slices.ContainsFunc(rs,
+		func(r Range) bool { return !t.Less(other.High, r.Low) && !t.Less(r.High, other.Low) })
 }
 
 // value returns a default or a preset, or nil. A nil literal is the zero value.
@@ -141,18 +145,21 @@ func (c *checker) structValue(l *literalSyntax, st *Struct, at Pos) Value {
 	for _, stmt := range st.Body {
 		f, ok := stmt.(*Field)
 		if !ok || f.Initial() != nil || f.Recall != nil || f.Secret != nil {
-			c.report(at, "use optional instead", "%s has more than plain fields, so it cannot have a default or a preset", st.Name)
+			c.report(at, "use optional instead",
+				"%s has more than plain fields, so it cannot have a default or a preset", st.Name)
 			return nil
 		}
 		names = append(names, f.Name)
 	}
 	if l != nil {
 		if !l.first.is("{") {
-			c.report(l.first.pos, "write {} for all zeros, or {name: value}", "%s is not a value of %s", l.first.text, st.Name)
+			c.report(l.first.pos, "write {} for all zeros, or {name: value}",
+				"%s is not a value of %s", l.first.text, st.Name)
 		}
 		for _, field := range l.fields {
 			if !slices.Contains(names, field.name.text) {
-				c.report(field.name.pos, Suggest(field.name.text, names, "remove it"), "%s has no field %s", st.Name, field.name.text)
+				c.report(field.name.pos, Suggest(field.name.text, names, "remove it"), "%s has no field %s",
+					st.Name, field.name.text)
 			}
 			given[field.name.text] = field.value
 		}
@@ -209,9 +216,11 @@ func (c *checker) comparison(s *exprSyntax, sc *scope) Expr {
 	if s.op.is("in") {
 		return &In{ref, c.ranges(s.values, ref.Type)}
 	}
-	if other := s.values[0].low.first; other.kind == tokenName && c.values[other.text] == nil && sc.declaration(other.text) != nil {
+	if other := s.values[0].low.first; other.kind == tokenName &&
+		c.values[other.text] == nil && sc.declaration(other.text) != nil {
 		if _, isEnum := ref.Type.(*Enum); !isEnum {
-			c.report(other.pos, "compare it with a number or a constant", "%s cannot be compared with another field", ref.Name)
+			c.report(other.pos, "compare it with a number or a constant",
+				"%s cannot be compared with another field", ref.Name)
 			return nil
 		}
 	}
@@ -231,9 +240,11 @@ func (c *checker) ref(name token, sc *scope) *Ref {
 	case local.broken:
 		c.broken++
 	case local.conditional:
-		c.report(name.pos, "move this line into that branch, or give the field to every branch", "%s is only there in some branches", name.text)
+		c.report(name.pos, "move this line into that branch, or give the field to every branch",
+			"%s is only there in some branches", name.text)
 	case local.ref == nil:
-		c.report(name.pos, "use an integer, an enum, a bit, a bool or a plain count; and no secret", "a layout cannot depend on %s", name.text)
+		c.report(name.pos, "use an integer, an enum, a bit, a bool or a plain count; and no secret",
+			"a layout cannot depend on %s", name.text)
 	default:
 		return local.ref
 	}
@@ -243,7 +254,8 @@ func (c *checker) ref(name token, sc *scope) *Ref {
 func (c *checker) numberRef(name token, sc *scope) *Ref {
 	ref := c.ref(name, sc)
 	if ref != nil && IntOf(ref.Type) == nil {
-		c.report(name.pos, "test it alone, as in: if "+name.text+", or: if not "+name.text, "%s is true or false, not a number", name.text)
+		c.report(name.pos, "test it alone, as in: if "+name.text+", or: if not "+name.text,
+			"%s is true or false, not a number", name.text)
 		return nil
 	}
 	return ref
@@ -262,7 +274,8 @@ func (c *checker) argument(s *exprSyntax, param *Ref, sc *scope) Expr {
 		if v, ok := c.intValue(s.operand, param.Type); ok {
 			return &Number{param.Type, v}
 		}
-	} else if ref := c.numberRef(s.operand.first, sc); ref != nil && c.assignable(ref, param.Type, s.operand.first.pos) {
+	} else if ref := c.numberRef(s.operand.first, sc); ref != nil &&
+		c.assignable(ref, param.Type, s.operand.first.pos) {
 		return ref
 	}
 	return nil

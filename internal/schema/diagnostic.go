@@ -132,7 +132,8 @@ func Suggest(name string, candidates []string, fallback string) string {
 		if gap := len(fold(candidate)) - len(folded); candidate == name || gap < -2 || gap > 2 {
 			continue
 		}
-		if tried++; tried > mostCandidates {
+		tried++
+		if tried > mostCandidates {
 			break
 		}
 		distance := levenshtein.Distance(folded, fold(candidate), nil)

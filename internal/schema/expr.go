@@ -77,7 +77,8 @@ type In struct {
 func (e *In) String() string {
 	parts := make([]string, len(e.Values))
 	for i, r := range e.Values {
-		if parts[i] = (&Number{e.Ref.Type, r.Low}).String(); r.High != r.Low {
+		parts[i] = (&Number{e.Ref.Type, r.Low}).String()
+		if r.High != r.Low {
 			parts[i] += ".." + (&Number{e.Ref.Type, r.High}).String()
 		}
 	}

@@ -9,7 +9,8 @@ import (
 // so every comment stays where it is. A source with syntax errors is refused.
 func Format(source *Source) (string, error) {
 	var ds Diagnostics
-	if parse(source, &ds); len(ds) > 0 {
+	parse(source, &ds)
+	if len(ds) > 0 {
 		return "", ds.Err()
 	}
 	rows := splitRows(lex(source, &ds))
@@ -84,7 +85,8 @@ func headLength(line []token) int {
 		return 2
 	case len(line) > 2 && line[1].is("=") && !strings.Contains(join(line), ","):
 		return 1
-	case len(line) > 3 && (line[0].is("const") || line[0].is("flag") || line[0].is("type") || line[0].is("feature")) && line[2].is("="):
+	case len(line) > 3 && (line[0].is("const") || line[0].is("flag") || line[0].is("type") || line[0].is("feature")) &&
+		line[2].is("="):
 		return 2
 	}
 	return 0

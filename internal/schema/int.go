@@ -199,7 +199,8 @@ func (rs Ranges) Bounds() []uint64 {
 func (rs Ranges) Format(t *Int) string {
 	parts := make([]string, len(rs))
 	for i, r := range rs {
-		if parts[i] = t.Format(r.Low); r.High != r.Low {
+		parts[i] = t.Format(r.Low)
+		if r.High != r.Low {
 			parts[i] += ".." + t.Format(r.High)
 		}
 	}

@@ -46,14 +46,16 @@ func (t token) describe() string {
 
 // NewSource returns a source with plain line ends, and no byte order mark.
 func NewSource(name, text string) *Source {
-	return &Source{Name: name, Text: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))}
+	return &Source{Name: name,
+		Text: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))}
 }
 
 // lex cuts a source into tokens, the last of which is a tokenEnd.
 func lex(source *Source, ds *Diagnostics) []token {
 	var tokens []token
 	text, line := source.Text, 1
-	if bad := strings.IndexFunc(text, func(r rune) bool { return r == 0 || r == '\ufeff' }); bad >= 0 || !utf8.ValidString(text) {
+	if bad := strings.IndexFunc(text, func(r rune) bool { return r == 0 || r == '\ufeff' }); bad >= 0 ||
+		!utf8.ValidString(text) {
 		ds.Add(Pos{Source: source, Offset: max(bad, 0)}, "the file is not UTF-8 text", "save it as UTF-8")
 		text = ""
 	}
@@ -75,7 +77,8 @@ func lex(source *Source, ds *Diagnostics) []token {
 		tokens = append(tokens, t)
 		offset += size
 	}
-	return append(tokens, token{kind: tokenEnd, pos: Pos{Source: source, Offset: len(strings.TrimRight(text, "\n"))}, line: line})
+	return append(tokens,
+		token{kind: tokenEnd, pos: Pos{Source: source, Offset: len(strings.TrimRight(text, "\n"))}, line: line})
 }
 
 func scan(text string) (kind tokenKind, size int) {
@@ -88,7 +91,8 @@ func scan(text string) (kind tokenKind, size int) {
 	case first == '"':
 		return scanString(text)
 	case isDigit(first):
-		for size < len(text) && (isWordByte(text[size]) || text[size] == '.' && size+1 < len(text) && isDigit(text[size+1])) {
+		for size < len(text) &&
+			(isWordByte(text[size]) || text[size] == '.' && size+1 < len(text) && isDigit(text[size+1])) {
 			size++
 		}
 		return tokenNumber, size

@@ -107,7 +107,8 @@ func ReadSource(path string) (*Source, error) {
 		return nil, err
 	}
 	if len(text) > MaxSourceSize {
-		return nil, fmt.Errorf("%s is larger than %d bytes, the limit for one schema file; split it", path, MaxSourceSize)
+		return nil, fmt.Errorf("%s is larger than %d bytes, the limit for one schema file; split it",
+			path, MaxSourceSize)
 	}
 	return NewSource(path, string(text)), nil
 }

@@ -59,7 +59,8 @@ func (p *parser) ifStatement(start stmtStart) stmtSyntax {
 	const form = "if kind == 1 { ... } else { ... }"
 	s := &ifSyntax{stmtStart: start}
 	if p.peek().is("remaining") && (p.ahead(1).is("{") || p.ahead(1).is("(")) {
-		if s.remaining = p.take(); p.peek().is("(") {
+		s.remaining = p.take()
+		if p.peek().is("(") {
 			s.bits = p.parenthesized("if remaining(32) { ... }")
 		}
 		s.then = p.body(form, nil)
@@ -194,7 +195,8 @@ func (p *parser) derivation(f *fieldSyntax) {
 	if p.accept("*") {
 		m.scale = p.literal()
 	}
-	if m.subtract = p.accept("-"); m.subtract || p.accept("+") {
+	m.subtract = p.accept("-")
+	if m.subtract || p.accept("+") {
 		m.offset = p.literal()
 	}
 	f.measure = m
@@ -211,7 +213,8 @@ func (p *parser) typeName() *typeSyntax {
 		t.extent = p.extent()
 		t.elem = p.typeName()
 	default:
-		if p.name("a type", form); p.accept("(") {
+		p.name("a type", form)
+		if p.accept("(") {
 			p.list(")", "Name(parameter: value)", func() {
 				name := p.name("a parameter's name", "Name(parameter: value)")
 				p.expect(":", "Name(parameter: value)")
@@ -228,7 +231,8 @@ func (p *parser) extent() *extentSyntax {
 	if e.first.kind != tokenName && e.first.kind != tokenNumber && !e.first.is("..") {
 		p.fail("an extent", "write one of "+form)
 	}
-	if p.take(); e.first.is("until") {
+	p.take()
+	if e.first.is("until") {
 		if p.peek().kind == tokenName && !p.ahead(1).is("]") {
 			e.unit = p.take()
 		}

@@ -21,7 +21,8 @@ func parse(source *Source, ds *Diagnostics) *fileSyntax {
 	before := len(*ds)
 	p := newParser(source, ds)
 	file := &fileSyntax{source: source}
-	if p.skipBlankLines(); p.peek().is("protocol") {
+	p.skipBlankLines()
+	if p.peek().is("protocol") {
 		p.line(";", func() { p.protocol(file) })
 	} else if len(*ds) == before {
 		ds.Add(p.peek().pos, "a schema starts by naming its protocol", "begin with: "+protocolForm)
@@ -59,7 +60,8 @@ func (p *parser) protocol(file *fileSyntax) {
 
 func (p *parser) setting(file *fileSyntax) {
 	s := settingSyntax{
-		key: p.oneOf("a setting", "transport", "port", "endian", "framing", "initialisms", "states", "prelude", "after"),
+		key: p.oneOf("a setting", "transport", "port", "endian", "framing",
+			"initialisms", "states", "prelude", "after"),
 	}
 	defer func() { file.settings = append(file.settings, s) }()
 	value := func() token {

@@ -117,7 +117,8 @@ func (p *parser) oneOf(what string, words ...string) token {
 // descend guards a recursive rule; defer what it returns.
 func (p *parser) descend(depth *int) func() {
 	if *depth == maxDepth {
-		p.ds.Add(p.peek().pos, fmt.Sprintf("this is nested more than %d deep", maxDepth), "move the inner part into a struct")
+		p.ds.Add(p.peek().pos, fmt.Sprintf("this is nested more than %d deep", maxDepth),
+			"move the inner part into a struct")
 		panic(bailout{})
 	}
 	*depth++

@@ -36,7 +36,8 @@ func TestRejected(t *testing.T) {
 				t.Fatal(err)
 			}
 			source.Name = filepath.Base(path)
-			if _, err = schema.Parse(source); err == nil {
+			_, err = schema.Parse(source)
+			if err == nil {
 				t.Fatal("it was accepted")
 			}
 			got, golden := err.Error()+"\n", strings.TrimSuffix(path, ".wire")+".txt"

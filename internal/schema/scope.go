@@ -103,5 +103,6 @@ func (s *scope) absorb(branches []*scope, exhaustive bool) {
 }
 
 func wider(a, b *Ref) bool {
-	return a != nil && b != nil && IntOf(a.Type) != nil && IntOf(b.Type) != nil && IntOf(a.Type).Bits > IntOf(b.Type).Bits
+	return a != nil && b != nil && IntOf(a.Type) != nil && IntOf(b.Type) != nil &&
+		IntOf(a.Type).Bits > IntOf(b.Type).Bits
 }

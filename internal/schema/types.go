@@ -95,7 +95,8 @@ func (t *Enum) Parse(text string) (uint64, error) {
 	values := 0
 	for part := range strings.SplitSeq(text, "|") {
 		if member, ok := t.byName[part]; ok {
-			if v |= member.Value; !member.Flag {
+			v |= member.Value
+			if !member.Flag {
 				values++
 			}
 			continue

@@ -234,7 +234,8 @@ func (r *Reader) Held() int {
 		case s.resync != nil:
 			held += len(s.resync.bytes)
 		case r.stream != nil:
-			held += max(len(r.stream.Pending(s.from))+r.holds(s), s.early) + len(s.versionCheck.shown) + s.versionCheck.size
+			held += max(len(r.stream.Pending(s.from))+r.holds(s),
+				s.early) + len(s.versionCheck.shown) + s.versionCheck.size
 		}
 	}
 	return held

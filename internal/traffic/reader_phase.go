@@ -36,7 +36,8 @@ func (r *Reader) startPhaseTrial() {
 	default:
 		states = []*schema.Group{p.Schema().RootOf(p.State)}
 	}
-	compresses := slices.ContainsFunc(p.Schema().Transitions, func(t *schema.Transition) bool { return t.Threshold != nil })
+	compresses := slices.ContainsFunc(p.Schema().Transitions,
+		func(t *schema.Transition) bool { return t.Threshold != nil })
 	var all []candidate
 	for _, state := range slices.Backward(states) {
 		var c candidate

@@ -75,7 +75,8 @@ func (r *Reader) cutFrames(s *side) ([]Message, error) {
 			r.handler.frames = frames
 			return frames, err
 		}
-		frames = append(frames, Message{Time: r.now, Connection: r.conn, From: s.from, Version: r.Version(), Bytes: message})
+		frames = append(frames,
+			Message{Time: r.now, Connection: r.conn, From: s.from, Version: r.Version(), Bytes: message})
 		if r.states != nil {
 			frames[len(frames)-1].State = r.states.Context(s.from).State
 		}

@@ -74,7 +74,8 @@ func (r *Reader) findStart(s *side, final bool) (found bool) {
 		behind := len(v.bytes) - start.at
 		run := r.measureRun(v.bytes[start.at:], r.contextOf(s.from, v.bytes[start.at:]), start.segment)
 		switch {
-		case start.segment && run.messages > 0 && (run.size == behind || final && !run.broken || run.messages >= convincingRun):
+		case start.segment && run.messages > 0 &&
+			(run.size == behind || final && !run.broken || run.messages >= convincingRun):
 			r.acceptStart(s, start.at)
 			return true
 		case run.messages >= convincingRun && !run.broken:

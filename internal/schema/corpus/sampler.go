@@ -146,6 +146,7 @@ func (s *Sampler) note(e schema.Expr) {
 	case *schema.Logic:
 		s.note(e.Left)
 		s.note(e.Right)
+	case *schema.Feature, *schema.Number, *schema.Ref:
 	}
 }
 
@@ -170,6 +171,8 @@ func (s *Sampler) block(block schema.Block, sc *scope) {
 			if c := stmt.Case(sc.eval(stmt.On)); c != nil {
 				s.block(c.Body, sc)
 			}
+		case *schema.Align, *schema.Checksum, *schema.Choice, *schema.Constant, *schema.Magic, *schema.Pad,
+			*schema.Remember, *schema.Tag: // These have no value to draw.
 		}
 	}
 }
@@ -218,8 +221,9 @@ func (s *Sampler) value(t schema.Type, sc *scope) (value any, number uint64) {
 			return s.IntN(1 << s.IntN(17)), 0
 		}
 		return pick[any](s, nil, true, 7, -0.5, s.text(3), []any{1, "a"}, object{"key": object{"inner": s.Uint32()}}), 0
-	case schema.Sequence:
-		return s.sequence(t, sc), 0
+	case *schema.Text, *schema.Bytes, *schema.Bits, *schema.List:
+		return s.sequence(t.(schema.Sequence), sc), 0
+	case *schema.Int, *schema.Named, *schema.Enum: // These have been drawn above.
 	}
 	return nil, 0
 }

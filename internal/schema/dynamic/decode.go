@@ -379,7 +379,8 @@ func (d *decoder) field(rec *record, f *schema.Field) {
 	rec.set(f.Name, n.Value)
 	for _, m := range rec.measures {
 		if m.Target == f {
-			m.actual = [...]int{schema.Count: n.count, schema.Size: size, schema.Packed: packed, schema.TagOf: m.actual}[m.Kind]
+			m.actual = [...]int{schema.Count: n.count, schema.Size: size,
+				schema.Packed: packed, schema.TagOf: m.actual}[m.Kind]
 		}
 	}
 }

@@ -63,7 +63,8 @@ func TestJSON(t *testing.T) {
 		"63 01":                     `"Unknown","size":2,"fields":{"id":99,"data":"6301"},"marks":{"data":"the schema has no layout for id 99 (0x63)"}}`,
 	} {
 		got := string(decode(data, client).AppendJSON(nil, dynamic.Options{}))
-		if want = `{"protocol":"t","from":"client","message":` + want; got != want {
+		want = `{"protocol":"t","from":"client","message":` + want
+		if got != want {
 			t.Errorf("%s:\n got %s\nwant %s", data, got, want)
 		}
 	}
@@ -169,7 +170,8 @@ func TestLimits(t *testing.T) {
 		strings.Repeat("08", 9) + "63":     "nest more than 8 deep",
 		"09" + strings.Repeat("00", 1<<17): "more than 1048576 fields",
 	} {
-		if m := decode(data, client); (m.Err == nil) != (want == "") || m.Err != nil && !strings.Contains(m.Err.Error(), want) {
+		if m := decode(data, client); (m.Err == nil) != (want == "") ||
+			m.Err != nil && !strings.Contains(m.Err.Error(), want) {
 			t.Errorf("%.20s: got %v, want %q", data, m.Err, want)
 		}
 	}
@@ -177,7 +179,8 @@ func TestLimits(t *testing.T) {
 
 func TestColor(t *testing.T) {
 	m := decode("01 01 1b000000 05", client)
-	if text := string(m.AppendText(nil, dynamic.Options{})); strings.Contains(text, "\x1b") || !strings.Contains(text, `"\x1b"`) {
+	if text := string(m.AppendText(nil, dynamic.Options{})); strings.Contains(text, "\x1b") ||
+		!strings.Contains(text, `"\x1b"`) {
 		t.Errorf("plain text is %q", text)
 	}
 	if text := string(m.AppendText(nil, dynamic.Options{Color: true})); !strings.Contains(text, "\x1b[32m\"\\x1b\"\x1b[0m") {
@@ -192,7 +195,8 @@ func FuzzEncode(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, line string) {
 		data, err := encode(line)
-		if err != nil || !strings.Contains(line, `"client"`) || strings.Contains(line, "Unknown") || strings.Contains(line, "#message") {
+		if err != nil || !strings.Contains(line, `"client"`) || strings.Contains(line, "Unknown") ||
+			strings.Contains(line, "#message") {
 			return
 		}
 		if m := decode(data, client); m.Err != nil {

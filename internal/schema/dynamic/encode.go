@@ -128,7 +128,8 @@ func (e *encoder) message(path, name string, fields any, g *schema.Group, tag *w
 	}
 	m := e.codec.Protocol.Message(name)
 	if m == nil {
-		e.failf(path, "%s has no message %q; %s", e.codec.Protocol.Name, name, schema.Suggest(name, e.codec.Protocol.MessageNames(), `check "message"`))
+		e.failf(path, "%s has no message %q; %s",
+			e.codec.Protocol.Name, name, schema.Suggest(name, e.codec.Protocol.MessageNames(), `check "message"`))
 		return d
 	}
 	route, sent := m.Route(ctx.From)
@@ -361,7 +362,8 @@ func (e *encoder) field(d *draft, f *schema.Field) {
 	case f.Recall != nil:
 		d.set(f.Name, e.scalar(path, f.Type, v))
 		if e.rebuilt != nil && given && e.marks[path] != markAssumed {
-			e.rebuilt.Facts = append(e.rebuilt.Facts, Fact{f.Recall.Table.Name, uint16(d.eval(f.Recall.Key)), int64(d.get(f.Name))})
+			e.rebuilt.Facts = append(e.rebuilt.Facts,
+				Fact{f.Recall.Table.Name, uint16(d.eval(f.Recall.Key)), int64(d.get(f.Name))})
 		}
 	case f.Omissible && e.omitted(path) && e.equal(path, f.Type, v, uint64(0)):
 		d.set(f.Name, uint64(0))

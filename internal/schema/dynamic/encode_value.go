@@ -279,7 +279,8 @@ func (e *encoder) content(path string, t schema.Sequence, v any) wire.Bits {
 		return bits
 	}
 	given, unit := e.text(path, text, v), schema.UnitBits(t)
-	if bits, ok := e.raw[path]; ok && bits.Len%unit == 0 && (text.Kind != schema.FixedCount || bits.Len == text.N*unit) {
+	if bits, ok := e.raw[path]; ok && bits.Len%unit == 0 &&
+		(text.Kind != schema.FixedCount || bits.Len == text.N*unit) {
 		if means, _ := decodeText(text, bits.Data); means == given {
 			return bits
 		}

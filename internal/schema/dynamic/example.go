@@ -37,7 +37,8 @@ func (c *Codec) checkExample(ds *schema.Diagnostics, m *schema.Message, example 
 		ds.Add(example.Pos, "the example does not decode: "+got.Err.Error(), advice)
 		return
 	case got.Root.Value != m.Name:
-		ds.Add(example.Pos, fmt.Sprintf("from the %s these bytes are %s, not %s", example.From, got.Root.Value, m.Name), advice)
+		ds.Add(example.Pos, fmt.Sprintf("from the %s these bytes are %s, not %s", example.From, got.Root.Value, m.Name),
+			advice)
 		return
 	case size != len(example.Bytes):
 		ds.Add(example.Pos, fmt.Sprintf("the example has %s, and its framing says %d", plural.Of(len(example.Bytes), "byte"), size), advice)
@@ -54,7 +55,8 @@ func (c *Codec) checkExample(ds *schema.Diagnostics, m *schema.Message, example 
 	for _, want := range example.Values {
 		n := nodes[want.Path]
 		if n == nil {
-			ds.Add(want.Pos, "these bytes have no field "+want.Path, schema.Suggest(want.Path, slices.Sorted(maps.Keys(nodes)), "remove it, or correct the bytes"))
+			ds.Add(want.Pos, "these bytes have no field "+want.Path,
+				schema.Suggest(want.Path, slices.Sorted(maps.Keys(nodes)), "remove it, or correct the bytes"))
 		} else if !n.means(want) {
 			ds.Add(want.Pos, fmt.Sprintf("in these bytes %s is %s", want.Path, Options{Reveal: true}.AppendNode(nil, n)), "correct the value, the bytes or the layout")
 		}
@@ -82,5 +84,6 @@ func (n *Node) means(want schema.Expectation) bool {
 	case string:
 		return want.Quoted == (n.Kind != Nested) && v == want.Value
 	}
-	return want.Quoted && string(appendValue(nil, n.Value)) == strconv.Quote(strings.ToLower(strings.ReplaceAll(want.Value, " ", "")))
+	return want.Quoted &&
+		string(appendValue(nil, n.Value)) == strconv.Quote(strings.ToLower(strings.ReplaceAll(want.Value, " ", "")))
 }

@@ -32,7 +32,8 @@ func (m *Message) Example() string {
 		if n.Secret {
 			secret = path
 		}
-		hidden := secret != "" && (path == secret || strings.HasPrefix(path, secret+".") || strings.HasPrefix(path, secret+"["))
+		hidden := secret != "" &&
+			(path == secret || strings.HasPrefix(path, secret+".") || strings.HasPrefix(path, secret+"["))
 		if value := n.literal(); value != "" && !hidden && !n.Computed && count < maxExampleValues {
 			fmt.Fprintf(&text, "\n\t%s = %s,", path, value)
 			count++

@@ -116,7 +116,8 @@ func (e *encoder) unknown(d *draft, g *schema.Group) {
 		n := root.Field(f.Name)
 		says := func(o Options) bool { return sameJSON(o.AppendNode(nil, n), f.Value) }
 		if n == nil || !slices.ContainsFunc([]Options{{}, {Reveal: true}, {Reveal: true, Numeric: true}}, says) {
-			e.failf(d.pathOf(f.Name), "%s holds the header too, and says otherwise; make the change there, and remove this",
+			e.failf(d.pathOf(f.Name),
+				"%s holds the header too, and says otherwise; make the change there, and remove this",
 				UnknownData)
 		}
 	}

@@ -223,7 +223,8 @@ func readsOnPastChecksum(m *dynamic.Message, generated *wire.Error) bool {
 
 // readsOnPastBadText is readsOnPastChecksum for text that is not valid.
 func readsOnPastBadText(m *dynamic.Message, generated *wire.Error) bool {
-	return strings.Contains(generated.Error(), "modified UTF-8") && (m.Err != nil || isOddText(markAt(m.Root, generated.Path)))
+	return strings.Contains(generated.Error(), "modified UTF-8") &&
+		(m.Err != nil || isOddText(markAt(m.Root, generated.Path)))
 }
 
 func (e Engines) compareFraming(data []byte, ctx wire.Context) error {
@@ -231,8 +232,10 @@ func (e Engines) compareFraming(data []byte, ctx wire.Context) error {
 		return nil
 	}
 	got, gotErr := e.FrameSize(data, ctx)
-	if want, wantErr := e.Codec.Protocol.FrameSize(data, ctx); got != want || fmt.Sprint(gotErr) != fmt.Sprint(wantErr) {
-		return fmt.Errorf("the frame's size is %d (%w) to generated code, and %d (%w) at run time", got, gotErr, want, wantErr)
+	if want, wantErr := e.Codec.Protocol.FrameSize(data, ctx); got != want ||
+		fmt.Sprint(gotErr) != fmt.Sprint(wantErr) {
+		return fmt.Errorf("the frame's size is %d (%w) to generated code, and %d (%w) at run time",
+			got, gotErr, want, wantErr)
 	}
 	return nil
 }

@@ -34,7 +34,8 @@ func (e Engines) comparePhases(data []byte, ctx wire.Context) error {
 		s.Pass(ctx.From, data)
 	}
 	if generated.Phase != runTime.Phase {
-		return fmt.Errorf("generated code then has the phase %v, and the run-time engine %v", generated.Phase, runTime.Phase)
+		return fmt.Errorf("generated code then has the phase %v, and the run-time engine %v",
+			generated.Phase, runTime.Phase)
 	}
 	return nil
 }
@@ -71,7 +72,8 @@ func (e Engines) conversation(t *rapid.T) {
 			reader.Feed(from, piece)
 			found, err = reader.Next(from)
 		}
-		if err != nil || !bytes.Equal(found, plain) || reader.Context(from).State != ctx.State || reader.Phase != sender.Phase {
+		if err != nil || !bytes.Equal(found, plain) || reader.Context(from).State != ctx.State ||
+			reader.Phase != sender.Phase {
 			t.Fatalf("%s, %x, was sent as %x and found as %x (%v)", m.Name, plain, frame, found, err)
 		}
 	}

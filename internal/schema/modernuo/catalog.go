@@ -139,7 +139,8 @@ func describeJSONError(name string, data []byte, err error) error {
 		return fmt.Errorf("%s:%d: this is not JSON: %w", name, 1+bytes.Count(data[:e.Offset], []byte("\n")), err)
 	}
 	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s is not in ModernUO's format: %s cannot be a JSON %s", name, cmp.Or(e.Field, "the whole file"), e.Value)
+		return fmt.Errorf("%s is not in ModernUO's format: %s cannot be a JSON %s",
+			name, cmp.Or(e.Field, "the whole file"), e.Value)
 	}
 	return fmt.Errorf("%s: %w", name, err)
 }
@@ -150,7 +151,8 @@ var senders = map[string]wire.Side{"incoming": wire.Client, "outgoing": wire.Ser
 func (p *packet) identify() error {
 	first, second, _ := strings.Cut(string(p.ID), "/")
 	id, ok := oneLine(first).number()
-	if p.id = uint8(id); !ok || int64(p.id) != id {
+	p.id = uint8(id)
+	if !ok || int64(p.id) != id {
 		return fmt.Errorf("its id is %q, and not a byte such as 0x21", p.ID)
 	}
 	for _, spelling := range []text{oneLine(second), p.SubID} {
@@ -165,7 +167,8 @@ func (p *packet) identify() error {
 		}
 		p.sub, p.hasSub = uint16(sub), true
 	}
-	if p.from, ok = senders[p.Direction.lower()]; !ok {
+	p.from, ok = senders[p.Direction.lower()]
+	if !ok {
 		return fmt.Errorf("its direction is %q, and not incoming, outgoing or both", p.Direction)
 	}
 	return nil

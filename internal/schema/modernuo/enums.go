@@ -24,7 +24,8 @@ func (s *scope) enum(f field, n integer) fieldType {
 	for _, m := range members {
 		v, ok := value(m)
 		if other, again := seen[v]; !ok || again {
-			why := fmt.Sprintf("%q is given as %q, which is no single value or bit of a %v", m.Name, cmp.Or(m.Value, m.Bit), n)
+			why := fmt.Sprintf("%q is given as %q, which is no single value or bit of a %v",
+				m.Name, cmp.Or(m.Value, m.Bit), n)
 			if ok {
 				why = fmt.Sprintf("%q has the same value as %q", m.Name, other)
 			}

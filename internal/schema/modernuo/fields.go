@@ -37,8 +37,10 @@ type number struct {
 
 func (im *importer) newScope(p *packet, owner string) scope {
 	// These mean something else in a header, a condition, an extent or generated Go.
-	reserved := newNames("id", "length", "rest", "not", "remaining", "until", "append", "decode", "validate", "wire_info")
-	return scope{importer: im, packet: p, owner: owner, names: reserved, types: map[string]string{}, numbers: map[string]*number{}}
+	reserved := newNames("id", "length", "rest", "not", "remaining", "until",
+		"append", "decode", "validate", "wire_info")
+	return scope{importer: im, packet: p, owner: owner, names: reserved,
+		types: map[string]string{}, numbers: map[string]*number{}}
 }
 
 func (s scope) branch() scope {
@@ -125,7 +127,8 @@ func (s *scope) block(fields []field, last bool) (_ string, done int, err error)
 		}
 		var st statement
 		var used int
-		if st, used, err = translate(c); err != nil {
+		st, used, err = translate(c)
+		if err != nil {
 			break
 		}
 		if n, fixed := width(c.fields[:used]); fixed && s.at >= 0 {
@@ -166,7 +169,8 @@ func (s *scope) field(c cursor) (st statement, used int, err error) {
 	} else {
 		name = s.name(f.Name, t.name)
 	}
-	st = statement{before: t.comments, code: name + ": " + t.name, doc: strings.TrimSpace(string(f.Description + " " + f.Notes))}
+	st = statement{before: t.comments, code: name + ": " + t.name,
+		doc: strings.TrimSpace(string(f.Description + " " + f.Notes))}
 	key := fold(string(f.Name))
 	if n, ok := f.integer(); ok {
 		st.number = &number{integer: n, name: name}
@@ -207,7 +211,8 @@ func (s *scope) conditional(c cursor) (st statement, used int, err error) {
 		run = append(run, f)
 	}
 	last := c.last && len(run) == len(c.fields)
-	if _, fixed := width(run); last && fixed && strings.ReplaceAll(condition.lower(), " ", "") == fmt.Sprint("length>", s.at) {
+	if _, fixed := width(run); last && fixed &&
+		strings.ReplaceAll(condition.lower(), " ", "") == fmt.Sprint("length>", s.at) {
 		test, ok = "remaining", true
 		s.names.take("has_" + fieldName(run[0].Name))
 	}
@@ -250,7 +255,8 @@ func describe(fields []field) string {
 	var walk func(fields []field, indent string, depth int)
 	walk = func(fields []field, indent string, depth int) {
 		for _, f := range fields {
-			line := fmt.Sprintf("// %s- %s (%s) %s", indent, f.Name, strings.TrimSpace(string(f.Type+" "+f.Size)), f.Description)
+			line := fmt.Sprintf("// %s- %s (%s) %s",
+				indent, f.Name, strings.TrimSpace(string(f.Type+" "+f.Size)), f.Description)
 			out.WriteString(strings.TrimSpace(line) + "\n")
 			parts := slices.Concat(f.Fields, f.Entries)
 			if f.Loop != nil {

@@ -57,7 +57,8 @@ func (p *packet) framing() (sized bool, err error) {
 	}
 	for _, era := range partition(layouts, variant.since) {
 		if sizes := partition(era, func(v variant) int { n, _ := v.bytes(); return n }); len(sizes) > 1 {
-			return false, fmt.Errorf("its variants %q and %q differ in size, and no client version tells them apart", sizes[0][0].Name, sizes[1][0].Name)
+			return false, fmt.Errorf("its variants %q and %q differ in size, and no client version tells them apart",
+				sizes[0][0].Name, sizes[1][0].Name)
 		}
 	}
 	return false, nil
@@ -106,7 +107,8 @@ func (s *scope) checkSize(v *variant) string {
 		return s.note("", "%s; the Length on the wire decides", why)
 	default:
 		note := s.note("", "%s; kept as bytes", why) + describe(v.Fields[1:])
-		if v.Fields = slices.Clone(v.Fields[:1]); stated > 1 {
+		v.Fields = slices.Clone(v.Fields[:1])
+		if stated > 1 {
 			v.Fields = append(v.Fields, field{Name: "Data", Type: "bytes", Size: text(strconv.Itoa(stated - 1))})
 		}
 		return note
@@ -118,7 +120,8 @@ func (s *scope) checkSize(v *variant) string {
 func width(fields []field) (sum int, fixed bool) {
 	for _, f := range fields {
 		n, ok := f.width()
-		if sum += n; !ok || f.Condition != "" || sum > maxPacket {
+		sum += n
+		if !ok || f.Condition != "" || sum > maxPacket {
 			return 0, false
 		}
 	}

@@ -52,7 +52,8 @@ tag id: u8
 
 // Import returns one schema for all the catalogs, checked and formatted.
 func Import(catalogs ...*Catalog) (string, []Note, error) {
-	im := importer{names: newNames("Packet", "Unknown", "Decode", "DefaultPort", "FrameSize"), declared: map[string]string{}, features: map[wire.Version]bool{}}
+	im := importer{names: newNames("Packet", "Unknown", "Decode", "DefaultPort", "FrameSize"),
+		declared: map[string]string{}, features: map[wire.Version]bool{}}
 	byID := map[uint8][]*packet{}
 	for _, c := range catalogs {
 		for _, p := range c.packets {
@@ -223,7 +224,8 @@ func (im *importer) groupHeader(whole, first *packet, header []field, from wire.
 	s.sized, s.at, s.inHeader = true, 3, true
 	var doc string
 	if whole != nil {
-		if doc = comment(whole.Name) + whole.doc(); len(whole.Subpackets) == 0 {
+		doc = comment(whole.Name) + whole.doc()
+		if len(whole.Subpackets) == 0 {
 			doc += im.note(whole, "", "%s has its id and a sub-command; only the sub-commands are imported", first)
 		}
 	}

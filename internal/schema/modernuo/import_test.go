@@ -124,7 +124,8 @@ func TestWholeCatalog(t *testing.T) {
 				if n, ok := want.(float64); ok {
 					want = int64(n)
 				}
-				if compared++; !strings.Contains(got, fmt.Sprintf(" %s=%v ", key, want)) {
+				compared++
+				if !strings.Contains(got, fmt.Sprintf(" %s=%v ", key, want)) {
 					t.Errorf("%s, %x, is %s; want %s=%v", v.Message, []byte(v.Hex), got, key, want)
 				}
 			}
@@ -211,7 +212,8 @@ func TestLayouts(t *testing.T) {
 			if got := show(codec, b, wire.Context{From: wire.Server, Version: version}); got != tt.want {
 				t.Errorf("decodes as %q, want %q", got, tt.want)
 			}
-			if len(notes) != min(len(tt.note), 1) || slices.ContainsFunc(notes, func(n Note) bool { return !strings.Contains(n.String(), tt.note) }) {
+			if len(notes) != min(len(tt.note), 1) ||
+				slices.ContainsFunc(notes, func(n Note) bool { return !strings.Contains(n.String(), tt.note) }) {
 				t.Errorf("the notes are %q, want %q", notes, tt.note)
 			}
 		})
@@ -230,7 +232,8 @@ func TestBadFiles(t *testing.T) {
 		expand(`{'id': '1/2', 'subId': 3}`): "its id is 1/2, but its subId is 3",
 		strings.Repeat(" ", maxFileSize+1):  "larger than the limit",
 	} {
-		if _, err := Read("test.json", strings.NewReader(text)); err == nil || !strings.Contains(strings.ToLower(err.Error()), strings.ToLower(want)) {
+		if _, err := Read("test.json", strings.NewReader(text)); err == nil ||
+			!strings.Contains(strings.ToLower(err.Error()), strings.ToLower(want)) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
 		}
 	}

@@ -30,7 +30,8 @@ func (n names) clone() names { return maps.Clone(n) }
 
 // free reports whether a name is free, alone and after each of the prefixes.
 func (n names) free(name string, prefixes ...string) bool {
-	return n[fold(name)] == 0 && !slices.ContainsFunc(prefixes, func(prefix string) bool { return n[fold(prefix+name)] > 0 })
+	return n[fold(name)] == 0 &&
+		!slices.ContainsFunc(prefixes, func(prefix string) bool { return n[fold(prefix+name)] > 0 })
 }
 
 // take returns the wish, with a number after it if it is not free.
@@ -63,7 +64,8 @@ var (
 	mark = regexp.MustCompile(`[\pM'’]`)
 
 	// ownLetters spells those that Unicode does not split into a letter and an accent.
-	ownLetters = strings.NewReplacer("ß", "ss", "ẞ", "Ss", "æ", "ae", "Æ", "Ae", "œ", "oe", "Œ", "Oe", "þ", "th", "Þ", "Th",
+	ownLetters = strings.NewReplacer("ß", "ss", "ẞ", "Ss", "æ", "ae", "Æ",
+		"Ae", "œ", "oe", "Œ", "Oe", "þ", "th", "Þ", "Th",
 		"ø", "o", "Ø", "O", "ł", "l", "Ł", "L", "đ", "d", "Đ", "D", "ð", "d", "Ð", "D", "ħ", "h", "Ħ", "H", "ı", "i")
 )
 

@@ -63,7 +63,8 @@ func (f field) integer() (integer, bool) {
 	case "enum", "bitfield", "bitflags":
 		n, ok = integer{bytes: size}, size <= 8
 	}
-	if !ok || f.Loop != nil || size < 1 || n.bytes != size || size > 1 && littleEndian.MatchString(string(f.Description)) {
+	if !ok || f.Loop != nil || size < 1 || n.bytes != size ||
+		size > 1 && littleEndian.MatchString(string(f.Description)) {
 		return integer{}, false
 	}
 	return n, true
@@ -166,8 +167,10 @@ func (s *scope) list(c cursor) (t fieldType, _ error) {
 	if n, ok := f.Loop.CountField.size(); ok {
 		extent, t.count = fmt.Sprintf("[%d]", n), nil
 	} else if t.count == nil {
-		if extent, t.extraFields = c.listEnd(); extent == "" {
-			return t, fmt.Errorf("its end, %q, is no earlier field, number or terminator", cmp.Or(f.Loop.CountField, f.Loop.Until, f.Loop.Terminator))
+		extent, t.extraFields = c.listEnd()
+		if extent == "" {
+			return t, fmt.Errorf("its end, %q, is no earlier field, number or terminator",
+				cmp.Or(f.Loop.CountField, f.Loop.Until, f.Loop.Terminator))
 		}
 	}
 

@@ -109,7 +109,8 @@ func (s scope) alternatives(variants []variant) string {
 	} else {
 		return out
 	}
-	return out + s.note(first, "no field or client version chooses between the variants %s; kept as bytes from here on", strings.Join(titles, " and ")) + s.rest()
+	return out + s.note(first, "no field or client version chooses between the variants %s; kept as bytes from here on",
+		strings.Join(titles, " and ")) + s.rest()
 }
 
 func (v variant) title() text {

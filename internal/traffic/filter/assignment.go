@@ -216,6 +216,7 @@ func (v value) forType(t schema.Type, round bool) (any, error) {
 		if address, _ := netip.ParseAddr(spelled); !address.Is4() {
 			err = errors.New("expected an address such as 192.0.2.1")
 		}
+	default:
 	}
 	if v.kinds == logical {
 		return v.isSet(), err

@@ -35,6 +35,7 @@ func membersOf(block schema.Block, message string) (members []member) {
 			if !s.Frames() {
 				members = append(members, member{Decl: s.Decl, of: s.Type, message: message, computed: true})
 			}
+		default:
 		}
 	}
 	return members
@@ -92,8 +93,9 @@ func carries(t schema.Type, seen map[*schema.Struct]bool) bool {
 		again := seen[t.Struct]
 		seen[t.Struct] = true
 		return !again && slices.ContainsFunc(membersOf(t.Struct.Body, ""), func(m member) bool { return carries(m.of, seen) })
+	default:
+		return false
 	}
-	return false
 }
 
 func (s Scope) resolve(only string, path []step) resolved {

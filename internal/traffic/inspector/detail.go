@@ -217,6 +217,7 @@ func docOf(t schema.Type) string {
 		return t.Struct.Doc
 	case schema.Declared:
 		return t.Declaration().Doc
+	default:
+		return ""
 	}
-	return ""
 }

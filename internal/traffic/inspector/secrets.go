@@ -113,8 +113,9 @@ func (seen secretSearch) field(f *schema.Field) bool {
 		return seen.first(t.Struct) && seen.block(t.Struct.Body)
 	case *schema.GroupRef:
 		return seen.group(t.Group)
+	default:
+		return false
 	}
-	return false
 }
 
 func (seen secretSearch) group(g *schema.Group) bool {

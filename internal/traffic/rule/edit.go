@@ -133,8 +133,9 @@ func editText(n *dynamic.Node) string {
 		return fmt.Sprint(n.Value)
 	case *schema.Float:
 		return strconv.FormatFloat(n.Value.(float64), 'g', -1, t.Bits)
+	default:
+		return strings.Trim(text, `"`)
 	}
-	return strings.Trim(text, `"`)
 }
 
 func setText(n *dynamic.Node, text string) (err error) {

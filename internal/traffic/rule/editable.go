@@ -92,6 +92,7 @@ func choicesOf(p *schema.Protocol, n *dynamic.Node, from wire.Side) (names []str
 		}
 	case *schema.GroupRef:
 		return slices.Sorted(messagesBelow(p, t.Group, from))
+	default:
 	}
 	return names
 }

@@ -64,7 +64,8 @@ func WriteCorpus(t testing.TB, dir string, codec *dynamic.Codec) (cases int) {
 	const samplesInAll, fewest = 1500, 8
 	p := codec.Protocol
 	var text bytes.Buffer
-	options := corpus.Options{Samples: max(fewest, samplesInAll/len(p.Messages)), Seed: 1, Examples: othersBytes(t, p.Name)}
+	options := corpus.Options{Samples: max(fewest, samplesInAll/len(p.Messages)),
+		Seed: 1, Examples: othersBytes(t, p.Name)}
 	if _, err := corpus.Write(&text, codec, options); err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +87,8 @@ func othersBytes(t testing.TB, game string) (examples []*schema.Example) {
 	}
 	for _, name := range files[game] {
 		for _, v := range vectors.Lines[vectors.Vector](t, "vectors/"+name+".jsonl") {
-			examples = append(examples, &schema.Example{From: v.Context().From, Version: v.Context().Version, Bytes: v.Hex})
+			examples = append(examples,
+				&schema.Example{From: v.Context().From, Version: v.Context().Version, Bytes: v.Hex})
 		}
 	}
 	return examples

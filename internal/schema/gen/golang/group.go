@@ -139,7 +139,8 @@ const (
 
 func (g *generator) nested(group *plan.Group) {
 	g.line("\nfunc readNested%s(r *wire.Reader) wire.Message {\n%s", group.Name, nestReader)
-	g.line("start := r.Scout()\nmessage := identify%s(r)\nif r.Rewind(start); r.Err() != nil {\nreturn nil\n}", group.Name)
+	g.line("start := r.Scout()\nmessage := identify%s(r)\nif r.Rewind(start); r.Err() != nil {\nreturn nil\n}",
+		group.Name)
 	g.line("switch m := message.(type) {")
 	g.eachMessage(group, false, func(e *plan.Entry) { g.line("m.read%s(r)", suffix(e)) })
 	g.line("case *wire.Unknown:\nm.Data = r.Bytes(r.Left()/8, \"data\")\n}\nreturn message\n}")
@@ -152,7 +153,8 @@ func (g *generator) nested(group *plan.Group) {
 }
 
 func (g *generator) given(group *plan.Group) {
-	g.line("\nfunc readGiven%s(r *wire.Reader, tag %s) wire.Message {\n%s", group.Name, readInt(group.Tag.Type, "").goType, nestReader)
+	g.line("\nfunc readGiven%s(r *wire.Reader, tag %s) wire.Message {\n%s",
+		group.Name, readInt(group.Tag.Type, "").goType, nestReader)
 	g.line("if r.Err() != nil {\nreturn nil\n}")
 	g.members(group.Select, "tag", func(m *schema.Member) {
 		g.line("m := new(%s)\nm.readGiven%s(r)\nreturn m", m.Name(), group.Name)

@@ -40,10 +40,12 @@ func (g *generator) message(m *plan.Message) {
 		g.constructor(m.Name, "*", all)
 	}
 	g.line("\n// WireInfo implements [wire.Message].")
-	g.line("func (*%s) WireInfo() wire.Info {\nreturn wire.Info{Name: %q, From: %s}\n}", m.Name, m.Name, sideName(m.From))
+	g.line("func (*%s) WireInfo() wire.Info {\nreturn wire.Info{Name: %q, From: %s}\n}",
+		m.Name, m.Name, sideName(m.From))
 	for _, field := range sharedHeader(m.Message) {
 		name, goType := g.exported(field.Name), g.goType(field.Type)
-		g.line("\n// Get%[2]s returns m.%[2]s.\nfunc (m *%[1]s) Get%[2]s() %[3]s { return m.%[2]s }", m.Name, name, goType)
+		g.line("\n// Get%[2]s returns m.%[2]s.\nfunc (m *%[1]s) Get%[2]s() %[3]s { return m.%[2]s }",
+			m.Name, name, goType)
 		g.line("\n// Set%[2]s sets m.%[2]s.\nfunc (m *%[1]s) Set%[2]s(v %[3]s) { m.%[2]s = v }", m.Name, name, goType)
 	}
 

@@ -58,7 +58,8 @@ func (n names) presence(first *schema.Field) string { return "Has" + n.exported(
 type locals map[string]bool
 
 func newLocals() locals {
-	return locals{"b": true, "c": true, "m": true, "r": true, "w": true, "err": true, "wire": true, "math": true, "binary": true, "netip": true}
+	return locals{"b": true, "c": true, "m": true, "r": true, "w": true, "err": true,
+		"wire": true, "math": true, "binary": true, "netip": true}
 }
 
 func (l locals) take(name string) string {

@@ -14,7 +14,8 @@ import (
 func (g *generator) entryPoints() {
 	p := g.protocol
 	g.doc(p.Doc)
-	g.line("\n// DefaultPort is the protocol's usual %s port.\nconst DefaultPort = %d", strings.ToUpper(p.Transport), p.Port)
+	g.line("\n// DefaultPort is the protocol's usual %s port.\nconst DefaultPort = %d",
+		strings.ToUpper(p.Transport), p.Port)
 	if namesStates(p) {
 		g.stateConstants()
 	}
@@ -131,5 +132,6 @@ func (g *generator) frameSize(size schema.FrameSize) {
 		return
 	}
 	g.line("return wire.LengthField{At: %d, Width: %d,%s%s Scale: %d, Offset: %d}.FrameSize(b)",
-		length.At, length.Width, flag("Little", length.Little), flag("Varint", length.Varint), length.Scale, length.Offset)
+		length.At, length.Width, flag("Little", length.Little), flag("Varint",
+			length.Varint), length.Scale, length.Offset)
 }

@@ -205,7 +205,8 @@ func (f *function) readLength(t *schema.Int, scale, offset int, name string) str
 	if scale == 1 && offset == 0 && t.Bits <= 32 {
 		return "int(" + raw.expr + ")"
 	}
-	return fmt.Sprintf("r.Length(%s, %d, %d, %d, %q)", convert(raw.expr, raw.goType, "uint64"), schema.MinBits(t), scale, offset, name)
+	return fmt.Sprintf("r.Length(%s, %d, %d, %d, %q)",
+		convert(raw.expr, raw.goType, "uint64"), schema.MinBits(t), scale, offset, name)
 }
 
 func readInt(t *schema.Int, name string) place {

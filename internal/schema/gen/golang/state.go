@@ -56,7 +56,8 @@ func (g *generator) sizeByState() {
 func (g *generator) stream() {
 	p, prelude := g.protocol, ""
 	if p.Prelude != nil {
-		prelude = fmt.Sprintf(", Prelude: %s, PreludeFrom: %s", stateName(p.Prelude), sideName(p.Prelude.Routes[0].From))
+		prelude = fmt.Sprintf(", Prelude: %s, PreludeFrom: %s",
+			stateName(p.Prelude), sideName(p.Prelude.Routes[0].From))
 	}
 	g.line(`
 // NewStream returns the stream of a new connection, for [wire.NewConn]. It follows the

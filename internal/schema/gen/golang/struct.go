@@ -57,7 +57,8 @@ func (g *generator) structFields(block schema.Block) {
 		if field, ok := stmt.(*schema.Field); ok {
 			docs[field.Name] = cmp.Or(docs[field.Name], field.Doc)
 			secret[field.Name] = secret[field.Name] || field.Secret != nil
-			if t, ok := schema.Innermost(field.Type).(*schema.Int); ok && t.Valid != nil && !slices.Contains(ranges[field.Name], validRange(t)) {
+			if t, ok := schema.Innermost(field.Type).(*schema.Int); ok && t.Valid != nil &&
+				!slices.Contains(ranges[field.Name], validRange(t)) {
 				ranges[field.Name] = append(ranges[field.Name], validRange(t))
 			}
 		}

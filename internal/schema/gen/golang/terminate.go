@@ -25,7 +25,8 @@ func (f *function) terminateFields(x string, block schema.Block) {
 	for _, first := range block.Fields() {
 		longest := first
 		for stmt := range block.All() {
-			if other, ok := stmt.(*schema.Field); ok && other.Name == first.Name && holdsMore(other.Type, longest.Type) {
+			if other, ok := stmt.(*schema.Field); ok && other.Name == first.Name &&
+				holdsMore(other.Type, longest.Type) {
 				longest = other
 			}
 		}

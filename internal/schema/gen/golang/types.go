@@ -124,7 +124,8 @@ func (g *generator) inRanges(x string, t schema.Type, ranges schema.Ranges) stri
 		switch low, high := g.number(t, r.Low), g.number(t, r.High); {
 		case r.Low == r.High:
 			tests[i] = x + " == " + low
-		case r.Low == limits.Low && schema.StorageBits(schema.IntOf(t)) == schema.IntOf(t).Bits, r.Low == 0 && limits.Low == 0:
+		case r.Low == limits.Low && schema.StorageBits(schema.IntOf(t)) == schema.IntOf(t).Bits,
+			r.Low == 0 && limits.Low == 0:
 			tests[i] = x + " <= " + high
 		default:
 			tests[i] = low + " <= " + x + " && " + x + " <= " + high
@@ -161,7 +162,8 @@ func (g *generator) constants(decls []schema.Declared) {
 			code = g.exported(d.Name) + " = " + d.Literal
 		case *schema.Feature:
 			part := strings.Split(d.Since.String(), ".")
-			code = fmt.Sprintf("%s %s = %s<<48 | %s<<32 | %s<<16 | %s", g.feature(d), g.from(wirePackage, "Version"), part[0], part[1], part[2], part[3])
+			code = fmt.Sprintf("%s %s = %s<<48 | %s<<32 | %s<<16 | %s",
+				g.feature(d), g.from(wirePackage, "Version"), part[0], part[1], part[2], part[3])
 		default:
 			continue
 		}

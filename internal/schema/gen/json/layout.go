@@ -26,7 +26,8 @@ func statement(stmt schema.Stmt) object {
 		}
 		return o.named(&s.Decl)
 	case *schema.Constant:
-		return object{"kind": "constant", "type": describeType(s.Type), "value": integer(s.Type, s.Value)}.named(&s.Decl)
+		return object{"kind": "constant",
+			"type": describeType(s.Type), "value": integer(s.Type, s.Value)}.named(&s.Decl)
 	case *schema.Magic:
 		return object{"kind": "magic", "hex": hex.EncodeToString([]byte(s.Bytes))}.named(&s.Decl)
 	case *schema.Checksum:
@@ -46,7 +47,8 @@ func statement(stmt schema.Stmt) object {
 		return object{"kind": "if_remaining", "bits": s.Bits, "then": block(s.Then)}
 	case *schema.Switch:
 		return object{"kind": "switch", "on": s.On.Name, "cases": each(s.Cases, func(c *schema.Case) object {
-			return object{"values": ranges(s.On.Type, c.Values), "else": c.Values == nil, "body": block(c.Body)}.trimmed()
+			return object{"values": ranges(s.On.Type, c.Values),
+				"else": c.Values == nil, "body": block(c.Body)}.trimmed()
 		})}
 	case *schema.Choice: // Only a message's whole layout has one.
 	}
@@ -101,12 +103,13 @@ func expression(e schema.Expr) any {
 			op = "and"
 		}
 		return object{"op": op, "operands": []any{expression(e.Left), expression(e.Right)}}
+	case *schema.Number:
+		if schema.IntOf(e.Type) == nil {
+			return e.Value != 0
+		}
+		return integer(e.Type, e.Value)
 	}
-	number := e.(*schema.Number)
-	if schema.IntOf(number.Type) == nil {
-		return number.Value != 0
-	}
-	return integer(number.Type, number.Value)
+	panic("json: a condition is nil")
 }
 
 func describeType(t schema.Type) object {
@@ -125,7 +128,8 @@ func describeType(t schema.Type) object {
 	case *schema.IPv4:
 		o = object{"kind": "ipv4", "endian": endian(t.Reversed)}
 	case *schema.Text:
-		o = object{"kind": "text", "encoding": t.EncodingName(), "terminated": t.Terminated, "extent": extent(&t.Extent)}
+		o = object{"kind": "text",
+			"encoding": t.EncodingName(), "terminated": t.Terminated, "extent": extent(&t.Extent)}
 	case *schema.Bytes:
 		o = object{"kind": "bytes", "extent": extent(&t.Extent), "uuid": t.UUID}
 	case *schema.Bits:

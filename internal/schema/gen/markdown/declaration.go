@@ -59,7 +59,8 @@ func (w *writer) message(m *schema.Message) {
 	w.heading(m.Decl, more)
 	for _, route := range m.Routes {
 		layout := m.Layout(route.Steps)
-		w.paragraph("**Id** %s · **From** %s · **Size** %s", w.id(route), sender(route.From), w.sizes(asWritten(layout)))
+		w.paragraph("**Id** %s · **From** %s · **Size** %s",
+			w.id(route), sender(route.From), w.sizes(asWritten(layout)))
 		w.layout(layout)
 	}
 	for i, example := range m.Examples {

@@ -57,7 +57,8 @@ func (l *labeller) children(parent *dynamic.Node, path string) {
 		l.row(n.Start, "(padding)", "")
 		switch {
 		case parent.Kind == dynamic.List && i == labelledItems && len(parent.Children) > i+1:
-			l.row(parent.Children[len(parent.Children)-1].End, fmt.Sprintf("%s[%d..%d]", path, i, len(parent.Children)-1), "")
+			l.row(parent.Children[len(parent.Children)-1].End,
+				fmt.Sprintf("%s[%d..%d]", path, i, len(parent.Children)-1), "")
 			return
 		case n.Kind == dynamic.Filler:
 		case n.Inflated:

@@ -75,7 +75,8 @@ func (w *writer) transitions() {
 }
 
 func (w *writer) versions() {
-	features := slices.SortedStableFunc(slices.Values(w.codec.Protocol.Features), func(a, b *schema.Feature) int { return cmp.Compare(a.Since, b.Since) })
+	features := slices.SortedStableFunc(slices.Values(w.codec.Protocol.Features),
+		func(a, b *schema.Feature) int { return cmp.Compare(a.Since, b.Since) })
 	if len(features) == 0 {
 		return
 	}

@@ -124,7 +124,8 @@ func (t *layoutTable) describe(stmt schema.Stmt) (name, typ, notes string) {
 	case *schema.Choice:
 		return code(s.Group.Tag.Name), t.typeOf(s.Group.Tag.Type), tag(s.Step)
 	case *schema.Remember:
-		return "*remember*", "", fmt.Sprintf("%s, in %s under %s.", code(s.Value.Name), t.link(s.Table.Name), code(s.Key.Name))
+		return "*remember*", "", fmt.Sprintf("%s, in %s under %s.",
+			code(s.Value.Name), t.link(s.Table.Name), code(s.Key.Name))
 	case *schema.Pad:
 		if s.UpTo {
 			return "*padding*", "", "Up to " + position(int64(s.Bits)) + "."

@@ -139,7 +139,8 @@ func (r *reading) statement(op plan.Op) {
 		r.selection(op)
 	case *plan.Continue:
 		r.line("%s", r.continuation)
-	default:
+	case *plan.Scalar, *plan.Units, *plan.Loop, *plan.Call, *plan.Nested, *plan.Extern, *plan.Scope, *plan.Inflate,
+		*plan.Optional, *plan.Default, *plan.Recall:
 		panic(fmt.Sprintf("typescript: %T is no statement", op))
 	}
 }
@@ -259,9 +260,10 @@ func (r *reading) read(ops plan.Ops) string {
 			return "BigInt(" + recalled + ")"
 		}
 		return "Number(" + recalled + ")"
-	default:
-		panic(fmt.Sprintf("typescript: %T is no value", op))
+	case *plan.Field, *plan.Length, *plan.Expect, *plan.Pad, *plan.Align, *plan.Checksum, *plan.Guard, *plan.If,
+		*plan.Switch, *plan.Remember, *plan.Select, *plan.Continue:
 	}
+	panic(fmt.Sprintf("typescript: %T is no value", ops[0]))
 }
 
 func either(condition, yes, no string) string { return condition + " ? " + yes + " : " + no }

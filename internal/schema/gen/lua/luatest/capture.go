@@ -39,13 +39,16 @@ func Capture(t testing.TB, transport string, connections ...Connection) string {
 	w := pcapgo.NewWriter(&file)
 	check(w.WriteFileHeader(1<<16, layers.LinkTypeRaw))
 	for i, c := range connections {
-		hosts := map[wire.Side]net.IP{wire.Client: {10, byte(i >> 16), byte(i >> 8), byte(i)}, wire.Server: {192, 0, 2, 1}}
+		hosts := map[wire.Side]net.IP{wire.Client: {10, byte(i >> 16), byte(i >> 8), byte(i)},
+			wire.Server: {192, 0, 2, 1}}
 		ports := map[wire.Side]uint16{wire.Client: 50000, wire.Server: uint16(c.Port)}
 		sent := map[wire.Side]uint32{}
 		for _, p := range c.Packets {
 			from, to := p.From, p.From.Peer()
-			ip := &layers.IPv4{Version: 4, TTL: 64, Protocol: layers.IPProtocolUDP, SrcIP: hosts[from], DstIP: hosts[to]}
-			var header gopacket.SerializableLayer = &layers.UDP{SrcPort: layers.UDPPort(ports[from]), DstPort: layers.UDPPort(ports[to])}
+			ip := &layers.IPv4{Version: 4, TTL: 64, Protocol: layers.IPProtocolUDP,
+				SrcIP: hosts[from], DstIP: hosts[to]}
+			var header gopacket.SerializableLayer = &layers.UDP{SrcPort: layers.UDPPort(ports[from]),
+				DstPort: layers.UDPPort(ports[to])}
 			if transport == "tcp" {
 				ip.Protocol = layers.IPProtocolTCP
 				header = &layers.TCP{

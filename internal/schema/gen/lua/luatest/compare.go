@@ -58,7 +58,8 @@ func Check(t *testing.T, codec *dynamic.Codec, script []byte, carry Carrier) {
 		for i, m := range samples {
 			frames = frames[len(connections[i].Packets)-1:]
 			if err := Compare(m, frames[0]); err != nil {
-				t.Errorf("%v\nbytes %x, client %s\n%s", err, m.Bytes, m.Version, m.AppendText(nil, dynamic.Options{Reveal: true}))
+				t.Errorf("%v\nbytes %x, client %s\n%s",
+					err, m.Bytes, m.Version, m.AppendText(nil, dynamic.Options{Reveal: true}))
 			}
 			frames = frames[1:]
 		}

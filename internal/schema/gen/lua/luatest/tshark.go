@@ -39,7 +39,8 @@ func Dissect(t testing.TB, script []byte, protocol, capture string, flags ...str
 		t.Fatal(err)
 	}
 	var complaints bytes.Buffer
-	tshark := exec.CommandContext(t.Context(), "tshark", append(flags, "-n", "-X", "lua_script:"+path, "-r", capture, "-T", "ek", "-J", protocol+" text")...)
+	tshark := exec.CommandContext(t.Context(), "tshark",
+		append(flags, "-n", "-X", "lua_script:"+path, "-r", capture, "-T", "ek", "-J", protocol+" text")...)
 	tshark.Env, tshark.Stderr = append(os.Environ(), "HOME="+home, "XDG_CONFIG_HOME="+home), &complaints
 	out, err := tshark.Output()
 	if err != nil || bytes.Contains(complaints.Bytes(), []byte("Lua")) {
