@@ -114,6 +114,7 @@ internal sealed class HandCurrency
         };
     }
 
+    [MethodImpl(MethodImplOptions.NoInlining)] // as in generated code, and for the same reason
     public void Encode(IBufferWriter<byte> output)
     {
         Span<byte> b = output.GetSpan(80);
