@@ -1,6 +1,6 @@
 // What a player does to the board.
 import { batch, effect } from "@preact/signals";
-import { complain, toast } from "../shared/toast";
+import { showError, toast } from "../shared/toast";
 import {
 	cells,
 	feed,
@@ -30,7 +30,7 @@ export const history = new History({
 	onConflict(cell) {
 		if (kindOf(cell) === "note_time") return;
 		const who = feed.value.findLast((change) => change.cell === cell)?.by.name ?? "someone";
-		complain(`${describePlace(cell)} stays as it is: ${who} has changed it since.`);
+		showError(`${describePlace(cell)} stays as it is: ${who} has changed it since.`);
 	},
 });
 
@@ -63,7 +63,7 @@ export function choose(cell: Cell, value: Value) {
 	if (!playing.value) return;
 	const [kind, map] = partsOf(cell);
 	if (kind === "screen" && levelShownBy(value)) showMap(mapOf(levelShownBy(value)));
-	if (kind === "number" && namesakeWarning(map)) complain(namesakeWarning(map));
+	if (kind === "number" && namesakeWarning(map)) showError(namesakeWarning(map));
 }
 
 /** Does what a right click does: crosses a cell out, or on a known item, takes it. Returns what a drag would paint. */

@@ -1,6 +1,7 @@
 import { Button, classes, IconButton } from "../shared/controls";
 import { ThemeButton } from "../shared/theme";
 import { cells, locked, playing, welcome } from "./board";
+import { openDialog } from "./dialogs";
 import { drawings } from "./drawings";
 import { history } from "./edits";
 import { showHelp } from "./help";
@@ -12,7 +13,6 @@ import { online } from "./session";
 import { SettingsDialog } from "./settings";
 import { ShareDialog } from "./share";
 import { Timer } from "./timer";
-import { openDialog } from "./windows";
 
 const questionMark = "M3 12a9 9 0 1 0 18 0 9 9 0 0 0-18 0M9.5 9.5a2.5 2.5 0 1 1 3.5 2.3c-.7.4-1 .9-1 1.7M12 16.8v.1";
 

@@ -4,6 +4,7 @@ import { Dialog } from "../shared/dialog";
 import { toast } from "../shared/toast";
 import { mySlot, playing, welcome } from "./board";
 import { followCommand } from "./command";
+import { closeDialog, openDialog } from "./dialogs";
 import type { Art } from "./drawings";
 import { type Bindable, bind, chosenKeys, commands, keyOf, nameOfKey, shortKey } from "./hotkeys";
 import { Icon } from "./icon";
@@ -11,7 +12,6 @@ import { palettes } from "./palettes";
 import { nameOf } from "./places";
 import { secret } from "./session";
 import { copy, linkTo } from "./share";
-import { closeDialog, openDialog } from "./windows";
 
 const gestures = [
 	["Click, tap or Enter", "Choose a mark"],

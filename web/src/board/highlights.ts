@@ -1,13 +1,13 @@
 // What lights up because of where the player points, and where the players are.
 import { effect, signal } from "@preact/signals";
 import { aidsAllowed, cellOfLocation, cells, locations, numberAt, range, slots } from "./board";
+import { picking } from "./dialogs";
 import { allScreens, regionOf } from "./geography";
 import { entranceOf, levelLinkedTo, mapOf } from "./levels";
 import { isNumberedStair, levelShownBy } from "./palettes";
 import { type Cell, cellAt, partsOf } from "./protocol";
 import { OverworldIcon, rooms, screens } from "./schema.gen";
 import { SignalMap } from "./signal-map";
-import { picking } from "./windows";
 
 /** The cell or the tab ("map/3") that was last hovered, touched or focused. */
 export const pointed = signal("");

@@ -3,11 +3,11 @@ import { Button } from "../shared/controls";
 import { Dialog } from "../shared/dialog";
 import { stored } from "../shared/stored";
 import { mySlot, playerNamed, players, playing } from "./board";
+import { closeDialog } from "./dialogs";
 import { cssColor, wireColor } from "./people";
 import type { Person } from "./protocol";
 import { max_name } from "./schema.gen";
 import { join } from "./session";
-import { closeDialog } from "./windows";
 
 const swatches = Object.entries({
 	Green: "#4cd07d",

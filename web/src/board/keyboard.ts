@@ -1,5 +1,6 @@
 // Arrow keys move among the cells, and hotkeys act on the one that is hovered or focused.
 import { holdingOf, mySlot } from "./board";
+import { picking } from "./dialogs";
 import { choose, history, set, toggle, toggleMarker, toggleStart } from "./edits";
 import { showHelp } from "./help";
 import { boundTo, type CommandID, commands, nameOfKey } from "./hotkeys";
@@ -9,7 +10,6 @@ import { aimedAt } from "./pointer";
 import { type Cell, kindOf } from "./protocol";
 import { dungeons } from "./schema.gen";
 import { toggleTimer } from "./timer";
-import { picking } from "./windows";
 
 const hold = (state: string) => (cell: Cell) => kindOf(cell) === "item" && toggle(holdingOf(cell, mySlot.value), state);
 const turn = (by: number) => () => showMap((shownMap.value + dungeons + by) % dungeons);

@@ -1,7 +1,7 @@
 // How levels, dungeon maps, item boxes and overworld screens belong together.
 import { computed, effect, type ReadonlySignal, signal } from "@preact/signals";
 import { stored } from "../shared/stored";
-import { complain } from "../shared/toast";
+import { showError } from "../shared/toast";
 import { latestMap, locations, maps, mySlot, numberAt, range } from "./board";
 import { allScreens } from "./geography";
 import { linkLevels } from "./linking";
@@ -84,7 +84,7 @@ export function showMap(map: number | undefined) {
 }
 
 export function showLevel(level: number) {
-	if (mapOf(level) === undefined) complain(`Every map has another number. Give one of them to Level ${level}.`);
+	if (mapOf(level) === undefined) showError(`Every map has another number. Give one of them to Level ${level}.`);
 	showMap(mapOf(level));
 }
 

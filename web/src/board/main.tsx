@@ -10,6 +10,7 @@ import { render } from "preact";
 import { followTheme } from "../shared/theme";
 import { Toasts } from "../shared/toast";
 import { welcome } from "./board";
+import { dialog, openDialog, picking } from "./dialogs";
 import { ignoreBlindPresses } from "./double-press";
 import { Dungeons } from "./dungeons";
 import { featuredSlot } from "./featured";
@@ -28,9 +29,8 @@ import { Picker } from "./picker";
 import { listenToPointer } from "./pointer";
 import { closure, connect, playingAs, secret } from "./session";
 import { Timeline } from "./timeline";
-import { dialog, openDialog, picking } from "./windows";
 
-function Windows() {
+function Dialogs() {
 	return dialog.value ?? (picking.value ? <Picker cell={picking.value} /> : null);
 }
 
@@ -51,7 +51,7 @@ function Tracker() {
 				<Feed />
 			</main>
 			<Notices />
-			<Windows />
+			<Dialogs />
 			<Toasts />
 		</div>
 	);

@@ -1,7 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { IconButton, Panel } from "../shared/controls";
-import { complain } from "../shared/toast";
+import { showError } from "../shared/toast";
 import { cells, mySlot, playing, range, slots } from "./board";
 import { set } from "./edits";
 import { Badge } from "./people";
@@ -45,7 +45,7 @@ function NewNote() {
 		const text = draft.value.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ").trim();
 		const lines = linesOf(mySlot.value);
 		const free = lines[lines.findLastIndex((cell) => cells.get(cell)) + 1] ?? lines.find((cell) => !cells.get(cell));
-		if (!free) return complain(`You have ${notesPerPlayer} notes, which is the limit. Erase one first.`);
+		if (!free) return showError(`You have ${notesPerPlayer} notes, which is the limit. Erase one first.`);
 		if (text) set(free, text);
 		draft.value = "";
 	};

@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { Dialog } from "../shared/dialog";
 import { Glyph } from "../shared/glyph";
 import { cells, holdingOf, markerOn, mySlot, slots, startAt } from "./board";
+import { picking } from "./dialogs";
 import { drawings } from "./drawings";
 import { choose, set } from "./edits";
 import { elementOf } from "./focus";
@@ -14,7 +15,6 @@ import { groupsOf, levelShownBy, paletteOf } from "./palettes";
 import { Badge } from "./people";
 import { describePlace, nameOf } from "./places";
 import { type Cell, kindOf } from "./protocol";
-import { picking } from "./windows";
 
 const close = () => (picking.value = undefined);
 

@@ -1,13 +1,13 @@
 // Mouse and touch, for all cells at once.
 import { stored } from "../shared/stored";
 import { cells, playing } from "./board";
+import { picking } from "./dialogs";
 import { cross, mayEdit, set, toggleMarker } from "./edits";
 import { pointed } from "./highlights";
 import { shownMap } from "./levels";
 import { doorPalette, paletteOf, roomPalette, screenPalette } from "./palettes";
 import { type Cell, kindOf, type Value } from "./protocol";
 import { Door } from "./schema.gen";
-import { picking } from "./windows";
 
 const longPressTime = 400;
 /** How far a finger may wander, in pixels, and still be pressing. */

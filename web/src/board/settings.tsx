@@ -1,26 +1,26 @@
 import { useRef } from "preact/hooks";
 import { Button, Switch } from "../shared/controls";
 import { Confirm, Dialog } from "../shared/dialog";
-import { complain, toast } from "../shared/toast";
+import { showError, toast } from "../shared/toast";
 import { saveFile } from "../shared/transfer";
 import { cells, locked, players, playing, restorable, welcome } from "./board";
+import { closeDialog, openDialog } from "./dialogs";
 import { set } from "./edits";
 import { JoinDialog } from "./join";
 import { quests } from "./places";
 import { wheelSteps } from "./pointer";
 import { callRoute } from "./session";
-import { closeDialog, openDialog } from "./windows";
 
 const replaceBoard = (action: string, done: string, body?: BodyInit) =>
 	callRoute("POST", action, body).then(() => {
 		closeDialog();
 		toast(done);
-	}, complain);
+	}, showError);
 
 const exportBoard = () =>
 	callRoute("POST", "export")
 		.then(async (response) => saveFile(`${welcome.value?.name}-board.json`, await response.blob()))
-		.catch(complain);
+		.catch(showError);
 
 export function SettingsDialog() {
 	const chooser = useRef<HTMLInputElement>(null);
@@ -70,7 +70,7 @@ export function SettingsDialog() {
 				help="Only the board's own players can join, and none who was kicked."
 				disabled={disabled}
 				on={locked.value}
-				onChange={(on) => callRoute(on ? "PUT" : "DELETE", "lock").catch(complain)}
+				onChange={(on) => callRoute(on ? "PUT" : "DELETE", "lock").catch(showError)}
 			/>
 			<div class="row wrap">
 				<Button glyph="download" onClick={exportBoard}>

@@ -1,14 +1,14 @@
 import { Button } from "../shared/controls";
 import { Dialog } from "../shared/dialog";
-import { complain, toast } from "../shared/toast";
+import { showError, toast } from "../shared/toast";
 import { copyText } from "../shared/transfer";
 import { mySlot, playing, welcome } from "./board";
+import { closeDialog } from "./dialogs";
 import { overlays } from "./overlay";
 import { nameOf } from "./places";
 import { secret } from "./session";
-import { closeDialog } from "./windows";
 
-export const copy = (text: string, name: string) => copyText(text).then(() => toast(`Copied the ${name}.`), complain);
+export const copy = (text: string, name: string) => copyText(text).then(() => toast(`Copied the ${name}.`), showError);
 
 const here = location.origin + location.pathname;
 

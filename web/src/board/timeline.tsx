@@ -4,6 +4,7 @@ import { Button, Panel } from "../shared/controls";
 import { Dialog } from "../shared/dialog";
 import { cells, maps, numberAt, playing, range, slots } from "./board";
 import { formatTime, parseTime } from "./clock";
+import { closeDialog, openDialog } from "./dialogs";
 import { drawings } from "./drawings";
 import { set } from "./edits";
 import { Icon } from "./icon";
@@ -13,7 +14,6 @@ import { Badge } from "./people";
 import { describePlace, nameOf } from "./places";
 import { type Cell, cellAt } from "./protocol";
 import { item_boxes } from "./schema.gen";
-import { closeDialog, openDialog } from "./windows";
 
 /** What players have taken, in order. Once the timer has run, that includes what was taken before, with no time. */
 const pickups = computed(() => {

@@ -2,7 +2,7 @@ import { computed, effect, signal } from "@preact/signals";
 import { type Detail, oneAtATime, type Row, reveal, route } from "../inspector/api";
 import { topToShow, type Viewport } from "../inspector/scroller";
 import { read } from "../shared/operator";
-import { complain } from "../shared/toast";
+import { showError } from "../shared/toast";
 
 export const outcomes = ["different", "missing", "extra", "moved", "same"] as const;
 
@@ -98,18 +98,18 @@ export function start(): () => void {
 	read<Summary>("api/comparison").then((answer) => {
 		summary.value = answer;
 		goToDifference(1);
-	}, complain);
+	}, showError);
 	const stops = [
 		effect(() => {
 			const end = Math.min(length.value, viewport.top.value + viewport.page.value);
 			const first = Math.max(0, Math.floor(end - viewport.page.value));
 			for (let position = first; position < end; position++) {
-				if (!loaded.peek().has(indexAt(position))) return void loadLines().catch(complain);
+				if (!loaded.peek().has(indexAt(position))) return void loadLines().catch(showError);
 			}
 		}),
 		effect(() => {
 			reveal.value;
-			if (cursor.value >= 0) loadDetail().catch(complain);
+			if (cursor.value >= 0) loadDetail().catch(showError);
 		}),
 	];
 	return () => {

@@ -1,13 +1,13 @@
 import { Button } from "../shared/controls";
 import { Dialog } from "../shared/dialog";
 import { toast } from "../shared/toast";
+import { ask, closeDialog, endOfTerm, Field, Form, openDialog, Term, Tick } from "./dialogs";
 import { count, day, moment } from "./format";
 import { Invitations, Invite, InviteBack } from "./invitations";
 import { change, report, useLive } from "./live";
 import { Action, glyphs, Heading, Tag } from "./parts";
 import { Table } from "./table";
 import type { Account, Sanction, Status } from "./types";
-import { ask, closeWindow, endOfTerm, Field, Form, openWindow, Term, Tick } from "./windows";
 
 const routeOf = (account: Account, part = "") => `api/accounts/${encodeURIComponent(account.name)}${part}`;
 
@@ -18,10 +18,10 @@ export function Accounts({ status }: { status: Status }) {
 	return (
 		<>
 			<Heading title="Accounts" facts={[count(status.accounts, "account"), registration]}>
-				<Button glyph={glyphs.add} onClick={() => openWindow(<AddAccount />)}>
+				<Button glyph={glyphs.add} onClick={() => openDialog(<AddAccount />)}>
 					Add an account
 				</Button>
-				<Button glyph="link" tone="primary" onClick={() => openWindow(<Invite />)}>
+				<Button glyph="link" tone="primary" onClick={() => openDialog(<Invite />)}>
 					Invite a friend
 				</Button>
 			</Heading>
@@ -82,7 +82,7 @@ function Actions({ account }: { account: Account }) {
 				{`Un${kind}`}
 			</Action>
 		) : (
-			<Action on={name} onClick={() => openWindow(<Impose account={account} kind={kind} />)}>
+			<Action on={name} onClick={() => openDialog(<Impose account={account} kind={kind} />)}>
 				{sanctions[kind].verb}
 			</Action>
 		);
@@ -91,10 +91,10 @@ function Actions({ account }: { account: Account }) {
 			<Action on={name} onClick={setAdmin}>
 				{admin ? "Make player" : "Make admin"}
 			</Action>
-			<Action on={name} onClick={() => openWindow(<SetPassword account={account} />)}>
+			<Action on={name} onClick={() => openDialog(<SetPassword account={account} />)}>
 				Set password
 			</Action>
-			<Action on={name} onClick={() => openWindow(<InviteBack account={name} />)}>
+			<Action on={name} onClick={() => openDialog(<InviteBack account={name} />)}>
 				Password link
 			</Action>
 			{sanction("mute")}
@@ -112,8 +112,8 @@ const passwordHelp = "At least 6 characters. The games send it in clear, so it s
 /** Says that an account is changed, and stays on the screen if some game cannot be logged into with it. */
 function announce(done: string, { misfits }: Account) {
 	if (!misfits) return toast(`${done}.`);
-	openWindow(
-		<Dialog title={done} onClose={closeWindow}>
+	openDialog(
+		<Dialog title={done} onClose={closeDialog}>
 			{misfits.map(({ game, title, field, reason }) => (
 				<p key={game + field} class="refusal">
 					This {field} cannot be typed into {title}: {reason}.

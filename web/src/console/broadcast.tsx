@@ -1,9 +1,9 @@
 import { Button } from "../shared/controls";
 import { toast } from "../shared/toast";
+import { Field, Form, openDialog } from "./dialogs";
 import { count } from "./format";
 import { change } from "./live";
 import { glyphs } from "./parts";
-import { Field, Form, openWindow } from "./windows";
 
 export function BroadcastButton({ route, audience }: { route: string; audience: string }) {
 	const send = async (field: (name: string) => string) => {
@@ -16,7 +16,7 @@ export function BroadcastButton({ route, audience }: { route: string; audience: 
 		</Form>
 	);
 	return (
-		<Button glyph={glyphs.broadcast} onClick={() => openWindow(form)}>
+		<Button glyph={glyphs.broadcast} onClick={() => openDialog(form)}>
 			Broadcast
 		</Button>
 	);

@@ -1,11 +1,11 @@
 import { Button } from "../shared/controls";
 import { Dialog } from "../shared/dialog";
+import { ask, closeDialog, endOfTerm, Field, Form, openDialog, Term, Tick } from "./dialogs";
 import { moment } from "./format";
 import { change, report, useLive } from "./live";
 import { Action, copy } from "./parts";
 import { Table } from "./table";
 import type { Invitation } from "./types";
-import { ask, closeWindow, endOfTerm, Field, Form, openWindow, Term, Tick } from "./windows";
 
 const route = "api/invitations";
 const terms = { "7 days": 168, "1 hour": 1, "1 day": 24, "30 days": 720 };
@@ -42,8 +42,8 @@ export function Invitations() {
 
 async function make(wanted: Partial<Invitation>) {
 	const made = await change<Invitation & { link: string }>("POST", route, wanted);
-	openWindow(
-		<Dialog title="The invitation is ready" onClose={closeWindow} persistent>
+	openDialog(
+		<Dialog title="The invitation is ready" onClose={closeDialog} persistent>
 			<p>Pass this link on. It works once, until {moment(made.expires)}, and is not shown again.</p>
 			<code class="secret-link">{made.link}</code>
 			{/^(localhost|127\.[\d.]+|\[::1])$/.test(new URL(made.link).hostname) && (

@@ -1,7 +1,7 @@
 import { effect, signal } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
 import { api, read } from "../shared/operator";
-import { complain, toast } from "../shared/toast";
+import { showError, toast } from "../shared/toast";
 import { warnIfSlow } from "../shared/transfer";
 
 /** Why each piece of repeated work failed, if it did when it last ran. */
@@ -71,4 +71,4 @@ export function settled<T>(request: Promise<T>): Promise<T> {
 export const change = <T>(method: string, route: string, body?: unknown) => settled(api<T>(method, route, body));
 
 /** Says how some work ended. */
-export const report = (work: Promise<unknown>, done: string) => work.then(() => toast(done), complain);
+export const report = (work: Promise<unknown>, done: string) => work.then(() => toast(done), showError);

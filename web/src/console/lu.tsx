@@ -1,3 +1,4 @@
+import { ask } from "./dialogs";
 import { count, day, moment } from "./format";
 import { GameHeading, usePlayers } from "./game";
 import { change, report, useLive } from "./live";
@@ -7,7 +8,6 @@ import { Characters, Players } from "./players";
 import { type Projection, Scenes } from "./scene";
 import { Table } from "./table";
 import type { Game } from "./types";
-import { ask } from "./windows";
 
 // The game's y is up.
 const projection: Projection = {

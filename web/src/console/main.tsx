@@ -10,6 +10,7 @@ import { Glyph } from "../shared/glyph";
 import { currentPage, Shell } from "../shared/shell";
 import { followTheme } from "../shared/theme";
 import { Accounts } from "./accounts";
+import { Dialogs } from "./dialogs";
 import { PlainGame } from "./game";
 import { failures, useLive } from "./live";
 import { AdminLog } from "./log";
@@ -18,7 +19,6 @@ import { Overview } from "./overview";
 import { Heading } from "./parts";
 import type { Game, Status } from "./types";
 import { UltimaOnline } from "./uo";
-import { Windows } from "./windows";
 import { Worlds } from "./worlds";
 import { ZHelper } from "./zhelper";
 
@@ -62,7 +62,7 @@ function Console() {
 				</div>
 				{status && <Page status={status} />}
 			</div>
-			<Windows />
+			<Dialogs />
 		</main>
 	);
 }

@@ -1,10 +1,10 @@
 import type { ComponentChildren } from "preact";
+import { ask } from "./dialogs";
 import { coordinates, whereabouts } from "./format";
 import { change, report, useLive } from "./live";
 import { Action, Swatch, Tag } from "./parts";
 import { Table } from "./table";
 import type { Player } from "./types";
-import { ask } from "./windows";
 
 export function Kick({ game, player }: { game: string; player: Player }) {
 	const kick = () =>

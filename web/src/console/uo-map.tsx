@@ -2,7 +2,7 @@ import { createContext } from "preact";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
 import { Panel } from "../shared/controls";
 import { request } from "../shared/operator";
-import { complain } from "../shared/toast";
+import { showError } from "../shared/toast";
 import { count, tint } from "./format";
 import { useLive } from "./live";
 import type { SceneryProps } from "./scene";
@@ -59,7 +59,7 @@ export function useRadar(): ImageBitmap | undefined {
 	useEffect(() => {
 		request("GET", "api/uo/radar")
 			.then(async (answer) => answer.status === 200 && setRadar(await createImageBitmap(await answer.blob())))
-			.catch(complain);
+			.catch(showError);
 	}, []);
 	return radar;
 }

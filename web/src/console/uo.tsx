@@ -1,4 +1,5 @@
 import { Dialog } from "../shared/dialog";
+import { closeDialog, openDialog } from "./dialogs";
 import { count } from "./format";
 import { GameHeading, usePlayers } from "./game";
 import { useLive } from "./live";
@@ -7,7 +8,6 @@ import { Characters, Players } from "./players";
 import { type Projection, Scenes } from "./scene";
 import type { Game, Player } from "./types";
 import { type Creature, Scenery, Shard, Surface, useRadar } from "./uo-map";
-import { closeWindow, openWindow } from "./windows";
 
 const projection: Projection = {
 	flatten: ({ x, y }) => [x, y],
@@ -35,7 +35,7 @@ export function UltimaOnline({ game }: { game: Game }) {
 					game={game.name}
 					consequence="The character is moved to the inn of Britain, whether or not it is online."
 					actions={(character) => (
-						<Action on={character.name} onClick={() => openWindow(<Inventory character={character} />)}>
+						<Action on={character.name} onClick={() => openDialog(<Inventory character={character} />)}>
 							Items
 						</Action>
 					)}
@@ -60,7 +60,7 @@ function Inventory({ character }: { character: Player }) {
 	// What is worn comes first, and the backpack and the bank box after it.
 	const sorted = worn && [...worn].sort((a, b) => boxes.indexOf(a.layer) - boxes.indexOf(b.layer));
 	return (
-		<Dialog title={`What ${character.name} carries`} onClose={closeWindow}>
+		<Dialog title={`What ${character.name} carries`} onClose={closeDialog}>
 			{sorted ? <Belongings items={sorted} /> : <p class="muted">Loading…</p>}
 		</Dialog>
 	);

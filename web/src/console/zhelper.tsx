@@ -2,13 +2,13 @@ import { Button, Panel, Switch } from "../shared/controls";
 import { request } from "../shared/operator";
 import { toast } from "../shared/toast";
 import { saveFile } from "../shared/transfer";
+import { ask, Field, Form, openDialog, Tick } from "./dialogs";
 import { tint } from "./format";
 import { GameHeading, usePlayers } from "./game";
 import { change, report, settled, useLive } from "./live";
 import { Action, CopyButton, Empty, glyphs, Swatch, Tag } from "./parts";
 import { Kick } from "./players";
 import type { Game, Player } from "./types";
-import { ask, Field, Form, openWindow, Tick } from "./windows";
 
 interface Board {
 	name: string;
@@ -36,7 +36,7 @@ export function ZHelper({ game }: { game: Game }) {
 	return (
 		<>
 			<GameHeading game={game} players={players}>
-				<Button glyph={glyphs.add} onClick={() => openWindow(<AddBoard />)}>
+				<Button glyph={glyphs.add} onClick={() => openDialog(<AddBoard />)}>
 					Add a board
 				</Button>
 			</GameHeading>
@@ -65,10 +65,10 @@ function BoardPanel({ board, players }: { board: Board; players: Player[] }) {
 			<Action on={name} onClick={() => report(save(), `Exported ${name}.`)}>
 				Export
 			</Action>
-			<Action on={name} onClick={() => openWindow(<ImportBoard board={board} />)}>
+			<Action on={name} onClick={() => openDialog(<ImportBoard board={board} />)}>
 				Import
 			</Action>
-			<Action on={name} onClick={() => openWindow(<ReplaceLinks board={board} />)}>
+			<Action on={name} onClick={() => openDialog(<ReplaceLinks board={board} />)}>
 				New links
 			</Action>
 			<Action on={name} danger onClick={reset}>

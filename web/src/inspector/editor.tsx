@@ -3,7 +3,7 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { Button, IconButton } from "../shared/controls";
 import { Glyph } from "../shared/glyph";
 import { api } from "../shared/operator";
-import { complain } from "../shared/toast";
+import { showError } from "../shared/toast";
 import { type Field, route, type Side } from "./api";
 import { glyphs, spacedHex } from "./format";
 import { MessageView } from "./message";
@@ -61,7 +61,7 @@ function Destination({ draft }: { draft: proxy.Draft }) {
 		let current = true;
 		api<string[] | null>("GET", route(`proxy/connections/${connection}/messages`, { from })).then((answer) => {
 			if (current) names.value = answer ?? [];
-		}, complain);
+		}, showError);
 		return () => {
 			current = false;
 		};

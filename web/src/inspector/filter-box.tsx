@@ -4,7 +4,7 @@ import { classes, IconButton } from "../shared/controls";
 import { Glyph } from "../shared/glyph";
 import { api } from "../shared/operator";
 import { stored } from "../shared/stored";
-import { complain } from "../shared/toast";
+import { showError } from "../shared/toast";
 import { oneAtATime } from "./api";
 import { glyphs } from "./format";
 import { filter } from "./traffic";
@@ -26,7 +26,7 @@ let caret = text.peek().length;
 
 const check = oneAtATime(async () => {
 	const typed = { before: text.peek().slice(0, caret), after: text.peek().slice(caret) };
-	const answer = await api<FilterCheck>("POST", "api/inspector/filter", typed).catch(complain);
+	const answer = await api<FilterCheck>("POST", "api/inspector/filter", typed).catch(showError);
 	if (!answer || typed.before + typed.after !== text.peek()) return;
 	lastCheck.value = { ...answer, ...typed };
 	if (!answer.mistake) filter.value = text.peek().trim();

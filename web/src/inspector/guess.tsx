@@ -2,7 +2,7 @@ import { useSignal } from "@preact/signals";
 import { Button } from "../shared/controls";
 import { Dialog } from "../shared/dialog";
 import { api } from "../shared/operator";
-import { complain, toast } from "../shared/toast";
+import { showError, toast } from "../shared/toast";
 import { copyText } from "../shared/transfer";
 import type { Guess } from "./api";
 import { glyphs, number, plural } from "./format";
@@ -16,7 +16,7 @@ export function GuessButton({ message }: { message: number }) {
 	const ask = async () => (guess.value = await api<Guess>("GET", `api/inspector/messages/${message}/guess`));
 	return (
 		<>
-			<Button tone="primary" onClick={() => ask().catch(complain)}>
+			<Button tone="primary" onClick={() => ask().catch(showError)}>
 				Guess
 			</Button>
 			{guess.value && <GuessDialog guess={guess.value} message={message} onClose={() => (guess.value = undefined)} />}
@@ -69,7 +69,7 @@ function GuessDialog({ guess, message, onClose }: { guess: Guess; message: numbe
 				</table>
 			)}
 			<footer>
-				<Button glyph="copy" onClick={() => copyText(draft).then(() => toast("Copied the layout."), complain)}>
+				<Button glyph="copy" onClick={() => copyText(draft).then(() => toast("Copied the layout."), showError)}>
 					Copy layout
 				</Button>
 				<Button glyph={glyphs.bench} tone="primary" onClick={openDraft}>

@@ -4,7 +4,7 @@ import { Button, classes, IconButton } from "../shared/controls";
 import { Dialog } from "../shared/dialog";
 import { Glyph } from "../shared/glyph";
 import { stored } from "../shared/stored";
-import { complain } from "../shared/toast";
+import { showError } from "../shared/toast";
 import { saveFile } from "../shared/transfer";
 import type { Detail } from "./api";
 import { Editor } from "./editor";
@@ -83,7 +83,7 @@ function Toolbar() {
 					</Button>
 				</>
 			)}
-			<Button glyph="download" disabled={empty} onClick={() => traffic.save(several).catch(complain)}>
+			<Button glyph="download" disabled={empty} onClick={() => traffic.save(several).catch(showError)}>
 				{several ? "Save selection" : "Save list"}
 			</Button>
 			<RevealButton />

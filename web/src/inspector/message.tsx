@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Button } from "../shared/controls";
 import { stored } from "../shared/stored";
-import { complain, toast } from "../shared/toast";
+import { showError, toast } from "../shared/toast";
 import { copyText } from "../shared/transfer";
 import { type Detail, type Field, reveal } from "./api";
 import { Explanation } from "./explanation";
@@ -43,7 +43,7 @@ export function MessageView({ detail: present, onFilter, drawValue, children }: 
 
 	const copy = (text: string, what: string) => {
 		const done = detail.secrets === "masked" ? `Copied ${what}, without its secrets.` : `Copied ${what}.`;
-		copyText(text).then(() => toast(done), complain);
+		copyText(text).then(() => toast(done), showError);
 	};
 	const hex = spacedHex(detail.buffers[0]?.hex ?? "");
 	const facts = [detail.protocol, `from the ${detail.from}`, plural(detail.size, "byte")];

@@ -1,7 +1,7 @@
 // The state of changing a proxy's traffic: what it holds, and the message that is being edited.
 import { batch, effect, signal } from "@preact/signals";
 import { api, lockedOut } from "../shared/operator";
-import { complain, toast } from "../shared/toast";
+import { showError, toast } from "../shared/toast";
 import { type Detail, oneAtATime, type Row, reveal, type Side } from "./api";
 
 export interface ProxyState {
@@ -149,7 +149,7 @@ export const setHold = (filter: string) => act("PUT", "hold", { filter });
 async function settle(done: string, method: string, route: string, body?: unknown) {
 	if (busy.peek()) return;
 	busy.value = true;
-	await act(method, route, body).then(() => toast(done), complain);
+	await act(method, route, body).then(() => toast(done), showError);
 	busy.value = false;
 }
 

@@ -2,7 +2,7 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import { api, lockedOut, request } from "../shared/operator";
 import { stored } from "../shared/stored";
-import { complain } from "../shared/toast";
+import { showError } from "../shared/toast";
 import { saveFile } from "../shared/transfer";
 import { type Detail, type Listing, oneAtATime, type Row, reveal, route, type Summary } from "./api";
 import { clamp } from "./format";
@@ -81,7 +81,7 @@ const refresh = oneAtATime(async () => {
 		pause = next.unsearched > 0 ? 0 : next.growing ? 200 : undefined;
 		offline.value = false;
 	} catch (error) {
-		if (!offline.peek()) complain(error);
+		if (!offline.peek()) showError(error);
 		offline.value = true;
 	}
 	if (pause !== undefined && !lockedOut.peek()) timer = setTimeout(refresh, document.hidden ? 5000 : pause);
@@ -130,7 +130,7 @@ const summarize = oneAtATime(async () => {
 const loadDetail = oneAtATime(async () => {
 	const [id, revealed] = [cursor.peek(), reveal.peek()];
 	if (id === undefined) return;
-	const next = await api<Detail>("GET", route(`inspector/messages/${id}`, { reveal: revealed })).catch(complain);
+	const next = await api<Detail>("GET", route(`inspector/messages/${id}`, { reveal: revealed })).catch(showError);
 	if (revealed === reveal.peek() && cursor.peek() !== undefined) detail.value = next ?? undefined;
 });
 

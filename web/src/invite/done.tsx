@@ -1,6 +1,6 @@
 import { IconButton } from "../shared/controls";
 import { Glyph } from "../shared/glyph";
-import { complain, toast } from "../shared/toast";
+import { showError, toast } from "../shared/toast";
 import { copyText } from "../shared/transfer";
 import { Incompatible } from "./choice";
 import type { Accepted, Game, Incompatibility, Invitation } from "./server";
@@ -28,7 +28,7 @@ export function Done({ invitation, accepted }: { invitation: Invitation; accepte
 }
 
 function Setup({ game: { title, paste }, problems }: { game: Game; problems: Incompatibility[] }) {
-	const copy = (lines: string) => copyText(lines).then(() => toast(`Copied the lines for ${title}.`), complain);
+	const copy = (lines: string) => copyText(lines).then(() => toast(`Copied the lines for ${title}.`), showError);
 	return (
 		<section class="setup" aria-label={title}>
 			<h2>{title}</h2>

@@ -20,7 +20,7 @@ function show(text: string, problem: boolean) {
 export const toast = (text: string) => show(text, false);
 
 /** Says that something failed, and for longer. */
-export const complain = (cause: unknown) => show(cause instanceof Error ? cause.message : String(cause), true);
+export const showError = (cause: unknown) => show(cause instanceof Error ? cause.message : String(cause), true);
 
 /** Where they appear. A page renders it once. */
 export function Toasts() {

@@ -1,4 +1,4 @@
-import { complain } from "./toast";
+import { showError } from "./toast";
 
 /** Puts text on the clipboard, without showing it. */
 export async function copyText(text: string): Promise<void> {
@@ -44,7 +44,7 @@ export const answerTimeout = 8000;
 
 /** Shows a warning if a change takes long. It goes on waiting, since giving up would not undo the change. */
 export function warnIfSlow<T>(request: Promise<T>, warning: string): Promise<T> {
-	const timer = setTimeout(() => complain(warning), answerTimeout);
+	const timer = setTimeout(() => showError(warning), answerTimeout);
 	return request.finally(() => clearTimeout(timer));
 }
 

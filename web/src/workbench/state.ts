@@ -4,7 +4,7 @@ import { type Detail, type Guess, oneAtATime, type Row, reveal, route, type Side
 import { spacedHex } from "../inspector/format";
 import { api, lockedOut } from "../shared/operator";
 import { stored } from "../shared/stored";
-import { complain } from "../shared/toast";
+import { showError } from "../shared/toast";
 import { Drafts, type Files } from "./drafts";
 import { starterHex, starterSchema } from "./starter";
 
@@ -189,7 +189,7 @@ async function fetchOriginals() {
 export async function start() {
 	addEventListener("storage", ({ key }) => drafts.reload(key ?? ""));
 	// Without the server, the user's own schema can still be read and saved.
-	originals.value = { "": { [ownFile]: starterSchema }, ...(await fetchOriginals().catch(complain)) };
+	originals.value = { "": { [ownFile]: starterSchema }, ...(await fetchOriginals().catch(showError)) };
 	choose(protocol.value, file.value);
 	// A schema may have been saved in another editor meanwhile.
 	addEventListener("focus", async () => {
@@ -204,11 +204,11 @@ export async function start() {
 		history.replaceState(null, "", location.pathname); // A reload then keeps any edits to the hex.
 		await openMessage(message, true)
 			.then(() => (parameters.has("draft") ? draftMessage(message) : undefined))
-			.catch(complain);
+			.catch(showError);
 	}
 	effect(() => {
 		if (!reveal.value) mask();
-		else if (maskedMessage.value) revealMessage(maskedMessage.value).catch(complain);
+		else if (maskedMessage.value) revealMessage(maskedMessage.value).catch(showError);
 	});
 	effect(() => {
 		void request.value;

@@ -5,7 +5,7 @@ import { oneAtATime } from "../inspector/api";
 import { number, plural } from "../inspector/format";
 import { classes } from "../shared/controls";
 import { api } from "../shared/operator";
-import { complain } from "../shared/toast";
+import { showError } from "../shared/toast";
 import { currentResult, openMessage, schemaEdit } from "./state";
 
 const outcomes = { decoded: "decoded", marked: "with marks", failed: "failed", unknown: "unknown" };
@@ -70,7 +70,7 @@ export function Trial() {
 							type="button"
 							class={classes("chip", change.after.outcome === "failed" && "failure")}
 							title="Show the first of these"
-							onClick={() => openMessage(String(change.first), false).catch(complain)}
+							onClick={() => openMessage(String(change.first), false).catch(showError)}
 						>
 							{`${number(change.count)} × ${describe(change.before)} → ${describe(change.after)}`}
 						</button>

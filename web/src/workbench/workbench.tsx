@@ -6,7 +6,7 @@ import { MessageView, RevealButton } from "../inspector/message";
 import { Button, classes } from "../shared/controls";
 import { Confirm } from "../shared/dialog";
 import { Glyph } from "../shared/glyph";
-import { complain } from "../shared/toast";
+import { showError } from "../shared/toast";
 import { saveFile, sentence } from "../shared/transfer";
 import { baseName, joinFiles } from "./drafts";
 import { Editor } from "./editor";
@@ -14,7 +14,7 @@ import * as state from "./state";
 import { Trial } from "./trial";
 
 export function Workbench() {
-	useEffect(() => void state.start().catch(complain), []);
+	useEffect(() => void state.start().catch(showError), []);
 	return (
 		<main class="workbench">
 			<Schema />

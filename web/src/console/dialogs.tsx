@@ -3,21 +3,21 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "../shared/controls";
 import { Confirm, Dialog } from "../shared/dialog";
-import { complain } from "../shared/toast";
+import { showError } from "../shared/toast";
 
 const shown = signal<ComponentChildren>(null);
 
 /** Shows a dialog, in the place of any other. */
-export const openWindow = (dialog: ComponentChildren) => (shown.value = dialog);
-export const closeWindow = () => (shown.value = null);
+export const openDialog = (dialog: ComponentChildren) => (shown.value = dialog);
+export const closeDialog = () => (shown.value = null);
 
 /** Where dialogs appear. */
-export const Windows = () => <>{shown.value}</>;
+export const Dialogs = () => <>{shown.value}</>;
 
 /** Asks before something is destroyed. */
 export function ask(title: string, consequence: string, action: string, onConfirm: () => void) {
-	openWindow(
-		<Confirm title={title} action={action} onConfirm={onConfirm} onClose={closeWindow}>
+	openDialog(
+		<Confirm title={title} action={action} onConfirm={onConfirm} onClose={closeDialog}>
 			{consequence}
 		</Confirm>,
 	);
@@ -42,15 +42,15 @@ export function Form({ title, action, tone = "primary", onSubmit, children }: Fo
 		setBusy(true);
 		try {
 			await onSubmit((name) => String(values.get(name) ?? ""));
-			if (shown.value === self) closeWindow();
+			if (shown.value === self) closeDialog();
 		} catch (error) {
-			if (shown.value !== self) complain(error); // It was closed while the request was under way.
+			if (shown.value !== self) showError(error); // It was closed while the request was under way.
 			setRefusal((error as Error).message);
 			setBusy(false);
 		}
 	};
 	return (
-		<Dialog title={title} onClose={closeWindow} persistent>
+		<Dialog title={title} onClose={closeDialog} persistent>
 			<form
 				class="stack"
 				onSubmit={(event) => {
@@ -65,7 +65,7 @@ export function Form({ title, action, tone = "primary", onSubmit, children }: Fo
 					</p>
 				)}
 				<footer>
-					<Button onClick={closeWindow}>{busy ? "Close" : "Cancel"}</Button>
+					<Button onClick={closeDialog}>{busy ? "Close" : "Cancel"}</Button>
 					<Button submit tone={tone} disabled={busy}>
 						{action}
 					</Button>
