@@ -59,7 +59,8 @@ func Copy(template, m *traffic.Message) (*traffic.Message, error) {
 	template = WithBytes(template, nil)
 	template.Amend().Facts = m.Extras().Facts
 	tree := WithBytes(m, m.Bytes).Tree()
-	if tree.Err != nil || m.Name == dynamic.UnknownName || m.Context() == template.Context() {
+	hasFields := tree.Err == nil && m.Name != dynamic.UnknownName
+	if !hasFields || m.Context() == template.Context() {
 		return WithBytes(template, m.Bytes), nil
 	}
 	place := template.Tree()

@@ -161,7 +161,9 @@ func (p *player) receive(c *client.Client, m wire.Message) {
 	switch m := m.(type) {
 	case *lu.ReplicaSerialization:
 		// On an adventure the server moves a bot that is rebuilt, to a place that no bot has asked for.
-		if motion := &m.Player.Physics.Motion; motion.Present && !(motion.Value.Teleport && p.Adventurous()) {
+		motion := &m.Player.Physics.Motion
+		rebuilt := motion.Value.Teleport && p.Adventurous()
+		if motion.Present && !rebuilt {
 			p.fleet.tracks.Saw(p.Bot, p.objects[m.NetworkID], motion.Value.Frame.Position)
 		}
 	case *lu.ReplicaConstruction:
