@@ -30,7 +30,7 @@ func TestFromConnectToTheWorld(t *testing.T) {
 	p.expect("78 004d 00000001 0191 09ac 019d 0f 04 83ea 02 01 ??*4 0e75 15 0000 ??*4 1517 05 0021 ??*4 1539 04 0000" +
 		" ??*4 170f 03 0000 ??*4 1f03 16 0000 ??*4 203b 0b 044e 00000000")
 	p.expect("11 0079 00000001 %s 0048 0048 00 06 01 002d 0023 000a 0023 0023 000a 000a 000003e8 0000 0043 00c5 01 00e1 0005"+
-		" 00*10 0000 0007 00*34", padded("Mirabel", 30))
+		" 00*10 0001 0007 00*34", padded("Mirabel", 30))
 	p.expect("72 00 003200")
 	p.expect("55")
 	p.expectSystem("Welcome to retrowire, Mirabel.")

@@ -73,6 +73,7 @@ func TestADropIsConfirmedOnlyOnceItIsOnTheDiskAndAStepDoesNotWait(t *testing.T) 
 	ann.send("07 %s 012c", gold)
 	ann.expect("1d %s", gold)
 	ann.expect("25 ??*4 0eed 00 02bc ??*4 00 %s 0000", pack)
+	ann.expect("54 01 0057 ~")
 	ann.expect("11 ~")
 
 	disk.Lock()
