@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -13,14 +14,18 @@ import (
 
 // A fakeSocket notes each write and its time.
 type fakeSocket struct {
-	began  time.Time
-	room   int           // for a write that cannot wait
-	takes  time.Duration // how long that one takes
-	slow   time.Duration // how long any other takes
+	began time.Time
+	room  int           // for a write that cannot wait
+	takes time.Duration // how long that one takes
+	slow  time.Duration // how long any other takes
+
+	mu     sync.Mutex // A test may look while a write is still to come.
 	writes []string
 }
 
 func (s *fakeSocket) note(b []byte) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.writes = append(s.writes, fmt.Sprintf("%.4s at %v", b, time.Since(s.began)))
 }
 
@@ -44,6 +49,8 @@ func newWriter(f *flusher) (*fakeSocket, *writer) {
 
 func (s *fakeSocket) expect(t *testing.T, want ...string) {
 	t.Helper()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if !slices.Equal(s.writes, want) {
 		t.Errorf("wrote %q, want %q", s.writes, want)
 	}
