@@ -126,6 +126,14 @@ func (c *Conn) Backlog() int {
 	return c.session.link.Queued()
 }
 
+// Ended reports whether either side has begun to close the connection, or it has failed.
+// Messages that came before that may still wait to be received.
+func (c *Conn) Ended() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.session.state > open
+}
+
 func (c *Conn) checkRoom() error {
 	if !c.writable() {
 		return ErrBacklog

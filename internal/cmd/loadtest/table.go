@@ -93,7 +93,8 @@ func table[Row interface{ firstCells() string }](columns []column[Row], rows []R
 	for _, row := range rows {
 		line := row.firstCells()
 		for _, c := range columns {
-			line += fmt.Sprintf("| "+c.format+"\t", c.value(row))
+			cell := fmt.Sprintf(c.format, c.value(row))
+			line += "| " + strings.TrimSuffix(cell, "NaN") + "\t" // What was not measured stays empty.
 		}
 		lines = append(lines, line)
 	}

@@ -116,5 +116,9 @@ func (c *UDPConn) Packets(yield func([]byte) bool) {
 		if err != nil || !yield(packet) {
 			return
 		}
+		// As over TCP, a flood is not read to its end once its sender has gone.
+		if c.throttle.spent() && c.link.Ended() {
+			c.Close(errHungUp)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"context"
 	"errors"
 	"io"
 	"log/slog"
@@ -8,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/raknet"
 )
 
@@ -102,5 +104,37 @@ func TestAUDPPortInUseComesWithAdvice(t *testing.T) {
 	_, err := n.ServeUDP(t.Context(), int(l.Addr().Port()), UDPProtocol{}, slog.New(slog.DiscardHandler))
 	if advice := AdviseFixedPort(err, "move").Error(); !strings.HasSuffix(advice, "stop the program that has it, or move") {
 		t.Errorf("for a port in use: %s", advice)
+	}
+}
+
+func TestTheFloodOfAUDPClientThatHasGoneIsNotReadToItsEnd(t *testing.T) {
+	ended := make(chan error, 1)
+	protocol := UDPProtocol{
+		JoinTimeout: time.Hour, Flood: FloodLimit{Rate: 10, Burst: time.Second, MessageCost: 1},
+		Serve: func(c *UDPConn) {
+			for range c.Packets {
+			}
+			ended <- context.Cause(c.Context())
+		},
+	}
+	l, err := NewNetwork().ServeUDP(t.Context(), 0, protocol, slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer l.Close()
+	flooder := talk(t, l, "a")
+	for range 3000 { // That is enough for five minutes.
+		if _, err := io.WriteString(flooder, "a"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	_ = flooder.Close()
+	select {
+	case err := <-ended:
+		if !errors.Is(err, errHungUp) {
+			t.Errorf("it ended with %v", err)
+		}
+	case <-time.After(testutil.Timeout):
+		t.Error("it is still being read")
 	}
 }

@@ -24,7 +24,7 @@ func (c *connection) maySay(text string) bool {
 
 func (c *connection) say(m *lu.WorldGeneralChatMessage) error {
 	if c.maySay(m.Text) {
-		c.player.Say(m.Text)
+		c.conn.Charge(listenerCost * c.player.Say(m.Text))
 	}
 	return nil
 }

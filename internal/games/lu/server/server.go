@@ -36,9 +36,10 @@ const guildsFeature = "guilds"
 
 // A message counts towards the flood limit what passing it on would cost.
 const (
-	messageCost = 128
-	maxCharge   = 64 << 10 // Nothing longer is passed on.
-	floodBurst  = 8 * time.Second
+	messageCost  = 128
+	listenerCost = 64       // for each player who hears a line
+	maxCharge    = 64 << 10 // Nothing longer is passed on.
+	floodBurst   = 8 * time.Second
 )
 
 // A Server implements [host.Service].

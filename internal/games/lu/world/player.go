@@ -172,14 +172,16 @@ func (p *Player) whileHere(work func()) {
 	})
 }
 
-// Say shows a line to all in the instance. The channel is always the local one, so that
-// no line can pass for the server's or a guild's.
-func (p *Player) Say(text string) {
+// Say shows a line to all in the instance, and returns their number. The channel is always
+// the local one, so that no line can pass for the server's or a guild's.
+func (p *Player) Say(text string) (listeners int) {
 	p.whileHere(func() {
 		line := lu.NewGeneralChatMessage()
 		line.SenderName, line.SenderID, line.GMLevel, line.Text = p.Name, p.ID, p.gmLevel(), text
 		p.instance.broadcast(line, nil)
+		listeners = len(p.instance.present)
 	})
+	return listeners
 }
 
 // SetGuild shows the player's guild, or none, to all who see them.

@@ -312,3 +312,11 @@ func TestNoMixOfComponentsAndConfigSpoilsAZone(t *testing.T) {
 		equal(t, "instances that are left", len(g.Instances()), 0)
 	}
 }
+
+func TestALineIsHeardByThoseInTheInstance(t *testing.T) {
+	g := newGame(t, nil)
+	ann := g.join(field)
+	g.join(field)
+	g.join(miniature.SecondWorld)
+	equal(t, "listeners", ann.Say("Hello"), 2)
+}

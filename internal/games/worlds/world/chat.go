@@ -12,6 +12,10 @@ var (
 	errManyBuddies     = errors.New("too many buddies; see --worlds-max-buddies")
 )
 
+// listenerCost is added to a line's cost for each user who hears it. A flood into a full room
+// would otherwise take much of a core.
+const listenerCost = 16
+
 // notify sends a line from the server.
 func (s *Session) notify(text string) { s.client.Send(Notice(text)) }
 
@@ -42,17 +46,20 @@ func (w *World) say(s *Session, text string) (cost int, err error) {
 	}
 	w.flush(r) // So the speaker is seen where they speak, and the moves share the line's write.
 	u.send(packet)
+	cost = len(packet)
 	for viewer := range r.viewers {
 		if viewer != u {
 			viewer.sendSoon(packet)
+			cost += listenerCost
 		}
 	}
 	for occupant := range r.occupants {
 		if _, told := r.viewers[occupant]; !told && occupant != u {
 			occupant.sendSoon(packet)
+			cost += listenerCost
 		}
 	}
-	return len(packet), nil
+	return cost, nil
 }
 
 func (w *World) whisper(s *Session, to, text string) (cost int, err error) {

@@ -6,7 +6,8 @@ import (
 )
 
 // Handle does what a client asks. The cost is about how many bytes that sent to any one
-// other user. An error is for the log, and says what part of the request was not done.
+// other user, and more for a line that many hear. An error is for the log, and says what part
+// of the request was not done.
 func (s *Session) Handle(m wire.Message) (cost int, err error) {
 	w := s.world
 	w.mu.Lock()

@@ -96,3 +96,16 @@ func TestABootRefusesOneLoginWithinTwoMinutes(t *testing.T) {
 		t.Errorf("the admins' log has %q", root.audits)
 	}
 }
+
+func TestALineCostsMoreForEachListener(t *testing.T) {
+	costAmong := func(names ...string) int {
+		cost, err := newWorld(t, nil).gather(names...)[0].Handle(&worlds.Text{ObjID: self, Text: "Hello"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return cost
+	}
+	if more := costAmong("Ann", "Bob", "Cat", "Dan") - costAmong("Ann"); more != 3*16 {
+		t.Errorf("three listeners cost %d", more)
+	}
+}
