@@ -112,8 +112,7 @@ func TestTheFloodOfAUDPClientThatHasGoneIsNotReadToItsEnd(t *testing.T) {
 	protocol := UDPProtocol{
 		JoinTimeout: time.Hour, Flood: FloodLimit{Rate: 10, Burst: time.Second, MessageCost: 1},
 		Serve: func(c *UDPConn) {
-			for range c.Packets {
-			}
+			c.Packets(func([]byte) bool { return true })
 			ended <- context.Cause(c.Context())
 		},
 	}
