@@ -49,8 +49,8 @@ an account, a new password for it. The link works once, and is shown only now.`,
 		cmd.PrintErrf("Made invitation %d, for %s, in %s.\nIt works once, until %s UTC, while the server is running.\n",
 			made.ID, made.Purpose(), a.data.dir, made.Expires.Format(time.DateTime))
 		if link, err := url.Parse(made.Link); err == nil && net.ParseIP(link.Hostname()).IsLoopback() {
-			cmd.PrintErrf("For another machine, serve with --host 0.0.0.0, "+
-				"and write this one's address in the place of %s.\n", link.Hostname())
+			cmd.PrintErrf("For another machine, write this one's address in the place of %s. "+
+				"The server must have --host 0.0.0.0.\n", link.Hostname())
 		}
 		return report(cmd, "%s", made.Link)
 	}

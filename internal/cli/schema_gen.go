@@ -125,8 +125,8 @@ func folderOf(ext string, generate func() ([]gen.File, error)) generator {
 func notes(target string, p *schema.Protocol) (notes []string) {
 	advice := map[string]string{
 		"go":         "declare it in the same package, as a type whose pointer is a wire.Extern.",
-		"typescript": "it is bytes, or an error where its end cannot be known, until you plug its code into externs.",
-		"csharp":     "it is bytes, or an error where its end cannot be known, until you override its Read and Write.",
+		"typescript": "you get its raw bytes, unless you add your own code to externs.",
+		"csharp":     "you get its raw bytes, unless you override its Read and Write.",
 	}[target]
 	for _, extern := range gen.Externs(p) {
 		if advice != "" {
