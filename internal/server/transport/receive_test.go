@@ -60,6 +60,11 @@ func TestTheFloodOfAClientThatHasGoneIsNotReadToItsEnd(t *testing.T) {
 	flooder.send(strings.Repeat("a", 30_000)) // That is enough for five minutes.
 	flooder.echoes("a")
 	flooder.Close()
+	expectHangUp(t, ended)
+}
+
+func expectHangUp(t *testing.T, ended <-chan error) {
+	t.Helper()
 	select {
 	case err := <-ended:
 		if !errors.Is(err, errHungUp) {

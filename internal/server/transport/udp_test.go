@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/retrowire/retrowire/internal/testutil"
 	"github.com/retrowire/retrowire/raknet"
 )
 
@@ -128,12 +127,5 @@ func TestTheFloodOfAUDPClientThatHasGoneIsNotReadToItsEnd(t *testing.T) {
 		}
 	}
 	_ = flooder.Close()
-	select {
-	case err := <-ended:
-		if !errors.Is(err, errHungUp) {
-			t.Errorf("it ended with %v", err)
-		}
-	case <-time.After(testutil.Timeout):
-		t.Error("it is still being read")
-	}
+	expectHangUp(t, ended)
 }
