@@ -143,15 +143,19 @@ func (v *view) applyToMobiles(m wire.Message) {
 		if _, known := v.others[m.Serial]; !known && m.Serial != v.self.Serial {
 			v.others[m.Serial] = &Mobile{Serial: m.Serial}
 		}
-		v.move(m.Serial, position(m.X, m.Y, m.Z, m.Direction))
-		v.change(m.Serial, func(it *Mobile) { it.Body, it.Hue, it.Flags, it.Notoriety = m.Body, m.Hue, m.Flags, m.Notoriety })
+		v.change(m.Serial, func(it *Mobile) {
+			it.Body, it.Hue, it.Flags, it.Notoriety = m.Body, m.Hue, m.Flags, m.Notoriety
+			v.move(it, position(m.X, m.Y, m.Z, m.Direction))
+		})
 	case *uo.MobileMoving:
 		to := position(m.X, m.Y, m.Z, m.Direction)
 		if m.Serial != v.self.Serial && v.self.Distance(to) > v.sight {
 			v.forget(m.Serial)
 		}
-		v.move(m.Serial, to)
-		v.change(m.Serial, func(it *Mobile) { it.Body, it.Hue, it.Flags, it.Notoriety = m.Body, m.Hue, m.Flags, m.Notoriety })
+		v.change(m.Serial, func(it *Mobile) {
+			it.Body, it.Hue, it.Flags, it.Notoriety = m.Body, m.Hue, m.Flags, m.Notoriety
+			v.move(it, to)
+		})
 	case *uo.RemoveEntity:
 		v.forget(m.Serial)
 	case *uo.DeathAnimation:
@@ -170,9 +174,9 @@ func (v *view) applyToMobiles(m wire.Message) {
 }
 
 // move passes over the player, whose place only the packets of movement change.
-func (v *view) move(serial uo.Serial, to Position) {
-	if serial != v.self.Serial {
-		v.change(serial, func(m *Mobile) { m.Position = to })
+func (v *view) move(m *Mobile, to Position) {
+	if m != &v.self {
+		m.Position = to
 	}
 }
 

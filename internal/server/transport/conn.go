@@ -24,13 +24,13 @@ const readSize = 512
 // goroutine that serves it. The other methods are safe anywhere, and never wait
 // for the client.
 type Conn struct {
+	writer writer // It is first, so that a send touches a single cache line of the Conn.
 	baseConn
 
 	listener *Listener
 	socket   *tap.Conn
 	input    readAhead
 	messages *wire.Conn
-	writer   writer
 }
 
 func newConn(l *Listener, socket *tap.Conn) *Conn {

@@ -9,13 +9,12 @@ const alwaysKept, mostKept = 512, 2 * gatherBytes
 // A queue holds copies of one client's unsent packets. It is not safe for concurrent
 // use.
 type queue struct {
+	data             []byte
 	limit, byteLimit int // 0 for none
 	// unframed forgets where each packet ends, so none can be counted, replaced or
 	// taken alone. That halves the work of a broadcast to many clients.
 	unframed bool
-
-	data    []byte
-	entries []entry
+	entries  []entry
 }
 
 type entry struct {

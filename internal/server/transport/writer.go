@@ -23,6 +23,18 @@ type socketWriter interface {
 // A failed write closes nothing: the reader meets the same fault, after it has
 // handled what the client sent before.
 type writer struct {
+	// All that a push needs comes first and together, since each cache line is a miss in a broadcast.
+	mu      sync.Mutex // guards these, and the gap
+	closed  bool       // It takes no more packets.
+	urgency urgency    // the highest in the queue
+	queue   queue
+
+	gapEnds  time.Time // when the [Protocol.WriteGap] after the last write is over
+	gapTimer *time.Timer
+
+	turn    turn
+	writing sync.Mutex // held from taking packets until they are written
+
 	socket   socketWriter
 	protocol *Protocol
 	flusher  *flusher
@@ -31,16 +43,6 @@ type writer struct {
 	farewell []byte
 	keys     atomic.Pointer[cipher.Stream]
 	failed   atomic.Bool // A write has, so the client is gone.
-
-	turn    turn
-	writing sync.Mutex // held from taking packets until they are written
-
-	mu       sync.Mutex
-	closed   bool    // It takes no more packets.
-	urgency  urgency // the highest in the queue
-	queue    queue
-	gapEnds  time.Time // when the [Protocol.WriteGap] after the last write is over
-	gapTimer *time.Timer
 }
 
 // push is [queue.push], and sees to it that the packet is written.

@@ -54,7 +54,7 @@ func (c *client) requests(yield func(wire.Message) bool) {
 			c.Charge(heavyCost - 1)
 		}
 		if ping, ok := m.(*uo.PingRequest); ok {
-			c.send(&uo.PingAck{Sequence: ping.Sequence})
+			c.Batch(func() { c.send(&uo.PingAck{Sequence: ping.Sequence}) })
 		} else if !yield(m) {
 			return
 		}

@@ -32,6 +32,7 @@ type gameClient struct {
 	player    *world.Player // nil on the character screens
 }
 
+func (g *gameClient) Socket() world.Socket      { return g.Conn }
 func (g *gameClient) SendInOrder(packet []byte) { g.outbox.Send(packet) }
 func (g *gameClient) Hold() (release func())    { return g.outbox.Hold() }
 

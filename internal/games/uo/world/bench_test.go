@@ -18,6 +18,7 @@ type counter struct {
 }
 
 func (c *counter) Send(packet []byte)        { c.packets, c.last = c.packets+1, &packet[0] }
+func (c *counter) Socket() Socket            { return c }
 func (c *counter) SendSoon(packet []byte)    { c.Send(packet) }
 func (c *counter) SendInOrder(packet []byte) { c.Send(packet) }
 
@@ -37,7 +38,7 @@ func crowd(t testing.TB, watching, elsewhere int) (walker *tester, watchers []*c
 	for i := range watching + 1 {
 		p := s.join(fmt.Sprint("P", i), at(i%10-5, i/10%10-5))
 		c := &counter{connection: p.conn}
-		p.client = c
+		p.client, p.socket = c, c
 		if walker == nil {
 			walker = p
 		} else {

@@ -62,8 +62,8 @@ func (m *mobile) showFall(corpse *item) {
 	var fall broadcast
 	for p := range m.watchers {
 		if p.mobile != m {
-			p.send(corpse.appearanceAt(m.Place, p.version))
-			p.client.Send(fall.packet(p, &uo.DeathAnimation{Serial: m.serial, Corpse: corpse.serial}))
+			p.socket.SendSoon(p.encode(corpse.appearanceAt(m.Place, p.version)))
+			p.socket.SendSoon(fall.packet(p, &uo.DeathAnimation{Serial: m.serial, Corpse: corpse.serial}))
 		}
 	}
 	m.world.putOnGround(corpse, m.Place)

@@ -46,7 +46,7 @@ func soundAt(at Place, sound uint16) wire.Message {
 func (w *World) showAt(at Place, m wire.Message) {
 	var b broadcast
 	for p := range w.playersNear(at, sightRange) {
-		p.client.SendSoon(b.packet(p, m))
+		p.socket.SendSoon(b.packet(p, m))
 	}
 }
 

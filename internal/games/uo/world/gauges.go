@@ -110,7 +110,7 @@ func (m *mobile) showGauge(kind gaugeKind) {
 	scaled := gaugeMessage(m.serial, kind, m.scaled(kind))
 	for p := range m.watchers {
 		if p.mobile != m && (kind == hits || p.inPartyWith(m)) {
-			p.client.SendSoon(b.packet(p, scaled))
+			p.socket.SendSoon(b.packet(p, scaled))
 		}
 	}
 }

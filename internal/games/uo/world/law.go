@@ -73,7 +73,7 @@ func (m *mobile) notorietyFor(viewer *Player) uo.Notoriety {
 		return uo.NotorietyMurderer
 	case c.criminal.Pending():
 		return uo.NotorietyCriminal
-	case viewer.character.aggressors[m.serial] != nil:
+	case !c.lastAssault.IsZero() && viewer.character.aggressors[m.serial] != nil: // Most steps need no lookup.
 		return uo.NotorietyAttackable
 	}
 	return uo.NotorietyInnocent

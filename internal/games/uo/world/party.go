@@ -141,7 +141,7 @@ func (g *party) member(serial uo.Serial) *Player {
 func (g *party) send(m wire.Message) {
 	var b broadcast
 	for _, member := range g.members {
-		member.client.Send(b.packet(member, m))
+		member.socket.Send(b.packet(member, m))
 	}
 }
 

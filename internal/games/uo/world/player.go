@@ -13,13 +13,19 @@ import (
 
 var errReplaced = errors.New("the account has logged in again")
 
-// A Client is the connection and the account behind a player. None of its methods may wait.
-type Client interface {
+// A Socket takes a player's packets, and never waits.
+type Socket interface {
 	// Send queues a copy of a compressed packet.
 	Send(packet []byte)
 	// SendSoon is Send for news of others, which a busy server may hold back for a moment.
 	SendSoon(packet []byte)
-	// SendInOrder is Send for a packet that waits behind every hold. It may keep the packet.
+}
+
+// A Client is the connection and the account behind a player. None of its methods may wait.
+type Client interface {
+	// Socket is asked for once. To go through the Client would cost cache misses for each viewer of a step.
+	Socket() Socket
+	// SendInOrder is [Socket.Send] for a packet that waits behind every hold. It may keep the packet.
 	SendInOrder(packet []byte)
 	// Hold keeps back what SendInOrder is given from now on, until release is called.
 	Hold() (release func())
@@ -40,8 +46,9 @@ type Link struct {
 // A Player is a character in play: its mobile, and all that ends with the connection.
 type Player struct {
 	*mobile
-	client  Client
+	socket  Socket
 	version wire.Version
+	client  Client
 	waiting bool // The client's ordered packets are held for the current action.
 
 	throttle  throttle
@@ -91,7 +98,7 @@ func (w *World) Enter(accountID int64, slot int, client Client, link Link) (*Pla
 	notice := m.findFooting()
 
 	p := &Player{
-		mobile: m, client: client, version: link.Version, throttle: newThrottle(link.RoundTrip),
+		mobile: m, socket: client.Socket(), client: client, version: link.Version, throttle: newThrottle(link.RoundTrip),
 		opened: make(map[uo.Serial]bool),
 		gumps:  make(map[gumpKind]func(*uo.GumpResponse) error),
 	}
@@ -186,7 +193,7 @@ func (p *Player) disconnect(why string, reason error) {
 func (p *Player) encode(m wire.Message) []byte { return p.world.encoder.Compressed(m, p.version) }
 
 // send is for a packet that says nothing of items, and so need not wait for the disk.
-func (p *Player) send(m wire.Message) { p.client.Send(p.encode(m)) }
+func (p *Player) send(m wire.Message) { p.socket.Send(p.encode(m)) }
 
 // confirm is for every packet about items. It keeps them in order, and holds back
 // those that follow a lasting change until that is on the disk.

@@ -48,9 +48,9 @@ func (m *mobile) showAll(message wire.Message) {
 // sendAbout lets news of another mobile gather for a moment, but never that of the player's own.
 func (p *Player) sendAbout(m *mobile, packet []byte) {
 	if m == p.mobile {
-		p.client.Send(packet)
+		p.socket.Send(packet)
 	} else {
-		p.client.SendSoon(packet)
+		p.socket.SendSoon(packet)
 	}
 }
 
@@ -79,7 +79,7 @@ func (m *mobile) disappear() {
 	var gone broadcast
 	for p := range m.watchers {
 		if p.mobile != m {
-			p.client.SendSoon(gone.packet(p, &uo.RemoveEntity{Serial: m.serial}))
+			p.socket.SendSoon(gone.packet(p, &uo.RemoveEntity{Serial: m.serial}))
 		}
 	}
 	m.leaveMap()
@@ -144,18 +144,24 @@ func (p *Player) seeChange(m *mobile) { p.send(m.moving(p.version, m.notorietyFo
 // showMove tells the other players of a turn, or of a step from a tile next to the mobile's.
 func (m *mobile) showMove(from terrain.Point, running bool) {
 	var moving, incoming, gone broadcast
+	// The viewers are found first, since their cache misses then overlap. Each send takes a lock, which ends that.
+	viewers := make([]*Player, 0, 128) // on the stack, as a rule
 	for p := range m.world.playersNear(m.Place, sightRange+1) {
+		if p.mobile != m && p.canSee(m) {
+			viewers = append(viewers, p)
+		}
+	}
+	for _, p := range viewers {
 		saw, sees := p.Distance(from) <= sightRange, p.Distance(m.Point) <= sightRange
 		switch {
-		case p.mobile == m || !p.canSee(m):
 		case saw && sees:
 			notoriety := m.notorietyFor(p)
 			build := func() wire.Message { return m.moving(p.version, notoriety, running) }
-			p.client.SendSoon(moving.packetFor(p, notoriety, build))
+			p.socket.SendSoon(moving.packetFor(p, notoriety, build))
 		case sees:
 			p.meet(m, &incoming)
 		case saw:
-			p.client.SendSoon(gone.packet(p, &uo.RemoveEntity{Serial: m.serial}))
+			p.socket.SendSoon(gone.packet(p, &uo.RemoveEntity{Serial: m.serial}))
 		}
 	}
 }

@@ -92,9 +92,9 @@ func (p *Player) sayAloud(s speech) {
 	var spoken, wailed broadcast
 	for listener := range p.world.playersNear(p.Place, earshots[s.kind]) {
 		if p.dead() && !listener.dead() {
-			listener.client.Send(wailed.packet(listener, wailing))
+			listener.sendAbout(p.mobile, wailed.packet(listener, wailing))
 		} else {
-			listener.client.Send(spoken.packet(listener, words))
+			listener.sendAbout(p.mobile, spoken.packet(listener, words))
 		}
 	}
 }
@@ -177,6 +177,6 @@ func (w *World) announce(text string) {
 	var b broadcast
 	m := SystemMessage(text)
 	for _, p := range w.players {
-		p.client.Send(b.packet(p, m))
+		p.socket.Send(b.packet(p, m))
 	}
 }

@@ -33,6 +33,7 @@ func (c *connection) Send(packet []byte) {
 	c.screen.apply(m)
 }
 
+func (c *connection) Socket() Socket            { return c }
 func (c *connection) SendSoon(packet []byte)    { c.Send(packet) }
 func (c *connection) SendInOrder(packet []byte) { c.outbox.Send(packet) }
 func (c *connection) Hold() func()              { return c.outbox.Hold() }
