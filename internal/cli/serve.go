@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -13,6 +14,10 @@ import (
 	"github.com/retrowire/retrowire/internal/games"
 	"github.com/retrowire/retrowire/internal/server/config"
 )
+
+// gcPercent is half of Go's default. A server keeps much and makes little garbage, so it can afford to collect
+// twice as often, and a quarter of its heap is spared.
+const gcPercent = 50
 
 type serveCommand struct {
 	server     *app.App
@@ -96,6 +101,9 @@ func (s *serveCommand) checkFiles(cmd *cobra.Command, names []string, configFile
 
 func (s *serveCommand) serve(cmd *cobra.Command, names []string) (err error) {
 	ctx, log := beginLongRun(cmd)
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	if s.demo {
 		if err := s.useDemoFolder(cmd); err != nil {
 			return err
