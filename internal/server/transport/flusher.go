@@ -12,7 +12,7 @@ import (
 // made at once. Past that, clients wait their turn, and their news gathers meanwhile. So the wait is
 // as long as the backlog, and the rest of the cores is left for requests and their answers.
 const (
-	// newsShare is the part of each core that news may take without waiting.
+	// newsShare is the part of each core that writes may take before news waits.
 	newsShare = 1.0 / 6
 	// newsBurst is for how long an unused share is saved up.
 	newsBurst = 40 * time.Millisecond
@@ -47,6 +47,7 @@ type flusher struct {
 	answers, news writerList
 	workers       int
 	paidUntil     time.Time // when the share will have covered the news written so far
+	unpaidAnswers int       // written, and not yet counted against the share
 	resting       bool      // The share is spent, and news waits for the timer.
 	timer         *time.Timer
 }
@@ -110,6 +111,7 @@ func (f *flusher) work(limit int) {
 		}
 		if w := f.answers.takeFirst(); w != nil {
 			f.flush(w, buffer)
+			f.unpaidAnswers = min(f.unpaidAnswers+1, longRound)
 			continue
 		}
 		began := time.Now()
@@ -129,9 +131,15 @@ func (f *flusher) flush(w *writer, buffer *[]byte) {
 	w.flush(buffer)
 }
 
-// charge counts a write of news against the share, and begins a rest if that is spent.
+// charge counts a write of news against the share, and begins a rest if that is spent. Answers
+// count too, since a server that makes many has less to spare. But each write of news pays for one
+// at most, so that news keeps half of the share however many there are.
 func (f *flusher) charge(now time.Time, took time.Duration) {
 	cost := float64(min(max(took, leastWrite), mostWrite)) / (newsShare * float64(f.cores))
+	if f.unpaidAnswers > 0 {
+		f.unpaidAnswers--
+		cost *= 2
+	}
 	debt := max(f.paidUntil.Sub(now), 0) + time.Duration(cost)
 	f.paidUntil = now.Add(debt)
 	if debt <= newsBurst || f.resting {

@@ -112,6 +112,30 @@ func TestNewsGathersAsFarAsTheLoadNeeds(t *testing.T) {
 	}
 }
 
+func TestAnswersTakeUpToHalfOfTheShareOfNews(t *testing.T) {
+	// A hundred clients have news every 10 ms for two seconds, and others have answers.
+	for answers, want := range map[int]int{0: 69, 8: 53, 100: 35} {
+		synctest.Test(t, func(t *testing.T) {
+			f := &flusher{cores: 1}
+			sockets, watchers := newCrowd(f, 100, 50*time.Microsecond)
+			_, askers := newCrowd(f, answers, 0)
+			for range 200 {
+				pushToAll(watchers, "a", news)
+				pushToAll(askers, "b", answer)
+				time.Sleep(10 * time.Millisecond)
+			}
+			settle(watchers...)
+			writes := 0
+			for _, s := range sockets {
+				writes += len(s.writes)
+			}
+			if got := writes / len(sockets); got < want-3 || got > want+3 {
+				t.Errorf("beside %d answers in each 10 ms, a client had %d writes of news, want about %d", answers, got, want)
+			}
+		})
+	}
+}
+
 func TestWhatIsUrgentOvertakesABacklogOfNews(t *testing.T) {
 	for name, c := range map[string]struct {
 		packet  string
