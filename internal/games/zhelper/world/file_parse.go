@@ -69,7 +69,11 @@ func explainJSON(text []byte, err error) error {
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		const rule = "cells and numbers are small whole numbers, and icons are names"
-		return fmt.Errorf("line %d: %.40q does not fit there; %s", lineOf(mismatch.Offset), mismatch.Value, rule)
+		what := "the " + mismatch.Value // That is a kind, such as "string", or else "number" and what was written.
+		if written, ok := strings.CutPrefix(mismatch.Value, "number "); ok {
+			what = fmt.Sprintf("%.40q", written)
+		}
+		return fmt.Errorf("line %d: %s does not fit there; %s", lineOf(mismatch.Offset), what, rule)
 	}
 	return errors.New(strings.TrimPrefix(err.Error(), "json: "))
 }

@@ -88,6 +88,8 @@ func TestABadFileIsExplained(t *testing.T) {
 		{boardV1, "{}", "not an exported board"},
 		{boardV1, boardV1 + boardV1, "line 21"},
 		{boardV1, boardV1 + strings.Repeat(" ", api.MaxFileSize), "limit"},
+		{`"version": 1`, `"version": "1"`, "line 3: the string does not fit there"},
+		{`"slots": {`, `"slots": {"remarks": "none", `, `: "remarks" does not fit there`},
 		{`"version": 1`, `"version": 2, "quest": 1`, "newer version"},
 		{`"hints"`, `"hint"`, `unknown field "hint"`},
 		{`"slots"`, `"browser": {"box/0/8": "have"}, "slots"`, `browser: a board has no cell "box/0/8"`},
