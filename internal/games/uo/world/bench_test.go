@@ -18,7 +18,6 @@ type counter struct {
 }
 
 func (c *counter) Send(packet []byte)        { c.packets, c.last = c.packets+1, &packet[0] }
-func (c *counter) Socket() Socket            { return c }
 func (c *counter) SendSoon(packet []byte)    { c.Send(packet) }
 func (c *counter) SendInOrder(packet []byte) { c.Send(packet) }
 

@@ -145,7 +145,7 @@ func (p *Player) seeChange(m *mobile) { p.send(m.moving(p.version, m.notorietyFo
 func (m *mobile) showMove(from terrain.Point, running bool) {
 	var moving, incoming, gone broadcast
 	// The viewers are found first, since their cache misses then overlap. Each send takes a lock, which ends that.
-	viewers := make([]*Player, 0, 128) // on the stack, as a rule
+	viewers := m.world.viewers[:0]
 	for p := range m.world.playersNear(m.Place, sightRange+1) {
 		if p.mobile != m && p.canSee(m) {
 			viewers = append(viewers, p)
@@ -164,6 +164,8 @@ func (m *mobile) showMove(from terrain.Point, running bool) {
 			p.socket.SendSoon(gone.packet(p, &uo.RemoveEntity{Serial: m.serial}))
 		}
 	}
+	clear(viewers) // Otherwise it would keep players who have left.
+	m.world.viewers = viewers
 }
 
 // shiftView shows the player what a step has brought into sight, and removes what it has left behind.

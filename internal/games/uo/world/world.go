@@ -57,6 +57,7 @@ type World struct {
 	decay   decayQueue
 	action  action
 	encoder Encoder
+	viewers []*Player // room for showMove, so that a step in a crowd makes no list
 	finder  path.Finder
 }
 
