@@ -101,9 +101,6 @@ func (s *serveCommand) checkFiles(cmd *cobra.Command, names []string, configFile
 
 func (s *serveCommand) serve(cmd *cobra.Command, names []string) (err error) {
 	ctx, log := beginLongRun(cmd)
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
 	if s.demo {
 		if err := s.useDemoFolder(cmd); err != nil {
 			return err
@@ -116,6 +113,9 @@ func (s *serveCommand) serve(cmd *cobra.Command, names []string) (err error) {
 	defer func() { err = errors.Join(err, s.server.Close(ctx), s.recording.finish()) }()
 	if err := s.server.Start(ctx, s.data.dir, names, log); err != nil {
 		return ignoreCanceled(err)
+	}
+	if os.Getenv("GOGC") == "" { // Any earlier, it would only slow the loading of a large world.
+		debug.SetGCPercent(gcPercent)
 	}
 	if err := s.recording.start(log); err != nil {
 		return err
