@@ -125,8 +125,8 @@ func folderOf(ext string, generate func() ([]gen.File, error)) generator {
 func notes(target string, p *schema.Protocol) (notes []string) {
 	advice := map[string]string{
 		"go":         "declare it in the same package, as a type whose pointer is a wire.Extern.",
-		"typescript": "you get its raw bytes, unless you add your own code to externs.",
-		"csharp":     "you get its raw bytes, unless you override its Read and Write.",
+		"typescript": "add your own code to externs. Until then it is raw bytes, or an error if it has no size.",
+		"csharp":     "override its Read and Write. Until then it is raw bytes, or an error if it has no size.",
 	}[target]
 	for _, extern := range gen.Externs(p) {
 		if advice != "" {
