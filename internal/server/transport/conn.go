@@ -24,7 +24,7 @@ const readSize = 512
 // goroutine that serves it. The other methods are safe anywhere, and never wait
 // for the client.
 type Conn struct {
-	writer writer // It is first, so that a send touches a single cache line of the Conn.
+	writer writer // It is first, so that a send touches only the start of the Conn.
 	baseConn
 
 	listener *Listener
