@@ -73,6 +73,7 @@ func newSession(config *Config, side wire.Side, local, remote netip.AddrPort) se
 		MTU:        config.MTU,
 		Origin:     rand.Uint32(), // This cannot be guessed: the runtime's generator is ChaCha8, seeded by the system.
 		Proven:     side == wire.Client,
+		Listens:    side == wire.Client,
 	})
 	if side == wire.Client {
 		s.dialed = remote

@@ -6,7 +6,11 @@
 // [Side] and [Error].
 package wire
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/retrowire/retrowire/internal/hot"
+)
 
 // A Message is one packet of a protocol. Implementations are generated from a
 // schema.
@@ -88,13 +92,15 @@ type sessionTable struct {
 	name string
 	// Keys have 16 bits, which bounds what a peer can make us remember. Go's maps
 	// are quicker with 32.
-	values map[uint32]int64
+	values *hot.Map[uint32, int64]
 }
 
-func (s *Session) table(name string) map[uint32]int64 {
-	for _, t := range s.tables {
-		if t.name == name {
-			return t.values
+func (s *Session) table(name string) *hot.Map[uint32, int64] {
+	if s != nil {
+		for _, t := range s.tables {
+			if t.name == name {
+				return t.values
+			}
 		}
 	}
 	return nil
@@ -106,17 +112,17 @@ func (s *Session) Remember(table string, key uint16, value int64) {
 		return
 	}
 	if s.table(table) == nil {
-		s.tables = append(s.tables, sessionTable{table, make(map[uint32]int64)})
+		s.tables = append(s.tables, sessionTable{table, new(hot.Map[uint32, int64])})
 	}
-	s.table(table)[uint32(key)] = value
+	s.table(table).Set(uint32(key), value)
 }
 
 // Recall returns the value stored under key.
 func (s *Session) Recall(table string, key uint16) (value int64, known bool) {
-	if s != nil {
-		value, known = s.table(table)[uint32(key)]
+	if values := s.table(table); values != nil {
+		return values.Get(uint32(key))
 	}
-	return value, known
+	return 0, false
 }
 
 // Optional is a value that a message may leave out.

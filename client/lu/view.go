@@ -6,6 +6,7 @@ import (
 
 	"github.com/retrowire/retrowire/internal/games/lu/cdclient"
 	"github.com/retrowire/retrowire/internal/games/lu/level"
+	"github.com/retrowire/retrowire/internal/hot"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -31,7 +32,7 @@ func (c *Client) Self() Player { return read(c, func(v *view) Player { return v.
 // Players returns the others in the zone, by id.
 func (c *Client) Players() []Player {
 	return read(c, func(v *view) (players []Player) {
-		for _, p := range v.others {
+		for p := range v.others.Values() {
 			players = append(players, *p)
 		}
 		slices.SortFunc(players, func(a, b Player) int { return cmp.Compare(a.ID, b.ID) })
@@ -78,7 +79,7 @@ type visit struct {
 	ready    bool
 	self     Player
 	selfKey  lu.NetworkID
-	others   map[lu.NetworkID]*Player
+	others   hot.Map[lu.NetworkID, *Player]
 	objects  map[lu.NetworkID]*Object
 	keys     map[lu.ObjectID]lu.NetworkID // of those objects
 	coins    int64
@@ -111,7 +112,7 @@ func (v *view) apply(m wire.Message) wire.Message {
 	case *lu.ReplicaConstruction:
 		v.construct(m)
 	case *lu.ReplicaSerialization:
-		if other, known := v.others[m.NetworkID]; known {
+		if other, known := v.others.Get(m.NetworkID); known {
 			other.update(&m.Player)
 		} else if m.NetworkID == v.selfKey {
 			v.self.update(&m.Player)
@@ -119,7 +120,7 @@ func (v *view) apply(m wire.Message) wire.Message {
 			object.update(m.UnknownComponents, false)
 		}
 	case *lu.ReplicaDestruction:
-		delete(v.others, m.NetworkID)
+		v.others.Delete(m.NetworkID)
 		v.forgetObject(m.NetworkID)
 	}
 	return nil
@@ -221,10 +222,7 @@ func (v *view) construct(m *lu.ReplicaConstruction) {
 		v.self, v.selfKey = p, m.NetworkID
 		return
 	}
-	if v.others == nil {
-		v.others = make(map[lu.NetworkID]*Player)
-	}
-	v.others[m.NetworkID] = &p
+	v.others.Set(m.NetworkID, &p)
 }
 
 func (v *view) forgetObject(key lu.NetworkID) {

@@ -47,8 +47,11 @@ func (c *Client) Worn(layer uo.Layer) (item Item, worn bool) {
 }
 
 func (v *view) riding() bool {
-	_, riding := v.items.wornBy(v.self.Serial, uo.LayerMount)
-	return riding
+	return v.mount != 0 && v.isMount(v.items.bySerial[v.mount])
+}
+
+func (v *view) isMount(item Item) bool {
+	return item.Container == v.self.Serial && item.Layer == uo.LayerMount
 }
 
 // An itemTree holds items by their serials and by their containers.
@@ -163,6 +166,11 @@ func (v *view) showItem(item Item) {
 		v.drag.answered()
 	}
 	v.items.put(item)
+	if item.Container == Ground {
+		v.extend(item.Position)
+	} else if v.isMount(item) {
+		v.mount = item.Serial
+	}
 }
 
 // dress replaces what a mobile wears. Servers may leave its backpack and its bank box out of the list.

@@ -2,9 +2,10 @@ package uo
 
 import (
 	"cmp"
-	"maps"
+	"image"
 	"slices"
 
+	"github.com/retrowire/retrowire/internal/hot"
 	"github.com/retrowire/retrowire/protocol/uo"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -24,6 +25,8 @@ func position(x, y uint16, z int8, d uo.Direction) Position {
 
 // Distance counts the steps between two tiles, whatever their heights.
 func (p Position) Distance(q Position) int { return max(p.X-q.X, q.X-p.X, p.Y-q.Y, q.Y-p.Y) }
+
+func (p Position) tile() image.Rectangle { return image.Rect(p.X, p.Y, p.X+1, p.Y+1) }
 
 // A Mobile is a player or a creature.
 type Mobile struct {
@@ -59,10 +62,11 @@ func (c *Client) Self() Mobile {
 func (c *Client) Mobiles() []Mobile {
 	c.shared.Lock()
 	defer c.shared.Unlock()
-	mobiles := slices.Grow([]Mobile(nil), len(c.shared.others))
-	for _, serial := range slices.Sorted(maps.Keys(c.shared.others)) {
-		mobiles = append(mobiles, *c.shared.others[serial])
+	var mobiles []Mobile
+	for m := range c.shared.others.Values() {
+		mobiles = append(mobiles, *m)
 	}
+	slices.SortFunc(mobiles, func(a, b Mobile) int { return cmp.Compare(a.Serial, b.Serial) })
 	return mobiles
 }
 
@@ -76,20 +80,22 @@ type view struct {
 	playing bool
 
 	self   Mobile // where the server has confirmed it
-	others map[uo.Serial]*Mobile
 	facet  uo.Map
 	sight  int
+	extent image.Rectangle // holds the tiles of all others and of all items on the ground, and maybe more
 	walker
 
+	others hot.Map[uo.Serial, *Mobile]
 	status Status
 	items  itemTree
+	mount  uo.Serial // the last that the player was shown to wear
 	drag   drag
 	cursor *uo.TargetRequest // nil unless the server waits for a target
 	shop   shopWindow
 }
 
 func newView() view {
-	return view{others: make(map[uo.Serial]*Mobile), sight: wantedRange, items: newItemTree()}
+	return view{sight: wantedRange, items: newItemTree()}
 }
 
 // apply takes in m, and returns what the client sends in answer.
@@ -140,8 +146,8 @@ func (v *view) apply(m wire.Message) []wire.Message {
 func (v *view) applyToMobiles(m wire.Message) {
 	switch m := m.(type) {
 	case *uo.MobileIncoming:
-		if _, known := v.others[m.Serial]; !known && m.Serial != v.self.Serial {
-			v.others[m.Serial] = &Mobile{Serial: m.Serial}
+		if _, known := v.others.Get(m.Serial); !known && m.Serial != v.self.Serial {
+			v.others.Set(m.Serial, &Mobile{Serial: m.Serial})
 		}
 		v.change(m.Serial, func(it *Mobile) {
 			it.Body, it.Hue, it.Flags, it.Notoriety = m.Body, m.Hue, m.Flags, m.Notoriety
@@ -165,7 +171,7 @@ func (v *view) applyToMobiles(m wire.Message) {
 	case *uo.MapChange:
 		if m.Map != v.facet {
 			v.facet = m.Map
-			v.forgetIf(func(Position) bool { return true })
+			v.keepWithin(image.Rectangle{})
 		}
 	case *uo.ChangeUpdateRange:
 		v.sight = int(m.Range)
@@ -177,6 +183,7 @@ func (v *view) applyToMobiles(m wire.Message) {
 func (v *view) move(m *Mobile, to Position) {
 	if m != &v.self {
 		m.Position = to
+		v.extend(to)
 	}
 }
 
@@ -184,7 +191,7 @@ func (v *view) move(m *Mobile, to Position) {
 func (v *view) change(serial uo.Serial, edit func(*Mobile)) {
 	if serial == v.self.Serial {
 		edit(&v.self)
-	} else if m, known := v.others[serial]; known {
+	} else if m, known := v.others.Get(serial); known {
 		edit(m)
 	}
 }
@@ -192,25 +199,35 @@ func (v *view) change(serial uo.Serial, edit func(*Mobile)) {
 // forget drops a mobile or an item, with all that it holds.
 func (v *view) forget(serial uo.Serial) {
 	if serial != v.self.Serial && serial != Ground {
-		delete(v.others, serial)
+		v.others.Delete(serial)
 		v.items.remove(serial)
 	}
 }
 
-// forgetDistant drops what the player has left behind, since not every server says so.
+// forgetDistant drops what the player has left behind, since not every server says so. It runs at
+// every step, after most of which the extent shows that there is nothing to look for.
 func (v *view) forgetDistant() {
-	v.forgetIf(func(at Position) bool { return v.self.Distance(at) > v.sight })
+	if inSight := v.self.tile().Inset(-v.sight); !v.extent.In(inSight) {
+		v.keepWithin(inSight)
+	}
 }
 
-func (v *view) forgetIf(gone func(Position) bool) {
-	for serial, m := range v.others {
-		if gone(m.Position) {
+// keepWithin drops all that is outside an area.
+func (v *view) keepWithin(area image.Rectangle) {
+	v.extent = image.Rectangle{}
+	sift := func(serial uo.Serial, at Position) {
+		if at.tile().In(area) {
+			v.extend(at)
+		} else {
 			v.forget(serial)
 		}
+	}
+	for m := range v.others.Values() {
+		sift(m.Serial, m.Position)
 	}
 	for serial := range v.items.children[Ground] {
-		if gone(v.items.bySerial[serial].Position) {
-			v.forget(serial)
-		}
+		sift(serial, v.items.bySerial[serial].Position)
 	}
 }
+
+func (v *view) extend(to Position) { v.extent = v.extent.Union(to.tile()) }

@@ -3,6 +3,7 @@ package bot
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,9 +41,8 @@ type run struct {
 func Run(ctx context.Context, script Script, options Options) Report {
 	options.Count = cmp.Or(len(options.Names), options.Count, script.DefaultCount)
 	options.GroupSize = cmp.Or(options.GroupSize, script.DefaultGroupSize)
-	r := &run{Options: options, tally: newTally()}
+	r := &run{Options: options, tally: newTally(options.Count)}
 	r.logins = semaphore.NewWeighted(int64(min(loginsAtOnce*len(r.Addresses), maxLoginsAtOnce)))
-	r.Dialer = meter{options.Dialer, &r.tally.counters}
 	for range r.Addresses {
 		r.fleets = append(r.fleets, script.NewFleet())
 	}
@@ -55,6 +55,7 @@ func Run(ctx context.Context, script Script, options Options) Report {
 	report := Report{Bots: r.Count}
 	report.LoginSeconds = r.watch(LoggingIn, &r.joined).Seconds()
 	r.watch(Settling, &r.settled)
+	runtime.GC() // Collecting what the logins have left would otherwise count as the server's latency.
 
 	start, before := r.tally.begin(), r.tally.read()
 	r.end = start.Add(r.Duration)

@@ -23,9 +23,9 @@ type acks struct {
 	bytes  int
 }
 
-func (a *acks) add(now time.Duration, f *raknetwire.Frame) {
+func (a *acks) add(now, due time.Duration, f *raknetwire.Frame) {
 	if len(a.ranges) == 0 {
-		a.due, a.bytes = now+ackDelay, 0
+		a.due, a.bytes = due, 0
 	}
 	a.bytes += f.Size()
 	if a.bytes >= ackBytes {

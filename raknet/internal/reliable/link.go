@@ -37,6 +37,9 @@ type Link struct {
 	out  sender
 	acks acks
 
+	listens bool          // as in Options
+	busyAt  time.Duration // when a frame last came or went
+
 	origin    uint32 // of our clock, in milliseconds
 	peerTime  uint32
 	proven    bool
@@ -55,15 +58,19 @@ type Options struct {
 	Origin uint32
 	// Proven spares the peer that proof.
 	Proven bool
+	// Listens says that this end seldom answers what it is sent, as with a game's client. What comes on a
+	// quiet link is then acknowledged at once: nothing would share the datagram, and to wait takes a timer.
+	Listens bool
 }
 
 // NewLink returns a Link on which nothing has been sent yet.
 func NewLink(o Options) *Link {
 	return &Link{
-		in:     Receiver{MaxMessage: o.MaxMessage},
-		out:    sender{window: newWindow(), path: newPathSize(o.MTU)},
-		origin: o.Origin,
-		proven: o.Proven,
+		in:      Receiver{MaxMessage: o.MaxMessage},
+		out:     sender{window: newWindow(), path: newPathSize(o.MTU)},
+		origin:  o.Origin,
+		proven:  o.Proven,
+		listens: o.Listens,
 	}
 }
 
@@ -112,13 +119,18 @@ func (l *Link) Input(now time.Duration, datagram []byte, sink Sink) error {
 	if d.Time.Present {
 		l.peerTime = d.Time.Value
 	}
+	ackBy := now + ackDelay
+	if l.listens && now-l.busyAt >= ackDelay {
+		ackBy = now
+	}
 	var f raknetwire.Frame
 	for !l.abandoned && d.Next(&f) {
+		l.busyAt = now
 		if l.in.seen.tooFar(f.Number) || !sink.Wants(f) {
 			continue
 		}
 		if f.Reliability.IsReliable() {
-			l.acks.add(now, &f)
+			l.acks.add(now, ackBy, &f)
 		}
 		if err := l.in.Add(&f, sink.Deliver); err != nil {
 			l.acks = acks{}
@@ -176,6 +188,7 @@ func (l *Link) Output(now time.Duration, b []byte) []byte {
 	for f := first; f != nil; f = l.fitting(d.Len(), size) {
 		d.Add(&f.Frame)
 		l.out.take(now, f)
+		l.busyAt = now
 	}
 	if isProbe {
 		first.probeSize = uint16(d.Len())

@@ -15,6 +15,7 @@ import (
 
 	client "github.com/retrowire/retrowire/client/lu"
 	"github.com/retrowire/retrowire/internal/bot"
+	"github.com/retrowire/retrowire/internal/hot"
 	"github.com/retrowire/retrowire/protocol/lu"
 	"github.com/retrowire/retrowire/wire"
 )
@@ -59,7 +60,7 @@ type player struct {
 	smasher     smasher
 
 	hasGuilds atomic.Bool
-	objects   map[lu.NetworkID]lu.ObjectID // the reader's own
+	players   hot.Map[lu.NetworkID, lu.ObjectID] // the reader's own
 }
 
 func (f *fleet) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
@@ -69,7 +70,7 @@ func (f *fleet) Join(ctx context.Context, b *bot.Bot) (bot.Player, error) {
 	if f.filesErr != nil {
 		return nil, f.filesErr
 	}
-	p := &player{Bot: b, fleet: f, objects: make(map[lu.NetworkID]lu.ObjectID)}
+	p := &player{Bot: b, fleet: f}
 	if err := p.enter(ctx); err != nil {
 		p.offerGuild(nil)
 		return nil, err
@@ -164,10 +165,13 @@ func (p *player) receive(c *client.Client, m wire.Message) {
 		motion := &m.Player.Physics.Motion
 		rebuilt := motion.Value.Teleport && p.Adventurous()
 		if motion.Present && !rebuilt {
-			p.fleet.tracks.Saw(p.Bot, p.objects[m.NetworkID], motion.Value.Frame.Position)
+			id, _ := p.players.Get(m.NetworkID)
+			p.fleet.tracks.Saw(p.Bot, id, motion.Value.Frame.Position)
 		}
 	case *lu.ReplicaConstruction:
-		p.objects[m.NetworkID] = m.ObjectID
+		if m.LOT == lu.PlayerLOT {
+			p.players.Set(m.NetworkID, m.ObjectID)
+		}
 	case *lu.Die:
 		p.died(m, c.Self().ID)
 	case *lu.LoginResponse:
