@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/retrowire/retrowire/internal/games/lu/skill"
@@ -24,7 +23,12 @@ var errNoFiles = errors.New("only the game's files say what a skill sends: set C
 // Smash strikes an object with the bare hand until it is gone. The player must stand within
 // its reach. The game has no refusal: for an object that takes no harm, it waits for ctx.
 func (c *Client) Smash(ctx context.Context, object lu.ObjectID) error {
-	isGone := func() bool { return !slices.ContainsFunc(c.Objects(), func(o Object) bool { return o.ID == object }) }
+	isGone := func() bool {
+		return read(c, func(v *view) bool {
+			_, known := v.keys[object]
+			return !known
+		})
+	}
 	for !isGone() {
 		if err := c.Cast(ctx, skill.BareHand, object); err != nil {
 			return err

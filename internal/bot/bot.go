@@ -19,7 +19,6 @@ type Bot struct {
 	Number, Group, GroupSize int
 
 	run       *run
-	counters  *counters
 	audiences []*Audience
 	nextLine  time.Time
 	lines     int
@@ -38,10 +37,10 @@ type expectation struct {
 }
 
 // Sent counts a request.
-func (b *Bot) Sent() { b.counters.requests.Add(1) }
+func (b *Bot) Sent() { b.run.tally.requests.Add(1) }
 
 // Received counts a message from the server.
-func (b *Bot) Received() { b.counters.received.Add(1) }
+func (b *Bot) Received() { b.run.tally.received.Add(1) }
 
 // Fault counts a fault.
 func (b *Bot) Fault(cause Cause, format string, args ...any) {

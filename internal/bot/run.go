@@ -41,8 +41,9 @@ type run struct {
 func Run(ctx context.Context, script Script, options Options) Report {
 	options.Count = cmp.Or(len(options.Names), options.Count, script.DefaultCount)
 	options.GroupSize = cmp.Or(options.GroupSize, script.DefaultGroupSize)
-	r := &run{Options: options, tally: newTally(options.Count)}
+	r := &run{Options: options, tally: newTally()}
 	r.logins = semaphore.NewWeighted(int64(min(loginsAtOnce*len(r.Addresses), maxLoginsAtOnce)))
+	r.Dialer = meter{options.Dialer, &r.tally.counters}
 	for range r.Addresses {
 		r.fleets = append(r.fleets, script.NewFleet())
 	}

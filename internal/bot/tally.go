@@ -15,7 +15,7 @@ import (
 
 // A tally is all that the bots of a run have counted.
 type tally struct {
-	counters             []counters // one for each bot, so that no two cores contend for them
+	counters
 	connected, fallbacks atomic.Int64
 	start                atomic.Pointer[time.Time] // of play
 
@@ -32,17 +32,11 @@ type counters struct {
 // A reading is the counters at one moment.
 type reading struct{ requests, received, writes, reads, bytesWritten, bytesRead int64 }
 
-func (t *tally) read() (sum reading) {
-	for i := range t.counters {
-		c := &t.counters[i]
-		sum.requests += c.requests.Load()
-		sum.received += c.received.Load()
-		sum.writes += c.writes.Load()
-		sum.reads += c.reads.Load()
-		sum.bytesWritten += c.bytesWritten.Load()
-		sum.bytesRead += c.bytesRead.Load()
+func (c *counters) read() reading {
+	return reading{
+		c.requests.Load(), c.received.Load(), c.writes.Load(),
+		c.reads.Load(), c.bytesWritten.Load(), c.bytesRead.Load(),
 	}
-	return sum
 }
 
 func (r reading) since(old reading) reading {
@@ -52,11 +46,8 @@ func (r reading) since(old reading) reading {
 	}
 }
 
-func newTally(bots int) *tally {
-	return &tally{
-		counters:  make([]counters, bots),
-		latencies: make(map[string]*hdrhistogram.Histogram), faults: make(map[Cause]Fault),
-	}
+func newTally() *tally {
+	return &tally{latencies: make(map[string]*hdrhistogram.Histogram), faults: make(map[Cause]Fault)}
 }
 
 // begin marks the start of play.

@@ -91,10 +91,9 @@ func (w *worker) join(ctx context.Context) (*Bot, Player) {
 
 func (w *worker) logIn(ctx context.Context, password string) (*Bot, Player, error) {
 	server, number := w.index%len(w.Addresses), w.index/len(w.Addresses)
-	counters := &w.tally.counters[w.index]
 	b := &Bot{
-		Name: w.nameOf(w.index), Password: password, Address: w.Addresses[server], Dialer: meter{w.Dialer, counters},
-		Number: number, Group: number / w.GroupSize, GroupSize: w.GroupSize, run: w.run, counters: counters,
+		Name: w.nameOf(w.index), Password: password, Address: w.Addresses[server], Dialer: w.Dialer,
+		Number: number, Group: number / w.GroupSize, GroupSize: w.GroupSize, run: w.run,
 	}
 	limit := loginTimeouts * w.Timeout
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("no answer within %v", limit))

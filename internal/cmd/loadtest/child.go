@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"runtime/debug"
 	"runtime/metrics"
 	"runtime/pprof"
 	"strings"
@@ -28,6 +29,7 @@ const (
 	retrowireRole = "retrowire"
 	relayRole     = "relay"
 	driverRole    = "driver"
+	botsRole      = "bots"
 	attackerRole  = "attacker"
 )
 
@@ -64,6 +66,9 @@ func runIfChild() {
 	switch role {
 	case retrowireRole:
 		os.Exit(cli.Main())
+	case botsRole:
+		prepareForBots()
+		os.Exit(cli.Main())
 	case relayRole:
 		exit(runWithArgument(traffic.relay))
 	case driverRole:
@@ -71,6 +76,16 @@ func runIfChild() {
 	case attackerRole:
 		exit(runWithArgument(attack.run))
 	}
+}
+
+// prepareForBots keeps the bots' memory from costing what would count as the server's latency. They collect garbage
+// only when their heap is full. That has huge pages if the system allows, since thousands of bots touch it all over.
+func prepareForBots() {
+	const heapSize = 2 << 30
+	_ = syscall.Madvise(make([]byte, heapSize), syscall.MADV_HUGEPAGE)
+	runtime.GC() // The heap keeps those addresses, and hands them out again.
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(heapSize)
 }
 
 // runWithArgument passes on what [startChild] was given.

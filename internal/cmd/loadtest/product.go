@@ -177,9 +177,8 @@ func (s *server) startBots(ctx context.Context, l load, addresses []string, flag
 	args := append([]string{"bot", l.game, "--format", "json", "--name", l.game,
 		"--count", fmt.Sprint(l.players), "--group", fmt.Sprint(l.group)}, flags...)
 	args = slices.Concat(args, s.fileFlags, []string{"--password-stdin", fmt.Sprint("--adventure=", l.adventure)})
-	b := &bots{child: newChild(ctx, retrowireRole, append(args, addresses...)...)}
+	b := &bots{child: newChild(ctx, botsRole, append(args, addresses...)...)}
 	b.Stdin, b.Stdout = strings.NewReader(botPassword), &b.output
-	b.Env = append(b.Env, "GOGC=off", "GOMEMLIMIT=2GiB") // Their own collections would count as the server's latency.
 	progress, err := b.StderrPipe()
 	if err != nil {
 		return nil, err

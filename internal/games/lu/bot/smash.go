@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,6 +22,8 @@ const (
 	maxBlows = 10
 	// whim is how much farther than the nearest object a bot may choose to go, so that a crowd spreads out.
 	whim = 80
+	// shortlist is how many targets a bot chooses at a time, since it costs much to look at every object.
+	shortlist = 6
 )
 
 // A smasher runs to one object after another, smashes it and picks up the loot. Others may get
@@ -30,9 +33,10 @@ type smasher struct {
 	blows    int // at the target
 
 	mu       sync.Mutex
-	target   client.Object // zero while there is none
-	lastBlow time.Time     // when it was due
-	smashed  bool          // The player has been, and must be rebuilt.
+	target   client.Object   // zero while there is none
+	later    []client.Object // the targets after that
+	lastBlow time.Time       // when it was due
+	smashed  bool            // The player has been, and must be rebuilt.
 }
 
 // died takes the server's word that an object or a player is smashed.
@@ -40,6 +44,7 @@ func (p *player) died(m *lu.Die, self lu.ObjectID) {
 	s := &p.smasher
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.later = slices.DeleteFunc(s.later, func(o client.Object) bool { return o.ID == m.Subject })
 	switch m.Subject {
 	case self:
 		s.smashed = true
@@ -59,7 +64,7 @@ func (p *player) smash(ctx context.Context, due time.Time) error {
 	s := &p.smasher
 	s.mu.Lock()
 	if s.target.ID == 0 || s.blows == maxBlows {
-		s.target, s.blows = p.chooseTarget(), 0
+		s.target, s.blows = p.nextTarget(), 0
 	}
 	target := s.target
 	strikes := target.ID != 0 && p.distanceTo(target) <= reach && !due.Before(s.nextBlow)
@@ -85,14 +90,29 @@ func (p *player) distanceTo(o client.Object) float64 {
 	return math.Hypot(float64(o.Position.X-p.home.X)-p.walk.X, float64(o.Position.Z-p.home.Z)-p.walk.Y)
 }
 
-func (p *player) chooseTarget() (target client.Object) {
-	least := math.Inf(1)
-	for _, o := range p.Objects() {
-		if distance := p.distanceTo(o) + whim*rand.Float64(); o.Health > 0 && distance < least {
-			target, least = o, distance
-		}
+// nextTarget is called with the smasher's lock held.
+func (p *player) nextTarget() (target client.Object) {
+	s := &p.smasher
+	if len(s.later) == 0 {
+		s.later = p.chooseTargets()
+	}
+	if len(s.later) > 0 {
+		target, s.later = s.later[0], s.later[1:]
 	}
 	return target
+}
+
+// chooseTargets returns the best first.
+func (p *player) chooseTargets() (targets []client.Object) {
+	var distances []float64
+	for _, o := range p.Objects() {
+		distance := p.distanceTo(o) + whim*rand.Float64()
+		if rank, _ := slices.BinarySearch(distances, distance); o.Health > 0 && rank < shortlist {
+			kept := min(len(targets), shortlist-1)
+			targets, distances = slices.Insert(targets[:kept], rank, o), slices.Insert(distances[:kept], rank, distance)
+		}
+	}
+	return targets
 }
 
 func (p *player) pickUpLoot() error {

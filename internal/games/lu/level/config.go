@@ -64,6 +64,9 @@ func (c Config) List(key string) []string {
 // Bool returns whether the key's value is true or a number other than 0.
 func (c Config) Bool(key string, absent bool) bool {
 	text := c.Text(key)
+	if text == "" { // Most keys are absent, and strconv allocates for each error.
+		return absent
+	}
 	if value, err := strconv.ParseBool(text); err == nil {
 		return value
 	}
