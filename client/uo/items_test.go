@@ -227,5 +227,13 @@ func TestARiderStepsTwiceAsFast(t *testing.T) {
 		if took := time.Since(began); err != nil || took != 200*time.Millisecond {
 			s.Errorf("a step took %v, %v", took, err)
 		}
+
+		game.send("1d 40000009")
+		err = c.Step(s.Context(), uo.DirectionEast)
+		began = time.Now()
+		err = errors.Join(err, c.Step(s.Context(), uo.DirectionEast))
+		if took := time.Since(began); err != nil || took != 400*time.Millisecond {
+			s.Errorf("a step on foot took %v, %v", took, err)
+		}
 	})
 }

@@ -19,6 +19,11 @@ const (
 	// leastRest keeps the rounds long enough to be worth waking a thread for.
 	leastRest = 2 * time.Millisecond
 
+	// A rest that ends more than usualLateness late costs news so many times the excess. There is a
+	// limit, since the whole machine may have been paused.
+	usualLateness                  = 2 * time.Millisecond
+	latenessCost, mostLatenessCost = 3, 100 * time.Millisecond
+
 	// A write that seems quicker than leastWrite was left to a goroutine, as all are on Windows. One
 	// that seems slower than mostWrite was interrupted.
 	leastWrite, mostWrite = 4 * time.Microsecond, 100 * time.Microsecond
@@ -43,13 +48,15 @@ const (
 type flusher struct {
 	cores int
 
-	mu            sync.Mutex // taken after a writer's
-	answers, news writerList
-	workers       int
-	paidUntil     time.Time // when the share will have covered the news written so far
-	unpaidAnswers int       // written, and not yet counted against the share
-	resting       bool      // The share is spent, and news waits for the timer.
-	timer         *time.Timer
+	mu             sync.Mutex // taken after a writer's
+	answers, news  writerList
+	workers        int
+	paidUntil      time.Time     // when the share will have covered the news written so far
+	unpaidAnswers  int           // written, and not yet counted against the share
+	unpaidLateness time.Duration // the same for rests that have ended late
+	resting        bool          // The share is spent, and news waits for the timer.
+	restEnds       time.Time
+	timer          *time.Timer
 }
 
 // add gives a writer a turn, in the place of any that it has. It wakes nobody if a batch is about to end.
@@ -133,29 +140,37 @@ func (f *flusher) flush(w *writer, buffer *[]byte) {
 
 // charge counts a write of news against the share, and begins a rest if that is spent. Answers
 // count too, since a server that makes many has less to spare. But each write of news pays for one
-// at most, so that news keeps half of the share however many there are.
+// at most, so that news keeps half of the share however many there are. Lateness is paid for in
+// the same way, as up to three more writes, so news never stops.
 func (f *flusher) charge(now time.Time, took time.Duration) {
-	cost := float64(min(max(took, leastWrite), mostWrite)) / (newsShare * float64(f.cores))
+	cost := time.Duration(float64(min(max(took, leastWrite), mostWrite)) / (newsShare * float64(f.cores)))
+	forLateness := min(f.unpaidLateness, 3*cost)
+	f.unpaidLateness -= forLateness
 	if f.unpaidAnswers > 0 {
 		f.unpaidAnswers--
 		cost *= 2
 	}
-	debt := max(f.paidUntil.Sub(now), 0) + time.Duration(cost)
+	debt := max(f.paidUntil.Sub(now), 0) + cost + forLateness
 	f.paidUntil = now.Add(debt)
 	if debt <= newsBurst || f.resting {
 		return
 	}
-	f.resting = true
-	if rest := max(debt-newsBurst, leastRest); f.timer == nil {
+	rest := max(debt-newsBurst, leastRest)
+	f.resting, f.restEnds = true, time.Now().Add(rest)
+	if f.timer == nil {
 		f.timer = time.AfterFunc(rest, f.endRest)
 	} else {
 		f.timer.Reset(rest)
 	}
 }
 
+// endRest runs late if the cores are taken, as by a save, the garbage collector or another program. Requests have
+// then been waiting too, so news stands back until they have caught up.
 func (f *flusher) endRest() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	late := max(time.Since(f.restEnds)-usualLateness, 0)
+	f.unpaidLateness = min(f.unpaidLateness+latenessCost*late, mostLatenessCost)
 	f.resting = false
 	f.help(math.MaxInt)
 }

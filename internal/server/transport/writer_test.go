@@ -125,15 +125,40 @@ func TestAnswersTakeUpToHalfOfTheShareOfNews(t *testing.T) {
 				time.Sleep(10 * time.Millisecond)
 			}
 			settle(watchers...)
-			writes := 0
-			for _, s := range sockets {
-				writes += len(s.writes)
-			}
-			if got := writes / len(sockets); got < want-3 || got > want+3 {
+			if got := meanWrites(sockets); got < want-3 || got > want+3 {
 				t.Errorf("beside %d answers in each 10 ms, a client had %d writes of news, want about %d", answers, got, want)
 			}
 		})
 	}
+}
+
+func TestNewsStandsBackWhileRestsEndLateButNeverStops(t *testing.T) {
+	// A hundred clients have news every 10 ms for two seconds, and each rest's timer is put off.
+	for late, want := range map[time.Duration]int{usualLateness: 69, 3 * time.Millisecond: 32, 20 * time.Millisecond: 18} {
+		synctest.Test(t, func(t *testing.T) {
+			f := &flusher{cores: 1}
+			f.timer = time.AfterFunc(time.Hour, func() {
+				time.Sleep(late)
+				f.endRest()
+			})
+			sockets, watchers := newCrowd(f, 100, 50*time.Microsecond)
+			for range 200 {
+				pushToAll(watchers, "a", news)
+				time.Sleep(10 * time.Millisecond)
+			}
+			settle(watchers...)
+			if got := meanWrites(sockets); got < want-3 || got > want+3 {
+				t.Errorf("with rests that end %v late, a client had %d writes of news, want about %d", late, got, want)
+			}
+		})
+	}
+}
+
+func meanWrites(sockets []*fakeSocket) (writes int) {
+	for _, s := range sockets {
+		writes += len(s.writes)
+	}
+	return writes / len(sockets)
 }
 
 func TestWhatIsUrgentOvertakesABacklogOfNews(t *testing.T) {

@@ -30,6 +30,7 @@ var layers = [][]string{
 	{"raknet"},
 	{"internal/raknetwire"},
 	{"wire", "internal/server/udpsock", "internal/server/rawsock", "internal/files", "internal/plural", "internal/testutil"},
+	{"internal/hot"},
 }
 
 func within(pkg, dir string) bool { return pkg == dir || strings.HasPrefix(pkg, dir+"/") }

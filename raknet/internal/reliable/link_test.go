@@ -245,6 +245,29 @@ func TestAcksComeWithinTenMillisecondsAsRanges(t *testing.T) {
 	}
 }
 
+func TestAListenerAcknowledgesAtOnceOnlyOnAQuietLink(t *testing.T) {
+	e := newEnd()
+	e.listens = true
+	var number uint32
+	expect := func(what string, now, wait time.Duration) {
+		t.Helper()
+		frame := raknetwire.Frame{Number: number, Reliability: raknetwire.ReliabilityReliable, Payload: bytesOf([]byte{1})}
+		number++
+		if err := e.Input(now, datagramOf(nil, frame), e); err != nil {
+			t.Fatal(err)
+		}
+		if got := e.Due() - now; got != wait || len(e.drain(e.Due())) != 1 {
+			t.Errorf("%s is acknowledged after %v, want %v", what, got, wait)
+		}
+	}
+	expect("news", 100*ms, 0)
+	expect("more right behind it", 101*ms, ackDelay)
+	expect("later news", 120*ms, 0)
+	e.Send(140*ms, ordered(10))
+	e.drain(140 * ms)
+	expect("an answer", 141*ms, ackDelay)
+}
+
 func TestAFullSinkDelaysAndLosesNothing(t *testing.T) {
 	n := newNetwork(t, 1, path{delay: ms})
 	n.b.full = true
