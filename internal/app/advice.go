@@ -3,6 +3,7 @@ package app
 import (
 	"fmt"
 	"net"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -36,7 +37,7 @@ func (a *App) NetworkAdvice() string {
 	}
 	switch {
 	case net.ParseIP(network.Host).IsUnspecified():
-		fmt.Fprintf(&text, "Others on your network use %s in the place of 127.0.0.1.\n", lanAddresses())
+		fmt.Fprintf(&text, "Others on your network use %s in the place of 127.0.0.1.\n", oneOf(network.LANAddresses()))
 	case !network.OnLoopback():
 	case network.PublicURL != "":
 		fmt.Fprintf(&text, "Browsers come in through %s, and games' own clients only from this machine.\n"+
@@ -54,13 +55,10 @@ func (a *App) NetworkAdvice() string {
 	return text.String() + ". They connect to " + network.PublicAddress + ".\n"
 }
 
-func lanAddresses() string {
+func oneOf(addresses []netip.Addr) string {
 	var found []string
-	interfaces, _ := net.InterfaceAddrs() // If there are none, the advice names no address.
-	for _, address := range interfaces {
-		if network, ok := address.(*net.IPNet); ok && network.IP.To4() != nil && network.IP.IsGlobalUnicast() {
-			found = append(found, network.IP.String())
-		}
+	for _, address := range addresses {
+		found = append(found, address.String())
 	}
 	if len(found) == 0 {
 		return "this machine's address"

@@ -11,6 +11,9 @@ import (
 // sharedSpace is where Tailscale and other VPNs put their members.
 var sharedSpace = netip.MustParsePrefix("100.64.0.0/10")
 
+// distantAddresses are for documentation, and stand for the Internet. Nothing is sent to them.
+var distantAddresses = []string{"203.0.113.1", "198.51.100.1", "2001:db8::1"}
+
 // neighbors are the clients that reach this machine's own addresses directly.
 type neighbors struct {
 	subnets []netip.Prefix
@@ -38,14 +41,31 @@ func findNeighbors() (n neighbors) {
 	if err != nil {
 		return n
 	}
-	// These are addresses for documentation, and stand for the Internet. Nothing is sent to them.
-	for _, distant := range []string{"203.0.113.1", "198.51.100.1", "2001:db8::1"} {
+	for _, distant := range distantAddresses {
 		_, ip, _, _ := router.Route(net.ParseIP(distant))
 		if gateway, found := netip.AddrFromSlice(ip); found {
 			n.gateways = append(n.gateways, gateway.Unmap())
 		}
 	}
 	return n
+}
+
+// findLANAddresses returns the IPv4 addresses at which other machines may reach this one. The one on the
+// way to the Internet comes first, since the rest are often those of containers or virtual machines.
+func findLANAddresses() (found []netip.Addr) {
+	addresses, _ := net.InterfaceAddrs()
+	for _, address := range addresses {
+		if own, err := netip.ParsePrefix(address.String()); err == nil && own.Addr().Is4() && own.Addr().IsGlobalUnicast() {
+			found = append(found, own.Addr())
+		}
+	}
+	if router, err := netroute.New(); err == nil {
+		_, _, source, _ := router.Route(net.ParseIP(distantAddresses[0]))
+		if i := slices.IndexFunc(found, func(a netip.Addr) bool { return source.Equal(a.AsSlice()) }); i > 0 {
+			found[0], found[i] = found[i], found[0]
+		}
+	}
+	return found
 }
 
 // subnetOf allows for a VPN that gives each member a subnet of one address.

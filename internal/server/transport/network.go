@@ -41,9 +41,11 @@ type Network struct {
 	Tap tap.Tap
 
 	resolved atomic.Pointer[resolution] // nil without a public address
-	// Tests replace these two.
-	lookUp        func(ctx context.Context, family, host string) ([]netip.Addr, error)
-	findNeighbors func() neighbors
+	lan      []netip.Addr               // nil unless Host stands for every address
+	// Tests replace these three.
+	lookUp           func(ctx context.Context, family, host string) ([]netip.Addr, error)
+	findNeighbors    func() neighbors
+	findLANAddresses func() []netip.Addr
 
 	flusher flusher
 
@@ -61,7 +63,7 @@ func NewNetwork() *Network {
 	n := &Network{
 		Host: "127.0.0.1", MTU: raknet.DefaultMTU, MaxUnfinished: 256, MaxPerAddress: 2048, LogLimit: 100,
 		WebTimeout: time.Minute, WebRate: 200, WebHeader: 16 << 10,
-		lookUp: net.DefaultResolver.LookupNetIP, findNeighbors: findNeighbors,
+		lookUp: net.DefaultResolver.LookupNetIP, findNeighbors: findNeighbors, findLANAddresses: findLANAddresses,
 	}
 	n.flusher.cores = runtime.GOMAXPROCS(0)
 	n.counts.byAddress = make(map[netip.Addr]addrCount)
@@ -96,4 +98,10 @@ func (n *Network) Flags(flags *pflag.FlagSet) {
 }
 
 // OnLoopback reports whether only this machine can reach the listeners.
-func (n *Network) OnLoopback() bool { return n.Host == "localhost" || net.ParseIP(n.Host).IsLoopback() }
+func (n *Network) OnLoopback() bool { return isLoopback(n.Host) }
+
+func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
+
+// LANAddresses returns the addresses at which other machines may reach a Host that stands for all of
+// them, the likeliest first.
+func (n *Network) LANAddresses() []netip.Addr { return n.lan }

@@ -36,6 +36,9 @@ type resolution struct {
 // Network is in use.
 func (n *Network) Resolve(ctx context.Context) error {
 	n.Host = strings.TrimSuffix(strings.TrimPrefix(n.Host, "["), "]") // A URL has IPv6 addresses so.
+	if net.ParseIP(n.Host).IsUnspecified() {
+		n.lan = n.findLANAddresses()
+	}
 	if n.PublicURL != "" {
 		if err := checkBaseURL(n.PublicURL); err != nil {
 			return fmt.Errorf("--public-url %q: %w", n.PublicURL, err)
@@ -150,8 +153,22 @@ func (n *Network) LinkBase() string {
 	name := cmp.Or(n.PublicAddress, n.Host)
 	if net.ParseIP(name).IsUnspecified() {
 		name = "127.0.0.1"
+		if len(n.lan) > 0 {
+			name = n.lan[0].String()
+		}
 	}
 	return "http://" + net.JoinHostPort(name, strconv.Itoa(n.ConsolePort))
+}
+
+// LinkBaseFor is [Network.LinkBase] for the links that a page hands out. It is empty if the address by
+// which the page came is as good. So a visitor from afar does not learn this machine's own address.
+func (n *Network) LinkBaseFor(r *http.Request) string {
+	hostOf := func(hostPort string) string { return (&url.URL{Host: hostPort}).Hostname() }
+	local := isLoopback(hostOf(r.Host)) && isLoopback(hostOf(r.RemoteAddr))
+	if n.PublicURL != "" || n.PublicAddress != "" || local && len(n.lan) > 0 {
+		return n.LinkBase()
+	}
+	return ""
 }
 
 // OwnOrigin reports whether a request comes from one of this server's pages, or

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/http"
 	"net/netip"
 	"strings"
 	"testing"
@@ -24,6 +25,37 @@ func resolve(t *testing.T, n *Network) {
 	t.Helper()
 	if err := n.Resolve(t.Context()); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestLinksLeadToAnAddressThatOthersCanReach(t *testing.T) {
+	const lan, local, far = "http://192.168.1.5:8420", "127.0.0.1:5000", "198.51.100.1:5000"
+	home := []netip.Addr{netip.MustParseAddr("192.168.1.5"), netip.MustParseAddr("172.17.0.1")}
+	for _, test := range []struct {
+		name, host, public   string
+		addresses            []netip.Addr
+		pageHost, pageRemote string
+		want, wantOnPage     string
+	}{
+		{"the host's own page", "0.0.0.0", "", home, "localhost:8420", local, lan, lan},
+		{"the same by IPv6", "::", "", home, "[::1]:8420", "[::1]:5000", lan, lan},
+		{"a page through a tunnel", "0.0.0.0", "", home, "tunnel.example", local, lan, ""},
+		{"a visitor who claims to be local", "0.0.0.0", "", home, "localhost:8420", far, lan, ""},
+		{"no network", "0.0.0.0", "", nil, "localhost:8420", local, "http://127.0.0.1:8420", ""},
+		{"this machine alone", "127.0.0.1", "", home, "localhost:8420", local, "http://127.0.0.1:8420", ""},
+		{
+			"a public address", "0.0.0.0", "203.0.113.7", home, "192.168.1.5:8420", far,
+			"http://203.0.113.7:8420", "http://203.0.113.7:8420",
+		},
+	} {
+		n := NewNetwork()
+		n.Host, n.PublicAddress, n.ConsolePort = test.host, test.public, 8420
+		n.findLANAddresses = func() []netip.Addr { return test.addresses }
+		resolve(t, n)
+		onPage := n.LinkBaseFor(&http.Request{Host: test.pageHost, RemoteAddr: test.pageRemote})
+		if got := n.LinkBase(); got != test.want || onPage != test.wantOnPage {
+			t.Errorf("%s: links begin with %q, and the page's with %q", test.name, got, onPage)
+		}
 	}
 }
 

@@ -41,8 +41,8 @@ export function ShareDialog() {
 			</div>
 			{local && (
 				<p class="muted">
-					These work on this machine alone. To invite others, open the board by an address that they can reach, or start
-					the server with --public-address or --public-url.
+					These work on this machine alone. To invite others, start the server with <code>--host 0.0.0.0</code>, or with{" "}
+					<code>--public-url</code> behind a tunnel.
 				</p>
 			)}
 			<h3 class="caption">Overlays for OBS</h3>

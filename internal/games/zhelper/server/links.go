@@ -64,9 +64,5 @@ func (s *Server) replaceLinks(b *board, request api.LinksRequest) (any, error) {
 }
 
 func (s *Server) welcomeFor(p *page) world.Welcome {
-	welcome := world.Welcome{Name: p.board.name, Editable: p.editable, ViewSecret: p.board.links.view}
-	if s.network.PublicURL != "" || s.network.PublicAddress != "" {
-		welcome.LinkBase = s.network.LinkBase()
-	}
-	return welcome
+	return world.Welcome{Name: p.board.name, Editable: p.editable, ViewSecret: p.board.links.view, LinkBase: p.linkBase}
 }

@@ -54,6 +54,8 @@ type page struct {
 	outbox *transport.Outbox
 	ctx    context.Context // ends with the reason to close
 	end    context.CancelCauseFunc
+	// linkBase is that of the links which the page hands out, if not its own address.
+	linkBase string
 	// heard says that a request has been read since the last heartbeat.
 	heard atomic.Bool
 
@@ -91,7 +93,7 @@ func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
 		return // Accept has answered.
 	}
 	conn.SetReadLimit(int64(s.options.MaxPageMessage))
-	p := &page{conn: conn, outbox: transport.NewOutbox(s.options.PageQueueLimit)}
+	p := &page{conn: conn, outbox: transport.NewOutbox(s.options.PageQueueLimit), linkBase: s.network.LinkBaseFor(r)}
 	p.ctx, p.end = context.WithCancelCause(context.Background())
 
 	// A call whose context ends cuts the connection, so the close frame gets a head start.

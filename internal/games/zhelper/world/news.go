@@ -82,7 +82,7 @@ type Welcome struct {
 	Name       string `json:"name"`
 	Editable   bool   `json:"editable"`
 	ViewSecret string `json:"viewSecret"`
-	LinkBase   string `json:"linkBase,omitempty"` // if the operator has given a public one
+	LinkBase   string `json:"linkBase,omitempty"` // if there is a better one than the page's own
 }
 
 type wholeBoard struct {
