@@ -112,6 +112,14 @@ func TestTheFocusSurvivesWhatTakesItsElementAway(t *testing.T) {
 	p.WaitFor(".notes input:focus")
 }
 
+func TestEscapeGivesTheKeysBackToTheBoardAfterANote(t *testing.T) {
+	p := newSite(t).play("Ann")
+	p.addNote("First")
+	p.Hover(at("screen/1"))
+	p.Type(kb.Escape + "b")
+	p.shows("screen/1", "Bomb shop")
+}
+
 func TestLevelsWithOneNumberAreFlaggedAndEveryLevelHasAMap(t *testing.T) {
 	p := newSite(t).play("Ann")
 	p.pick("number/0", "Level 5")

@@ -111,7 +111,7 @@ export function Dungeon({ map }: { map: number }) {
 		<div class="dungeon" style={tint(map)}>
 			<div class="row heading">
 				<CellButton cell={cellAt("number", map)} class="number" tabStop>
-					{numberAt("number", map) < 1 && "?"}
+					{numberAt("number", map) < 1 && (levelOf(map) || "?")}
 				</CellButton>
 				<h3 data-place={cellAt("map", map)}>
 					{mapName(map)}

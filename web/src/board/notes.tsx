@@ -59,6 +59,7 @@ function NewNote() {
 				maxLength={maxNoteLength}
 				value={draft.value}
 				onInput={(event) => (draft.value = event.currentTarget.value)}
+				onKeyDown={(event) => event.key === "Escape" && !event.isComposing && event.currentTarget.blur()}
 			/>
 		</form>
 	);

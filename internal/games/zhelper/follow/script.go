@@ -26,7 +26,7 @@ const (
 	maxFileSize = 1 << 10
 )
 
-var errNoScript = errors.New("it does not run, or the emulator is paused; 'retrowire follow --lua' prints it")
+var errNoScript = errors.New("nothing writes it; run the script that 'retrowire follow --lua' prints, or unpause the emulator")
 
 //go:embed follow.lua
 var scriptSource string
