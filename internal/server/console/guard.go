@@ -25,9 +25,9 @@ func (s *Server) localOnly(next http.Handler) http.Handler {
 		name := (&url.URL{Host: r.Host}).Hostname()
 		switch {
 		case !s.options.Remote && !fromThisMachine(r):
-			refuse(w, http.StatusForbidden, "the console answers only the machine that it runs on"+allow)
+			turnAway(w, r, "the console answers only the machine that it runs on"+allow)
 		case !s.options.Remote && (wasForwarded(r) || !s.isDirectName(name) && s.isPublicName(name)):
-			refuse(w, http.StatusForbidden,
+			turnAway(w, r,
 				"this request came through a tunnel or proxy, and the console answers only the machine that it runs on"+allow)
 		case !s.isDirectName(name) && !s.isPublicName(name):
 			refuse(w, http.StatusForbidden,
@@ -69,6 +69,16 @@ func (s *Server) withinRate(next http.Handler) http.Handler {
 		refuse(w, http.StatusTooManyRequests,
 			"your address has sent too many requests; try again in %v", transport.RequestWindow)
 	})
+}
+
+// turnAway refuses a visitor. One with a browser is likely a player who has typed the server's bare address.
+func turnAway(w http.ResponseWriter, r *http.Request, reason string) {
+	if strings.Contains(r.Header.Get("Accept"), "text/html") {
+		http.Error(w, "This is a retrowire server. To play, ask its host for an invitation or for a board's link.\n\n"+
+			"If you are the host: "+reason+".", http.StatusForbidden)
+		return
+	}
+	refuse(w, http.StatusForbidden, "%s", reason)
 }
 
 func refuse(w http.ResponseWriter, status int, format string, args ...any) {

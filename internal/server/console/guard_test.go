@@ -91,6 +91,16 @@ func TestTheWayThatARequestCameCounts(t *testing.T) {
 	}
 }
 
+func TestABrowserThatIsTurnedAwayIsToldWhatToAskFor(t *testing.T) {
+	s := listen(t, Options{})
+	for accept, want := range map[string]string{"text/html,*/*": "This is a retrowire server. To play, ask", "*/*": "{"} {
+		answer := ask(t, s, "/api/pages", "192.0.2.1", "Accept: "+accept)
+		if answer.Code != http.StatusForbidden || !strings.HasPrefix(answer.Body.String(), want) {
+			t.Errorf("a request for %s got %d %s", accept, answer.Code, answer.Body)
+		}
+	}
+}
+
 func TestAFloodOfRequestsIsRefusedToItsAddressAlone(t *testing.T) {
 	s := listen(t, Options{Remote: true})
 	s.network.WebRate = 2
