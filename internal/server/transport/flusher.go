@@ -22,7 +22,7 @@ const (
 	// A rest that ends more than usualLateness late costs news so many times the excess. There is a
 	// limit, since the whole machine may have been paused.
 	usualLateness                  = 2 * time.Millisecond
-	latenessCost, mostLatenessCost = 3, 100 * time.Millisecond
+	latenessCost, mostLatenessCost = 2, 40 * time.Millisecond
 
 	// A write that seems quicker than leastWrite was left to a goroutine, as all are on Windows. One
 	// that seems slower than mostWrite was interrupted.

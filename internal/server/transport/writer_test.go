@@ -134,7 +134,7 @@ func TestAnswersTakeUpToHalfOfTheShareOfNews(t *testing.T) {
 
 func TestNewsStandsBackWhileRestsEndLateButNeverStops(t *testing.T) {
 	// A hundred clients have news every 10 ms for two seconds, and each rest's timer is put off.
-	for late, want := range map[time.Duration]int{usualLateness: 69, 3 * time.Millisecond: 32, 20 * time.Millisecond: 18} {
+	for late, want := range map[time.Duration]int{usualLateness: 69, 3 * time.Millisecond: 45, 20 * time.Millisecond: 18} {
 		synctest.Test(t, func(t *testing.T) {
 			f := &flusher{cores: 1}
 			f.timer = time.AfterFunc(time.Hour, func() {
