@@ -78,10 +78,10 @@ func runIfChild() {
 	}
 }
 
-// prepareForBots keeps the bots' memory from costing what would count as the server's latency. They collect garbage
-// only when their heap is full. That has huge pages if the system allows, since thousands of bots touch it all over.
+// prepareForBots keeps the cost of the bots' memory out of the server's latency. They collect garbage only when
+// their heap is full. The heap has huge pages if the system allows, since thousands of bots touch it all over.
 func prepareForBots() {
-	const heapSize = 2 << 30
+	const heapSize = 2000 << 20
 	_ = syscall.Madvise(make([]byte, heapSize), syscall.MADV_HUGEPAGE)
 	runtime.GC() // The heap keeps those addresses, and hands them out again.
 	debug.SetGCPercent(-1)

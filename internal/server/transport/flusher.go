@@ -19,8 +19,8 @@ const (
 	// leastRest keeps the rounds long enough to be worth waking a thread for.
 	leastRest = 2 * time.Millisecond
 
-	// A rest that ends more than usualLateness late costs news so many times the excess. There is a
-	// limit, since the whole machine may have been paused.
+	// If a rest ends later than usualLateness, news loses latenessCost times the excess from its share.
+	// That has a limit, since the whole machine may have been paused.
 	usualLateness                  = 2 * time.Millisecond
 	latenessCost, mostLatenessCost = 2, 40 * time.Millisecond
 
