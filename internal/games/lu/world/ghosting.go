@@ -50,7 +50,7 @@ func (p *Player) show(o *object) {
 		p.view.shown = append(p.view.shown, 0)
 	}
 	p.view.shown[o.networkID/64] |= 1 << (o.networkID % 64)
-	p.sendNow(p.instance.construction(o))
+	p.sendShared(p.instance.encode(p.instance.construction(o)))
 	if o.child != nil {
 		p.show(o.child)
 	}
@@ -65,7 +65,7 @@ func (p *Player) hide(o *object) {
 		p.hide(o.child)
 	}
 	p.view.shown[word] &^= bit
-	p.sendNow(&lu.ReplicaDestruction{NetworkID: o.networkID})
+	p.sendShared(p.instance.encode(&lu.ReplicaDestruction{NetworkID: o.networkID}))
 }
 
 func (p *Player) viewpoint() lu.Vec3 {
