@@ -22,6 +22,7 @@ type tester struct {
 	outbox      *journal.Outbox
 	session     wire.Session
 	inbox       []wire.Message
+	news        []wire.Message // those of the inbox that were allowed to wait
 	seen        map[lu.NetworkID]*lu.ReplicaConstruction
 	transferred bool
 }
@@ -36,7 +37,11 @@ func (c *tester) Hold() func(error) {
 	return func(error) { release() }
 }
 
-func (c *tester) SendSoon(packet []byte) { c.SendNow(packet) }
+func (c *tester) SendSoon(packet []byte) {
+	before := len(c.inbox)
+	c.SendNow(packet)
+	c.news = append(c.news, c.inbox[before:]...)
+}
 
 func (c *tester) SendNow(packets ...[]byte) {
 	for _, packet := range packets {

@@ -109,6 +109,8 @@ func (p *Player) Appear() error {
 	p.networkID, p.moves.sentUpTo = id, in.moves.count
 	p.immuneUntil = in.timers.Now().Add(loadingImmunity)
 	in.present = append(in.present, p)
+	in.asker = p
+	defer func() { in.asker = nil }()
 
 	p.sendNow(p.creation())
 	p.show(in.control)

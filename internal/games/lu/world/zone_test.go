@@ -320,3 +320,20 @@ func TestALineIsHeardByThoseInTheInstance(t *testing.T) {
 	g.join(miniature.SecondWorld)
 	equal(t, "listeners", ann.Say("Hello"), 2)
 }
+
+func TestAnObjectThatComesBackIsNewsThatMayWait(t *testing.T) {
+	g := newGame(t, nil)
+	config := g.config
+	config.Placed = []PlacedObject{{Number: 4, Map: firstMap, LOT: miniature.Crate,
+		Placement: lu.Placement{Position: miniature.Start}}}
+	g = startGame(t, newDisk(), config)
+	ann := g.join(firstMap)
+	isConstruction := func(m wire.Message) bool {
+		_, ok := m.(*lu.ReplicaConstruction)
+		return ok
+	}
+	equal(t, "an object that she asked for by joining is news", slices.ContainsFunc(ann.news, isConstruction), false)
+	ann.punch(placedIDs + 4)
+	g.wait(usualRespawn)
+	equal(t, "the crate that has come back is news", slices.ContainsFunc(ann.news, isConstruction), true)
+}
