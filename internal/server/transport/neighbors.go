@@ -31,11 +31,8 @@ func (n neighbors) contain(client netip.Addr) bool {
 // findNeighbors asks the system. What that will not tell is left out, and so those clients
 // are given the public address.
 func findNeighbors() (n neighbors) {
-	addresses, _ := net.InterfaceAddrs()
-	for _, address := range addresses {
-		if own, err := netip.ParsePrefix(address.String()); err == nil {
-			n.subnets = append(n.subnets, subnetOf(own))
-		}
+	for _, own := range ownAddresses() {
+		n.subnets = append(n.subnets, subnetOf(own))
 	}
 	router, err := netroute.New()
 	if err != nil {
@@ -53,9 +50,8 @@ func findNeighbors() (n neighbors) {
 // findLANAddresses returns the IPv4 addresses at which other machines may reach this one. The one on the
 // way to the Internet comes first, since the rest are often those of containers or virtual machines.
 func findLANAddresses() (found []netip.Addr) {
-	addresses, _ := net.InterfaceAddrs()
-	for _, address := range addresses {
-		if own, err := netip.ParsePrefix(address.String()); err == nil && own.Addr().Is4() && own.Addr().IsGlobalUnicast() {
+	for _, own := range ownAddresses() {
+		if own.Addr().Is4() && own.Addr().IsGlobalUnicast() {
 			found = append(found, own.Addr())
 		}
 	}
@@ -63,6 +59,17 @@ func findLANAddresses() (found []netip.Addr) {
 		_, _, source, _ := router.Route(net.ParseIP(distantAddresses[0]))
 		if i := slices.IndexFunc(found, func(a netip.Addr) bool { return source.Equal(a.AsSlice()) }); i > 0 {
 			found[0], found[i] = found[i], found[0]
+		}
+	}
+	return found
+}
+
+// ownAddresses returns those of this machine's interfaces, or none if the system will not tell.
+func ownAddresses() (found []netip.Prefix) {
+	addresses, _ := net.InterfaceAddrs()
+	for _, address := range addresses {
+		if own, err := netip.ParsePrefix(address.String()); err == nil {
+			found = append(found, own)
 		}
 	}
 	return found

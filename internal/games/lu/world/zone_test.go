@@ -202,12 +202,16 @@ func TestALevelsOwnObjectIsNotSentButCanBeUsed(t *testing.T) {
 	wantRefusal(t, ann.try(ann.castOf(1, crate, noChoices)[0]), "no side")
 }
 
-func TestAPlacedObjectStandsBesideTheLevelsAndComesBack(t *testing.T) {
-	g := newGame(t, nil)
-	config := g.config
+// newGameWithAPlacedCrate has one at the start, as placed object 4.
+func newGameWithAPlacedCrate(t *testing.T) *game {
+	config := newGame(t, nil).config
 	config.Placed = []PlacedObject{{Number: 4, Map: firstMap, LOT: miniature.Crate,
 		Placement: lu.Placement{Position: miniature.Start}}}
-	g = startGame(t, newDisk(), config)
+	return startGame(t, newDisk(), config)
+}
+
+func TestAPlacedObjectStandsBesideTheLevelsAndComesBack(t *testing.T) {
+	g := newGameWithAPlacedCrate(t)
 	ann := g.join(firstMap)
 	equal(t, "crates", len(ann.shown(miniature.Crate)), 3)
 	equal(t, "it names a spawner", ann.constructionOf(placedIDs+4).Spawner.Present, false)
@@ -322,11 +326,7 @@ func TestALineIsHeardByThoseInTheInstance(t *testing.T) {
 }
 
 func TestAnObjectThatComesBackIsNewsThatMayWait(t *testing.T) {
-	g := newGame(t, nil)
-	config := g.config
-	config.Placed = []PlacedObject{{Number: 4, Map: firstMap, LOT: miniature.Crate,
-		Placement: lu.Placement{Position: miniature.Start}}}
-	g = startGame(t, newDisk(), config)
+	g := newGameWithAPlacedCrate(t)
 	ann := g.join(firstMap)
 	isConstruction := func(m wire.Message) bool {
 		_, ok := m.(*lu.ReplicaConstruction)
