@@ -1,7 +1,7 @@
 // Package hot has a map for what a client looks up at nearly every message, such as the players in sight.
 //
 // One process may hold thousands of clients, and each one's memory has left the processor's cache by
-// the time that its next message comes. Go's map then waits for memory four or five times in a row.
+// the time that its next message comes. Go's map then waits for memory several times in a row.
 package hot
 
 import (
